@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.21)
+project(karst VERSION 0.1.0 DESCRIPTION "A voxel engine for worlds that can be dug" LANGUAGES C)
+
+option(KARST_BUILD_WORLD "Build karst::world, which needs the file libraries" ON)
+option(KARST_BUILD_APPS "Build the programs and examples" ${PROJECT_IS_TOP_LEVEL})
+option(KARST_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KARST_WERROR "Treat warnings as errors" OFF)
+set(KARST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+    endif()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+
+include(cmake/Targets.cmake)
+
+karst_add_library(core)
+add_subdirectory(src/base)
+add_subdirectory(src/voxel)
+add_subdirectory(src/edit)
+
+if(KARST_BUILD_WORLD)
+    karst_add_library(world)
+    target_link_libraries(karst_world PUBLIC karst::core)
+    add_subdirectory(src/generate)
+    add_subdirectory(src/world)
+endif()
+
+if(KARST_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

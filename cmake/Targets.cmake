@@ -1,0 +1,54 @@
+# How Karst's own targets are compiled. Every option is private, so none leaks to a parent project.
+
+# Gives a target the project's language level, warnings, float rules and sanitizers.
+function(karst_configure_target target)
+    set_target_properties(${target} PROPERTIES
+        C_STANDARD 17 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
+        C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    if(MSVC)
+        target_compile_options(${target} PRIVATE /W3 /fp:precise $<$<BOOL:${KARST_WERROR}>:/WX>)
+        target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
+        return()
+    endif()
+    # These follow a parent's flags on the command line, so they undo its fast-math.
+    target_compile_options(${target} PRIVATE
+        -fno-fast-math -ffp-contract=off -fno-math-errno
+        -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wconversion -Wno-sign-conversion
+        $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+        $<$<BOOL:${KARST_WERROR}>:-Werror>)
+    if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+        target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+    endif()
+    if(KARST_SANITIZE)
+        target_compile_options(${target} PRIVATE
+            -fsanitize=${KARST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+        target_link_options(${target} PUBLIC -fsanitize=${KARST_SANITIZE})
+    endif()
+endfunction()
+
+# Declares the library karst::<name>. Its modules add their sources from their own folders.
+function(karst_add_library name)
+    add_library(karst_${name} STATIC)
+    add_library(karst::${name} ALIAS karst_${name})
+    karst_configure_target(karst_${name})
+    target_include_directories(karst_${name}
+        PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endfunction()
+
+# Adds sources that are compiled for one x86-64 instruction set (AVX2 or AVX512), and left out on
+# other processors. Only code that has checked karst_simd_detect() may call into them.
+function(karst_add_simd_sources target set)
+    if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+        return()
+    endif()
+    set(flags -mavx2 -mfma -mbmi -mbmi2 -mlzcnt -mpopcnt)
+    if(MSVC)
+        set(flags /arch:${set})
+    elseif(set STREQUAL "AVX512")
+        list(APPEND flags -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+    endif()
+    target_sources(${target} PRIVATE ${ARGN})
+    set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}
+        PROPERTIES COMPILE_OPTIONS "${flags}")
+endfunction()

@@ -1,0 +1,113 @@
+// What every part of Karst shares: results, coordinates, and the hooks for memory and threads.
+#ifndef KARST_BASE_H
+#define KARST_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define KARST_VISIBLE __attribute__((visibility("default")))
+#else
+#define KARST_VISIBLE
+#endif
+
+#ifdef __cplusplus
+#define KARST_API extern "C" KARST_VISIBLE
+#else
+#define KARST_API extern KARST_VISIBLE
+#endif
+
+#define KARST_VERSION "0.1.0"
+
+// How a call ended. Anything but KARST_OK leaves a message in karst_last_error().
+typedef enum karst_result {
+    KARST_OK = 0,
+    KARST_ERROR_ARGUMENT,    // The call's arguments make no sense.
+    KARST_ERROR_LIMIT,       // The input is past a stated limit.
+    KARST_ERROR_MEMORY,      // An allocation failed.
+    KARST_ERROR_NOT_LOADED,  // The call needs chunks that are not in memory.
+    KARST_ERROR_NOT_FOUND,   // Nothing has the name that was asked for.
+    KARST_ERROR_IO,          // The system refused to read or write.
+    KARST_ERROR_FORMAT,      // The data is damaged, or is not what it should be.
+    KARST_ERROR_UNSUPPORTED, // This build or this machine cannot do it.
+    KARST_ERROR_DEVICE,      // The GPU or its driver failed.
+    KARST_ERROR_BUSY,        // Another program holds what the call needs.
+} karst_result;
+
+// The message of the calling thread's last failure. It lasts until that thread's next failure.
+KARST_API const char *karst_last_error(void);
+
+// The version of the library that is linked, in the form of KARST_VERSION. Any thread.
+KARST_API const char *karst_version(void);
+
+// The instruction set that kernels use here: "none", "avx2" or "avx512". The environment variable
+// KARST_SIMD, set to one of those names, caps it. Results are the same on each. Any thread.
+KARST_API const char *karst_simd_name(void);
+
+// Axes are right-handed with y up. Voxel (x, y, z) fills [x, x + 1) on each axis, and coordinates
+// lie in [-KARST_COORDINATE_LIMIT, KARST_COORDINATE_LIMIT).
+#define KARST_COORDINATE_LIMIT (1 << 30)
+
+typedef struct karst_int3 {
+    int32_t x, y, z;
+} karst_int3;
+
+// The voxels from `min` up to, but without, `max`. It is empty unless min < max on every axis.
+typedef struct karst_box {
+    karst_int3 min, max;
+} karst_box;
+
+// A length in 1/256 of a voxel.
+typedef int64_t karst_fixed;
+
+#define KARST_FIXED_BITS 8
+#define KARST_FIXED_ONE 256
+
+// A number of voxels as a karst_fixed, rounded to the nearest step.
+#define KARST_VOXELS(n) ((karst_fixed)((double)(n)*KARST_FIXED_ONE + ((n) < 0 ? -0.5 : 0.5)))
+
+// A position in 1/256 of a voxel.
+typedef struct karst_point {
+    karst_fixed x, y, z;
+} karst_point;
+
+// The lowest corner of a voxel.
+static inline karst_point karst_voxel_corner(int32_t x, int32_t y, int32_t z) {
+    karst_point corner = {(karst_fixed)x * KARST_FIXED_ONE, (karst_fixed)y * KARST_FIXED_ONE,
+                          (karst_fixed)z * KARST_FIXED_ONE};
+    return corner;
+}
+
+// The centre of a voxel.
+static inline karst_point karst_voxel_centre(int32_t x, int32_t y, int32_t z) {
+    karst_point centre = karst_voxel_corner(x, y, z);
+    centre.x += KARST_FIXED_ONE / 2;
+    centre.y += KARST_FIXED_ONE / 2;
+    centre.z += KARST_FIXED_ONE / 2;
+    return centre;
+}
+
+// The game's own allocator. Both functions may be called from several threads at once.
+typedef struct karst_allocator {
+    // Returns `size` bytes aligned to 16, or NULL.
+    void *(*allocate)(void *user, size_t size);
+    // Takes back a block, with the size that it was allocated with.
+    void (*release)(void *user, void *block, size_t size);
+    void *user;
+} karst_allocator;
+
+// The game's own task system, which then stands in for Karst's worker threads.
+typedef struct karst_task_system {
+    // Must have run(context) called once, soon, on another thread. Any thread may call it.
+    void (*submit)(void *user, void (*run)(void *context), void *context);
+    void *user;
+} karst_task_system;
+
+// Hears how far a long call has come, on the thread that made the call. It must not call Karst.
+typedef struct karst_progress {
+    void (*report)(void *user, uint64_t done, uint64_t total);
+    void *user;
+} karst_progress;
+
+#endif

@@ -1,0 +1,117 @@
+// Ops, which are the only way that a world changes, and the reports of what they did.
+#ifndef KARST_EDIT_H
+#define KARST_EDIT_H
+
+#include <karst/voxel.h>
+
+#define KARST_MAX_OP_SIZE 2048 // The most voxels that an op may span along one axis.
+#define KARST_FULL_POWER UINT32_MAX
+
+typedef enum karst_shape {
+    KARST_SHAPE_SPHERE,  // Voxels whose centres are within `radius` of `a`, or exactly at it.
+    KARST_SHAPE_BOX,     // Voxels whose centres are in [min, max) of the corners `a` and `b`.
+    KARST_SHAPE_CAPSULE, // Voxels whose centres are within `radius` of the segment from `a` to `b`.
+    // A capsule that starts at the centre of the voxel that `ray` hits, and runs on for `depth`.
+    // KARST_FILL starts in front of the face that was hit, and runs back towards the ray's origin.
+    KARST_SHAPE_TOOL,
+} karst_shape;
+
+// No mode changes an indestructible voxel, or one that is harder than the op's power.
+typedef enum karst_mode {
+    KARST_CARVE,   // Solid becomes air.
+    KARST_FILL,    // Air becomes the material.
+    KARST_PAINT,   // Solid becomes the material.
+    KARST_REPLACE, // Both air and solid become the material.
+} karst_mode;
+
+typedef struct karst_op {
+    uint32_t size;
+    karst_shape shape;
+    karst_mode mode;
+    karst_material material; // Not used by KARST_CARVE.
+    bool load_first;         // Wait for unloaded chunks in place of refusing the op.
+    uint32_t power;          // Harder materials are left alone. KARST_FULL_POWER by default.
+    karst_point a, b;
+    karst_fixed radius;
+    karst_ray ray;
+    karst_fixed depth;
+} karst_op;
+
+// Fills the `size` bytes of an op with a carve of radius 0 at the origin. Any thread.
+KARST_API void karst_op_init(karst_op *op, size_t size);
+
+static inline karst_op karst_op_defaults(void) {
+    karst_op op;
+    karst_op_init(&op, sizeof op);
+    return op;
+}
+
+static inline karst_op karst_carve_sphere(karst_point centre, karst_fixed radius) {
+    karst_op op = karst_op_defaults();
+    op.a = centre;
+    op.radius = radius;
+    return op;
+}
+
+static inline karst_op karst_carve_box(karst_point corner, karst_point opposite) {
+    karst_op op = karst_op_defaults();
+    op.shape = KARST_SHAPE_BOX;
+    op.a = corner;
+    op.b = opposite;
+    return op;
+}
+
+static inline karst_op karst_carve_capsule(karst_point from, karst_point to, karst_fixed radius) {
+    karst_op op = karst_carve_sphere(from, radius);
+    op.shape = KARST_SHAPE_CAPSULE;
+    op.b = to;
+    return op;
+}
+
+static inline karst_op karst_carve_along(karst_ray ray, karst_fixed radius, karst_fixed depth) {
+    karst_op op = karst_op_defaults();
+    op.shape = KARST_SHAPE_TOOL;
+    op.ray = ray;
+    op.radius = radius;
+    op.depth = depth;
+    return op;
+}
+
+// The same shape in another mode: karst_with_mode(karst_carve_box(a, b), KARST_FILL, rock).
+static inline karst_op karst_with_mode(karst_op op, karst_mode mode, karst_material material) {
+    op.mode = mode;
+    op.material = material;
+    return op;
+}
+
+// What an op did. Each op that is given a report overwrites it, and a refused op leaves it empty.
+// A report may be reused, with any world, by one thread at a time.
+typedef struct karst_report karst_report;
+
+// The caller owns the report. `allocator` is copied, and may be NULL for the C library's.
+KARST_API karst_result karst_report_create(const karst_allocator *allocator, karst_report **report);
+KARST_API void karst_report_destroy(karst_report *report);
+
+// The op's place in the world's order, from 1. It is 0 for a dry run, and for a tool that missed.
+KARST_API uint64_t karst_report_sequence(const karst_report *report);
+
+// Voxels of a material that the op took away, and put in. Both are 0 for air.
+KARST_API uint64_t karst_report_removed(const karst_report *report, karst_material material);
+KARST_API uint64_t karst_report_added(const karst_report *report, karst_material material);
+
+// Voxels that the op would have changed, but which were indestructible or too hard for its power.
+KARST_API uint64_t karst_report_too_hard(const karst_report *report, karst_material material);
+
+// The materials that have one of those three counts, in rising order. The report owns the array.
+KARST_API const karst_material *karst_report_materials(const karst_report *report, size_t *count);
+
+// The smallest box around the changed voxels; all zero if nothing changed.
+KARST_API karst_box karst_report_bounds(const karst_report *report);
+
+// The chunks that changed, ordered by z, then y, then x. The report owns the array.
+KARST_API const karst_chunk_key *karst_report_chunks(const karst_report *report, size_t *count);
+
+// Where a tool's ray ended. For other shapes the outcome is KARST_RAY_MISSED.
+KARST_API karst_hit karst_report_hit(const karst_report *report);
+
+#endif

@@ -1,0 +1,65 @@
+// Generators: the plug-in interface that makes untouched chunks, and the built-in worlds.
+#ifndef KARST_GENERATE_H
+#define KARST_GENERATE_H
+
+#include <karst/voxel.h>
+
+#define KARST_MAX_PARAMETERS 65536 // Bytes of a generator's parameters.
+
+// What a generator is asked for. Karst owns it for the length of the call.
+typedef struct karst_generate_request {
+    uint32_t size;
+    void *state; // What `open` made, or else the generator's `user`.
+    uint32_t seed;
+    int32_t level;     // A cell is 2^level voxels a side.
+    karst_box cells;   // In cells of that level. For `fill` it is one chunk.
+    uint32_t channels; // Bit n: the world wants karst_channel n.
+    // The world's ids for the generator's materials: [0] is air, and [n + 1] is its material n.
+    const karst_material *materials;
+} karst_generate_request;
+
+enum {
+    // The generator cannot promise the same output for ever, so its chunks are kept once made.
+    KARST_GENERATOR_UNSTABLE = 1 << 0,
+};
+
+// Start from a zeroed struct. `fill` and `is_uniform` are called from several threads at once, and
+// must not call the world. Unless the generator is unstable they are pure functions of the seed,
+// the parameters and the request.
+typedef struct karst_generator {
+    uint32_t size;
+    const char *name;
+    uint32_t version; // A version's output never changes, since saves hold only edited chunks.
+    uint32_t flags;   // KARST_GENERATOR_*.
+    karst_box bounds; // In voxels, rounded outwards to chunks. Empty for an endless world.
+    void *user;
+
+    // Optional. Describes material `index` on top of the defaults; false once past the last.
+    bool (*describe_material)(void *user, uint32_t index, karst_material_desc *desc);
+
+    // Optional. Checks the parameters and prepares the state of one world, which `close` frees.
+    karst_result (*open)(void *user, uint32_t seed, const void *parameters, size_t parameter_bytes,
+                         const karst_allocator *allocator, void **state);
+    void (*close)(void *state, const karst_allocator *allocator);
+
+    // Optional. True, with the world's id of the material, if all the cells surely hold that one
+    // material, which may be air. False if they may be mixed.
+    bool (*is_uniform)(const karst_generate_request *request, karst_material *material);
+
+    // Writes the bricks of one chunk.
+    karst_result (*fill)(const karst_generate_request *request, karst_writer *writer);
+} karst_generator;
+
+// The built-in worlds all start with these materials, which have these ids unless the world was
+// given a material table of its own.
+enum { KARST_ROCK = 1, KARST_ORE, KARST_CRYSTAL, KARST_BEDROCK, KARST_WATER };
+
+KARST_API const karst_generator karst_level_generator; // Caves in a bedrock box, 1280 × 512 × 1280.
+KARST_API const karst_generator karst_cave_generator;  // The same caves without end.
+KARST_API const karst_generator karst_solid_generator; // Endless rock.
+KARST_API const karst_generator karst_empty_generator; // Endless air.
+
+// The built-in generator of that name, in any letter case, or NULL. Any thread.
+KARST_API const karst_generator *karst_find_generator(const char *name);
+
+#endif

@@ -1,0 +1,11 @@
+// Everything in karst::world. The optional libraries have headers of their own.
+#ifndef KARST_KARST_H
+#define KARST_KARST_H
+
+#include <karst/base.h>
+#include <karst/edit.h>
+#include <karst/generate.h>
+#include <karst/voxel.h>
+#include <karst/world.h>
+
+#endif

@@ -1,0 +1,20 @@
+target_sources(karst_core PRIVATE
+    clock.c
+    cpu.c
+    error.c
+    heap.c
+    map.c
+    options.c
+    text.c
+    version.c
+    wide.c)
+
+if(WIN32)
+    target_sources(karst_core PRIVATE thread_windows.c)
+else()
+    target_sources(karst_core PRIVATE thread_posix.c)
+endif()
+
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+target_link_libraries(karst_core PUBLIC Threads::Threads $<$<BOOL:${UNIX}>:m>)

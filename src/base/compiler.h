@@ -1,0 +1,29 @@
+// The few things that compilers spell differently.
+#ifndef KARST_BASE_COMPILER_H
+#define KARST_BASE_COMPILER_H
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#define KARST_MSVC 1
+#define THREAD_LOCAL __declspec(thread)
+#define ALWAYS_INLINE __forceinline
+#define PRINTF_LIKE(format_index)
+#define PREFETCH(address) ((void)(address))
+#else
+#define THREAD_LOCAL _Thread_local
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define PREFETCH(address) __builtin_prefetch(address)
+#endif
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define KARST_X86_64 1
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+// Divisions that round down are written as shifts throughout.
+_Static_assert(-3 >> 1 == -2, "Karst needs arithmetic shifts");
+
+#endif

@@ -1,0 +1,14 @@
+// Structs that start with their own size, so that they can grow between releases.
+#ifndef KARST_BASE_OPTIONS_H
+#define KARST_BASE_OPTIONS_H
+
+#include <karst/base.h>
+
+// Copies the library's struct to a caller's of `size` bytes, and records that size in it.
+void karst_options_write(void *theirs, size_t size, const void *ours, size_t our_size);
+
+// Lays a caller's struct over the library's, which already holds the defaults. `type` names the
+// struct in messages.
+karst_result karst_options_read(void *ours, size_t our_size, const void *theirs, const char *type);
+
+#endif

@@ -1,0 +1,156 @@
+// Sets of 8³ places: the voxels of a brick, or the bricks of a chunk.
+#ifndef KARST_VOXEL_MASK_H
+#define KARST_VOXEL_MASK_H
+
+#include "base/bits.h"
+#include "base/box.h"
+
+#include <karst/voxel.h>
+
+#define EVERY_BYTE 0x0101010101010101U
+
+// Declares `index` and runs it over the set bits of a mask, rising.
+#define FOR_EACH_BIT(index, mask)                                                                  \
+    for (uint32_t index = mask_next(mask, 0); (index) < 512; (index) = mask_next(mask, (index) + 1))
+
+// The index of a place, from the low three bits of each coordinate.
+static inline uint32_t place_index(karst_int3 at) {
+    return (uint32_t)((at.x & 7) | (at.y & 7) << 3 | (at.z & 7) << 6);
+}
+
+static inline karst_int3 place_at(uint32_t index) {
+    return (karst_int3){(int32_t)(index & 7), (int32_t)(index >> 3 & 7), (int32_t)(index >> 6)};
+}
+
+static inline karst_mask mask_all(bool set) {
+    uint64_t word = set ? UINT64_MAX : 0;
+    return (karst_mask){{word, word, word, word, word, word, word, word}};
+}
+
+static inline bool mask_get(const karst_mask *mask, uint32_t index) {
+    return mask->words[index >> 6] >> (index & 63) & 1;
+}
+
+static inline void mask_set(karst_mask *mask, uint32_t index) {
+    mask->words[index >> 6] |= (uint64_t)1 << (index & 63);
+}
+
+static inline void mask_clear(karst_mask *mask, uint32_t index) {
+    mask->words[index >> 6] &= ~((uint64_t)1 << (index & 63));
+}
+
+// The first set bit from `index` on, or 512.
+static inline uint32_t mask_next(const karst_mask *mask, uint32_t index) {
+    for (; index < 512; index = (index | 63) + 1) {
+        uint64_t rest = mask->words[index >> 6] >> (index & 63);
+        if (rest != 0) {
+            return index + lowest_bit(rest);
+        }
+    }
+    return 512;
+}
+
+static inline karst_mask mask_and(const karst_mask *a, const karst_mask *b) {
+    karst_mask result;
+    for (int z = 0; z < 8; z++) {
+        result.words[z] = a->words[z] & b->words[z];
+    }
+    return result;
+}
+
+static inline karst_mask mask_or(const karst_mask *a, const karst_mask *b) {
+    karst_mask result;
+    for (int z = 0; z < 8; z++) {
+        result.words[z] = a->words[z] | b->words[z];
+    }
+    return result;
+}
+
+static inline karst_mask mask_without(const karst_mask *a, const karst_mask *b) {
+    karst_mask result;
+    for (int z = 0; z < 8; z++) {
+        result.words[z] = a->words[z] & ~b->words[z];
+    }
+    return result;
+}
+
+static inline bool mask_is_empty(const karst_mask *mask) {
+    uint64_t any = 0;
+    for (int z = 0; z < 8; z++) {
+        any |= mask->words[z];
+    }
+    return any == 0;
+}
+
+static inline bool mask_is_full(const karst_mask *mask) {
+    uint64_t all = UINT64_MAX;
+    for (int z = 0; z < 8; z++) {
+        all &= mask->words[z];
+    }
+    return all == UINT64_MAX;
+}
+
+static inline uint32_t mask_count(const karst_mask *mask) {
+#if defined(__POPCNT__) || defined(__aarch64__)
+    uint32_t count = 0;
+    for (int z = 0; z < 8; z++) {
+        count += count_bits(mask->words[z]);
+    }
+    return count;
+#else
+    uint64_t bytes = 0;
+    for (int z = 0; z < 8; z++) {
+        bytes += count_bits_by_byte(mask->words[z]);
+    }
+    uint64_t pairs = (bytes + (bytes >> 8)) & 0x00FF00FF00FF00FFU;
+    return (uint32_t)(pairs * 0x0001000100010001U >> 48);
+#endif
+}
+
+// The places inside a box, which may reach outside the 8³.
+static inline karst_mask mask_of_box(karst_box box) {
+    box = box_intersection(box, box_cube(int3_splat(0), 8));
+    karst_mask mask = {{0}};
+    if (!box_is_empty(box)) {
+        uint64_t row = (1U << box.max.x) - (1U << box.min.x);
+        uint64_t rows = EVERY_BYTE >> 8 * (8 - box.max.y + box.min.y) << 8 * box.min.y;
+        for (int z = 0; z < 8; z++) {
+            mask.words[z] = z >= box.min.z && z < box.max.z ? row * rows : 0;
+        }
+    }
+    return mask;
+}
+
+// The smallest box around a mask that is not empty.
+static inline karst_box mask_bounds(const karst_mask *mask) {
+    uint64_t slice = 0;
+    uint32_t depths = 0;
+    for (int z = 0; z < 8; z++) {
+        slice |= mask->words[z];
+        depths |= (uint32_t)(mask->words[z] != 0) << z;
+    }
+    uint64_t row = slice | slice >> 32;
+    row |= row >> 16;
+    row = (row | row >> 8) & 0xFF;
+    return (karst_box){
+        {(int32_t)lowest_bit(row), (int32_t)lowest_bit(slice) / 8, (int32_t)lowest_bit(depths)},
+        {(int32_t)highest_bit(row) + 1, (int32_t)highest_bit(slice) / 8 + 1,
+         (int32_t)highest_bit(depths) + 1}};
+}
+
+// The mask at half the resolution: bit x + 4y + 16z is set if any of that block of 2³ is.
+static inline uint64_t mask_cells(const karst_mask *mask) {
+    uint64_t cells = 0;
+    for (size_t z = 0; z < 4; z++) {
+        uint64_t bits = mask->words[2 * z] | mask->words[2 * z + 1];
+        bits |= bits >> 8;
+        bits = (bits | bits >> 1) & 0x0055005500550055U;
+        bits = (bits | bits >> 1) & 0x0033003300330033U;
+        bits = (bits | bits >> 2) & 0x000F000F000F000FU;
+        // The product gathers the four rows' nibbles in its top 16 bits.
+        cells |= bits * 0x0001001001001000U >> 48 << 16 * z;
+    }
+    return cells;
+}
+
+#endif

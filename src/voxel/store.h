@@ -1,0 +1,62 @@
+// The voxel store: the resident chunks of every level, their materials and their change feed.
+//
+// Two locks guard it. Whoever changes anything holds the turn for the whole change, and may read
+// freely meanwhile. The view lock is taken for writing only for the moment that swaps the results
+// in, and for reading by everyone else. Readers with long work retain chunks and let the lock go.
+#ifndef KARST_VOXEL_STORE_H
+#define KARST_VOXEL_STORE_H
+
+#include "base/thread.h"
+#include "voxel/chunk.h"
+#include "voxel/feed.h"
+#include "voxel/materials.h"
+
+typedef struct karst_store {
+    karst_heap *heap;
+    karst_box bounds; // In voxels, on chunk borders. Never changes.
+    karst_mutex turn;
+    karst_shared_lock view;
+    karst_map chunks; // karst_chunk_key to karst_chunk *.
+    karst_materials materials;
+    karst_feed_ring feed;
+    uint64_t last_version;
+    uint64_t sequence; // Of the last op.
+    uint64_t hash;     // The sum of every chunk's drift, resident or not.
+} karst_store;
+
+// One chunk's part in a commit.
+typedef struct karst_swap {
+    karst_chunk_key key;
+    karst_chunk *chunk; // The new chunk, not yet shared; NULL to unload.
+    karst_mask bricks;  // Those that differ from the resident chunk, if there is one.
+    uint32_t channels;  // Those that may differ.
+} karst_swap;
+
+// Release the store whether or not this works.
+karst_result karst_store_init(karst_store *store, karst_heap *heap, karst_box bounds);
+void karst_store_release(karst_store *store);
+
+// The resident chunk, or NULL. Hold the turn or the view lock.
+static inline const karst_chunk *store_find(const karst_store *store, karst_chunk_key key) {
+    karst_chunk *const *found = karst_map_find(&store->chunks, &key);
+    return found ? *found : NULL;
+}
+
+// Fails unless the part of a box of voxels that lies in the world is resident at level 0. Hold the
+// turn or the view lock.
+karst_result karst_store_require(const karst_store *store, karst_box box);
+
+// Swaps chunks in and out, all at once, and tells the feed. With `is_op` the swaps are the next op
+// in the sequence. Hold the turn, and not the view lock.
+//
+// On success each swap is left holding the chunk that it displaced, or NULL; on failure nothing has
+// changed. Either way the caller then releases what the swaps hold.
+karst_result karst_store_commit(karst_store *store, karst_swap *swaps, size_t count, bool is_op);
+
+void karst_swaps_release(karst_swap *swaps, size_t count);
+
+// Adds a consumer, whose first entries load what is resident, or removes one. Hold no lock.
+karst_result karst_store_follow(karst_store *store, karst_cursor *cursor);
+void karst_store_unfollow(karst_store *store, karst_cursor *cursor);
+
+#endif

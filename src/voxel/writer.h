@@ -1,0 +1,28 @@
+// Making chunks: generators, edits, mips and files all hand their bricks to a writer.
+#ifndef KARST_VOXEL_WRITER_H
+#define KARST_VOXEL_WRITER_H
+
+#include "voxel/chunk.h"
+
+// A writer is some 40 KiB of scratch memory, which is worth keeping from chunk to chunk.
+karst_result karst_writer_create(karst_heap *heap, karst_writer **writer);
+void karst_writer_destroy(karst_writer *writer);
+
+// Starts a chunk as a copy of `base`, which must outlive the writing, or as air if that is NULL.
+void karst_writer_begin(karst_writer *writer, const karst_chunk *base);
+
+// Copies a brick in. It must not be a view that this writer gave out.
+void karst_write_brick(karst_writer *writer, uint32_t index, karst_brick brick);
+
+// Encodes a brick in place, from what karst_brick_encode() takes. The view lasts until the next
+// write.
+karst_brick karst_write_encoded(karst_writer *writer, uint32_t index, const karst_layer *layers,
+                                size_t count, const void *const *channels);
+
+// The highest material written through the public functions since karst_writer_begin().
+karst_material karst_writer_highest_material(const karst_writer *writer);
+
+// Makes the chunk, with one reference for the caller. It has the base's `drift` and `edited`.
+karst_result karst_writer_finish(karst_writer *writer, karst_chunk **chunk);
+
+#endif

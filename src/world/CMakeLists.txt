@@ -1,0 +1,1 @@
+target_sources(karst_world PRIVATE world.c)

@@ -1,0 +1,2 @@
+// A world.
+#include <karst/world.h>

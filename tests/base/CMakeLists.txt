@@ -1,0 +1,2 @@
+karst_add_test(map)
+karst_add_test(wide)
