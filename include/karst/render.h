@@ -1,0 +1,161 @@
+// karst::render: draws a world by ray marching a mirror of it on the GPU, in Vulkan 1.2 compute.
+//
+// A renderer follows its world by itself, and draws whatever is loaded. One thread at a time may
+// use it, while any other edits the world; a frame never shows half an op. Images run from the top
+// left pixel, row by row, without padding.
+#ifndef KARST_RENDER_H
+#define KARST_RENDER_H
+
+#include <karst/world.h>
+
+#define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
+
+typedef struct karst_renderer karst_renderer;
+
+typedef struct karst_renderer_desc {
+    uint32_t size;
+    // Part of the device's name, in any letter case. With NULL, a discrete GPU is preferred to an
+    // integrated one, and that to a software device.
+    const char *device;
+    // The GPU memory that is reserved for the mirror, once. 0 chooses it from the device.
+    uint64_t mirror_bytes;
+    // The time that a frame may spend on uploads, on the calling thread. 500 by default. Edits go
+    // up in the frame that finds them, whatever they cost; loaded chunks wait, nearest first.
+    uint32_t upload_microseconds;
+    // Runs under the Vulkan validation layer, and turns what it finds into KARST_ERROR_DEVICE.
+    bool validate;
+} karst_renderer_desc;
+
+KARST_API void karst_renderer_init(karst_renderer_desc *desc, size_t size);
+
+static inline karst_renderer_desc karst_renderer_defaults(void) {
+    karst_renderer_desc desc;
+    karst_renderer_init(&desc, sizeof desc);
+    return desc;
+}
+
+// Makes a renderer, which the caller owns and destroys before the world. Fails with
+// KARST_ERROR_UNSUPPORTED if there is no Vulkan 1.2 driver, and with KARST_ERROR_NOT_FOUND, naming
+// the devices, if none matches `device`.
+KARST_API karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc *desc,
+                                             karst_renderer **renderer);
+
+// Waits for the frames in flight, and frees the renderer. NULL is allowed.
+KARST_API void karst_renderer_destroy(karst_renderer *renderer);
+
+// The device's name, which lasts as long as the renderer.
+KARST_API const char *karst_renderer_device_name(const karst_renderer *renderer);
+
+// True if the device is a CPU standing in for a GPU, such as lavapipe.
+KARST_API bool karst_renderer_is_software(const karst_renderer *renderer);
+
+// Frames ------------------------------------------------------------------------------------------
+
+// Angles are in degrees.
+typedef struct karst_camera {
+    karst_point eye;
+    float yaw;   // 0 looks along -z, and 90 along +x.
+    float pitch; // From -90, straight down, to 90.
+    float fov;   // Vertical; above 0 and below 180.
+} karst_camera;
+
+typedef enum karst_look {
+    KARST_LOOK_FACE, // The exact cubes.
+} karst_look;
+
+typedef enum karst_debug_view {
+    KARST_DEBUG_NONE,
+    KARST_DEBUG_STEPS, // The steps that each primary ray took, from dark blue through red to white.
+} karst_debug_view;
+
+// The ways in which rays pass over empty space. They change a frame's cost, and none of its pixels.
+enum {
+    KARST_SKIP_BRICK_CELLS = 1 << 0, // Blocks of 2³ and 4³ voxels.
+    KARST_SKIP_BRICKS = 1 << 1,
+    KARST_SKIP_CHUNK_CELLS = 1 << 2, // Blocks of 16³ and 32³ voxels.
+    KARST_SKIP_CHUNKS = 1 << 3,
+    KARST_SKIP_BEAMS = 1 << 4, // What is empty for a whole tile of pixels.
+    KARST_SKIP_ALL = (1 << 5) - 1,
+};
+
+typedef struct karst_frame_desc {
+    uint32_t size;
+    uint32_t width, height; // 1280 × 720 by default.
+    karst_camera camera;    // At the origin by default, with a field of view of 70.
+    karst_look look;
+    karst_debug_view debug_view;
+    uint32_t skips; // KARST_SKIP_*. All by default.
+    // The brightness of a spot light 0.25 m to the eye's right and 0.15 m lower, which casts
+    // shadows. 1 by default; 0 turns it off.
+    float headlamp;
+    // The brightness of the sun and the sky, which reach only what lies in the open. 1 by default;
+    // 0 is night.
+    float daylight;
+    // Mirrors all that is loaded before drawing, however long that takes. For offline pictures.
+    bool wait_until_current;
+} karst_frame_desc;
+
+KARST_API void karst_frame_init(karst_frame_desc *desc, size_t size);
+
+static inline karst_frame_desc karst_frame_defaults(void) {
+    karst_frame_desc desc;
+    karst_frame_init(&desc, sizeof desc);
+    return desc;
+}
+
+// Checks a frame's options as karst_render() does, without needing a world or a device. Any thread.
+KARST_API karst_result karst_frame_check(const karst_frame_desc *desc);
+
+// Updates the mirror and starts a frame. It waits for the GPU only if that is two frames behind.
+KARST_API karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc);
+
+// Waits until the GPU has finished every frame.
+KARST_API karst_result karst_renderer_wait(karst_renderer *renderer);
+
+// The last frame's images. Each call waits for it. `pixels` is the array's room, in pixels
+// ---------
+
+// Four bytes a pixel: sRGB red, green and blue, and 255.
+KARST_API karst_result karst_renderer_read_colour(karst_renderer *renderer, uint8_t *rgba,
+                                                  size_t pixels);
+
+// The distance along each pixel centre's ray, in voxels: 0 if the eye is in a solid voxel, and
+// positive infinity where the ray met nothing.
+KARST_API karst_result karst_renderer_read_depth(karst_renderer *renderer, float *depth,
+                                                 size_t pixels);
+
+// What each ray met: KARST_RAY_HIT, KARST_RAY_UNLOADED if it ran into space that is not mirrored,
+// or KARST_RAY_MISSED if it left a bounded world. Only a hit fills the other fields. In a coarse
+// level, the voxel is the lowest corner of the cell.
+KARST_API karst_result karst_renderer_read_hits(karst_renderer *renderer, karst_hit *hits,
+                                                size_t pixels);
+
+// The same for one pixel.
+KARST_API karst_result karst_renderer_pick(karst_renderer *renderer, uint32_t x, uint32_t y,
+                                           karst_hit *hit);
+
+// Measurements ------------------------------------------------------------------------------------
+
+// The name of a GPU pass, or NULL past the last. `hit` is all of primary visibility. Any thread.
+KARST_API const char *karst_pass_name(uint32_t pass);
+
+// A pass's GPU time in milliseconds, in the newest frame that has finished. It does not wait: call
+// karst_renderer_wait() first to time the last frame. 0 if there is no such frame or pass.
+KARST_API double karst_renderer_pass_ms(karst_renderer *renderer, const char *name);
+
+typedef struct karst_mirror_stats {
+    uint32_t size;
+    uint32_t chunks;          // Of all levels, in the mirror.
+    uint32_t waiting_chunks;  // Loaded and in range, but still to be uploaded.
+    uint32_t refused_chunks;  // Left out because the pool is full. A coarser level stands in.
+    uint64_t reserved_bytes;  // The GPU memory that the mirror holds.
+    uint64_t used_bytes;      // The part of that which is in use.
+    uint64_t uploaded_bytes;  // Since the renderer was made.
+    uint64_t uploaded_bricks; // Likewise. Uniform bricks have no bytes, and do not count.
+} karst_mirror_stats;
+
+// Fills the statistics, whose `size` must be set.
+KARST_API karst_result karst_renderer_mirror_stats(const karst_renderer *renderer,
+                                                   karst_mirror_stats *stats);
+
+#endif
