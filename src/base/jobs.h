@@ -34,6 +34,7 @@ typedef struct karst_job {
     size_t place;      // The pool's own. Zero it before the first submission.
 } karst_job;
 
+// Queues a job. One that is queued already moves to the place of its present priority.
 karst_result karst_jobs_submit(karst_jobs *jobs, karst_job *job);
 
 // Takes a job off the queue. False if it is not queued: it is running, or has run.
