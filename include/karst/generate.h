@@ -50,6 +50,10 @@ typedef struct karst_generator {
     karst_result (*fill)(const karst_generate_request *request, karst_writer *writer);
 } karst_generator;
 
+// For `open` and `fill` to say why they fail: return karst_generator_error(result, "why"). The
+// message is copied, and reaches the caller of the world with the generator's name. Any thread.
+KARST_API karst_result karst_generator_error(karst_result result, const char *message);
+
 // The built-in worlds all start with these materials, which have these ids unless the world was
 // given a material table of its own.
 enum { KARST_ROCK = 1, KARST_ORE, KARST_CRYSTAL, KARST_BEDROCK, KARST_WATER };

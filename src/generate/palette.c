@@ -1,0 +1,50 @@
+// The materials of the built-in worlds.
+#include "generate/palette.h"
+
+#include <string.h>
+
+typedef struct palette_entry {
+    char name[12];
+    uint8_t colour[4];
+    float roughness, emission;
+    karst_opacity opacity;
+    uint32_t hardness, density, strength, flags;
+} palette_entry;
+
+enum {
+    FIRM = KARST_MATERIAL_COLLIDES,
+    FIXED = KARST_MATERIAL_COLLIDES | KARST_MATERIAL_INDESTRUCTIBLE,
+    LIQUID = KARST_MATERIAL_LIQUID,
+};
+
+static const palette_entry palette[] = {
+    [KARST_ROCK] = {"rock", {132, 126, 118, 255}, 0.9F, 0, KARST_OPAQUE, 10, 2600, 60000, FIRM},
+    [KARST_ORE] = {"ore", {196, 128, 58, 255}, 0.45F, 0, KARST_OPAQUE, 20, 4500, 90000, FIRM},
+    [KARST_CRYSTAL] =
+        {"crystal", {96, 214, 240, 255}, 0.1F, 2, KARST_OPAQUE, 30, 2650, 120000, FIRM},
+    [KARST_BEDROCK] =
+        {"bedrock", {54, 52, 58, 255}, 0.95F, 0, KARST_OPAQUE, 100, 3000, 300000, FIXED},
+    [KARST_WATER] = {"water", {46, 108, 158, 160}, 0.05F, 0, KARST_TRANSLUCENT, 0, 1000, 0, LIQUID},
+};
+
+static bool describe_up_to(karst_material last, uint32_t index, karst_material_desc *desc) {
+    if (index >= last) {
+        return false;
+    }
+    const palette_entry *entry = &palette[index + 1];
+    memcpy(desc->name, entry->name, sizeof entry->name);
+    memcpy(desc->colour, entry->colour, sizeof desc->colour);
+    desc->roughness = entry->roughness;
+    desc->emission = entry->emission;
+    desc->opacity = entry->opacity;
+    desc->hardness = entry->hardness;
+    desc->density = entry->density;
+    desc->strength = entry->strength;
+    desc->flags = entry->flags;
+    return true;
+}
+
+bool karst_describe_cave_material(void *user, uint32_t index, karst_material_desc *desc) {
+    (void)user;
+    return describe_up_to(KARST_WATER, index, desc);
+}
