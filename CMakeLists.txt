@@ -4,6 +4,7 @@ project(karst VERSION 0.1.0 DESCRIPTION "A voxel engine for worlds that can be d
 option(KARST_BUILD_WORLD "Build karst::world, which needs the file libraries" ON)
 option(KARST_BUILD_APPS "Build the programs and examples" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KARST_BUILD_BENCH "Build the benchmarks" OFF)
 option(KARST_WERROR "Treat warnings as errors" OFF)
 set(KARST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
@@ -16,6 +17,9 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/Targets.cmake)
+
+# Depends on every header that the build writes, so that a linter can have them without a build.
+add_custom_target(karst_generated)
 
 karst_add_library(core)
 add_subdirectory(src/base)

@@ -1,4 +1,5 @@
 find_package(cmocka CONFIG REQUIRED)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 add_library(karst_test_support STATIC support/allocator.c)
 karst_configure_target(karst_test_support)
@@ -28,6 +29,16 @@ function(karst_add_test name)
     endif()
 endfunction()
 
+# karst_add_python_test(name) runs <name>_test.py, with the folder of the programs in KARST_BIN.
+function(karst_add_python_test name)
+    get_filename_component(module ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+    add_test(NAME ${module}/${name}
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+    set_tests_properties(${module}/${name} PROPERTIES
+        ENVIRONMENT KARST_BIN=${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
 add_custom_target(karst_thread_tests)
 
+add_subdirectory(tools)
 add_subdirectory(base)

@@ -1,0 +1,1 @@
+karst_add_python_test(layers)
