@@ -72,9 +72,12 @@ void *karst_map_find(const karst_map *map, const void *key) {
 }
 
 void *karst_map_put(karst_map *map, const void *key) {
-    void *value = karst_map_find(map, key);
-    if (value || karst_map_reserve(map, 1) != KARST_OK) {
-        return value;
+    uint32_t known = map->count != 0 ? map->buckets[probe(map, key)] : 0;
+    if (known != 0) {
+        return map_value_at(map, known - 1);
+    }
+    if (karst_map_reserve(map, 1) != KARST_OK) {
+        return NULL;
     }
     uint8_t *entry = map->entries + map->count * map->entry_size;
     memcpy(entry, key, MAP_KEY_SIZE);
