@@ -5,6 +5,8 @@
 #include <karst/base.h>
 #include <karst/edit.h>
 #include <karst/generate.h>
+#include <karst/history.h>
+#include <karst/save.h>
 #include <karst/voxel.h>
 #include <karst/world.h>
 
