@@ -5,6 +5,7 @@ option(KARST_BUILD_WORLD "Build karst::world, which needs the file libraries" ON
 option(KARST_BUILD_APPS "Build the programs and examples" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BUILD_BENCH "Build the benchmarks" OFF)
+option(KARST_BENCH_PEERS "Build the C++ and CUDA peers of the benchmarks" ON)
 option(KARST_WERROR "Treat warnings as errors" OFF)
 set(KARST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
@@ -16,7 +17,13 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 
+include(cmake/Bench.cmake)
 include(cmake/Targets.cmake)
+
+if(KARST_BUILD_BENCH)
+    # Where a loop happens to lie moves its time by several per cent, so pin that for all sides.
+    add_compile_options(-falign-loops=64)
+endif()
 
 # Depends on every header that the build writes, so that a linter can have them without a build.
 add_custom_target(karst_generated)
@@ -31,6 +38,10 @@ if(KARST_BUILD_WORLD)
     target_link_libraries(karst_world PUBLIC karst::core)
     add_subdirectory(src/generate)
     add_subdirectory(src/world)
+endif()
+
+if(KARST_BUILD_BENCH)
+    add_subdirectory(bench)
 endif()
 
 if(KARST_BUILD_TESTS)

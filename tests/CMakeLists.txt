@@ -41,4 +41,5 @@ endfunction()
 add_custom_target(karst_thread_tests)
 
 add_subdirectory(tools)
+add_subdirectory(bench)
 add_subdirectory(base)
