@@ -48,6 +48,8 @@ const karst_generator karst_empty_generator = {
 
 const karst_generator *karst_find_generator(const char *name) {
     static const karst_generator *const generators[] = {
+        &karst_level_generator,
+        &karst_cave_generator,
         &karst_solid_generator,
         &karst_empty_generator,
     };

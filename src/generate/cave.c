@@ -1,0 +1,293 @@
+// The `cave` world, and the reference `level`: the same caves in a shell of bedrock.
+#include "base/error.h"
+#include "generate/cave_field.h"
+#include "generate/corners.h"
+#include "generate/palette.h"
+#include "voxel/layout.h"
+
+enum {
+    SHELL_THICKNESS = 2,
+    ROOM_RADIUS = 15,
+    LAST_VEINED_LEVEL = 1,
+    MAX_PROOF_POINTS = 1 << 15,
+};
+
+#define LEVEL_SIZE 1280, 512, 1280
+
+static const karst_int3 room_centre = {640, 256, 640};
+
+typedef struct cave_state {
+    karst_simd simd;
+    bool has_shell;
+} cave_state;
+
+// The cells that hold no bedrock.
+static karst_box inside_shell(const karst_generate_request *request) {
+    if (!((const cave_state *)request->state)->has_shell) {
+        return box_everywhere();
+    }
+    karst_int3 first = int3_splat(SHELL_THICKNESS + (1 << request->level) - 1);
+    karst_int3 end = int3_subtract((karst_int3){LEVEL_SIZE}, int3_splat(SHELL_THICKNESS));
+    return (karst_box){int3_shift_down(first, request->level),
+                       int3_shift_down(end, request->level)};
+}
+
+static bool touches_room(karst_box cells, int32_t level) {
+    karst_box room = box_cube(int3_add(room_centre, int3_splat(-ROOM_RADIUS)), 2 * ROOM_RADIUS + 1);
+    return !box_is_empty(box_intersection(cells, box_coarsen(room, level)));
+}
+
+// The square of the distance along one axis from the room's centre to a cell's farthest voxel.
+static int32_t farthest_squared(int32_t cell, int32_t level, int32_t centre) {
+    int32_t low = cell * (1 << level) - centre;
+    int32_t distance = MAX(-low, low + (1 << level) - 1);
+    return distance * distance;
+}
+
+// The cells of a brick that lie wholly in the room.
+static karst_mask room_cells(karst_box brick, int32_t level) {
+    karst_mask cells = {{0}};
+    FOR_EACH_IN_BOX (at, brick) {
+        if (farthest_squared(at.x, level, room_centre.x) +
+                farthest_squared(at.y, level, room_centre.y) +
+                farthest_squared(at.z, level, room_centre.z) <=
+            ROOM_RADIUS * ROOM_RADIUS) {
+            mask_set(&cells, place_index(at));
+        }
+    }
+    return cells;
+}
+
+// Proofs ------------------------------------------------------------------------------------------
+
+// Whether a field is in [low, high) at all the lattice points around the cells.
+static bool field_stays_within(karst_cave_row field, const karst_generate_request *request,
+                               int32_t low, int32_t high) {
+    karst_box points = box_coarsen(request->cells, CAVE_LATTICE_SHIFT - request->level);
+    points.max = int3_add(points.max, int3_splat(1));
+    int32_t count = points.max.x - points.min.x;
+    if (count > CAVE_MAX_ROW || box_volume(points) > MAX_PROOF_POINTS) {
+        return false;
+    }
+    points.max.x = points.min.x + 1;
+    FOR_EACH_IN_BOX (first, points) {
+        int16_t values[CAVE_MAX_ROW];
+        field(request->seed, first, count, values);
+        for (int32_t i = 0; i < count; i++) {
+            if (values[i] < low || values[i] >= high) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool cave_is_uniform(const karst_generate_request *request, karst_material *material) {
+    const cave_state *state = request->state;
+    if (!box_covers(inside_shell(request), request->cells) ||
+        (state->has_shell && touches_room(request->cells, request->level))) {
+        return false;
+    }
+    *material = request->materials[KARST_ROCK];
+    if (request->level > CAVE_LATTICE_SHIFT) {
+        return true;
+    }
+    // Coarse cells round the margin up, by less than this.
+    int32_t slack = request->level == 0 ? 0 : 32;
+    if (field_stays_within(karst_cave_margins, request, INT16_MIN, -slack)) {
+        *material = KARST_AIR;
+        return true;
+    }
+    return field_stays_within(karst_cave_margins, request, 0, INT16_MAX) &&
+           (request->level > LAST_VEINED_LEVEL ||
+            field_stays_within(karst_cave_veins, request, 0, CAVE_ORE));
+}
+
+// Chunks ------------------------------------------------------------------------------------------
+
+typedef struct cave_chunk {
+    const karst_generate_request *request;
+    karst_writer *writer;
+    karst_simd simd;
+    karst_corners veins;
+    karst_cut ore, crystal; // Crystal lies within ore.
+    karst_box inside;
+    karst_mask built; // The bricks that the shell or the room may change.
+} cave_chunk;
+
+// Samples eight times a field at the corners of the bricks of a chunk of level 0 or 1.
+static void sample_corners(karst_cave_row field, const karst_generate_request *request,
+                           karst_corners *corners) {
+    int32_t spacing = 2 >> request->level;
+    int32_t count = 8 / spacing + 1;
+    karst_int3 first = int3_shift_down(request->cells.min, CAVE_LATTICE_SHIFT - request->level);
+    for (int32_t z = 0; z < count; z++) {
+        for (int32_t y = 0; y < count; y++) {
+            int16_t row[CORNERS_PER_EDGE];
+            field(request->seed, int3_add(first, (karst_int3){0, y, z}), count, row);
+            for (int32_t x = 0; x < count; x++) {
+                corners->values[z * spacing][y * spacing][x * spacing] = 8 * row[x];
+            }
+        }
+    }
+    if (spacing == 2) {
+        karst_corners_refine(corners);
+    }
+}
+
+static karst_box brick_cells(const cave_chunk *chunk, uint32_t brick) {
+    karst_int3 offset = int3_scale(place_at(brick), KARST_BRICK_SIZE);
+    return box_cube(int3_add(chunk->request->cells.min, offset), KARST_BRICK_SIZE);
+}
+
+static karst_mask built_bricks(const cave_chunk *chunk) {
+    const karst_generate_request *request = chunk->request;
+    if (touches_room(request->cells, request->level)) {
+        return mask_all(true);
+    }
+    karst_box inside = box_from(chunk->inside, request->cells.min);
+    karst_mask untouched =
+        mask_of_box((karst_box){int3_shift_down(int3_add(inside.min, int3_splat(7)), BRICK_SHIFT),
+                                int3_shift_down(inside.max, BRICK_SHIFT)});
+    karst_mask all = mask_all(true);
+    return mask_without(&all, &untouched);
+}
+
+// Takes the room and the shell out of a brick's rock, and gives the shell.
+static karst_mask build_in(const cave_chunk *chunk, uint32_t brick, karst_mask *rock) {
+    karst_box cells = brick_cells(chunk, brick);
+    int32_t level = chunk->request->level;
+    if (1 << level <= 2 * ROOM_RADIUS && touches_room(cells, level)) {
+        karst_mask room = room_cells(cells, level);
+        *rock = mask_without(rock, &room);
+    }
+    karst_mask inside = mask_of_box(box_from(chunk->inside, cells.min));
+    karst_mask all = mask_all(true);
+    *rock = mask_and(rock, &inside);
+    return mask_without(&all, &inside);
+}
+
+// Moves the voxels of a layer that are in a vein to the layer after it.
+static void split_vein(const karst_cut *vein, uint32_t brick, karst_material material,
+                       karst_layer *layer) {
+    karst_mask voxels = karst_cut_voxels(vein, brick);
+    layer[1] = (karst_layer){mask_and(&layer->voxels, &voxels), material};
+    layer->voxels = mask_without(&layer->voxels, &voxels);
+}
+
+static void write_brick(const cave_chunk *chunk, uint32_t brick, karst_mask solid) {
+    const karst_material *ids = chunk->request->materials;
+    karst_layer layers[4];
+    layers[0] = (karst_layer){solid, ids[KARST_ROCK]};
+    size_t count = 1;
+    bool is_built = mask_get(&chunk->built, brick);
+    karst_mask shell = is_built ? build_in(chunk, brick, &layers[0].voxels) : solid;
+    if (mask_get(&chunk->ore.touched, brick)) {
+        split_vein(&chunk->ore, brick, ids[KARST_ORE], &layers[count++ - 1]);
+    }
+    if (mask_get(&chunk->crystal.touched, brick)) {
+        split_vein(&chunk->crystal, brick, ids[KARST_CRYSTAL], &layers[count++ - 1]);
+    }
+    if (is_built) {
+        layers[count++] = (karst_layer){shell, ids[KARST_BEDROCK]};
+    }
+    karst_write_layers(chunk->writer, brick, layers, count);
+}
+
+static void fill_full_detail(const cave_chunk *chunk) {
+    karst_corners margins;
+    sample_corners(karst_cave_margins, chunk->request, &margins);
+    karst_cut solid = karst_corners_cut(&margins, 0, chunk->simd);
+    karst_mask special = mask_or(&chunk->ore.touched, &chunk->built);
+    karst_mask plain = mask_without(&solid.covered, &special);
+    karst_mask occupied = mask_or(&solid.touched, &chunk->built);
+    for (uint32_t z = 0; z < 8; z++) {
+        for (uint64_t rest = plain.words[z]; rest != 0; rest &= rest - 1) {
+            karst_write_uniform(chunk->writer, 64 * z + lowest_bit(rest),
+                                chunk->request->materials[KARST_ROCK]);
+        }
+        for (uint64_t rest = occupied.words[z] & ~plain.words[z]; rest != 0; rest &= rest - 1) {
+            uint32_t brick = 64 * z + lowest_bit(rest);
+            write_brick(chunk, brick, karst_cut_voxels(&solid, brick));
+        }
+    }
+}
+
+// Past the lattice's own level nearly every cell has some rock under it, so all count as solid.
+static void fill_coarse(const cave_chunk *chunk) {
+    const karst_generate_request *request = chunk->request;
+    bool has_caves = request->level <= CAVE_LATTICE_SHIFT;
+    karst_mask solid[CHUNK_BRICKS];
+    if (has_caves) {
+        karst_cave_coarse_solid(request->seed, request->cells.min, request->level, solid);
+    }
+    for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
+        write_brick(chunk, brick, has_caves ? solid[brick] : mask_all(true));
+    }
+}
+
+static karst_result cave_fill(const karst_generate_request *request, karst_writer *writer) {
+    const cave_state *state = request->state;
+    cave_chunk chunk = {
+        .request = request, .writer = writer, .simd = state->simd, .inside = inside_shell(request)};
+    if (state->has_shell) {
+        chunk.built = built_bricks(&chunk);
+    }
+    if (request->level <= LAST_VEINED_LEVEL) {
+        sample_corners(karst_cave_veins, request, &chunk.veins);
+        chunk.ore = karst_corners_cut(&chunk.veins, 8 * CAVE_ORE, state->simd);
+        chunk.crystal = karst_corners_cut(&chunk.veins, 8 * CAVE_CRYSTAL, state->simd);
+    }
+    if (request->level == 0) {
+        fill_full_detail(&chunk);
+    } else {
+        fill_coarse(&chunk);
+    }
+    return KARST_OK;
+}
+
+// `user` is NULL for the endless caves.
+static karst_result cave_open(void *user, uint32_t seed, const void *parameters,
+                              size_t parameter_bytes, const karst_allocator *allocator,
+                              void **state) {
+    (void)seed;
+    (void)parameters;
+    if (parameter_bytes != 0) {
+        return FAIL(KARST_ERROR_ARGUMENT, "it takes no parameters");
+    }
+    cave_state *cave = allocator->allocate(allocator->user, sizeof *cave);
+    if (!cave) {
+        return FAIL_MEMORY();
+    }
+    *cave = (cave_state){karst_simd_detect(), user != NULL};
+    *state = cave;
+    return KARST_OK;
+}
+
+static void cave_close(void *state, const karst_allocator *allocator) {
+    allocator->release(allocator->user, state, sizeof(cave_state));
+}
+
+const karst_generator karst_cave_generator = {
+    .size = sizeof(karst_generator),
+    .name = "cave",
+    .version = 1,
+    .describe_material = karst_describe_cave_material,
+    .open = cave_open,
+    .close = cave_close,
+    .is_uniform = cave_is_uniform,
+    .fill = cave_fill,
+};
+
+const karst_generator karst_level_generator = {
+    .size = sizeof(karst_generator),
+    .name = "level",
+    .version = 1,
+    .bounds = {{0, 0, 0}, {LEVEL_SIZE}},
+    .user = (void *)&room_centre,
+    .describe_material = karst_describe_cave_material,
+    .open = cave_open,
+    .close = cave_close,
+    .is_uniform = cave_is_uniform,
+    .fill = cave_fill,
+};
