@@ -1,2 +1,3 @@
+karst_add_test(jobs THREADS)
 karst_add_test(map)
 karst_add_test(wide)
