@@ -37,6 +37,7 @@ if(KARST_BUILD_WORLD)
     karst_add_library(world)
     target_link_libraries(karst_world PUBLIC karst::core)
     add_subdirectory(src/generate)
+    add_subdirectory(src/stream)
     add_subdirectory(src/world)
 endif()
 

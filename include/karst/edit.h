@@ -84,6 +84,10 @@ static inline karst_op karst_with_mode(karst_op op, karst_mode mode, karst_mater
     return op;
 }
 
+// Fails for an op that no world would take: one that is malformed, or past a limit. A tool's reach
+// has the same limit as an op's size. Any thread.
+KARST_API karst_result karst_op_check(const karst_op *op);
+
 // What an op did. Each op that is given a report overwrites it, and a refused op leaves it empty.
 // A report may be reused, with any world, by one thread at a time.
 typedef struct karst_report karst_report;

@@ -1,0 +1,7 @@
+target_sources(karst_core PRIVATE
+    editor.c
+    op.c
+    report.c
+    stage.c
+    stencil.c)
+karst_add_simd_sources(karst_core AVX2 stencil_avx2.c)

@@ -1,0 +1,11 @@
+target_sources(karst_core PRIVATE
+    brick.c
+    cast.c
+    chunk.c
+    content_hash.c
+    feed.c
+    materials.c
+    mip.c
+    region.c
+    store.c
+    writer.c)

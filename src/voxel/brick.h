@@ -84,6 +84,16 @@ static inline karst_mask brick_layer_voxels(karst_brick brick, uint32_t layer) {
     return voxels;
 }
 
+// Takes a brick apart, and returns the number of layers. `layers` has room for 512.
+static inline size_t brick_layers(karst_brick brick, karst_layer *layers) {
+    uint32_t count = brick_layer_count(brick);
+    for (uint32_t layer = 0; layer < count; layer++) {
+        layers[layer].voxels = brick_layer_voxels(brick, layer);
+        layers[layer].material = brick_layer_material(brick, layer);
+    }
+    return count;
+}
+
 static inline karst_material brick_get(karst_brick brick, uint32_t voxel) {
     if (!brick.data) {
         return brick.uniform;
@@ -109,6 +119,9 @@ void karst_brick_read_channel(karst_brick brick, karst_channel channel, void *va
 void karst_brick_read(karst_brick brick, karst_material *voxels);
 
 bool karst_brick_equal(karst_brick a, karst_brick b);
+
+// The layer of a material in a list that is in rising order, inserted empty if it is not there.
+karst_layer *karst_layer_for(karst_layer *layers, size_t *count, karst_material material);
 
 // Splits 512 materials into the layers that karst_brick_encode() takes, and returns their number.
 // `layers` has room for 512.

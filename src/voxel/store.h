@@ -42,6 +42,14 @@ static inline const karst_chunk *store_find(const karst_store *store, karst_chun
     return found ? *found : NULL;
 }
 
+// The chunks of the world that a box of voxels touches.
+static inline karst_box store_chunks_in(const karst_store *store, karst_box box) {
+    return box_coarsen(box_intersection(box, store->bounds), CHUNK_SHIFT);
+}
+
+// Fails with KARST_ERROR_NOT_LOADED, and names the chunk.
+karst_result karst_fail_not_loaded(karst_chunk_key key);
+
 // Fails unless the part of a box of voxels that lies in the world is resident at level 0. Hold the
 // turn or the view lock.
 karst_result karst_store_require(const karst_store *store, karst_box box);

@@ -1,1 +1,7 @@
-target_sources(karst_world PRIVATE world.c)
+target_sources(karst_world PRIVATE
+    apply.c
+    feed.c
+    load.c
+    materials.c
+    query.c
+    world.c)

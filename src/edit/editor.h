@@ -1,0 +1,62 @@
+// The editor stages one op: it makes the new chunks and the report beside the store, which stays as
+// it was until the swaps are committed. That is what makes an op whole or nothing, and a dry run is
+// the same work without the commit. Hold the store's turn from karst_editor_begin() to the end.
+#ifndef KARST_EDIT_EDITOR_H
+#define KARST_EDIT_EDITOR_H
+
+#include "base/cpu.h"
+#include "edit/report.h"
+#include "voxel/store.h"
+#include "voxel/writer.h"
+
+// A power past every hardness, to which even indestructible voxels give way. It is for undoing.
+#define POWER_TO_UNDO UINT64_MAX
+
+typedef struct karst_editor {
+    const karst_store *store;
+    karst_simd simd;
+    karst_writer *writer;
+    karst_report *spare_report;
+
+    // The op.
+    karst_report *report;
+    uint64_t power;
+    ARRAY(karst_swap) swaps; // In the order in which the chunks were opened.
+
+    // The open chunk.
+    const karst_chunk *before;
+    karst_swap swap;
+    uint64_t drift;
+
+    // The brick.
+    karst_layer layers[BRICK_VOXELS];
+    karst_layer wanted[BRICK_VOXELS + 1]; // Scratch memory for callers of karst_editor_write().
+    uint16_t channels[CHANNEL_COUNT][BRICK_VOXELS];
+} karst_editor;
+
+karst_result karst_editor_create(const karst_store *store, karst_editor **editor);
+void karst_editor_destroy(karst_editor *editor);
+
+// Starts an op. `report` may be NULL. Call karst_editor_end() whether or not this works.
+karst_result karst_editor_begin(karst_editor *editor, karst_report *report, uint64_t power);
+
+// Releases what the swaps hold, committed or not, and empties the report unless `result` is
+// KARST_OK. Returns `result`.
+karst_result karst_editor_end(karst_editor *editor, karst_result result);
+
+// Opens a resident chunk of level 0, which the op has not opened before.
+karst_result karst_editor_open(karst_editor *editor, karst_int3 chunk);
+
+// Gives voxels of a brick the materials of some layers, as far as the power allows. The layers are
+// disjoint and in rising order, and may include air. Changed voxels get their channels' defaults.
+// An op changes each brick at most once, by this or by karst_editor_put().
+void karst_editor_write(karst_editor *editor, uint32_t index, const karst_layer *layers,
+                        size_t count);
+
+// Replaces a brick, channels and all, whatever the power. It uses `wanted`.
+void karst_editor_put(karst_editor *editor, uint32_t index, karst_brick brick);
+
+// Adds the open chunk to the swaps, if anything in it changed.
+karst_result karst_editor_close(karst_editor *editor);
+
+#endif

@@ -1,0 +1,143 @@
+// Checking ops, and resolving a tool into the shape that it digs.
+#include "edit/op.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "base/wide.h"
+#include "voxel/cast.h"
+
+#define MAX_SPAN ((karst_fixed)KARST_MAX_OP_SIZE * KARST_FIXED_ONE)
+
+typedef struct extent {
+    karst_point low, high;
+} extent;
+
+void karst_op_init(karst_op *op, size_t size) {
+    const karst_op defaults = {.power = KARST_FULL_POWER};
+    karst_options_write(op, size, &defaults, sizeof defaults);
+}
+
+static extent extent_of(const karst_op *op) {
+    karst_point a = op->a;
+    karst_point b = op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
+    karst_fixed r = op->shape == KARST_SHAPE_BOX ? 0 : op->radius;
+    return (extent){{MIN(a.x, b.x) - r, MIN(a.y, b.y) - r, MIN(a.z, b.z) - r},
+                    {MAX(a.x, b.x) + r, MAX(a.y, b.y) + r, MAX(a.z, b.z) + r}};
+}
+
+// The first voxel whose centre is at or past a point moved by `nudge`.
+static karst_int3 first_centre(karst_point point, karst_fixed nudge) {
+    nudge += KARST_FIXED_ONE / 2 - 1;
+    return (karst_int3){(int32_t)((point.x + nudge) >> KARST_FIXED_BITS),
+                        (int32_t)((point.y + nudge) >> KARST_FIXED_BITS),
+                        (int32_t)((point.z + nudge) >> KARST_FIXED_BITS)};
+}
+
+karst_box karst_op_bounds(const karst_op *op) {
+    extent reach = extent_of(op);
+    // A box leaves out the centres on its upper faces; round shapes include those on their skin.
+    return (karst_box){first_centre(reach.low, 0),
+                       first_centre(reach.high, op->shape != KARST_SHAPE_BOX)};
+}
+
+static karst_result check_span(karst_fixed span) {
+    if (span > MAX_SPAN) {
+        return FAIL(KARST_ERROR_LIMIT,
+                    "the op spans %lld voxels, past the limit of %d along an axis",
+                    (long long)((span + KARST_FIXED_ONE - 1) / KARST_FIXED_ONE), KARST_MAX_OP_SIZE);
+    }
+    return KARST_OK;
+}
+
+static karst_result check_within_limits(karst_box box) {
+    if (!box_covers(box_everywhere(), box)) {
+        return FAIL(KARST_ERROR_LIMIT, "the op reaches past the coordinate limit of ±%d voxels",
+                    KARST_COORDINATE_LIMIT);
+    }
+    return KARST_OK;
+}
+
+karst_result karst_op_check_box(karst_box box) {
+    TRY(check_within_limits(box));
+    int64_t span = MAX((int64_t)box.max.x - box.min.x,
+                       MAX((int64_t)box.max.y - box.min.y, (int64_t)box.max.z - box.min.z));
+    return check_span(span * KARST_FIXED_ONE);
+}
+
+static karst_result check_length(karst_fixed length, karst_fixed limit, const char *what) {
+    if (length < 0) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the %s is negative", what);
+    }
+    if (length > limit) {
+        return FAIL(KARST_ERROR_LIMIT, "the %s is past the limit of %d voxels", what,
+                    (int)(limit / KARST_FIXED_ONE));
+    }
+    return KARST_OK;
+}
+
+static karst_result check_shape(const karst_op *op) {
+    if (op->shape != KARST_SHAPE_BOX) {
+        TRY(check_length(op->radius, MAX_SPAN / 2, "radius"));
+    }
+    if (op->shape == KARST_SHAPE_TOOL) {
+        TRY(check_length(op->depth, MAX_SPAN, "tool's depth"));
+        TRY(check_length(op->ray.reach, MAX_SPAN, "tool's reach"));
+        TRY(check_span(op->depth + 2 * op->radius));
+        return karst_ray_check(&op->ray);
+    }
+    TRY(karst_point_check(op->a, "the op's position"));
+    if (op->shape != KARST_SHAPE_SPHERE) {
+        TRY(karst_point_check(op->b, "the op's position"));
+    }
+    extent reach = extent_of(op);
+    TRY(check_span(MAX(reach.high.x - reach.low.x,
+                       MAX(reach.high.y - reach.low.y, reach.high.z - reach.low.z))));
+    return check_within_limits(karst_op_bounds(op));
+}
+
+karst_result karst_op_read(const karst_op *theirs, karst_op *op) {
+    *op = karst_op_defaults();
+    TRY(karst_options_read(op, sizeof *op, theirs, "karst_op"));
+    if ((uint32_t)op->shape > KARST_SHAPE_TOOL || (uint32_t)op->mode > KARST_REPLACE) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the op has an unknown shape or mode");
+    }
+    if (op->mode == KARST_CARVE) {
+        op->material = KARST_AIR;
+    } else if (op->material == KARST_AIR) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "the op needs a material other than air: carve to make air");
+    }
+    return check_shape(op);
+}
+
+karst_result karst_op_check(const karst_op *op) {
+    karst_op whole;
+    return karst_op_read(op, &whole);
+}
+
+// One component of a direction scaled to `depth`, rounded towards zero.
+static karst_fixed scale_component(int64_t component, uint64_t length_squared, karst_fixed depth) {
+    // Both sides gain 10 bits, so that the root's rounding is far below one step.
+    enum { EXTRA = 1 << 10 };
+    uint64_t length = karst_wide_root(wide_multiply(length_squared, (uint64_t)EXTRA * EXTRA));
+    return component * EXTRA * depth / (int64_t)length;
+}
+
+karst_result karst_op_resolve(karst_op *op, const karst_hit *hit) {
+    int32_t start[3] = {hit->voxel.x, hit->voxel.y, hit->voxel.z};
+    karst_fixed depth = op->mode == KARST_FILL ? -op->depth : op->depth;
+    if (op->mode == KARST_FILL && hit->face != KARST_FACE_NONE) {
+        start[hit->face / 2] += hit->face % 2 ? 1 : -1;
+    }
+    const int64_t d[3] = {op->ray.direction.x, op->ray.direction.y, op->ray.direction.z};
+    uint64_t length_squared =
+        (uint64_t)(d[0] * d[0]) + (uint64_t)(d[1] * d[1]) + (uint64_t)(d[2] * d[2]);
+    op->shape = KARST_SHAPE_CAPSULE;
+    op->a = karst_voxel_centre(start[0], start[1], start[2]);
+    op->b = (karst_point){op->a.x + scale_component(d[0], length_squared, depth),
+                          op->a.y + scale_component(d[1], length_squared, depth),
+                          op->a.z + scale_component(d[2], length_squared, depth)};
+    op->ray = (karst_ray){0};
+    op->depth = 0;
+    return check_shape(op);
+}

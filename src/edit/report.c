@@ -1,0 +1,90 @@
+// The report of an op.
+#include "edit/report.h"
+
+#include "base/error.h"
+
+karst_result karst_report_create(const karst_allocator *allocator, karst_report **report) {
+    REQUIRE(report);
+    *report = NULL;
+    void *block;
+    TRY(karst_heap_create_owner(allocator, sizeof **report, &block));
+    *report = block;
+    karst_report_clear(*report);
+    return KARST_OK;
+}
+
+void karst_report_destroy(karst_report *report) {
+    if (report) {
+        ARRAY_RELEASE(&report->heap, &report->tallies);
+        ARRAY_RELEASE(&report->heap, &report->materials);
+        ARRAY_RELEASE(&report->heap, &report->chunks);
+        karst_heap_destroy_owner(report, sizeof *report);
+    }
+}
+
+void karst_report_clear(karst_report *report) {
+    for (size_t i = 0; i < report->materials.count; i++) {
+        report->tallies.items[report->materials.items[i]] = (karst_tally){0};
+    }
+    report->materials.count = 0;
+    report->chunks.count = 0;
+    report->sequence = 0;
+    report->bounds = (karst_box){0};
+    report->hit = (karst_hit){.outcome = KARST_RAY_MISSED, .face = KARST_FACE_NONE};
+}
+
+karst_result karst_report_reserve(karst_report *report, size_t material_count) {
+    TRY(ARRAY_RESERVE(&report->heap, &report->materials, material_count));
+    TRY(ARRAY_RESERVE(&report->heap, &report->tallies, material_count));
+    while (report->tallies.count < material_count) {
+        report->tallies.items[report->tallies.count++] = (karst_tally){0};
+    }
+    return KARST_OK;
+}
+
+void karst_report_list(karst_report *report, karst_material material) {
+    karst_material *list = report->materials.items;
+    size_t place = report->materials.count++;
+    for (; place > 0 && list[place - 1] > material; place--) {
+        list[place] = list[place - 1];
+    }
+    list[place] = material;
+}
+
+static karst_tally tally_of(const karst_report *report, karst_material material) {
+    return material < report->tallies.count ? report->tallies.items[material] : (karst_tally){0};
+}
+
+uint64_t karst_report_sequence(const karst_report *report) {
+    return report->sequence;
+}
+
+uint64_t karst_report_removed(const karst_report *report, karst_material material) {
+    return tally_of(report, material).removed;
+}
+
+uint64_t karst_report_added(const karst_report *report, karst_material material) {
+    return tally_of(report, material).added;
+}
+
+uint64_t karst_report_too_hard(const karst_report *report, karst_material material) {
+    return tally_of(report, material).too_hard;
+}
+
+const karst_material *karst_report_materials(const karst_report *report, size_t *count) {
+    *count = report->materials.count;
+    return report->materials.items;
+}
+
+karst_box karst_report_bounds(const karst_report *report) {
+    return report->bounds;
+}
+
+const karst_chunk_key *karst_report_chunks(const karst_report *report, size_t *count) {
+    *count = report->chunks.count;
+    return report->chunks.items;
+}
+
+karst_hit karst_report_hit(const karst_report *report) {
+    return report->hit;
+}

@@ -1,0 +1,40 @@
+// Filling in the report of an op.
+#ifndef KARST_EDIT_REPORT_H
+#define KARST_EDIT_REPORT_H
+
+#include "base/heap.h"
+
+#include <karst/edit.h>
+
+typedef struct karst_tally {
+    uint64_t removed, added, too_hard;
+} karst_tally;
+
+struct karst_report {
+    karst_heap heap;
+    uint64_t sequence;
+    karst_box bounds;
+    karst_hit hit;
+    ARRAY(karst_tally) tallies;      // By material. All zero but for those listed below.
+    ARRAY(karst_material) materials; // In rising order.
+    ARRAY(karst_chunk_key) chunks;
+};
+
+void karst_report_clear(karst_report *report);
+
+// Makes room for a world's materials, so that counting cannot fail.
+karst_result karst_report_reserve(karst_report *report, size_t material_count);
+
+// The slow half of report_tally().
+void karst_report_list(karst_report *report, karst_material material);
+
+// A material's counts, one of which the caller then raises.
+static inline karst_tally *report_tally(karst_report *report, karst_material material) {
+    karst_tally *tally = &report->tallies.items[material];
+    if ((tally->removed | tally->added | tally->too_hard) == 0) {
+        karst_report_list(report, material);
+    }
+    return tally;
+}
+
+#endif

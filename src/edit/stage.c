@@ -1,0 +1,113 @@
+// Staging whole ops: the walk over the chunks and bricks that they touch.
+#include "edit/stage.h"
+
+#include "base/error.h"
+#include "edit/stencil.h"
+
+#include <string.h>
+
+static karst_result check_meets_world(const karst_store *store, karst_box box) {
+    if (!box_is_empty(box) && box_is_empty(box_intersection(box, store->bounds))) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the op lies outside the world, which is " BOX_FORMAT,
+                    BOX_ARGUMENTS(store->bounds));
+    }
+    return KARST_OK;
+}
+
+// The bricks of a chunk that a box of voxels touches.
+static karst_box bricks_in(karst_int3 chunk, karst_box box) {
+    return box_coarsen(box_intersection(box, chunk_key_cells(chunk_key(chunk, 0))), BRICK_SHIFT);
+}
+
+// Whether an op has nothing to do in a brick, whatever its shape.
+static bool is_idle(const karst_op *op, karst_brick brick) {
+    if (brick.data) {
+        return false;
+    }
+    return brick.uniform == op->material ||
+           op->mode == (brick.uniform == KARST_AIR ? KARST_PAINT : KARST_FILL);
+}
+
+static void stage_brick(karst_editor *editor, const karst_op *op, const karst_stencil *stencil,
+                        karst_int3 at) {
+    uint32_t index = place_index(at);
+    karst_brick old = chunk_brick(editor->before, index);
+    karst_int3 corner = int3_scale(at, KARST_BRICK_SIZE);
+    karst_cover cover =
+        is_idle(op, old) ? COVER_NONE : karst_stencil_cover(stencil, corner, KARST_BRICK_SIZE);
+    if (cover == COVER_NONE) {
+        return;
+    }
+    karst_layer layer;
+    layer.material = op->material;
+    if (cover == COVER_ALL) {
+        layer.voxels = mask_all(true);
+    } else {
+        stencil->cut(stencil, corner, &layer.voxels);
+    }
+    if (op->mode == KARST_FILL || op->mode == KARST_PAINT) {
+        karst_mask solid = brick_solid(old);
+        layer.voxels = op->mode == KARST_FILL ? mask_without(&layer.voxels, &solid)
+                                              : mask_and(&layer.voxels, &solid);
+    }
+    karst_editor_write(editor, index, &layer, 1);
+}
+
+karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
+    karst_stencil stencil;
+    karst_stencil_init(&stencil, op, editor->simd);
+    TRY(karst_materials_check(&editor->store->materials, op->material));
+    TRY(check_meets_world(editor->store, stencil.bounds));
+    karst_box chunks = store_chunks_in(editor->store, stencil.bounds);
+    FOR_EACH_IN_BOX (chunk, chunks) {
+        if (!stencil_touches_chunk(&stencil, chunk)) {
+            continue;
+        }
+        TRY(karst_editor_open(editor, chunk));
+        if (chunk_is_uniform(editor->before) && is_idle(op, chunk_brick(editor->before, 0))) {
+            continue;
+        }
+        karst_box bricks = bricks_in(chunk, stencil.bounds);
+        FOR_EACH_IN_BOX (at, bricks) {
+            stage_brick(editor, op, &stencil, at);
+        }
+        TRY(karst_editor_close(editor));
+    }
+    return KARST_OK;
+}
+
+static karst_result stage_brick_voxels(karst_editor *editor, karst_box box,
+                                       const karst_material *voxels, karst_int3 at) {
+    karst_int3 corner = int3_scale(at, KARST_BRICK_SIZE);
+    karst_box rows = box_intersection(box, box_cube(corner, KARST_BRICK_SIZE));
+    karst_layer *layers = editor->wanted;
+    layers[0] = (karst_layer){mask_of_box(box_from(rows, corner)), KARST_AIR};
+
+    karst_material dense[BRICK_VOXELS] = {0};
+    size_t row_bytes = (size_t)(rows.max.x - rows.min.x) * sizeof *voxels;
+    rows.max.x = rows.min.x + 1;
+    FOR_EACH_IN_BOX (start, rows) {
+        memcpy(&dense[place_index(start)], &voxels[box_index(box, start)], row_bytes);
+    }
+    size_t count = 1 + karst_brick_split(dense, layers + 1);
+    TRY(karst_materials_check(&editor->store->materials, layers[count - 1].material));
+    for (size_t i = 1; i < count; i++) {
+        layers[0].voxels = mask_without(&layers[0].voxels, &layers[i].voxels);
+    }
+    karst_editor_write(editor, place_index(at), layers, count);
+    return KARST_OK;
+}
+
+karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst_material *voxels) {
+    TRY(check_meets_world(editor->store, box));
+    karst_box chunks = store_chunks_in(editor->store, box);
+    FOR_EACH_IN_BOX (chunk, chunks) {
+        TRY(karst_editor_open(editor, chunk));
+        karst_box bricks = bricks_in(chunk, box);
+        FOR_EACH_IN_BOX (at, bricks) {
+            TRY(stage_brick_voxels(editor, box, voxels, at));
+        }
+        TRY(karst_editor_close(editor));
+    }
+    return KARST_OK;
+}

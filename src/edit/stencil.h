@@ -1,0 +1,57 @@
+// A sphere, box or capsule made ready to be cut into bricks: it tells which cubes it touches, and
+// gives the exact mask of the voxel centres that it holds.
+#ifndef KARST_EDIT_STENCIL_H
+#define KARST_EDIT_STENCIL_H
+
+#include "base/cpu.h"
+#include "voxel/mask.h"
+
+#include <karst/edit.h>
+
+typedef enum karst_cover { COVER_NONE, COVER_PART, COVER_ALL } karst_cover;
+
+typedef struct karst_stencil karst_stencil;
+
+// Gives the voxels of the brick whose lowest voxel is `corner`.
+typedef void (*karst_stencil_kernel)(const karst_stencil *stencil, karst_int3 corner,
+                                     karst_mask *mask);
+
+struct karst_stencil {
+    karst_shape shape; // A capsule of no length counts as a sphere.
+    karst_box bounds;  // In voxels.
+    karst_point start;
+    karst_point axis; // From a capsule's start to its end.
+    karst_fixed radius;
+    karst_stencil_kernel cut;
+};
+
+// `op` is checked, and is no tool.
+void karst_stencil_init(karst_stencil *stencil, const karst_op *op, karst_simd simd);
+
+// How much of a cube of voxels that meets the bounds is in the shape. COVER_PART promises nothing.
+karst_cover karst_stencil_cover(const karst_stencil *stencil, karst_int3 corner, int32_t edge);
+
+// Whether an op needs a chunk that meets its bounds.
+static inline bool stencil_touches_chunk(const karst_stencil *stencil, karst_int3 chunk) {
+    return karst_stencil_cover(stencil, int3_scale(chunk, KARST_CHUNK_SIZE), KARST_CHUNK_SIZE) !=
+           COVER_NONE;
+}
+
+// The centre of a voxel near the shape, measured from the shape's start.
+static inline karst_point stencil_offset(const karst_stencil *stencil, karst_int3 voxel) {
+    karst_point centre = karst_voxel_centre(voxel.x, voxel.y, voxel.z);
+    return (karst_point){centre.x - stencil->start.x, centre.y - stencil->start.y,
+                         centre.z - stencil->start.z};
+}
+
+static inline int64_t point_dot(karst_point a, karst_point b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+// Whether a voxel near a sphere or capsule is in it.
+bool karst_stencil_holds(const karst_stencil *stencil, karst_int3 voxel);
+
+void karst_cut_sphere_avx2(const karst_stencil *stencil, karst_int3 corner, karst_mask *mask);
+void karst_cut_capsule_avx2(const karst_stencil *stencil, karst_int3 corner, karst_mask *mask);
+
+#endif

@@ -1,0 +1,173 @@
+// Bricks: reading the bytes of layout.h, and making them.
+#include "voxel/brick.h"
+
+#include <stddef.h>
+#include <string.h>
+
+_Static_assert(offsetof(karst_brick_data, cells) == BRICK_CELLS_OFFSET &&
+                   offsetof(karst_brick_data, solid) == BRICK_SOLID_OFFSET &&
+                   offsetof(karst_brick_data, channels) == BRICK_CHANNELS_OFFSET &&
+                   offsetof(karst_brick_data, palette_size) == BRICK_PALETTE_SIZE_OFFSET &&
+                   offsetof(karst_brick_data, palette) == BRICK_PALETTE_OFFSET,
+               "the struct must match layout.h");
+
+const void *karst_brick_channel(karst_brick brick, karst_channel channel) {
+    if (!(brick_channels(brick) >> channel & 1)) {
+        return NULL;
+    }
+    uint32_t earlier = brick.data->channels & ((1U << channel) - 1);
+    return (const uint8_t *)brick.data + brick_channels_offset(brick.data->palette_size) +
+           channels_bytes(earlier);
+}
+
+void karst_brick_read_channel(karst_brick brick, karst_channel channel, void *values) {
+    const void *stored = karst_brick_channel(brick, channel);
+    if (stored) {
+        memcpy(values, stored, channel_bytes(channel));
+        return;
+    }
+    karst_mask solid = brick_solid(brick);
+    for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        channel_set(channel, values, voxel, channel_default(channel, mask_get(&solid, voxel)));
+    }
+}
+
+// Spreads four bits over the four 16-bit lanes of a word.
+static uint64_t spread_nibble(uint64_t bits) {
+    return (bits & 15) * 0x0000200040008001U & 0x0001000100010001U;
+}
+
+void karst_brick_read(karst_brick brick, karst_material *voxels) {
+    enum { FEW_LAYERS = 8 };
+    uint32_t layers = brick_layer_count(brick);
+    if (!brick.data || layers > FEW_LAYERS) {
+        for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+            voxels[voxel] = brick_get(brick, voxel);
+        }
+        return;
+    }
+    uint64_t quads[BRICK_VOXELS / 4] = {0};
+    for (uint32_t layer = 0; layer < layers; layer++) {
+        karst_mask mask = brick_layer_voxels(brick, layer);
+        uint64_t material = brick_layer_material(brick, layer);
+        for (uint32_t quad = 0; quad < COUNT_OF(quads); quad++) {
+            quads[quad] |= spread_nibble(mask.words[quad / 16] >> quad % 16 * 4) * material;
+        }
+    }
+    memcpy(voxels, quads, sizeof quads);
+}
+
+bool karst_brick_equal(karst_brick a, karst_brick b) {
+    if (!a.data || !b.data) {
+        return a.data == b.data && a.uniform == b.uniform;
+    }
+    size_t size = brick_bytes(a);
+    return a.data == b.data || (size == brick_bytes(b) && memcmp(a.data, b.data, size) == 0);
+}
+
+karst_layer *karst_layer_for(karst_layer *layers, size_t *count, karst_material material) {
+    size_t low = 0;
+    size_t high = *count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (layers[middle].material < material) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    if (low == *count || layers[low].material != material) {
+        memmove(&layers[low + 1], &layers[low], (*count - low) * sizeof *layers);
+        layers[low] = (karst_layer){.material = material};
+        ++*count;
+    }
+    return &layers[low];
+}
+
+// One bit for each of 64 voxels that holds the material.
+static uint64_t match_slice(const karst_material *voxels, karst_material material) {
+    uint8_t flags[64];
+    for (size_t i = 0; i < 64; i++) {
+        flags[i] = voxels[i] == material;
+    }
+    uint64_t matches = 0;
+    for (size_t row = 0; row < 8; row++) {
+        uint64_t bytes;
+        memcpy(&bytes, &flags[8 * row], sizeof bytes);
+        matches |= bytes * 0x0102040810204080U >> 56 << 8 * row;
+    }
+    return matches;
+}
+
+size_t karst_brick_split(const karst_material *voxels, karst_layer *layers) {
+    size_t count = 0;
+    for (size_t z = 0; z < 8; z++) {
+        const karst_material *slice = voxels + 64 * z;
+        for (uint64_t left = ~match_slice(slice, KARST_AIR); left != 0;) {
+            karst_material material = slice[lowest_bit(left)];
+            uint64_t matches = match_slice(slice, material);
+            karst_layer_for(layers, &count, material)->voxels.words[z] = matches;
+            left &= ~matches;
+        }
+    }
+    return count;
+}
+
+static bool holds_only_defaults(karst_channel channel, const void *values,
+                                const karst_mask *solid) {
+    for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        if (channel_get(channel, values, voxel) !=
+            channel_default(channel, mask_get(solid, voxel))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Appends the channels that say something to a brick that is otherwise whole.
+static void encode_channels(karst_brick_data *data, const void *const *channels) {
+    uint8_t *end = (uint8_t *)data + brick_channels_offset(data->palette_size);
+    for (karst_channel channel = 0; channel < (karst_channel)CHANNEL_COUNT; channel++) {
+        if (channels[channel] && !holds_only_defaults(channel, channels[channel], &data->solid)) {
+            data->channels |= (uint16_t)(1U << channel);
+            memcpy(end, channels[channel], channel_bytes(channel));
+            end += channel_bytes(channel);
+        }
+    }
+}
+
+static void encode_planes(karst_mask *planes, const karst_layer *layers, size_t count) {
+    for (uint32_t p = 0; p < bits_for(count); p++) {
+        karst_mask plane = {{0}};
+        for (size_t layer = 1; layer < count; layer++) {
+            if (layer >> p & 1) {
+                plane = mask_or(&plane, &layers[layer].voxels);
+            }
+        }
+        planes[p] = plane;
+    }
+}
+
+karst_brick karst_brick_encode(const karst_layer *layers, size_t count, const void *const *channels,
+                               void *bytes) {
+    karst_brick_data *data = bytes;
+    uint8_t *planes = (uint8_t *)bytes + brick_planes_offset(count);
+    memset(planes - BRICK_ALIGNMENT, 0, BRICK_ALIGNMENT); // The palette's padding.
+    karst_mask solid = {{0}};
+    for (size_t layer = 0; layer < count; layer++) {
+        solid = mask_or(&solid, &layers[layer].voxels);
+        data->palette[layer] = layers[layer].material;
+    }
+    data->cells = mask_cells(&solid);
+    data->solid = solid;
+    data->channels = 0;
+    data->palette_size = (uint16_t)count;
+    encode_planes((karst_mask *)planes, layers, count);
+    if (channels) {
+        encode_channels(data, channels);
+    }
+    if (data->channels == 0 && (count == 0 || (count == 1 && mask_is_full(&solid)))) {
+        return brick_uniform(count == 0 ? KARST_AIR : layers[0].material);
+    }
+    return (karst_brick){data, KARST_AIR};
+}

@@ -1,0 +1,77 @@
+// Hashes of what bricks hold, by material name.
+#include "voxel/content_hash.h"
+
+#include "base/hash.h"
+
+// Lanes 0 to 3 are the mask's.
+enum { LANE_MATERIAL = 4, LANE_CHANNEL, LANE_PLACE, LANE_BRICK };
+
+static ALWAYS_INLINE uint64_t hash_layer(const karst_materials *materials, const karst_mask *voxels,
+                                         karst_material material) {
+    uint64_t shape = 0;
+    for (size_t lane = 0; lane < 4; lane++) {
+        shape += hash_pair(voxels->words[2 * lane], voxels->words[2 * lane + 1], lane);
+    }
+    return hash_pair(shape, material_entry(materials, material)->name_hash, LANE_MATERIAL);
+}
+
+// Default values add nothing, so it makes no difference whether the channel is stored.
+static uint64_t hash_channel(karst_brick brick, karst_channel channel, const karst_mask *part) {
+    const void *values = karst_brick_channel(brick, channel);
+    uint64_t hash = 0;
+    for (uint32_t voxel = 0; values && voxel < BRICK_VOXELS; voxel++) {
+        uint16_t value = channel_get(channel, values, voxel);
+        if (mask_get(part, voxel) &&
+            value != channel_default(channel, mask_get(&brick.data->solid, voxel))) {
+            uint64_t place = hash_pair(voxel, channel, LANE_CHANNEL);
+            hash += hash_pair(place, value, LANE_CHANNEL);
+        }
+    }
+    return hash;
+}
+
+static uint64_t hash_part(const karst_materials *materials, karst_brick brick,
+                          const karst_mask *part) {
+    uint64_t hash = 0;
+    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
+        karst_mask voxels = brick_layer_voxels(brick, layer);
+        voxels = mask_and(&voxels, part);
+        if (!mask_is_empty(&voxels)) {
+            hash += hash_layer(materials, &voxels, brick_layer_material(brick, layer));
+        }
+    }
+    for (karst_channel channel = 0; brick_channels(brick) >> channel != 0; channel++) {
+        hash += hash_channel(brick, channel, part);
+    }
+    return hash;
+}
+
+static uint64_t hash_whole(const karst_materials *materials, karst_brick brick) {
+    const karst_mask all = mask_all(true);
+    if (!brick.data) {
+        return brick.uniform == KARST_AIR ? 0 : hash_layer(materials, &all, brick.uniform);
+    }
+    if (brick.data->palette_size == 1 && brick.data->channels == 0) {
+        return hash_layer(materials, &brick.data->solid, brick.data->palette[0]);
+    }
+    return hash_part(materials, brick, &all);
+}
+
+uint64_t karst_brick_hash(const karst_materials *materials, karst_brick brick, karst_int3 at,
+                          const karst_mask *part) {
+    uint64_t content = part ? hash_part(materials, brick, part) : hash_whole(materials, brick);
+    uint64_t place =
+        hash_pair((uint64_t)(uint32_t)at.y << 32 | (uint32_t)at.x, (uint32_t)at.z, LANE_PLACE);
+    return content == 0 ? 0 : hash_pair(content, place, LANE_BRICK);
+}
+
+uint64_t karst_chunk_hash(const karst_materials *materials, const karst_chunk *chunk,
+                          karst_int3 at) {
+    karst_int3 first = int3_scale(at, KARST_CHUNK_SIZE / KARST_BRICK_SIZE);
+    uint64_t hash = 0;
+    for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
+        hash += karst_brick_hash(materials, chunk_brick(chunk, index),
+                                 int3_add(first, place_at(index)), NULL);
+    }
+    return hash;
+}

@@ -1,0 +1,93 @@
+// Applying ops: take the turn, resolve, stage, commit.
+#include "world/world.h"
+
+#include "base/error.h"
+#include "edit/op.h"
+#include "edit/stage.h"
+#include "voxel/cast.h"
+
+// Makes what the editor has staged the world's next op.
+static karst_result commit(karst_world *world) {
+    karst_editor *editor = world->editor;
+    TRY(karst_store_commit(&world->store, editor->swaps.items, editor->swaps.count, true));
+    editor->report->sequence = world->store.sequence;
+    return KARST_OK;
+}
+
+// Runs an op under the turn. If it needs chunks that are not loaded, `op` is left as a shape that
+// touches them.
+static karst_result run(karst_world *world, karst_op *op, karst_report *report, bool is_dry) {
+    karst_editor *editor = world->editor;
+    TRY(karst_editor_begin(editor, report, op->power));
+    if (op->shape == KARST_SHAPE_TOOL) {
+        TRY(karst_materials_check(&world->store.materials, op->material));
+        karst_hit hit = karst_store_cast(&world->store, &op->ray);
+        editor->report->hit = hit;
+        if (hit.outcome == KARST_RAY_MISSED) {
+            return KARST_OK;
+        }
+        if (hit.outcome == KARST_RAY_UNLOADED) {
+            *op = karst_carve_sphere(karst_voxel_centre(hit.voxel.x, hit.voxel.y, hit.voxel.z), 0);
+            return karst_store_require(&world->store, box_cube(hit.voxel, 1));
+        }
+        TRY(karst_op_resolve(op, &hit));
+    }
+    TRY(karst_stage_shape(editor, op));
+    return is_dry ? KARST_OK : commit(world);
+}
+
+static karst_result apply(karst_world *world, const karst_op *theirs, karst_report *report,
+                          bool is_dry) {
+    if (report) {
+        karst_report_clear(report);
+    }
+    karst_op request;
+    TRY(karst_op_read(theirs, &request));
+    // Loading happens outside the turn, so that other edits go on. The claims keep what is loaded.
+    karst_claims claims = {0};
+    karst_result result;
+    for (;;) {
+        karst_op op = request;
+        karst_mutex_lock(&world->store.turn);
+        result = karst_editor_end(world->editor, run(world, &op, report, is_dry));
+        karst_mutex_unlock(&world->store.turn);
+        if (result != KARST_ERROR_NOT_LOADED || !request.load_first) {
+            break;
+        }
+        result = karst_world_claim_shape(world, &claims, &op);
+        if (result != KARST_OK) {
+            break;
+        }
+    }
+    karst_world_unclaim(world, &claims);
+    return result;
+}
+
+karst_result karst_world_apply(karst_world *world, const karst_op *op, karst_report *report) {
+    REQUIRE(world);
+    return apply(world, op, report, false);
+}
+
+karst_result karst_world_dry_run(karst_world *world, const karst_op *op, karst_report *report) {
+    REQUIRE(world);
+    return apply(world, op, report, true);
+}
+
+static karst_result run_write(karst_world *world, karst_box box, const karst_material *voxels,
+                              karst_report *report) {
+    TRY(karst_editor_begin(world->editor, report, KARST_FULL_POWER));
+    TRY(karst_op_check_box(box));
+    TRY(karst_world_check_region(world, box));
+    TRY(karst_stage_voxels(world->editor, box, voxels));
+    return commit(world);
+}
+
+karst_result karst_world_write(karst_world *world, karst_box box, const karst_material *voxels,
+                               karst_report *report) {
+    REQUIRE(world);
+    REQUIRE(voxels);
+    karst_mutex_lock(&world->store.turn);
+    karst_result result = karst_editor_end(world->editor, run_write(world, box, voxels, report));
+    karst_mutex_unlock(&world->store.turn);
+    return result;
+}
