@@ -29,7 +29,9 @@ WITHIN_ROW = {
 
 # include/karst/NAME.h belongs to src/NAME, except for these.
 HEADER_OWNERS = {
+    "history": "src/world",
     "karst": "src/world",
+    "save": "src/world",
     "noise": "src/field",
 }
 
