@@ -3,8 +3,15 @@ karst_add_bench_program(karst-bench)
 target_link_libraries(karst-bench PRIVATE karst::world)
 
 # Topics, in the order in which they run.
+karst_add_bench(core carve)
 
 if(KARST_BENCH_PEERS)
     enable_language(CXX)
     # Peers, each only where its library is found.
+    karst_add_bench_peer(carve_dense)
+    find_library(KARST_OPENVDB openvdb)
+    find_library(KARST_TBB tbb)
+    if(KARST_OPENVDB AND KARST_TBB)
+        karst_add_bench_peer(carve_openvdb LIBRARIES ${KARST_OPENVDB} ${KARST_TBB})
+    endif()
 endif()

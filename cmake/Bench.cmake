@@ -33,7 +33,8 @@ function(karst_add_bench_peer name)
         PREFIX "" SUFFIX .so CXX_STANDARD 17 CXX_EXTENSIONS OFF
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
     target_compile_options(peer_${name} PRIVATE -march=native) # A peer runs at its best.
-    target_include_directories(peer_${name} PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+    target_include_directories(peer_${name} PRIVATE
+        ${PROJECT_SOURCE_DIR}/bench ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(peer_${name} PRIVATE ${arg_LIBRARIES})
     add_dependencies(${KARST_BENCH_PROGRAM} peer_${name})
 endfunction()

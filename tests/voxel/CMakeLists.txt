@@ -1,0 +1,2 @@
+karst_add_test(brick LIBRARIES karst::world)
+karst_add_test(cast LIBRARIES karst::world)
