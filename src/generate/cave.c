@@ -12,22 +12,22 @@ enum {
     MAX_PROOF_POINTS = 1 << 15,
 };
 
-#define LEVEL_SIZE 1280, 512, 1280
-
 static const karst_int3 room_centre = {640, 256, 640};
 
 typedef struct cave_state {
     karst_simd simd;
-    bool has_shell;
+    const karst_box *shell;
 } cave_state;
 
 // The cells that hold no bedrock.
 static karst_box inside_shell(const karst_generate_request *request) {
-    if (!((const cave_state *)request->state)->has_shell) {
+    const karst_box *shell = ((const cave_state *)request->state)->shell;
+    if (!shell) {
         return box_everywhere();
     }
-    karst_int3 first = int3_splat(SHELL_THICKNESS + (1 << request->level) - 1);
-    karst_int3 end = int3_subtract((karst_int3){LEVEL_SIZE}, int3_splat(SHELL_THICKNESS));
+    karst_int3 first =
+        int3_add(shell->min, int3_splat(SHELL_THICKNESS + (1 << request->level) - 1));
+    karst_int3 end = int3_subtract(shell->max, int3_splat(SHELL_THICKNESS));
     return (karst_box){int3_shift_down(first, request->level),
                        int3_shift_down(end, request->level)};
 }
@@ -83,9 +83,8 @@ static bool field_stays_within(karst_cave_row field, const karst_generate_reques
 }
 
 static bool cave_is_uniform(const karst_generate_request *request, karst_material *material) {
-    const cave_state *state = request->state;
     if (!box_covers(inside_shell(request), request->cells) ||
-        (state->has_shell && touches_room(request->cells, request->level))) {
+        touches_room(request->cells, request->level)) {
         return false;
     }
     *material = request->materials[KARST_ROCK];
@@ -145,7 +144,8 @@ static karst_mask built_bricks(const cave_chunk *chunk) {
     if (touches_room(request->cells, request->level)) {
         return mask_all(true);
     }
-    karst_box inside = box_from(chunk->inside, request->cells.min);
+    karst_box inside =
+        box_from(box_intersection(chunk->inside, request->cells), request->cells.min);
     karst_mask untouched =
         mask_of_box((karst_box){int3_shift_down(int3_add(inside.min, int3_splat(7)), BRICK_SHIFT),
                                 int3_shift_down(inside.max, BRICK_SHIFT)});
@@ -230,9 +230,7 @@ static karst_result cave_fill(const karst_generate_request *request, karst_write
     const cave_state *state = request->state;
     cave_chunk chunk = {
         .request = request, .writer = writer, .simd = state->simd, .inside = inside_shell(request)};
-    if (state->has_shell) {
-        chunk.built = built_bricks(&chunk);
-    }
+    chunk.built = built_bricks(&chunk);
     if (request->level <= LAST_VEINED_LEVEL) {
         sample_corners(karst_cave_veins, request, &chunk.veins);
         chunk.ore = karst_corners_cut(&chunk.veins, 8 * CAVE_ORE, state->simd);
@@ -246,7 +244,7 @@ static karst_result cave_fill(const karst_generate_request *request, karst_write
     return KARST_OK;
 }
 
-// `user` is NULL for the endless caves.
+// `user` is the box of the shell, or NULL for the endless caves.
 static karst_result cave_open(void *user, uint32_t seed, const void *parameters,
                               size_t parameter_bytes, const karst_allocator *allocator,
                               void **state) {
@@ -259,7 +257,7 @@ static karst_result cave_open(void *user, uint32_t seed, const void *parameters,
     if (!cave) {
         return FAIL_MEMORY();
     }
-    *cave = (cave_state){karst_simd_detect(), user != NULL};
+    *cave = (cave_state){karst_simd_detect(), user};
     *state = cave;
     return KARST_OK;
 }
@@ -283,8 +281,8 @@ const karst_generator karst_level_generator = {
     .size = sizeof(karst_generator),
     .name = "level",
     .version = 1,
-    .bounds = {{0, 0, 0}, {LEVEL_SIZE}},
-    .user = (void *)&room_centre,
+    .bounds = {{0, 0, 0}, {1280, 512, 1280}},
+    .user = (void *)&karst_level_generator.bounds,
     .describe_material = karst_describe_cave_material,
     .open = cave_open,
     .close = cave_close,
