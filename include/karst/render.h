@@ -9,6 +9,8 @@
 #include <karst/world.h>
 
 #define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
+#define KARST_MAX_MIRROR_RADIUS 62
+#define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31)
 
 typedef struct karst_renderer karst_renderer;
 
@@ -17,8 +19,12 @@ typedef struct karst_renderer_desc {
     // Part of the device's name, in any letter case. With NULL, a discrete GPU is preferred to an
     // integrated one, and that to a software device.
     const char *device;
-    // The GPU memory that is reserved for the mirror, once. 0 chooses it from the device.
+    // The GPU memory that is reserved for the mirror, once. 0 takes 512 MiB, or a quarter of the
+    // device's memory if that is less.
     uint64_t mirror_bytes;
+    // How far from the eye the mirror reaches, in chunks of level 0, up to KARST_MAX_MIRROR_RADIUS.
+    // Each coarser level reaches half as many of its own. 30 by default.
+    uint32_t mirror_radius;
     // The time that a frame may spend on uploads, on the calling thread. 500 by default. Edits go
     // up in the frame that finds them, whatever they cost; loaded chunks wait, nearest first.
     uint32_t upload_microseconds;
@@ -36,7 +42,8 @@ static inline karst_renderer_desc karst_renderer_defaults(void) {
 
 // Makes a renderer, which the caller owns and destroys before the world. Fails with
 // KARST_ERROR_UNSUPPORTED if there is no Vulkan 1.2 driver, and with KARST_ERROR_NOT_FOUND, naming
-// the devices, if none matches `device`.
+// the devices, if none matches `device`. No two threads may be making or destroying renderers at
+// once.
 KARST_API karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc *desc,
                                              karst_renderer **renderer);
 

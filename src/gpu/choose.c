@@ -1,0 +1,135 @@
+// Choosing among the machine's devices.
+#include "base/text.h"
+#include "gpu/device.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_DEVICES = 32, MAX_FAMILIES = 16 };
+
+typedef struct candidate {
+    VkPhysicalDevice physical;
+    VkPhysicalDeviceProperties properties;
+    uint32_t family;
+    uint32_t timestamp_bits;
+    const char *lack; // What keeps it from being used, or NULL.
+} candidate;
+
+static bool holds_name(const char *text, const char *part) {
+    for (;; text++) {
+        size_t same = 0;
+        while (part[same] && ascii_lower(text[same]) == ascii_lower(part[same])) {
+            same++;
+        }
+        if (!part[same] || !*text) {
+            return !part[same];
+        }
+    }
+}
+
+static bool find_compute_family(candidate *device) {
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
+    vkGetPhysicalDeviceQueueFamilyProperties(device->physical, &count, families);
+    for (uint32_t i = 0; i < count; i++) {
+        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+            device->family = i;
+            device->timestamp_bits = families[i].timestampValidBits;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_device_addresses(VkPhysicalDevice physical) {
+    VkPhysicalDeviceVulkan12Features newer = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                          .pNext = &newer};
+    vkGetPhysicalDeviceFeatures2(physical, &features);
+    return newer.bufferDeviceAddress;
+}
+
+static candidate examine(VkPhysicalDevice physical) {
+    candidate device = {.physical = physical};
+    vkGetPhysicalDeviceProperties(physical, &device.properties);
+    if (device.properties.apiVersion < VK_API_VERSION_1_2) {
+        device.lack = "Vulkan 1.2";
+    } else if (!has_device_addresses(physical)) {
+        device.lack = "buffer device addresses";
+    } else if (!find_compute_family(&device)) {
+        device.lack = "a compute queue";
+    }
+    return device;
+}
+
+static int merit(const candidate *device) {
+    if (device->lack) {
+        return 0;
+    }
+    switch (device->properties.deviceType) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+        return 4;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+        return 3;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU:
+        return 1;
+    default:
+        return 2;
+    }
+}
+
+static void adopt(karst_gpu *gpu, const candidate *device) {
+    gpu->physical = device->physical;
+    gpu->family = device->family;
+    gpu->timestamp_mask = device->timestamp_bits ? UINT64_MAX >> (64 - device->timestamp_bits) : 0;
+    gpu->tick_ms = device->properties.limits.timestampPeriod * 1e-6;
+    memcpy(gpu->info.name, device->properties.deviceName, sizeof gpu->info.name);
+    gpu->info.software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+
+    VkPhysicalDeviceVulkan11Properties newer = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &newer};
+    vkGetPhysicalDeviceProperties2(gpu->physical, &properties);
+    gpu->info.max_buffer_bytes = newer.maxMemoryAllocationSize;
+
+    vkGetPhysicalDeviceMemoryProperties(gpu->physical, &gpu->memory);
+    for (uint32_t i = 0; i < gpu->memory.memoryHeapCount; i++) {
+        VkMemoryHeap heap = gpu->memory.memoryHeaps[i];
+        if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
+            gpu->info.memory_bytes = MAX(gpu->info.memory_bytes, heap.size);
+        }
+    }
+}
+
+karst_result karst_gpu_choose(karst_gpu *gpu, const char *name) {
+    VkPhysicalDevice physicals[MAX_DEVICES];
+    uint32_t count = MAX_DEVICES;
+    VkResult listed = vkEnumeratePhysicalDevices(gpu->instance, &count, physicals);
+    TRY_VULKAN(listed == VK_INCOMPLETE ? VK_SUCCESS : listed, "list the Vulkan devices");
+
+    char names[ERROR_MESSAGE_SIZE] = "";
+    candidate best = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        candidate device = examine(physicals[i]);
+        size_t length = strlen(names);
+        (void)snprintf(names + length, sizeof names - length, "%s\"%s\"", i > 0 ? ", " : "",
+                       device.properties.deviceName);
+        bool named = !name || holds_name(device.properties.deviceName, name);
+        if (named && (!best.physical || merit(&device) > merit(&best))) {
+            best = device;
+        }
+    }
+    if (!best.physical) {
+        return FAIL(KARST_ERROR_NOT_FOUND,
+                    "no Vulkan device has \"%.64s\" in its name; there is %s", name ? name : "",
+                    names);
+    }
+    if (best.lack) {
+        return FAIL(KARST_ERROR_UNSUPPORTED, "the Vulkan device \"%s\" lacks %s",
+                    best.properties.deviceName, best.lack);
+    }
+    adopt(gpu, &best);
+    return KARST_OK;
+}

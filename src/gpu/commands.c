@@ -1,0 +1,235 @@
+// The stream of commands: a ring of batches, each with its own part of the staging memory.
+#include "base/bits.h"
+#include "gpu/device.h"
+
+#include <string.h>
+
+enum { STAGING_ALIGNMENT = 4 };
+
+static karst_result batch_init(karst_gpu *gpu, gpu_batch *batch) {
+    VkCommandPoolCreateInfo pool = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+        .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+        .queueFamilyIndex = gpu->family,
+    };
+    TRY_VULKAN(gpu->vk.vkCreateCommandPool(gpu->device, &pool, NULL, &batch->pool),
+               "create a command pool");
+    VkCommandBufferAllocateInfo commands = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = batch->pool,
+        .commandBufferCount = 1,
+    };
+    TRY_VULKAN(gpu->vk.vkAllocateCommandBuffers(gpu->device, &commands, &batch->commands),
+               "allocate a command buffer");
+    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    TRY_VULKAN(gpu->vk.vkCreateFence(gpu->device, &fence, NULL, &batch->done), "create a fence");
+    VkQueryPoolCreateInfo queries = {
+        .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+        .queryCount = GPU_MAX_MARKS,
+    };
+    TRY_VULKAN(gpu->vk.vkCreateQueryPool(gpu->device, &queries, NULL, &batch->timestamps),
+               "create the GPU timers");
+    return karst_gpu_buffer_create_in(gpu, MEMORY_UPLOAD, GPU_STAGING_BYTES, "the staging ring",
+                                      &batch->staging);
+}
+
+karst_result karst_gpu_batches_init(karst_gpu *gpu) {
+    for (uint32_t i = 0; i < GPU_BATCHES; i++) {
+        TRY(batch_init(gpu, &gpu->batches[i]));
+    }
+    return karst_gpu_buffer_create_in(gpu, MEMORY_READBACK, GPU_STAGING_BYTES, "reading back",
+                                      &gpu->readback);
+}
+
+void karst_gpu_batches_release(karst_gpu *gpu) {
+    for (uint32_t i = 0; i < GPU_BATCHES; i++) {
+        gpu_batch *batch = &gpu->batches[i];
+        gpu->vk.vkDestroyCommandPool(gpu->device, batch->pool, NULL);
+        gpu->vk.vkDestroyFence(gpu->device, batch->done, NULL);
+        gpu->vk.vkDestroyQueryPool(gpu->device, batch->timestamps, NULL);
+        karst_gpu_buffer_destroy(gpu, batch->staging);
+    }
+    karst_gpu_buffer_destroy(gpu, gpu->readback);
+}
+
+// Waits for a batch and keeps its times. Batches are retired oldest first.
+static VkResult retire(karst_gpu *gpu, gpu_batch *batch, uint64_t nanoseconds) {
+    if (!batch->running) {
+        return VK_SUCCESS;
+    }
+    VkResult result = gpu->vk.vkWaitForFences(gpu->device, 1, &batch->done, VK_TRUE, nanoseconds);
+    if (result != VK_SUCCESS) {
+        return result;
+    }
+    batch->running = false;
+    if (batch->marks < 2) {
+        return VK_SUCCESS;
+    }
+    gpu->tick_count = batch->marks;
+    return gpu->vk.vkGetQueryPoolResults(gpu->device, batch->timestamps, 0, batch->marks,
+                                         sizeof gpu->ticks, gpu->ticks, sizeof gpu->ticks[0],
+                                         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+}
+
+static VkResult retire_all(karst_gpu *gpu, uint64_t nanoseconds) {
+    VkResult result = VK_SUCCESS;
+    for (uint32_t i = 0; i < GPU_BATCHES && result == VK_SUCCESS; i++) {
+        result = retire(gpu, &gpu->batches[(gpu->current + i) % GPU_BATCHES], nanoseconds);
+    }
+    return result;
+}
+
+karst_result karst_gpu_wait(karst_gpu *gpu) {
+    TRY_VULKAN(retire_all(gpu, UINT64_MAX), "finish a frame");
+    return karst_gpu_check_validation(gpu);
+}
+
+karst_result karst_gpu_begin(karst_gpu *gpu) {
+    if (gpu->recording) {
+        return KARST_OK;
+    }
+    gpu_batch *batch = &gpu->batches[gpu->current];
+    TRY_VULKAN(retire(gpu, batch, UINT64_MAX), "finish a frame");
+    TRY_VULKAN(gpu->vk.vkResetFences(gpu->device, 1, &batch->done), "reset a fence");
+    TRY_VULKAN(gpu->vk.vkResetCommandPool(gpu->device, batch->pool, 0), "reset a command pool");
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    TRY_VULKAN(gpu->vk.vkBeginCommandBuffer(batch->commands, &info), "record commands");
+    gpu->recording = true;
+    batch->staged = 0;
+    batch->marks = 0;
+    gpu->vk.vkCmdResetQueryPool(batch->commands, batch->timestamps, 0, GPU_MAX_MARKS);
+    gpu->vk.vkCmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0,
+                                    1, &gpu->set, 0, NULL);
+    karst_gpu_barrier(gpu);
+    return KARST_OK;
+}
+
+// Records the gathered uploads, and gives the command buffer for whatever follows them.
+static VkCommandBuffer flush_copies(karst_gpu *gpu) {
+    gpu_batch *batch = &gpu->batches[gpu->current];
+    if (gpu->copy_count > 0) {
+        gpu->vk.vkCmdCopyBuffer(batch->commands, batch->staging->handle, gpu->copy_target,
+                                gpu->copy_count, gpu->copies);
+        gpu->copy_count = 0;
+    }
+    return batch->commands;
+}
+
+karst_result karst_gpu_submit(karst_gpu *gpu) {
+    if (!gpu->recording) {
+        return KARST_OK;
+    }
+    gpu_batch *batch = &gpu->batches[gpu->current];
+    gpu->recording = false;
+    TRY_VULKAN(gpu->vk.vkEndCommandBuffer(flush_copies(gpu)), "record commands");
+    VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .commandBufferCount = 1,
+        .pCommandBuffers = &batch->commands,
+    };
+    TRY_VULKAN(gpu->vk.vkQueueSubmit(gpu->queue, 1, &info, batch->done), "submit a frame");
+    batch->running = true;
+    gpu->current = (gpu->current + 1) % GPU_BATCHES;
+    return karst_gpu_check_validation(gpu);
+}
+
+size_t karst_gpu_upload_room(const karst_gpu *gpu) {
+    return GPU_STAGING_BYTES - gpu->batches[gpu->current].staged;
+}
+
+static void gather_copy(karst_gpu *gpu, VkBuffer target, VkBufferCopy copy) {
+    if (gpu->copy_target != target || gpu->copy_count == GPU_MAX_PENDING_COPIES) {
+        flush_copies(gpu);
+        gpu->copy_target = target;
+    }
+    VkBufferCopy *last = gpu->copy_count > 0 ? &gpu->copies[gpu->copy_count - 1] : NULL;
+    if (last && last->srcOffset + last->size == copy.srcOffset &&
+        last->dstOffset + last->size == copy.dstOffset) {
+        last->size += copy.size;
+    } else {
+        gpu->copies[gpu->copy_count++] = copy;
+    }
+}
+
+karst_result karst_gpu_upload(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset,
+                              size_t size, void **bytes) {
+    if (size > karst_gpu_upload_room(gpu)) {
+        TRY(karst_gpu_submit(gpu));
+        TRY(karst_gpu_begin(gpu));
+    }
+    gpu_batch *batch = &gpu->batches[gpu->current];
+    gather_copy(gpu, buffer->handle, (VkBufferCopy){batch->staged, offset, size});
+    *bytes = batch->staging->mapped + batch->staged;
+    batch->staged += align_up(size, STAGING_ALIGNMENT);
+    return KARST_OK;
+}
+
+karst_result karst_gpu_set_constants(karst_gpu *gpu, const void *constants, size_t size) {
+    void *bytes = NULL;
+    TRY(karst_gpu_upload(gpu, gpu->constants, 0, size, &bytes));
+    memcpy(bytes, constants, size);
+    return KARST_OK;
+}
+
+void karst_gpu_clear(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, uint64_t size) {
+    gpu->vk.vkCmdFillBuffer(flush_copies(gpu), buffer->handle, offset, size, 0);
+}
+
+static void wait_between(karst_gpu *gpu, VkPipelineStageFlags stages, VkAccessFlags accesses) {
+    VkMemoryBarrier barrier = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = accesses,
+    };
+    gpu->vk.vkCmdPipelineBarrier(
+        flush_copies(gpu), VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
+        stages, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+void karst_gpu_barrier(karst_gpu *gpu) {
+    wait_between(gpu, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
+                 VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_READ_BIT |
+                     VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
+                     VK_ACCESS_TRANSFER_WRITE_BIT);
+}
+
+void karst_gpu_dispatch(karst_gpu *gpu, const karst_gpu_program *program, uint32_t x, uint32_t y) {
+    VkCommandBuffer commands = flush_copies(gpu);
+    gpu->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program->pipeline);
+    gpu->vk.vkCmdDispatch(commands, x, y, 1);
+    karst_gpu_barrier(gpu);
+}
+
+void karst_gpu_mark(karst_gpu *gpu) {
+    gpu_batch *batch = &gpu->batches[gpu->current];
+    if (gpu->timestamp_mask != 0 && batch->marks < GPU_MAX_MARKS) {
+        gpu->vk.vkCmdWriteTimestamp(flush_copies(gpu), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                    batch->timestamps, batch->marks++);
+    }
+}
+
+double karst_gpu_span_ms(karst_gpu *gpu, uint32_t from_last) {
+    retire_all(gpu, 0); // A failure comes up again at the next wait.
+    if (from_last + 2 > gpu->tick_count) {
+        return 0;
+    }
+    const uint64_t *end = &gpu->ticks[gpu->tick_count - 1 - from_last];
+    return (double)((end[0] - end[-1]) & gpu->timestamp_mask) * gpu->tick_ms;
+}
+
+karst_result karst_gpu_read(karst_gpu *gpu, const karst_gpu_buffer *buffer, uint64_t offset,
+                            size_t size, void *bytes) {
+    for (size_t done = 0; done < size; done += GPU_STAGING_BYTES) {
+        VkBufferCopy copy = {offset + done, 0, MIN(size - done, GPU_STAGING_BYTES)};
+        TRY(karst_gpu_begin(gpu));
+        karst_gpu_barrier(gpu);
+        gpu->vk.vkCmdCopyBuffer(flush_copies(gpu), buffer->handle, gpu->readback->handle, 1, &copy);
+        wait_between(gpu, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+        TRY(karst_gpu_submit(gpu));
+        TRY(karst_gpu_wait(gpu));
+        memcpy((uint8_t *)bytes + done, gpu->readback->mapped, copy.size);
+    }
+    return KARST_OK;
+}

@@ -1,0 +1,92 @@
+// What the files of this folder share: the Vulkan objects behind gpu.h.
+#ifndef KARST_GPU_DEVICE_H
+#define KARST_GPU_DEVICE_H
+
+#include "base/error.h"
+#include "gpu/gpu.h"
+
+#include <karst_volk.h>
+
+enum { GPU_BATCHES = 2, GPU_MAX_PENDING_COPIES = 256 };
+
+struct karst_gpu_buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    uint64_t address;
+    uint8_t *mapped; // Unless it is on the device.
+};
+
+struct karst_gpu_program {
+    VkPipeline pipeline;
+};
+
+typedef struct gpu_batch {
+    VkCommandPool pool;
+    VkCommandBuffer commands;
+    VkFence done;
+    VkQueryPool timestamps;
+    karst_gpu_buffer *staging;
+    size_t staged;
+    uint32_t marks;
+    bool running;
+} gpu_batch;
+
+struct karst_gpu {
+    karst_heap *heap;
+    karst_gpu_info info;
+
+    VkInstance instance;
+    VkDebugUtilsMessengerEXT messenger;
+    karst_atomic complaints; // From the validation layer, which may speak on any thread.
+    char first_complaint[ERROR_MESSAGE_SIZE];
+
+    VkPhysicalDevice physical;
+    VkPhysicalDeviceMemoryProperties memory;
+    uint32_t family;
+    uint64_t timestamp_mask; // 0 if the queue has no clock.
+    double tick_ms;
+    VkDevice device;
+    VkQueue queue;
+    struct VolkDeviceTable vk;
+
+    karst_gpu_buffer *constants;
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool set_pool;
+    VkDescriptorSet set;
+    VkPipelineLayout layout;
+
+    gpu_batch batches[GPU_BATCHES];
+    uint32_t current; // The batch that is open, or else the oldest.
+    bool recording;
+    // Uploads to one buffer gather here, and become one command.
+    VkBuffer copy_target;
+    VkBufferCopy copies[GPU_MAX_PENDING_COPIES];
+    uint32_t copy_count;
+    karst_gpu_buffer *readback;
+    uint64_t ticks[GPU_MAX_MARKS];
+    uint32_t tick_count;
+};
+
+// Turns a Vulkan failure into Karst's. `action` completes "could not ...".
+karst_result karst_gpu_check(VkResult result, const char *action);
+
+#define TRY_VULKAN(call, action) TRY(karst_gpu_check(call, action))
+
+// The parts of a device, in the order of their making. Each release takes a half-made part too.
+karst_result karst_gpu_instance_init(karst_gpu *gpu, bool validate);
+void karst_gpu_instance_release(karst_gpu *gpu);
+karst_result karst_gpu_choose(karst_gpu *gpu, const char *name);
+karst_result karst_gpu_layout_init(karst_gpu *gpu);
+void karst_gpu_layout_release(karst_gpu *gpu);
+karst_result karst_gpu_batches_init(karst_gpu *gpu);
+void karst_gpu_batches_release(karst_gpu *gpu);
+
+// Fails once the validation layer has complained.
+karst_result karst_gpu_check_validation(karst_gpu *gpu);
+
+typedef enum gpu_memory { MEMORY_DEVICE, MEMORY_UPLOAD, MEMORY_READBACK } gpu_memory;
+
+karst_result karst_gpu_buffer_create_in(karst_gpu *gpu, gpu_memory memory, uint64_t size,
+                                        const char *purpose, karst_gpu_buffer **buffer);
+
+#endif

@@ -1,0 +1,180 @@
+// A frame's options, and the constants that follow from them.
+#include "render/frame.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "voxel/cast.h"
+
+#include <math.h>
+
+#define RADIANS_PER_DEGREE 0.017453292519943295
+#define LAMP_RIGHT_METRES 0.25
+#define LAMP_DOWN_METRES 0.15
+#define MAX_BRIGHTNESS 1e6
+
+enum { COARSEST_CHUNK = KARST_CHUNK_SIZE << KARST_MAX_LEVEL, FRAME_SPACE = 1 << FRAME_SPACE_BITS };
+
+_Static_assert(sizeof(frame_constants) <= GPU_CONSTANTS_BYTES, "the constants fit their block");
+_Static_assert(offsetof(frame_constants, windows) % 16 == 0, "std140 aligns arrays to 16");
+
+void karst_frame_init(karst_frame_desc *desc, size_t size) {
+    karst_frame_desc defaults = {.width = 1280,
+                                 .height = 720,
+                                 .camera.fov = 70,
+                                 .skips = KARST_SKIP_ALL,
+                                 .headlamp = 1,
+                                 .daylight = 1};
+    karst_options_write(desc, size, &defaults, sizeof defaults);
+}
+
+static karst_result check_camera(const karst_camera *camera) {
+    TRY(karst_point_check(camera->eye, "the camera's eye"));
+    if (!isfinite(camera->yaw)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the camera's yaw is %g; it must be finite", camera->yaw);
+    }
+    if (!(fabsf(camera->pitch) <= 90)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the camera's pitch is %g; it must be from -90 to 90",
+                    camera->pitch);
+    }
+    if (!(camera->fov > 0 && camera->fov < 180)) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "the camera's field of view is %g; it must be above 0 and below 180",
+                    camera->fov);
+    }
+    return KARST_OK;
+}
+
+static karst_result check_brightness(float brightness, const char *light) {
+    if (!(brightness >= 0 && brightness <= MAX_BRIGHTNESS)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the %s is %g; it must be from 0 to %.0f", light,
+                    brightness, MAX_BRIGHTNESS);
+    }
+    return KARST_OK;
+}
+
+karst_result karst_frame_read(const karst_frame_desc *theirs, karst_frame_desc *desc) {
+    karst_frame_init(desc, sizeof *desc);
+    TRY(karst_options_read(desc, sizeof *desc, theirs, "karst_frame_desc"));
+    bool empty = desc->width == 0 || desc->height == 0;
+    if (empty || MAX(desc->width, desc->height) > KARST_MAX_IMAGE_SIZE) {
+        return FAIL(empty ? KARST_ERROR_ARGUMENT : KARST_ERROR_LIMIT,
+                    "the image size is %ux%u; each side must be from 1 to %d pixels", desc->width,
+                    desc->height, KARST_MAX_IMAGE_SIZE);
+    }
+    if (desc->look != KARST_LOOK_FACE) {
+        return FAIL(KARST_ERROR_ARGUMENT, "there is no look %d", (int)desc->look);
+    }
+    if ((uint32_t)desc->debug_view > KARST_DEBUG_STEPS) {
+        return FAIL(KARST_ERROR_ARGUMENT, "there is no debug view %d", (int)desc->debug_view);
+    }
+    if (desc->skips > KARST_SKIP_ALL) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the skips 0x%X have unknown bits", desc->skips);
+    }
+    TRY(check_brightness(desc->headlamp, "headlamp"));
+    TRY(check_brightness(desc->daylight, "daylight"));
+    return check_camera(&desc->camera);
+}
+
+karst_result karst_frame_check(const karst_frame_desc *desc) {
+    karst_frame_desc whole;
+    return karst_frame_read(desc, &whole);
+}
+
+// Exact at the right angles, so that a view along an axis has rays that run along it.
+static double sine(double degrees) {
+    double turned = remainder(degrees, 360);
+    turned = fabs(turned) > 90 ? copysign(180, turned) - turned : turned;
+    return sin(turned * RADIANS_PER_DEGREE);
+}
+
+static double cosine(double degrees) {
+    return sine(90 - fabs(remainder(degrees, 360)));
+}
+
+static vec3 scaled(double x, double y, double z, double factor) {
+    return (vec3){(float)(x * factor), (float)(y * factor), (float)(z * factor)};
+}
+
+static float fraction(karst_fixed position) {
+    return (float)(position & (KARST_FIXED_ONE - 1)) / KARST_FIXED_ONE;
+}
+
+static void aim(frame_constants *frame, const karst_camera *camera) {
+    double sin_yaw = sine(camera->yaw), cos_yaw = cosine(camera->yaw);
+    double sin_pitch = sine(camera->pitch), cos_pitch = cosine(camera->pitch);
+    double pixel = 2 * tan(camera->fov * RADIANS_PER_DEGREE / 2) / frame->height;
+    double up[3] = {-sin_yaw * sin_pitch, cos_pitch, cos_yaw * sin_pitch};
+    frame->forward = scaled(sin_yaw * cos_pitch, sin_pitch, -cos_yaw * cos_pitch, 1);
+    frame->right = scaled(cos_yaw, 0, sin_yaw, pixel);
+    frame->up = scaled(up[0], up[1], up[2], pixel);
+    frame->lamp =
+        scaled(cos_yaw * LAMP_RIGHT_METRES - up[0] * LAMP_DOWN_METRES, -up[1] * LAMP_DOWN_METRES,
+               sin_yaw * LAMP_RIGHT_METRES - up[2] * LAMP_DOWN_METRES, 1 / frame->voxel_metres);
+    frame->eye_fraction =
+        (vec3){fraction(camera->eye.x), fraction(camera->eye.y), fraction(camera->eye.z)};
+}
+
+// The part of a box of cells, 2^shift voxels a side, that frame space holds, as seen from there.
+// Its last coarse chunk on each side is left out, so that a ray stops before it can overflow.
+static karst_box in_frame_space(karst_box box, karst_int3 origin, int shift) {
+    karst_int3 corner = int3_shift_down(origin, shift);
+    karst_box usable = box_cube(int3_add(corner, int3_splat(COARSEST_CHUNK >> shift)),
+                                (FRAME_SPACE - 2 * COARSEST_CHUNK) >> shift);
+    karst_box part = box_intersection(box, usable);
+    return box_is_empty(part) ? box_cube(int3_splat(0), 0) : box_from(part, corner);
+}
+
+static window_constants describe_window(const mirror_window *window, karst_int3 origin, int level) {
+    karst_box box = in_frame_space(window->box, origin, CHUNK_SHIFT + level);
+    return (window_constants){
+        .low = box.min,
+        .size = int3_subtract(box.max, box.min),
+        .turn = int3_shift_down(origin, CHUNK_SHIFT + level),
+        .wrap = int3_subtract(window->edges, int3_splat(1)),
+        .first = window->first,
+        .stride_y = (uint32_t)window->edges.x,
+        .stride_z = (uint32_t)(window->edges.x * window->edges.y),
+    };
+}
+
+static void place(frame_constants *frame, karst_int3 eye, const karst_mirror *mirror) {
+    karst_int3 coarse = int3_shift_down(eye, CHUNK_SHIFT + KARST_MAX_LEVEL);
+    frame->origin = int3_subtract(int3_scale(coarse, COARSEST_CHUNK), int3_splat(FRAME_SPACE / 2));
+    frame->eye_voxel = int3_subtract(eye, frame->origin);
+    karst_box bounds = in_frame_space(mirror->store->bounds, frame->origin, 0);
+    frame->bounds_low = bounds.min;
+    frame->bounds_high = bounds.max;
+    frame->eye_outside = !box_holds(bounds, frame->eye_voxel);
+    frame->top_level = karst_mirror_top_level(mirror);
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        frame->windows[level] = describe_window(&mirror->windows[level], frame->origin, level);
+    }
+}
+
+static uint32_t skip_sizes(uint32_t skips) {
+    return 1U << 0 | (skips & KARST_SKIP_BRICK_CELLS ? 1U << 1 | 1U << 2 : 0) |
+           (skips & KARST_SKIP_BRICKS ? 1U << BRICK_SHIFT : 0) |
+           (skips & KARST_SKIP_CHUNK_CELLS ? 1U << 4 | 1U << 5 : 0) |
+           (skips & KARST_SKIP_CHUNKS ? 1U << CHUNK_SHIFT : 0) |
+           (skips & KARST_SKIP_BEAMS ? SKIP_BEAMS : 0);
+}
+
+frame_constants karst_frame_constants(const karst_frame_desc *desc, const karst_mirror *mirror,
+                                      float voxel_metres) {
+    frame_constants frame = {
+        .pool = karst_gpu_address(mirror->buffer),
+        .materials = karst_gpu_address(mirror->materials),
+        .width = desc->width,
+        .height = desc->height,
+        .tiles_across = (desc->width + TILE_SIZE - 1) / TILE_SIZE,
+        .skips = skip_sizes(desc->skips),
+        .show_steps = desc->debug_view == KARST_DEBUG_STEPS,
+        .lamp_brightness = desc->headlamp,
+        .daylight = desc->daylight,
+        .sun = {0.64F, 0.6F, 0.48F},
+        .voxel_metres = voxel_metres,
+    };
+    aim(&frame, &desc->camera);
+    place(&frame, camera_voxel(&desc->camera), mirror);
+    return frame;
+}

@@ -1,0 +1,124 @@
+// The mirror's nodes. They form an octree over the levels, through which a ray finds the finest
+// chunk at any point; this file keeps it and the windows' entries in step.
+#include "base/error.h"
+#include "render/mirror.h"
+#include "voxel/mip.h"
+
+static karst_result queue_entry(karst_mirror *mirror, karst_chunk_key key,
+                                const mirror_node *node) {
+    // Two chunks may have one entry in turn as a window moves, and the later must win.
+    uint32_t place[4] = {window_entry(&mirror->windows[key.level], chunk_key_place(key))};
+    uint32_t *entry = karst_map_put(&mirror->entries, place);
+    if (!entry) {
+        return FAIL_MEMORY();
+    }
+    uint64_t cells = 0;
+    uint32_t slots = 0;
+    if (node->mirrored) {
+        cells = mask_cells(&node->chunk->occupied);
+        slots = node->base ? POINTER | pool_range_of(&mirror->pool, node->base)->offset
+                           : node->chunk->slots[0];
+    }
+    entry[0] = (uint32_t)cells;
+    entry[1] = (uint32_t)(cells >> 32);
+    entry[2] = slots;
+    entry[3] = node->finer | (node->mirrored ? ENTRY_MIRRORED : 0);
+    return KARST_OK;
+}
+
+// Queues a node's entry and tells its ancestors. Nodes that have no more use are removed.
+static karst_result publish(karst_mirror *mirror, karst_chunk_key key, mirror_node *node) {
+    for (;;) {
+        TRY(queue_entry(mirror, key, node));
+        bool present = node->mirrored || node->finer != 0;
+        if (!present && !node->chunk) {
+            karst_map_remove(&mirror->nodes, &key);
+        }
+        if (key.level == KARST_MAX_LEVEL) {
+            return KARST_OK;
+        }
+        uint8_t octant = (uint8_t)(1U << octant_of(chunk_key_place(key)));
+        key = chunk_key(int3_shift_down(chunk_key_place(key), 1), key.level + 1);
+        node = present ? karst_map_put(&mirror->nodes, &key) : mirror_find(mirror, key);
+        if (!node) {
+            return present ? FAIL_MEMORY() : KARST_OK;
+        }
+        if (((node->finer & octant) != 0) == present) {
+            return KARST_OK;
+        }
+        node->finer ^= octant;
+    }
+}
+
+void karst_mirror_free_blocks(karst_mirror *mirror, mirror_node *node) {
+    karst_pool_give_back(&mirror->pool, node->base);
+    karst_pool_give_back(&mirror->pool, node->patch);
+    node->base = 0;
+    node->patch = 0;
+    node->patch_used = 0;
+}
+
+karst_result karst_mirror_show(karst_mirror *mirror, karst_chunk_key key) {
+    mirror_node *node = mirror_find(mirror, key);
+    mirror->level_chunks[key.level] += !node->mirrored;
+    node->mirrored = true;
+    karst_map_remove(&mirror->waiting, &key);
+    return publish(mirror, key, node);
+}
+
+static karst_result hide(karst_mirror *mirror, karst_chunk_key key, mirror_node *node) {
+    karst_mirror_free_blocks(mirror, node);
+    mirror->level_chunks[key.level] -= node->mirrored;
+    node->mirrored = false;
+    return publish(mirror, key, node);
+}
+
+static karst_result make_wait(karst_mirror *mirror, karst_chunk_key key) {
+    return karst_map_put(&mirror->waiting, &key) ? KARST_OK : FAIL_MEMORY();
+}
+
+karst_result karst_mirror_evict(karst_mirror *mirror, karst_chunk_key key) {
+    TRY(make_wait(mirror, key));
+    return hide(mirror, key, mirror_find(mirror, key));
+}
+
+static karst_result forget(karst_mirror *mirror, karst_chunk_key key) {
+    mirror_node *node = mirror_find(mirror, key);
+    if (!node || !node->chunk) {
+        return KARST_OK;
+    }
+    karst_chunk_release(node->chunk);
+    node->chunk = NULL;
+    karst_map_remove(&mirror->waiting, &key);
+    return hide(mirror, key, node);
+}
+
+static karst_result note_edit(karst_mirror *mirror, karst_chunk_key key, const karst_mask *bricks) {
+    karst_mask *stale = karst_map_put(&mirror->edits, &key);
+    if (!stale) {
+        return FAIL_MEMORY();
+    }
+    *stale = mask_or(stale, bricks);
+    return KARST_OK;
+}
+
+// Within one update a place is always given the same chunk, since the store is locked meanwhile.
+karst_result karst_mirror_notice(karst_mirror *mirror, karst_chunk_key key,
+                                 const karst_chunk *chunk, const karst_mask *bricks) {
+    mirror->full = false;
+    if (!chunk) {
+        return forget(mirror, key);
+    }
+    mirror_node *node = karst_map_put(&mirror->nodes, &key);
+    if (!node) {
+        return FAIL_MEMORY();
+    }
+    const karst_chunk *before = node->chunk;
+    node->chunk = karst_chunk_retain(chunk);
+    karst_chunk_release(before);
+    if (chunk_is_uniform(chunk)) {
+        karst_mirror_free_blocks(mirror, node);
+        return karst_mirror_show(mirror, key);
+    }
+    return node->mirrored ? note_edit(mirror, key, bricks) : make_wait(mirror, key);
+}

@@ -1,0 +1,134 @@
+// Bringing the last frame's images back to the CPU.
+#include "base/error.h"
+#include "render/renderer.h"
+
+#include <math.h>
+
+enum { TEXELS_AT_ONCE = 1 << 18 };
+
+_Static_assert(FACE_NONE == KARST_FACE_NONE && OUTCOME_MISSED == KARST_RAY_MISSED &&
+                   OUTCOME_HIT == KARST_RAY_HIT && OUTCOME_UNLOADED == KARST_RAY_UNLOADED,
+               "texels hold the public values");
+
+typedef struct texel {
+    float depth;
+    uint32_t fields;
+} texel;
+
+// Stores what a pixel's texel says in an array over the image.
+typedef void (*texel_reader)(const frame_constants *frame, texel value, size_t pixel, void *array);
+
+static size_t pixel_count(const frame_constants *frame) {
+    return (size_t)frame->width * frame->height;
+}
+
+static karst_result check_drawn(const karst_renderer *renderer) {
+    REQUIRE(renderer);
+    if (renderer->frame.width == 0) {
+        return FAIL(KARST_ERROR_ARGUMENT, "there is no frame to read: render one first");
+    }
+    return KARST_OK;
+}
+
+static karst_result check_room(const karst_renderer *renderer, const void *array, size_t pixels) {
+    TRY(check_drawn(renderer));
+    REQUIRE(array);
+    if (pixels < pixel_count(&renderer->frame)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the frame is %ux%u, and there is room for %zu pixels",
+                    renderer->frame.width, renderer->frame.height, pixels);
+    }
+    return KARST_OK;
+}
+
+static karst_result fetch_texels(karst_renderer *renderer, size_t first, size_t count,
+                                 texel *texels) {
+    return karst_gpu_read(renderer->gpu, renderer->passes.images[IMAGE_TEXELS], first * TEXEL_BYTES,
+                          count * TEXEL_BYTES, texels);
+}
+
+static karst_result read_texels(karst_renderer *renderer, texel_reader read, void *array,
+                                size_t pixels) {
+    TRY(check_room(renderer, array, pixels));
+    size_t total = pixel_count(&renderer->frame);
+    size_t room = MIN(total, TEXELS_AT_ONCE);
+    texel *texels = karst_allocate(&renderer->heap, room * sizeof *texels);
+    karst_result result = texels ? KARST_OK : FAIL_MEMORY();
+    for (size_t first = 0; first < total && result == KARST_OK; first += room) {
+        size_t count = MIN(total - first, room);
+        result = fetch_texels(renderer, first, count, texels);
+        for (size_t i = 0; i < count && result == KARST_OK; i++) {
+            read(&renderer->frame, texels[i], first + i, array);
+        }
+    }
+    karst_release(&renderer->heap, texels, room * sizeof *texels);
+    return result;
+}
+
+// One coordinate of the lowest voxel of the cell that is near a position and has these low bits.
+static int32_t settle(double position, uint32_t low_bits, uint32_t size) {
+    int32_t near = (int32_t)floor(position) >> size;
+    return (near - 2 + (((int32_t)low_bits - near + 2) & 3)) * (1 << size);
+}
+
+static karst_hit decode(const frame_constants *frame, texel value, size_t pixel) {
+    karst_hit hit = {.outcome = (karst_ray_outcome)(value.fields >> TEXEL_OUTCOME_SHIFT & 3),
+                     .face = (karst_face)(value.fields >> TEXEL_FACE_SHIFT & 7)};
+    if (hit.outcome != KARST_RAY_HIT) {
+        return hit;
+    }
+    size_t row = pixel / frame->width;
+    double across = (double)(pixel % frame->width) + 0.5 - 0.5 * frame->width;
+    double down = (double)row + 0.5 - 0.5 * frame->height;
+    double x = frame->forward.x + across * frame->right.x - down * frame->up.x;
+    double y = frame->forward.y + across * frame->right.y - down * frame->up.y;
+    double z = frame->forward.z + across * frame->right.z - down * frame->up.z;
+    double time = value.depth / sqrt(x * x + y * y + z * z);
+    uint32_t size = value.fields >> TEXEL_SIZE_SHIFT & 15;
+    uint32_t cell = value.fields >> TEXEL_CELL_SHIFT;
+    karst_int3 voxel = {
+        settle(x * time + frame->eye_fraction.x + frame->eye_voxel.x, cell, size),
+        settle(y * time + frame->eye_fraction.y + frame->eye_voxel.y, cell >> 2, size),
+        settle(z * time + frame->eye_fraction.z + frame->eye_voxel.z, cell >> 4, size)};
+    hit.voxel = int3_add(voxel, frame->origin);
+    hit.material = (karst_material)value.fields;
+    hit.distance = (karst_fixed)(value.depth * KARST_FIXED_ONE);
+    return hit;
+}
+
+static void read_depth(const frame_constants *frame, texel value, size_t pixel, void *array) {
+    (void)frame;
+    ((float *)array)[pixel] = value.depth;
+}
+
+static void read_hit(const frame_constants *frame, texel value, size_t pixel, void *array) {
+    ((karst_hit *)array)[pixel] = decode(frame, value, pixel);
+}
+
+karst_result karst_renderer_read_colour(karst_renderer *renderer, uint8_t *rgba, size_t pixels) {
+    TRY(check_room(renderer, rgba, pixels));
+    return karst_gpu_read(renderer->gpu, renderer->passes.images[IMAGE_COLOURS], 0,
+                          4 * pixel_count(&renderer->frame), rgba);
+}
+
+karst_result karst_renderer_read_depth(karst_renderer *renderer, float *depth, size_t pixels) {
+    return read_texels(renderer, read_depth, depth, pixels);
+}
+
+karst_result karst_renderer_read_hits(karst_renderer *renderer, karst_hit *hits, size_t pixels) {
+    return read_texels(renderer, read_hit, hits, pixels);
+}
+
+karst_result karst_renderer_pick(karst_renderer *renderer, uint32_t x, uint32_t y, karst_hit *hit) {
+    TRY(check_drawn(renderer));
+    REQUIRE(hit);
+    const frame_constants *frame = &renderer->frame;
+    if (x >= frame->width || y >= frame->height) {
+        return FAIL(KARST_ERROR_ARGUMENT, "pixel %u,%u is outside the %ux%u frame", x, y,
+                    frame->width, frame->height);
+    }
+    size_t pixel = (size_t)y * frame->width + x;
+    texel value;
+    TRY(fetch_texels(renderer, pixel, 1, &value));
+    *hit = decode(frame, value, pixel);
+    return KARST_OK;
+}

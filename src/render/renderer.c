@@ -1,0 +1,125 @@
+// The renderer's life, and the order of a frame.
+#include "render/renderer.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/options.h"
+#include "render/frame.h"
+#include "world/world.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void karst_renderer_init(karst_renderer_desc *desc, size_t size) {
+    karst_renderer_desc defaults = {.mirror_radius = 30, .upload_microseconds = 500};
+    karst_options_write(desc, size, &defaults, sizeof defaults);
+}
+
+static karst_result read_desc(const karst_renderer_desc *theirs, karst_renderer_desc *desc) {
+    karst_renderer_init(desc, sizeof *desc);
+    TRY(karst_options_read(desc, sizeof *desc, theirs, "karst_renderer_desc"));
+    if (desc->mirror_radius < 1 || desc->mirror_radius > KARST_MAX_MIRROR_RADIUS) {
+        return FAIL(KARST_ERROR_LIMIT, "the mirror's radius is %u chunks; it must be from 1 to %d",
+                    desc->mirror_radius, KARST_MAX_MIRROR_RADIUS);
+    }
+    if (desc->mirror_bytes > KARST_MAX_MIRROR_BYTES) {
+        return FAIL(KARST_ERROR_LIMIT, "a mirror of %" PRIu64 " bytes is past the limit of 2 GiB",
+                    desc->mirror_bytes);
+    }
+    return KARST_OK;
+}
+
+static karst_result start(karst_renderer *renderer, const karst_renderer_desc *desc) {
+    renderer->upload_nanoseconds = (uint64_t)desc->upload_microseconds * 1000;
+    TRY(karst_gpu_create(&renderer->heap, desc->device, desc->validate, &renderer->gpu));
+    return karst_mirror_init(&renderer->mirror, &renderer->heap, &renderer->world->store,
+                             renderer->gpu, desc);
+}
+
+karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc *desc,
+                                   karst_renderer **renderer) {
+    REQUIRE(renderer);
+    *renderer = NULL;
+    REQUIRE(world);
+    karst_renderer_desc whole;
+    TRY(read_desc(desc, &whole));
+    void *owner = NULL;
+    TRY(karst_heap_create_owner(&world->heap.allocator, sizeof **renderer, &owner));
+    karst_renderer *made = owner;
+    made->world = world;
+    karst_result result = start(made, &whole);
+    if (result != KARST_OK) {
+        karst_renderer_destroy(made);
+        return result;
+    }
+    *renderer = made;
+    return KARST_OK;
+}
+
+void karst_renderer_destroy(karst_renderer *renderer) {
+    if (!renderer) {
+        return;
+    }
+    if (renderer->gpu) {
+        karst_passes_release(&renderer->passes, renderer->gpu);
+        karst_mirror_release(&renderer->mirror);
+        karst_gpu_destroy(renderer->gpu);
+    }
+    karst_heap_destroy_owner(renderer, sizeof *renderer);
+}
+
+const char *karst_renderer_device_name(const karst_renderer *renderer) {
+    return renderer ? karst_gpu_describe(renderer->gpu)->name : "";
+}
+
+bool karst_renderer_is_software(const karst_renderer *renderer) {
+    return renderer && karst_gpu_describe(renderer->gpu)->software;
+}
+
+static karst_result record(karst_renderer *renderer, const karst_frame_desc *desc) {
+    uint64_t deadline =
+        desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + renderer->upload_nanoseconds;
+    karst_gpu_mark(renderer->gpu);
+    TRY(karst_mirror_update(&renderer->mirror, camera_voxel(&desc->camera), deadline));
+    renderer->frame = karst_frame_constants(desc, &renderer->mirror, renderer->world->voxel_size);
+    return karst_passes_record(&renderer->passes, renderer->gpu, &renderer->frame);
+}
+
+karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc) {
+    REQUIRE(renderer);
+    karst_frame_desc whole;
+    TRY(karst_frame_read(desc, &whole));
+    TRY(karst_gpu_begin(renderer->gpu));
+    // What was recorded before a failure still runs, since the mirror counts on its uploads.
+    karst_result recorded = record(renderer, &whole);
+    karst_result submitted = karst_gpu_submit(renderer->gpu);
+    if (recorded != KARST_OK || submitted != KARST_OK) {
+        renderer->frame.width = 0;
+        renderer->mirror.sound = renderer->mirror.sound && submitted == KARST_OK;
+    }
+    return submitted != KARST_OK ? submitted : recorded;
+}
+
+karst_result karst_renderer_wait(karst_renderer *renderer) {
+    REQUIRE(renderer);
+    return karst_gpu_wait(renderer->gpu);
+}
+
+double karst_renderer_pass_ms(karst_renderer *renderer, const char *name) {
+    for (uint32_t pass = 0; renderer && name && pass < PASS_COUNT; pass++) {
+        if (strcmp(name, karst_pass_name(pass)) == 0) {
+            return karst_gpu_span_ms(renderer->gpu, PASS_COUNT - 1 - pass);
+        }
+    }
+    return 0;
+}
+
+karst_result karst_renderer_mirror_stats(const karst_renderer *renderer,
+                                         karst_mirror_stats *stats) {
+    REQUIRE(renderer);
+    karst_mirror_stats ours = {0};
+    TRY(karst_options_read(&ours, sizeof ours, stats, "karst_mirror_stats"));
+    ours = karst_mirror_measure(&renderer->mirror);
+    karst_options_write(stats, stats->size, &ours, sizeof ours);
+    return KARST_OK;
+}

@@ -1,0 +1,18 @@
+// What a renderer is made of.
+#ifndef KARST_RENDER_RENDERER_H
+#define KARST_RENDER_RENDERER_H
+
+#include "render/mirror.h"
+#include "render/passes.h"
+
+struct karst_renderer {
+    karst_heap heap;
+    karst_world *world;
+    karst_gpu *gpu;
+    karst_mirror mirror;
+    karst_passes passes;
+    uint64_t upload_nanoseconds;
+    frame_constants frame; // The last one. Its width is 0 while the images hold none.
+};
+
+#endif

@@ -1,0 +1,52 @@
+// Primary visibility: walks each pixel's ray through the runs of its tile's beam, into the G-buffer.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "frame.glsl"
+#include "mirror.glsl"
+#include "march.glsl"
+#include "texel.glsl"
+
+layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
+
+// Dark blue, through red at 16 steps and yellow at 64, to white at 256.
+vec3 heat(uint steps) {
+    float level = log2(float(steps + 1)) / 8;
+    vec3 warm = clamp(vec3(2, 4, 4) * level - vec3(0, 2, 3), 0, 1);
+    return warm + vec3(0, 0, max(0.4 - abs(1.6 * level - 0.3), 0));
+}
+
+Hit follow_beam(inout Ray ray, uint tile) {
+    bool use_beam = !INSPECTING || (frame.skips & SKIP_BEAMS) != 0;
+    vec3 axis = use_beam ? Beams(frame.beams).beams[tile].axis.xyz : vec3(0);
+    float pace = dot(ray.pace, axis);
+    Hit hit;
+    for (uint i = 0;; i++) {
+        float end = NEVER;
+        if (use_beam) {
+            vec2 run = Beams(frame.beams).beams[tile].runs[i];
+            precise vec3 first_of_run = (ray.first + (run.x + 1 - ray.ahead)) * axis;
+            ray.voxel = max(ray.voxel, first_of_run);
+            catch_up(ray, run.x * pace);
+            end = run.y * pace;
+        }
+        if (march(ray, end, hit) || i == BEAM_RUNS - 1) {
+            return hit;
+        }
+    }
+}
+
+void main() {
+    uvec2 pixel = gl_GlobalInvocationID.xy;
+    if (!is_in_image(pixel)) {
+        return;
+    }
+    vec3 direction = ray_through(vec2(pixel) + 0.5);
+    float span = length(direction);
+    Ray ray = ray_from_eye(direction);
+    Hit hit = follow_beam(ray, pixel.y / TILE_SIZE * frame.tiles_across + pixel.x / TILE_SIZE);
+    Texels(frame.texels).texels[pixel_index(pixel)] =
+        hit.outcome == OUTCOME_HIT ? pack_hit(hit, hit.time * span) : pack_miss(hit.outcome);
+    if (INSPECTING && frame.show_steps != 0) {
+        Colours(frame.colours).colours[pixel_index(pixel)] = packUnorm4x8(vec4(heat(ray.steps), 1));
+    }
+}

@@ -1,0 +1,127 @@
+// Reading the mirror: entries, slots and the bricks of voxel/layout.h.
+
+layout(buffer_reference, std430) restrict readonly buffer PoolWords {
+    uint words[];
+};
+layout(buffer_reference, std430) restrict readonly buffer PoolPairs {
+    uvec2 pairs[];
+};
+layout(buffer_reference, std430) restrict readonly buffer PoolEntries {
+    uvec4 entries[];
+};
+
+bool is_pointer(uint slot) {
+    return slot >= POINTER;
+}
+
+// A word of what a slot points to. The product drops the slot's flag.
+uint load_word(uint slot, uint word) {
+    return PoolWords(frame.pool).words[slot * (BRICK_ALIGNMENT / 4) + word];
+}
+
+// The entry of a level's chunk that holds a voxel.
+uvec4 load_entry(ivec3 voxel, uint level) {
+    window_constants window = frame.windows[level];
+    ivec3 chunk = voxel >> (level + CHUNK_SHIFT);
+    if (any(greaterThanEqual(uvec3(chunk - window.low), uvec3(window.size)))) {
+        return uvec4(0);
+    }
+    uvec3 at = uvec3((chunk + window.turn) & window.wrap);
+    uint index = window.first + at.x + at.y * window.stride_y + at.z * window.stride_z;
+    return PoolEntries(frame.pool).entries[index];
+}
+
+// A place is a cell of a chunk, as x + (y << 10) + (z << 20). With the fields so far apart, a mask
+// and a product gather any of their bits into an index.
+const uint EACH_AXIS = 1 | 1 << 10 | 1 << 20;
+
+uint place_of(uvec3 cell) {
+    cell &= 63u;
+    return cell.x + (cell.y << 10) + (cell.z << 20);
+}
+
+// x + 8y + 64z, of the three bits from `shift` up.
+uint index_of_8(uint place, uint shift) {
+    return (place & 7 * EACH_AXIS << shift) * ((1u << 23 | 1u << 16 | 1u << 9) >> shift) >> 23;
+}
+
+// x + 4y + 16z, of the two bits from `shift` up.
+uint index_of_4(uint place, uint shift) {
+    return (place & 3 * EACH_AXIS << shift) * ((1u << 26 | 1u << 18 | 1u << 10) >> shift) >> 26;
+}
+
+bool has_bit(uint word, uint index) {
+    return (word >> (index & 31) & 1) != 0;
+}
+
+uint load_slot(uvec4 entry, uint place) {
+    return is_pointer(entry.z) ? load_word(entry.z, index_of_8(place, BRICK_SHIFT)) : entry.z;
+}
+
+// The slot must be a pointer.
+uvec2 load_brick_cells(uint slot) {
+    return PoolPairs(frame.pool).pairs[slot * (BRICK_ALIGNMENT / 8) + BRICK_CELLS_OFFSET / 8];
+}
+
+// A voxel's bit in the mask that starts at byte `offset` of a brick.
+bool load_mask_bit(uint slot, uint offset, uint place) {
+    uint voxel = index_of_8(place, 0);
+    return has_bit(load_word(slot, offset / 4 + voxel / 32), voxel);
+}
+
+bool is_solid(uint slot, uint place) {
+    return is_pointer(slot) ? load_mask_bit(slot, BRICK_SOLID_OFFSET, place) : slot != 0;
+}
+
+// The material of a solid cell.
+uint load_material(uint slot, uint place) {
+    if (!is_pointer(slot)) {
+        return slot;
+    }
+    // The palette's size is the high half of one word, and the palette starts the next.
+    uvec2 head = PoolPairs(frame.pool).pairs[slot * (BRICK_ALIGNMENT / 8) +
+                                             BRICK_PALETTE_SIZE_OFFSET / 8];
+    uint size = head.x >> 16;
+    if (size == 1) {
+        return head.y & 0xFFFF;
+    }
+    uint planes = (BRICK_PALETTE_OFFSET + 2 * size + BRICK_ALIGNMENT - 1) & -BRICK_ALIGNMENT;
+    uint index = 0;
+    [[dont_unroll]] for (uint bit = 1; bit < size; bit *= 2) {
+        index |= load_mask_bit(slot, planes, place) ? bit : 0;
+        planes += BRICK_PLANE_BYTES;
+    }
+    return load_word(slot, BRICK_PALETTE_OFFSET / 4 + index / 2) >> (index & 1) * 16 & 0xFFFF;
+}
+
+// An aligned cube in which one chunk is the finest that is mirrored, or in which none is.
+struct Region {
+    uvec4 entry;
+    uint level;
+    uint size; // The cube is 2^size voxels a side.
+};
+
+// Finds the region around a voxel. The search starts at `level`, which changes only its cost.
+Region find_region(ivec3 voxel, uint level) {
+    uvec4 entry = load_entry(voxel, level);
+    if (entry.w == ENTRY_MIRRORED) {
+        return Region(entry, level, level + CHUNK_SHIFT);
+    }
+    // The entries with any flag form an octree. Its deepest node around the voxel gives the size,
+    // and the first chunk from there up gives the content.
+    while (entry.w == 0 && level < frame.top_level) {
+        entry = load_entry(voxel, ++level);
+    }
+    for (;;) {
+        ivec3 octant = voxel >> (level + CHUNK_SHIFT - 1) & 1;
+        if (!has_bit(entry.w, octant.x + 2 * octant.y + 4 * octant.z)) {
+            break;
+        }
+        entry = load_entry(voxel, --level);
+    }
+    uint size = level + CHUNK_SHIFT - ((entry.w & ENTRY_FINER) != 0 ? 1 : 0);
+    while (entry.w < ENTRY_MIRRORED && level < frame.top_level) {
+        entry = load_entry(voxel, ++level);
+    }
+    return Region(entry, level, size);
+}

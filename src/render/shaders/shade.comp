@@ -1,0 +1,162 @@
+// Lights the G-buffer with the headlamp, the sun and the sky, and maps it to sRGB.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "frame.glsl"
+#include "mirror.glsl"
+#include "march.glsl"
+#include "texel.glsl"
+
+layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
+
+layout(buffer_reference, std430) restrict readonly buffer Materials {
+    material_constants materials[];
+};
+
+const vec3 LAMP_COLOUR = vec3(1.0, 0.86, 0.66) * 90; // At one metre.
+const vec3 BOUNCE_COLOUR = vec3(0.62, 0.78, 1.0) * 0.22;
+const float BOUNCE_METRES = 22;
+const vec3 SUN_COLOUR = vec3(1.0, 0.91, 0.76) * 2.3;
+const vec3 ZENITH_COLOUR = vec3(0.13, 0.32, 0.90);
+const vec3 HORIZON_COLOUR = vec3(0.78, 0.95, 1.25);
+const vec3 SKY_LIGHT = vec3(0.42, 0.54, 0.78);
+const vec3 GROUND_LIGHT = vec3(0.20, 0.19, 0.16);
+const float HAZE_METRES = 3500;
+const vec3 MURK_COLOUR = vec3(0.004, 0.008, 0.016);
+const float MURK_METRES = 70;
+
+vec3 from_srgb(vec3 colour) {
+    return mix(colour / 12.92, pow((colour + 0.055) / 1.055, vec3(2.4)),
+               greaterThan(colour, vec3(0.04045)));
+}
+
+vec3 to_srgb(vec3 colour) {
+    return mix(colour * 12.92, 1.055 * pow(colour, vec3(1 / 2.4)) - 0.055,
+               greaterThan(colour, vec3(0.0031308)));
+}
+
+// Rolls highlights off towards white, mostly along their own hue.
+vec3 tone_map(vec3 light) {
+    float peak = max(greatest(light), 1e-6);
+    return mix(light * ((1 - exp(-peak)) / peak), 1 - exp(-light), 0.5);
+}
+
+vec3 haze_colour(vec3 direction) {
+    float glow = pow(max(dot(direction, frame.sun), 0), 8);
+    float height = 1 - exp(-4 * max(direction.y, 0));
+    return (mix(HORIZON_COLOUR, ZENITH_COLOUR, height) + 0.2 * glow * SUN_COLOUR) * frame.daylight;
+}
+
+vec3 sky_colour(vec3 direction) {
+    float disc = smoothstep(0.9997, 0.9999, dot(direction, frame.sun));
+    return haze_colour(direction) + 10 * disc * frame.daylight * SUN_COLOUR;
+}
+
+// A ray that leaves the surface from just inside the air in front of it.
+Ray ray_from_surface(Surface surface, vec3 direction) {
+    float edge = float(1 << surface.size);
+    vec3 along = clamp(surface.within * edge, 1.0 / 512, edge - 1.0 / 512);
+    vec3 across = (surface.normal * 0.5 + 0.5) * edge + surface.normal / 512;
+    vec3 offset = mix(along, across, notEqual(surface.normal, vec3(0)));
+    Ray ray = make_ray(surface.corner + ivec3(floor(offset)), fract(offset), direction);
+    ray.level = surface.size;
+    return ray;
+}
+
+// 1 if the cell that holds a voxel is solid, in the surface's level.
+float solid_at(Surface surface, ivec3 voxel) {
+    uint place = place_of(uvec3(voxel >> surface.size));
+    return float(is_solid(load_slot(load_entry(voxel, surface.size), place), place));
+}
+
+// The light that the three cells around the face's nearest corner leave, from 0.4 to 1.
+float corner_light(Surface surface) {
+    vec3 u = abs(surface.normal.yzx);
+    vec3 v = abs(surface.normal.zxy);
+    vec3 off_centre = surface.within - 0.5;
+    ivec3 outward = mix(ivec3(-1), ivec3(1), greaterThan(off_centre, vec3(0))) << surface.size;
+    ivec3 front = surface.corner + (ivec3(surface.normal) << surface.size);
+    float side_u = solid_at(surface, front + outward * ivec3(u));
+    float side_v = solid_at(surface, front + outward * ivec3(v));
+    float diagonal = max(solid_at(surface, front + outward * ivec3(u + v)), side_u * side_v);
+    float a = abs(dot(off_centre, u));
+    float b = abs(dot(off_centre, v));
+    return 1 - 0.8 * (side_u * a * (1 - b) + side_v * b * (1 - a) + diagonal * a * b);
+}
+
+// A shade of its own for each cell, around 1, so that flat walls show their scale.
+float grain(Surface surface) {
+    uvec3 cell = uvec3(surface.corner + frame.origin) >> surface.size & 1023;
+    uint hash = (cell.x + (cell.y << 10) + (cell.z << 20)) * 0x9E3779B1u;
+    hash = (hash ^ hash >> 15) * 0x85EBCA77u;
+    return 0.92 + 0.16 * float(hash >> 24) / 255;
+}
+
+vec3 lamp_light(Surface surface) {
+    vec3 to_lamp = frame.lamp - surface.position;
+    float reach = max(length(to_lamp), 1e-3);
+    vec3 direction = to_lamp / reach;
+    float aim = dot(-direction, normalize(frame.forward));
+    float cone = smoothstep(0.35, 0.97, aim);
+    float metres = reach * frame.voxel_metres;
+    float strength = frame.lamp_brightness * cone * cone * dot(surface.normal, direction);
+    if (strength <= 0 || is_blocked(ray_from_surface(surface, direction), reach)) {
+        return vec3(0);
+    }
+    return LAMP_COLOUR * strength / (metres * metres);
+}
+
+vec3 sun_light(Surface surface) {
+    float strength = frame.daylight * dot(surface.normal, frame.sun);
+    if (strength <= 0 || is_blocked(ray_from_surface(surface, frame.sun), NEVER)) {
+        return vec3(0);
+    }
+    return SUN_COLOUR * strength;
+}
+
+// Stands in for the light that comes from all around: the sky's, and the lamp's after a bounce.
+vec3 ambient_light(Surface surface, float outdoors) {
+    float upward = 0.5 + 0.5 * surface.normal.y;
+    float metres = surface.depth * frame.voxel_metres / BOUNCE_METRES;
+    float bounce = frame.lamp_brightness * (0.55 + 0.45 * upward) / (1 + metres * metres);
+    return mix(BOUNCE_COLOUR * bounce, mix(GROUND_LIGHT, SKY_LIGHT, upward) * frame.daylight,
+               outdoors);
+}
+
+vec3 surface_colour(Surface surface, vec3 direction, float outdoors) {
+    material_constants material = Materials(frame.materials).materials[surface.material];
+    vec3 albedo = from_srgb(unpackUnorm4x8(material.colour).rgb);
+    if (surface.face == FACE_NONE) {
+        return 0.05 * albedo;
+    }
+    // Detail fades out as a cell shrinks towards a pixel, where it would only be noise.
+    float pixels = float(1 << surface.size) / (surface.depth * length(frame.up));
+    float detail = smoothstep(1, 5, pixels);
+    albedo *= mix(0.9, grain(surface) * corner_light(surface), detail);
+
+    vec3 light = lamp_light(surface) + sun_light(surface) + ambient_light(surface, outdoors);
+    float facing = 0.6 - 0.4 * dot(surface.normal, direction);
+    vec3 colour = albedo * (light + material.emission * facing);
+
+    float metres = surface.depth * frame.voxel_metres;
+    float clear = exp(-metres * mix(1 / MURK_METRES, 1 / HAZE_METRES, outdoors));
+    return mix(mix(MURK_COLOUR, haze_colour(direction), outdoors), colour, clear);
+}
+
+void main() {
+    uvec2 pixel = gl_GlobalInvocationID.xy;
+    if (!is_in_image(pixel)) {
+        return;
+    }
+    uvec2 texel = Texels(frame.texels).texels[pixel_index(pixel)];
+    vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
+    float outdoors = frame.daylight > 0 ? smoothstep(0.03, 0.4, Openness(frame.openness).share) : 0;
+    vec3 light;
+    if (texel_outcome(texel) == OUTCOME_HIT) {
+        light = surface_colour(unpack_surface(texel, direction), direction, outdoors);
+    } else {
+        float open = texel_outcome(texel) == OUTCOME_MISSED ? 1 : outdoors;
+        light = mix(MURK_COLOUR, sky_colour(direction), open);
+    }
+    Colours(frame.colours).colours[pixel_index(pixel)] =
+        packUnorm4x8(vec4(to_srgb(tone_map(light)), 1));
+}

@@ -1,0 +1,116 @@
+// What the renderer's C and GLSL agree on: the mirror's entries, the G-buffer and a frame's
+// constants. Both languages include this file.
+#ifndef KARST_RENDER_SHARED_H
+#define KARST_RENDER_SHARED_H
+
+#include "voxel/layout.h"
+
+#ifndef GL_core_profile
+#include <karst/base.h>
+
+// Structs below are laid out by hand so that C and std140 agree: a scalar follows each triple.
+typedef uint32_t uint;
+typedef uint64_t device_address;
+typedef struct vec3 {
+    float x, y, z;
+} vec3;
+typedef karst_int3 ivec3;
+typedef struct material_constants material_constants;
+typedef struct window_constants window_constants;
+typedef struct frame_constants frame_constants;
+#else
+#define device_address uvec2
+#endif
+
+#define LEVEL_COUNT 13
+
+// Shaders work in frame space: voxels in [0, 2^23), which a float holds exactly. It is the world
+// moved by whole chunks of the coarsest level, so that the eye is near its middle.
+#define FRAME_SPACE_BITS 23
+
+// The mirror's pool starts with a window of 16-byte entries for each level. An entry has four
+// words: two of cells, where bit x + 4y + 16z is set if that block of 2³ bricks is not all air; the
+// chunk's slots; and these flags. All zeros is a place where nothing is mirrored.
+#define ENTRY_BYTES 16
+#define ENTRY_FINER 0xFFU     // Bit x + 2y + 4z: a finer level has something in that octant.
+#define ENTRY_MIRRORED 0x100U // The first three words hold a chunk.
+
+// A slot is a material, for a uniform brick or chunk, or else POINTER with a place in the pool, in
+// units of BRICK_ALIGNMENT: that of a brick's bytes, or of a chunk's 512 slots.
+#define POINTER 0x80000000U
+
+// A G-buffer texel is the distance along the ray, as a float, and then a word of these fields.
+#define TEXEL_BYTES 8
+#define TEXEL_MATERIAL_BITS 16
+#define TEXEL_FACE_SHIFT 16    // 3 bits: a karst_face.
+#define TEXEL_OUTCOME_SHIFT 19 // 2 bits: a karst_ray_outcome.
+#define TEXEL_SIZE_SHIFT 21    // 4 bits: the cell is 2^n voxels a side.
+// The low two bits of the cell's x, y and z. They settle which cell the distance leads to.
+#define TEXEL_CELL_SHIFT 25
+
+#define FACE_NONE 6U
+#define OUTCOME_MISSED 0U
+#define OUTCOME_HIT 1U
+#define OUTCOME_UNLOADED 2U
+
+// A bit of a frame's `skips`, beside bit n for each block of 2^n cells that a ray may pass at once.
+#define SKIP_BEAMS 0x100U
+
+#define GROUP_WIDTH 8 // The workgroup of a pass over the pixels.
+#define GROUP_HEIGHT 8
+#define TILE_SIZE 16 // Pixels along the side of a beam.
+#define BEAM_RUNS 6
+#define BEAM_BYTES (16 + 8 * BEAM_RUNS)
+
+struct material_constants {
+    uint colour; // sRGB, red in the low byte.
+    float emission;
+};
+
+// A level's window, in its own chunks of frame space. The entry of a chunk in [low, low + size) is
+// first + dot((chunk + turn) & wrap, stride).
+struct window_constants {
+    ivec3 low;
+    uint first;
+    ivec3 size;
+    uint stride_y;
+    ivec3 turn;
+    uint stride_z;
+    ivec3 wrap;
+    uint unused;
+};
+
+struct frame_constants {
+    device_address pool;
+    device_address materials;
+    device_address beams;
+    device_address texels;
+    device_address colours;
+    device_address openness;
+
+    ivec3 eye_voxel;
+    uint width;
+    vec3 eye_fraction;
+    uint height;
+    // The ray through (x, y), in pixels from the image's centre, is forward + x right - y up.
+    vec3 forward;
+    uint tiles_across;
+    vec3 right;
+    uint skips;
+    vec3 up;
+    uint show_steps;
+    ivec3 bounds_low; // The world, or as much of it as frame space holds.
+    uint eye_outside;
+    ivec3 bounds_high;
+    uint top_level; // The coarsest that has a chunk.
+    vec3 lamp;      // From the eye, in voxels.
+    float lamp_brightness;
+    ivec3 origin; // Of frame space, in the world.
+    float daylight;
+    vec3 sun; // The way to it.
+    float voxel_metres;
+
+    window_constants windows[LEVEL_COUNT];
+};
+
+#endif

@@ -1,0 +1,146 @@
+// Filling the staging ring: whole chunks, the bricks that edits changed, entries and materials.
+#include "base/error.h"
+#include "render/mirror.h"
+
+#include <string.h>
+
+enum {
+    UNIT = BRICK_ALIGNMENT,
+    SLOTS_BYTES = CHUNK_BRICKS * sizeof(uint32_t),
+};
+
+_Static_assert(ENTRY_BYTES == UNIT, "entries are counted in the pool's units");
+_Static_assert(SLOTS_BYTES + CHUNK_BRICKS * BRICK_MAX_BYTES <= GPU_STAGING_BYTES,
+               "any chunk fits in one batch");
+
+static karst_result stage(karst_mirror *mirror, uint64_t offset, size_t size, void **bytes) {
+    mirror->uploaded_bytes += size;
+    return karst_gpu_upload(mirror->gpu, mirror->buffer, offset, size, bytes);
+}
+
+static karst_result send(karst_mirror *mirror, uint64_t offset, const void *bytes, size_t size) {
+    void *staged = NULL;
+    TRY(stage(mirror, offset, size, &staged));
+    memcpy(staged, bytes, size);
+    return KARST_OK;
+}
+
+static uint64_t block_offset(const karst_mirror *mirror, pool_block block) {
+    return (uint64_t)pool_range_of(&mirror->pool, block)->offset * UNIT;
+}
+
+// Sends some of a chunk's bricks, which take `size` bytes, to an offset in the pool, and gives
+// their slots.
+static karst_result send_bricks(karst_mirror *mirror, const karst_chunk *chunk,
+                                const karst_mask *bricks, uint64_t offset, size_t size,
+                                uint32_t slots[CHUNK_BRICKS]) {
+    void *staged = NULL;
+    if (size > 0) {
+        TRY(stage(mirror, offset, size, &staged));
+    }
+    size_t done = 0;
+    FOR_EACH_BIT (index, bricks) {
+        karst_brick brick = chunk_brick(chunk, index);
+        slots[index] = brick.data ? POINTER | (uint32_t)((offset + done) / UNIT) : brick.uniform;
+        if (brick.data && staged) {
+            memcpy((uint8_t *)staged + done, brick.data, brick_bytes(brick));
+            done += brick_bytes(brick);
+            mirror->uploaded_bricks++;
+        }
+    }
+    return KARST_OK;
+}
+
+karst_result karst_mirror_upload(karst_mirror *mirror, karst_chunk_key key, bool *fitted) {
+    mirror_node *node = mirror_find(mirror, key);
+    size_t size = node->chunk->brick_bytes;
+    karst_mirror_free_blocks(mirror, node);
+    TRY(karst_pool_take(&mirror->pool, (uint32_t)((size + SLOTS_BYTES) / UNIT), &node->base));
+    *fitted = node->base != 0;
+    if (!*fitted) {
+        return KARST_OK;
+    }
+    uint64_t offset = block_offset(mirror, node->base);
+    uint32_t slots[CHUNK_BRICKS];
+    karst_mask all = mask_all(true);
+    TRY(send_bricks(mirror, node->chunk, &all, offset + SLOTS_BYTES, size, slots));
+    TRY(send(mirror, offset, slots, sizeof slots));
+    return karst_mirror_show(mirror, key);
+}
+
+// Finds room in a node's patch block. The block is as large as the base, so by the time that it
+// is full, uploading the chunk whole costs no more than the edits did.
+static karst_result find_patch_room(karst_mirror *mirror, mirror_node *node, uint32_t units,
+                                    bool *found) {
+    uint32_t capacity = pool_range_of(&mirror->pool, node->base)->size;
+    *found = node->base && node->patch_used + units <= capacity;
+    if (*found && !node->patch && units > 0) {
+        TRY(karst_pool_take(&mirror->pool, capacity, &node->patch));
+        *found = node->patch != 0;
+    }
+    return KARST_OK;
+}
+
+static karst_result upload_edit(karst_mirror *mirror, karst_chunk_key key,
+                                const karst_mask *bricks) {
+    mirror_node *node = mirror_find(mirror, key);
+    size_t size = 0;
+    FOR_EACH_BIT (index, bricks) {
+        size += brick_bytes(chunk_brick(node->chunk, index));
+    }
+    bool fits = false;
+    if (!mask_is_full(bricks)) {
+        TRY(find_patch_room(mirror, node, (uint32_t)(size / UNIT), &fits));
+    }
+    if (!fits) {
+        TRY(karst_mirror_upload(mirror, key, &fits));
+        return fits ? KARST_OK : karst_mirror_evict(mirror, key);
+    }
+    uint64_t offset = block_offset(mirror, node->patch) + (uint64_t)node->patch_used * UNIT;
+    uint32_t slots[CHUNK_BRICKS];
+    TRY(send_bricks(mirror, node->chunk, bricks, offset, size, slots));
+    node->patch_used += (uint32_t)(size / UNIT);
+    FOR_EACH_BIT (index, bricks) {
+        TRY(send(mirror, block_offset(mirror, node->base) + index * sizeof *slots, &slots[index],
+                 sizeof *slots));
+    }
+    return karst_mirror_show(mirror, key);
+}
+
+karst_result karst_mirror_upload_edits(karst_mirror *mirror) {
+    while (mirror->edits.count > 0) {
+        size_t last = mirror->edits.count - 1;
+        karst_chunk_key key = *(const karst_chunk_key *)map_key_at(&mirror->edits, last);
+        TRY(upload_edit(mirror, key, map_value_at(&mirror->edits, last)));
+        karst_map_remove(&mirror->edits, &key);
+    }
+    return KARST_OK;
+}
+
+karst_result karst_mirror_upload_entries(karst_mirror *mirror) {
+    for (size_t i = 0; i < mirror->entries.count; i++) {
+        const uint32_t *place = map_key_at(&mirror->entries, i);
+        TRY(send(mirror, (uint64_t)place[0] * UNIT, map_value_at(&mirror->entries, i), UNIT));
+    }
+    karst_map_release(&mirror->entries);
+    return KARST_OK;
+}
+
+karst_result karst_mirror_upload_materials(karst_mirror *mirror) {
+    const karst_materials *table = &mirror->store->materials;
+    if (mirror->materials_revision == table->revision) {
+        return KARST_OK;
+    }
+    size_t size = table->count * sizeof(material_constants);
+    void *staged = NULL;
+    TRY(karst_gpu_upload(mirror->gpu, mirror->materials, 0, size, &staged));
+    material_constants *materials = staged;
+    for (uint32_t id = 0; id < table->count; id++) {
+        const karst_material_desc *desc = &material_entry(table, (karst_material)id)->desc;
+        memcpy(&materials[id].colour, desc->colour, sizeof desc->colour);
+        materials[id].emission = desc->emission;
+    }
+    mirror->uploaded_bytes += size;
+    mirror->materials_revision = table->revision;
+    return KARST_OK;
+}
