@@ -5,6 +5,10 @@
 
 #include <karst/karst.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 typedef struct karst_side {
     karst_world *world;
     karst_report *report;
@@ -56,8 +60,10 @@ static double time_round(void *context, int round) {
     return seconds;
 }
 
-BENCH_TOPIC(carve) {
-    enum { KARST, DENSE, OPENVDB, SIDES };
+enum { KARST, DENSE, OPENVDB, SIDES };
+
+// Runs the workload on new worlds, and gives each side's median.
+static void race(double seconds[SIDES]) {
     const carve_peer karst = {NULL, carve, destroy_world};
     karst_side ours;
     side sides[SIDES] = {{&karst, create_world(&karst_solid_generator, &ours)},
@@ -72,19 +78,37 @@ BENCH_TOPIC(carve) {
     }
     bench_alternate(contenders, SIDES, CARVE_ROUNDS);
     for (size_t i = 0; i < SIDES; i++) {
+        seconds[i] = contenders[i].seconds;
         if (sides[i].functions) {
             sides[i].functions->destroy(sides[i].world);
         }
     }
-    double seconds = contenders[KARST].seconds;
-    bench_row("100 carves", seconds * 1e3, "ms", bench_no_target());
-    bench_row("100 carves, over a dense array", contenders[DENSE].seconds / seconds, "x",
-              bench_at_least(6));
-    bench_row("100 carves, over OpenVDB", contenders[OPENVDB].seconds / seconds, "x",
-              bench_at_least(30));
+}
 
-    create_world(&karst_level_generator, &ours);
-    bench_row("the level in memory", (double)karst_world_bytes(ours.world) / (1 << 20), "MiB",
+BENCH_TOPIC(carve) {
+    // The array's pages are all mapped before its clock starts, while the sparse sides take memory
+    // as they go. The first race charges them for the system's page faults. The second reuses the
+    // memory that the first gave back, as a game that streams does.
+    double growing[SIDES];
+    double steady[SIDES];
+#ifdef __GLIBC__
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+#endif
+    race(growing);
+    race(steady);
+    bench_row("100 carves", steady[KARST] * 1e3, "ms", bench_no_target());
+    bench_row("100 carves, over a dense array", steady[DENSE] / steady[KARST], "x",
+              bench_at_least(6));
+    bench_row("100 carves, over OpenVDB", steady[OPENVDB] / steady[KARST], "x", bench_at_least(30));
+    bench_row("100 carves into unmapped memory", growing[KARST] * 1e3, "ms", bench_no_target());
+    bench_row("100 carves into unmapped memory, over a dense array",
+              growing[DENSE] / growing[KARST], "x", bench_no_target());
+    bench_row("100 carves into unmapped memory, over OpenVDB", growing[OPENVDB] / growing[KARST],
+              "x", bench_no_target());
+
+    karst_side level;
+    create_world(&karst_level_generator, &level);
+    bench_row("the level in memory", (double)karst_world_bytes(level.world) / (1 << 20), "MiB",
               bench_at_most(48));
-    destroy_world(&ours);
+    destroy_world(&level);
 }

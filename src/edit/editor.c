@@ -79,12 +79,6 @@ karst_result karst_editor_close(karst_editor *editor) {
     return KARST_OK;
 }
 
-static bool resists(const karst_editor *editor, karst_material material, uint64_t power) {
-    const karst_material_desc *desc = &material_entry(&editor->store->materials, material)->desc;
-    return desc->hardness > power ||
-           ((desc->flags & KARST_MATERIAL_INDESTRUCTIBLE) && power != POWER_TO_UNDO);
-}
-
 // A brick on its way from one state to the next. Its layers are the editor's.
 typedef struct rewrite {
     size_t count;
@@ -113,7 +107,7 @@ static ALWAYS_INLINE void take_away(karst_editor *editor, rewrite *work, karst_b
             hit = mask_without(&hit, &already);
         }
         uint32_t hits = mask_count(&hit);
-        if (hits != 0 && resists(editor, material, power)) {
+        if (hits != 0 && material_resists(editor, material, power)) {
             report_tally(editor->report, material)->too_hard += hits;
             work->spared = mask_or(&work->spared, &hit);
         } else if (hits != 0) {

@@ -6,6 +6,7 @@
 
 #include "base/cpu.h"
 #include "edit/report.h"
+#include "edit/stencil.h"
 #include "voxel/store.h"
 #include "voxel/writer.h"
 
@@ -27,6 +28,7 @@ typedef struct karst_editor {
     const karst_chunk *before;
     karst_swap swap;
     uint64_t drift;
+    karst_cut cuts[CHUNK_BRICKS];
 
     // The brick.
     karst_layer layers[BRICK_VOXELS];
@@ -43,6 +45,13 @@ karst_result karst_editor_begin(karst_editor *editor, karst_report *report, uint
 // Releases what the swaps hold, committed or not, and empties the report unless `result` is
 // KARST_OK. Returns `result`.
 karst_result karst_editor_end(karst_editor *editor, karst_result result);
+
+static inline bool material_resists(const karst_editor *editor, karst_material material,
+                                    uint64_t power) {
+    const karst_material_desc *desc = &material_entry(&editor->store->materials, material)->desc;
+    return desc->hardness > power ||
+           ((desc->flags & KARST_MATERIAL_INDESTRUCTIBLE) && power != POWER_TO_UNDO);
+}
 
 // Opens a resident chunk of level 0, which the op has not opened before.
 karst_result karst_editor_open(karst_editor *editor, karst_int3 chunk);

@@ -28,29 +28,30 @@ static bool is_idle(const karst_op *op, karst_brick brick) {
            op->mode == (brick.uniform == KARST_AIR ? KARST_PAINT : KARST_FILL);
 }
 
-static void stage_brick(karst_editor *editor, const karst_op *op, const karst_stencil *stencil,
-                        karst_int3 at) {
-    uint32_t index = place_index(at);
-    karst_brick old = chunk_brick(editor->before, index);
-    karst_int3 corner = int3_scale(at, KARST_BRICK_SIZE);
-    karst_cover cover =
-        is_idle(op, old) ? COVER_NONE : karst_stencil_cover(stencil, corner, KARST_BRICK_SIZE);
-    if (cover == COVER_NONE) {
+void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut) {
+    karst_brick old = chunk_brick(editor->before, cut->brick);
+    if (is_idle(op, old)) {
         return;
     }
-    karst_layer layer;
-    layer.material = op->material;
-    if (cover == COVER_ALL) {
-        layer.voxels = mask_all(true);
-    } else {
-        stencil->cut(stencil, corner, &layer.voxels);
-    }
+    karst_layer layer = {cut->voxels, op->material};
     if (op->mode == KARST_FILL || op->mode == KARST_PAINT) {
         karst_mask solid = brick_solid(old);
         layer.voxels = op->mode == KARST_FILL ? mask_without(&layer.voxels, &solid)
                                               : mask_and(&layer.voxels, &solid);
     }
-    karst_editor_write(editor, index, &layer, 1);
+    karst_editor_write(editor, cut->brick, &layer, 1);
+}
+
+static void stage_cuts(karst_editor *editor, const karst_op *op, size_t count) {
+#ifdef KARST_X86_64
+    if (editor->simd >= SIMD_AVX2 && op->mode != KARST_PAINT) {
+        karst_stage_cuts_avx2(editor, op, editor->cuts, count);
+        return;
+    }
+#endif
+    for (size_t i = 0; i < count; i++) {
+        karst_stage_cut(editor, op, &editor->cuts[i]);
+    }
 }
 
 karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
@@ -67,10 +68,9 @@ karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
         if (chunk_is_uniform(editor->before) && is_idle(op, chunk_brick(editor->before, 0))) {
             continue;
         }
-        karst_box bricks = bricks_in(chunk, stencil.bounds);
-        FOR_EACH_IN_BOX (at, bricks) {
-            stage_brick(editor, op, &stencil, at);
-        }
+        stage_cuts(
+            editor, op,
+            karst_stencil_cut_bricks(&stencil, bricks_in(chunk, stencil.bounds), editor->cuts));
         TRY(karst_editor_close(editor));
     }
     return KARST_OK;

@@ -70,14 +70,14 @@ static int64_t magnitude(int64_t value) {
 }
 
 // `middle` is the middle of the cube's voxel centres, and `half` is half their span.
-static karst_cover cover_by_sphere(karst_point middle, karst_fixed half, karst_fixed radius) {
+static ALWAYS_INLINE karst_cover cover_by_sphere(karst_point middle, karst_fixed half,
+                                                 karst_fixed radius) {
     karst_point away = {magnitude(middle.x), magnitude(middle.y), magnitude(middle.z)};
     karst_point nearest = {MAX(away.x - half, 0), MAX(away.y - half, 0), MAX(away.z - half, 0)};
     karst_point farthest = {away.x + half, away.y + half, away.z + half};
-    if (point_dot(nearest, nearest) > radius * radius) {
-        return COVER_NONE;
-    }
-    return point_dot(farthest, farthest) <= radius * radius ? COVER_ALL : COVER_PART;
+    bool is_touched = point_dot(nearest, nearest) <= radius * radius;
+    bool is_inside = point_dot(farthest, farthest) <= radius * radius;
+    return (karst_cover)(is_touched + is_inside);
 }
 
 static karst_cover cover_by_capsule(const karst_stencil *stencil, karst_point middle,
@@ -91,7 +91,8 @@ static karst_cover cover_by_capsule(const karst_stencil *stencil, karst_point mi
     return is_inside ? COVER_ALL : COVER_PART;
 }
 
-karst_cover karst_stencil_cover(const karst_stencil *stencil, karst_int3 corner, int32_t edge) {
+static ALWAYS_INLINE karst_cover cover_of(const karst_stencil *stencil, karst_int3 corner,
+                                          int32_t edge) {
     if (stencil->shape == KARST_SHAPE_BOX) {
         return box_covers(stencil->bounds, box_cube(corner, edge)) ? COVER_ALL : COVER_PART;
     }
@@ -100,4 +101,33 @@ karst_cover karst_stencil_cover(const karst_stencil *stencil, karst_int3 corner,
     karst_point middle = {first.x + half, first.y + half, first.z + half};
     return stencil->shape == KARST_SHAPE_SPHERE ? cover_by_sphere(middle, half, stencil->radius)
                                                 : cover_by_capsule(stencil, middle, half);
+}
+
+karst_cover karst_stencil_cover(const karst_stencil *stencil, karst_int3 corner, int32_t edge) {
+    return cover_of(stencil, corner, edge);
+}
+
+size_t karst_stencil_cut_bricks(const karst_stencil *stencil, karst_box bricks, karst_cut *cuts) {
+    // The bricks are sorted first, without a branch, as no predictor can learn a shape's outline.
+    uint16_t part[CHUNK_BRICKS];
+    uint16_t all[CHUNK_BRICKS];
+    size_t part_count = 0;
+    size_t all_count = 0;
+    FOR_EACH_IN_BOX (at, bricks) {
+        karst_cover cover = cover_of(stencil, int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE);
+        part[part_count] = all[all_count] = (uint16_t)place_index(at);
+        part_count += cover == COVER_PART;
+        all_count += cover == COVER_ALL;
+    }
+    karst_int3 first =
+        int3_scale(int3_shift_down(bricks.min, CHUNK_SHIFT - BRICK_SHIFT), KARST_CHUNK_SIZE);
+    for (size_t i = 0; i < part_count; i++, cuts++) {
+        cuts->brick = part[i];
+        stencil->cut(stencil, int3_add(first, int3_scale(place_at(part[i]), KARST_BRICK_SIZE)),
+                     &cuts->voxels);
+    }
+    for (size_t i = 0; i < all_count; i++) {
+        *cuts++ = (karst_cut){mask_all(true), all[i]};
+    }
+    return part_count + all_count;
 }

@@ -31,6 +31,16 @@ void karst_stencil_init(karst_stencil *stencil, const karst_op *op, karst_simd s
 // How much of a cube of voxels that meets the bounds is in the shape. COVER_PART promises nothing.
 karst_cover karst_stencil_cover(const karst_stencil *stencil, karst_int3 corner, int32_t edge);
 
+// The voxels of a shape in one brick of a chunk.
+typedef struct karst_cut {
+    karst_mask voxels;
+    uint32_t brick;
+} karst_cut;
+
+// Cuts those bricks of a box, within one chunk and the bounds, that the shape may touch. Returns
+// how many there are.
+size_t karst_stencil_cut_bricks(const karst_stencil *stencil, karst_box bricks, karst_cut *cuts);
+
 // Whether an op needs a chunk that meets its bounds.
 static inline bool stencil_touches_chunk(const karst_stencil *stencil, karst_int3 chunk) {
     return karst_stencil_cover(stencil, int3_scale(chunk, KARST_CHUNK_SIZE), KARST_CHUNK_SIZE) !=

@@ -31,7 +31,8 @@ typedef struct karst_chunk {
     uint64_t drift;      // The chunk's hash minus that of the generated chunk.
     karst_mask occupied; // The bricks that are not all air.
     karst_page *pages[PAGE_COUNT];
-    uint32_t brick_bytes; // Of the bricks that the slots name.
+    uint32_t brick_bytes; // The sum over the slots, though equal bricks may share their bytes.
+    uint32_t patch_bytes; // The start of the patch page that holds all of its bricks there.
     uint16_t slot_mask;   // 511, or 0 for a uniform chunk, which has one slot.
     bool edited;          // It cannot be had from the generator again.
     uint32_t slots[];

@@ -1,20 +1,6 @@
 // Hashes of what bricks hold, by material name.
 #include "voxel/content_hash.h"
 
-#include "base/hash.h"
-
-// Lanes 0 to 3 are the mask's.
-enum { LANE_MATERIAL = 4, LANE_CHANNEL, LANE_PLACE, LANE_BRICK };
-
-static ALWAYS_INLINE uint64_t hash_layer(const karst_materials *materials, const karst_mask *voxels,
-                                         karst_material material) {
-    uint64_t shape = 0;
-    for (size_t lane = 0; lane < 4; lane++) {
-        shape += hash_pair(voxels->words[2 * lane], voxels->words[2 * lane + 1], lane);
-    }
-    return hash_pair(shape, material_entry(materials, material)->name_hash, LANE_MATERIAL);
-}
-
 // Default values add nothing, so it makes no difference whether the channel is stored.
 static uint64_t hash_channel(karst_brick brick, karst_channel channel, const karst_mask *part) {
     const void *values = karst_brick_channel(brick, channel);
@@ -59,10 +45,7 @@ static uint64_t hash_whole(const karst_materials *materials, karst_brick brick) 
 
 uint64_t karst_brick_hash(const karst_materials *materials, karst_brick brick, karst_int3 at,
                           const karst_mask *part) {
-    uint64_t content = part ? hash_part(materials, brick, part) : hash_whole(materials, brick);
-    uint64_t place =
-        hash_pair((uint64_t)(uint32_t)at.y << 32 | (uint32_t)at.x, (uint32_t)at.z, LANE_PLACE);
-    return content == 0 ? 0 : hash_pair(content, place, LANE_BRICK);
+    return hash_placed(part ? hash_part(materials, brick, part) : hash_whole(materials, brick), at);
 }
 
 uint64_t karst_chunk_hash(const karst_materials *materials, const karst_chunk *chunk,

@@ -7,6 +7,10 @@
 
 #include <karst/voxel.h>
 
+#ifdef __BMI2__
+#include <immintrin.h>
+#endif
+
 #define EVERY_BYTE 0x0101010101010101U
 
 // Declares `index` and runs it over the set bits of a mask, rising.
@@ -144,11 +148,15 @@ static inline uint64_t mask_cells(const karst_mask *mask) {
     for (size_t z = 0; z < 4; z++) {
         uint64_t bits = mask->words[2 * z] | mask->words[2 * z + 1];
         bits |= bits >> 8;
+#ifdef __BMI2__
+        cells |= _pext_u64(bits | bits >> 1, 0x0055005500550055U) << 16 * z;
+#else
         bits = (bits | bits >> 1) & 0x0055005500550055U;
         bits = (bits | bits >> 1) & 0x0033003300330033U;
         bits = (bits | bits >> 2) & 0x000F000F000F000FU;
         // The product gathers the four rows' nibbles in its top 16 bits.
         cells |= bits * 0x0001001001001000U >> 48 << 16 * z;
+#endif
     }
     return cells;
 }

@@ -1,23 +1,39 @@
-// Making chunks. Bricks gather in scratch memory; finishing either adds them to the patch page that
-// the new chunk shares with its base, or packs the whole chunk onto a page of its own.
+// Making chunks. Bricks gather in scratch memory, where equal ones mostly come to share their
+// bytes. Finishing copies them to the patch page that the new chunk shares with its base, or else
+// packs the whole chunk onto a page of its own.
 #include "voxel/writer.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 
 #include <string.h>
 
-// A patch page has room for this many edits like the one that starts it.
-enum { EDITS_PER_PATCH = 4 };
+enum {
+    EDITS_PER_PATCH = 4, // A patch page has room for this many edits like the one that starts it.
+    SMALL_PATCH = 4096,  // Past this many bytes, it is never larger than the chunk.
+    RECENT_BITS = 4,
+};
 
 struct karst_writer {
     karst_heap *heap;
     const karst_chunk *base;
-    karst_mask written;
-    uint32_t slots[CHUNK_BRICKS]; // Of the written bricks, with offsets into `bytes`.
-    ARRAY(uint8_t) bytes;
-    karst_material highest_material;
     karst_result failure;
     const char *reason;
+    karst_material highest_material;
+
+    // The chunk as it now stands.
+    karst_mask occupied;
+    size_t brick_bytes;
+    size_t base_bytes; // The part of those that is still on the base's pages.
+
+    karst_mask written;
+    bool has_garbage; // A brick with bytes was written over.
+    size_t count;
+    uint16_t order[CHUNK_BRICKS];      // The written bricks.
+    uint32_t slots[CHUNK_BRICKS];      // Theirs, with offsets into `bytes`.
+    uint32_t recent[1 << RECENT_BITS]; // Slots of bricks that may come again, by a hash; or 0.
+    ARRAY(uint8_t) bytes;
+
     karst_layer layers[BRICK_VOXELS];
 };
 
@@ -39,46 +55,42 @@ void karst_writer_destroy(karst_writer *writer) {
 
 void karst_writer_begin(karst_writer *writer, const karst_chunk *base) {
     writer->base = base;
-    writer->written = mask_all(false);
-    writer->bytes.count = 0;
-    writer->highest_material = KARST_AIR;
     writer->failure = KARST_OK;
+    writer->highest_material = KARST_AIR;
+    writer->occupied = base ? base->occupied : mask_all(false);
+    writer->brick_bytes = writer->base_bytes = base ? base->brick_bytes : 0;
+    writer->written = mask_all(false);
+    writer->has_garbage = false;
+    writer->count = 0;
+    writer->bytes.count = 0;
+    memset(writer->recent, 0, sizeof writer->recent);
 }
 
-static bool refuse(karst_writer *writer, karst_result failure, const char *reason) {
+static void refuse(karst_writer *writer, karst_result failure, const char *reason) {
     if (writer->failure == KARST_OK) {
         writer->failure = failure;
         writer->reason = reason;
     }
-    return false;
 }
 
-// Whether brick `index` can be written, with room for it at the end of the scratch bytes.
-static bool prepare(karst_writer *writer, uint32_t index) {
+static ALWAYS_INLINE void *room_for(karst_writer *writer, uint32_t index) {
     if (index >= CHUNK_BRICKS) {
-        return refuse(writer, KARST_ERROR_ARGUMENT, "a brick's index must be below 512");
+        refuse(writer, KARST_ERROR_ARGUMENT, "a brick's index must be below 512");
+        return NULL;
     }
-    if (writer->bytes.count > SLOT_OFFSET_MASK - BRICK_MAX_BYTES ||
-        ARRAY_RESERVE(writer->heap, &writer->bytes, writer->bytes.count + BRICK_MAX_BYTES) !=
-            KARST_OK) {
-        return refuse(writer, KARST_ERROR_MEMORY, "out of memory");
+    size_t end = writer->bytes.count + BRICK_MAX_BYTES;
+    if (end > SLOT_OFFSET_MASK || ARRAY_RESERVE(writer->heap, &writer->bytes, end) != KARST_OK) {
+        refuse(writer, KARST_ERROR_MEMORY, "out of memory");
+        return NULL;
     }
-    return true;
+    return writer->bytes.items + writer->bytes.count;
 }
 
-// Records a brick whose bytes, if it has any, lie at the end of the scratch bytes.
-static void record(karst_writer *writer, uint32_t index, karst_brick brick) {
-    writer->slots[index] = brick.data ? SLOT_MIXED | (uint32_t)writer->bytes.count : brick.uniform;
-    writer->bytes.count += brick_bytes(brick);
-    mask_set(&writer->written, index);
+void *karst_writer_room(karst_writer *writer, uint32_t index) {
+    return room_for(writer, index);
 }
 
-static karst_brick base_brick(const karst_writer *writer, uint32_t index) {
-    return writer->base ? chunk_brick(writer->base, index) : brick_uniform(KARST_AIR);
-}
-
-static karst_brick written_brick(const karst_writer *writer, uint32_t index) {
-    uint32_t slot = writer->slots[index];
+static karst_brick scratch_brick(const karst_writer *writer, uint32_t slot) {
     if (!(slot & SLOT_MIXED)) {
         return brick_uniform((karst_material)slot);
     }
@@ -86,27 +98,63 @@ static karst_brick written_brick(const karst_writer *writer, uint32_t index) {
                          KARST_AIR};
 }
 
-static karst_brick current_brick(const karst_writer *writer, uint32_t index) {
-    return mask_get(&writer->written, index) ? written_brick(writer, index)
-                                             : base_brick(writer, index);
+static ALWAYS_INLINE karst_brick current_brick(const karst_writer *writer, uint32_t index) {
+    if (mask_get(&writer->written, index)) {
+        return scratch_brick(writer, writer->slots[index]);
+    }
+    return writer->base ? chunk_brick(writer->base, index) : brick_uniform(KARST_AIR);
+}
+
+// The slot for a brick that lies at the end of the scratch bytes. It keeps them only if no recent
+// brick is the same, as those of a flat wall or a sheet of water are.
+static ALWAYS_INLINE uint32_t settle(karst_writer *writer, karst_brick brick, size_t size) {
+    uint64_t hash = (brick.data->cells + brick.data->palette_size) * HASH_STEP;
+    uint32_t *recent = &writer->recent[hash >> (64 - RECENT_BITS)];
+    const karst_brick_data *twin =
+        (const void *)(writer->bytes.items + (*recent & SLOT_OFFSET_MASK));
+    // Bricks of different sizes differ in their heads, and the scratch bytes run on past the twin.
+    if (twin->cells != brick.data->cells || *recent == 0 || memcmp(twin, brick.data, size) != 0) {
+        *recent = SLOT_MIXED | (uint32_t)writer->bytes.count;
+        writer->bytes.count += size;
+    }
+    return *recent;
+}
+
+static ALWAYS_INLINE void record(karst_writer *writer, uint32_t index, karst_brick brick) {
+    size_t old_size = brick_bytes(current_brick(writer, index));
+    size_t size = brick_bytes(brick);
+    if (mask_get(&writer->written, index)) {
+        writer->has_garbage |= old_size != 0;
+    } else {
+        mask_set(&writer->written, index);
+        writer->order[writer->count++] = (uint16_t)index;
+        writer->base_bytes -= old_size;
+    }
+    writer->brick_bytes += size - old_size;
+    writer->slots[index] = brick.data ? settle(writer, brick, size) : brick.uniform;
+    mask_clear(&writer->occupied, index);
+    writer->occupied.words[index >> 6] |= (uint64_t)!brick_is_air(brick) << (index & 63);
+}
+
+void karst_write_in_room(karst_writer *writer, uint32_t index, karst_brick brick) {
+    record(writer, index, brick);
 }
 
 void karst_write_brick(karst_writer *writer, uint32_t index, karst_brick brick) {
-    if (prepare(writer, index)) {
-        if (brick.data) {
-            memcpy(writer->bytes.items + writer->bytes.count, brick.data, brick_bytes(brick));
-        }
+    void *room = room_for(writer, index);
+    if (room) {
+        brick.data = brick.data ? memcpy(room, brick.data, brick_bytes(brick)) : NULL;
         record(writer, index, brick);
     }
 }
 
 karst_brick karst_write_encoded(karst_writer *writer, uint32_t index, const karst_layer *layers,
                                 size_t count, const void *const *channels) {
-    if (!prepare(writer, index)) {
+    void *room = room_for(writer, index);
+    if (!room) {
         return brick_uniform(KARST_AIR);
     }
-    karst_brick brick =
-        karst_brick_encode(layers, count, channels, writer->bytes.items + writer->bytes.count);
+    karst_brick brick = karst_brick_encode(layers, count, channels, room);
     record(writer, index, brick);
     return brick;
 }
@@ -154,8 +202,8 @@ void karst_write_channel(karst_writer *writer, uint32_t brick, karst_channel cha
         refuse(writer, KARST_ERROR_ARGUMENT, "there is no such channel");
         return;
     }
-    // Preparing first keeps the scratch bytes from moving under the view of the old brick.
-    if (!prepare(writer, brick)) {
+    // Making room first keeps the scratch bytes from moving under the view of the old brick.
+    if (!room_for(writer, brick)) {
         return;
     }
     karst_brick old = current_brick(writer, brick);
@@ -172,9 +220,33 @@ karst_material karst_writer_highest_material(const karst_writer *writer) {
 
 // Finishing ---------------------------------------------------------------------------------------
 
-// Fills in a chunk's slots and occupancy. Until they are placed, the written bricks' slots still
-// point into the scratch bytes. Returns the bytes that those bricks take.
-static size_t merge_slots(const karst_writer *writer, karst_chunk *chunk) {
+// Brings the base's bricks into the scratch bytes too. From the returned offset on, those are then
+// the whole chunk's, and nothing else.
+static size_t gather_all(karst_writer *writer) {
+    size_t start = 0;
+    if (writer->has_garbage) {
+        start = writer->bytes.count;
+        memset(writer->recent, 0, sizeof writer->recent);
+        for (size_t i = 0; i < writer->count && room_for(writer, 0); i++) {
+            karst_write_brick(writer, writer->order[i], current_brick(writer, writer->order[i]));
+        }
+    }
+    for (uint32_t index = 0; writer->base_bytes != 0 && index < CHUNK_BRICKS; index++) {
+        if ((writer->base->slots[index] & SLOT_MIXED) && !mask_get(&writer->written, index)) {
+            karst_write_brick(writer, index, chunk_brick(writer->base, index));
+        }
+    }
+    return start;
+}
+
+// Copies the scratch bytes from `start` on to `offset` in one of the chunk's pages, and fills in
+// the chunk's slots.
+static void place(const karst_writer *writer, size_t start, karst_chunk *chunk, uint32_t page,
+                  size_t offset) {
+    if (writer->bytes.count != start) {
+        memcpy(chunk->pages[page]->bytes + offset, writer->bytes.items + start,
+               writer->bytes.count - start);
+    }
     const karst_chunk *base = writer->base;
     if (base && !chunk_is_uniform(base)) {
         memcpy(chunk->slots, base->slots, sizeof writer->slots);
@@ -184,39 +256,22 @@ static size_t merge_slots(const karst_writer *writer, karst_chunk *chunk) {
             chunk->slots[i] = slot;
         }
     }
-    chunk->occupied = base ? mask_without(&base->occupied, &writer->written) : mask_all(false);
-    size_t kept = base ? base->brick_bytes : 0;
-    size_t fresh = 0;
-    FOR_EACH_BIT (index, &writer->written) {
-        karst_brick brick = written_brick(writer, index);
-        kept -= brick_bytes(base_brick(writer, index));
-        fresh += brick_bytes(brick);
-        chunk->slots[index] = writer->slots[index];
-        chunk->occupied.words[index >> 6] |= (uint64_t)!brick_is_air(brick) << (index & 63);
+    uint32_t move = (page << SLOT_PAGE_SHIFT) + (uint32_t)offset - (uint32_t)start;
+    for (size_t i = 0; i < writer->count; i++) {
+        uint32_t slot = writer->slots[writer->order[i]];
+        chunk->slots[writer->order[i]] = slot + (slot >> 31) * move;
     }
-    chunk->brick_bytes = (uint32_t)(kept + fresh);
-    return fresh;
 }
 
-// Copies some of the bricks to one of the chunk's pages, from `offset` on.
-static void place_bricks(const karst_writer *writer, karst_chunk *chunk, const karst_mask *bricks,
-                         uint32_t page, size_t offset) {
-    FOR_EACH_BIT (index, bricks) {
-        if (chunk->slots[index] & SLOT_MIXED) {
-            karst_brick brick = current_brick(writer, index);
-            size_t size = brick_bytes(brick);
-            uint8_t *to = chunk->pages[page]->bytes + offset;
-            // Most bricks are just this long, and a copy of constant size is inlined.
-            enum { SMALLEST_BRICK = 80 };
-            memcpy(to, brick.data, SMALLEST_BRICK);
-            if (size > SMALLEST_BRICK) {
-                memcpy(to + SMALLEST_BRICK, (const uint8_t *)brick.data + SMALLEST_BRICK,
-                       size - SMALLEST_BRICK);
-            }
-            chunk->slots[index] = SLOT_MIXED | page << SLOT_PAGE_SHIFT | (uint32_t)offset;
-            offset += size;
-        }
+static bool pack(karst_writer *writer, karst_chunk *chunk) {
+    size_t start = gather_all(writer);
+    size_t size = writer->bytes.count - start;
+    chunk->pages[PAGE_BASE] = size != 0 ? karst_page_allocate(writer->heap, size) : NULL;
+    if (writer->failure != KARST_OK || (size != 0 && !chunk->pages[PAGE_BASE])) {
+        return false;
     }
+    place(writer, start, chunk, PAGE_BASE, 0);
+    return true;
 }
 
 static karst_page *share_page(karst_page *page) {
@@ -226,63 +281,58 @@ static karst_page *share_page(karst_page *page) {
     return page;
 }
 
-static bool pack(const karst_writer *writer, karst_chunk *chunk, size_t fresh) {
-    chunk->pages[PAGE_BASE] = karst_page_allocate(writer->heap, chunk->brick_bytes);
-    if (chunk->pages[PAGE_BASE]) {
-        karst_mask bricks = fresh == chunk->brick_bytes ? writer->written : mask_all(true);
-        place_bricks(writer, chunk, &bricks, PAGE_BASE, 0);
-    }
-    return chunk->pages[PAGE_BASE] != NULL;
-}
-
-// Gives a chunk that has mixed bricks its pages. False if memory ran out.
-static bool give_pages(const karst_writer *writer, karst_chunk *chunk, size_t fresh) {
+// Gives a chunk its pages and slots. False if memory ran out.
+static bool lay_out(karst_writer *writer, karst_chunk *chunk) {
     const karst_chunk *base = writer->base;
     // Sharing is not worth it once most of the base page would be dead weight.
-    if (fresh == chunk->brick_bytes ||
-        chunk->brick_bytes - fresh < base->pages[PAGE_BASE]->capacity / 4) {
-        return pack(writer, chunk, fresh);
+    if (!base || writer->base_bytes == 0 ||
+        writer->base_bytes < base->pages[PAGE_BASE]->capacity / 4) {
+        return pack(writer, chunk);
     }
+    size_t size = writer->bytes.count;
     karst_page *patch = base->pages[PAGE_PATCH];
-    size_t offset = patch ? (size_t)counter_add(&patch->used, (int64_t)fresh) : 0;
-    if (patch && offset + fresh > patch->capacity) {
-        return pack(writer, chunk, fresh);
+    size_t offset = patch ? (size_t)counter_add(&patch->used, (int64_t)size) : 0;
+    if (patch && offset + size > patch->capacity) {
+        return pack(writer, chunk);
     }
-    if (patch || fresh == 0) {
+    if (patch || size == 0) {
         share_page(patch);
     } else {
-        patch = karst_page_allocate(writer->heap,
-                                    MAX(fresh, MIN(EDITS_PER_PATCH * fresh, chunk->brick_bytes)));
+        size_t room = MIN(EDITS_PER_PATCH * size, MAX(writer->brick_bytes, SMALL_PATCH));
+        patch = karst_page_allocate(writer->heap, MAX(size, room));
         if (!patch) {
             return false;
         }
-        patch->used = (karst_atomic){(int64_t)fresh};
+        patch->used = (karst_atomic){(int64_t)size};
     }
     chunk->pages[PAGE_BASE] = share_page(base->pages[PAGE_BASE]);
     chunk->pages[PAGE_PATCH] = patch;
-    place_bricks(writer, chunk, &writer->written, PAGE_PATCH, offset);
+    chunk->patch_bytes = (uint32_t)(offset + size);
+    place(writer, 0, chunk, PAGE_PATCH, offset);
     return true;
 }
 
-static bool slots_are_alike(const karst_chunk *chunk) {
-    return memcmp(chunk->slots, chunk->slots + 1, (CHUNK_BRICKS - 1) * sizeof *chunk->slots) == 0;
+static bool is_uniform(const karst_writer *writer) {
+    karst_material first = current_brick(writer, 0).uniform;
+    uint32_t index = 0;
+    while (writer->brick_bytes == 0 && index < CHUNK_BRICKS &&
+           current_brick(writer, index).uniform == first) {
+        index++;
+    }
+    return index == CHUNK_BRICKS;
 }
 
-static karst_chunk *make_chunk(const karst_writer *writer) {
+static karst_chunk *make_chunk(karst_writer *writer) {
+    if (is_uniform(writer)) {
+        return karst_chunk_uniform(writer->heap, current_brick(writer, 0).uniform);
+    }
     karst_chunk *chunk = karst_chunk_allocate(writer->heap, false);
-    if (!chunk) {
-        return NULL;
-    }
-    size_t fresh = merge_slots(writer, chunk);
-    if (chunk->brick_bytes == 0 && slots_are_alike(chunk)) {
-        karst_material material = (karst_material)chunk->slots[0];
-        karst_chunk_release(chunk);
-        return karst_chunk_uniform(writer->heap, material);
-    }
-    if (chunk->brick_bytes != 0 && !give_pages(writer, chunk, fresh)) {
+    if (!chunk || !lay_out(writer, chunk)) {
         karst_chunk_release(chunk);
         return NULL;
     }
+    chunk->occupied = writer->occupied;
+    chunk->brick_bytes = (uint32_t)writer->brick_bytes;
     return chunk;
 }
 

@@ -19,6 +19,11 @@ void karst_write_brick(karst_writer *writer, uint32_t index, karst_brick brick);
 karst_brick karst_write_encoded(karst_writer *writer, uint32_t index, const karst_layer *layers,
                                 size_t count, const void *const *channels);
 
+// For kernels that lay out a brick themselves: room for its bytes, or NULL after a failure, and
+// then the canonical brick, which is uniform or lies there.
+void *karst_writer_room(karst_writer *writer, uint32_t index);
+void karst_write_in_room(karst_writer *writer, uint32_t index, karst_brick brick);
+
 // The highest material written through the public functions since karst_writer_begin().
 karst_material karst_writer_highest_material(const karst_writer *writer);
 
