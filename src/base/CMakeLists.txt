@@ -2,6 +2,7 @@ target_sources(karst_core PRIVATE
     clock.c
     cpu.c
     error.c
+    file.c
     heap.c
     jobs.c
     map.c
@@ -11,9 +12,9 @@ target_sources(karst_core PRIVATE
     wide.c)
 
 if(WIN32)
-    target_sources(karst_core PRIVATE thread_windows.c)
+    target_sources(karst_core PRIVATE file_windows.c thread_windows.c)
 else()
-    target_sources(karst_core PRIVATE thread_posix.c)
+    target_sources(karst_core PRIVATE file_posix.c thread_posix.c)
 endif()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)

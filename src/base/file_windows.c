@@ -1,0 +1,74 @@
+// Files over Win32, whose paths are UTF-16.
+#include "base/file_system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <io.h>
+#include <string.h>
+#include <windows.h>
+
+static bool widen(const char *text, wchar_t wide[PATH_SIZE]) {
+    if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, wide, PATH_SIZE) == 0) {
+        errno = EINVAL;
+        return false;
+    }
+    return true;
+}
+
+FILE *karst_system_open(const char *path, const char *mode) {
+    wchar_t wide_path[PATH_SIZE], wide_mode[PATH_SIZE];
+    return widen(path, wide_path) && widen(mode, wide_mode) ? _wfopen(wide_path, wide_mode) : NULL;
+}
+
+FILE *karst_system_input(void) {
+    (void)_setmode(_fileno(stdin), _O_BINARY);
+    return stdin;
+}
+
+size_t karst_system_folder_length(const char *path) {
+    size_t length = strlen(path);
+    while (length > 0 && !strchr("/\\:", path[length - 1])) {
+        length--;
+    }
+    return length;
+}
+
+bool karst_system_find_target(char path[PATH_SIZE], bool *direct) {
+    wchar_t wide[PATH_SIZE], full[PATH_SIZE];
+    if (!widen(path, wide)) {
+        return false;
+    }
+    // Devices and pipes, NUL among them, have full names that start with two backslashes and a dot.
+    DWORD length = GetFullPathNameW(wide, PATH_SIZE, full, NULL);
+    *direct = length > 0 && length < PATH_SIZE && wcsncmp(full, L"\\\\.\\", 4) == 0;
+    DWORD attributes = *direct ? INVALID_FILE_ATTRIBUTES : GetFileAttributesW(wide);
+    if (attributes != INVALID_FILE_ATTRIBUTES &&
+        (attributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_READONLY)) != 0) {
+        errno = (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? EISDIR : EACCES;
+        return false;
+    }
+    return true;
+}
+
+bool karst_system_sync(FILE *stream) {
+    return _commit(_fileno(stream)) == 0;
+}
+
+bool karst_system_replace(const char *from, const char *to) {
+    wchar_t wide_from[PATH_SIZE], wide_to[PATH_SIZE];
+    if (!widen(from, wide_from) || !widen(to, wide_to)) {
+        return false;
+    }
+    if (!MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
+        errno = EACCES;
+        return false;
+    }
+    return true;
+}
+
+void karst_system_remove(const char *path) {
+    wchar_t wide[PATH_SIZE];
+    if (widen(path, wide)) {
+        (void)DeleteFileW(wide);
+    }
+}
