@@ -22,6 +22,7 @@ ROWS = [
 
 # The includes within a row. They must make no cycle.
 WITHIN_ROW = {
+    "src/format": ["src/generate"],
     "src/render": ["src/gpu"],
     "apps/cli": ["apps/common"],
     "apps/sandbox": ["apps/common"],

@@ -4,6 +4,7 @@
 
 #include <karst/base.h>
 #include <karst/edit.h>
+#include <karst/format.h>
 #include <karst/generate.h>
 #include <karst/history.h>
 #include <karst/physics.h>

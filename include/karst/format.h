@@ -1,0 +1,83 @@
+// Files that people write or look at: edit scripts, material tables and images.
+//
+// Paths are UTF-8. Text may be UTF-8, UTF-16 or Windows-1252, with any kind of line end, and reads
+// the same in every locale. A message about it starts with the file and the line. Any thread may
+// call these functions, and a script or a table never changes once it has been read.
+#ifndef KARST_FORMAT_H
+#define KARST_FORMAT_H
+
+#include <karst/edit.h>
+#include <karst/generate.h>
+
+#define KARST_MAX_TEXT_BYTES (128 << 20) // Of a script.
+#define KARST_MAX_TABLE_BYTES (32 << 20) // Of a material table.
+#define KARST_MAX_SCRIPT_OPS (1 << 20)
+
+// Reads `size` bytes such as "-12.5" or "1e3" as a number of voxels. It rounds exactly to the
+// nearest 1/256, and halves away from zero. KARST_ERROR_LIMIT from 10^12 voxels.
+KARST_API karst_result karst_parse_fixed(const char *text, size_t size, karst_fixed *value);
+
+// Edit scripts ------------------------------------------------------------------------------------
+
+// A list of ops that have passed karst_op_check(), with their materials still as names.
+typedef struct karst_script karst_script;
+
+// Reads the script at `path`, or on the standard input if that is NULL. The caller owns it.
+// `allocator` is copied, and may be NULL for the C library's.
+KARST_API karst_result karst_script_load(const char *path, const karst_allocator *allocator,
+                                         karst_script **script);
+
+// The same for a script in memory, which messages call `name`.
+KARST_API karst_result karst_script_parse(const void *bytes, size_t size, const char *name,
+                                          const karst_allocator *allocator, karst_script **script);
+
+// NULL is allowed.
+KARST_API void karst_script_destroy(karst_script *script);
+
+KARST_API size_t karst_script_count(const karst_script *script);
+
+// Fills an op, whose `size` must be set, with all but its material.
+KARST_API karst_result karst_script_op(const karst_script *script, size_t index, karst_op *op);
+
+// The name of an op's material, for karst_world_find_material(). The script owns it. NULL for a
+// carve, and past the last op.
+KARST_API const char *karst_script_material(const karst_script *script, size_t index);
+
+// The line that an op stands on, from 1. It is 0 past the last op.
+KARST_API uint32_t karst_script_line(const karst_script *script, size_t index);
+
+// Material tables ---------------------------------------------------------------------------------
+
+typedef struct karst_material_table karst_material_table;
+
+// Reads the JSON table at `path`, or on the standard input if that is NULL. The caller owns it. An
+// entry with the name of one of `generator`'s materials starts from that, and any other from the
+// defaults. `generator` and `allocator` may be NULL. The JSON parser's own memory is malloc()'s.
+KARST_API karst_result karst_material_table_load(const char *path, const karst_generator *generator,
+                                                 const karst_allocator *allocator,
+                                                 karst_material_table **table);
+
+// NULL is allowed.
+KARST_API void karst_material_table_destroy(karst_material_table *table);
+
+// The entries in the file's order, in the form that karst_world_desc takes. The table owns them.
+KARST_API const karst_material_desc *karst_material_table_entries(const karst_material_table *table,
+                                                                  size_t *count, size_t *stride);
+
+// Images ------------------------------------------------------------------------------------------
+//
+// Pixels run from the top left, row by row, without padding. A file appears whole or not at all; a
+// device or a pipe is written to directly.
+
+// Four bytes a pixel: sRGB red, green and blue, and alpha.
+KARST_API karst_result karst_write_png(const char *path, const uint8_t *rgba, uint32_t width,
+                                       uint32_t height);
+
+// One float a pixel, as a greyscale Portable Float Map.
+KARST_API karst_result karst_write_pfm(const char *path, const float *values, uint32_t width,
+                                       uint32_t height);
+
+// Fails if no file could be written at `path`, and changes nothing. Call it before long work.
+KARST_API karst_result karst_check_output(const char *path);
+
+#endif
