@@ -50,6 +50,12 @@ if(KARST_BUILD_WORLD AND KARST_BUILD_RENDER)
     add_subdirectory(src/render)
 endif()
 
+if(KARST_BUILD_APPS AND KARST_BUILD_WORLD)
+    add_subdirectory(apps/common)
+    add_subdirectory(apps/cli)
+    add_subdirectory(examples)
+endif()
+
 if(KARST_BUILD_BENCH)
     add_subdirectory(bench)
 endif()

@@ -1,0 +1,13 @@
+add_executable(karst
+    edit.c
+    info.c
+    main.c
+    output.c)
+karst_configure_target(karst)
+target_link_libraries(karst PRIVATE karst_apps_common karst::cjson)
+
+if(TARGET karst::render)
+    target_sources(karst PRIVATE render.c)
+    target_link_libraries(karst PRIVATE karst::render)
+    target_compile_definitions(karst PRIVATE KARST_HAS_RENDER)
+endif()

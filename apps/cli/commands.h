@@ -1,0 +1,16 @@
+// The commands of `karst`. Each has a file of its own, and a line in main.c's table.
+#ifndef KARST_CLI_COMMANDS_H
+#define KARST_CLI_COMMANDS_H
+
+#include "common/arguments.h"
+
+typedef struct command {
+    usage about; // Its name is "karst " and the command's.
+    status (*run)(const usage *about, int argc, char **argv);
+} command;
+
+extern const command edit_command;
+extern const command info_command;
+extern const command render_command;
+
+#endif

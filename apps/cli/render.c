@@ -1,0 +1,247 @@
+// karst render: ray marches a world into a PNG.
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "common/framing.h"
+#include "common/places.h"
+#include "common/source.h"
+
+#include <karst/render.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_FRAMES = 100000,
+    LOADED_WHOLE_CHUNKS = 1 << 14, // Of a larger world, only a box around the eye is loaded.
+    VIEW_ACROSS = 768,
+    VIEW_UP = 384,
+};
+
+typedef struct render_run {
+    source_options options;
+    const char *picture_path, *depth_path;
+    karst_renderer_desc device;
+    karst_frame_desc frame;
+    uint32_t frames;
+    bool has_eye, json;
+    framing wish;
+
+    source opened;
+    karst_renderer *renderer;
+    uint32_t passes;
+    double *pass_ms; // All frames of the first pass, then of the second, and so on.
+    uint8_t *colour;
+    float *depth;
+} render_run;
+
+// Finds what can be found wrong without a world or a device.
+static status check_request(const render_run *run) {
+    STEP(check(karst_frame_check(&run->frame)));
+    STEP(check(karst_check_output(run->picture_path)));
+    if (!run->depth_path) {
+        return STATUS_OK;
+    }
+    if (strcmp(run->depth_path, run->picture_path) == 0 &&
+        strcmp(run->depth_path, "/dev/null") != 0) {
+        return WRONG_USAGE("-o and --depth both name %s", run->depth_path);
+    }
+    return check(karst_check_output(run->depth_path));
+}
+
+static status load_view(karst_world *world, const karst_camera *camera) {
+    karst_box bounds;
+    karst_world_bounds(world, &bounds);
+    karst_int3 eye = voxel_at(camera->eye);
+    karst_box box = bounds;
+    if (chunks_in(bounds) > LOADED_WHOLE_CHUNKS) {
+        box = clip_to(bounds, around(eye, VIEW_ACROSS, VIEW_UP));
+    }
+    karst_progress progress = progress_bar("loading");
+    STEP(check(karst_world_load(world, box, &progress)));
+
+    karst_material material;
+    if (karst_world_get(world, eye, &material) == KARST_OK && material != KARST_AIR) {
+        note("the eye is inside a solid voxel, so the picture shows only that");
+    }
+    return STATUS_OK;
+}
+
+static status draw_frames(render_run *run) {
+    while (karst_pass_name(run->passes)) {
+        run->passes++;
+    }
+    run->pass_ms = allocate((size_t)run->passes * run->frames, sizeof *run->pass_ms);
+    karst_progress progress = progress_bar("rendering");
+    for (uint32_t frame = 0; frame < run->frames; frame++) {
+        STEP(check(karst_render(run->renderer, &run->frame)));
+        STEP(check(karst_renderer_wait(run->renderer)));
+        for (uint32_t pass = 0; pass < run->passes; pass++) {
+            run->pass_ms[(size_t)pass * run->frames + frame] =
+                karst_renderer_pass_ms(run->renderer, karst_pass_name(pass));
+        }
+        progress.report(progress.user, frame + 1, run->frames);
+    }
+    return STATUS_OK;
+}
+
+static status write_images(render_run *run) {
+    uint32_t width = run->frame.width;
+    uint32_t height = run->frame.height;
+    size_t pixels = (size_t)width * height;
+    run->colour = allocate(pixels, 4);
+    run->depth = allocate(pixels, sizeof *run->depth);
+    STEP(check(karst_renderer_read_colour(run->renderer, run->colour, pixels)));
+    STEP(check(karst_renderer_read_depth(run->renderer, run->depth, pixels)));
+    STEP(check(karst_write_png(run->picture_path, run->colour, width, height)));
+    return run->depth_path ? check(karst_write_pfm(run->depth_path, run->depth, width, height))
+                           : STATUS_OK;
+}
+
+// Over the pixels whose rays met something. NAN, which JSON gives as null, if none did.
+static double mean_depth(const render_run *run) {
+    double sum = 0;
+    double hits = 0;
+    for (size_t i = 0; i < (size_t)run->frame.width * run->frame.height; i++) {
+        if (isfinite(run->depth[i])) {
+            sum += run->depth[i];
+            hits++;
+        }
+    }
+    return hits > 0 ? sum / hits : NAN;
+}
+
+static int compare_times(const void *a, const void *b) {
+    double difference = *(const double *)a - *(const double *)b;
+    return (difference > 0) - (difference < 0);
+}
+
+static double median_ms(const render_run *run, uint32_t pass) {
+    double *times = run->pass_ms + (size_t)pass * run->frames;
+    qsort(times, run->frames, sizeof *times, compare_times);
+    return (times[(run->frames - 1) / 2] + times[run->frames / 2]) / 2;
+}
+
+static double in_voxels(karst_fixed length) {
+    return (double)length / KARST_FIXED_ONE;
+}
+
+static void print_json(const render_run *run) {
+    const karst_camera *camera = &run->frame.camera;
+    const double eye[] = {in_voxels(camera->eye.x), in_voxels(camera->eye.y),
+                          in_voxels(camera->eye.z)};
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, "device", karst_renderer_device_name(run->renderer));
+    cJSON_AddItemToObject(object, "eye", cJSON_CreateDoubleArray(eye, 3));
+    cJSON_AddNumberToObject(object, "yaw", camera->yaw);
+    cJSON_AddNumberToObject(object, "pitch", camera->pitch);
+    cJSON_AddNumberToObject(object, "mean_depth", mean_depth(run));
+    cJSON *passes = cJSON_AddObjectToObject(object, "passes_ms");
+    for (uint32_t pass = 0; pass < run->passes; pass++) {
+        cJSON_AddNumberToObject(passes, karst_pass_name(pass), median_ms(run, pass));
+    }
+    json_print(object);
+}
+
+// These are notes, which leaves stdout free to carry the picture.
+static void print_notes(const render_run *run) {
+    const karst_camera *camera = &run->frame.camera;
+    if (!run->has_eye) {
+        note("chose --eye %.1f,%.1f,%.1f --yaw %g --pitch %g", in_voxels(camera->eye.x),
+             in_voxels(camera->eye.y), in_voxels(camera->eye.z), camera->yaw, camera->pitch);
+    }
+    for (uint32_t pass = 0; run->frames > 1 && pass < run->passes; pass++) {
+        note("%s: %.3f ms", karst_pass_name(pass), median_ms(run, pass));
+    }
+    note("wrote %s (%ux%u, on %s)", run->picture_path, run->frame.width, run->frame.height,
+         karst_renderer_device_name(run->renderer));
+}
+
+static status render(render_run *run) {
+    STEP(check_request(run));
+    STEP(source_open(&run->opened, &run->options));
+    karst_world *world = run->opened.world;
+    STEP(check(karst_renderer_create(world, &run->device, &run->renderer)));
+    if (karst_renderer_is_software(run->renderer)) {
+        const char *name = karst_renderer_device_name(run->renderer);
+        note("rendering in software, on %s, which is far slower than a GPU",
+             strstr(name, "llvmpipe") ? "lavapipe" : name);
+    }
+    if (!run->has_eye) {
+        run->wish.subject = run->opened.edited;
+        run->wish.aspect = (float)run->frame.width / (float)run->frame.height;
+        STEP(frame_world(world, &run->wish, &run->frame.camera));
+    }
+    STEP(load_view(world, &run->frame.camera));
+    STEP(draw_frames(run));
+    STEP(write_images(run));
+    (run->json ? print_json : print_notes)(run);
+    return STATUS_OK;
+}
+
+static status parse_request(render_run *run, const usage *about, int argc, char **argv) {
+    static const char *const looks[] = {[KARST_LOOK_FACE] = "face", NULL};
+    static const char *const paths[] = {"march", NULL};
+    static const char *const views[] = {
+        [KARST_DEBUG_NONE] = "none", [KARST_DEBUG_STEPS] = "steps", NULL};
+    karst_camera *camera = &run->frame.camera;
+    image_size size = {run->frame.width, run->frame.height};
+    uint32_t look = run->frame.look;
+    uint32_t path = 0;
+    uint32_t view = run->frame.debug_view;
+    const argument arguments[] = {
+        source_operand(&run->options),
+        required(also_named(
+            "-o", text_option("--output", "OUT.png", &run->picture_path, "The picture to write"))),
+        noticing(&run->has_eye,
+                 point_option("--eye", &camera->eye, "The camera's place (default: a good view)")),
+        noticing(&run->wish.keep_yaw,
+                 number_option("--yaw", "DEG", &camera->yaw, "0 looks along -z, and 90 along +x")),
+        noticing(&run->wish.keep_pitch,
+                 number_option("--pitch", "DEG", &camera->pitch, "From -90, straight down, to 90")),
+        number_option("--fov", "DEG", &camera->fov, "The vertical field of view (default: 70)"),
+        size_option("--size", &size, "In pixels (default: 1280x720)"),
+        choice_option("--look", looks, &look, "The surface to draw"),
+        choice_option("--path", paths, &path, "How to draw it"),
+        choice_option("--debug", views, &view, "A view of the renderer's work"),
+        count_option("--frames", &run->frames, 1, MAX_FRAMES, "Draw N times, for median timings"),
+        text_option("--depth", "OUT.pfm", &run->depth_path, "Also write each ray's length"),
+        text_option("--device", "NAME", &run->device.device, "Part of a Vulkan device's name"),
+        edits_option(&run->options),
+        materials_option(&run->options),
+        json_option(&run->json),
+        threads_option(&run->options.threads),
+    };
+    STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
+    run->frame.width = size.width;
+    run->frame.height = size.height;
+    run->frame.look = (karst_look)look;
+    run->frame.debug_view = (karst_debug_view)view;
+    return STATUS_OK;
+}
+
+static status run_render(const usage *about, int argc, char **argv) {
+    render_run run = {
+        .device = karst_renderer_defaults(), .frame = karst_frame_defaults(), .frames = 1};
+    run.frame.wait_until_current = true;
+    STEP(parse_request(&run, about, argc, argv));
+
+    status outcome = render(&run);
+    free(run.depth);
+    free(run.colour);
+    free(run.pass_ms);
+    karst_renderer_destroy(run.renderer);
+    source_close(&run.opened);
+    return outcome;
+}
+
+const command render_command = {
+    {
+        .name = "karst render",
+        .summary = "Ray march a world into a PNG",
+        .details = SOURCE_DETAILS,
+        .example = "karst render level:1 -o cave.png --eye 640.5,256.5,640.5 --yaw 315",
+    },
+    run_render,
+};

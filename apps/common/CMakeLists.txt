@@ -1,0 +1,11 @@
+# What the programs share. Like them, it sees only the public headers.
+add_library(karst_apps_common STATIC
+    arguments.c
+    edits.c
+    framing.c
+    program.c
+    source.c
+    values.c)
+karst_configure_target(karst_apps_common)
+target_include_directories(karst_apps_common PUBLIC ..)
+target_link_libraries(karst_apps_common PUBLIC karst::world)

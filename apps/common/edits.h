@@ -1,0 +1,29 @@
+// An edit script on its way into a world.
+#ifndef KARST_APPS_EDITS_H
+#define KARST_APPS_EDITS_H
+
+#include "common/program.h"
+
+#include <karst/format.h>
+#include <karst/world.h>
+
+// Zero it to start. It is then a script of no ops.
+typedef struct edits {
+    const char *name; // For messages.
+    karst_script *script;
+} edits;
+
+// Parses a whole script; "-" is the standard input. Release it whether or not that works.
+status edits_load(edits *list, const char *path);
+void edits_release(edits *list);
+
+// Fails if the script names a material that the world lacks. Call it before the first op.
+status edits_check(const edits *list, karst_world *world);
+
+// Applies one op, and loads what it needs.
+status edits_apply(const edits *list, size_t index, karst_world *world, karst_report *report);
+
+// A material's description. The id must be one of the world's.
+karst_material_desc describe_material(karst_world *world, karst_material material);
+
+#endif

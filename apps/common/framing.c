@@ -1,0 +1,186 @@
+// Choosing a camera: around the subject if there is one, above the ground under an open sky, and
+// otherwise in a cave near the middle of the world.
+#include "common/framing.h"
+
+#include "common/places.h"
+
+#include <math.h>
+
+// Lengths are in voxels.
+enum {
+    PROBE_COLUMNS = 12,
+    PROBE_ROWS = 8,
+    SIGHT = 320,    // How far probes look.
+    SKY = 2048,     // How far above and below the middle the ground is looked for.
+    OPEN_SKY = 512, // More air overhead than any cave has.
+    LOOKOUT = 160,  // The eye's height over the ground.
+    CAVE_STEP = 48, // Between the places that are tried in a cave.
+    WELL_LIT = 120, // How far the headlamp shows a cave well.
+    YAW_STEP = 30,  // Degrees.
+};
+
+typedef struct search {
+    karst_world *world;
+    karst_box bounds;
+    framing wish;
+    karst_camera camera; // The caller's, with the angles that are to be kept.
+    karst_camera best;
+    double best_score; // Negative while no eye was in the air.
+} search;
+
+static double radians(double degrees) {
+    return degrees * 3.14159265358979323846 / 180;
+}
+
+// The direction through the point (right, up) of a screen at distance 1, scaled by `length`.
+static karst_int3 direction_of(const karst_camera *camera, double right, double up, double length) {
+    double yaw = radians(camera->yaw);
+    double pitch = radians(camera->pitch);
+    double ahead = cos(pitch) - up * sin(pitch);
+    return (karst_int3){(int32_t)((ahead * sin(yaw) + right * cos(yaw)) * length),
+                        (int32_t)((sin(pitch) + up * cos(pitch)) * length),
+                        (int32_t)((right * sin(yaw) - ahead * cos(yaw)) * length)};
+}
+
+// A ray past the coordinate limit counts as a miss.
+static karst_hit cast(karst_world *world, karst_point from, karst_int3 direction, int32_t reach) {
+    karst_ray ray = {from, direction, KARST_VOXELS(reach)};
+    karst_hit hit = {KARST_RAY_MISSED};
+    (void)karst_world_cast(world, &ray, &hit);
+    return hit;
+}
+
+// A view is worth the room in it, its changes of depth and material, and most of all its subject.
+static double score_hit(const search *state, const karst_hit *hit, const karst_hit *beside) {
+    if (hit->outcome != KARST_RAY_HIT) {
+        return 0;
+    }
+    double depth = (double)hit->distance / KARST_FIXED_ONE;
+    double score = sqrt(fmin(depth / WELL_LIT, WELL_LIT / fmax(depth, 1)));
+    if (holds(grown(state->wish.subject, 2, 2), hit->voxel) && has_voxels(state->wish.subject)) {
+        score *= 6;
+    }
+    if (beside->outcome == KARST_RAY_HIT) {
+        score *= 1 + 2 * (hit->material != beside->material) +
+                 0.5 * (hit->distance > beside->distance * 3 / 2);
+    }
+    return score;
+}
+
+static double score_view(const search *state, const karst_camera *camera) {
+    double half_height = tan(radians(fmin(camera->fov, 120) / 2));
+    double half_width = half_height * fmin(state->wish.aspect, 4);
+    double score = 0;
+    for (int row = 0; row < PROBE_ROWS; row++) {
+        karst_hit beside = {KARST_RAY_MISSED};
+        for (int column = 0; column < PROBE_COLUMNS; column++) {
+            double right = half_width * ((2.0 * column + 1) / PROBE_COLUMNS - 1);
+            double up = half_height * ((2.0 * row + 1) / PROBE_ROWS - 1);
+            karst_hit hit =
+                cast(state->world, camera->eye, direction_of(camera, right, up, 4096), 2 * SIGHT);
+            score += score_hit(state, &hit, &beside);
+            beside = hit;
+        }
+    }
+    return score;
+}
+
+// Tries looking at a voxel from `distance` away.
+static void try_view(search *state, karst_int3 at, double distance, int yaw, int pitch) {
+    karst_camera camera = state->camera;
+    camera.yaw = state->wish.keep_yaw ? camera.yaw : (float)yaw;
+    camera.pitch = state->wish.keep_pitch ? camera.pitch : (float)pitch;
+    karst_int3 ahead = direction_of(&camera, 0, 0, distance);
+    karst_int3 eye = {at.x - ahead.x, at.y - ahead.y, at.z - ahead.z};
+    camera.eye = karst_voxel_centre(eye.x, eye.y, eye.z);
+    karst_material material;
+    if (!holds(state->bounds, eye) || karst_world_get(state->world, eye, &material) != KARST_OK ||
+        material != KARST_AIR) {
+        return;
+    }
+    double score = score_view(state, &camera);
+    if (score > state->best_score) {
+        state->best = camera;
+        state->best_score = score;
+    }
+}
+
+static void try_yaws(search *state, karst_int3 at, double distance, int pitch) {
+    for (int yaw = 0; yaw < 360; yaw += YAW_STEP) {
+        try_view(state, at, distance, yaw, pitch);
+    }
+}
+
+static status load(const search *state, karst_box box) {
+    return check(karst_world_load(state->world, clip_to(state->bounds, box), NULL));
+}
+
+static status circle_subject(search *state) {
+    karst_box box = state->wish.subject;
+    karst_int3 middle = middle_of(box);
+    double radius =
+        hypot(box.max.x - box.min.x, hypot(box.max.y - box.min.y, box.max.z - box.min.z)) / 2;
+    radius = fmin(radius + 1, SIGHT / 2.0);
+    STEP(load(state, around(middle, SIGHT, SIGHT)));
+    // From far enough to see it whole, if there is air to stand in; or else from within.
+    double whole = 1.1 * radius / sin(radians(fmax(state->camera.fov, 30) / 2));
+    try_yaws(state, middle, fmin(whole, SIGHT - 1), -25);
+    if (state->best_score <= 0) {
+        for (int step = 0; step < 10; step++) {
+            try_yaws(state, middle, radius * step / 10, 0);
+        }
+    }
+    return STATUS_OK;
+}
+
+static status stand_above_ground(search *state, karst_int3 middle) {
+    karst_box column = clip_to(state->bounds, around(middle, 1, SKY));
+    STEP(load(state, column));
+    karst_point top = karst_voxel_centre(middle.x, column.max.y - 1, middle.z);
+    karst_hit ground = cast(state->world, top, (karst_int3){0, -1, 0}, column.max.y - column.min.y);
+    int32_t sky = column.max.y == state->bounds.max.y ? 1 : OPEN_SKY;
+    if (ground.outcome != KARST_RAY_HIT || ground.distance < KARST_VOXELS(sky)) {
+        return STATUS_OK;
+    }
+    karst_int3 eye = {middle.x, clamp(ground.voxel.y + LOOKOUT, column.min.y, column.max.y - 1),
+                      middle.z};
+    STEP(load(state, around(eye, 2 * SIGHT, SIGHT)));
+    try_yaws(state, eye, 0, -15);
+    return STATUS_OK;
+}
+
+static status search_caves(search *state, karst_int3 middle) {
+    STEP(load(state, around(middle, SIGHT, SIGHT)));
+    for (int z = -2; z <= 2; z++) {
+        for (int y = -1; y <= 1; y++) {
+            for (int x = -2; x <= 2; x++) {
+                karst_int3 eye = {middle.x + x * CAVE_STEP, middle.y + y * CAVE_STEP,
+                                  middle.z + z * CAVE_STEP};
+                try_yaws(state, eye, 0, -5);
+            }
+        }
+    }
+    return STATUS_OK;
+}
+
+status frame_world(karst_world *world, const framing *wish, karst_camera *camera) {
+    search state = {.world = world, .wish = *wish, .camera = *camera, .best_score = -1};
+    karst_world_bounds(world, &state.bounds);
+    karst_int3 middle = middle_of(has_voxels(wish->subject) ? wish->subject : state.bounds);
+    if (has_voxels(wish->subject)) {
+        STEP(circle_subject(&state));
+    }
+    if (state.best_score <= 0) {
+        STEP(stand_above_ground(&state, middle));
+    }
+    if (state.best_score <= 0) {
+        STEP(search_caves(&state, middle));
+    }
+    if (state.best_score > 0) {
+        *camera = state.best;
+    } else {
+        camera->eye = karst_voxel_centre(middle.x, middle.y, middle.z);
+        note("found nothing to look at near %d,%d,%d", middle.x, middle.y, middle.z);
+    }
+    return STATUS_OK;
+}

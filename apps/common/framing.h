@@ -1,0 +1,18 @@
+// Choosing a camera for a world, by casting a few rays from many places and keeping the best view.
+#ifndef KARST_APPS_FRAMING_H
+#define KARST_APPS_FRAMING_H
+
+#include "common/program.h"
+
+#include <karst/render.h>
+
+typedef struct framing {
+    karst_box subject; // What to show, or empty to look around the middle of the world.
+    float aspect;      // The picture's width over its height.
+    bool keep_yaw, keep_pitch;
+} framing;
+
+// Sets the camera's eye, and the angles that are not to be kept. It loads what it looks at.
+status frame_world(karst_world *world, const framing *wish, karst_camera *camera);
+
+#endif

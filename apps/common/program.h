@@ -1,0 +1,60 @@
+// How the programs start, complain and end. Messages and notes go to stderr.
+#ifndef KARST_APPS_PROGRAM_H
+#define KARST_APPS_PROGRAM_H
+
+#include <karst/base.h>
+
+#ifdef __GNUC__
+#define FORMATTED __attribute__((format(printf, 1, 2)))
+#else
+#define FORMATTED
+#endif
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+// How a step ended. Whoever gives anything but STATUS_OK has already told the user why.
+typedef enum status {
+    STATUS_OK,
+    STATUS_FAILED,   // Bad input or a failure.
+    STATUS_USAGE,    // A command line that makes no sense.
+    STATUS_ANSWERED, // --help or --version: nothing is left to do, and all is well.
+} status;
+
+// Returns from the calling function unless `call` gives STATUS_OK.
+#define STEP(call)                                                                                 \
+    do {                                                                                           \
+        status stepped = (call);                                                                   \
+        if (stepped != STATUS_OK) {                                                                \
+            return stepped;                                                                        \
+        }                                                                                          \
+    } while (0)
+
+// Print a message, and give the status.
+#define FAILED(...) (note(__VA_ARGS__), STATUS_FAILED)
+#define WRONG_USAGE(...) (note(__VA_ARGS__), STATUS_USAGE)
+
+// Comes first in main(). `name` starts every message.
+void program_start(const char *name);
+
+// Gives the exit status, which is a failure if stdout could not be written.
+int program_finish(status outcome);
+
+// Prints a line on stderr.
+void note(const char *format, ...) FORMATTED;
+
+// Turns a result of the library into a status, and prints its message if it is a failure.
+static inline status check(karst_result result) {
+    return result == KARST_OK ? STATUS_OK : FAILED("%s", karst_last_error());
+}
+
+// Sends on what was printed, and fails if stdout is closed or full.
+status flush_output(void);
+
+// Zeroed memory, for free(). Without it the program ends.
+void *allocate(size_t count, size_t size);
+
+// A bar that shows on a terminal once the work has taken a moment. It goes away when the work is
+// done, and before any note. `label` must outlast the work.
+karst_progress progress_bar(const char *label);
+
+#endif

@@ -1,0 +1,44 @@
+// Opening the SOURCE of a command line.
+#ifndef KARST_APPS_SOURCE_H
+#define KARST_APPS_SOURCE_H
+
+#include "common/arguments.h"
+
+#include <karst/format.h>
+#include <karst/world.h>
+
+// Zero it, and let the arguments fill it.
+typedef struct source_options {
+    const char *name;      // Such as "level:1".
+    const char *edits;     // Optional. A script to apply in memory.
+    const char *materials; // Optional. A JSON material table.
+    uint32_t threads;      // 0 for every core.
+    bool writable;         // Whether ops are to reach a world's file.
+} source_options;
+
+// For the `details` of a command's usage.
+#define SOURCE_DETAILS                                                                             \
+    "A SOURCE is a built-in world: level:SEED (bounded), cave:SEED, terrain:SEED,\n"               \
+    "heightmap:SEED, solid (endless rock) or empty."
+
+argument source_operand(source_options *options);
+argument edits_option(source_options *options);
+argument materials_option(source_options *options);
+
+// Zero it to start. Close it whether or not the calls below work.
+typedef struct source {
+    karst_world_desc desc;
+    karst_material_table *materials; // What `desc` points into.
+    karst_world *world;
+    karst_box edited; // Around the last op of `edits` that changed something, or else empty.
+} source;
+
+// Fills only `desc`, from a built-in world's name and the other options.
+status source_describe(source *opened, const source_options *options);
+
+// Makes the world, and applies the edits. It loads no more than they need.
+status source_open(source *opened, const source_options *options);
+
+void source_close(source *opened);
+
+#endif

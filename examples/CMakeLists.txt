@@ -1,0 +1,3 @@
+add_executable(example-dig dig.c)
+karst_configure_target(example-dig)
+target_link_libraries(example-dig PRIVATE karst::world)
