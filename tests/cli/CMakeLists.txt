@@ -1,0 +1,3 @@
+karst_add_python_test(conventions)
+karst_add_python_test(edit)
+karst_add_python_test(info)
