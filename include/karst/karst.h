@@ -9,6 +9,7 @@
 #include <karst/history.h>
 #include <karst/physics.h>
 #include <karst/save.h>
+#include <karst/stream.h>
 #include <karst/voxel.h>
 #include <karst/world.h>
 
