@@ -170,6 +170,7 @@ static status render(render_run *run) {
     }
     if (!run->has_eye) {
         run->wish.subject = run->opened.edited;
+        run->wish.detail = run->opened.last_edited;
         run->wish.aspect = (float)run->frame.width / (float)run->frame.height;
         STEP(frame_world(world, &run->wish, &run->frame.camera));
     }

@@ -10,19 +10,21 @@
 enum {
     PROBE_COLUMNS = 12,
     PROBE_ROWS = 8,
-    SIGHT = 320,    // How far probes look.
-    SKY = 2048,     // How far above and below the middle the ground is looked for.
-    OPEN_SKY = 512, // More air overhead than any cave has.
-    LOOKOUT = 160,  // The eye's height over the ground.
-    CAVE_STEP = 48, // Between the places that are tried in a cave.
-    WELL_LIT = 120, // How far the headlamp shows a cave well.
-    YAW_STEP = 30,  // Degrees.
+    SUBJECT_CHUNKS = 40000, // More than one op spans.
+    SIGHT = 320,            // How far probes look.
+    SKY = 2048,             // How far above and below the middle the ground is looked for.
+    OPEN_SKY = 512,         // More air overhead than any cave has.
+    LOOKOUT = 160,          // The eye's height over the ground.
+    CAVE_STEP = 48,         // Between the places that are tried in a cave.
+    WELL_LIT = 120,         // How far the headlamp shows a cave well.
+    YAW_STEP = 30,          // Degrees.
 };
 
 typedef struct search {
     karst_world *world;
     karst_box bounds;
     framing wish;
+    karst_box subject;   // The one that is being tried, with its skin.
     karst_camera camera; // The caller's, with the angles that are to be kept.
     karst_camera best;
     double best_score; // Negative while no eye was in the air.
@@ -57,7 +59,7 @@ static double score_hit(const search *state, const karst_hit *hit, const karst_h
     }
     double depth = (double)hit->distance / KARST_FIXED_ONE;
     double score = sqrt(fmin(depth / WELL_LIT, WELL_LIT / fmax(depth, 1)));
-    if (holds(grown(state->wish.subject, 2, 2), hit->voxel) && has_voxels(state->wish.subject)) {
+    if (holds(state->subject, hit->voxel)) {
         score *= 6;
     }
     if (beside->outcome == KARST_RAY_HIT) {
@@ -85,6 +87,21 @@ static double score_view(const search *state, const karst_camera *camera) {
     return score;
 }
 
+static bool is_air(const search *state, karst_int3 voxel) {
+    karst_material material;
+    return holds(state->bounds, voxel) &&
+           karst_world_get(state->world, voxel, &material) == KARST_OK && material == KARST_AIR;
+}
+
+// Whether only air lies between the eye and a voxel, or else the subject's own solid.
+static bool is_in_sight(const search *state, const karst_camera *camera, karst_int3 at,
+                        double distance) {
+    karst_hit hit =
+        cast(state->world, camera->eye, direction_of(camera, 0, 0, 4096), (int32_t)distance);
+    return hit.outcome == KARST_RAY_MISSED ||
+           (holds(state->subject, hit.voxel) && !is_air(state, at));
+}
+
 // Tries looking at a voxel from `distance` away.
 static void try_view(search *state, karst_int3 at, double distance, int yaw, int pitch) {
     karst_camera camera = state->camera;
@@ -93,9 +110,7 @@ static void try_view(search *state, karst_int3 at, double distance, int yaw, int
     karst_int3 ahead = direction_of(&camera, 0, 0, distance);
     karst_int3 eye = {at.x - ahead.x, at.y - ahead.y, at.z - ahead.z};
     camera.eye = karst_voxel_centre(eye.x, eye.y, eye.z);
-    karst_material material;
-    if (!holds(state->bounds, eye) || karst_world_get(state->world, eye, &material) != KARST_OK ||
-        material != KARST_AIR) {
+    if (!is_air(state, eye) || !is_in_sight(state, &camera, at, distance)) {
         return;
     }
     double score = score_view(state, &camera);
@@ -115,19 +130,22 @@ static status load(const search *state, karst_box box) {
     return check(karst_world_load(state->world, clip_to(state->bounds, box), NULL));
 }
 
-static status circle_subject(search *state) {
-    karst_box box = state->wish.subject;
+static status circle_subject(search *state, karst_box box) {
+    if (!has_voxels(box) || chunks_in(box) > SUBJECT_CHUNKS || state->best_score > 0) {
+        return STATUS_OK;
+    }
+    state->subject = grown(box, 2, 2);
     karst_int3 middle = middle_of(box);
     double radius =
-        hypot(box.max.x - box.min.x, hypot(box.max.y - box.min.y, box.max.z - box.min.z)) / 2;
-    radius = fmin(radius + 1, SIGHT / 2.0);
-    STEP(load(state, around(middle, SIGHT, SIGHT)));
-    // From far enough to see it whole, if there is air to stand in; or else from within.
+        1 + hypot(box.max.x - box.min.x, hypot(box.max.y - box.min.y, box.max.z - box.min.z)) / 2;
     double whole = 1.1 * radius / sin(radians(fmax(state->camera.fov, 30) / 2));
-    try_yaws(state, middle, fmin(whole, SIGHT - 1), -25);
+    int32_t reach = (int32_t)fmin(fmax(whole + 1, SIGHT), 2 * SIGHT);
+    STEP(load(state, around(middle, reach, reach)));
+    // From far enough to see it whole, if there is such a place; or else from within.
+    try_yaws(state, middle, fmin(whole, reach - 1), -25);
     if (state->best_score <= 0) {
         for (int step = 0; step < 10; step++) {
-            try_yaws(state, middle, radius * step / 10, 0);
+            try_yaws(state, middle, fmin(radius, SIGHT) * step / 10, 0);
         }
     }
     return STATUS_OK;
@@ -166,10 +184,9 @@ static status search_caves(search *state, karst_int3 middle) {
 status frame_world(karst_world *world, const framing *wish, karst_camera *camera) {
     search state = {.world = world, .wish = *wish, .camera = *camera, .best_score = -1};
     karst_world_bounds(world, &state.bounds);
-    karst_int3 middle = middle_of(has_voxels(wish->subject) ? wish->subject : state.bounds);
-    if (has_voxels(wish->subject)) {
-        STEP(circle_subject(&state));
-    }
+    karst_int3 middle = middle_of(has_voxels(wish->detail) ? wish->detail : state.bounds);
+    STEP(circle_subject(&state, wish->subject));
+    STEP(circle_subject(&state, wish->detail));
     if (state.best_score <= 0) {
         STEP(stand_above_ground(&state, middle));
     }

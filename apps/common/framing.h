@@ -8,6 +8,7 @@
 
 typedef struct framing {
     karst_box subject; // What to show, or empty to look around the middle of the world.
+    karst_box detail;  // A part of it, to show if the whole cannot be seen.
     float aspect;      // The picture's width over its height.
     bool keep_yaw, keep_pitch;
 } framing;

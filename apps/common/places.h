@@ -36,6 +36,14 @@ static inline bool has_voxels(karst_box box) {
     return box.min.x < box.max.x && box.min.y < box.max.y && box.min.z < box.max.z;
 }
 
+// The smallest box around both. The first may be empty.
+static inline karst_box joined(karst_box first, karst_box second) {
+    const karst_box below = {{INT32_MIN, INT32_MIN, INT32_MIN}, first.min};
+    const karst_box above = {first.max, {INT32_MAX, INT32_MAX, INT32_MAX}};
+    return has_voxels(first) ? (karst_box){clamp_to(below, second.min), clamp_to(above, second.max)}
+                             : second;
+}
+
 static inline bool holds(karst_box box, karst_int3 at) {
     return at.x >= box.min.x && at.x < box.max.x && at.y >= box.min.y && at.y < box.max.y &&
            at.z >= box.min.z && at.z < box.max.z;

@@ -75,7 +75,8 @@ static status apply_all(source *opened, const edits *list, karst_report *report)
     for (size_t i = 0; i < count; i++) {
         STEP(edits_apply(list, i, opened->world, report));
         if (has_voxels(karst_report_bounds(report))) {
-            opened->edited = karst_report_bounds(report);
+            opened->last_edited = karst_report_bounds(report);
+            opened->edited = joined(opened->edited, opened->last_edited);
         }
         progress.report(progress.user, i + 1, count);
     }

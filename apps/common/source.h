@@ -30,7 +30,8 @@ typedef struct source {
     karst_world_desc desc;
     karst_material_table *materials; // What `desc` points into.
     karst_world *world;
-    karst_box edited; // Around the last op of `edits` that changed something, or else empty.
+    // Around what `edits` changed: all ops, and the last that changed anything. Otherwise empty.
+    karst_box edited, last_edited;
 } source;
 
 // Fills only `desc`, from a built-in world's name and the other options.

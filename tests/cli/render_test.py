@@ -1,0 +1,90 @@
+"""karst render"""
+
+import math
+import struct
+import unittest
+
+from karst_cli import ROOT, CommandTest
+
+SMALL = ("-o", "out.png", "--size", "32x18")
+NO_DRIVER = {"VK_DRIVER_FILES": "absent.json", "VK_ICD_FILENAMES": "absent.json"}
+
+
+class Render(CommandTest):
+    def test_the_depth_to_a_floor_follows_geometry(self):
+        camera = ("--eye", "-3,10,-4.5", "--yaw", "-40", "--fov", "90")
+        floor = ("--edits", self.write("floor.txt", "fill box -300 -1 -300  300 0 300  rock"))
+        result = self.json("render", "empty", *SMALL, *camera, *floor, "--depth", "d.pfm")
+        self.assertGreater(result["passes_ms"]["hit"], 0)
+        self.assertEqual(self.files(), ["d.pfm", "floor.txt", "out.png"])
+        png = (self.folder / "out.png").read_bytes()
+        self.assertEqual(struct.unpack(">II", png[16:24]), (32, 18))
+
+        depth = struct.unpack("<576f", (self.folder / "d.pfm").read_bytes().split(b"\n", 3)[3])
+        floor_half, sky_half = depth[:288], depth[288:]  # Rows run from the bottom up.
+        self.assertEqual(set(sky_half), {math.inf})
+        for index, distance in enumerate(floor_half[:256]):  # The last row runs off the floor.
+            right, down = (index % 32 - 15.5) / 9, (8.5 - index // 32) / 9
+            self.assertAlmostEqual(distance, 10 / down * math.hypot(1, right, down), delta=0.01)
+        hits = [distance for distance in depth if distance < math.inf]
+        self.assertAlmostEqual(result["mean_depth"], sum(hits) / len(hits), places=6)
+
+    def test_with_no_camera_it_stands_in_open_air_and_says_where(self):
+        result = self.json("render", "level:1", *SMALL)
+        self.assertGreater(result["mean_depth"], 30)
+        eye = ",".join(map(str, result["eye"]))
+        camera = ("--eye", eye, "--yaw", result["yaw"], "--pitch", result["pitch"])
+        again = self.json("render", "level:1", *SMALL, *camera, "--frames", 3)
+        self.assertEqual(again["mean_depth"], result["mean_depth"])
+
+    def test_with_no_camera_it_looks_at_the_edits(self):
+        carves = "carve sphere 0 0 0 5\ncarve sphere 9000 50 -7000 20"
+        inside = self.json("render", "solid", *SMALL, "--edits", "-", stdin=carves)
+        self.assertLess(math.dist(inside["eye"], (9000, 50, -7000)), 20)
+        ball = "fill sphere 9000 50 -7000 20 ore"
+        outside = self.json("render", "empty", *SMALL, "--edits", "-", stdin=ball)
+        self.assertGreater(outside["mean_depth"], 20)
+        tunnel = ROOT / "examples" / "tunnel.txt"
+        chamber = self.json("render", "level:1", *SMALL, "--edits", tunnel)
+        self.assertLess(math.dist(chamber["eye"], (479, 74, 425)), 100)
+
+    def test_the_picture_can_go_to_stdout(self):
+        with (self.folder / "piped").open("wb") as piped:
+            self.succeeds("render", "solid", "-o", "/dev/stdout", "--size", "8x8", stdout=piped)
+        png = (self.folder / "piped").read_bytes()
+        self.assertEqual((png[1:4], png[-8:-4]), (b"PNG", b"IEND"))
+
+    def test_bad_input_is_named_before_a_device_is_needed(self):
+        for status, words, *options in [
+            (1, "8192", "-o", "out.png", "--size", "0x0"),
+            (1, "8192", "-o", "out.png", "--size", "100000x100000"),
+            (1, "limit", "-o", "out.png", "--size", "1x4294967297"),
+            (2, "such as 1280x720", "-o", "out.png", "--size", "large"),
+            (1, "cannot write absent/out.png: No such file", "-o", "absent/out.png"),
+            (1, "cannot write .: Is a directory", "-o", "."),
+            (1, "cannot write absent/d.pfm", *SMALL, "--depth", "absent/d.pfm"),
+            (2, "both name out.png", *SMALL, "--depth", "out.png"),
+            (1, "field of view", *SMALL, "--fov", "180"),
+            (1, "coordinate limit", *SMALL, "--eye", "0,2e9,0"),
+            (2, "decimal comma", *SMALL, "--yaw", "22,5"),
+            (2, "a number", *SMALL, "--pitch", "nan"),
+            (2, "one of 'face'", *SMALL, "--look", "velvet"),
+            (2, "-o is missing"),
+        ]:
+            with self.subTest(options):
+                self.refuses(status, words, "render", "level:1", *options, env=NO_DRIVER)
+
+    def test_a_full_disk_or_an_unknown_device_is_named(self):
+        self.refuses(1, "No space left", "render", "solid", "-o", "/dev/full", "--size", "8x8")
+        self.refuses(1, "abacus", "render", "solid", *SMALL, "--device", "abacus")
+
+    def test_only_render_needs_a_driver(self):
+        self.refuses(1, "Vulkan", "render", "level:1", *SMALL, env=NO_DRIVER)
+        self.succeeds("edit", "solid", "-", stdin="carve sphere 0 0 0 1", env=NO_DRIVER)
+        linked = self.karst(env={"LD_TRACE_LOADED_OBJECTS": "1"}).stdout
+        self.assertIn("libc.so", linked)
+        self.assertNotRegex(linked, "vulkan|SDL")
+
+
+if __name__ == "__main__":
+    unittest.main()
