@@ -6,13 +6,36 @@
 #ifndef KARST_RENDER_H
 #define KARST_RENDER_H
 
+#include <karst/overlay.h>
 #include <karst/world.h>
 
 #define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
+#define KARST_MIN_RENDER_SCALE 0.0625F
 #define KARST_MAX_MIRROR_RADIUS 62
 #define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31)
 
 typedef struct karst_renderer karst_renderer;
+
+// The game's window, in the terms that SDL and GLFW use.
+typedef struct karst_surface_desc {
+    uint32_t size;
+    // The Vulkan instance extensions that the window needs.
+    uint32_t extension_count;
+    const char *const *extensions;
+    // Makes a VkSurfaceKHR, which the renderer then owns, from a VkInstance.
+    // karst_renderer_create() calls it once. `surface` points to the VkSurfaceKHR. It returns false
+    // if it fails.
+    bool (*create)(void *user, void *instance, void *surface);
+    void *user;
+} karst_surface_desc;
+
+KARST_API void karst_surface_init(karst_surface_desc *desc, size_t size);
+
+static inline karst_surface_desc karst_surface_defaults(void) {
+    karst_surface_desc desc;
+    karst_surface_init(&desc, sizeof desc);
+    return desc;
+}
 
 typedef struct karst_renderer_desc {
     uint32_t size;
@@ -30,6 +53,8 @@ typedef struct karst_renderer_desc {
     uint32_t upload_microseconds;
     // Runs under the Vulkan validation layer, and turns what it finds into KARST_ERROR_DEVICE.
     bool validate;
+    // With a surface, karst_render() presents each frame to it. The window outlives the renderer.
+    const karst_surface_desc *surface;
 } karst_renderer_desc;
 
 KARST_API void karst_renderer_init(karst_renderer_desc *desc, size_t size);
@@ -100,6 +125,17 @@ typedef struct karst_frame_desc {
     float daylight;
     // Mirrors all that is loaded before drawing, however long that takes. For offline pictures.
     bool wait_until_current;
+    // Presents at the display's rate. True by default. A change rebuilds the swapchain.
+    bool vsync;
+    // The scene is traced at this share of the width and the height, and scaled up. From
+    // KARST_MIN_RENDER_SCALE to 1, the default. It may change with every frame, at no cost.
+    float render_scale;
+    // Drawn last, at the frame's full size. May be NULL.
+    const karst_overlay *overlay;
+    // A sphere, box or capsule to preview, or NULL. The visible voxels in it are tinted, and if its
+    // mode fills air, its shape shows there too.
+    const karst_op *brush;
+    uint32_t brush_colour; // 0xRRGGBBAA, where alpha is the tint's strength. Amber by default.
 } karst_frame_desc;
 
 KARST_API void karst_frame_init(karst_frame_desc *desc, size_t size);
@@ -114,6 +150,13 @@ static inline karst_frame_desc karst_frame_defaults(void) {
 KARST_API karst_result karst_frame_check(const karst_frame_desc *desc);
 
 // Updates the mirror and starts a frame. It waits for the GPU only if that is two frames behind.
+//
+// With a surface it also presents the frame, whose size should be the window's in pixels, and
+// follows changes to the window by itself. A side may then be 0, for a minimised window: the mirror
+// is kept up, nothing is drawn, and nothing paces the loop.
+//
+// KARST_ERROR_DEVICE means that the GPU or the surface is lost. The world is unharmed: destroy the
+// renderer, and make another.
 KARST_API karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc);
 
 // Waits until the GPU has finished every frame.
