@@ -74,7 +74,7 @@ void karst_condition_wait(karst_condition *condition, karst_mutex *mutex) {
 void karst_condition_wait_for(karst_condition *condition, karst_mutex *mutex,
                               uint32_t milliseconds) {
     struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
+    (void)clock_gettime(CLOCK_REALTIME, &deadline);
     int64_t nanoseconds = deadline.tv_nsec + (int64_t)milliseconds * 1000000;
     deadline.tv_sec += (time_t)(nanoseconds / 1000000000);
     deadline.tv_nsec = (long)(nanoseconds % 1000000000);

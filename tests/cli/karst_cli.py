@@ -55,5 +55,5 @@ class CommandTest(unittest.TestCase):
         run = self.karst(*arguments, **options)
         self.assertEqual((run.returncode, run.stdout or ""), (status, ""), run.stderr)
         self.assertIn(words, run.stderr)
-        self.assertNotIn("Sanitizer", run.stderr)  # Their reports also end with status 1.
+        self.assertNotRegex(run.stderr, "Sanitizer|runtime error")  # These give status 1 too.
         self.assertEqual(self.files(), before)

@@ -24,6 +24,11 @@
     }                                                                                              \
     static void name##_body(void)
 
+// cmocka does not declare that a failure ends the test, so analysers would follow the NULL.
+#undef assert_non_null
+#define assert_non_null(pointer)                                                                   \
+    ((pointer) ? (void)0 : (_assert_true(0, #pointer, __FILE__, __LINE__), abort()))
+
 #define assert_ok(call) check_result(call, KARST_OK, "", __FILE__, __LINE__)
 
 // The call must fail with `result`, and with a message that holds `words`.
