@@ -32,6 +32,7 @@ add_custom_target(karst_generated)
 karst_add_library(core)
 add_subdirectory(src/base)
 add_subdirectory(src/voxel)
+add_subdirectory(src/field)
 add_subdirectory(src/edit)
 
 if(KARST_BUILD_WORLD)

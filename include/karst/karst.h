@@ -6,6 +6,7 @@
 #include <karst/edit.h>
 #include <karst/format.h>
 #include <karst/generate.h>
+#include <karst/noise.h>
 #include <karst/history.h>
 #include <karst/physics.h>
 #include <karst/save.h>

@@ -3,6 +3,7 @@ target_sources(karst_core PRIVATE
     cpu.c
     error.c
     file.c
+    floats.c
     heap.c
     jobs.c
     map.c
