@@ -4,7 +4,7 @@ add_executable(karst
     main.c
     output.c)
 karst_configure_target(karst)
-target_link_libraries(karst PRIVATE karst_apps_common karst::cjson)
+target_link_libraries(karst PRIVATE karst_apps_common)
 
 if(TARGET karst::render)
     target_sources(karst PRIVATE render.c)

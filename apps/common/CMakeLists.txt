@@ -3,9 +3,10 @@ add_library(karst_apps_common STATIC
     arguments.c
     edits.c
     framing.c
+    printing.c
     program.c
     source.c
     values.c)
 karst_configure_target(karst_apps_common)
 target_include_directories(karst_apps_common PUBLIC ..)
-target_link_libraries(karst_apps_common PUBLIC karst::world)
+target_link_libraries(karst_apps_common PUBLIC karst::world karst::cjson)
