@@ -17,6 +17,15 @@
 // nearest 1/256, and halves away from zero. KARST_ERROR_LIMIT from 10^12 voxels.
 KARST_API karst_result karst_parse_fixed(const char *text, size_t size, karst_fixed *value);
 
+// Receives a line of UTF-8 without its end, in which every blank is ' ' and every dash '-'. It may
+// change the line. `number` counts from 1. Returns false to stop.
+typedef bool (*karst_line_visitor)(void *user, char *line, uint32_t number);
+
+// Decodes the text at `path`, or on the standard input if that is NULL, and visits its lines. For a
+// game's own formats. It has the limit of a script, and `allocator` may be NULL.
+KARST_API karst_result karst_read_lines(const char *path, const karst_allocator *allocator,
+                                        karst_line_visitor visit, void *user);
+
 // Edit scripts ------------------------------------------------------------------------------------
 
 // A list of ops that have passed karst_op_check(), with their materials still as names.

@@ -206,19 +206,23 @@ static karst_result parse_line(karst_script *script, char *rest, uint32_t line) 
     return KARST_OK;
 }
 
+typedef struct parser {
+    karst_script *script;
+    const char *name;
+    karst_result result;
+} parser;
+
+static bool visit_line(void *user, char *line, uint32_t number) {
+    parser *state = user;
+    karst_result result = parse_line(state->script, line, number);
+    state->result = result == KARST_OK ? result : karst_fail_on_line(result, state->name, number);
+    return result == KARST_OK;
+}
+
 static karst_result parse_lines(karst_script *script, const char *name) {
-    char *end = script->text.items + script->text.count;
-    uint32_t line = 1;
-    for (char *start = script->text.items; start < end; line++) {
-        size_t length = strcspn(start, "\n");
-        start[length] = '\0';
-        karst_result result = parse_line(script, start, line);
-        if (result != KARST_OK) {
-            return karst_fail_on_line(result, name, line);
-        }
-        start += length + 1;
-    }
-    return KARST_OK;
+    parser state = {script, name, KARST_OK};
+    karst_text_visit(&script->text, visit_line, &state);
+    return state.result;
 }
 
 static karst_result create_script(const karst_allocator *allocator, karst_script **script) {

@@ -184,6 +184,34 @@ karst_result karst_text_load(karst_heap *heap, const char *path, size_t limit, k
     return result;
 }
 
+void karst_text_visit(karst_text *text, karst_line_visitor visit, void *user) {
+    uint32_t number = 1;
+    for (size_t start = 0; start < text->count; number++) {
+        char *line = text->items + start;
+        size_t length = strcspn(line, "\n");
+        line[length] = '\0';
+        start += length + 1;
+        if (!visit(user, line, number)) {
+            return;
+        }
+    }
+}
+
+karst_result karst_read_lines(const char *path, const karst_allocator *allocator,
+                              karst_line_visitor visit, void *user) {
+    REQUIRE(visit);
+    void *heap = NULL;
+    TRY(karst_heap_create_owner(allocator, sizeof(karst_heap), &heap));
+    karst_text text = {0};
+    karst_result result = karst_text_load(heap, path, KARST_MAX_TEXT_BYTES, &text);
+    if (result == KARST_OK) {
+        karst_text_visit(&text, visit, user);
+    }
+    ARRAY_RELEASE(heap, &text);
+    karst_heap_destroy_owner(heap, sizeof(karst_heap));
+    return result;
+}
+
 uint32_t karst_text_line(const karst_text *text, size_t offset) {
     uint32_t line = 1;
     for (size_t i = 0; i < offset; i++) {

@@ -4,6 +4,8 @@
 
 #include "base/heap.h"
 
+#include <karst/format.h>
+
 // UTF-8 with a NUL after its `count` bytes. Lines end in '\n', every other kind of blank is ' ',
 // every kind of dash is '-', and there is no other control character.
 typedef ARRAY(char) karst_text;
@@ -12,6 +14,9 @@ typedef ARRAY(char) karst_text;
 karst_result karst_text_decode(karst_heap *heap, const char *name, const void *bytes, size_t size,
                                karst_text *text);
 karst_result karst_text_load(karst_heap *heap, const char *path, size_t limit, karst_text *text);
+
+// Cuts a text into lines, in place, and visits them.
+void karst_text_visit(karst_text *text, karst_line_visitor visit, void *user);
 
 // The line, from 1, that the byte at `offset` is on.
 uint32_t karst_text_line(const karst_text *text, size_t offset);
