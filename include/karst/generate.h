@@ -58,10 +58,43 @@ KARST_API karst_result karst_generator_error(karst_result result, const char *me
 // given a material table of its own.
 enum { KARST_ROCK = 1, KARST_ORE, KARST_CRYSTAL, KARST_BEDROCK, KARST_WATER };
 
+// The height map and the terrain go on with these.
+enum {
+    KARST_GRASS = KARST_WATER + 1,
+    KARST_MEADOW,
+    KARST_SOIL,
+    KARST_SAND,
+    KARST_SNOW,
+    KARST_SANDSTONE,
+    KARST_CLAY,
+    KARST_WOOD,
+    KARST_LEAVES,
+    KARST_NEEDLES,
+};
+
 KARST_API const karst_generator karst_level_generator; // Caves in a bedrock box, 1280 × 512 × 1280.
 KARST_API const karst_generator karst_cave_generator;  // The same caves without end.
 KARST_API const karst_generator karst_solid_generator; // Endless rock.
 KARST_API const karst_generator karst_empty_generator; // Endless air.
+
+// An endless landscape of mountains, hills, plateaus, seas, forests and caves, for voxels of 10 cm.
+// For every seed the origin is on open, dry ground: voxel (0, 0, 0) is the first of air.
+KARST_API const karst_generator karst_terrain_generator;
+
+#define KARST_SEA_LEVEL (-256) // In the terrain, all below this y that is not ground is water.
+
+// Endless grassy hills around y = 0. Without parameters, the frequency is 1/1024 and the height
+// 128.
+KARST_API const karst_generator karst_heightmap_generator;
+
+#define KARST_HEIGHTMAP_PARAMETER_BYTES 8
+#define KARST_HEIGHTMAP_MAX_HEIGHT (1 << 20)
+
+// Encodes the height map's parameters, in the same way on every machine. `frequency` is about the
+// number of hills a voxel, up to 1, and the ground stays within ±`height` voxels. They are checked
+// when a world is made. Any thread.
+KARST_API void karst_heightmap_parameters(float frequency, uint32_t height,
+                                          uint8_t bytes[KARST_HEIGHTMAP_PARAMETER_BYTES]);
 
 // The built-in generator of that name, in any letter case, or NULL. Any thread.
 KARST_API const karst_generator *karst_find_generator(const char *name);

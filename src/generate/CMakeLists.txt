@@ -3,6 +3,13 @@ target_sources(karst_world PRIVATE
     cave.c
     cave_field.c
     corners.c
+    ground.c
+    heightmap.c
+    land.c
     palette.c
-    source.c)
+    rows.c
+    source.c
+    terrain.c
+    trees.c
+    underground.c)
 karst_add_simd_sources(karst_world AVX2 corners_avx2.c)

@@ -217,12 +217,12 @@ static void fill_full_detail(const cave_chunk *chunk) {
 static void fill_coarse(const cave_chunk *chunk) {
     const karst_generate_request *request = chunk->request;
     bool has_caves = request->level <= CAVE_LATTICE_SHIFT;
-    karst_mask solid[CHUNK_BRICKS];
+    karst_rows solid;
     if (has_caves) {
-        karst_cave_coarse_solid(request->seed, request->cells.min, request->level, solid);
+        karst_cave_coarse_solid(request->seed, request->cells.min, request->level, &solid);
     }
     for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
-        write_brick(chunk, brick, has_caves ? solid[brick] : mask_all(true));
+        write_brick(chunk, brick, has_caves ? folded_brick(&solid, brick) : mask_all(true));
     }
 }
 

@@ -98,37 +98,8 @@ static uint64_t solid_edges(const int16_t *row) {
     return edges;
 }
 
-// Swaps byte i of word j with byte j of word i.
-static void transpose_bytes(uint64_t words[8]) {
-    static const uint64_t low_blocks[] = {0x00FF00FF00FF00FFU, 0x0000FFFF0000FFFFU, UINT32_MAX};
-    for (int round = 0; round < 3; round++) {
-        int span = 1 << round;
-        for (int pair = 0; pair < 4; pair++) {
-            int i = pair + (pair & -span);
-            uint64_t swapped = (words[i] >> 8 * span ^ words[i + span]) & low_blocks[round];
-            words[i] ^= swapped << 8 * span;
-            words[i + span] ^= swapped;
-        }
-    }
-}
-
-// Stores the slice of cells that lies between two planes of corners, from their edges along x.
-static void store_slice(const uint64_t *front, const uint64_t *back, int32_t z,
-                        karst_mask *bricks) {
-    for (int32_t y = 0; y < KARST_CHUNK_SIZE; y += 8) {
-        uint64_t rows[8];
-        for (int32_t row = 0; row < 8; row++) {
-            rows[row] = front[y + row] | front[y + row + 1] | back[y + row] | back[y + row + 1];
-        }
-        transpose_bytes(rows);
-        for (int32_t x = 0; x < 8; x++) {
-            bricks[place_index((karst_int3){x, y / 8, z / 8})].words[z % 8] = rows[x];
-        }
-    }
-}
-
 void karst_cave_coarse_solid(uint32_t seed, karst_int3 first_cell, int32_t level,
-                             karst_mask *bricks) {
+                             karst_rows *solid) {
     int shift = CAVE_LATTICE_SHIFT - level;
     karst_int3 point = int3_shift_down(first_cell, shift);
     margin_plane planes[2] = {0};
@@ -146,8 +117,10 @@ void karst_cave_coarse_solid(uint32_t seed, karst_int3 first_cell, int32_t level
             blend_rows(planes[1 - next % 2].rows[y], planes[next % 2].rows[y], steps, shift, row);
             edges[z % 2][y] = solid_edges(row);
         }
-        if (z != 0) {
-            store_slice(edges[0], edges[1], z - 1, bricks);
+        for (int32_t y = 0; z != 0 && y < KARST_CHUNK_SIZE; y++) {
+            solid->words[z - 1][y] = edges[0][y] | edges[0][y + 1] | edges[1][y] | edges[1][y + 1];
         }
     }
+    solid->is_used = true;
+    karst_rows_fold(solid);
 }

@@ -3,7 +3,7 @@
 #ifndef KARST_GENERATE_CAVE_FIELD_H
 #define KARST_GENERATE_CAVE_FIELD_H
 
-#include "voxel/mask.h"
+#include "generate/rows.h"
 
 enum {
     CAVE_LATTICE_SHIFT = 4, // Lattice points are 16 voxels apart.
@@ -21,9 +21,9 @@ void karst_cave_margins(uint32_t seed, karst_int3 first, int32_t count, int16_t 
 // From 0 to 255.
 void karst_cave_veins(uint32_t seed, karst_int3 first, int32_t count, int16_t *values);
 
-// Gives the 512 bricks of a chunk of level 1 to CAVE_LATTICE_SHIFT. A cell is set if the margin may
-// reach 0 anywhere in it, its far faces included.
+// Gives the folded rows of a chunk of level 1 to CAVE_LATTICE_SHIFT. A cell is set if the margin
+// may reach 0 anywhere in it, its far faces included.
 void karst_cave_coarse_solid(uint32_t seed, karst_int3 first_cell, int32_t level,
-                             karst_mask *bricks);
+                             karst_rows *solid);
 
 #endif

@@ -1,0 +1,43 @@
+// The ground of a height field in one chunk: columns of rock under a layer of soil and a thin top.
+#ifndef KARST_GENERATE_GROUND_H
+#define KARST_GENERATE_GROUND_H
+
+#include "generate/rows.h"
+
+// What a column's top and soil are made of.
+typedef enum karst_cover {
+    COVER_BARE,
+    COVER_GRASS,
+    COVER_MEADOW,
+    COVER_SAND,
+    COVER_SNOW,
+    COVER_SANDSTONE,
+    COVER_CLAY,
+    COVER_CANOPY, // A forest from too far away to tell its trees apart.
+    COVER_COUNT,
+} karst_cover;
+
+enum { GROUND_MAX_LAYERS = 2 * COVER_COUNT };
+
+typedef struct karst_ground {
+    // Set by the generator, by z and x.
+    int32_t tops[KARST_CHUNK_SIZE]
+                [KARST_CHUNK_SIZE]; // The first cell of air, from the chunk's floor.
+    uint8_t covers[KARST_CHUNK_SIZE][KARST_CHUNK_SIZE];
+
+    karst_rows solid, below_top, below_soil;
+    uint64_t columns[COVER_COUNT][KARST_CHUNK_SIZE]; // By z; bit x is set if it has that cover.
+} karst_ground;
+
+// The most cells of a level that lie between the air and the rock.
+int32_t karst_ground_depth(int32_t level);
+
+// Works out the rest of the ground from its tops and covers.
+void karst_ground_build(karst_ground *ground, int32_t level);
+
+// Splits some of a brick's solid cells into layers, of which the first is the rock. Returns how
+// many there are. `ids` are the materials of a request.
+size_t karst_ground_layers(const karst_ground *ground, uint32_t brick, const karst_mask *solid,
+                           const karst_material *ids, karst_layer *layers);
+
+#endif
