@@ -5,6 +5,7 @@
 #include "common/source.h"
 
 #include <stdio.h>
+#include <string.h>
 
 typedef struct edit_run {
     source_options options;
@@ -64,6 +65,9 @@ static status run_edit(const usage *about, int argc, char **argv) {
         threads_option(&run.options.threads),
     };
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
+    if (run.options.edits && strcmp(run.options.edits, "-") == 0 && strcmp(run.path, "-") == 0) {
+        return WRONG_USAGE("SCRIPT and --edits cannot both read the standard input");
+    }
     run.options.writable = !dry_run && !run.options.edits;
 
     status outcome = apply_and_print(&run);

@@ -89,9 +89,13 @@ void *allocate(size_t count, size_t size) {
 }
 
 static double seconds_now(void) {
+#ifdef _WIN32
+    return (double)clock() / CLOCKS_PER_SEC; // There it counts the time that has passed.
+#else
     struct timespec now = {0};
-    (void)timespec_get(&now, TIME_UTC);
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+#endif
 }
 
 static void draw_bar(void *user, uint64_t done, uint64_t total) {

@@ -44,6 +44,7 @@ class Conventions(CommandTest):
             ("X0,Y0,Z0:X1,Y1,Z1", "info", "solid", "--region", "0,0,0"),
             ("decimal comma", "info", "solid", "--region", "0,5,0,0:8,8,8"),
             ("whole numbers", "info", "solid", "--region", "0.5,0,0:8,8,8"),
+            ("cannot both read", "edit", "solid", "-", "--edits", "-"),
             ("give a --region", "info", "cave:1"),
         ]:
             with self.subTest(arguments):
