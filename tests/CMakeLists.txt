@@ -6,13 +6,9 @@ karst_configure_target(karst_test_support)
 target_include_directories(karst_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(karst_test_support PUBLIC karst::core ${CMOCKA_LIBRARIES})
 
-# karst_register_test(name COMMAND ... [ENVIRONMENT ...]) adds a test, with what all tests get.
-function(karst_register_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
-    add_test(NAME ${name} COMMAND ${arg_COMMAND})
-    set_property(TEST ${name} PROPERTY ENVIRONMENT ${arg_ENVIRONMENT}
-        "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/tests/support/leaks.supp'")
-endfunction()
+if(TARGET karst::render AND KARST_SANITIZE MATCHES address)
+    target_sources(karst_render INTERFACE support/keep_drivers.c)
+endif()
 
 # karst_add_test(name [SIMD] [THREADS] [SOURCES ...] [LIBRARIES ...]) builds <name>_test.c.
 # SIMD runs it once for each instruction set; THREADS puts it among those run under ThreadSanitizer.
@@ -24,15 +20,15 @@ function(karst_add_test name)
     karst_configure_target(${target})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} karst_test_support)
-    karst_register_test(${module}/${name} COMMAND ${target})
+    add_test(NAME ${module}/${name} COMMAND ${target})
     if(arg_THREADS)
         set_tests_properties(${module}/${name} PROPERTIES LABELS threads)
         add_dependencies(karst_thread_tests ${target})
     endif()
     if(arg_SIMD)
         foreach(set none avx2)
-            karst_register_test(${module}/${name}/${set}
-                COMMAND ${target} ENVIRONMENT KARST_SIMD=${set})
+            add_test(NAME ${module}/${name}/${set} COMMAND ${target})
+            set_tests_properties(${module}/${name}/${set} PROPERTIES ENVIRONMENT KARST_SIMD=${set})
         endforeach()
     endif()
 endfunction()
@@ -40,8 +36,9 @@ endfunction()
 # karst_add_python_test(name) runs <name>_test.py, with the folder of the programs in KARST_BIN.
 function(karst_add_python_test name)
     get_filename_component(module ${CMAKE_CURRENT_SOURCE_DIR} NAME)
-    karst_register_test(${module}/${name}
-        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py
+    add_test(NAME ${module}/${name}
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+    set_tests_properties(${module}/${name} PROPERTIES
         ENVIRONMENT KARST_BIN=${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
