@@ -34,6 +34,7 @@ add_subdirectory(src/base)
 add_subdirectory(src/voxel)
 add_subdirectory(src/field)
 add_subdirectory(src/edit)
+add_subdirectory(src/mesh)
 
 if(KARST_BUILD_WORLD)
     karst_add_library(world)

@@ -8,6 +8,7 @@
 #include <karst/generate.h>
 #include <karst/noise.h>
 #include <karst/history.h>
+#include <karst/mesh.h>
 #include <karst/physics.h>
 #include <karst/save.h>
 #include <karst/stream.h>

@@ -1,0 +1,3 @@
+target_sources(karst_core PRIVATE
+    block.c
+    output.c)

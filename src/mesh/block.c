@@ -1,0 +1,98 @@
+// A caller's block of samples, checked and ready to read.
+#include "mesh/block.h"
+
+#include "base/error.h"
+#include "base/options.h"
+
+static const karst_samples default_samples = {
+    .materials = {.type = KARST_SAMPLE_UINT16},
+    .distances = {.type = KARST_SAMPLE_FLOAT},
+};
+
+void karst_samples_init(karst_samples *samples, size_t size) {
+    karst_options_write(samples, size, &default_samples, sizeof default_samples);
+}
+
+static karst_result check_axis(const karst_block *block, int axis) {
+    int32_t samples = block->dimensions[axis];
+    if (samples > KARST_MAX_SAMPLES) {
+        return FAIL(KARST_ERROR_LIMIT, "the block has %d samples along %c, and the limit is %d",
+                    samples, "xyz"[axis], KARST_MAX_SAMPLES);
+    }
+    if (samples <= 2 * (int64_t)block->padding) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "the block is too small to mesh: it has %d samples along %c, with a padding of "
+                    "%d on each side",
+                    samples, "xyz"[axis], block -> padding);
+    }
+    if (block->origin[axis] < -KARST_COORDINATE_LIMIT ||
+        block->origin[axis] > KARST_COORDINATE_LIMIT) {
+        return FAIL(KARST_ERROR_LIMIT, "the block's origin has %c = %d, which is past 2^30",
+                    "xyz"[axis], block -> origin[axis]);
+    }
+    return KARST_OK;
+}
+
+karst_result karst_block_describe(karst_block *block, const karst_samples *samples) {
+    karst_samples given = default_samples;
+    TRY(karst_options_read(&given, sizeof given, samples, "karst_samples"));
+    *block = (karst_block){
+        .dimensions = {given.dimensions.x, given.dimensions.y, given.dimensions.z},
+        .origin = {given.origin.x, given.origin.y, given.origin.z},
+        .padding = given.padding,
+        .level = given.level,
+        .materials = given.materials,
+        .distances = given.distances,
+    };
+    if (block->level < 0 || block->level > KARST_MAX_LEVEL) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the block's level is %d, and must be from 0 to %d",
+                    block->level, KARST_MAX_LEVEL);
+    }
+    if (block->padding < 0) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the block's padding is %d, and cannot be negative",
+                    block->padding);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        TRY(check_axis(block, axis));
+    }
+    return KARST_OK;
+}
+
+// Spells out the strides of a packed array, and moves its start `cut` samples in on each axis.
+static void settle_array(karst_sample_array *array, const int32_t dimensions[3], int32_t cut) {
+    if (!array->data) {
+        return;
+    }
+    if (array->strides[0] == 0 && array->strides[1] == 0 && array->strides[2] == 0) {
+        array->strides[0] = (ptrdiff_t)sample_width(array->type);
+        array->strides[1] = array->strides[0] * dimensions[0];
+        array->strides[2] = array->strides[1] * dimensions[1];
+    }
+    array->data = sample_address(array, cut, cut, cut);
+}
+
+karst_result karst_block_open(karst_block *block, const karst_samples *samples,
+                              int32_t most_padding) {
+    TRY(karst_block_describe(block, samples));
+    if (!block->materials.data && !block->distances.data) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the block has neither materials nor distances");
+    }
+    if (block->materials.data && block->materials.type != KARST_SAMPLE_UINT8 &&
+        block->materials.type != KARST_SAMPLE_UINT16) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "materials must be KARST_SAMPLE_UINT8 or KARST_SAMPLE_UINT16");
+    }
+    if (block->distances.data && block->distances.type != KARST_SAMPLE_INT8 &&
+        block->distances.type != KARST_SAMPLE_FLOAT) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "distances must be KARST_SAMPLE_INT8 or KARST_SAMPLE_FLOAT");
+    }
+    int32_t cut = MAX(block->padding - most_padding, 0);
+    settle_array(&block->materials, block->dimensions, cut);
+    settle_array(&block->distances, block->dimensions, cut);
+    block->padding -= cut;
+    for (int axis = 0; axis < 3; axis++) {
+        block->dimensions[axis] -= 2 * cut;
+    }
+    return KARST_OK;
+}
