@@ -54,12 +54,36 @@ static void stage_cuts(karst_editor *editor, const karst_op *op, size_t count) {
     }
 }
 
+// A small op spends much of its time waiting for chunks that are not in the cache. Asking for them
+// all first lets those waits overlap.
+static void prefetch_chunks(const karst_store *store, karst_box chunks) {
+    enum { MOST_CHUNKS = 8, CACHE_LINE = 64 };
+    const karst_chunk *found[MOST_CHUNKS];
+    size_t count = 0;
+    if (box_volume(chunks) > MOST_CHUNKS) {
+        return;
+    }
+    FOR_EACH_IN_BOX (at, chunks) {
+        found[count] = store_find(store, chunk_key(at, 0));
+        PREFETCH(found[count]);
+        count += found[count] != NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t slot = 0; slot <= found[i]->slot_mask; slot += CACHE_LINE / sizeof(uint32_t)) {
+            PREFETCH(&found[i]->slots[slot]);
+        }
+        PREFETCH(found[i]->pages[PAGE_BASE]);
+        PREFETCH(found[i]->pages[PAGE_PATCH]);
+    }
+}
+
 karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
     karst_stencil stencil;
     karst_stencil_init(&stencil, op, editor->simd);
     TRY(karst_materials_check(&editor->store->materials, op->material));
     TRY(check_meets_world(editor->store, stencil.bounds));
     karst_box chunks = store_chunks_in(editor->store, stencil.bounds);
+    prefetch_chunks(editor->store, chunks);
     FOR_EACH_IN_BOX (chunk, chunks) {
         if (!stencil_touches_chunk(&stencil, chunk)) {
             continue;

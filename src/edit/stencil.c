@@ -65,21 +65,26 @@ void karst_stencil_init(karst_stencil *stencil, const karst_op *op, karst_simd s
 #endif
 }
 
-static int64_t magnitude(int64_t value) {
-    return value < 0 ? -value : value;
+// The squared distances along one axis from a sphere's centre to the nearest and the farthest of a
+// run of voxel centres.
+typedef struct reach {
+    int64_t nearest, farthest;
+} reach;
+
+static ALWAYS_INLINE reach reach_of(karst_fixed first, int32_t count) {
+    karst_fixed last = first + (karst_fixed)(count - 1) * KARST_FIXED_ONE;
+    karst_fixed nearest = MAX(MAX(first, -last), 0);
+    karst_fixed farthest = MAX(-first, last);
+    return (reach){nearest * nearest, farthest * farthest};
 }
 
-// `middle` is the middle of the cube's voxel centres, and `half` is half their span.
-static ALWAYS_INLINE karst_cover cover_by_sphere(karst_point middle, karst_fixed half,
-                                                 karst_fixed radius) {
-    karst_point away = {magnitude(middle.x), magnitude(middle.y), magnitude(middle.z)};
-    karst_point nearest = {MAX(away.x - half, 0), MAX(away.y - half, 0), MAX(away.z - half, 0)};
-    karst_point farthest = {away.x + half, away.y + half, away.z + half};
-    bool is_touched = point_dot(nearest, nearest) <= radius * radius;
-    bool is_inside = point_dot(farthest, farthest) <= radius * radius;
+static ALWAYS_INLINE karst_cover cover_by_sphere(reach x, reach y, reach z, karst_fixed radius) {
+    bool is_touched = x.nearest + y.nearest + z.nearest <= radius * radius;
+    bool is_inside = x.farthest + y.farthest + z.farthest <= radius * radius;
     return (karst_cover)(is_touched + is_inside);
 }
 
+// `middle` is the middle of a cube's voxel centres, and `half` is half their span.
 static karst_cover cover_by_capsule(const karst_stencil *stencil, karst_point middle,
                                     karst_fixed half) {
     karst_fixed diagonal = half * 111 / 64; // A little over √3; `half` is a multiple of 64.
@@ -91,43 +96,76 @@ static karst_cover cover_by_capsule(const karst_stencil *stencil, karst_point mi
     return is_inside ? COVER_ALL : COVER_PART;
 }
 
-static ALWAYS_INLINE karst_cover cover_of(const karst_stencil *stencil, karst_int3 corner,
-                                          int32_t edge) {
+karst_cover karst_stencil_cover(const karst_stencil *stencil, karst_int3 corner, int32_t edge) {
     if (stencil->shape == KARST_SHAPE_BOX) {
         return box_covers(stencil->bounds, box_cube(corner, edge)) ? COVER_ALL : COVER_PART;
     }
-    karst_fixed half = (karst_fixed)(edge - 1) * KARST_FIXED_ONE / 2;
     karst_point first = stencil_offset(stencil, corner);
-    karst_point middle = {first.x + half, first.y + half, first.z + half};
-    return stencil->shape == KARST_SHAPE_SPHERE ? cover_by_sphere(middle, half, stencil->radius)
-                                                : cover_by_capsule(stencil, middle, half);
+    if (stencil->shape == KARST_SHAPE_SPHERE) {
+        return cover_by_sphere(reach_of(first.x, edge), reach_of(first.y, edge),
+                               reach_of(first.z, edge), stencil->radius);
+    }
+    karst_fixed half = (karst_fixed)(edge - 1) * KARST_FIXED_ONE / 2;
+    return cover_by_capsule(stencil, (karst_point){first.x + half, first.y + half, first.z + half},
+                            half);
 }
 
-karst_cover karst_stencil_cover(const karst_stencil *stencil, karst_int3 corner, int32_t edge) {
-    return cover_of(stencil, corner, edge);
+// Bricks by their cover. They are sorted without a branch, as no predictor can learn an outline.
+typedef struct sorting {
+    uint16_t part[CHUNK_BRICKS], all[CHUNK_BRICKS];
+    size_t part_count, all_count;
+} sorting;
+
+static ALWAYS_INLINE void sort_brick(sorting *sorted, karst_int3 at, karst_cover cover) {
+    sorted->part[sorted->part_count] = sorted->all[sorted->all_count] = (uint16_t)place_index(at);
+    sorted->part_count += cover == COVER_PART;
+    sorted->all_count += cover == COVER_ALL;
+}
+
+// A sphere's distances are sums over the axes, so each axis is worked out once.
+static ALWAYS_INLINE void sort_by_sphere(const karst_stencil *stencil, karst_box bricks,
+                                         sorting *sorted) {
+    const karst_fixed pitch = (karst_fixed)KARST_BRICK_SIZE * KARST_FIXED_ONE;
+    karst_point first = stencil_offset(stencil, int3_scale(bricks.min, KARST_BRICK_SIZE));
+    karst_int3 size = int3_subtract(bricks.max, bricks.min);
+    reach along_x[8];
+    for (int32_t x = 0; x < size.x; x++) {
+        along_x[x] = reach_of(first.x + x * pitch, KARST_BRICK_SIZE);
+    }
+    for (int32_t z = 0; z < size.z; z++) {
+        reach along_z = reach_of(first.z + z * pitch, KARST_BRICK_SIZE);
+        for (int32_t y = 0; y < size.y; y++) {
+            reach along_y = reach_of(first.y + y * pitch, KARST_BRICK_SIZE);
+            for (int32_t x = 0; x < size.x; x++) {
+                sort_brick(sorted, int3_add(bricks.min, (karst_int3){x, y, z}),
+                           cover_by_sphere(along_x[x], along_y, along_z, stencil->radius));
+            }
+        }
+    }
 }
 
 size_t karst_stencil_cut_bricks(const karst_stencil *stencil, karst_box bricks, karst_cut *cuts) {
-    // The bricks are sorted first, without a branch, as no predictor can learn a shape's outline.
-    uint16_t part[CHUNK_BRICKS];
-    uint16_t all[CHUNK_BRICKS];
-    size_t part_count = 0;
-    size_t all_count = 0;
-    FOR_EACH_IN_BOX (at, bricks) {
-        karst_cover cover = cover_of(stencil, int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE);
-        part[part_count] = all[all_count] = (uint16_t)place_index(at);
-        part_count += cover == COVER_PART;
-        all_count += cover == COVER_ALL;
+    sorting sorted;
+    sorted.part_count = sorted.all_count = 0;
+    if (stencil->shape == KARST_SHAPE_SPHERE) {
+        sort_by_sphere(stencil, bricks, &sorted);
+    } else {
+        FOR_EACH_IN_BOX (at, bricks) {
+            sort_brick(
+                &sorted, at,
+                karst_stencil_cover(stencil, int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE));
+        }
     }
     karst_int3 first =
         int3_scale(int3_shift_down(bricks.min, CHUNK_SHIFT - BRICK_SHIFT), KARST_CHUNK_SIZE);
-    for (size_t i = 0; i < part_count; i++, cuts++) {
-        cuts->brick = part[i];
-        stencil->cut(stencil, int3_add(first, int3_scale(place_at(part[i]), KARST_BRICK_SIZE)),
+    for (size_t i = 0; i < sorted.part_count; i++, cuts++) {
+        cuts->brick = sorted.part[i];
+        stencil->cut(stencil,
+                     int3_add(first, int3_scale(place_at(sorted.part[i]), KARST_BRICK_SIZE)),
                      &cuts->voxels);
     }
-    for (size_t i = 0; i < all_count; i++) {
-        *cuts++ = (karst_cut){mask_all(true), all[i]};
+    for (size_t i = 0; i < sorted.all_count; i++) {
+        *cuts++ = (karst_cut){mask_all(true), sorted.all[i]};
     }
-    return part_count + all_count;
+    return sorted.part_count + sorted.all_count;
 }
