@@ -52,6 +52,7 @@ add_subdirectory(field)
 add_subdirectory(generate)
 add_subdirectory(voxel)
 add_subdirectory(edit)
+add_subdirectory(save)
 add_subdirectory(world)
 
 if(TARGET karst)

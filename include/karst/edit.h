@@ -109,6 +109,9 @@ KARST_API uint64_t karst_report_too_hard(const karst_report *report, karst_mater
 // The materials that have one of those three counts, in rising order. The report owns the array.
 KARST_API const karst_material *karst_report_materials(const karst_report *report, size_t *count);
 
+// Voxels that an undo, a redo or a revert left alone, as they no longer held what had been written.
+KARST_API uint64_t karst_report_conflicts(const karst_report *report);
+
 // The smallest box around the changed voxels; all zero if nothing changed.
 KARST_API karst_box karst_report_bounds(const karst_report *report);
 

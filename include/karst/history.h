@@ -5,7 +5,9 @@
 #ifndef KARST_HISTORY_H
 #define KARST_HISTORY_H
 
-#include <karst/world.h>
+#include <karst/edit.h>
+
+typedef struct karst_world karst_world;
 
 // Whether two ops leave the same voxels in either order, in every world. It is never wrongly true,
 // and it is false for an op that a world would refuse. Their reports may still differ.
@@ -88,8 +90,9 @@ typedef struct karst_replay karst_replay;
 KARST_API karst_result karst_replay_create(karst_world *world, karst_replay **replay);
 KARST_API void karst_replay_destroy(karst_replay *replay);
 
-// The second world, which the replay owns. It has no file, and the same material ids as the first.
-// Load, query and render it, but leave the editing to the replay.
+// The second world, which the replay owns. It has no file, and the material ids, workers and
+// `history_bytes` of the first. It can be used like any world, but once it has been edited the
+// replay can step no further.
 KARST_API karst_world *karst_replay_world(karst_replay *replay);
 
 // The ops that are yet to be applied.

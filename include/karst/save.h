@@ -5,11 +5,14 @@
 #ifndef KARST_SAVE_H
 #define KARST_SAVE_H
 
-#include <karst/world.h>
+#include <karst/voxel.h>
 
 #define KARST_FORMAT_VERSION 1 // Of the files that this release writes. It opens all earlier ones.
 #define KARST_MAX_BLOB_BYTES (16 << 20)
 #define KARST_BLOB_NAME_MAX 63 // Bytes.
+
+typedef struct karst_world karst_world;
+typedef struct karst_world_desc karst_world_desc;
 
 typedef enum karst_open_mode {
     KARST_OPEN_OR_CREATE,

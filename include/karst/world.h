@@ -16,7 +16,7 @@ typedef struct karst_world karst_world;
 
 typedef struct karst_world_desc {
     uint32_t size;
-    const karst_generator *generator; // Copied. The empty world by default.
+    const karst_generator *generator; // Copied. By default the empty world's, or the file's.
     uint32_t seed;
     const void *parameters; // For the generator. Copied.
     size_t parameter_bytes;
@@ -31,6 +31,12 @@ typedef struct karst_world_desc {
     uint32_t workers;
     const karst_task_system *tasks;   // Optional. Copied.
     const karst_allocator *allocator; // Optional. Copied.
+    // The memory for the latest ops and their undo images. Older ones are read from the world's
+    // file, or without one are forgotten. 16 MiB by default.
+    size_t history_bytes;
+    // How long a change waits for others to share its save. 1000 by default. Saving has a thread of
+    // its own, except that with no workers the first edit after that time does it.
+    uint32_t save_delay_ms;
 } karst_world_desc;
 
 KARST_API void karst_world_init(karst_world_desc *desc, size_t size);
@@ -41,10 +47,11 @@ static inline karst_world_desc karst_world_defaults(void) {
     return desc;
 }
 
-// Makes a world with nothing loaded. The caller owns it.
+// Makes a world with nothing loaded, and no file. The caller owns it.
 KARST_API karst_result karst_world_create(const karst_world_desc *desc, karst_world **world);
 
-// Frees a world, after its feeds and renderers have been destroyed. NULL is allowed.
+// Frees a world, after its feeds and renderers have been destroyed. NULL is allowed. A world with a
+// file saves first, but only karst_world_flush() can tell of a failure.
 KARST_API void karst_world_destroy(karst_world *world);
 
 // Gives the box that holds the world. False if the world is endless, and the box is then all that
@@ -59,7 +66,8 @@ KARST_API size_t karst_world_bytes(const karst_world *world);
 
 // Materials ---------------------------------------------------------------------------------------
 
-// Adds a material, or changes the one of that name. `material` receives its id, and may be NULL.
+// Adds a material, or changes the one of that name. It is logged as an op, which undo passes over.
+// `material` receives its id, and may be NULL.
 KARST_API karst_result karst_world_set_material(karst_world *world, const karst_material_desc *desc,
                                                 karst_material *material);
 
@@ -77,7 +85,8 @@ KARST_API uint32_t karst_world_material_count(karst_world *world);
 // Loading -----------------------------------------------------------------------------------------
 
 // Brings every chunk of a box into memory, on the workers and the calling thread, and waits for
-// them. They stay until they are unloaded. `progress` may be NULL.
+// them. They stay until they are unloaded. `progress` may be NULL. KARST_ERROR_FORMAT names a chunk
+// that is damaged in the world's file; all the sound ones have then been loaded.
 KARST_API karst_result karst_world_load(karst_world *world, karst_box box,
                                         const karst_progress *progress);
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -92,4 +93,32 @@ bool karst_system_replace(const char *from, const char *to) {
 
 void karst_system_remove(const char *path) {
     (void)unlink(path);
+}
+
+bool karst_system_lock(const char *path, intptr_t *lock) {
+    for (;;) {
+        int descriptor = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (descriptor < 0) {
+            return false;
+        }
+        struct stat held;
+        struct stat named;
+        if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 || fstat(descriptor, &held) != 0) {
+            int error = errno == EWOULDBLOCK ? EBUSY : errno;
+            (void)close(descriptor);
+            errno = error;
+            return false;
+        }
+        // The last holder may have removed the file after it was opened here.
+        if (stat(path, &named) == 0 && named.st_ino == held.st_ino) {
+            *lock = descriptor;
+            return true;
+        }
+        (void)close(descriptor);
+    }
+}
+
+void karst_system_unlock(const char *path, intptr_t lock) {
+    (void)unlink(path);
+    (void)close((int)lock);
 }

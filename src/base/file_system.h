@@ -1,4 +1,5 @@
-// What file.c needs of the operating system. Paths are UTF-8, and a failure sets errno.
+// What file.c and world files need of the operating system. Paths are UTF-8, and a failure sets
+// errno.
 #ifndef KARST_BASE_FILE_SYSTEM_H
 #define KARST_BASE_FILE_SYSTEM_H
 
@@ -21,6 +22,13 @@ bool karst_system_sync(FILE *stream);
 bool karst_system_replace(const char *from, const char *to);
 
 void karst_system_remove(const char *path);
+
+// Makes a file and holds it against every other taker, in this program too, until it is unlocked or
+// the program ends. errno is EBUSY if another holds it.
+bool karst_system_lock(const char *path, intptr_t *lock);
+
+// Removes the file, and lets go of it.
+void karst_system_unlock(const char *path, intptr_t lock);
 
 // The length of a path without its last name.
 size_t karst_system_folder_length(const char *path);

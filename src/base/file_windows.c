@@ -72,3 +72,26 @@ void karst_system_remove(const char *path) {
         (void)DeleteFileW(wide);
     }
 }
+
+bool karst_system_lock(const char *path, intptr_t *lock) {
+    wchar_t wide[PATH_SIZE];
+    if (!widen(path, wide)) {
+        return false;
+    }
+    HANDLE file = CreateFileW(wide, GENERIC_WRITE, 0, NULL, OPEN_ALWAYS,
+                              FILE_ATTRIBUTE_NORMAL | FILE_FLAG_DELETE_ON_CLOSE, NULL);
+    if (file == INVALID_HANDLE_VALUE) {
+        DWORD error = GetLastError();
+        errno = error == ERROR_SHARING_VIOLATION ? EBUSY
+                : error == ERROR_PATH_NOT_FOUND  ? ENOENT
+                                                 : EACCES;
+        return false;
+    }
+    *lock = (intptr_t)file;
+    return true;
+}
+
+void karst_system_unlock(const char *path, intptr_t lock) {
+    (void)path;
+    (void)CloseHandle((HANDLE)lock);
+}

@@ -29,6 +29,7 @@ void karst_report_clear(karst_report *report) {
     report->materials.count = 0;
     report->chunks.count = 0;
     report->sequence = 0;
+    report->conflicts = 0;
     report->bounds = (karst_box){0};
     report->hit = (karst_hit){.outcome = KARST_RAY_MISSED, .face = KARST_FACE_NONE};
 }
@@ -69,6 +70,10 @@ uint64_t karst_report_added(const karst_report *report, karst_material material)
 
 uint64_t karst_report_too_hard(const karst_report *report, karst_material material) {
     return tally_of(report, material).too_hard;
+}
+
+uint64_t karst_report_conflicts(const karst_report *report) {
+    return report->conflicts;
 }
 
 const karst_material *karst_report_materials(const karst_report *report, size_t *count) {

@@ -13,6 +13,7 @@ typedef struct karst_tally {
 struct karst_report {
     karst_heap heap;
     uint64_t sequence;
+    uint64_t conflicts;
     karst_box bounds;
     karst_hit hit;
     ARRAY(karst_tally) tallies;      // By material. All zero but for those listed below.

@@ -20,10 +20,6 @@ typedef struct karst_archive karst_archive;
 karst_result karst_archive_load(karst_archive *archive, karst_chunk_key key, karst_writer *writer,
                                 karst_chunk **chunk);
 
-// Whether an op after `sequence` may have changed a level-0 chunk. A load that began when the store
-// was at `sequence` asks this under the turn, and starts again if it is true.
-bool karst_archive_changed_since(karst_archive *archive, karst_chunk_key key, uint64_t sequence);
-
 // Keeps a level-0 chunk that an unstable generator has just made, and that was not in the archive.
 // If another thread was first, `chunk` is released and replaced by the newest version. May wait.
 karst_result karst_archive_keep(karst_archive *archive, karst_chunk_key key, karst_writer *writer,

@@ -12,8 +12,9 @@ typedef struct hold {
 } hold;
 
 void karst_residency_init(karst_residency *residency, karst_store *store,
-                          const karst_source *source, karst_jobs *jobs) {
-    *residency = (karst_residency){.store = store, .source = source, .jobs = jobs};
+                          const karst_source *source, karst_archive *archive, karst_jobs *jobs) {
+    *residency =
+        (karst_residency){.store = store, .source = source, .archive = archive, .jobs = jobs};
     karst_mutex_init(&residency->lock);
     karst_map_init(&residency->holds, store->heap, sizeof(hold));
     karst_map_init(&residency->loose, store->heap, 0);
@@ -58,7 +59,18 @@ void karst_residency_unclaim(karst_residency *residency, const karst_chunk_key *
 
 karst_result karst_residency_make(const karst_residency *residency, karst_chunk_key key,
                                   karst_writer *writer, karst_chunk **chunk) {
-    return karst_source_make(residency->source, key, writer, chunk);
+    TRY(karst_archive_load(residency->archive, key, writer, chunk));
+    if (*chunk) {
+        return KARST_OK;
+    }
+    TRY(karst_source_make(residency->source, key, writer, chunk));
+    karst_result result =
+        (*chunk)->edited ? karst_archive_keep(residency->archive, key, writer, chunk) : KARST_OK;
+    if (result != KARST_OK) {
+        karst_chunk_release(*chunk);
+        *chunk = NULL;
+    }
+    return result;
 }
 
 karst_result karst_residency_admit(karst_residency *residency, karst_swap *swaps, size_t count) {
@@ -86,6 +98,8 @@ typedef struct load {
     karst_residency *residency;
     const karst_chunk_key *keys;
     lane *lanes;
+    karst_atomic damaged;
+    karst_failure damage; // The first.
 } load;
 
 static karst_result admit_lane(karst_residency *residency, lane *made) {
@@ -98,7 +112,7 @@ static karst_result admit_lane(karst_residency *residency, lane *made) {
 }
 
 static karst_result load_one(void *context, size_t index, uint32_t lane_index) {
-    const load *work = context;
+    load *work = context;
     karst_store *store = work->residency->store;
     lane *made = &work->lanes[lane_index];
     karst_read_lock(&store->view);
@@ -111,7 +125,14 @@ static karst_result load_one(void *context, size_t index, uint32_t lane_index) {
         TRY(karst_writer_create(store->heap, &made->writer));
     }
     karst_swap swap = {.key = work->keys[index]};
-    TRY(karst_residency_make(work->residency, swap.key, made->writer, &swap.chunk));
+    karst_result result =
+        karst_residency_make(work->residency, swap.key, made->writer, &swap.chunk);
+    if (result == KARST_ERROR_FORMAT && counter_add(&work->damaged, 1) == 0) {
+        karst_failure_keep(&work->damage, result);
+    }
+    if (result != KARST_OK) {
+        return result == KARST_ERROR_FORMAT ? KARST_OK : result;
+    }
     made->swaps[made->count++] = swap;
     return made->count == BATCH ? admit_lane(work->residency, made) : KARST_OK;
 }
@@ -120,7 +141,9 @@ karst_result karst_residency_load(karst_residency *residency, const karst_chunk_
                                   size_t count, const karst_progress *progress) {
     karst_heap *heap = residency->store->heap;
     size_t lane_count = karst_jobs_workers(residency->jobs) + 1;
-    load work = {residency, keys, karst_allocate(heap, lane_count * sizeof(lane))};
+    load work = {.residency = residency,
+                 .keys = keys,
+                 .lanes = karst_allocate(heap, lane_count * sizeof(lane))};
     if (!work.lanes) {
         return FAIL_MEMORY();
     }
@@ -137,7 +160,8 @@ karst_result karst_residency_load(karst_residency *residency, const karst_chunk_
         karst_writer_destroy(work.lanes[i].writer);
     }
     karst_release(heap, work.lanes, lane_count * sizeof(lane));
-    return result;
+    karst_archive_catch_up(residency->archive);
+    return result == KARST_OK ? karst_failure_raise(&work.damage) : result;
 }
 
 // Evicting ----------------------------------------------------------------------------------------
@@ -161,11 +185,10 @@ karst_result karst_residency_unpin(karst_residency *residency, karst_box chunks)
     FOR_EACH_IN_BOX (at, chunks) {
         karst_chunk_key key = chunk_key(at, 0);
         hold *entry = karst_map_find(&residency->holds, &key);
-        const karst_chunk *chunk = store_find(residency->store, key);
         if (entry) {
             entry->pinned = false;
         }
-        if (entry && entry->claims == 0 && !(chunk && chunk->edited)) {
+        if (entry && entry->claims == 0) {
             karst_map_put(&residency->loose, &key);
             swaps[count++] = (karst_swap){.key = key};
         }

@@ -7,11 +7,13 @@
 
 #include "base/jobs.h"
 #include "generate/source.h"
+#include "save/archive.h"
 #include "voxel/store.h"
 
 typedef struct karst_residency {
     karst_store *store;
     const karst_source *source;
+    karst_archive *archive;
     karst_jobs *jobs;
     karst_mutex lock; // Taken after the store's turn, and before its view lock.
     karst_map holds;  // karst_chunk_key to what holds the chunk.
@@ -19,7 +21,7 @@ typedef struct karst_residency {
 } karst_residency;
 
 void karst_residency_init(karst_residency *residency, karst_store *store,
-                          const karst_source *source, karst_jobs *jobs);
+                          const karst_source *source, karst_archive *archive, karst_jobs *jobs);
 void karst_residency_release(karst_residency *residency);
 
 // Claims all of the chunks, or none.
@@ -38,7 +40,8 @@ karst_result karst_residency_make(const karst_residency *residency, karst_chunk_
 // release the swaps afterwards.
 karst_result karst_residency_admit(karst_residency *residency, karst_swap *swaps, size_t count);
 
-// Brings claimed chunks of level 0 into the store, and waits. Hold no lock.
+// Brings claimed chunks of level 0 into the store, and waits. If some are damaged it brings the
+// others, and then fails with KARST_ERROR_FORMAT. Hold no lock.
 karst_result karst_residency_load(karst_residency *residency, const karst_chunk_key *keys,
                                   size_t count, const karst_progress *progress);
 

@@ -2,6 +2,7 @@ target_sources(karst_core PRIVATE
     brick.c
     cast.c
     chunk.c
+    codec.c
     content_hash.c
     feed.c
     materials.c

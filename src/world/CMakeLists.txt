@@ -1,7 +1,11 @@
 target_sources(karst_world PRIVATE
     apply.c
     feed.c
+    file.c
+    history.c
     load.c
     materials.c
+    origin.c
     query.c
+    replay.c
     world.c)

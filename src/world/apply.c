@@ -6,11 +6,29 @@
 #include "edit/stage.h"
 #include "voxel/cast.h"
 
-// Makes what the editor has staged the world's next op.
-static karst_result commit(karst_world *world) {
+// Whether the bricks that a staged shape leaves can be worked out from it and the old ones alone.
+static bool follows_shape(const karst_editor *editor) {
+    const karst_report *report = editor->report;
+    uint64_t exceptions = 0;
+    for (size_t i = 0; i < report->materials.count; i++) {
+        exceptions |= report->tallies.items[report->materials.items[i]].too_hard;
+    }
+    for (size_t i = 0; i < editor->swaps.count; i++) {
+        exceptions |= editor->swaps.items[i].channels;
+    }
+    return exceptions == 0;
+}
+
+karst_result karst_world_commit(karst_world *world, karst_entry *entry) {
     karst_editor *editor = world->editor;
-    TRY(karst_store_commit(&world->store, editor->swaps.items, editor->swaps.count, true));
-    editor->report->sequence = world->store.sequence;
+    bool is_edit = entry->kind != KARST_RECORD_UNDO && entry->kind != KARST_RECORD_REDO;
+    entry->joins_stroke = is_edit && world->stroke == STROKE_OPEN;
+    TRY(karst_archive_commit(world->archive, &world->store, entry, follows_shape(editor),
+                             editor->swaps.items, editor->swaps.count));
+    if (world->stroke != STROKE_NONE) {
+        world->stroke = is_edit ? STROKE_OPEN : STROKE_EMPTY;
+    }
+    editor->report->sequence = entry->sequence;
     return KARST_OK;
 }
 
@@ -33,7 +51,8 @@ static karst_result run(karst_world *world, karst_op *op, karst_report *report, 
         TRY(karst_op_resolve(op, &hit));
     }
     TRY(karst_stage_shape(editor, op));
-    return is_dry ? KARST_OK : commit(world);
+    karst_entry entry = {.kind = KARST_RECORD_SHAPE, .op = *op};
+    return is_dry ? KARST_OK : karst_world_commit(world, &entry);
 }
 
 static karst_result apply(karst_world *world, const karst_op *theirs, karst_report *report,
@@ -60,7 +79,7 @@ static karst_result apply(karst_world *world, const karst_op *theirs, karst_repo
         }
     }
     karst_world_unclaim(world, &claims);
-    return result;
+    return catch_up(world, result);
 }
 
 karst_result karst_world_apply(karst_world *world, const karst_op *op, karst_report *report) {
@@ -79,7 +98,8 @@ static karst_result run_write(karst_world *world, karst_box box, const karst_mat
     TRY(karst_op_check_box(box));
     TRY(karst_world_check_region(world, box));
     TRY(karst_stage_voxels(world->editor, box, voxels));
-    return commit(world);
+    karst_entry entry = {.kind = KARST_RECORD_WRITE};
+    return karst_world_commit(world, &entry);
 }
 
 karst_result karst_world_write(karst_world *world, karst_box box, const karst_material *voxels,
@@ -89,5 +109,5 @@ karst_result karst_world_write(karst_world *world, karst_box box, const karst_ma
     karst_mutex_lock(&world->store.turn);
     karst_result result = karst_editor_end(world->editor, run_write(world, box, voxels, report));
     karst_mutex_unlock(&world->store.turn);
-    return result;
+    return catch_up(world, result);
 }

@@ -81,7 +81,7 @@ karst_result karst_world_load(karst_world *world, karst_box box, const karst_pro
     TRY(karst_world_check_region(world, box));
     karst_claims claims = {0};
     karst_result result = claim_box(world, &claims, box, NULL, progress);
-    give_up(world, &claims, result == KARST_OK);
+    give_up(world, &claims, result == KARST_OK || result == KARST_ERROR_FORMAT);
     return result;
 }
 

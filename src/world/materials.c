@@ -12,11 +12,10 @@ karst_result karst_world_set_material(karst_world *world, const karst_material_d
     karst_store *store = &world->store;
     karst_material id;
     karst_mutex_lock(&store->turn);
-    karst_write_lock(&store->view);
-    karst_result result = karst_materials_set(&store->materials, &whole, material ? material : &id);
-    karst_write_unlock(&store->view);
+    karst_result result =
+        karst_archive_set_material(world->archive, store, &whole, material ? material : &id);
     karst_mutex_unlock(&store->turn);
-    return result;
+    return catch_up(world, result);
 }
 
 karst_result karst_world_get_material(karst_world *world, karst_material material,

@@ -3,22 +3,52 @@
 #define KARST_WORLD_WORLD_H
 
 #include "base/jobs.h"
-#include "edit/editor.h"
+#include "edit/revert.h"
 #include "generate/source.h"
+#include "save/journal.h"
 #include "stream/residency.h"
 #include "voxel/store.h"
 
 #include <karst/world.h>
+
+typedef enum karst_stroke {
+    STROKE_NONE,
+    STROKE_EMPTY, // One has been begun, and has no op yet.
+    STROKE_OPEN,
+} karst_stroke;
 
 struct karst_world {
     karst_heap heap;
     karst_store store;
     karst_source source;
     karst_editor *editor; // Used under the store's turn.
+    karst_stroke stroke;  // Likewise.
+    karst_archive *archive;
+    karst_task_system tasks; // All zero if the game gave none.
     karst_jobs *jobs;
     karst_residency residency;
+    size_t history_bytes;
     float voxel_size;
 };
+
+// Makes what the editor has staged the world's next op, which `entry` describes. Hold the turn.
+karst_result karst_world_commit(karst_world *world, karst_entry *entry);
+
+// Ends a call that may have changed the world. Hold no lock.
+static inline karst_result catch_up(karst_world *world, karst_result result) {
+    if (result == KARST_OK) {
+        karst_archive_catch_up(world->archive);
+    }
+    return result;
+}
+
+// Reads an op of the log, which lasts until `run` is used again, and the length of its record.
+karst_result karst_world_read_entry(karst_world *world, uint64_t sequence, const karst_id_map *map,
+                                    karst_run *run, karst_entry *entry, size_t *bytes);
+
+// Applies the next op of another world's log, loading what it needs. Hold no lock.
+karst_result karst_world_follow(karst_world *world, const karst_entry *entry,
+                                const karst_id_map *map);
 
 // Chunks of level 0 that one call has claimed. Zero it to start.
 typedef ARRAY(karst_chunk_key) karst_claims;

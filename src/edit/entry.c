@@ -1,0 +1,235 @@
+// Records and images to bytes and back.
+#include "edit/entry.h"
+
+#include <inttypes.h>
+
+// A record's first byte. New kinds of op take new tags, and the version stays.
+enum { TAG_MASK = 0x1F, JOINS_STROKE = 0x20, VERSION_SHIFT = 6, RECORD_VERSION = 1 };
+
+enum {
+    TAG_SPHERE,
+    TAG_BOX,
+    TAG_CAPSULE,
+    TAG_MATERIAL,
+    TAG_WRITE,
+    TAG_UNDO,
+    TAG_REDO,
+    TAG_REVERT,
+    TAG_COUNT,
+};
+
+_Static_assert(KARST_SHAPE_CAPSULE - TAG_CAPSULE == 0, "the shapes are in the order of their tags");
+_Static_assert(KARST_RECORD_REVERT - KARST_RECORD_MATERIAL == TAG_REVERT - TAG_MATERIAL,
+               "the other kinds are in the order of their tags");
+
+// The byte that starts a shape.
+enum { MODE_MASK = 3, HAS_POWER = 4 };
+
+enum { IMAGE_MISSING, IMAGE_BEFORE, IMAGE_BEFORE_AND_AFTER };
+
+enum { RECORD_HEAD_MAX_BYTES = 1 + 3 * VARINT_MAX_BYTES + CODED_MATERIAL_MAX_BYTES };
+
+// Far enough for any op, and near enough that sums cannot overflow.
+#define FIXED_LIMIT ((int64_t)1 << 48)
+
+uint64_t karst_stacks_advance(karst_stacks *stacks, const karst_entry *entry) {
+    karst_stacks old = *stacks;
+    switch (entry->kind) {
+    case KARST_RECORD_MATERIAL:
+        return 0;
+    case KARST_RECORD_UNDO:
+        *stacks = (karst_stacks){entry->uncovered, entry->sequence};
+        return old.redo;
+    case KARST_RECORD_REDO:
+        *stacks = (karst_stacks){entry->sequence, entry->uncovered};
+        return old.undo;
+    default:
+        *stacks = (karst_stacks){entry->sequence, 0};
+        return old.undo;
+    }
+}
+
+static uint8_t *put_offset(uint8_t *out, karst_point point, karst_point origin) {
+    out = put_signed(out, point.x - origin.x);
+    out = put_signed(out, point.y - origin.y);
+    return put_signed(out, point.z - origin.z);
+}
+
+static karst_point take_offset(karst_reader *reader, karst_point origin) {
+    origin.x += take_signed(reader, FIXED_LIMIT);
+    origin.y += take_signed(reader, FIXED_LIMIT);
+    origin.z += take_signed(reader, FIXED_LIMIT);
+    return origin;
+}
+
+static uint8_t *put_shape(uint8_t *out, const karst_op *op, const karst_id_map *map) {
+    bool has_power = op->power != KARST_FULL_POWER;
+    *out++ = (uint8_t)(op->mode | (has_power ? HAS_POWER : 0));
+    if (op->mode != KARST_CARVE) {
+        out = put_varint(out, map_id(map, op->material));
+    }
+    if (has_power) {
+        out = put_varint(out, op->power);
+    }
+    out = put_offset(out, op->a, (karst_point){0, 0, 0});
+    if (op->shape != KARST_SHAPE_SPHERE) {
+        out = put_offset(out, op->b, op->a);
+    }
+    return op->shape == KARST_SHAPE_BOX ? out : put_varint(out, (uint64_t)op->radius);
+}
+
+static void take_shape(karst_reader *reader, karst_shape shape, const karst_id_map *map,
+                       karst_op *op) {
+    *op = karst_op_defaults();
+    op->shape = shape;
+    uint32_t flags = take_bounded(reader, MODE_MASK | HAS_POWER);
+    op->mode = (karst_mode)(flags & MODE_MASK);
+    if (op->mode != KARST_CARVE) {
+        op->material = map_id(map, (karst_material)take_bounded(reader, map->count - 1));
+    }
+    if (flags & HAS_POWER) {
+        op->power = take_bounded(reader, KARST_FULL_POWER - 1);
+    }
+    op->a = take_offset(reader, (karst_point){0, 0, 0});
+    if (shape != KARST_SHAPE_SPHERE) {
+        op->b = take_offset(reader, op->a);
+    }
+    if (shape != KARST_SHAPE_BOX) {
+        op->radius = take_bounded(reader, KARST_MAX_OP_SIZE * KARST_FIXED_ONE);
+    }
+}
+
+// An earlier op, or 0 for none, is written as the distance back to it.
+static uint64_t take_earlier(karst_reader *reader, uint64_t sequence) {
+    uint64_t distance = take_varint(reader);
+    return reader_expect(reader, distance != 0 && distance <= sequence) ? sequence - distance : 0;
+}
+
+static uint8_t *put_body(uint8_t *out, const karst_entry *entry, const karst_id_map *map) {
+    switch (entry->kind) {
+    case KARST_RECORD_SHAPE:
+        return put_shape(out, &entry->op, map);
+    case KARST_RECORD_MATERIAL:
+        return karst_put_material(put_varint(out, map_id(map, entry->material)), &entry->desc);
+    case KARST_RECORD_WRITE:
+        return out;
+    case KARST_RECORD_REVERT:
+        return put_varint(out, entry->sequence - entry->target);
+    default:
+        out = put_varint(out, entry->sequence - entry->target);
+        return put_varint(out, entry->sequence - entry->uncovered);
+    }
+}
+
+static void take_body(karst_reader *reader, uint32_t tag, const karst_id_map *map,
+                      karst_entry *entry) {
+    if (tag < TAG_MATERIAL) {
+        take_shape(reader, (karst_shape)tag, map, &entry->op);
+        return;
+    }
+    entry->kind = (karst_record_kind)(tag - TAG_MATERIAL + KARST_RECORD_MATERIAL);
+    if (tag == TAG_MATERIAL) {
+        entry->material = map_id(map, (karst_material)take_bounded(reader, map->count - 1));
+        karst_take_material(reader, &entry->desc);
+        return;
+    }
+    if (tag != TAG_WRITE) {
+        entry->target = take_earlier(reader, entry->sequence);
+    }
+    if (tag == TAG_UNDO || tag == TAG_REDO) {
+        entry->uncovered = take_earlier(reader, entry->sequence);
+    }
+    entry->pieces = karst_take_patch(reader);
+}
+
+karst_result karst_record_encode(karst_heap *heap, karst_bytes *record, const karst_entry *entry,
+                                 const karst_swap *swaps, size_t count, const karst_id_map *map) {
+    uint32_t tag = entry->kind == KARST_RECORD_SHAPE
+                       ? entry->op.shape
+                       : entry->kind - KARST_RECORD_MATERIAL + TAG_MATERIAL;
+    uint8_t *out;
+    record->count = 0;
+    TRY(bytes_extend(heap, record, RECORD_HEAD_MAX_BYTES, &out));
+    *out++ =
+        (uint8_t)(RECORD_VERSION << VERSION_SHIFT | (entry->joins_stroke ? JOINS_STROKE : 0) | tag);
+    out = put_varint(out, entry->tick);
+    out = put_varint(out, entry->sequence);
+    bytes_settle(record, put_body(out, entry, map));
+    if (entry_has_patch(entry)) {
+        TRY(karst_patch_append(heap, record, swaps, count, NULL, map));
+    }
+    if (record->count > ENTRY_MAX_BYTES) {
+        return FAIL(KARST_ERROR_LIMIT, "the op needs %zu MiB in the log, and the limit is %d MiB",
+                    record->count >> 20, ENTRY_MAX_BYTES >> 20);
+    }
+    return KARST_OK;
+}
+
+karst_result karst_record_decode(karst_reader record, const karst_id_map *map, karst_entry *entry) {
+    uint32_t first = take_byte(&record);
+    *entry = (karst_entry){.joins_stroke = first & JOINS_STROKE};
+    if (!reader_expect(&record, first >> VERSION_SHIFT == RECORD_VERSION &&
+                                    (first & TAG_MASK) < TAG_COUNT)) {
+        return FAIL(KARST_ERROR_FORMAT, "a record in the log is of an unknown kind");
+    }
+    entry->tick = take_varint(&record);
+    entry->sequence = take_varint(&record);
+    take_body(&record, first & TAG_MASK, map, entry);
+    if (!reader_is_done(&record)) {
+        return FAIL(KARST_ERROR_FORMAT, "a record in the log is malformed");
+    }
+    return KARST_OK;
+}
+
+karst_result karst_image_encode(karst_bytes *image, const karst_image *head,
+                                const karst_entry *entry, const karst_store *store,
+                                const karst_swap *swaps, size_t count, const karst_id_map *map) {
+    bool needs_after = entry->kind == KARST_RECORD_SHAPE && !head->follows_shape;
+    uint8_t *out;
+    image->count = 0;
+    TRY(bytes_extend(store->heap, image, VARINT_MAX_BYTES + 1, &out));
+    out = put_varint(out, entry->sequence - head->below);
+    *out++ = needs_after ? IMAGE_BEFORE_AND_AFTER : IMAGE_BEFORE;
+    bytes_settle(image, out);
+    size_t head_bytes = image->count;
+    TRY(karst_patch_append(store->heap, image, swaps, count, store, map));
+    if (needs_after) {
+        TRY(karst_patch_append(store->heap, image, swaps, count, NULL, map));
+    }
+    if (image->count > ENTRY_MAX_BYTES) {
+        image->items[head_bytes - 1] = IMAGE_MISSING;
+        image->count = head_bytes;
+    }
+    return KARST_OK;
+}
+
+// Whether two patches name the same bricks.
+static bool are_parallel(karst_reader first, karst_reader second) {
+    karst_piece a;
+    karst_piece b;
+    while (karst_take_piece(&first, &a)) {
+        if (!karst_take_piece(&second, &b) || compare_chunk_keys(a.key, b.key) != 0 ||
+            memcmp(&a.bricks, &b.bricks, sizeof a.bricks) != 0) {
+            return false;
+        }
+    }
+    return second.left == 0;
+}
+
+karst_result karst_image_decode(karst_reader bytes, const karst_entry *entry, karst_image *image) {
+    bool is_shape = entry->kind == KARST_RECORD_SHAPE;
+    *image = (karst_image){.below = take_earlier(&bytes, entry->sequence)};
+    uint32_t form = take_bounded(&bytes, is_shape ? IMAGE_BEFORE_AND_AFTER : IMAGE_BEFORE);
+    image->is_missing = form == IMAGE_MISSING;
+    image->follows_shape = is_shape && form == IMAGE_BEFORE;
+    if (!image->is_missing) {
+        image->before = karst_take_patch(&bytes);
+        image->after = form == IMAGE_BEFORE ? entry->pieces : karst_take_patch(&bytes);
+        reader_expect(&bytes, image->follows_shape || are_parallel(image->before, image->after));
+    }
+    if (!reader_is_done(&bytes)) {
+        return FAIL(KARST_ERROR_FORMAT, "the undo image of op %" PRIu64 " is malformed",
+                    entry->sequence);
+    }
+    return KARST_OK;
+}

@@ -1,0 +1,157 @@
+// Bricks, chunks and materials to bytes and back.
+#include "voxel/codec.h"
+
+#include "voxel/materials.h"
+
+#include <stdlib.h>
+
+uint8_t *karst_put_brick(uint8_t *out, karst_brick brick, const karst_id_map *map) {
+    const karst_brick_data *data = brick.data;
+    if (!data) {
+        return put_varint(out, (uint64_t)map_id(map, brick.uniform) << 1);
+    }
+    out = put_varint(out, (uint64_t)data->palette_size << 1 | 1);
+    out = put_varint(out, data->channels);
+    out = put_bytes(out, &data->solid, sizeof data->solid);
+    // The palette keeps its order, so the planes hold under any map.
+    for (uint32_t i = 0; i < data->palette_size; i++) {
+        karst_material id = map_id(map, data->palette[i]);
+        out = put_bytes(out, &id, sizeof id);
+    }
+    return put_bytes(out, brick_planes(data),
+                     brick_bytes(brick) - brick_planes_offset(data->palette_size));
+}
+
+// Copies the rest of a mixed brick to where brick.h expects it, without trusting what it says.
+static karst_brick take_unchecked(karst_reader *reader, uint32_t palette_size,
+                                  karst_brick_room *room) {
+    karst_brick_data *data = (karst_brick_data *)room->bytes;
+    data->palette_size = (uint16_t)palette_size;
+    data->channels = (uint16_t)take_bounded(reader, (1U << CHANNEL_COUNT) - 1);
+    take_bytes(reader, &data->solid, sizeof data->solid);
+    take_bytes(reader, data->palette, palette_size * sizeof *data->palette);
+    karst_brick brick = {data, KARST_AIR};
+    size_t planes = brick_planes_offset(palette_size);
+    take_bytes(reader, room->bytes + planes, brick_bytes(brick) - planes);
+    return brick;
+}
+
+static int compare_layers(const void *a, const void *b) {
+    return ((const karst_layer *)a)->material - ((const karst_layer *)b)->material;
+}
+
+// Splits an unchecked brick into rising layers. False unless its palette and planes are sound.
+static bool split_checked(karst_brick brick, const karst_id_map *map, karst_layer *layers) {
+    const karst_brick_data *data = brick.data;
+    karst_mask unnamed = data->solid;
+    for (uint32_t i = 0; i < data->palette_size; i++) {
+        layers[i] = (karst_layer){brick_layer_voxels(brick, i), map_id(map, data->palette[i])};
+        unnamed = mask_without(&unnamed, &layers[i].voxels);
+        if (data->palette[i] == KARST_AIR || data->palette[i] >= map->count ||
+            mask_is_empty(&layers[i].voxels)) {
+            return false;
+        }
+    }
+    for (uint32_t p = 0; p < bits_for(data->palette_size); p++) {
+        karst_mask in_air = mask_without(&brick_planes(data)[p], &data->solid);
+        unnamed = mask_or(&unnamed, &in_air);
+    }
+    qsort(layers, data->palette_size, sizeof *layers, compare_layers);
+    for (uint32_t i = 1; i < data->palette_size; i++) {
+        if (layers[i].material == layers[i - 1].material) {
+            return false;
+        }
+    }
+    return mask_is_empty(&unnamed);
+}
+
+karst_brick karst_take_brick(karst_reader *reader, const karst_id_map *map,
+                             karst_brick_parts *parts, karst_brick_room *room) {
+    uint64_t tag = take_varint(reader);
+    uint64_t number = tag >> 1;
+    if (!reader_expect(reader, tag & 1 ? number <= BRICK_VOXELS : number < map->count)) {
+        return brick_uniform(KARST_AIR);
+    }
+    if (!(tag & 1)) {
+        return brick_uniform(map_id(map, (karst_material)number));
+    }
+    karst_brick unchecked = take_unchecked(reader, (uint32_t)number, room);
+    if (!reader_expect(reader, split_checked(unchecked, map, parts->layers))) {
+        return brick_uniform(KARST_AIR);
+    }
+    uint32_t stored = brick_channels(unchecked);
+    const void *channels[CHANNEL_COUNT] = {NULL};
+    for (uint32_t channel = 0; channel < CHANNEL_COUNT; channel++) {
+        if (stored >> channel & 1) {
+            karst_brick_read_channel(unchecked, channel, parts->values[channel]);
+            channels[channel] = parts->values[channel];
+        }
+    }
+    karst_brick brick = karst_brick_encode(parts->layers, number, channels, room->bytes);
+    bool canonical = brick.data && brick_channels(brick) == stored;
+    return reader_expect(reader, canonical) ? brick : brick_uniform(KARST_AIR);
+}
+
+uint8_t *karst_put_chunk(uint8_t *out, const karst_chunk *chunk, const karst_id_map *map) {
+    for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
+        out = put_brick(out, chunk_brick(chunk, index), map);
+    }
+    return out;
+}
+
+karst_result karst_take_chunk(karst_reader *reader, const karst_id_map *map, karst_heap *heap,
+                              karst_writer *writer, karst_chunk **chunk) {
+    karst_brick_parts *parts = karst_allocate(heap, sizeof *parts);
+    if (!parts) {
+        return FAIL_MEMORY();
+    }
+    karst_brick_room room;
+    karst_writer_begin(writer, NULL);
+    for (uint32_t index = 0; index < CHUNK_BRICKS && !reader->failed; index++) {
+        karst_write_brick(writer, index, karst_take_brick(reader, map, parts, &room));
+    }
+    karst_release(heap, parts, sizeof *parts);
+    if (!reader_is_done(reader)) {
+        return FAIL(KARST_ERROR_FORMAT, "its bricks are malformed");
+    }
+    return karst_writer_finish(writer, chunk);
+}
+
+uint8_t *karst_put_material(uint8_t *out, const karst_material_desc *desc) {
+    out = put_string(out, desc->name, strlen(desc->name));
+    out = put_bytes(out, desc->colour, sizeof desc->colour);
+    out = put_bytes(out, &desc->roughness, sizeof desc->roughness);
+    out = put_bytes(out, &desc->emission, sizeof desc->emission);
+    out = put_varint(out, desc->opacity);
+    out = put_varint(out, desc->hardness);
+    out = put_varint(out, desc->density);
+    out = put_varint(out, desc->strength);
+    out = put_bytes(out, desc->absorption, sizeof desc->absorption);
+    out = put_bytes(out, desc->transmission, sizeof desc->transmission);
+    out = put_bytes(out, desc->tiles, sizeof desc->tiles);
+    return put_varint(out, desc->flags);
+}
+
+void karst_take_material(karst_reader *reader, karst_material_desc *desc) {
+    karst_material_desc taken = {.size = sizeof taken};
+    take_text(reader, taken.name, sizeof taken.name);
+    take_bytes(reader, taken.colour, sizeof taken.colour);
+    take_bytes(reader, &taken.roughness, sizeof taken.roughness);
+    take_bytes(reader, &taken.emission, sizeof taken.emission);
+    taken.opacity = (karst_opacity)take_bounded(reader, KARST_TRANSLUCENT);
+    taken.hardness = take_bounded(reader, UINT32_MAX);
+    taken.density = take_bounded(reader, UINT32_MAX);
+    taken.strength = take_bounded(reader, UINT32_MAX);
+    take_bytes(reader, taken.absorption, sizeof taken.absorption);
+    take_bytes(reader, taken.transmission, sizeof taken.transmission);
+    take_bytes(reader, taken.tiles, sizeof taken.tiles);
+    taken.flags = take_bounded(reader, UINT32_MAX);
+    reader_expect(reader, karst_material_read(&taken, desc) == KARST_OK);
+}
+
+bool karst_material_equal(const karst_material_desc *a, const karst_material_desc *b) {
+    uint8_t first[CODED_MATERIAL_MAX_BYTES];
+    uint8_t second[CODED_MATERIAL_MAX_BYTES];
+    size_t size = (size_t)(karst_put_material(first, a) - first);
+    return karst_put_material(second, b) == second + size && memcmp(first, second, size) == 0;
+}

@@ -1,0 +1,117 @@
+// Editing, unloading, reading and saving a world from several threads at once.
+#include "save/files.h"
+
+#include "world/world.h"
+
+#include <time.h>
+
+enum { OPS = 400 };
+
+typedef struct crowd {
+    karst_world *world;
+    karst_atomic is_done;
+} crowd;
+
+static void churn_chunks(void *context) {
+    crowd *all = context;
+    uint64_t random = 1;
+    while (!counter_get(&all->is_done)) {
+        karst_box box = box_cube(random_voxel(&random, around_zero(COURSE_REACH)), 1);
+        assert_ok(karst_world_load(all->world, box, NULL));
+        assert_ok(karst_world_unload(all->world, box));
+    }
+}
+
+static karst_result ignore_summary(void *context, karst_chunk_key key, karst_brick summary) {
+    (void)context, (void)key, (void)summary;
+    return KARST_OK;
+}
+
+static bool expect_next(void *sequence, const karst_record *record) {
+    assert_int_equal(record->sequence, ++*(uint64_t *)sequence);
+    return true;
+}
+
+static void read_and_flush(void *context) {
+    crowd *all = context;
+    uint64_t seen = 0;
+    for (uint64_t round = 1; !counter_get(&all->is_done); round++) {
+        assert_ok(karst_world_read_log(all->world, seen, expect_next, &seen));
+        assert_ok(karst_archive_visit(all->world->archive, (karst_chunk_key){-1, 0, -1, 4},
+                                      ignore_summary, NULL));
+        uint64_t stored;
+        size_t size;
+        assert_ok(karst_world_set_blob(all->world, "round", &round, sizeof round));
+        assert_ok(round % 16 == 0 ? karst_world_flush(all->world) : KARST_OK);
+        assert_ok(karst_world_get_blob(all->world, "round", &stored, sizeof stored, &size));
+        assert_int_equal(stored, round);
+    }
+}
+
+static void run_crowd(karst_world *world) {
+    crowd all = {.world = world};
+    karst_thread threads[2];
+    karst_archive_set_budget(world->archive, 100 << 10);
+    assert_ok(karst_thread_start(&threads[0], churn_chunks, &all));
+    assert_ok(karst_thread_start(&threads[1], read_and_flush, &all));
+    while (history_of(world).sequence < OPS) {
+        // A write cannot load first, so its chunks may have gone again.
+        karst_result result = course_step(world);
+        assert_true(result == KARST_OK || result == KARST_ERROR_NOT_LOADED);
+    }
+    counter_set(&all.is_done, 1);
+    karst_thread_join(&threads[0]);
+    karst_thread_join(&threads[1]);
+}
+
+TEST(no_edit_is_lost_while_chunks_come_and_go_during_saves) {
+    karst_world *reference = make_world(&karst_cave_generator, around_zero(1));
+    course_run(reference, OPS);
+    karst_world_desc desc = quiet_cave();
+    desc.workers = 2;
+    desc.save_delay_ms = 1;
+    karst_world *world;
+    assert_ok(karst_world_create(&desc, &world));
+    run_crowd(world);
+    assert_same_worlds(world, reference);
+    karst_world_destroy(world);
+
+    folder place = folder_create();
+    desc.history_bytes = 0;
+    world = must_open(place.world, KARST_OPEN_NEW, &desc);
+    run_crowd(world);
+    karst_world_destroy(world);
+    world = must_open(place.world, KARST_OPEN_READ_ONLY, NULL);
+    assert_same_worlds(world, reference);
+    assert_sound(world);
+    karst_world_destroy(world);
+    karst_world_destroy(reference);
+    folder_destroy(&place);
+}
+
+TEST(ops_become_durable_without_a_flush_and_closing_during_a_save_loses_none) {
+    folder place = folder_create();
+    karst_world_desc desc = quiet_cave();
+    desc.workers = 1;
+    desc.save_delay_ms = 2;
+    for (uint64_t until = 10; until <= 200; until += 10) {
+        karst_world *world = must_open(place.world, KARST_OPEN_OR_CREATE, &desc);
+        assert_int_equal(history_of(world).sequence, until - 10);
+        course_run(world, until - 5);
+        for (uint64_t durable = 0; durable < until - 5;) {
+            nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+            assert_ok(karst_world_durable(world, &durable));
+        }
+        course_run(world, until);
+        karst_world_destroy(world);
+    }
+    folder_destroy(&place);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_edit_is_lost_while_chunks_come_and_go_during_saves),
+        cmocka_unit_test(ops_become_durable_without_a_flush_and_closing_during_a_save_loses_none),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
