@@ -30,10 +30,8 @@ WITHIN_ROW = {
 
 # include/karst/NAME.h belongs to src/NAME, except for these.
 HEADER_OWNERS = {
-    "history": "src/world",
     "history": "src/edit",
     "karst": "src/world",
-    "save": "src/world",
     "noise": "src/field",
     "overlay": "src/render",
 }
