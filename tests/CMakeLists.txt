@@ -53,6 +53,7 @@ add_subdirectory(generate)
 add_subdirectory(voxel)
 add_subdirectory(edit)
 add_subdirectory(save)
+add_subdirectory(stream)
 add_subdirectory(world)
 
 if(TARGET karst)

@@ -6,12 +6,13 @@
 #ifndef KARST_STREAM_H
 #define KARST_STREAM_H
 
-#include <karst/world.h>
+#include <karst/base.h>
 
 #define KARST_MAX_DETAIL_RADIUS 30 // In chunks.
 #define KARST_MAX_MIP_RADIUS 48
 #define KARST_MAX_FAR_RADIUS 8192
 
+typedef struct karst_world karst_world;
 typedef struct karst_viewer karst_viewer;
 
 typedef enum karst_shell_shape {

@@ -348,17 +348,23 @@ karst_result karst_jobs_for(karst_jobs *jobs, size_t count, karst_loop_body body
     return karst_failure_raise(&loop.failure);
 }
 
-karst_result karst_jobs_submit(karst_jobs *jobs, karst_job *job) {
+karst_result karst_jobs_submit_all(karst_jobs *jobs, karst_job *const *batch, size_t count) {
     karst_mutex_lock(&jobs->mutex);
-    if (job->place != 0) {
-        dequeue(jobs, job);
-    }
-    karst_result result = ARRAY_RESERVE(jobs->heap, &jobs->queue, jobs->queue.count + 1);
-    if (result == KARST_OK) {
+    karst_result result = ARRAY_RESERVE(jobs->heap, &jobs->queue, jobs->queue.count + count);
+    for (size_t i = 0; result == KARST_OK && i < count; i++) {
+        karst_job *job = batch[i];
+        if (job->place != 0) {
+            dequeue(jobs, job);
+        }
         settle(jobs, jobs->queue.count++, (queued_job){job->priority, jobs->next_ticket++, job});
     }
-    unlock_and_wake(jobs, result == KARST_OK && !jobs->stopping);
+    unlock_and_wake(
+        jobs, result == KARST_OK && !jobs->stopping ? (uint32_t)MIN(count, jobs->workers) : 0);
     return result;
+}
+
+karst_result karst_jobs_submit(karst_jobs *jobs, karst_job *job) {
+    return karst_jobs_submit_all(jobs, &job, 1);
 }
 
 bool karst_jobs_cancel(karst_jobs *jobs, karst_job *job) {

@@ -37,6 +37,9 @@ typedef struct karst_job {
 // Queues a job. One that is queued already moves to the place of its present priority.
 karst_result karst_jobs_submit(karst_jobs *jobs, karst_job *job);
 
+// Submits all of several jobs or none, and wakes the workers once.
+karst_result karst_jobs_submit_all(karst_jobs *jobs, karst_job *const *batch, size_t count);
+
 // Takes a job off the queue. False if it is not queued: it is running, or has run.
 bool karst_jobs_cancel(karst_jobs *jobs, karst_job *job);
 

@@ -1,2 +1,11 @@
 target_sources(karst_world PRIVATE
-    residency.c)
+    coarse.c
+    governor.c
+    maker.c
+    overlay.c
+    residency.c
+    shell.c
+    streamer.c
+    update.c
+    viewer.c
+    wants.c)

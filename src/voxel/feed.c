@@ -8,7 +8,7 @@
 
 typedef struct dirty_chunk {
     karst_change change;
-    bool is_known; // The consumer had the chunk before these changes.
+    bool matters; // The consumer had the chunk before these changes, or one of them is an edit.
 } dirty_chunk;
 
 karst_result karst_feed_attach(karst_feed_ring *feed, karst_cursor *cursor, size_t dirty) {
@@ -47,7 +47,8 @@ void karst_cursor_mark(karst_cursor *cursor, const karst_change *change) {
         *dirty = (dirty_chunk){merged, change->cause != KARST_CAUSE_LOAD};
         return;
     }
-    if (change->cause == KARST_CAUSE_UNLOAD && !dirty->is_known) {
+    dirty->matters |= change->cause == KARST_CAUSE_EDIT;
+    if (change->cause == KARST_CAUSE_UNLOAD && !dirty->matters) {
         karst_map_remove(&cursor->dirty, &change->chunk);
         return;
     }

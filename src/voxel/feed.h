@@ -1,6 +1,6 @@
 // The change feed: one ring of recent changes, and a cursor for each consumer. An entry that falls
 // off the ring before a consumer has read it is merged into that consumer's dirty set, which holds
-// at most one entry for each chunk that is resident or that the consumer has heard of.
+// at most one entry for each chunk that is resident, was edited, or is known to the consumer.
 //
 // The store's view lock guards all of it. A consumer may move its own cursor with the lock held for
 // reading, and if it drains the feed and retains the chunks under one hold, it sees only whole ops.

@@ -4,7 +4,7 @@
 // Up to this many materials are reduced on their masks, and more voxel by voxel.
 enum { FEW_MATERIALS = 8 };
 
-karst_material karst_commonest_solid(const karst_material *materials, size_t count) {
+static karst_material commonest_solid(const karst_material *materials, size_t count) {
     karst_material best = KARST_AIR;
     size_t most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -98,17 +98,13 @@ static bool reduce_few(const karst_brick *children, karst_layer *layers, size_t 
     return true;
 }
 
-// The plain reference: reduces one brick into its octant of 512 materials.
-static void reduce_voxels(karst_brick child, uint32_t octant, karst_material *cells) {
-    karst_material voxels[BRICK_VOXELS];
-    karst_brick_read(child, voxels);
-    karst_box half = box_cube(int3_scale(octant_at(octant), 4), 4);
-    FOR_EACH_IN_BOX (at, half) {
+void karst_mip_voxels(const karst_material *voxels, karst_box box, karst_material *cells) {
+    FOR_EACH_IN_BOX (at, box) {
         karst_material under[8];
         for (uint32_t corner = 0; corner < 8; corner++) {
             under[corner] = voxels[place_index(int3_add(int3_scale(at, 2), octant_at(corner)))];
         }
-        cells[place_index(at)] = karst_commonest_solid(under, 8);
+        cells[place_index(at)] = commonest_solid(under, 8);
     }
 }
 
@@ -120,7 +116,9 @@ static size_t reduce_bricks(const karst_brick *children, karst_layer *layers) {
     }
     karst_material cells[BRICK_VOXELS];
     for (uint32_t octant = 0; octant < 8; octant++) {
-        reduce_voxels(children[octant], octant, cells);
+        karst_material voxels[BRICK_VOXELS];
+        karst_brick_read(children[octant], voxels);
+        karst_mip_voxels(voxels, box_cube(int3_scale(octant_at(octant), 4), 4), cells);
     }
     return karst_brick_split(cells, layers);
 }

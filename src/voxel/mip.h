@@ -11,12 +11,19 @@ static inline karst_int3 octant_at(uint32_t octant) {
     return (karst_int3){(int32_t)(octant & 1), (int32_t)(octant >> 1 & 1), (int32_t)(octant >> 2)};
 }
 
-static inline uint32_t octant_of(karst_int3 child) {
-    return (uint32_t)((child.x & 1) | (child.y & 1) << 1 | (child.z & 1) << 2);
+static inline karst_chunk_key chunk_key_child(karst_chunk_key key, uint32_t octant) {
+    return chunk_key(int3_add(int3_scale(chunk_key_place(key), 2), octant_at(octant)),
+                     key.level - 1);
 }
 
-// The commonest material other than air among `count`, the lowest on a tie; air if there is none.
-karst_material karst_commonest_solid(const karst_material *materials, size_t count);
+// The chunk of a level, no lower than the key's, that holds it.
+static inline karst_chunk_key chunk_key_above(karst_chunk_key key, int32_t level) {
+    return chunk_key(int3_shift_down(chunk_key_place(key), level - key.level), level);
+}
+
+// The plain reference, on arrays of 512: sets a box of `cells`, within one octant, from `voxels`.
+// They may be the same array if the box starts at 0.
+void karst_mip_voxels(const karst_material *voxels, karst_box box, karst_material *cells);
 
 // Writes the 4³ bricks of one octant of a chunk from the finer chunk that lies under it.
 void karst_mip_reduce(karst_writer *writer, uint32_t octant, const karst_chunk *child);

@@ -23,6 +23,14 @@ void karst_store_release(karst_store *store) {
     karst_mutex_destroy(&store->turn);
 }
 
+karst_chunk *karst_store_retain(karst_store *store, karst_chunk_key key) {
+    karst_read_lock(&store->view);
+    const karst_chunk *found = store_find(store, key);
+    karst_chunk *chunk = found ? karst_chunk_retain(found) : NULL;
+    karst_read_unlock(&store->view);
+    return chunk;
+}
+
 karst_result karst_fail_not_loaded(karst_chunk_key key) {
     karst_box voxels = chunk_key_voxels(key);
     return FAIL(KARST_ERROR_NOT_LOADED, "the region " BOX_FORMAT " is not loaded",

@@ -42,6 +42,9 @@ static inline const karst_chunk *store_find(const karst_store *store, karst_chun
     return found ? *found : NULL;
 }
 
+// The same, with a reference for the caller. Hold no lock but perhaps the turn.
+karst_chunk *karst_store_retain(karst_store *store, karst_chunk_key key);
+
 // The chunks of the world that a box of voxels touches.
 static inline karst_box store_chunks_in(const karst_store *store, karst_box box) {
     return box_coarsen(box_intersection(box, store->bounds), CHUNK_SHIFT);

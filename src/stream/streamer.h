@@ -1,0 +1,41 @@
+// The streamer: the viewers, and the update that moves the store towards what they want.
+#ifndef KARST_STREAM_STREAMER_H
+#define KARST_STREAM_STREAMER_H
+
+#include "stream/governor.h"
+#include "stream/viewer.h"
+
+struct karst_streamer {
+    karst_store *store;
+    karst_mutex lock; // Guards the rest. Taken before the store's turn, which it only ever tries.
+    karst_list viewers;
+    karst_wants wants;
+    karst_governor governor;
+    karst_cursor cursor; // Follows the feed from the first viewer on.
+    bool is_following;
+    size_t to_resort;  // Ordered chunks whose urgency is out of date.
+    size_t to_retry;   // Postponed chunks that get another try.
+    uint64_t retry_at; // On the clock.
+    bool is_settled;
+};
+
+karst_result karst_streamer_create(karst_residency *residency, karst_streamer **streamer);
+
+// Call it once the pool has stopped. NULL is allowed.
+void karst_streamer_destroy(karst_streamer *streamer);
+
+karst_result karst_streamer_add_viewer(karst_streamer *streamer, const karst_viewer_desc *desc,
+                                       karst_viewer **viewer);
+
+// Hold the lock.
+void karst_streamer_free_viewer(karst_streamer *streamer, karst_viewer *viewer);
+
+// As karst_world_update(), karst_world_load_wanted() and karst_world_is_ready().
+karst_result karst_streamer_update(karst_streamer *streamer, uint32_t microseconds);
+karst_result karst_streamer_load_wanted(karst_streamer *streamer, const karst_progress *progress);
+bool karst_streamer_is_ready(karst_streamer *streamer, karst_box box);
+
+void karst_streamer_set_budget(karst_streamer *streamer, size_t bytes);
+karst_stream_stats karst_streamer_stats(karst_streamer *streamer);
+
+#endif

@@ -1,0 +1,170 @@
+// What viewers keep in memory, and the order in which it comes and goes.
+#include "stream/streaming.h"
+
+#include <math.h>
+
+static double distance_between(karst_int3 a, karst_int3 b, karst_shell_shape shape) {
+    double x = fabs((double)a.x - b.x);
+    double y = fabs((double)a.y - b.y);
+    double z = fabs((double)a.z - b.z);
+    return shape == KARST_SHELL_CUBE ? fmax(x, fmax(y, z)) : sqrt(x * x + y * y + z * z);
+}
+
+// Samples voxels at all distances, and checks the level of each against the radii 3, 6 and 60.
+static void expect_shells(karst_world *world, karst_int3 eye, karst_shell_shape shape,
+                          uint64_t *random) {
+    for (int sample = 0; sample < 4000; sample++) {
+        karst_box around =
+            box_intersection(box_move(around_zero(128 << sample % 7), eye), box_everywhere());
+        karst_int3 voxel = random_voxel(random, around);
+        double chunks = distance_between(voxel, eye, shape) / 64;
+        int32_t level = finest_level(world, voxel);
+        assert_true(chunks > 3 || level == 0);
+        assert_true(chunks > 6 || (level >= 0 && level <= 2));
+        assert_true(chunks > 60 || level >= 0);
+        // A chunk's diagonal, and the hysteresis.
+        assert_true(chunks < 3 + 1.74 + 0.75 || level != 0);
+        assert_true(level < 3 || (double)(1 << level) <= chunks);
+    }
+}
+
+TEST(shells_cover_their_radii_after_any_move) {
+    const int32_t edge = KARST_COORDINATE_LIMIT - 10000;
+    uint64_t random = 1;
+    for (karst_shell_shape shape = KARST_SHELL_SPHERE; shape <= KARST_SHELL_CUBE; shape++) {
+        karst_world *world = make_world(&karst_solid_generator, around_zero(0));
+        karst_int3 eye = {0, 0, 0};
+        karst_viewer_desc desc = viewer_desc(eye, 3, 6, 60);
+        desc.shape = shape;
+        karst_viewer *viewer = add_viewer(world, desc);
+        for (int move = 0; move < 40; move++) {
+            eye = move == 30 ? (karst_int3){edge, -edge, edge}
+                             : int3_add(eye, random_voxel(&random, around_zero(2 << move % 10)));
+            settle_at(world, viewer, eye);
+            expect_shells(world, eye, shape, &random);
+            assert_int_equal(stats_of(world).resident_chunks, stats_of(world).wanted_chunks);
+        }
+        settle_at(world, viewer, int3_splat(-KARST_COORDINATE_LIMIT));
+        assert_int_equal(finest_level(world, int3_splat(-KARST_COORDINATE_LIMIT)), 0);
+        karst_viewer_destroy(viewer);
+        assert_ok(karst_world_load_wanted(world, NULL));
+        assert_int_equal(stats_of(world).resident_chunks, 0);
+        karst_world_destroy(world);
+    }
+}
+
+TEST(pacing_across_a_chunk_border_loads_nothing_twice) {
+    karst_world *world = make_world(&karst_solid_generator, around_zero(0));
+    karst_viewer *viewer = add_viewer(world, viewer_desc(int3_splat(0), 6, 12, 40));
+    uint64_t made = 0;
+    for (int pace = 0; pace < 10; pace++) {
+        settle_at(world, viewer, (karst_int3){pace % 2 ? 14 : -14, 0, 0});
+        made = pace == 1 ? stats_of(world).made_chunks : made;
+    }
+    assert_int_equal(stats_of(world).made_chunks, made);
+    karst_world_destroy(world);
+}
+
+TEST(residency_is_the_union_of_viewers_and_loads) {
+    const karst_box pinned = box_cube((karst_int3){0, 5000, 0}, 10);
+    karst_world *world = make_world(&karst_solid_generator, pinned);
+    karst_viewer *walker = add_viewer(world, viewer_desc(int3_splat(0), 2, 0, 0));
+    karst_viewer *sitter = add_viewer(world, viewer_desc(int3_splat(0), 2, 0, 0));
+    settle_at(world, walker, int3_splat(0));
+    settle_at(world, walker, (karst_int3){1000, 0, 0});
+    assert_ok(karst_world_unload(world, around_zero(64)));
+    assert_true(karst_world_is_ready(world, around_zero(64)));
+    assert_int_equal(finest_level(world, (karst_int3){500, 0, 0}), -1);
+
+    karst_viewer_destroy(sitter);
+    assert_ok(karst_world_load_wanted(world, NULL));
+    assert_false(karst_world_is_ready(world, around_zero(1)));
+    assert_true(karst_world_is_ready(world, box_move(around_zero(64), (karst_int3){1000, 0, 0})));
+    assert_true(karst_world_is_ready(world, pinned));
+    karst_world_destroy(world);
+}
+
+TEST(the_nearest_and_what_is_in_view_come_first_and_the_rest_is_cancelled) {
+    karst_world *world = make_world(&karst_solid_generator, around_zero(0));
+    karst_viewer_desc desc = viewer_desc(int3_splat(0), 8, 0, 0);
+    desc.facing[0] = 1;
+    karst_viewer *viewer = add_viewer(world, desc);
+    // With no time and no workers, an update makes one chunk.
+    const karst_int3 ahead = {0, 0, -6 * 64 + 1};
+    for (int update = 0; finest_level(world, ahead) != 0; update++) {
+        assert_ok(karst_world_update(world, 0));
+        assert_int_equal(stats_of(world).made_chunks, update + 1);
+        if (update == 60) {
+            assert_ok(karst_viewer_move(viewer, desc.position, (const float[]){0, 0, -1}));
+        }
+    }
+    assert_true(karst_world_is_ready(world, around_zero(100)));
+    assert_int_equal(finest_level(world, (karst_int3){0, 0, 5 * 64}), -1);
+    assert_int_equal(finest_level(world, (karst_int3){5 * 64, 0, 0}), -1);
+
+    karst_stream_stats before = stats_of(world);
+    karst_viewer_destroy(viewer);
+    assert_ok(karst_world_load_wanted(world, NULL));
+    assert_true(before.waiting_chunks > 1500 &&
+                stats_of(world).made_chunks < before.made_chunks + 100);
+    karst_world_destroy(world);
+}
+
+TEST(no_hole_opens_while_levels_swap) {
+    karst_world *world = make_world(&karst_solid_generator, around_zero(0));
+    karst_viewer *viewer = add_viewer(world, viewer_desc(int3_splat(0), 4, 10, 60));
+    settle_at(world, viewer, int3_splat(0));
+    uint64_t random = 1;
+    uint32_t most_waiting = 0;
+    for (int32_t step = 0; step < 3000; step++) {
+        // The viewer outruns the one chunk that each update makes.
+        assert_ok(karst_viewer_move(viewer, karst_voxel_centre(MIN(step, 700), 0, 0), NULL));
+        assert_ok(karst_world_update(world, 0));
+        most_waiting = MAX(most_waiting, stats_of(world).waiting_chunks);
+        for (int sample = 0; sample < 100; sample++) {
+            assert_true(
+                finest_level(world, random_voxel(&random, around_zero(300 + sample * 10))) >= 0);
+        }
+    }
+    assert_true(most_waiting > 200);
+    karst_world_destroy(world);
+}
+
+TEST(a_bounded_world_streams_only_its_own_chunks) {
+    karst_generator small = karst_solid_generator;
+    small.bounds = (karst_box){{0, 0, 0}, {192, 64, 128}};
+    karst_world *world = make_world(&small, around_zero(0));
+    settle_at(world, add_viewer(world, karst_viewer_defaults()), int3_splat(-5));
+    assert_true(karst_world_is_ready(world, around_zero(5000)));
+    assert_in_range(stats_of(world).resident_chunks, 3 * 2, 3 * 2 + KARST_MAX_LEVEL);
+    karst_world_destroy(world);
+}
+
+TEST(a_bad_viewer_is_refused) {
+    karst_world *world = make_world(&karst_empty_generator, around_zero(0));
+    karst_viewer *viewer;
+    karst_viewer_desc desc = viewer_desc(int3_splat(0), 0, 0, 0);
+    assert_fails(karst_viewer_create(world, &desc, &viewer), KARST_ERROR_ARGUMENT, "detail radius");
+    desc = viewer_desc(int3_splat(0), 1, 0, 100000);
+    assert_fails(karst_viewer_create(world, &desc, &viewer), KARST_ERROR_LIMIT, "far radius");
+    viewer = add_viewer(world, karst_viewer_defaults());
+    assert_fails(karst_viewer_move(viewer, (karst_point){INT64_MAX, 0, 0}, NULL), KARST_ERROR_LIMIT,
+                 "coordinate limit");
+    assert_fails(karst_viewer_move(viewer, desc.position, (const float[]){0, NAN, 0}),
+                 KARST_ERROR_ARGUMENT, "finite");
+    assert_fails(karst_world_set_budget(world, 512), KARST_ERROR_ARGUMENT, "in bytes");
+    karst_world_destroy(world);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shells_cover_their_radii_after_any_move),
+        cmocka_unit_test(pacing_across_a_chunk_border_loads_nothing_twice),
+        cmocka_unit_test(residency_is_the_union_of_viewers_and_loads),
+        cmocka_unit_test(the_nearest_and_what_is_in_view_come_first_and_the_rest_is_cancelled),
+        cmocka_unit_test(no_hole_opens_while_levels_swap),
+        cmocka_unit_test(a_bounded_world_streams_only_its_own_chunks),
+        cmocka_unit_test(a_bad_viewer_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
