@@ -8,4 +8,5 @@ target_sources(karst_world PRIVATE
     origin.c
     query.c
     replay.c
+    stream.c
     world.c)

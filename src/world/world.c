@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "stream/streamer.h"
 #include "world/origin.h"
 
 void karst_world_init(karst_world_desc *desc, size_t size) {
@@ -87,6 +88,7 @@ static karst_result start(karst_world *world, const char *path, karst_open_mode 
     }
     karst_residency_init(&world->residency, &world->store, &world->source, world->archive,
                          world->jobs);
+    TRY(karst_streamer_create(&world->residency, &world->streamer));
     karst_archive_options options = {desc->history_bytes, desc->save_delay_ms, desc->workers != 0};
     return karst_archive_start(world->archive, &world->store, &origin, &options);
 }
@@ -130,6 +132,7 @@ void karst_world_destroy(karst_world *world) {
         return;
     }
     karst_jobs_destroy(world->jobs);
+    karst_streamer_destroy(world->streamer);
     if (world->residency.store) {
         karst_residency_release(&world->residency);
     }

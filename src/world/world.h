@@ -6,6 +6,7 @@
 #include "edit/revert.h"
 #include "generate/source.h"
 #include "save/journal.h"
+#include "stream/consumer.h"
 #include "stream/residency.h"
 #include "voxel/store.h"
 
@@ -27,6 +28,7 @@ struct karst_world {
     karst_task_system tasks; // All zero if the game gave none.
     karst_jobs *jobs;
     karst_residency residency;
+    karst_streamer *streamer;
     size_t history_bytes;
     float voxel_size;
 };

@@ -78,7 +78,7 @@ TEST(streaming_gets_over_any_failed_allocation) {
     uint64_t random = 1;
     int failures = 0;
     for (int32_t step = 0; step < 1500; step++) {
-        assert_ok(karst_viewer_move(viewer, karst_voxel_centre(step / 4, 0, 0), NULL));
+        assert_ok(karst_viewer_move(viewer, karst_voxel_centre(2 * step, 0, 0), NULL));
         test_allocator_fail_at(&allocator,
                                1 + (int64_t)(random_next(&random) % (step % 2 ? 8 : 200)));
         karst_result result = karst_world_update(world, 0);

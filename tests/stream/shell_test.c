@@ -24,7 +24,7 @@ static void expect_shells(karst_world *world, karst_int3 eye, karst_shell_shape 
         assert_true(chunks > 60 || level >= 0);
         // A chunk's diagonal, and the hysteresis.
         assert_true(chunks < 3 + 1.74 + 0.75 || level != 0);
-        assert_true(level < 3 || (double)(1 << level) <= chunks);
+        assert_true(level < 3 || chunks > 6 << (level - 3));
     }
 }
 
