@@ -11,6 +11,10 @@ static inline karst_int3 octant_at(uint32_t octant) {
     return (karst_int3){(int32_t)(octant & 1), (int32_t)(octant >> 1 & 1), (int32_t)(octant >> 2)};
 }
 
+static inline uint32_t octant_of(karst_int3 child) {
+    return (uint32_t)((child.x & 1) | (child.y & 1) << 1 | (child.z & 1) << 2);
+}
+
 static inline karst_chunk_key chunk_key_child(karst_chunk_key key, uint32_t octant) {
     return chunk_key(int3_add(int3_scale(chunk_key_place(key), 2), octant_at(octant)),
                      key.level - 1);
