@@ -34,6 +34,7 @@ HEADER_OWNERS = {
     "karst": "src/world",
     "noise": "src/field",
     "overlay": "src/render",
+    "vulkan": "src/gpu",
 }
 
 ROW_OF = {module: row for row, modules in enumerate(ROWS) for module in modules}

@@ -17,6 +17,9 @@
 #define KARST_MAX_OVERLAY_COORDINATE 16000 // Either way from 0. It limits sizes too.
 #define KARST_MAX_TEXT_SCALE 64
 
+// karst_render() refuses an overlay whose items, added up, cover more of the frame's pixels.
+#define KARST_MAX_OVERLAY_COVER (1 << 28)
+
 // The cell of a character at scale 1, with the gaps to its right and below it.
 #define KARST_GLYPH_WIDTH 6
 #define KARST_GLYPH_HEIGHT 10

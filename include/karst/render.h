@@ -6,6 +6,7 @@
 #ifndef KARST_RENDER_H
 #define KARST_RENDER_H
 
+#include <karst/gpu.h>
 #include <karst/overlay.h>
 #include <karst/world.h>
 
@@ -15,27 +16,6 @@
 #define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31)
 
 typedef struct karst_renderer karst_renderer;
-
-// The game's window, in the terms that SDL and GLFW use.
-typedef struct karst_surface_desc {
-    uint32_t size;
-    // The Vulkan instance extensions that the window needs.
-    uint32_t extension_count;
-    const char *const *extensions;
-    // Makes a VkSurfaceKHR, which the renderer then owns, from a VkInstance.
-    // karst_renderer_create() calls it once. `surface` points to the VkSurfaceKHR. It returns false
-    // if it fails.
-    bool (*create)(void *user, void *instance, void *surface);
-    void *user;
-} karst_surface_desc;
-
-KARST_API void karst_surface_init(karst_surface_desc *desc, size_t size);
-
-static inline karst_surface_desc karst_surface_defaults(void) {
-    karst_surface_desc desc;
-    karst_surface_init(&desc, sizeof desc);
-    return desc;
-}
 
 typedef struct karst_renderer_desc {
     uint32_t size;
@@ -55,6 +35,8 @@ typedef struct karst_renderer_desc {
     bool validate;
     // With a surface, karst_render() presents each frame to it. The window outlives the renderer.
     const karst_surface_desc *surface;
+    // The game's own device, as in karst/vulkan.h. It excludes `device`, `validate` and `surface`.
+    const struct karst_vulkan_desc *vulkan;
 } karst_renderer_desc;
 
 KARST_API void karst_renderer_init(karst_renderer_desc *desc, size_t size);
@@ -165,9 +147,11 @@ KARST_API karst_result karst_renderer_wait(karst_renderer *renderer);
 // The last frame's images. Each call waits for it. `pixels` is the array's room, in pixels
 // ---------
 
-// Four bytes a pixel: sRGB red, green and blue, and 255.
+// Four bytes a pixel: sRGB red, green and blue, and 255. It has the brush and the overlay.
 KARST_API karst_result karst_renderer_read_colour(karst_renderer *renderer, uint8_t *rgba,
                                                   size_t pixels);
+
+// Below a render scale of 1, the next three give each pixel the ray that was traced nearest to it.
 
 // The distance along each pixel centre's ray, in voxels: 0 if the eye is in a solid voxel, and
 // positive infinity where the ray met nothing.
@@ -186,7 +170,8 @@ KARST_API karst_result karst_renderer_pick(karst_renderer *renderer, uint32_t x,
 
 // Measurements ------------------------------------------------------------------------------------
 
-// The name of a GPU pass, or NULL past the last. `hit` is all of primary visibility. Any thread.
+// The name of a GPU pass, or NULL past the last. `hit` is all of primary visibility, and
+// `overlay` includes the brush and scaling up. Any thread.
 KARST_API const char *karst_pass_name(uint32_t pass);
 
 // A pass's GPU time in milliseconds, in the newest frame that has finished. It does not wait: call

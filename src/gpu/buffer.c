@@ -26,9 +26,8 @@ static bool choose_type(const karst_gpu *gpu, uint32_t allowed, gpu_memory memor
            find_type(gpu, allowed, HOST_MEMORY, type);
 }
 
-static karst_result give_memory(karst_gpu *gpu, gpu_memory memory, karst_gpu_buffer *buffer) {
-    VkMemoryRequirements needs;
-    gpu->vk.vkGetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
+karst_result karst_gpu_allocate(karst_gpu *gpu, gpu_memory memory, VkMemoryRequirements needs,
+                                VkDeviceMemory *allocation) {
     VkMemoryAllocateFlagsInfo addressable = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT,
@@ -41,7 +40,14 @@ static karst_result give_memory(karst_gpu *gpu, gpu_memory memory, karst_gpu_buf
     if (!choose_type(gpu, needs.memoryTypeBits, memory, &info.memoryTypeIndex)) {
         return FAIL(KARST_ERROR_DEVICE, "the GPU has no memory of the right type");
     }
-    TRY_VULKAN(gpu->vk.vkAllocateMemory(gpu->device, &info, NULL, &buffer->memory), "allocate it");
+    return karst_gpu_check(gpu->vk.vkAllocateMemory(gpu->device, &info, NULL, allocation),
+                           "allocate it");
+}
+
+static karst_result give_memory(karst_gpu *gpu, gpu_memory memory, karst_gpu_buffer *buffer) {
+    VkMemoryRequirements needs;
+    gpu->vk.vkGetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
+    TRY(karst_gpu_allocate(gpu, memory, needs, &buffer->memory));
     return karst_gpu_check(
         gpu->vk.vkBindBufferMemory(gpu->device, buffer->handle, buffer->memory, 0), "bind it");
 }
@@ -100,7 +106,7 @@ void karst_gpu_buffer_destroy(karst_gpu *gpu, karst_gpu_buffer *buffer) {
     if (!buffer) {
         return;
     }
-    gpu->vk.vkQueueWaitIdle(gpu->queue);
+    karst_gpu_idle(gpu);
     gpu->vk.vkDestroyBuffer(gpu->device, buffer->handle, NULL);
     gpu->vk.vkFreeMemory(gpu->device, buffer->memory, NULL);
     karst_release(gpu->heap, buffer, sizeof *buffer);

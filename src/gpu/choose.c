@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_DEVICES = 32, MAX_FAMILIES = 16 };
+enum { MAX_DEVICES = 32, MAX_FAMILIES = 16, ANY_FAMILY = INT32_MAX };
 
 typedef struct candidate {
     VkPhysicalDevice physical;
@@ -27,12 +27,26 @@ static bool holds_name(const char *text, const char *part) {
     }
 }
 
-static bool find_compute_family(candidate *device) {
+// Blits and copies to a depth image need a graphics queue, besides the compute one.
+static bool suits(const karst_gpu *gpu, VkPhysicalDevice physical, uint32_t family,
+                  VkQueueFlags abilities) {
+    VkSurfaceKHR surface = gpu->display.surface;
+    VkQueueFlags needed =
+        VK_QUEUE_COMPUTE_BIT | (surface || karst_gpu_host(gpu) ? VK_QUEUE_GRAPHICS_BIT : 0);
+    VkBool32 presents = !surface;
+    if (surface && vkGetPhysicalDeviceSurfaceSupportKHR(physical, family, surface, &presents)) {
+        return false;
+    }
+    return (abilities & needed) == needed && presents;
+}
+
+static bool find_family(const karst_gpu *gpu, candidate *device, uint32_t wanted) {
     VkQueueFamilyProperties families[MAX_FAMILIES];
     uint32_t count = MAX_FAMILIES;
     vkGetPhysicalDeviceQueueFamilyProperties(device->physical, &count, families);
     for (uint32_t i = 0; i < count; i++) {
-        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+        if ((wanted == ANY_FAMILY || wanted == i) &&
+            suits(gpu, device->physical, i, families[i].queueFlags)) {
             device->family = i;
             device->timestamp_bits = families[i].timestampValidBits;
             return true;
@@ -50,15 +64,17 @@ static bool has_device_addresses(VkPhysicalDevice physical) {
     return newer.bufferDeviceAddress;
 }
 
-static candidate examine(VkPhysicalDevice physical) {
+static candidate examine(const karst_gpu *gpu, VkPhysicalDevice physical, uint32_t family) {
     candidate device = {.physical = physical};
     vkGetPhysicalDeviceProperties(physical, &device.properties);
     if (device.properties.apiVersion < VK_API_VERSION_1_2) {
         device.lack = "Vulkan 1.2";
     } else if (!has_device_addresses(physical)) {
         device.lack = "buffer device addresses";
-    } else if (!find_compute_family(&device)) {
-        device.lack = "a compute queue";
+    } else if (!find_family(gpu, &device, family)) {
+        device.lack = gpu->display.surface   ? "a queue that presents to this window"
+                      : family == ANY_FAMILY ? "a compute queue"
+                                             : "graphics and compute in that queue family";
     }
     return device;
 }
@@ -79,9 +95,14 @@ static int merit(const candidate *device) {
     }
 }
 
-static void adopt(karst_gpu *gpu, const candidate *device) {
+static karst_result settle_on(karst_gpu *gpu, const candidate *device) {
+    if (device->lack) {
+        return FAIL(KARST_ERROR_UNSUPPORTED, "the Vulkan device \"%s\" lacks %s",
+                    device->properties.deviceName, device->lack);
+    }
     gpu->physical = device->physical;
     gpu->family = device->family;
+    gpu->max_image_size = device->properties.limits.maxImageDimension2D;
     gpu->timestamp_mask = device->timestamp_bits ? UINT64_MAX >> (64 - device->timestamp_bits) : 0;
     gpu->tick_ms = device->properties.limits.timestampPeriod * 1e-6;
     memcpy(gpu->info.name, device->properties.deviceName, sizeof gpu->info.name);
@@ -101,18 +122,24 @@ static void adopt(karst_gpu *gpu, const candidate *device) {
             gpu->info.memory_bytes = MAX(gpu->info.memory_bytes, heap.size);
         }
     }
+    return KARST_OK;
+}
+
+karst_result karst_gpu_accept(karst_gpu *gpu, VkPhysicalDevice physical, uint32_t family) {
+    candidate device = examine(gpu, physical, family);
+    return settle_on(gpu, &device);
 }
 
 karst_result karst_gpu_choose(karst_gpu *gpu, const char *name) {
     VkPhysicalDevice physicals[MAX_DEVICES];
     uint32_t count = MAX_DEVICES;
     VkResult listed = vkEnumeratePhysicalDevices(gpu->instance, &count, physicals);
-    TRY_VULKAN(listed == VK_INCOMPLETE ? VK_SUCCESS : listed, "list the Vulkan devices");
+    TRY_VULKAN(allow_incomplete(listed), "list the Vulkan devices");
 
     char names[ERROR_MESSAGE_SIZE] = "";
     candidate best = {0};
     for (uint32_t i = 0; i < count; i++) {
-        candidate device = examine(physicals[i]);
+        candidate device = examine(gpu, physicals[i], ANY_FAMILY);
         size_t length = strlen(names);
         (void)snprintf(names + length, sizeof names - length, "%s\"%s\"", i > 0 ? ", " : "",
                        device.properties.deviceName);
@@ -126,10 +153,5 @@ karst_result karst_gpu_choose(karst_gpu *gpu, const char *name) {
                     "no Vulkan device has \"%.64s\" in its name; there is %s", name ? name : "",
                     names);
     }
-    if (best.lack) {
-        return FAIL(KARST_ERROR_UNSUPPORTED, "the Vulkan device \"%s\" lacks %s",
-                    best.properties.deviceName, best.lack);
-    }
-    adopt(gpu, &best);
-    return KARST_OK;
+    return settle_on(gpu, &best);
 }

@@ -6,6 +6,12 @@
 
 enum { STAGING_ALIGNMENT = 4 };
 
+karst_result karst_gpu_semaphore_create(karst_gpu *gpu, VkSemaphore *semaphore) {
+    VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+    return karst_gpu_check(gpu->vk.vkCreateSemaphore(gpu->device, &info, NULL, semaphore),
+                           "create a semaphore");
+}
+
 static karst_result batch_init(karst_gpu *gpu, gpu_batch *batch) {
     VkCommandPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -23,6 +29,7 @@ static karst_result batch_init(karst_gpu *gpu, gpu_batch *batch) {
                "allocate a command buffer");
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     TRY_VULKAN(gpu->vk.vkCreateFence(gpu->device, &fence, NULL, &batch->done), "create a fence");
+    TRY(karst_gpu_semaphore_create(gpu, &batch->acquired));
     VkQueryPoolCreateInfo queries = {
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
         .queryType = VK_QUERY_TYPE_TIMESTAMP,
@@ -47,10 +54,29 @@ void karst_gpu_batches_release(karst_gpu *gpu) {
         gpu_batch *batch = &gpu->batches[i];
         gpu->vk.vkDestroyCommandPool(gpu->device, batch->pool, NULL);
         gpu->vk.vkDestroyFence(gpu->device, batch->done, NULL);
+        gpu->vk.vkDestroySemaphore(gpu->device, batch->acquired, NULL);
         gpu->vk.vkDestroyQueryPool(gpu->device, batch->timestamps, NULL);
         karst_gpu_buffer_destroy(gpu, batch->staging);
     }
     karst_gpu_buffer_destroy(gpu, gpu->readback);
+}
+
+static void lock_queue(const karst_gpu *gpu) {
+    if (gpu->host.desc.lock_queue) {
+        gpu->host.desc.lock_queue(gpu->host.desc.user);
+    }
+}
+
+static void unlock_queue(const karst_gpu *gpu) {
+    if (gpu->host.desc.unlock_queue) {
+        gpu->host.desc.unlock_queue(gpu->host.desc.user);
+    }
+}
+
+void karst_gpu_idle(karst_gpu *gpu) {
+    lock_queue(gpu);
+    gpu->vk.vkQueueWaitIdle(gpu->queue); // A failure comes up again at the next submission.
+    unlock_queue(gpu);
 }
 
 // Waits for a batch and keeps its times. Batches are retired oldest first.
@@ -99,6 +125,7 @@ karst_result karst_gpu_begin(karst_gpu *gpu) {
     gpu->recording = true;
     batch->staged = 0;
     batch->marks = 0;
+    batch->filled = VK_NULL_HANDLE;
     gpu->vk.vkCmdResetQueryPool(batch->commands, batch->timestamps, 0, GPU_MAX_MARKS);
     gpu->vk.vkCmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0,
                                     1, &gpu->set, 0, NULL);
@@ -106,8 +133,7 @@ karst_result karst_gpu_begin(karst_gpu *gpu) {
     return KARST_OK;
 }
 
-// Records the gathered uploads, and gives the command buffer for whatever follows them.
-static VkCommandBuffer flush_copies(karst_gpu *gpu) {
+VkCommandBuffer karst_gpu_commands(karst_gpu *gpu) {
     gpu_batch *batch = &gpu->batches[gpu->current];
     if (gpu->copy_count > 0) {
         gpu->vk.vkCmdCopyBuffer(batch->commands, batch->staging->handle, gpu->copy_target,
@@ -123,13 +149,21 @@ karst_result karst_gpu_submit(karst_gpu *gpu) {
     }
     gpu_batch *batch = &gpu->batches[gpu->current];
     gpu->recording = false;
-    TRY_VULKAN(gpu->vk.vkEndCommandBuffer(flush_copies(gpu)), "record commands");
+    TRY_VULKAN(gpu->vk.vkEndCommandBuffer(karst_gpu_commands(gpu)), "record commands");
     VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+        .waitSemaphoreCount = batch->filled ? 1 : 0,
+        .pWaitSemaphores = &batch->acquired,
+        .pWaitDstStageMask = &batch->acquired_stage,
         .commandBufferCount = 1,
         .pCommandBuffers = &batch->commands,
+        .signalSemaphoreCount = batch->filled ? 1 : 0,
+        .pSignalSemaphores = &batch->filled,
     };
-    TRY_VULKAN(gpu->vk.vkQueueSubmit(gpu->queue, 1, &info, batch->done), "submit a frame");
+    lock_queue(gpu);
+    VkResult submitted = gpu->vk.vkQueueSubmit(gpu->queue, 1, &info, batch->done);
+    unlock_queue(gpu);
+    TRY_VULKAN(submitted, "submit a frame");
     batch->running = true;
     gpu->current = (gpu->current + 1) % GPU_BATCHES;
     return karst_gpu_check_validation(gpu);
@@ -141,7 +175,7 @@ size_t karst_gpu_upload_room(const karst_gpu *gpu) {
 
 static void gather_copy(karst_gpu *gpu, VkBuffer target, VkBufferCopy copy) {
     if (gpu->copy_target != target || gpu->copy_count == GPU_MAX_PENDING_COPIES) {
-        flush_copies(gpu);
+        karst_gpu_commands(gpu);
         gpu->copy_target = target;
     }
     VkBufferCopy *last = gpu->copy_count > 0 ? &gpu->copies[gpu->copy_count - 1] : NULL;
@@ -174,7 +208,7 @@ karst_result karst_gpu_set_constants(karst_gpu *gpu, const void *constants, size
 }
 
 void karst_gpu_clear(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, uint64_t size) {
-    gpu->vk.vkCmdFillBuffer(flush_copies(gpu), buffer->handle, offset, size, 0);
+    gpu->vk.vkCmdFillBuffer(karst_gpu_commands(gpu), buffer->handle, offset, size, 0);
 }
 
 static void wait_between(karst_gpu *gpu, VkPipelineStageFlags stages, VkAccessFlags accesses) {
@@ -183,9 +217,10 @@ static void wait_between(karst_gpu *gpu, VkPipelineStageFlags stages, VkAccessFl
         .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
         .dstAccessMask = accesses,
     };
-    gpu->vk.vkCmdPipelineBarrier(
-        flush_copies(gpu), VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
-        stages, 0, 1, &barrier, 0, NULL, 0, NULL);
+    gpu->vk.vkCmdPipelineBarrier(karst_gpu_commands(gpu),
+                                 VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT |
+                                     VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                 stages, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
 void karst_gpu_barrier(karst_gpu *gpu) {
@@ -196,7 +231,7 @@ void karst_gpu_barrier(karst_gpu *gpu) {
 }
 
 void karst_gpu_dispatch(karst_gpu *gpu, const karst_gpu_program *program, uint32_t x, uint32_t y) {
-    VkCommandBuffer commands = flush_copies(gpu);
+    VkCommandBuffer commands = karst_gpu_commands(gpu);
     gpu->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program->pipeline);
     gpu->vk.vkCmdDispatch(commands, x, y, 1);
     karst_gpu_barrier(gpu);
@@ -205,7 +240,7 @@ void karst_gpu_dispatch(karst_gpu *gpu, const karst_gpu_program *program, uint32
 void karst_gpu_mark(karst_gpu *gpu) {
     gpu_batch *batch = &gpu->batches[gpu->current];
     if (gpu->timestamp_mask != 0 && batch->marks < GPU_MAX_MARKS) {
-        gpu->vk.vkCmdWriteTimestamp(flush_copies(gpu), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+        gpu->vk.vkCmdWriteTimestamp(karst_gpu_commands(gpu), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
                                     batch->timestamps, batch->marks++);
     }
 }
@@ -225,7 +260,8 @@ karst_result karst_gpu_read(karst_gpu *gpu, const karst_gpu_buffer *buffer, uint
         VkBufferCopy copy = {offset + done, 0, MIN(size - done, GPU_STAGING_BYTES)};
         TRY(karst_gpu_begin(gpu));
         karst_gpu_barrier(gpu);
-        gpu->vk.vkCmdCopyBuffer(flush_copies(gpu), buffer->handle, gpu->readback->handle, 1, &copy);
+        gpu->vk.vkCmdCopyBuffer(karst_gpu_commands(gpu), buffer->handle, gpu->readback->handle, 1,
+                                &copy);
         wait_between(gpu, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
         TRY(karst_gpu_submit(gpu));
         TRY(karst_gpu_wait(gpu));

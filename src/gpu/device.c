@@ -1,7 +1,14 @@
 // Making and destroying a device.
 #include "gpu/device.h"
 
+void karst_gpu_take_device(karst_gpu *gpu, VkDevice device, uint32_t queue_index) {
+    gpu->device = device;
+    volkLoadDeviceTable(&gpu->vk, device);
+    gpu->vk.vkGetDeviceQueue(device, gpu->family, queue_index, &gpu->queue);
+}
+
 static karst_result open_device(karst_gpu *gpu) {
+    static const char *const swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     const float priority = 1;
     VkDeviceQueueCreateInfo queue = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -18,30 +25,43 @@ static karst_result open_device(karst_gpu *gpu) {
         .pNext = &features,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
+        .enabledExtensionCount = gpu->info.presents ? 1 : 0,
+        .ppEnabledExtensionNames = &swapchain,
     };
     VkDevice device = VK_NULL_HANDLE;
     TRY_VULKAN(vkCreateDevice(gpu->physical, &info, NULL, &device), "open the GPU");
-    gpu->device = device;
-    volkLoadDeviceTable(&gpu->vk, device);
-    gpu->vk.vkGetDeviceQueue(device, gpu->family, 0, &gpu->queue);
+    karst_gpu_take_device(gpu, device, 0);
     return KARST_OK;
 }
 
-static karst_result start(karst_gpu *gpu, const char *name, bool validate) {
-    TRY(karst_gpu_instance_init(gpu, validate));
-    TRY(karst_gpu_choose(gpu, name));
-    TRY(open_device(gpu));
+static karst_result open_own(karst_gpu *gpu, karst_gpu_desc desc) {
+    karst_surface_desc surface = karst_surface_defaults();
+    gpu->info.presents = desc.surface != NULL;
+    TRY(desc.surface ? karst_gpu_surface_read(desc.surface, &surface) : KARST_OK);
+    TRY(karst_gpu_instance_init(gpu, desc.validate, &surface));
+    TRY(desc.surface ? karst_gpu_surface_init(gpu, &surface) : KARST_OK);
+    TRY(karst_gpu_choose(gpu, desc.name));
+    TRY(desc.surface ? karst_gpu_surface_survey(gpu) : KARST_OK);
+    return open_device(gpu);
+}
+
+static karst_result start(karst_gpu *gpu, karst_gpu_desc desc) {
+    if (desc.host && (desc.name || desc.validate || desc.surface)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "on the game's own Vulkan device, leave `device`, "
+                                          "`validate` and `surface` unset: they are the game's");
+    }
+    TRY(desc.host ? karst_gpu_adopt(gpu, desc.host) : open_own(gpu, desc));
     TRY(karst_gpu_layout_init(gpu));
     return karst_gpu_batches_init(gpu);
 }
 
-karst_result karst_gpu_create(karst_heap *heap, const char *name, bool validate, karst_gpu **gpu) {
+karst_result karst_gpu_create(karst_heap *heap, karst_gpu_desc desc, karst_gpu **gpu) {
     karst_gpu *made = karst_allocate_zeroed(heap, sizeof *made);
     if (!made) {
         return FAIL_MEMORY();
     }
     made->heap = heap;
-    karst_result result = start(made, name, validate);
+    karst_result result = start(made, desc);
     if (result != KARST_OK) {
         karst_gpu_destroy(made);
         return result;
@@ -55,9 +75,15 @@ void karst_gpu_destroy(karst_gpu *gpu) {
         return;
     }
     if (gpu->device) {
-        gpu->vk.vkQueueWaitIdle(gpu->queue);
+        karst_gpu_idle(gpu);
+        karst_gpu_swapchain_release(gpu, &gpu->display.swapchain);
+        karst_gpu_image_release(gpu, &gpu->display.picture);
+        karst_gpu_image_release(gpu, &gpu->host.colour);
+        karst_gpu_image_release(gpu, &gpu->host.depth);
         karst_gpu_batches_release(gpu);
         karst_gpu_layout_release(gpu);
+    }
+    if (gpu->device && !karst_gpu_host(gpu)) {
         gpu->vk.vkDestroyDevice(gpu->device, NULL);
     }
     karst_gpu_instance_release(gpu);

@@ -3,9 +3,8 @@
 #define KARST_GPU_DEVICE_H
 
 #include "base/error.h"
-#include "gpu/gpu.h"
-
-#include <karst_volk.h>
+#include "gpu/display.h"
+#include "gpu/host.h"
 
 enum { GPU_BATCHES = 2, GPU_MAX_PENDING_COPIES = 256 };
 
@@ -29,13 +28,18 @@ typedef struct gpu_batch {
     size_t staged;
     uint32_t marks;
     bool running;
+    // A batch that shows a frame waits for `acquired` at this stage, and signals `filled`. Its
+    // fence proves that `acquired` is free again.
+    VkSemaphore acquired, filled;
+    VkPipelineStageFlags acquired_stage;
 } gpu_batch;
 
 struct karst_gpu {
     karst_heap *heap;
     karst_gpu_info info;
 
-    VkInstance instance;
+    PFN_vkGetInstanceProcAddr loader;
+    VkInstance instance; // Unless it is the game's.
     VkDebugUtilsMessengerEXT messenger;
     karst_atomic complaints; // From the validation layer, which may speak on any thread.
     char first_complaint[ERROR_MESSAGE_SIZE];
@@ -43,11 +47,14 @@ struct karst_gpu {
     VkPhysicalDevice physical;
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t family;
+    uint32_t max_image_size;
     uint64_t timestamp_mask; // 0 if the queue has no clock.
     double tick_ms;
     VkDevice device;
     VkQueue queue;
     struct VolkDeviceTable vk;
+    gpu_display display;
+    gpu_host host;
 
     karst_gpu_buffer *constants;
     VkDescriptorSetLayout set_layout;
@@ -72,10 +79,19 @@ karst_result karst_gpu_check(VkResult result, const char *action);
 
 #define TRY_VULKAN(call, action) TRY(karst_gpu_check(call, action))
 
+// For listing into an array that is long enough for all that matters.
+static inline VkResult allow_incomplete(VkResult result) {
+    return result == VK_INCOMPLETE ? VK_SUCCESS : result;
+}
+
 // The parts of a device, in the order of their making. Each release takes a half-made part too.
-karst_result karst_gpu_instance_init(karst_gpu *gpu, bool validate);
+karst_result karst_gpu_load(PFN_vkGetInstanceProcAddr loader); // NULL for the system's.
+karst_result karst_gpu_instance_init(karst_gpu *gpu, bool validate,
+                                     const karst_surface_desc *surface);
 void karst_gpu_instance_release(karst_gpu *gpu);
 karst_result karst_gpu_choose(karst_gpu *gpu, const char *name);
+karst_result karst_gpu_accept(karst_gpu *gpu, VkPhysicalDevice physical, uint32_t family);
+void karst_gpu_take_device(karst_gpu *gpu, VkDevice device, uint32_t queue_index);
 karst_result karst_gpu_layout_init(karst_gpu *gpu);
 void karst_gpu_layout_release(karst_gpu *gpu);
 karst_result karst_gpu_batches_init(karst_gpu *gpu);
@@ -84,7 +100,18 @@ void karst_gpu_batches_release(karst_gpu *gpu);
 // Fails once the validation layer has complained.
 karst_result karst_gpu_check_validation(karst_gpu *gpu);
 
+// Waits for all the queue's work, which includes presenting, and the game's on its own device.
+void karst_gpu_idle(karst_gpu *gpu);
+
+// Records the gathered uploads, and gives the command buffer for whatever follows them.
+VkCommandBuffer karst_gpu_commands(karst_gpu *gpu);
+
+karst_result karst_gpu_semaphore_create(karst_gpu *gpu, VkSemaphore *semaphore);
+
 typedef enum gpu_memory { MEMORY_DEVICE, MEMORY_UPLOAD, MEMORY_READBACK } gpu_memory;
+
+karst_result karst_gpu_allocate(karst_gpu *gpu, gpu_memory memory, VkMemoryRequirements needs,
+                                VkDeviceMemory *allocation);
 
 karst_result karst_gpu_buffer_create_in(karst_gpu *gpu, gpu_memory memory, uint64_t size,
                                         const char *purpose, karst_gpu_buffer **buffer);

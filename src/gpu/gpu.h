@@ -7,6 +7,8 @@
 
 #include "base/heap.h"
 
+#include <karst/gpu.h>
+
 enum {
     GPU_STAGING_BYTES = 4 << 20, // What one batch of commands can upload.
     GPU_CONSTANTS_BYTES = 4096,
@@ -21,12 +23,20 @@ typedef struct karst_gpu_program karst_gpu_program;
 typedef struct karst_gpu_info {
     char name[GPU_NAME_SIZE];
     bool software;
+    bool presents;
     uint64_t memory_bytes; // Of the device's largest heap.
     uint64_t max_buffer_bytes;
 } karst_gpu_info;
 
-// `name` is part of a device's name, or NULL for the best device.
-karst_result karst_gpu_create(karst_heap *heap, const char *name, bool validate, karst_gpu **gpu);
+// All zero gives the best device, without a window.
+typedef struct karst_gpu_desc {
+    const char *name; // Part of a device's name.
+    bool validate;
+    const karst_surface_desc *surface;
+    const struct karst_vulkan_desc *host; // The game's device, in place of all the above.
+} karst_gpu_desc;
+
+karst_result karst_gpu_create(karst_heap *heap, karst_gpu_desc desc, karst_gpu **gpu);
 
 // Its buffers and programs must have been destroyed. NULL is allowed.
 void karst_gpu_destroy(karst_gpu *gpu);
@@ -93,6 +103,14 @@ void karst_gpu_mark(karst_gpu *gpu);
 // The span that ends a number of marks before the last, in milliseconds, in the newest finished
 // batch that had marks; 0 if there is none. It does not wait.
 double karst_gpu_span_ms(karst_gpu *gpu, uint32_t from_last);
+
+// Records the way of a buffer of sRGB pixels to the surface, as a batch's last work. A window that
+// is minimised, hidden or changing may miss the frame, which is no failure.
+karst_result karst_gpu_show(karst_gpu *gpu, const karst_gpu_buffer *colours, uint32_t width,
+                            uint32_t height, bool vsync);
+
+// Presents what the batch that was just submitted has to show, if anything.
+karst_result karst_gpu_present(karst_gpu *gpu);
 
 // Submits what is recorded, waits, and copies a range of a buffer out.
 karst_result karst_gpu_read(karst_gpu *gpu, const karst_gpu_buffer *buffer, uint64_t offset,

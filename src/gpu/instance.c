@@ -17,6 +17,10 @@ karst_result karst_gpu_check(VkResult result, const char *action) {
         return FAIL(KARST_ERROR_MEMORY, "could not %s: out of GPU memory", action);
     case VK_ERROR_DEVICE_LOST:
         return FAIL(KARST_ERROR_DEVICE, "could not %s: the GPU was lost", action);
+    case VK_ERROR_SURFACE_LOST_KHR:
+        return FAIL(KARST_ERROR_DEVICE, "could not %s: the window's surface was lost", action);
+    case VK_ERROR_NATIVE_WINDOW_IN_USE_KHR:
+        return FAIL(KARST_ERROR_BUSY, "could not %s: something else draws to the window", action);
     default:
         return FAIL(KARST_ERROR_DEVICE, "could not %s: Vulkan error %d", action, (int)result);
     }
@@ -55,10 +59,18 @@ static karst_result listen_to_validation(karst_gpu *gpu) {
         "listen to the validation layer");
 }
 
-static VkResult create_instance(bool validate, VkInstance *instance) {
+static VkResult create_instance(bool validate, const karst_surface_desc *surface,
+                                VkInstance *instance) {
     static const char *const layers[] = {"VK_LAYER_KHRONOS_validation"};
-    static const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
-                                             VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    const char *extensions[KARST_MAX_SURFACE_EXTENSIONS + 2];
+    uint32_t count = 0;
+    for (; count < surface->extension_count; count++) {
+        extensions[count] = surface->extensions[count];
+    }
+    if (validate) {
+        extensions[count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+        extensions[count++] = VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME;
+    }
     static const VkValidationFeatureEnableEXT synchronisation =
         VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
     VkValidationFeaturesEXT features = {
@@ -77,23 +89,43 @@ static VkResult create_instance(bool validate, VkInstance *instance) {
         .pApplicationInfo = &application,
         .enabledLayerCount = validate ? COUNT_OF(layers) : 0,
         .ppEnabledLayerNames = layers,
-        .enabledExtensionCount = validate ? COUNT_OF(extensions) : 0,
+        .enabledExtensionCount = count,
         .ppEnabledExtensionNames = extensions,
     };
     return vkCreateInstance(&info, NULL, instance);
 }
 
-karst_result karst_gpu_instance_init(karst_gpu *gpu, bool validate) {
-    if (volkInitialize() != VK_SUCCESS) {
+karst_result karst_gpu_load(PFN_vkGetInstanceProcAddr loader) {
+    if (loader) {
+        volkInitializeCustom(loader);
+    } else if (volkInitialize() != VK_SUCCESS) {
         return FAIL(KARST_ERROR_UNSUPPORTED, "the Vulkan loader is missing, and so " NO_DRIVER);
     }
+    return KARST_OK;
+}
+
+static karst_result refuse_extensions(const karst_surface_desc *surface) {
+    karst_set_error("no Vulkan driver has all the extensions that the window needs:");
+    for (uint32_t i = 0; i < surface->extension_count; i++) {
+        karst_set_error("%s %s", karst_last_error(), surface->extensions[i]);
+    }
+    return KARST_ERROR_UNSUPPORTED;
+}
+
+karst_result karst_gpu_instance_init(karst_gpu *gpu, bool validate,
+                                     const karst_surface_desc *surface) {
+    TRY(karst_gpu_load(NULL));
+    gpu->loader = vkGetInstanceProcAddr;
     VkInstance instance = VK_NULL_HANDLE;
-    VkResult result = create_instance(validate, &instance);
+    VkResult result = create_instance(validate, surface, &instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
         return FAIL(KARST_ERROR_UNSUPPORTED, NO_DRIVER);
     }
     if (result == VK_ERROR_LAYER_NOT_PRESENT) {
         return FAIL(KARST_ERROR_UNSUPPORTED, "the Vulkan validation layer is not installed");
+    }
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT && surface->extension_count > 0) {
+        return refuse_extensions(surface);
     }
     TRY_VULKAN(result, "start Vulkan");
     gpu->instance = instance;
@@ -111,7 +143,11 @@ void karst_gpu_instance_release(karst_gpu *gpu) {
         return;
     }
     // volk keeps one set of instance functions, which another instance may have replaced.
+    volkInitializeCustom(gpu->loader);
     volkLoadInstanceOnly(gpu->instance);
+    if (gpu->display.surface) {
+        vkDestroySurfaceKHR(gpu->instance, gpu->display.surface, NULL);
+    }
     if (gpu->messenger) {
         vkDestroyDebugUtilsMessengerEXT(gpu->instance, gpu->messenger, NULL);
     }

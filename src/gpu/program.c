@@ -115,7 +115,7 @@ void karst_gpu_program_destroy(karst_gpu *gpu, karst_gpu_program *program) {
     if (!program) {
         return;
     }
-    gpu->vk.vkQueueWaitIdle(gpu->queue);
+    karst_gpu_idle(gpu);
     gpu->vk.vkDestroyPipeline(gpu->device, program->pipeline, NULL);
     karst_release(gpu->heap, program, sizeof *program);
 }

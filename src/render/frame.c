@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "render/brush.h"
 #include "voxel/cast.h"
 
 #include <math.h>
@@ -23,7 +24,10 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .camera.fov = 70,
                                  .skips = KARST_SKIP_ALL,
                                  .headlamp = 1,
-                                 .daylight = 1};
+                                 .daylight = 1,
+                                 .vsync = true,
+                                 .render_scale = 1,
+                                 .brush_colour = 0xFFB02E60};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
@@ -52,10 +56,20 @@ static karst_result check_brightness(float brightness, const char *light) {
     return KARST_OK;
 }
 
-karst_result karst_frame_read(const karst_frame_desc *theirs, karst_frame_desc *desc) {
+static karst_result check_finish(const karst_frame_desc *desc) {
+    if (!(desc->render_scale >= KARST_MIN_RENDER_SCALE && desc->render_scale <= 1)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the render scale is %g; it must be from %g to 1",
+                    desc->render_scale, KARST_MIN_RENDER_SCALE);
+    }
+    karst_op brush;
+    return desc->brush ? karst_brush_read(desc->brush, &brush) : KARST_OK;
+}
+
+karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed,
+                              karst_frame_desc *desc) {
     karst_frame_init(desc, sizeof *desc);
     TRY(karst_options_read(desc, sizeof *desc, theirs, "karst_frame_desc"));
-    bool empty = desc->width == 0 || desc->height == 0;
+    bool empty = !windowed && (desc->width == 0 || desc->height == 0);
     if (empty || MAX(desc->width, desc->height) > KARST_MAX_IMAGE_SIZE) {
         return FAIL(empty ? KARST_ERROR_ARGUMENT : KARST_ERROR_LIMIT,
                     "the image size is %ux%u; each side must be from 1 to %d pixels", desc->width,
@@ -72,12 +86,13 @@ karst_result karst_frame_read(const karst_frame_desc *theirs, karst_frame_desc *
     }
     TRY(check_brightness(desc->headlamp, "headlamp"));
     TRY(check_brightness(desc->daylight, "daylight"));
+    TRY(check_finish(desc));
     return check_camera(&desc->camera);
 }
 
 karst_result karst_frame_check(const karst_frame_desc *desc) {
     karst_frame_desc whole;
-    return karst_frame_read(desc, &whole);
+    return karst_frame_read(desc, false, &whole);
 }
 
 // Exact at the right angles, so that a view along an axis has rays that run along it.
@@ -103,9 +118,12 @@ static void aim(frame_constants *frame, const karst_camera *camera) {
     double sin_yaw = sine(camera->yaw), cos_yaw = cosine(camera->yaw);
     double sin_pitch = sine(camera->pitch), cos_pitch = cosine(camera->pitch);
     double pixel = 2 * tan(camera->fov * RADIANS_PER_DEGREE / 2) / frame->height;
+    // Each side is rounded by itself when it is scaled, so a traced pixel need not be square.
+    double widening =
+        (double)(frame->result.width * frame->height) / (frame->result.height * frame->width);
     double up[3] = {-sin_yaw * sin_pitch, cos_pitch, cos_yaw * sin_pitch};
     frame->forward = scaled(sin_yaw * cos_pitch, sin_pitch, -cos_yaw * cos_pitch, 1);
-    frame->right = scaled(cos_yaw, 0, sin_yaw, pixel);
+    frame->right = scaled(cos_yaw, 0, sin_yaw, pixel * widening);
     frame->up = scaled(up[0], up[1], up[2], pixel);
     frame->lamp =
         scaled(cos_yaw * LAMP_RIGHT_METRES - up[0] * LAMP_DOWN_METRES, -up[1] * LAMP_DOWN_METRES,
@@ -159,20 +177,26 @@ static uint32_t skip_sizes(uint32_t skips) {
            (skips & KARST_SKIP_BEAMS ? SKIP_BEAMS : 0);
 }
 
+static uint32_t traced_size(uint32_t size, float scale) {
+    return (uint32_t)fmaxf(roundf((float)size * scale), 1);
+}
+
 frame_constants karst_frame_constants(const karst_frame_desc *desc, const karst_mirror *mirror,
                                       float voxel_metres) {
+    uint32_t width = traced_size(desc->width, desc->render_scale);
     frame_constants frame = {
         .pool = karst_gpu_address(mirror->buffer),
         .materials = karst_gpu_address(mirror->materials),
-        .width = desc->width,
-        .height = desc->height,
-        .tiles_across = (desc->width + TILE_SIZE - 1) / TILE_SIZE,
+        .width = width,
+        .height = traced_size(desc->height, desc->render_scale),
+        .tiles_across = (width + TILE_SIZE - 1) / TILE_SIZE,
         .skips = skip_sizes(desc->skips),
         .show_steps = desc->debug_view == KARST_DEBUG_STEPS,
         .lamp_brightness = desc->headlamp,
         .daylight = desc->daylight,
         .sun = {0.64F, 0.6F, 0.48F},
         .voxel_metres = voxel_metres,
+        .result = {.width = desc->width, .height = desc->height},
     };
     aim(&frame, &desc->camera);
     place(&frame, camera_voxel(&desc->camera), mirror);

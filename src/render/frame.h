@@ -4,8 +4,9 @@
 
 #include "render/mirror.h"
 
-// Reads a caller's options into whole ones, and checks them.
-karst_result karst_frame_read(const karst_frame_desc *theirs, karst_frame_desc *desc);
+// Reads a caller's options into whole ones, and checks them. Only a window may have no pixels.
+karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed,
+                              karst_frame_desc *desc);
 
 static inline karst_int3 camera_voxel(const karst_camera *camera) {
     return (karst_int3){(int32_t)(camera->eye.x >> KARST_FIXED_BITS),

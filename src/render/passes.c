@@ -6,7 +6,11 @@
 #include <karst/render.h>
 
 #include <beam_comp.h>
+#include <brush_comp.h>
+#include <depth_comp.h>
 #include <hit_comp.h>
+#include <overlay_comp.h>
+#include <scale_comp.h>
 #include <shade_comp.h>
 #include <sky_comp.h>
 
@@ -14,7 +18,9 @@
 
 const char *karst_pass_name(uint32_t pass) {
     static const char *const names[PASS_COUNT] = {
-        [PASS_UPLOAD] = "upload", [PASS_HIT] = "hit", [PASS_SKY] = "sky", [PASS_SHADE] = "shade"};
+        [PASS_UPLOAD] = "upload", [PASS_HIT] = "hit",         [PASS_SKY] = "sky",
+        [PASS_SHADE] = "shade",   [PASS_OVERLAY] = "overlay", [PASS_PRESENT] = "present",
+    };
     return pass < PASS_COUNT ? names[pass] : NULL;
 }
 
@@ -27,12 +33,8 @@ void karst_passes_release(karst_passes *passes, karst_gpu *gpu) {
     }
 }
 
-static uint32_t groups(uint32_t pixels, uint32_t group) {
-    return (pixels + group - 1) / group;
-}
-
 // Images only grow, and by an eighth more than is asked, so that resizing a window rarely waits.
-static karst_result provide_image(karst_passes *passes, karst_gpu *gpu, image_id image,
+karst_result karst_passes_provide(karst_passes *passes, karst_gpu *gpu, image_id image,
                                   uint64_t bytes, device_address *address) {
     if (bytes > passes->image_bytes[image]) {
         bytes += passes->images[image] ? bytes / 8 : 0;
@@ -46,23 +48,30 @@ static karst_result provide_image(karst_passes *passes, karst_gpu *gpu, image_id
     return KARST_OK;
 }
 
+// They have room for the whole frame, so that a change of render scale allocates nothing.
 static karst_result provide_images(karst_passes *passes, karst_gpu *gpu, frame_constants *frame) {
-    uint64_t pixels = (uint64_t)frame->width * frame->height;
-    uint64_t tiles = (uint64_t)frame->tiles_across * groups(frame->height, TILE_SIZE);
-    TRY(provide_image(passes, gpu, IMAGE_BEAMS, tiles * BEAM_BYTES, &frame->beams));
-    TRY(provide_image(passes, gpu, IMAGE_TEXELS, pixels * TEXEL_BYTES, &frame->texels));
-    TRY(provide_image(passes, gpu, IMAGE_COLOURS, pixels * sizeof(uint32_t), &frame->colours));
-    return provide_image(passes, gpu, IMAGE_OPENNESS, sizeof(float), &frame->openness);
+    uint64_t pixels = (uint64_t)frame->result.width * frame->result.height;
+    uint64_t tiles =
+        (uint64_t)groups(frame->result.width, TILE_SIZE) * groups(frame->result.height, TILE_SIZE);
+    TRY(karst_passes_provide(passes, gpu, IMAGE_BEAMS, tiles * BEAM_BYTES, &frame->beams));
+    TRY(karst_passes_provide(passes, gpu, IMAGE_TEXELS, pixels * TEXEL_BYTES, &frame->texels));
+    TRY(karst_passes_provide(passes, gpu, IMAGE_COLOURS, pixels * sizeof(uint32_t),
+                             &frame->colours));
+    return karst_passes_provide(passes, gpu, IMAGE_OPENNESS, sizeof(float), &frame->openness);
 }
 
-static karst_result run(karst_passes *passes, karst_gpu *gpu, program_id program, uint32_t x,
-                        uint32_t y) {
+karst_result karst_passes_run(karst_passes *passes, karst_gpu *gpu, program_id program, uint32_t x,
+                              uint32_t y) {
     static const karst_shader shaders[PROGRAM_COUNT] = {
         [PROGRAM_BEAM] = {beam_words, sizeof beam_words},
         [PROGRAM_HIT] = {hit_words, sizeof hit_words},
         [PROGRAM_INSPECT] = {hit_words, sizeof hit_words},
         [PROGRAM_SKY] = {sky_words, sizeof sky_words},
         [PROGRAM_SHADE] = {shade_words, sizeof shade_words},
+        [PROGRAM_BRUSH] = {brush_words, sizeof brush_words},
+        [PROGRAM_SCALE] = {scale_words, sizeof scale_words},
+        [PROGRAM_OVERLAY] = {overlay_words, sizeof overlay_words},
+        [PROGRAM_DEPTH] = {depth_words, sizeof depth_words},
     };
     if (!passes->programs[program]) {
         TRY(karst_gpu_program_create(gpu, shaders[program], program == PROGRAM_INSPECT,
@@ -81,19 +90,20 @@ karst_result karst_passes_record(karst_passes *passes, karst_gpu *gpu, frame_con
     uint32_t across = groups(frame->width, GROUP_WIDTH);
     uint32_t down = groups(frame->height, GROUP_HEIGHT);
     if (frame->skips & SKIP_BEAMS) {
-        TRY(run(passes, gpu, PROGRAM_BEAM, frame->tiles_across, groups(frame->height, TILE_SIZE)));
+        TRY(karst_passes_run(passes, gpu, PROGRAM_BEAM, frame->tiles_across,
+                             groups(frame->height, TILE_SIZE)));
     }
     bool inspecting = frame->show_steps || frame->skips != EVERY_SKIP;
-    TRY(run(passes, gpu, inspecting ? PROGRAM_INSPECT : PROGRAM_HIT, across, down));
+    TRY(karst_passes_run(passes, gpu, inspecting ? PROGRAM_INSPECT : PROGRAM_HIT, across, down));
     karst_gpu_mark(gpu);
 
     if (!frame->show_steps && frame->daylight > 0) {
-        TRY(run(passes, gpu, PROGRAM_SKY, 1, 1));
+        TRY(karst_passes_run(passes, gpu, PROGRAM_SKY, 1, 1));
     }
     karst_gpu_mark(gpu);
 
     if (!frame->show_steps) {
-        TRY(run(passes, gpu, PROGRAM_SHADE, across, down));
+        TRY(karst_passes_run(passes, gpu, PROGRAM_SHADE, across, down));
     }
     karst_gpu_mark(gpu);
     return KARST_OK;

@@ -1,8 +1,9 @@
 // Bringing the last frame's images back to the CPU.
 #include "base/error.h"
-#include "render/renderer.h"
+#include "render/compose.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { TEXELS_AT_ONCE = 1 << 18 };
 
@@ -19,10 +20,27 @@ typedef struct texel {
 typedef void (*texel_reader)(const frame_constants *frame, texel value, size_t pixel, void *array);
 
 static size_t pixel_count(const frame_constants *frame) {
-    return (size_t)frame->width * frame->height;
+    return (size_t)frame->result.width * frame->result.height;
 }
 
-static karst_result check_drawn(const karst_renderer *renderer) {
+static size_t nearest_texel(const frame_constants *frame, uint32_t x, uint32_t y) {
+    return (size_t)NEAREST_TRACED(y, frame->height, frame->result.height) * frame->width +
+           NEAREST_TRACED(x, frame->width, frame->result.width);
+}
+
+// Spreads an array over the traced pixels to one over the frame's. Working backwards, it overwrites
+// nothing that is still needed.
+static void spread(const frame_constants *frame, uint8_t *array, size_t item_size) {
+    size_t pixel = pixel_count(frame);
+    for (uint32_t y = frame->result.height; y-- > 0;) {
+        for (uint32_t x = frame->result.width; x-- > 0;) {
+            memmove(array + --pixel * item_size, array + nearest_texel(frame, x, y) * item_size,
+                    item_size);
+        }
+    }
+}
+
+karst_result karst_renderer_check_drawn(const karst_renderer *renderer) {
     REQUIRE(renderer);
     if (renderer->frame.width == 0) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no frame to read: render one first");
@@ -31,11 +49,11 @@ static karst_result check_drawn(const karst_renderer *renderer) {
 }
 
 static karst_result check_room(const karst_renderer *renderer, const void *array, size_t pixels) {
-    TRY(check_drawn(renderer));
+    TRY(karst_renderer_check_drawn(renderer));
     REQUIRE(array);
     if (pixels < pixel_count(&renderer->frame)) {
         return FAIL(KARST_ERROR_ARGUMENT, "the frame is %ux%u, and there is room for %zu pixels",
-                    renderer->frame.width, renderer->frame.height, pixels);
+                    renderer->frame.result.width, renderer->frame.result.height, pixels);
     }
     return KARST_OK;
 }
@@ -47,9 +65,9 @@ static karst_result fetch_texels(karst_renderer *renderer, size_t first, size_t 
 }
 
 static karst_result read_texels(karst_renderer *renderer, texel_reader read, void *array,
-                                size_t pixels) {
+                                size_t pixels, size_t item_size) {
     TRY(check_room(renderer, array, pixels));
-    size_t total = pixel_count(&renderer->frame);
+    size_t total = (size_t)renderer->frame.width * renderer->frame.height;
     size_t room = MIN(total, TEXELS_AT_ONCE);
     texel *texels = karst_allocate(&renderer->heap, room * sizeof *texels);
     karst_result result = texels ? KARST_OK : FAIL_MEMORY();
@@ -61,6 +79,9 @@ static karst_result read_texels(karst_renderer *renderer, texel_reader read, voi
         }
     }
     karst_release(&renderer->heap, texels, room * sizeof *texels);
+    if (result == KARST_OK && total < pixel_count(&renderer->frame)) {
+        spread(&renderer->frame, array, item_size);
+    }
     return result;
 }
 
@@ -106,27 +127,27 @@ static void read_hit(const frame_constants *frame, texel value, size_t pixel, vo
 
 karst_result karst_renderer_read_colour(karst_renderer *renderer, uint8_t *rgba, size_t pixels) {
     TRY(check_room(renderer, rgba, pixels));
-    return karst_gpu_read(renderer->gpu, renderer->passes.images[IMAGE_COLOURS], 0,
+    return karst_gpu_read(renderer->gpu, karst_composed(renderer), 0,
                           4 * pixel_count(&renderer->frame), rgba);
 }
 
 karst_result karst_renderer_read_depth(karst_renderer *renderer, float *depth, size_t pixels) {
-    return read_texels(renderer, read_depth, depth, pixels);
+    return read_texels(renderer, read_depth, depth, pixels, sizeof *depth);
 }
 
 karst_result karst_renderer_read_hits(karst_renderer *renderer, karst_hit *hits, size_t pixels) {
-    return read_texels(renderer, read_hit, hits, pixels);
+    return read_texels(renderer, read_hit, hits, pixels, sizeof *hits);
 }
 
 karst_result karst_renderer_pick(karst_renderer *renderer, uint32_t x, uint32_t y, karst_hit *hit) {
-    TRY(check_drawn(renderer));
+    TRY(karst_renderer_check_drawn(renderer));
     REQUIRE(hit);
     const frame_constants *frame = &renderer->frame;
-    if (x >= frame->width || y >= frame->height) {
+    if (x >= frame->result.width || y >= frame->result.height) {
         return FAIL(KARST_ERROR_ARGUMENT, "pixel %u,%u is outside the %ux%u frame", x, y,
-                    frame->width, frame->height);
+                    frame->result.width, frame->result.height);
     }
-    size_t pixel = (size_t)y * frame->width + x;
+    size_t pixel = nearest_texel(frame, x, y);
     texel value;
     TRY(fetch_texels(renderer, pixel, 1, &value));
     *hit = decode(frame, value, pixel);

@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/options.h"
+#include "render/compose.h"
+#include "render/deliver.h"
 #include "render/frame.h"
 #include "world/world.h"
 
@@ -31,7 +33,8 @@ static karst_result read_desc(const karst_renderer_desc *theirs, karst_renderer_
 
 static karst_result start(karst_renderer *renderer, const karst_renderer_desc *desc) {
     renderer->upload_nanoseconds = (uint64_t)desc->upload_microseconds * 1000;
-    TRY(karst_gpu_create(&renderer->heap, desc->device, desc->validate, &renderer->gpu));
+    karst_gpu_desc device = {desc->device, desc->validate, desc->surface, desc->vulkan};
+    TRY(karst_gpu_create(&renderer->heap, device, &renderer->gpu));
     return karst_mirror_init(&renderer->mirror, &renderer->heap, &renderer->world->store,
                              renderer->gpu, desc);
 }
@@ -65,6 +68,7 @@ void karst_renderer_destroy(karst_renderer *renderer) {
         karst_mirror_release(&renderer->mirror);
         karst_gpu_destroy(renderer->gpu);
     }
+    karst_bins_release(&renderer->bins, &renderer->heap);
     karst_heap_destroy_owner(renderer, sizeof *renderer);
 }
 
@@ -76,19 +80,30 @@ bool karst_renderer_is_software(const karst_renderer *renderer) {
     return renderer && karst_gpu_describe(renderer->gpu)->software;
 }
 
+static karst_result draw(karst_renderer *renderer, const karst_frame_desc *desc) {
+    renderer->frame = karst_frame_constants(desc, &renderer->mirror, renderer->world->voxel_size);
+    TRY(karst_compose_prepare(renderer, desc));
+    TRY(karst_deliver_prepare(renderer));
+    TRY(karst_passes_record(&renderer->passes, renderer->gpu, &renderer->frame));
+    TRY(karst_compose_record(renderer));
+    return karst_deliver_record(renderer, desc->vsync);
+}
+
 static karst_result record(karst_renderer *renderer, const karst_frame_desc *desc) {
     uint64_t deadline =
         desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + renderer->upload_nanoseconds;
     karst_gpu_mark(renderer->gpu);
     TRY(karst_mirror_update(&renderer->mirror, camera_voxel(&desc->camera), deadline));
-    renderer->frame = karst_frame_constants(desc, &renderer->mirror, renderer->world->voxel_size);
-    return karst_passes_record(&renderer->passes, renderer->gpu, &renderer->frame);
+    renderer->frame.width = 0;
+    return desc->width > 0 && desc->height > 0 ? draw(renderer, desc) : KARST_OK;
 }
 
 karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc) {
     REQUIRE(renderer);
     karst_frame_desc whole;
-    TRY(karst_frame_read(desc, &whole));
+    TRY(karst_frame_read(desc, karst_gpu_describe(renderer->gpu)->presents, &whole));
+    TRY(karst_bins_fill(&renderer->bins, &renderer->heap, whole.overlay, whole.width,
+                        whole.height));
     TRY(karst_gpu_begin(renderer->gpu));
     // What was recorded before a failure still runs, since the mirror counts on its uploads.
     karst_result recorded = record(renderer, &whole);
@@ -96,8 +111,9 @@ karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc
     if (recorded != KARST_OK || submitted != KARST_OK) {
         renderer->frame.width = 0;
         renderer->mirror.sound = renderer->mirror.sound && submitted == KARST_OK;
+        return submitted != KARST_OK ? submitted : recorded;
     }
-    return submitted != KARST_OK ? submitted : recorded;
+    return karst_gpu_present(renderer->gpu);
 }
 
 karst_result karst_renderer_wait(karst_renderer *renderer) {

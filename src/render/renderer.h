@@ -2,6 +2,7 @@
 #ifndef KARST_RENDER_RENDERER_H
 #define KARST_RENDER_RENDERER_H
 
+#include "render/bins.h"
 #include "render/mirror.h"
 #include "render/passes.h"
 
@@ -11,8 +12,12 @@ struct karst_renderer {
     karst_gpu *gpu;
     karst_mirror mirror;
     karst_passes passes;
+    karst_bins bins;
     uint64_t upload_nanoseconds;
     frame_constants frame; // The last one. Its width is 0 while the images hold none.
 };
+
+// Fails unless the images hold a frame.
+karst_result karst_renderer_check_drawn(const karst_renderer *renderer);
 
 #endif

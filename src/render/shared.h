@@ -17,7 +17,15 @@ typedef struct vec3 {
 typedef karst_int3 ivec3;
 typedef struct material_constants material_constants;
 typedef struct window_constants window_constants;
+typedef struct overlay_item overlay_item;
+typedef struct brush_constants brush_constants;
+typedef struct result_constants result_constants;
 typedef struct frame_constants frame_constants;
+
+// From the public 0xRRGGBBAA to a shader's order, with red in the low byte.
+static inline uint32_t shader_colour(uint32_t rgba) {
+    return rgba >> 24 | (rgba >> 8 & 0xFF00) | (rgba & 0xFF00) << 8 | rgba << 24;
+}
 #else
 #define device_address uvec2
 #endif
@@ -61,6 +69,51 @@ typedef struct frame_constants frame_constants;
 #define TILE_SIZE 16 // Pixels along the side of a beam.
 #define BEAM_RUNS 6
 #define BEAM_BYTES (16 + 8 * BEAM_RUNS)
+
+// The traced pixel under the centre of a finished frame's pixel, along one axis.
+#define NEAREST_TRACED(pixel, traced_size, size) ((2 * (pixel) + 1) * (traced_size) / (2 * (size)))
+
+#define SCALE_GROUP 64 // Columns that a workgroup scales up, and the traced rows that it walks.
+#define SCALE_ROWS 8
+#define BIN_WIDTH 16 // The overlay is sorted into bins of these many pixels.
+#define BIN_HEIGHT 8
+#define BINS_IN_GROUP 4
+#define GLYPH_COLUMNS 5
+#define GLYPH_ROWS 9
+#define LEFT_COLUMNS 3
+
+// A line, or a glyph's grid of dots. A rectangle is a glyph of one large dot.
+struct overlay_item {
+    float x, y;
+    float across, down;         // The way to a line's other end, or the size of a dot.
+    uint left_dots, right_dots; // Column by column: the first LEFT_COLUMNS, and the others.
+    uint colour;
+    float reach; // How far from its axis a line fades to nothing. 0 for dots.
+};
+
+// The voxels of a box that lie within `radius` of a segment.
+struct brush_constants {
+    ivec3 low; // From the eye's voxel.
+    uint colour;
+    ivec3 size;
+    uint fills;
+    vec3 start; // From the centre of the lowest voxel.
+    float radius;
+    vec3 axis;
+    uint unused;
+    uint left, top, right, bottom; // The traced pixels that it may cover.
+};
+
+// The finished frame, which is larger than the traced one below a render scale of 1.
+struct result_constants {
+    device_address colours;
+    device_address depths;
+    device_address items;
+    device_address bins;
+    uint width, height;
+    uint bin_count;
+    float near_plane;
+};
 
 struct material_constants {
     uint colour; // sRGB, red in the low byte.
@@ -111,6 +164,8 @@ struct frame_constants {
     float voxel_metres;
 
     window_constants windows[LEVEL_COUNT];
+    brush_constants brush;
+    result_constants result;
 };
 
 #endif

@@ -1,0 +1,29 @@
+// Where karst::render's frames go: a window of the game's. Needs no Vulkan header.
+#ifndef KARST_GPU_H
+#define KARST_GPU_H
+
+#include <karst/base.h>
+
+#define KARST_MAX_SURFACE_EXTENSIONS 30
+
+// The game's window, in the terms that SDL and GLFW use.
+typedef struct karst_surface_desc {
+    uint32_t size;
+    // The Vulkan instance extensions that the window needs.
+    uint32_t extension_count;
+    const char *const *extensions;
+    // Makes a VkSurfaceKHR, which the renderer then owns, from a VkInstance. `surface` points to
+    // the VkSurfaceKHR. It returns false if it fails. karst_renderer_create() calls it once.
+    bool (*create)(void *user, void *instance, void *surface);
+    void *user;
+} karst_surface_desc;
+
+KARST_API void karst_surface_init(karst_surface_desc *desc, size_t size);
+
+static inline karst_surface_desc karst_surface_defaults(void) {
+    karst_surface_desc desc;
+    karst_surface_init(&desc, sizeof desc);
+    return desc;
+}
+
+#endif

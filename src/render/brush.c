@@ -1,0 +1,89 @@
+// The brush preview: from an op to what its shader needs.
+#include "render/brush.h"
+
+#include "base/error.h"
+#include "edit/op.h"
+#include "render/frame.h"
+#include "render/view.h"
+
+#include <math.h>
+
+enum { FARTHEST = 1 << 20 }; // Voxels from the eye, well within frame space.
+
+karst_result karst_brush_read(const karst_op *theirs, karst_op *brush) {
+    karst_result result = karst_op_read(theirs, brush);
+    if (result != KARST_OK) {
+        return FAIL(result, "the brush: %s", karst_last_error());
+    }
+    if (brush->shape == KARST_SHAPE_TOOL) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the brush is a tool: give a sphere, a box or a capsule");
+    }
+    return KARST_OK;
+}
+
+static vec3 voxels_between(karst_point from, karst_point to) {
+    return (vec3){(float)(to.x - from.x) / KARST_FIXED_ONE,
+                  (float)(to.y - from.y) / KARST_FIXED_ONE,
+                  (float)(to.z - from.z) / KARST_FIXED_ONE};
+}
+
+static uint32_t pixel_at(float clip, uint32_t size, float margin) {
+    return (uint32_t)fminf(fmaxf((clip + 1) / 2 * (float)size + margin, 0), (float)size);
+}
+
+// Finds the pixels that a box can cover: all of them if it crosses the eye's plane.
+static void find_pixels(frame_constants *frame, karst_box box, karst_point eye) {
+    clip_rows rows = clip_rows_of(frame);
+    float left = INFINITY, right = -INFINITY, top = INFINITY, bottom = -INFINITY;
+    int behind = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        vec3 at = voxels_between(eye, karst_voxel_corner(corner & 1 ? box.max.x : box.min.x,
+                                                         corner & 2 ? box.max.y : box.min.y,
+                                                         corner & 4 ? box.max.z : box.min.z));
+        float w = vec3_dot(rows.w, at);
+        if (w < 1e-3F) {
+            behind++;
+            continue;
+        }
+        float x = vec3_dot(rows.x, at) / w, y = vec3_dot(rows.y, at) / w;
+        left = fminf(left, x);
+        right = fmaxf(right, x);
+        top = fminf(top, y);
+        bottom = fmaxf(bottom, y);
+    }
+    if (behind > 0 && behind < 8) {
+        left = top = -1;
+        right = bottom = 1;
+    }
+    frame->brush.left = pixel_at(left, frame->width, -1);
+    frame->brush.right = pixel_at(right, frame->width, 2);
+    frame->brush.top = pixel_at(top, frame->height, -1);
+    frame->brush.bottom = pixel_at(bottom, frame->height, 2);
+}
+
+karst_result karst_brush_place(const karst_frame_desc *desc, frame_constants *frame) {
+    if (!desc->brush) {
+        return KARST_OK;
+    }
+    karst_op op;
+    TRY(karst_brush_read(desc->brush, &op));
+    karst_box box = karst_op_bounds(&op);
+    karst_int3 eye = camera_voxel(&desc->camera);
+    karst_box in_range = box_cube(int3_add(eye, int3_splat(-FARTHEST)), 2 * FARTHEST);
+    if (box_is_empty(box) || !box_covers(in_range, box)) {
+        return KARST_OK;
+    }
+    frame->brush = (brush_constants){
+        .low = int3_subtract(box.min, eye),
+        .size = int3_subtract(box.max, box.min),
+        .start = voxels_between(karst_voxel_centre(box.min.x, box.min.y, box.min.z), op.a),
+        .axis = voxels_between(op.a, op.shape == KARST_SHAPE_CAPSULE ? op.b : op.a),
+        // A box is a sphere that covers all its bounds.
+        .radius = op.shape == KARST_SHAPE_BOX ? 2 * KARST_MAX_OP_SIZE
+                                              : (float)op.radius / KARST_FIXED_ONE,
+        .colour = shader_colour(desc->brush_colour),
+        .fills = op.mode == KARST_FILL || op.mode == KARST_REPLACE,
+    };
+    find_pixels(frame, box, desc->camera.eye);
+    return KARST_OK;
+}
