@@ -15,6 +15,7 @@ enum {
     SKY = 2048,             // How far above and below the middle the ground is looked for.
     OPEN_SKY = 512,         // More air overhead than any cave has.
     LOOKOUT = 160,          // The eye's height over the ground.
+    HILL_STEP = 400,        // Between the places that are tried above ground.
     CAVE_STEP = 48,         // Between the places that are tried in a cave.
     WELL_LIT = 120,         // How far the headlamp shows a cave well.
     YAW_STEP = 30,          // Degrees.
@@ -151,19 +152,35 @@ static status circle_subject(search *state, karst_box box) {
     return STATUS_OK;
 }
 
-static status stand_above_ground(search *state, karst_int3 middle) {
-    karst_box column = clip_to(state->bounds, around(middle, 1, SKY));
+// Moves `lookout` to above the ground at a place, if that is under an open sky and higher.
+static status climb(const search *state, karst_int3 place, karst_int3 *lookout) {
+    karst_box column = clip_to(state->bounds, around(place, 1, SKY));
     STEP(load(state, column));
-    karst_point top = karst_voxel_centre(middle.x, column.max.y - 1, middle.z);
+    karst_point top = karst_voxel_centre(place.x, column.max.y - 1, place.z);
     karst_hit ground = cast(state->world, top, (karst_int3){0, -1, 0}, column.max.y - column.min.y);
     int32_t sky = column.max.y == state->bounds.max.y ? 1 : OPEN_SKY;
-    if (ground.outcome != KARST_RAY_HIT || ground.distance < KARST_VOXELS(sky)) {
+    if (ground.outcome == KARST_RAY_HIT && ground.distance >= KARST_VOXELS(sky)) {
+        place.y = clamp(ground.voxel.y + LOOKOUT, column.min.y, column.max.y - 1);
+        *lookout = place.y > lookout->y ? place : *lookout;
+    }
+    return STATUS_OK;
+}
+
+// On the highest ground nearby, so that no hill hides the distance.
+static status stand_above_ground(search *state, karst_int3 middle) {
+    karst_int3 lookout = {0, INT32_MIN, 0};
+    STEP(climb(state, middle, &lookout));
+    if (lookout.y == INT32_MIN) {
         return STATUS_OK;
     }
-    karst_int3 eye = {middle.x, clamp(ground.voxel.y + LOOKOUT, column.min.y, column.max.y - 1),
-                      middle.z};
-    STEP(load(state, around(eye, 2 * SIGHT, SIGHT)));
-    try_yaws(state, eye, 0, -15);
+    for (int z = -2; z <= 2; z++) {
+        for (int x = -2; x <= 2; x++) {
+            karst_int3 place = {middle.x + x * HILL_STEP, middle.y, middle.z + z * HILL_STEP};
+            STEP(climb(state, place, &lookout));
+        }
+    }
+    STEP(load(state, around(lookout, 2 * SIGHT, 2 * SIGHT)));
+    try_yaws(state, lookout, 0, -15);
     return STATUS_OK;
 }
 

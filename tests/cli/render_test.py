@@ -37,6 +37,13 @@ class Render(CommandTest):
         again = self.json("render", "level:1", *SMALL, *camera, "--frames", 3)
         self.assertEqual(again["mean_depth"], result["mean_depth"])
 
+    def test_with_no_camera_it_stands_above_a_landscape(self):
+        x, y, z = map(math.floor, self.json("render", "heightmap:1", *SMALL)["eye"])
+        column = f"{x},{y - 20},{z}:{x + 1},{y + 500},{z + 1}"
+        self.assertEqual(
+            self.json("info", "heightmap:1", "--region", column)["counts"], {"air": 520}
+        )
+
     def test_with_no_camera_it_looks_at_the_edits(self):
         carves = "carve sphere 0 0 0 5\ncarve sphere 9000 50 -7000 20"
         inside = self.json("render", "solid", *SMALL, "--edits", "-", stdin=carves)
