@@ -9,13 +9,16 @@ from pathlib import Path
 
 PARENT = Path(__file__).resolve().parent / "parent"
 ROOT = PARENT.parents[2]
+KARST = Path(os.environ["KARST_BIN"]) / "karst"
 
-# What a release build's `karst info` gives for game.cpp's dig and region.
-PINNED = {"cave": "bc2c4ffe4cd8720d"}
+# game.cpp's dig and region.
+DIG = "carve capsule -40 -200 3  30 100 -20  7.25"
+REGION = "-64,-256,-64:64,512,64"
+PINNED_CAVE_HASH = "bc2c4ffe4cd8720d"
 
 
-def run(*command):
-    return subprocess.check_output(command, text=True)
+def run(*command, **options):
+    return subprocess.check_output(command, text=True, **options)
 
 
 class Subproject(unittest.TestCase):
@@ -52,7 +55,11 @@ class Subproject(unittest.TestCase):
 
     def test_hashes_hold_under_the_parents_fast_math(self):
         game = self.build(self.configure(), "game")
-        self.assertEqual({name: run(game, name).strip() for name in PINNED}, PINNED)
+        self.assertEqual(run(game, "cave").strip(), PINNED_CAVE_HASH)
+        for name in ["heightmap", "terrain"]:  # These are made of floats.
+            command = [KARST, "info", f"{name}:1", "--region", REGION, "--edits", "-", "--json"]
+            usual = json.loads(run(*command, input=DIG))["hash"]
+            self.assertEqual(run(game, name).strip(), usual, name)
 
 
 if __name__ == "__main__":
