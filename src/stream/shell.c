@@ -9,9 +9,9 @@
 
 #include <stdlib.h>
 
-// In sixteenths of the level's chunk: how far the viewer moves along an axis before a new pass, the
-// margin that covers such a move along all three, and the gap between a border's two distances.
-enum { DRIFT = 1, MARGIN = 2, SLACK = 8 };
+// In sixteenths of the level's chunk: how far the viewer moves along an axis before a new pass, and
+// the margin that covers such a move along all three.
+enum { DRIFT = 1, MARGIN = 2 };
 
 // A step ends after this many rows, or sooner once it has added or dropped this many chunks.
 enum { STEP_ROWS = 64, STEP_CHUNKS = 64 };
@@ -32,6 +32,11 @@ static int shift_of(const karst_shell *shell) {
 
 static int32_t sixteenths(const karst_shell *shell, int32_t count) {
     return count << (shift_of(shell) - 4);
+}
+
+// The gap between a border's two distances, in voxels.
+static int32_t slack_of(const karst_shell *shell) {
+    return MAX(KARST_CHUNK_SIZE / 2, sixteenths(shell, 2));
 }
 
 void karst_shell_init(karst_shell *shell, karst_heap *heap, int32_t level) {
@@ -97,7 +102,7 @@ static row plan_row(const karst_shell *shell, karst_chunk_key key, const row *ol
                     karst_box world) {
     int32_t outer = shell->goal.outer + sixteenths(shell, MARGIN);
     int32_t inner = shell->goal.inner - sixteenths(shell, MARGIN);
-    int32_t slack = sixteenths(shell, SLACK);
+    int32_t slack = slack_of(shell);
     span around = with_hysteresis(old->outer, chunks_within(shell, key, outer, false),
                                   chunks_within(shell, key, outer + slack, false));
     span hole = with_hysteresis(old->hole, chunks_within(shell, key, inner - slack, true),
@@ -216,7 +221,8 @@ bool karst_shell_meets(const karst_shell *shell, const karst_shell_goal *goal) {
 
 static void start_pass(karst_shell *shell, const karst_shell_goal *goal) {
     size_t rings =
-        (size_t)((goal->outer + sixteenths(shell, MARGIN + SLACK)) >> shift_of(shell)) + 1;
+        (size_t)((goal->outer + sixteenths(shell, MARGIN) + slack_of(shell)) >> shift_of(shell)) +
+        1;
     shell->goal = *goal;
     shell->pass++;
     shell->next_row = 0;

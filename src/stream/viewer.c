@@ -59,7 +59,7 @@ static int32_t reach_of(const karst_viewer_desc *desc, int32_t level, float scal
     int32_t detail = MAX((int32_t)((float)whole_detail * scale), KARST_CHUNK_SIZE);
     int32_t mips = MAX((int32_t)((float)whole_mips * scale), detail);
     if (level <= 2) {
-        const int32_t reaches[] = {detail, detail + (mips - detail) / 3, mips};
+        const int32_t reaches[] = {detail, detail + (mips - detail) / 8, mips};
         return reaches[level];
     }
     if (far == whole_mips) {
