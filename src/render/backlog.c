@@ -10,8 +10,6 @@
 
 enum {
     RINGS = 128,
-    // A chunk gives way only to one that is this much nearer, or the two would swap for ever.
-    EVICTION_MARGIN = 2,
     // The staging room that a frame leaves alone, so that it never has to wait for a second batch.
     STAGING_RESERVE = GPU_STAGING_BYTES / 2,
 };
@@ -43,7 +41,7 @@ static karst_result sort_keys(karst_mirror *mirror, const karst_map *map, key_li
     return KARST_OK;
 }
 
-// Evicts the farthest chunk that has memory to give, if it lies well beyond `ring`.
+// Evicts the farthest chunk that has memory to give, if it lies beyond `ring`.
 static karst_result evict_beyond(karst_mirror *mirror, uint32_t ring, bool *evicted) {
     key_list *victims = &mirror->victims;
     *evicted = false;
@@ -54,7 +52,7 @@ static karst_result evict_beyond(karst_mirror *mirror, uint32_t ring, bool *evic
     }
     while (victims->count > 0 && !*evicted) {
         karst_chunk_key key = victims->items[victims->count - 1];
-        if (ring_of(mirror, key) < ring + EVICTION_MARGIN) {
+        if (ring_of(mirror, key) <= ring) {
             break;
         }
         victims->count--;

@@ -51,9 +51,30 @@ static karst_result send_bricks(karst_mirror *mirror, const karst_chunk *chunk,
     return KARST_OK;
 }
 
+// The page that holds all of a chunk's bricks and little else, if there is one. Copying it whole is
+// quicker, and keeps equal bricks sharing their bytes.
+static const karst_page *only_page(const karst_chunk *chunk) {
+    const karst_page *page = chunk->pages[PAGE_BASE];
+    return page && !chunk->pages[PAGE_PATCH] && page->capacity <= chunk->brick_bytes ? page : NULL;
+}
+
+static karst_result send_page(karst_mirror *mirror, const karst_chunk *chunk, uint64_t offset,
+                              uint32_t slots[CHUNK_BRICKS]) {
+    uint32_t first = POINTER | (uint32_t)(offset / UNIT);
+    uint32_t mixed = 0;
+    for (size_t i = 0; i < CHUNK_BRICKS; i++) {
+        uint32_t slot = chunk->slots[i];
+        slots[i] = slot & SLOT_MIXED ? first + (slot & SLOT_OFFSET_MASK) / UNIT : slot;
+        mixed += (slot & SLOT_MIXED) != 0;
+    }
+    mirror->uploaded_bricks += mixed;
+    return send(mirror, offset, chunk->pages[PAGE_BASE]->bytes, chunk->pages[PAGE_BASE]->capacity);
+}
+
 karst_result karst_mirror_upload(karst_mirror *mirror, karst_chunk_key key, bool *fitted) {
     mirror_node *node = mirror_find(mirror, key);
-    size_t size = node->chunk->brick_bytes;
+    const karst_page *page = only_page(node->chunk);
+    size_t size = page ? page->capacity : node->chunk->brick_bytes;
     karst_mirror_free_blocks(mirror, node);
     TRY(karst_pool_take(&mirror->pool, (uint32_t)((size + SLOTS_BYTES) / UNIT), &node->base));
     *fitted = node->base != 0;
@@ -63,7 +84,8 @@ karst_result karst_mirror_upload(karst_mirror *mirror, karst_chunk_key key, bool
     uint64_t offset = block_offset(mirror, node->base);
     uint32_t slots[CHUNK_BRICKS];
     karst_mask all = mask_all(true);
-    TRY(send_bricks(mirror, node->chunk, &all, offset + SLOTS_BYTES, size, slots));
+    TRY(page ? send_page(mirror, node->chunk, offset + SLOTS_BYTES, slots)
+             : send_bricks(mirror, node->chunk, &all, offset + SLOTS_BYTES, size, slots));
     TRY(send(mirror, offset, slots, sizeof slots));
     return karst_mirror_show(mirror, key);
 }

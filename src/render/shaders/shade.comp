@@ -12,7 +12,7 @@ layout(buffer_reference, std430) restrict readonly buffer Materials {
     material_constants materials[];
 };
 
-const vec3 LAMP_COLOUR = vec3(1.0, 0.86, 0.66) * 90; // At one metre.
+const vec3 LAMP_COLOUR = vec3(1.0, 0.86, 0.66) * 130; // At one metre.
 const vec3 BOUNCE_COLOUR = vec3(0.62, 0.78, 1.0) * 0.22;
 const float BOUNCE_METRES = 22;
 const vec3 SUN_COLOUR = vec3(1.0, 0.91, 0.76) * 2.3;

@@ -1,0 +1,1 @@
+karst_add_test(commands LIBRARIES karst::render)

@@ -1,0 +1,148 @@
+// The headlamp, the sun and emission, against what geometry predicts.
+#include "render/pictures.h"
+
+enum { SIDE = 400 };
+
+// Air, with a wall of rock whose face is the plane z = -distance.
+static karst_world *make_wall(int32_t distance) {
+    karst_world *world = make_world(&karst_empty_generator, around_zero(256));
+    karst_box wall = {{-256, -256, -distance - 1}, {256, 256, -distance}};
+    must_apply(world, op_on_box(wall, KARST_FILL, KARST_ROCK));
+    return world;
+}
+
+static karst_frame_desc square_frame(int32_t z) {
+    karst_frame_desc frame = frame_from(karst_voxel_corner(0, 0, z), 0, 0);
+    frame.width = SIDE;
+    frame.height = SIDE;
+    frame.daylight = 0;
+    return frame;
+}
+
+// The area, in voxel faces, of the wall that is darker in one picture than in another, and the
+// centre of that area.
+static double darkened_area(karst_frame_desc frame, picture before, picture after, int32_t distance,
+                            double centre[2]) {
+    double count = 0;
+    double sums[2] = {0, 0};
+    for (size_t i = 0; i < after.pixels; i++) {
+        if (after.hits[i].voxel.z == -distance - 1 && after.colour[4 * i] < before.colour[4 * i]) {
+            direction way = pixel_ray(&frame, i);
+            sums[0] += way.x * after.depth[i];
+            sums[1] += way.y * after.depth[i];
+            count++;
+        }
+    }
+    centre[0] = sums[0] / count;
+    centre[1] = sums[1] / count;
+    return count * pow(2 * distance * tan(RADIANS(frame.camera.fov) / 2) / SIDE, 2);
+}
+
+TEST(a_slab_casts_the_shadow_that_geometry_predicts) {
+    karst_world *world = make_wall(100);
+    karst_renderer *renderer = make_renderer(world);
+    karst_frame_desc frame = square_frame(0);
+    frame.camera.fov = 30;
+    picture before = take_picture(renderer, frame);
+    must_apply(world, op_on_box((karst_box){{-3, -2, -21}, {3, 2, -20}}, KARST_FILL, KARST_ROCK));
+    picture after = take_picture(renderer, frame);
+
+    // Eye and lamp both see only the slab's front, which is five times as large on the wall. The
+    // lamp is 2.5 voxels to the right and 1.5 down, so its shadow lies 10 to the left of what the
+    // slab hides and 6 higher. What shows is a 30 × 20 rectangle, less a corner of 20 × 14.
+    double centre[2];
+    double area = darkened_area(frame, before, after, 100, centre);
+    assert_true(fabs(area - (600 - 280)) < 320 * 0.015);
+    assert_true(fabs(centre[0] - (600 * -10 - 280 * -5) / 320.0) < 0.2);
+    assert_true(fabs(centre[1] - (600 * 6 - 280 * 3) / 320.0) < 0.2);
+    free_picture(before);
+    free_picture(after);
+    destroy_both(renderer, world);
+}
+
+TEST(the_sun_casts_a_parallel_shadow) {
+    karst_world *world = make_wall(100);
+    karst_renderer *renderer = make_renderer(world);
+    karst_frame_desc frame = square_frame(0);
+    frame.headlamp = 0;
+    frame.daylight = 1;
+    picture before = take_picture(renderer, frame);
+    must_apply(world, op_on_box((karst_box){{30, 30, -71}, {50, 40, -70}}, KARST_FILL, KARST_ROCK));
+    picture after = take_picture(renderer, frame);
+
+    // The sun lies along (16, 15, 12), so it sees the slab's front and two of its edges.
+    double expected = 20 * 10 + 10 * 16 / 12.0 + 20 * 15 / 12.0;
+    double centre[2];
+    assert_true(fabs(darkened_area(frame, before, after, 100, centre) - expected) <
+                expected * 0.02);
+    free_picture(before);
+    free_picture(after);
+    destroy_both(renderer, world);
+}
+
+// The linear red light that the headlamp adds to the wall straight ahead.
+static double lamp_light_from(karst_renderer *renderer, int32_t distance) {
+    karst_frame_desc frame = square_frame(distance - 100);
+    frame.camera.fov = (float)(1200.0 / distance); // The same piece of wall.
+    frame.headlamp = 0.25F;                        // Where tone mapping is nearly linear.
+    picture taken = take_picture(renderer, frame);
+    double sum = 0;
+    for (size_t i = 0; i < taken.pixels; i++) {
+        sum += pow((taken.colour[4 * i] / 255.0 + 0.055) / 1.055, 2.4);
+    }
+    free_picture(taken);
+    return sum;
+}
+
+// The same, less what is left with the lamp shut in a voxel.
+static double direct_light_from(karst_renderer *renderer, karst_world *world, int32_t distance) {
+    double open = lamp_light_from(renderer, distance);
+    karst_box lamp = {{2, -2, distance - 101}, {3, -1, distance - 99}};
+    must_apply(world, op_on_box(lamp, KARST_FILL, KARST_ROCK));
+    return open - lamp_light_from(renderer, distance);
+}
+
+TEST(the_headlamp_dims_with_the_square_of_distance) {
+    karst_world *world = make_wall(100);
+    karst_renderer *renderer = make_renderer(world);
+    double far = direct_light_from(renderer, world, 200);
+    double near = direct_light_from(renderer, world, 100);
+    // Murk and tone mapping each move the ratio by about a tenth, in opposite ways.
+    assert_true(near / far > 3.6 && near / far < 4.6);
+    destroy_both(renderer, world);
+}
+
+TEST(a_sealed_cave_is_dark_by_day_but_for_what_glows) {
+    karst_world *world = make_world(&karst_solid_generator, around_zero(128));
+    must_apply(world, karst_carve_sphere(karst_voxel_corner(0, 0, 0), KARST_VOXELS(30)));
+    must_apply(world, op_on_box(box_cube((karst_int3){-4, -4, -28}, 8), KARST_FILL, KARST_CRYSTAL));
+    karst_renderer *renderer = make_renderer(world);
+    karst_frame_desc frame = frame_from(karst_voxel_corner(0, 0, 0), 0, 0);
+    frame.headlamp = 0;
+    picture day = take_picture(renderer, frame);
+    for (size_t i = 0; i < day.pixels; i++) {
+        uint8_t green = day.colour[4 * i + 1];
+        assert_true(day.hits[i].material == KARST_CRYSTAL ? green > 150 : green < 5);
+    }
+
+    // A change to the material table reaches the next frame.
+    karst_material_desc crystal = karst_material_defaults();
+    assert_ok(karst_world_get_material(world, KARST_CRYSTAL, &crystal));
+    crystal.emission = 0;
+    assert_ok(karst_world_set_material(world, &crystal, NULL));
+    picture dull = take_picture(renderer, frame);
+    assert_true(dull.colour[PICTURE_PIXELS / 2 * 4 + 1] < 5);
+    free_picture(day);
+    free_picture(dull);
+    destroy_both(renderer, world);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_slab_casts_the_shadow_that_geometry_predicts),
+        cmocka_unit_test(the_sun_casts_a_parallel_shadow),
+        cmocka_unit_test(the_headlamp_dims_with_the_square_of_distance),
+        cmocka_unit_test(a_sealed_cave_is_dark_by_day_but_for_what_glows),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
