@@ -5,9 +5,10 @@ target_link_libraries(karst-bench PRIVATE karst::world)
 # Topics, in the order in which they run.
 karst_add_bench(core carve)
 if(TARGET karst::render)
+    karst_add_bench(core primary_rays LIBRARIES karst::render)
     karst_add_bench(stream flight SOURCES stream/cave_view.c LIBRARIES karst::render)
     karst_add_bench(stream memory)
-    karst_add_bench(core primary_rays LIBRARIES karst::render)
+    karst_add_bench(stream visibility)
 endif()
 
 if(KARST_BENCH_PEERS)

@@ -11,6 +11,18 @@
 
 enum { POSE_FRAMES = 41, POSE_PIXELS = POSE_WIDTH * POSE_HEIGHT };
 
+static inline karst_world *load_level(void) {
+    karst_world_desc desc = karst_world_defaults();
+    desc.generator = &karst_level_generator;
+    desc.seed = 1;
+    karst_world *world;
+    karst_box bounds;
+    BENCH_OK(karst_world_create(&desc, &world));
+    karst_world_bounds(world, &bounds);
+    BENCH_OK(karst_world_load(world, bounds, NULL));
+    return world;
+}
+
 static inline karst_renderer *create_renderer(karst_world *world) {
     karst_renderer_desc desc = karst_renderer_defaults();
     karst_renderer *renderer;

@@ -6,18 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static karst_world *load_level(void) {
-    karst_world_desc desc = karst_world_defaults();
-    desc.generator = &karst_level_generator;
-    desc.seed = 1;
-    karst_world *world;
-    karst_box bounds;
-    BENCH_OK(karst_world_create(&desc, &world));
-    karst_world_bounds(world, &bounds);
-    BENCH_OK(karst_world_load(world, bounds, NULL));
-    return world;
-}
-
 // The level as the peers take it.
 static uint64_t *read_blocks(karst_world *world) {
     enum { ACROSS = LEVEL_WIDTH / 4, SLAB_BLOCKS = ACROSS * LEVEL_HEIGHT / 4 };

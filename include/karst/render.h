@@ -12,7 +12,7 @@
 
 #define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
 #define KARST_MIN_RENDER_SCALE 0.0625F
-#define KARST_MAX_MIRROR_RADIUS 62
+#define KARST_MAX_MIRROR_RADIUS 63
 #define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31)
 
 typedef struct karst_renderer karst_renderer;
@@ -22,11 +22,12 @@ typedef struct karst_renderer_desc {
     // Part of the device's name, in any letter case. With NULL, a discrete GPU is preferred to an
     // integrated one, and that to a software device.
     const char *device;
-    // The GPU memory that is reserved for the mirror, once. 0 takes 512 MiB, or a quarter of the
+    // The GPU memory that is reserved for the mirror, once. 0 takes 1 GiB, or a quarter of the
     // device's memory if that is less.
     uint64_t mirror_bytes;
     // How far from the eye the mirror reaches, in chunks of level 0, up to KARST_MAX_MIRROR_RADIUS.
-    // Each coarser level reaches half as many of its own. 30 by default.
+    // Coarser levels reach as far as goes with it. The default, 31, holds all that a viewer can
+    // want.
     uint32_t mirror_radius;
     // The time that a frame may spend on uploads, on the calling thread. 500 by default. Edits go
     // up in the frame that finds them, whatever they cost; loaded chunks wait, nearest first.

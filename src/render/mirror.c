@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    DEFAULT_POOL_BYTES = 512 << 20,
+    DEFAULT_POOL_BYTES = 1 << 30,
     LEAST_BRICK_BYTES = 64 << 10,
     MATERIALS_BYTES = KARST_MAX_MATERIALS * sizeof(material_constants),
 };
@@ -29,7 +29,7 @@ karst_result karst_mirror_init(karst_mirror *mirror, karst_heap *heap, karst_sto
                                karst_gpu *gpu, const karst_renderer_desc *desc) {
     *mirror = (karst_mirror){.heap = heap, .store = store, .gpu = gpu};
     karst_map_init(&mirror->nodes, heap, sizeof(mirror_node));
-    karst_map_init(&mirror->waiting, heap, 0);
+    karst_map_init(&mirror->waiting, heap, sizeof(waiting_chunk));
     karst_map_init(&mirror->edits, heap, sizeof(karst_mask));
     karst_map_init(&mirror->entries, heap, ENTRY_BYTES);
     mirror->window_entries =
@@ -107,6 +107,7 @@ static karst_result move_windows(karst_mirror *mirror) {
 static karst_result read_store(karst_mirror *mirror) {
     TRY(karst_mirror_upload_materials(mirror));
     TRY(move_windows(mirror));
+    mirror->read_version = mirror->store->last_version;
     karst_change change;
     while (karst_feed_next(&mirror->store->feed, &mirror->cursor, &change)) {
         karst_chunk_key key = change.chunk;
@@ -160,4 +161,17 @@ karst_mirror_stats karst_mirror_measure(const karst_mirror *mirror) {
         stats.chunks += mirror->level_chunks[level];
     }
     return stats;
+}
+
+// Chunks that a full pool refused count as dealt with: the streamer must go on, to make room.
+void karst_mirror_report(const karst_mirror *mirror, karst_consumer *consumer) {
+    karst_mirror_stats stats = karst_mirror_measure(mirror);
+    uint64_t shown = mirror->read_version;
+    uint64_t needed = stats.used_bytes;
+    for (size_t i = 0; i < mirror->waiting.count; i++) {
+        const waiting_chunk *waiting = map_value_at(&mirror->waiting, i);
+        shown = mirror->full ? shown : MIN(shown, waiting->version - 1);
+        needed += waiting->bytes;
+    }
+    consumer_report(consumer, shown, needed, stats.reserved_bytes);
 }

@@ -8,6 +8,7 @@
 #include "gpu/gpu.h"
 #include "render/pool.h"
 #include "render/window.h"
+#include "stream/consumer.h"
 #include "voxel/store.h"
 
 #include <karst/render.h>
@@ -22,11 +23,17 @@ typedef struct mirror_node {
     bool mirrored;
 } mirror_node;
 
+typedef struct waiting_chunk {
+    uint64_t version;
+    uint64_t bytes; // What it will take in the pool.
+} waiting_chunk;
+
 typedef struct karst_mirror {
     karst_heap *heap;
     karst_store *store;
     karst_gpu *gpu;
     karst_cursor cursor;
+    uint64_t read_version; // The store's last, when the cursor was last at the feed's end.
     bool following;
     bool sound; // False at first and after a failure: the next update starts from nothing.
 
@@ -40,7 +47,7 @@ typedef struct karst_mirror {
     uint64_t materials_revision;
 
     karst_map nodes;   // karst_chunk_key to mirror_node.
-    karst_map waiting; // The keys of the nodes whose chunks are not mirrored.
+    karst_map waiting; // The keys of the nodes whose chunks are not mirrored, to waiting_chunk.
     karst_map edits;   // Mirrored nodes' keys, to masks of the bricks that are out of date.
     karst_map entries; // Places in the pool, to the entries that this update will write there.
     key_list queue, victims;
@@ -66,6 +73,9 @@ uint32_t karst_mirror_top_level(const karst_mirror *mirror);
 
 karst_mirror_stats karst_mirror_measure(const karst_mirror *mirror);
 
+// Tells the streamer how far the last update came, and how much room the chunks need.
+void karst_mirror_report(const karst_mirror *mirror, karst_consumer *consumer);
+
 // nodes.c -----------------------------------------------------------------------------------------
 
 static inline mirror_node *mirror_find(const karst_mirror *mirror, karst_chunk_key key) {
@@ -86,6 +96,9 @@ karst_result karst_mirror_evict(karst_mirror *mirror, karst_chunk_key key);
 void karst_mirror_free_blocks(karst_mirror *mirror, mirror_node *node);
 
 // upload.c ----------------------------------------------------------------------------------------
+
+// What a chunk that is not uniform takes in the pool, when it is uploaded whole.
+size_t karst_mirror_chunk_bytes(const karst_chunk *chunk);
 
 // Uploads the whole of a chunk that is not uniform, if it fits.
 karst_result karst_mirror_upload(karst_mirror *mirror, karst_chunk_key key, bool *fitted);

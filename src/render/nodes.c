@@ -73,13 +73,19 @@ static karst_result hide(karst_mirror *mirror, karst_chunk_key key, mirror_node 
     return publish(mirror, key, node);
 }
 
-static karst_result make_wait(karst_mirror *mirror, karst_chunk_key key) {
-    return karst_map_put(&mirror->waiting, &key) ? KARST_OK : FAIL_MEMORY();
+static karst_result make_wait(karst_mirror *mirror, karst_chunk_key key, const karst_chunk *chunk) {
+    waiting_chunk *waiting = karst_map_put(&mirror->waiting, &key);
+    if (!waiting) {
+        return FAIL_MEMORY();
+    }
+    *waiting = (waiting_chunk){chunk->version, karst_mirror_chunk_bytes(chunk)};
+    return KARST_OK;
 }
 
 karst_result karst_mirror_evict(karst_mirror *mirror, karst_chunk_key key) {
-    TRY(make_wait(mirror, key));
-    return hide(mirror, key, mirror_find(mirror, key));
+    mirror_node *node = mirror_find(mirror, key);
+    TRY(make_wait(mirror, key, node->chunk));
+    return hide(mirror, key, node);
 }
 
 static karst_result forget(karst_mirror *mirror, karst_chunk_key key) {
@@ -120,5 +126,5 @@ karst_result karst_mirror_notice(karst_mirror *mirror, karst_chunk_key key,
         karst_mirror_free_blocks(mirror, node);
         return karst_mirror_show(mirror, key);
     }
-    return node->mirrored ? note_edit(mirror, key, bricks) : make_wait(mirror, key);
+    return node->mirrored ? note_edit(mirror, key, bricks) : make_wait(mirror, key, chunk);
 }

@@ -57,7 +57,7 @@ static karst_result provide_images(karst_passes *passes, karst_gpu *gpu, frame_c
     TRY(karst_passes_provide(passes, gpu, IMAGE_TEXELS, pixels * TEXEL_BYTES, &frame->texels));
     TRY(karst_passes_provide(passes, gpu, IMAGE_COLOURS, pixels * sizeof(uint32_t),
                              &frame->colours));
-    return karst_passes_provide(passes, gpu, IMAGE_OPENNESS, sizeof(float), &frame->openness);
+    return karst_passes_provide(passes, gpu, IMAGE_OPENNESS, sizeof(uint32_t), &frame->openness);
 }
 
 karst_result karst_passes_run(karst_passes *passes, karst_gpu *gpu, program_id program, uint32_t x,
@@ -84,6 +84,7 @@ karst_result karst_passes_run(karst_passes *passes, karst_gpu *gpu, program_id p
 karst_result karst_passes_record(karst_passes *passes, karst_gpu *gpu, frame_constants *frame) {
     TRY(provide_images(passes, gpu, frame));
     TRY(karst_gpu_set_constants(gpu, frame, sizeof *frame));
+    karst_gpu_clear(gpu, passes->images[IMAGE_OPENNESS], 0, sizeof(uint32_t));
     karst_gpu_barrier(gpu);
     karst_gpu_mark(gpu);
 
@@ -98,7 +99,7 @@ karst_result karst_passes_record(karst_passes *passes, karst_gpu *gpu, frame_con
     karst_gpu_mark(gpu);
 
     if (!frame->show_steps && frame->daylight > 0) {
-        TRY(karst_passes_run(passes, gpu, PROGRAM_SKY, 1, 1));
+        TRY(karst_passes_run(passes, gpu, PROGRAM_SKY, SKY_RAYS, 1));
     }
     karst_gpu_mark(gpu);
 

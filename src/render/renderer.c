@@ -13,7 +13,7 @@
 #include <string.h>
 
 void karst_renderer_init(karst_renderer_desc *desc, size_t size) {
-    karst_renderer_desc defaults = {.mirror_radius = 30, .upload_microseconds = 500};
+    karst_renderer_desc defaults = {.mirror_radius = 31, .upload_microseconds = 500};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
@@ -50,6 +50,7 @@ karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc
     TRY(karst_heap_create_owner(&world->heap.allocator, sizeof **renderer, &owner));
     karst_renderer *made = owner;
     made->world = world;
+    karst_streamer_attach(world->streamer, &made->consumer);
     karst_result result = start(made, &whole);
     if (result != KARST_OK) {
         karst_renderer_destroy(made);
@@ -63,6 +64,7 @@ void karst_renderer_destroy(karst_renderer *renderer) {
     if (!renderer) {
         return;
     }
+    karst_streamer_detach(renderer->world->streamer, &renderer->consumer);
     if (renderer->gpu) {
         karst_passes_release(&renderer->passes, renderer->gpu);
         karst_mirror_release(&renderer->mirror);
@@ -94,6 +96,7 @@ static karst_result record(karst_renderer *renderer, const karst_frame_desc *des
         desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + renderer->upload_nanoseconds;
     karst_gpu_mark(renderer->gpu);
     TRY(karst_mirror_update(&renderer->mirror, camera_voxel(&desc->camera), deadline));
+    karst_mirror_report(&renderer->mirror, &renderer->consumer);
     renderer->frame.width = 0;
     return desc->width > 0 && desc->height > 0 ? draw(renderer, desc) : KARST_OK;
 }

@@ -11,6 +11,7 @@ struct karst_renderer {
     karst_world *world;
     karst_gpu *gpu;
     karst_mirror mirror;
+    karst_consumer consumer; // Attached to the world's streamer.
     karst_passes passes;
     karst_bins bins;
     uint64_t upload_nanoseconds;

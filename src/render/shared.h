@@ -65,8 +65,9 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 #define SKIP_BEAMS 0x100U
 
 #define GROUP_WIDTH 8 // The workgroup of a pass over the pixels.
-#define GROUP_HEIGHT 8
+#define GROUP_HEIGHT 16
 #define TILE_SIZE 16 // Pixels along the side of a beam.
+#define SKY_RAYS 128
 #define BEAM_RUNS 6
 #define BEAM_BYTES (16 + 8 * BEAM_RUNS)
 

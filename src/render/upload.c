@@ -71,12 +71,17 @@ static karst_result send_page(karst_mirror *mirror, const karst_chunk *chunk, ui
     return send(mirror, offset, chunk->pages[PAGE_BASE]->bytes, chunk->pages[PAGE_BASE]->capacity);
 }
 
+size_t karst_mirror_chunk_bytes(const karst_chunk *chunk) {
+    const karst_page *page = only_page(chunk);
+    return SLOTS_BYTES + (page ? page->capacity : chunk->brick_bytes);
+}
+
 karst_result karst_mirror_upload(karst_mirror *mirror, karst_chunk_key key, bool *fitted) {
     mirror_node *node = mirror_find(mirror, key);
-    const karst_page *page = only_page(node->chunk);
-    size_t size = page ? page->capacity : node->chunk->brick_bytes;
+    const karst_chunk *chunk = node->chunk;
     karst_mirror_free_blocks(mirror, node);
-    TRY(karst_pool_take(&mirror->pool, (uint32_t)((size + SLOTS_BYTES) / UNIT), &node->base));
+    TRY(karst_pool_take(&mirror->pool, (uint32_t)(karst_mirror_chunk_bytes(chunk) / UNIT),
+                        &node->base));
     *fitted = node->base != 0;
     if (!*fitted) {
         return KARST_OK;
@@ -84,8 +89,9 @@ karst_result karst_mirror_upload(karst_mirror *mirror, karst_chunk_key key, bool
     uint64_t offset = block_offset(mirror, node->base);
     uint32_t slots[CHUNK_BRICKS];
     karst_mask all = mask_all(true);
-    TRY(page ? send_page(mirror, node->chunk, offset + SLOTS_BYTES, slots)
-             : send_bricks(mirror, node->chunk, &all, offset + SLOTS_BYTES, size, slots));
+    TRY(only_page(chunk)
+            ? send_page(mirror, chunk, offset + SLOTS_BYTES, slots)
+            : send_bricks(mirror, chunk, &all, offset + SLOTS_BYTES, chunk->brick_bytes, slots));
     TRY(send(mirror, offset, slots, sizeof slots));
     return karst_mirror_show(mirror, key);
 }

@@ -5,6 +5,11 @@
 
 _Static_assert(LEVEL_COUNT == KARST_MAX_LEVEL + 1, "each level has a window");
 
+// In the level's own chunks. Each is at least half the one before, so that it can cover it.
+static int32_t reach_of(int level, int32_t radius) {
+    return level == 0 ? radius : level == 1 ? radius - radius / 4 : MAX(radius / 2, MIN(radius, 2));
+}
+
 static int32_t edge_for(int32_t radius, int32_t low, int32_t high) {
     return 1 << bits_for((uint64_t)MIN(2 * radius + 1, high - low));
 }
@@ -13,7 +18,7 @@ uint32_t karst_windows_init(mirror_window windows[LEVEL_COUNT], karst_box bounds
     uint32_t entries = 0;
     for (int level = 0; level < LEVEL_COUNT; level++) {
         karst_box world = box_coarsen(bounds, CHUNK_SHIFT + level);
-        int32_t reach = level == 0 ? radius : (radius + 1) / 2;
+        int32_t reach = reach_of(level, radius);
         karst_int3 edges = {edge_for(reach, world.min.x, world.max.x),
                             edge_for(reach, world.min.y, world.max.y),
                             edge_for(reach, world.min.z, world.max.z)};

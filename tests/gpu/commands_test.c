@@ -10,7 +10,7 @@ typedef struct rig {
 
 static void open_rig(rig *made, size_t bytes) {
     karst_heap_init(&made->heap, NULL);
-    assert_ok(karst_gpu_create(&made->heap, NULL, true, &made->gpu));
+    assert_ok(karst_gpu_create(&made->heap, (karst_gpu_desc){.validate = true}, &made->gpu));
     assert_ok(karst_gpu_buffer_create(made->gpu, bytes, "the test", &made->buffer));
     assert_ok(karst_gpu_begin(made->gpu));
 }

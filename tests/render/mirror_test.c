@@ -126,6 +126,7 @@ TEST(without_time_edits_still_go_up_and_loads_come_nearest_first) {
     uint32_t waiting = draw(renderer, frame).waiting_chunks;
     assert_true(waiting > 40 && is_mirrored(renderer, (karst_int3){10, 4, 10}));
     assert_false(is_mirrored(renderer, (karst_int3){8, 2, 8}));
+    assert_false(karst_world_is_ready(world, room));
 
     must_apply(world, op_on_box(box_cube((karst_int3){645, 256, 640}, 1), KARST_FILL, KARST_ORE));
     frame.camera.yaw = 90;
@@ -133,6 +134,7 @@ TEST(without_time_edits_still_go_up_and_loads_come_nearest_first) {
     for (waiting--; waiting > 0; waiting--) {
         assert_int_equal(draw(renderer, frame).waiting_chunks, waiting - 1);
     }
+    assert_true(karst_world_is_ready(world, room));
     assert_agrees_with(cast_exactly, renderer, world, frame);
     destroy_both(renderer, world);
 }
@@ -141,7 +143,7 @@ TEST(a_full_pool_keeps_what_is_near_and_says_so) {
     karst_box strip = {{0, 192, 576}, {1280, 320, 704}};
     karst_world *world = make_world(&karst_cave_generator, strip);
     karst_renderer_desc desc = karst_renderer_defaults();
-    desc.mirror_bytes = (10 << 20) + (400 << 10); // The windows take the first 10 MiB.
+    desc.mirror_bytes = (27 << 19) + (400 << 10); // The windows take the first 13.5 MiB.
     karst_renderer *renderer = make_renderer_with(world, desc);
     uint64_t random = 2;
     for (int32_t x = 32; x < 1280; x += 192) {
@@ -162,6 +164,31 @@ TEST(a_full_pool_keeps_what_is_near_and_says_so) {
     assert_ok(karst_world_unload(world, (karst_box){strip.min, {1024, 320, 704}}));
     assert_int_equal(draw(renderer, room_frame(0)).refused_chunks, 0);
     assert_int_equal(stats_of(renderer).chunks, 16);
+    destroy_both(renderer, world);
+}
+
+TEST(streaming_shrinks_until_it_fits_a_small_pool) {
+    karst_world *world = make_world(&karst_cave_generator, around_zero(0));
+    karst_renderer_desc desc = karst_renderer_defaults();
+    desc.mirror_radius = 7;
+    desc.mirror_bytes = 4 << 20;
+    karst_renderer *renderer = make_renderer_with(world, desc);
+    karst_frame_desc frame = room_frame(315);
+    karst_viewer_desc wishes = karst_viewer_defaults();
+    wishes.position = frame.camera.eye;
+    wishes.detail_radius = 4;
+    wishes.mip_radius = 0;
+    wishes.far_radius = 0;
+    karst_viewer *viewer;
+    assert_ok(karst_viewer_create(world, &wishes, &viewer));
+    assert_ok(karst_world_load_wanted(world, NULL));
+    assert_true(draw(renderer, frame).refused_chunks > 0);
+    for (int round = 0; round < 100 && stats_of(renderer).refused_chunks > 0; round++) {
+        assert_ok(karst_world_update(world, 100000));
+        draw(renderer, frame);
+    }
+    assert_int_equal(stats_of(renderer).refused_chunks, 0);
+    assert_agrees_with(cast_exactly, renderer, world, frame);
     destroy_both(renderer, world);
 }
 
@@ -235,6 +262,7 @@ int main(void) {
         cmocka_unit_test(a_moving_window_uploads_only_what_comes_into_it),
         cmocka_unit_test(without_time_edits_still_go_up_and_loads_come_nearest_first),
         cmocka_unit_test(a_full_pool_keeps_what_is_near_and_says_so),
+        cmocka_unit_test(streaming_shrinks_until_it_fits_a_small_pool),
         cmocka_unit_test(a_frame_that_runs_out_of_memory_is_made_good_by_the_next),
         cmocka_unit_test(no_frame_shows_half_an_op),
     };

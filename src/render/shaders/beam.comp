@@ -8,26 +8,15 @@
 #include "frame.glsl"
 #include "mirror.glsl"
 
-#ifndef LANES
-#define LANES 64
-#endif
-#ifndef ROUNDS
-#define ROUNDS 4
-#endif
-#ifndef SLAB
-#define SLAB 4
-#endif
-#ifndef STOP
-#define STOP 0xFFFF0000
-#endif
-#ifndef WIDEST
-#define WIDEST 24
-#endif
-const uint WORDS = LANES * ROUNDS / 32;
+const int SLAB = 2; // Voxels thick: one layer of a brick's cells.
+const uint LANES = 32; // A round tests one word of slabs.
+const uint MAX_ROUNDS = 16;
+const float WIDEST = 24; // A wider box costs more to test than it saves.
+const uint DEEP_IN_ROCK = 0xFF000000u;
 
 layout(local_size_x = LANES) in;
 
-shared uint occupied[WORDS + 1]; // A bit for each slab.
+shared uint occupied[MAX_ROUNDS]; // A bit for each slab.
 
 struct Frustum {
     vec3 axis;      // 1 on the main axis.
@@ -119,7 +108,7 @@ float find_change(uint nth, uint tested, float start) {
             for (; nth > 0; nth--) {
                 changes &= changes - 1;
             }
-            return start + float((32 * i + findLSB(changes)) * SLAB);
+            return start + float((LANES * i + findLSB(changes)) * SLAB);
         }
         nth -= bitCount(changes);
     }
@@ -128,7 +117,7 @@ float find_change(uint nth, uint tested, float start) {
 
 void main() {
     uint lane = gl_LocalInvocationIndex;
-    if (lane < WORDS) {
+    if (lane < MAX_ROUNDS) {
         occupied[lane] = 0;
     }
     barrier();
@@ -136,13 +125,12 @@ void main() {
     // A round that ends deep in rock is very likely the last that any ray needs.
     uint tested = 0;
     do {
-        uint slab = 32 * tested + lane;
-        if (slab_may_hold_solid(frustum, slab)) {
-            atomicOr(occupied[slab / 32], 1u << slab % 32);
+        if (slab_may_hold_solid(frustum, LANES * tested + lane)) {
+            atomicOr(occupied[tested], 1u << lane);
         }
         barrier();
-        tested += LANES / 32;
-    } while (tested < WORDS && occupied[tested - 1] < STOP);
+        tested++;
+    } while (tested < MAX_ROUNDS && occupied[tested - 1] < DEEP_IN_ROCK);
 
     uint tile = gl_WorkGroupID.y * frame.tiles_across + gl_WorkGroupID.x;
     if (lane < 2 * BEAM_RUNS) {

@@ -20,7 +20,7 @@ struct Beam {
     vec2 runs[BEAM_RUNS]; // Where each starts and ends: distances from the eye along that axis.
 };
 
-layout(buffer_reference, std430) restrict buffer Beams {
+layout(buffer_reference, std430, buffer_reference_align = 16) restrict buffer Beams {
     Beam beams[];
 };
 layout(buffer_reference, std430) restrict buffer Texels {
@@ -30,7 +30,7 @@ layout(buffer_reference, std430) restrict buffer Colours {
     uint colours[];
 };
 layout(buffer_reference, std430) restrict buffer Openness {
-    float share; // Of the sky that the eye can see.
+    uint escaped; // How many of SKY_RAYS from the eye reach the sky.
 };
 
 // The ray through a place in the image, whose pixel centres are at halves. Not normalised.

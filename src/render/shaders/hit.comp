@@ -15,24 +15,26 @@ vec3 heat(uint steps) {
     return warm + vec3(0, 0, max(0.4 - abs(1.6 * level - 0.3), 0));
 }
 
+// Walks through level 0. The last run has no end, so the ray always stops.
 Hit follow_beam(inout Ray ray, uint tile) {
     bool use_beam = !INSPECTING || (frame.skips & SKIP_BEAMS) != 0;
-    vec3 axis = use_beam ? Beams(frame.beams).beams[tile].axis.xyz : vec3(0);
-    float pace = dot(ray.pace, axis);
     Hit hit;
-    for (uint i = 0;; i++) {
+    for (uint i = 0; i < BEAM_RUNS; i++) {
         float end = NEVER;
         if (use_beam) {
+            vec4 axis = Beams(frame.beams).beams[tile].axis;
             vec2 run = Beams(frame.beams).beams[tile].runs[i];
-            precise vec3 first_of_run = (ray.first + (run.x + 1 - ray.ahead)) * axis;
+            float pace = dot(ray.pace, axis.xyz);
+            precise vec3 first_of_run = (ray.first + (run.x + 1 - ray.ahead)) * axis.xyz;
             ray.voxel = max(ray.voxel, first_of_run);
             catch_up(ray, run.x * pace);
             end = run.y * pace;
         }
-        if (march(ray, end, hit) || i == BEAM_RUNS - 1) {
-            return hit;
+        if (march(ray, true, end, hit)) {
+            break;
         }
     }
+    return hit;
 }
 
 void main() {
@@ -44,8 +46,12 @@ void main() {
     float span = length(direction);
     Ray ray = ray_from_eye(direction);
     Hit hit = follow_beam(ray, pixel.y / TILE_SIZE * frame.tiles_across + pixel.x / TILE_SIZE);
+    if (hit.outcome == OUTCOME_UNLOADED) {
+        march(ray, false, NEVER, hit);
+    }
     Texels(frame.texels).texels[pixel_index(pixel)] =
-        hit.outcome == OUTCOME_HIT ? pack_hit(hit, hit.time * span) : pack_miss(hit.outcome);
+        hit.outcome == OUTCOME_HIT ? pack_hit(hit, walker_voxel(ray), hit.time * span)
+                                   : pack_miss(hit.outcome);
     if (INSPECTING && frame.show_steps != 0) {
         Colours(frame.colours).colours[pixel_index(pixel)] = packUnorm4x8(vec4(heat(ray.steps), 1));
     }

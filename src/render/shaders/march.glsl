@@ -20,11 +20,11 @@ struct Ray {
     uint steps;
 };
 
+// Where a ray stopped. The walker is left in the cell.
 struct Hit {
     uint outcome;
     float time;
-    ivec3 voxel; // Any voxel of the cell.
-    uint size;   // The cell is 2^size voxels a side.
+    uint size; // The cell is 2^size voxels a side.
     uint face;
     uint slot, place; // For load_material().
 };
@@ -150,17 +150,25 @@ bool is_in_bounds(ivec3 voxel) {
     return all(greaterThanEqual(voxel, frame.bounds_low)) && all(lessThan(voxel, frame.bounds_high));
 }
 
+ivec3 walker_voxel(Ray ray) {
+    return ivec3((floatBitsToUint(ray.voxel) ^ ray.flip) - FLOAT_BASE);
+}
+
 // Walks on until the ray meets a solid cell, leaves the mirror or leaves the world. False if it
-// passes the time `end` first, and it can then be walked further.
-bool march(inout Ray ray, float end, out Hit hit) {
-    hit = Hit(OUTCOME_MISSED, 0, ivec3(0), 0, FACE_NONE, 0, 0);
-    for (float time = 0; time <= end;) {
-        ivec3 voxel = ivec3((floatBitsToUint(ray.voxel) ^ ray.flip) - FLOAT_BASE);
-        Region region = find_region(voxel, ray.level);
+// passes the time `end` first.
+//
+// Most rays end in level 0, and there the walk folds to less code and fewer registers. So with
+// `finest_only` it gives up where level 0 does, with OUTCOME_UNLOADED; call it again without.
+bool march(inout Ray ray, const bool finest_only, float end, out Hit hit) {
+    float time = 0;
+    do {
+        ivec3 voxel = walker_voxel(ray);
+        Region region = finest_only ? Region(load_entry(voxel, 0), 0, CHUNK_SHIFT)
+                                    : find_region(voxel, ray.level);
         ray.level = region.level;
         bool mirrored = region.entry.w >= ENTRY_MIRRORED;
-        if ((!mirrored || region.level > 0) && !is_in_bounds(voxel)) {
-            hit.outcome = OUTCOME_MISSED;
+        if (finest_only ? !mirrored : !is_in_bounds(voxel)) {
+            hit.outcome = finest_only ? OUTCOME_UNLOADED : OUTCOME_MISSED;
             return true;
         }
         hit.size = region.size;
@@ -173,18 +181,21 @@ bool march(inout Ray ray, float end, out Hit hit) {
         }
         if (enters_block(ray, hit.size, hit.time, hit.face)) {
             hit.outcome = mirrored ? OUTCOME_HIT : OUTCOME_UNLOADED;
-            hit.voxel = ivec3((floatBitsToUint(ray.voxel) ^ ray.flip) - FLOAT_BASE);
             return true;
         }
         time = leave_block(ray, hit.size);
-    }
+    } while (time <= end);
     return false;
 }
 
 // Whether a ray meets a solid cell before a time.
 bool is_blocked(Ray ray, float end) {
     Hit hit;
-    return march(ray, end, hit) && hit.outcome == OUTCOME_HIT;
+    bool stopped = march(ray, true, end, hit);
+    if (stopped && hit.outcome == OUTCOME_UNLOADED) {
+        stopped = march(ray, false, end, hit);
+    }
+    return stopped && hit.outcome == OUTCOME_HIT;
 }
 
 Ray ray_from_eye(vec3 direction) {

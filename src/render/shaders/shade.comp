@@ -57,9 +57,7 @@ Ray ray_from_surface(Surface surface, vec3 direction) {
     vec3 along = clamp(surface.within * edge, 1.0 / 512, edge - 1.0 / 512);
     vec3 across = (surface.normal * 0.5 + 0.5) * edge + surface.normal / 512;
     vec3 offset = mix(along, across, notEqual(surface.normal, vec3(0)));
-    Ray ray = make_ray(surface.corner + ivec3(floor(offset)), fract(offset), direction);
-    ray.level = surface.size;
-    return ray;
+    return make_ray(surface.corner + ivec3(floor(offset)), fract(offset), direction);
 }
 
 // 1 if the cell that holds a voxel is solid, in the surface's level.
@@ -149,7 +147,7 @@ void main() {
     }
     uvec2 texel = Texels(frame.texels).texels[pixel_index(pixel)];
     vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
-    float outdoors = frame.daylight > 0 ? smoothstep(0.03, 0.4, Openness(frame.openness).share) : 0;
+    float outdoors = smoothstep(0.03, 0.4, float(Openness(frame.openness).escaped) / SKY_RAYS);
     vec3 light;
     if (texel_outcome(texel) == OUTCOME_HIT) {
         light = surface_colour(unpack_surface(texel, direction), direction, outdoors);

@@ -6,29 +6,32 @@
 #include "mirror.glsl"
 #include "march.glsl"
 
-const uint RAYS = 128;
+const uint PIECES = 32;
 const float GOLDEN_ANGLE = 2.39996323;
 const float REACH_METRES = 60;
 
-layout(local_size_x = RAYS) in;
+// A workgroup takes one ray, in pieces, since so few whole rays would leave the GPU waiting on them.
+layout(local_size_x = PIECES) in;
 
-shared uint escaped;
+shared uint blocked;
 
 void main() {
-    uint lane = gl_LocalInvocationIndex;
-    if (lane == 0) {
-        escaped = 0;
+    uint piece = gl_LocalInvocationIndex;
+    if (piece == 0) {
+        blocked = 0;
     }
     barrier();
     // A sunflower on the unit disc, lifted to the hemisphere, is spread as the cosine.
-    float radius = sqrt((float(lane) + 0.5) / RAYS);
-    float angle = float(lane) * GOLDEN_ANGLE;
-    vec3 direction = vec3(radius * cos(angle), sqrt(1 - radius * radius), radius * sin(angle));
-    if (!is_blocked(ray_from_eye(direction), REACH_METRES / frame.voxel_metres)) {
-        atomicAdd(escaped, 1);
+    float radius = sqrt((float(gl_WorkGroupID.x) + 0.5) / SKY_RAYS);
+    float angle = float(gl_WorkGroupID.x) * GOLDEN_ANGLE;
+    Ray ray = ray_from_eye(vec3(radius * cos(angle), sqrt(1 - radius * radius), radius * sin(angle)));
+    float span = REACH_METRES / PIECES / frame.voxel_metres;
+    catch_up(ray, float(piece) * span);
+    if (is_blocked(ray, float(piece + 1) * span)) {
+        atomicOr(blocked, 1);
     }
     barrier();
-    if (lane == 0) {
-        Openness(frame.openness).share = float(escaped) / RAYS;
+    if (piece == 0 && blocked == 0) {
+        atomicAdd(Openness(frame.openness).escaped, 1);
     }
 }

@@ -6,8 +6,8 @@ uvec2 pack_miss(uint outcome) {
     return uvec2(INFINITY_BITS, outcome << TEXEL_OUTCOME_SHIFT | FACE_NONE << TEXEL_FACE_SHIFT);
 }
 
-uvec2 pack_hit(Hit hit, float depth) {
-    uvec3 cell = uvec3(hit.voxel) >> hit.size & 3;
+uvec2 pack_hit(Hit hit, ivec3 voxel, float depth) {
+    uvec3 cell = uvec3(voxel) >> hit.size & 3;
     return uvec2(floatBitsToUint(depth),
                  load_material(hit.slot, hit.place) + (hit.face << TEXEL_FACE_SHIFT) +
                      (OUTCOME_HIT << TEXEL_OUTCOME_SHIFT) + (hit.size << TEXEL_SIZE_SHIFT) +
