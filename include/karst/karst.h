@@ -6,9 +6,9 @@
 #include <karst/edit.h>
 #include <karst/format.h>
 #include <karst/generate.h>
-#include <karst/noise.h>
 #include <karst/history.h>
 #include <karst/mesh.h>
+#include <karst/noise.h>
 #include <karst/physics.h>
 #include <karst/save.h>
 #include <karst/stream.h>

@@ -36,9 +36,12 @@ void karst_release(karst_heap *heap, void *block, size_t size);
         size_t count, capacity;                                                                    \
     }
 
-// Makes room for `total` items. On failure the array is as it was.
+// The items may be pointers, which clang-tidy would take for a slip.
+// NOLINTBEGIN(bugprone-sizeof-expression)
+
+// Makes room for `total` items; `items` is then not NULL. On failure the array is as it was.
 #define ARRAY_RESERVE(heap, array, total)                                                          \
-    ((total) <= (array)->capacity                                                                  \
+    ((array)->items && (total) <= (array)->capacity                                                \
          ? KARST_OK                                                                                \
          : karst_array_grow(heap, &(array)->items, &(array)->capacity, (array)->count, total,      \
                             sizeof *(array)->items))
@@ -46,6 +49,8 @@ void karst_release(karst_heap *heap, void *block, size_t size);
 #define ARRAY_RELEASE(heap, array)                                                                 \
     (karst_release(heap, (array)->items, (array)->capacity * sizeof *(array)->items),              \
      (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+// NOLINTEND(bugprone-sizeof-expression)
 
 // The slow half of ARRAY_RESERVE. `items` is the address of the array's pointer.
 karst_result karst_array_grow(karst_heap *heap, void *items, size_t *capacity, size_t count,
