@@ -43,6 +43,7 @@ if(KARST_BUILD_WORLD)
     add_subdirectory(src/generate)
     add_subdirectory(src/save)
     add_subdirectory(src/stream)
+    add_subdirectory(src/physics)
     add_subdirectory(src/world)
 endif()
 

@@ -1,5 +1,6 @@
 target_sources(karst_world PRIVATE
     apply.c
+    collide.c
     feed.c
     file.c
     history.c

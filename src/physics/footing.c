@@ -1,0 +1,62 @@
+// Which ground is too steep. Every slope of voxels is a stair, and a flat foot can rest its rim on
+// any tread, however narrow. So a slope is judged by how far it falls from the rim to the axis:
+// more than a step is too steep.
+#include "physics/controller.h"
+
+#include "physics/walls.h"
+
+static bool axis_is_supported(const karst_walker *walker, karst_gap gap) {
+    return gap.floor - gap.axis_floor <= walker->controller->desc.step_height;
+}
+
+// From what a foot rests on towards its axis. False if that gives no direction.
+static bool find_downhill(karst_walker *walker, karst_point foot, karst_flat *downhill) {
+    karst_walls tread;
+    foot.y--;
+    karst_walls_find(&tread, &walker->solids, foot, 1, walker->controller->desc.radius, 0);
+    return karst_walls_nearest(&tread, downhill) && !flat_is_zero(*downhill);
+}
+
+// The gap for a foot that is moved some way along a direction.
+static karst_gap gap_towards(karst_walker *walker, karst_point foot, karst_flat direction,
+                             karst_fixed distance) {
+    karst_flat moved = flat_add(flat_of(foot), flat_resize(direction, distance));
+    return walker_gap(walker, flat_at_height(moved, foot.y), 0);
+}
+
+// Whether there is nothing but a drop of more than a step on one side of the axis.
+static bool drops_away(karst_walker *walker, karst_point foot, karst_flat side) {
+    const karst_controller_desc *desc = &walker->controller->desc;
+    karst_gap gap = gap_towards(walker, foot, side, desc->radius - 2);
+    return foot.y - gap.floor > desc->step_height;
+}
+
+bool karst_walker_may_step(karst_walker *walker, karst_flat to, karst_flat move, karst_gap gap) {
+    if (axis_is_supported(walker, gap)) {
+        return true;
+    }
+    if (!(walker->character.flags & KARST_CHARACTER_GROUNDED)) {
+        return false;
+    }
+    // The axis may be over a crack, or over an edge that the character is walking along. Looking
+    // back rules out climbing a gully, and looking downhill climbing at a slant.
+    karst_point foot = flat_at_height(to, gap.floor);
+    karst_flat downhill;
+    return !drops_away(walker, foot, (karst_flat){-move.x, -move.z}) &&
+           !(find_downhill(walker, foot, &downhill) && drops_away(walker, foot, downhill));
+}
+
+bool karst_walker_slips(karst_walker *walker, karst_gap gap, karst_flat *downhill) {
+    karst_point foot = walker->character.position;
+    if (axis_is_supported(walker, gap) || !find_downhill(walker, foot, downhill)) {
+        return false;
+    }
+    karst_fixed radius = walker->controller->desc.radius;
+    // The edge of a cliff has room behind it, and holds a character. So does a wedge.
+    if (walker_fits(walker, gap_towards(walker, foot, *downhill, -radius), foot.y) ||
+        !drops_away(walker, foot, *downhill)) {
+        return false;
+    }
+    karst_gap next = gap_towards(walker, foot, *downhill, radius / 4);
+    return next.floor <= foot.y && walker_fits(walker, next, foot.y);
+}

@@ -1,0 +1,267 @@
+// One step of a character. Its motion is cut into strides of at most half its radius. A stride goes
+// across, to a place where the body is known to fit, and then up or down within the gap there.
+#include "physics/controller.h"
+
+#include "base/error.h"
+#include "physics/walls.h"
+#include "voxel/cast.h"
+
+enum {
+    MAX_INPUT = 16 * KARST_FULL_SPEED,
+    VIEW_DECAY = 15, // Each second, as a multiple of the view's offset.
+    TOP_SPEED = KARST_MAX_SPEED * KARST_FIXED_ONE,
+};
+
+_Static_assert(sizeof(karst_character) == 72, "a character has no padding");
+
+static karst_fixed clamp_to(karst_fixed value, karst_fixed limit) {
+    return MIN(MAX(value, -limit), limit);
+}
+
+static bool is_grounded(const karst_character *character) {
+    return character->flags & KARST_CHARACTER_GROUNDED;
+}
+
+// Velocity ----------------------------------------------------------------------------------------
+
+static void set_velocity(karst_character *character, karst_flat velocity) {
+    character->velocity.x = clamp_to(velocity.x, TOP_SPEED);
+    character->velocity.z = clamp_to(velocity.z, TOP_SPEED);
+}
+
+static void steer(const karst_controller *controller, karst_character *character, karst_flat wish) {
+    karst_fixed most =
+        is_grounded(character) ? controller->ground_steering : controller->air_steering;
+    karst_flat change = flat_subtract(wish, flat_of(character->velocity));
+    if (flat_square(change) > most * most) {
+        change = flat_resize(change, most);
+    }
+    set_velocity(character, flat_add(flat_of(character->velocity), change));
+}
+
+// Leaves the velocity no more along a direction than `speed` has.
+static void limit_speed(karst_character *character, karst_flat direction, karst_flat speed) {
+    karst_flat velocity = flat_of(character->velocity);
+    int64_t excess = flat_dot(flat_subtract(velocity, speed), direction);
+    if (excess > 0) {
+        karst_flat change = flat_scale(direction, excess, flat_square(direction));
+        set_velocity(character, flat_subtract(velocity, change));
+    }
+}
+
+// Starts a jump or goes on with a fall. Returns the tick's mean speed upwards.
+static karst_fixed fly(const karst_controller *controller, karst_character *character, bool jump) {
+    karst_fixed *speed = &character->velocity.y;
+    if (is_grounded(character)) {
+        *speed = MAX(*speed, jump ? controller->desc.jump_speed : 0);
+        if (*speed == 0) {
+            return 0;
+        }
+        character->flags &= ~(uint32_t)KARST_CHARACTER_GROUNDED;
+    }
+    karst_fixed before = *speed;
+    *speed = MAX(before - controller->gravity, MIN(before, -controller->desc.fall_speed));
+    return (before + *speed) / 2;
+}
+
+// The motion of one tick along one axis.
+static karst_fixed travel(karst_fixed speed, int32_t *carry, int32_t tick_rate) {
+    int32_t total = (int32_t)speed + *carry;
+    *carry = total % tick_rate;
+    return total / tick_rate;
+}
+
+// Strides -----------------------------------------------------------------------------------------
+
+// Moves across if the body fits there, perhaps a step higher, and gives the gap.
+static bool try_move(karst_walker *walker, karst_flat move, karst_fixed rise, karst_gap *gap) {
+    karst_point *position = &walker->character.position;
+    karst_flat to = flat_add(flat_of(*position), move);
+    *gap = walker_gap(walker, flat_at_height(to, position->y), rise);
+    if (!walker_fits(walker, *gap, position->y) ||
+        (gap->floor > position->y &&
+         (flat_is_zero(move) || !karst_walker_may_step(walker, to, move, *gap)))) {
+        return false;
+    }
+    *position = flat_at_height(to, position->y);
+    return true;
+}
+
+// What is left of a move by the walls from `clearance` above the foot.
+static karst_flat slide(karst_walker *walker, karst_flat move, karst_fixed clearance) {
+    const karst_controller_desc *desc = &walker->controller->desc;
+    karst_point foot = walker->character.position;
+    foot.y += clearance;
+    karst_walls walls;
+    karst_walls_find(&walls, &walker->solids, foot, desc->height - clearance, desc->radius,
+                     desc->radius / 2);
+    return karst_walls_slide(&walls, move);
+}
+
+// Makes what it can of a move that is blocked. At first only what cannot be stepped on counts as a
+// wall, so that a character keeps to rough ground as it slides. False if it cannot even stay put.
+static bool move_along_walls(karst_walker *walker, karst_flat *move, karst_fixed rise,
+                             karst_gap *gap) {
+    const karst_flat blocked = *move;
+    if (flat_is_zero(blocked)) {
+        return false;
+    }
+    if (!walker_fits(walker, *gap, walker->character.position.y)) {
+        *move = slide(walker, blocked, walker->controller->desc.step_height);
+        if (!flat_is_zero(flat_subtract(*move, blocked)) && try_move(walker, *move, rise, gap)) {
+            return true;
+        }
+    }
+    *move = slide(walker, blocked, 0);
+    if (try_move(walker, *move, rise, gap)) {
+        return true;
+    }
+    *move = (karst_flat){0, 0};
+    return try_move(walker, *move, rise, gap);
+}
+
+static void stop_flying(karst_character *character, uint32_t flag) {
+    character->flags |= flag;
+    character->velocity.y = 0;
+    character->carry.y = 0;
+}
+
+// Follows the ground, or moves by `rise` as far as the gap allows.
+static void settle(karst_walker *walker, karst_gap gap, karst_fixed rise) {
+    const karst_controller_desc *desc = &walker->controller->desc;
+    karst_character *character = &walker->character;
+    karst_fixed y = character->position.y;
+    bool follows = is_grounded(character) && y - gap.floor <= desc->step_height;
+    karst_fixed stepped = follows ? gap.floor : MAX(y, gap.floor);
+    character->view_offset =
+        (int32_t)clamp_to(character->view_offset + y - stepped, desc->step_height);
+    character->flags &= ~(uint32_t)KARST_CHARACTER_GROUNDED;
+    y = follows ? stepped : stepped + rise;
+    if (y <= gap.floor && character->velocity.y <= 0) {
+        stop_flying(character, KARST_CHARACTER_GROUNDED);
+    } else if (y + desc->height > gap.ceiling) {
+        stop_flying(character, KARST_CHARACTER_AT_CEILING);
+    }
+    character->position.y = MAX(MIN(y, gap.ceiling - desc->height), gap.floor);
+}
+
+// Returns false if the body turns out to be inside something.
+static bool stride(karst_walker *walker, karst_flat move, karst_fixed rise, karst_flat wish) {
+    karst_character *character = &walker->character;
+    karst_gap gap;
+    if (!try_move(walker, move, rise, &gap)) {
+        karst_flat made = move;
+        if (!move_along_walls(walker, &made, rise, &gap)) {
+            return false;
+        }
+        // A wall takes away momentum, but not the push that is asked for: each notch of a rough
+        // wall would else take its share of the speed along it.
+        karst_flat into = flat_subtract(move, made);
+        limit_speed(character, into, flat_dot(wish, into) > 0 ? wish : (karst_flat){0, 0});
+        character->flags |= KARST_CHARACTER_AT_WALL;
+    }
+    settle(walker, gap, rise);
+    karst_flat downhill;
+    if (is_grounded(character) && karst_walker_slips(walker, gap, &downhill)) {
+        character->flags &= ~(uint32_t)KARST_CHARACTER_GROUNDED;
+        character->flags |= KARST_CHARACTER_SLIPPING;
+        limit_speed(character, (karst_flat){-downhill.x, -downhill.z},
+                    flat_resize(downhill, walker->controller->desc.speed / 3));
+    }
+    return true;
+}
+
+// Returns false if the body turns out to be inside something.
+static bool advance(karst_walker *walker, karst_point motion, karst_flat wish) {
+    karst_fixed across = llabs(motion.x) + llabs(motion.z); // At least the length.
+    karst_fixed longest = walker->controller->desc.radius / 2;
+    for (int64_t left = across <= longest ? 1 : across / longest + 1; left > 1; left--) {
+        karst_point part = {motion.x / left, motion.y / left, motion.z / left};
+        if (!stride(walker, flat_of(part), part.y, wish)) {
+            return false;
+        }
+        motion = (karst_point){motion.x - part.x, motion.y - part.y, motion.z - part.z};
+        if (walker->character.velocity.y == 0) {
+            motion.y = 0;
+        }
+    }
+    return stride(walker, flat_of(motion), motion.y, wish);
+}
+
+// The step ----------------------------------------------------------------------------------------
+
+static void decay_view(karst_character *character, int32_t tick_rate) {
+    // Rounded towards zero, so that it gets there.
+    character->view_offset = character->view_offset * tick_rate / (tick_rate + VIEW_DECAY);
+}
+
+static void walk(karst_walker *walker, karst_flat wish, bool jump) {
+    karst_character *character = &walker->character;
+    int32_t tick_rate = (int32_t)walker->controller->desc.tick_rate;
+    character->flags &= KARST_CHARACTER_GROUNDED;
+    karst_fixed upwards = fly(walker->controller, character, jump);
+    karst_point motion = {travel(character->velocity.x, &character->carry.x, tick_rate),
+                          travel(upwards, &character->carry.y, tick_rate),
+                          travel(character->velocity.z, &character->carry.z, tick_rate)};
+    if (!advance(walker, motion, wish)) {
+        bool freed = karst_walker_lift(walker);
+        *character = karst_character_at(character->position);
+        character->flags = freed ? KARST_CHARACTER_LIFTED : KARST_CHARACTER_BURIED;
+    }
+    decay_view(character, tick_rate);
+}
+
+static bool within(karst_point v, karst_fixed limit) {
+    return MIN(v.x, MIN(v.y, v.z)) >= -limit && MAX(v.x, MAX(v.y, v.z)) <= limit;
+}
+
+static karst_result check_step(const karst_character *character,
+                               const karst_character_input *input) {
+    if (character->size != sizeof *character || input->size != sizeof *input) {
+        return FAIL(KARST_ERROR_ARGUMENT, "a character or its input has the wrong `size`: start "
+                                          "from karst_character_at() and karst_walk()");
+    }
+    TRY(karst_point_check(character->position, "the character"));
+    if (!within(character->velocity, TOP_SPEED)) {
+        return FAIL(KARST_ERROR_LIMIT, "the character is faster than %d voxels a second",
+                    KARST_MAX_SPEED);
+    }
+    karst_int3 carry = character->carry;
+    if (!within((karst_point){carry.x, carry.y, carry.z}, MAX_TICK_RATE) ||
+        llabs(character->view_offset) > voxel_start(KARST_MAX_BODY_SIZE)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the character's carry or view_offset is damaged");
+    }
+    if (!within((karst_point){input->x, 0, input->z}, MAX_INPUT)) {
+        return FAIL(KARST_ERROR_LIMIT, "the input asks for more than %d times KARST_FULL_SPEED",
+                    MAX_INPUT / KARST_FULL_SPEED);
+    }
+    return KARST_OK;
+}
+
+karst_result karst_controller_step(const karst_controller *controller, karst_character *character,
+                                   const karst_character_input *input) {
+    REQUIRE(controller);
+    REQUIRE(character);
+    REQUIRE(input);
+    TRY(check_step(character, input));
+    karst_flat wish =
+        flat_scale((karst_flat){input->x, input->z}, controller->desc.speed, KARST_FULL_SPEED);
+    // A character that is held still steers, so that it can turn away from what is not loaded.
+    steer(controller, character, wish);
+
+    karst_walker walker;
+    walker.controller = controller;
+    walker.character = *character;
+    solids_init(&walker.solids, controller->store);
+    karst_read_lock(&controller->store->view);
+    walk(&walker, wish, input->jump);
+    karst_read_unlock(&controller->store->view);
+
+    if (walker.solids.met_unloaded ||
+        !within(walker.character.position, voxel_start(KARST_COORDINATE_LIMIT))) {
+        character->flags = (character->flags & KARST_CHARACTER_GROUNDED) | KARST_CHARACTER_HELD;
+    } else {
+        *character = walker.character;
+    }
+    return KARST_OK;
+}
