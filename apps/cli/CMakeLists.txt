@@ -1,8 +1,15 @@
 add_executable(karst
+    check.c
+    compact.c
     edit.c
     info.c
+    log.c
     main.c
-    output.c)
+    new.c
+    output.c
+    replay.c
+    series.c
+    undo.c)
 karst_configure_target(karst)
 target_link_libraries(karst PRIVATE karst_apps_common)
 

@@ -9,8 +9,15 @@ typedef struct command {
     status (*run)(const usage *about, int argc, char **argv);
 } command;
 
+extern const command check_command;
+extern const command compact_command;
 extern const command edit_command;
 extern const command info_command;
+extern const command log_command;
+extern const command new_command;
+extern const command redo_command;
 extern const command render_command;
+extern const command replay_command;
+extern const command undo_command;
 
 #endif

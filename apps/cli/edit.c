@@ -1,6 +1,7 @@
 // karst edit: applies a script, and reports each op.
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/series.h"
 #include "common/edits.h"
 #include "common/source.h"
 
@@ -10,28 +11,29 @@
 typedef struct edit_run {
     source_options options;
     const char *path;
-    bool json;
+    bool json, dry_run;
     source opened;
     edits list;
-    karst_report *report;
 } edit_run;
 
-static bool tool_missed(const edit_run *run) {
-    return karst_report_sequence(run->report) == 0;
+static status apply_op(void *context, size_t index, karst_report *report) {
+    const edit_run *run = context;
+    return edits_apply(&run->list, index, run->opened.world, report);
 }
 
-static void print_op(const edit_run *run, size_t index) {
+static void print_op(void *context, size_t index, const karst_report *report) {
+    const edit_run *run = context;
     uint32_t line = karst_script_line(run->list.script, index);
     if (run->json) {
         cJSON *object = cJSON_CreateObject();
-        json_add_report(object, run->opened.world, run->report);
+        json_add_report(object, run->opened.world, report);
         json_add_count(object, "line", line);
         json_print(object);
-    } else if (tool_missed(run)) {
+    } else if (karst_report_sequence(report) == 0) {
         printf("line %u: the tool met nothing within its reach\n", line);
     } else {
         printf("line %u: ", line);
-        print_report(run->opened.world, run->report);
+        print_report(run->opened.world, report);
     }
 }
 
@@ -39,26 +41,27 @@ static status apply_and_print(edit_run *run) {
     STEP(edits_load(&run->list, run->path));
     STEP(source_open(&run->opened, &run->options));
     STEP(edits_check(&run->list, run->opened.world));
-    STEP(check(karst_report_create(NULL, &run->report)));
     size_t count = karst_script_count(run->list.script);
     if (count == 0) {
         note("%s has no ops", run->list.name);
     }
-    for (size_t i = 0; i < count; i++) {
-        STEP(edits_apply(&run->list, i, run->opened.world, run->report));
-        print_op(run, i);
-        STEP(flush_output());
+    if (is_world_file(run->options.name) && !run->dry_run) {
+        if (run->options.edits) {
+            note("with --edits all happens in memory, and %s stays as it is", run->options.name);
+        } else {
+            STEP(source_reopen_to_write(&run->opened, &run->options));
+        }
     }
-    return STATUS_OK;
+    const series ops = {"editing", count, apply_op, print_op, run};
+    return series_run(&ops, run->opened.world);
 }
 
 static status run_edit(const usage *about, int argc, char **argv) {
     edit_run run = {0};
-    bool dry_run = false;
     const argument arguments[] = {
         source_operand(&run.options),
         operand("SCRIPT", &run.path, "The ops, one a line; - reads stdin"),
-        flag_option("--dry-run", &dry_run, "Give the same report, and change no file"),
+        flag_option("--dry-run", &run.dry_run, "Give the same report, and change no file"),
         edits_option(&run.options),
         materials_option(&run.options),
         json_option(&run.json),
@@ -68,10 +71,8 @@ static status run_edit(const usage *about, int argc, char **argv) {
     if (run.options.edits && strcmp(run.options.edits, "-") == 0 && strcmp(run.path, "-") == 0) {
         return WRONG_USAGE("SCRIPT and --edits cannot both read the standard input");
     }
-    run.options.writable = !dry_run && !run.options.edits;
 
     status outcome = apply_and_print(&run);
-    karst_report_destroy(run.report);
     edits_release(&run.list);
     source_close(&run.opened);
     return outcome;
@@ -82,7 +83,8 @@ const command edit_command = {
         .name = "karst edit",
         .summary = "Apply an edit script, and report what each op removed and added",
         .details = SOURCE_DETAILS
-        "\n\n"
+        "\n"
+        "A world file is changed in place, and an op is printed once it would survive a crash.\n\n"
         "A line is MODE SHAPE NUMBERS... [MATERIAL] [power N], and # starts a comment.\n"
         "The modes are carve, fill, paint and replace; all but carve take a material.\n"
         "  sphere   X Y Z  RADIUS\n"

@@ -62,7 +62,7 @@ int program_finish(status outcome) {
     return (int)(outcome == STATUS_OK || outcome == STATUS_ANSWERED ? flushed : outcome);
 }
 
-static void erase_bar(void) {
+void erase_bar(void) {
     if (bar.columns > 0) {
         (void)fprintf(stderr, "\r%*s\r", bar.columns, "");
         bar.columns = 0;
@@ -88,7 +88,7 @@ void *allocate(size_t count, size_t size) {
     return block;
 }
 
-static double seconds_now(void) {
+double seconds_now(void) {
 #ifdef _WIN32
     return (double)clock() / CLOCKS_PER_SEC; // There it counts the time that has passed.
 #else

@@ -57,4 +57,10 @@ void *allocate(size_t count, size_t size);
 // done, and before any note. `label` must outlast the work.
 karst_progress progress_bar(const char *label);
 
+// Takes the bar off the screen until it is next drawn, to make way for output.
+void erase_bar(void);
+
+// Seconds since some fixed moment.
+double seconds_now(void);
+
 #endif

@@ -4,13 +4,20 @@
 #include "common/edits.h"
 #include "common/places.h"
 
+#include <karst/save.h>
+
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { DEFAULT_SEED = 1 };
 
 argument source_operand(source_options *options) {
     return operand("SOURCE", &options->name, "The world");
+}
+
+argument world_operand(source_options *options) {
+    return operand("WORLD", &options->name, "The world file");
 }
 
 argument edits_option(source_options *options) {
@@ -28,18 +35,34 @@ static bool has_extension(const char *name, const char *extension) {
     return dot && same_word(dot, extension);
 }
 
+static bool is_model_or_field(const char *name) {
+    return has_extension(name, ".vox") || has_extension(name, ".field");
+}
+
 static status fail_unknown_source(const char *name) {
-    if (has_extension(name, ".vox") || has_extension(name, ".field")) {
+    if (is_model_or_field(name)) {
         return FAILED("%s: models and fields are not in this version", name);
     }
     return FAILED("unknown source '%s'. %s", name, SOURCE_DETAILS);
 }
 
+static const karst_generator *generator_in(const char *name) {
+    char generator[32];
+    (void)snprintf(generator, sizeof generator, "%.*s", (int)strcspn(name, ":"), name);
+    return karst_find_generator(generator);
+}
+
+bool is_world_file(const char *name) {
+    if (has_extension(name, ".karst")) {
+        return true;
+    }
+    struct stat file;
+    return !generator_in(name) && !is_model_or_field(name) && stat(name, &file) == 0;
+}
+
 static status describe_built_in(const char *name, karst_world_desc *desc) {
     size_t split = strcspn(name, ":");
-    char generator[32];
-    (void)snprintf(generator, sizeof generator, "%.*s", (int)split, name);
-    desc->generator = karst_find_generator(generator);
+    desc->generator = generator_in(name);
     if (!desc->generator) {
         return fail_unknown_source(name);
     }
@@ -52,12 +75,17 @@ static status describe_built_in(const char *name, karst_world_desc *desc) {
     return STATUS_OK;
 }
 
+static karst_world_desc desc_with_threads(const source_options *options) {
+    karst_world_desc desc = karst_world_defaults();
+    if (options->threads != 0) {
+        desc.workers = options->threads - 1;
+    }
+    return desc;
+}
+
 status source_describe(source *opened, const source_options *options) {
     karst_world_desc *desc = &opened->desc;
-    *desc = karst_world_defaults();
-    if (options->threads != 0) {
-        desc->workers = options->threads - 1;
-    }
+    *desc = desc_with_threads(options);
     STEP(describe_built_in(options->name, desc));
     if (options->materials) {
         STEP(check(karst_material_table_load(options->materials, desc->generator, NULL,
@@ -96,10 +124,77 @@ static status apply_script(source *opened, const char *path) {
     return outcome;
 }
 
+static bool describe_saved_material(void *world, uint32_t index, karst_material_desc *desc) {
+    return index + 1 < karst_world_material_count(world) &&
+           karst_world_get_material(world, (karst_material)(index + 1), desc) == KARST_OK;
+}
+
+// Whether setting a material would change nothing, and only lengthen the log.
+static bool is_set(karst_world *world, const karst_material_desc *entry) {
+    karst_material id;
+    if (karst_world_find_material(world, entry->name, &id) != KARST_OK) {
+        return false;
+    }
+    karst_material_desc now = describe_material(world, id);
+    size_t start = offsetof(karst_material_desc, colour);
+    return memcmp((const char *)&now + start, (const char *)entry + start, sizeof now - start) == 0;
+}
+
+// Lays a table over a file's materials. An entry starts from the material of its name there.
+static status set_materials(source *opened, const char *path) {
+    const karst_generator saved = {
+        .size = sizeof saved, .user = opened->world, .describe_material = describe_saved_material};
+    if (!opened->materials) {
+        STEP(check(karst_material_table_load(path, &saved, NULL, &opened->materials)));
+    }
+    size_t count;
+    size_t stride;
+    const char *entries =
+        (const char *)karst_material_table_entries(opened->materials, &count, &stride);
+    for (size_t i = 0; i < count; i++) {
+        const karst_material_desc *entry = (const void *)(entries + i * stride);
+        if (!is_set(opened->world, entry)) {
+            STEP(check(karst_world_set_material(opened->world, entry, NULL)));
+        }
+    }
+    return STATUS_OK;
+}
+
+static status open_file(source *opened, const source_options *options, bool writable) {
+    opened->desc = desc_with_threads(options);
+    STEP(
+        check(karst_world_open(options->name, writable ? KARST_OPEN_EXISTING : KARST_OPEN_READ_ONLY,
+                               &opened->desc, &opened->world)));
+    return options->materials ? set_materials(opened, options->materials) : STATUS_OK;
+}
+
 status source_open(source *opened, const source_options *options) {
-    STEP(source_describe(opened, options));
-    STEP(check(karst_world_create(&opened->desc, &opened->world)));
+    if (is_world_file(options->name)) {
+        STEP(open_file(opened, options, options->writable));
+    } else {
+        STEP(source_describe(opened, options));
+        STEP(check(karst_world_create(&opened->desc, &opened->world)));
+    }
     return options->edits ? apply_script(opened, options->edits) : STATUS_OK;
+}
+
+status require_file(const char *name) {
+    if (!is_world_file(name) && generator_in(name)) {
+        return FAILED("%s is built in and has no file: make one with karst new my.karst --from %s",
+                      name, name);
+    }
+    return STATUS_OK;
+}
+
+status source_open_file(source *opened, const source_options *options) {
+    STEP(require_file(options->name));
+    return open_file(opened, options, options->writable);
+}
+
+status source_reopen_to_write(source *opened, const source_options *options) {
+    karst_world_destroy(opened->world);
+    opened->world = NULL;
+    return open_file(opened, options, true);
 }
 
 void source_close(source *opened) {

@@ -18,17 +18,18 @@ typedef struct source_options {
 
 // For the `details` of a command's usage.
 #define SOURCE_DETAILS                                                                             \
-    "A SOURCE is a built-in world: level:SEED (bounded), cave:SEED, terrain:SEED,\n"               \
-    "heightmap:SEED, solid (endless rock) or empty."
+    "A SOURCE is a world file (.karst) or a built-in world: level:SEED (bounded),\n"               \
+    "cave:SEED, terrain:SEED, heightmap:SEED, solid (endless rock) or empty."
 
 argument source_operand(source_options *options);
+argument world_operand(source_options *options);
 argument edits_option(source_options *options);
 argument materials_option(source_options *options);
 
 // Zero it to start. Close it whether or not the calls below work.
 typedef struct source {
     karst_world_desc desc;
-    karst_material_table *materials; // What `desc` points into.
+    karst_material_table *materials; // For a built-in world, what `desc` points into.
     karst_world *world;
     // Around what `edits` changed: all ops, and the last that changed anything. Otherwise empty.
     karst_box edited, last_edited;
@@ -37,8 +38,21 @@ typedef struct source {
 // Fills only `desc`, from a built-in world's name and the other options.
 status source_describe(source *opened, const source_options *options);
 
-// Makes the world, and applies the edits. It loads no more than they need.
+// Whether a SOURCE is a world file: it ends in .karst, or is a file that nothing else explains.
+bool is_world_file(const char *name);
+
+// Fails for the name of a built-in world.
+status require_file(const char *name);
+
+// Makes or opens the world, and applies the edits. It loads no more than they need.
 status source_open(source *opened, const source_options *options);
+
+// The same for a command that needs a world file.
+status source_open_file(source *opened, const source_options *options);
+
+// Opens a file that was open to read again, for writing, and drops what was done in memory. So a
+// command can try its input out first, and leave the file untouched if it is bad.
+status source_reopen_to_write(source *opened, const source_options *options);
 
 void source_close(source *opened);
 

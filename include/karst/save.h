@@ -47,6 +47,12 @@ KARST_API karst_result karst_world_durable(karst_world *world, uint64_t *sequenc
 // can no longer be listed or undone. Does nothing without a file to write.
 KARST_API karst_result karst_world_compact(karst_world *world);
 
+// Writes any world, as it is now, to a new file that appears whole or not at all. `mode` is
+// KARST_OPEN_NEW or KARST_OPEN_REPLACE. The world keeps the file that it has, if any. The copy has
+// the whole history, unless the world has had to forget ops or spill chunks: it is then compacted.
+KARST_API karst_result karst_world_save_as(karst_world *world, const char *path,
+                                           karst_open_mode mode);
+
 // Blobs -------------------------------------------------------------------------------------------
 //
 // Bytes of the game's own, under a name or on a voxel. They are saved in order with the ops, but

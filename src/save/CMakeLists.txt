@@ -1,9 +1,11 @@
 target_sources(karst_world PRIVATE
     archive.c
+    batch.c
     blobs.c
     check.c
     chunks.c
     connection.c
+    copy.c
     damage.c
     head.c
     journal.c

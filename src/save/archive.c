@@ -112,59 +112,62 @@ static karst_result log_changed_materials(karst_archive *archive, karst_store *s
     return KARST_OK;
 }
 
-static karst_result put_first_rows(karst_archive *archive, karst_row_writer *writer,
-                                   const karst_origin *origin) {
-    karst_bytes *row = &archive->origin_row;
-    TRY(karst_origin_encode(archive->heap, row, origin));
-    TRY(karst_head_put(writer, HEAD_ORIGIN, row));
-    TRY(karst_state_encode(archive->heap, row, &archive->state));
-    TRY(karst_head_put(writer, HEAD_STATE, row));
-    TRY(karst_materials_encode(archive->heap, row, &archive->materials));
-    TRY(karst_head_put(writer, HEAD_MATERIALS, row));
-    return karst_head_put(writer, HEAD_BASE_MATERIALS, row);
-}
-
-// Runs a transaction that fills a new file, or with no origin one that shows that it can be
-// written.
-static karst_result try_writing(karst_archive *archive, const karst_origin *origin) {
-    karst_storage *file = archive->layers.storage[LAYER_FILE];
-    karst_row_writer writer = {.heap = archive->heap, .storage = file};
-    karst_result result = file->begin(file);
-    if (result == KARST_OK && origin) {
-        result = put_first_rows(archive, &writer, origin);
+karst_result karst_archive_put_first_head(karst_archive *archive, karst_storage *storage) {
+    karst_row_writer writer = {.heap = archive->heap, .storage = storage};
+    karst_bytes state = {0};
+    const char *const names[] = {HEAD_ORIGIN, HEAD_STATE, HEAD_MATERIALS, HEAD_BASE_MATERIALS};
+    const karst_bytes *const rows[] = {&archive->origin_row, &state, &archive->first_materials,
+                                       &archive->first_materials};
+    karst_result result = karst_state_encode(archive->heap, &state, &(karst_state){0});
+    for (size_t i = 0; i < COUNT_OF(rows) && result == KARST_OK; i++) {
+        result = karst_head_put(&writer, names[i], rows[i]);
     }
     karst_row_writer_release(&writer);
+    ARRAY_RELEASE(archive->heap, &state);
+    return result;
+}
+
+// Runs a transaction that fills a new file, or else one that only shows that it can be written.
+static karst_result try_writing(karst_archive *archive, bool is_new) {
+    karst_storage *file = archive->layers.storage[LAYER_FILE];
+    karst_result result = file->begin(file);
+    if (result == KARST_OK && is_new) {
+        result = karst_archive_put_first_head(archive, file);
+    }
     return file->end(file, result);
+}
+
+static karst_result start_new(karst_archive *archive, const karst_materials *table,
+                              const karst_origin *origin) {
+    TRY(copy_materials(archive, table));
+    TRY(karst_materials_encode(archive->heap, &archive->first_materials, &archive->materials));
+    TRY(karst_origin_encode(archive->heap, &archive->origin_row, origin));
+    return archive->writes_file ? try_writing(archive, true) : KARST_OK;
 }
 
 karst_result karst_archive_start(karst_archive *archive, karst_store *store,
                                  const karst_origin *origin, const karst_archive_options *options) {
-    bool is_new = archive->materials.count == 0;
     archive->is_unstable = origin->is_unstable;
     archive->history_bytes = options->history_bytes;
     archive->delay = (uint64_t)options->save_delay_ms * 1000000;
     store->sequence = archive->state.sequence;
     store->hash = archive->state.hash;
-    TRY(is_new ? copy_materials(archive, &store->materials)
-               : match_ids(archive, &store->materials));
-    if (!archive->layers.storage[LAYER_FILE]) {
-        TRY(karst_materials_encode(archive->heap, &archive->first_materials, &archive->materials));
-    }
-    TRY(log_changed_materials(archive, store));
-    if (archive->writes_file && is_new) {
-        TRY(try_writing(archive, origin));
+    if (archive->materials.count == 0) {
+        TRY(start_new(archive, &store->materials, origin));
+    } else {
+        TRY(match_ids(archive, &store->materials));
+        TRY(log_changed_materials(archive, store));
     }
     if (archive->writes_file) {
-        TRY(try_writing(archive, NULL));
+        TRY(try_writing(archive, false));
     }
-    ARRAY_RELEASE(archive->heap, &archive->origin_row);
     archive->is_started = true;
+    karst_mutex_lock(&archive->lock);
     archive->may_start_thread = options->may_start_thread;
     if (archive->due != 0) {
-        karst_mutex_lock(&archive->lock);
         karst_archive_schedule(archive);
-        karst_mutex_unlock(&archive->lock);
     }
+    karst_mutex_unlock(&archive->lock);
     return KARST_OK;
 }
 
@@ -217,6 +220,7 @@ karst_result karst_archive_base(karst_archive *archive, karst_state *state,
 
 void karst_archive_branch(karst_archive *archive, karst_store *store, karst_archive *parent,
                           const karst_state *base) {
+    archive->is_replay = true;
     archive->parent = base->base != 0 || parent->is_unstable ? parent : NULL;
     archive->parent_base = base->base;
     archive->state = archive->stored = (karst_state){.sequence = base->base,

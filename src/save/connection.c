@@ -195,8 +195,8 @@ static karst_result start_query(karst_connection *connection, karst_table table,
     }
     *query = *kept;
     TRY(check(connection, sqlite3_bind_blob(*query, 1, key->bytes, key->size, SQLITE_STATIC)));
-    return check(connection,
-                 sqlite3_bind_blob64(*query, 2, second.next, second.left, SQLITE_STATIC));
+    const void *bytes = second.next ? (const void *)second.next : ""; // NULL would not be a blob.
+    return check(connection, sqlite3_bind_blob64(*query, 2, bytes, second.left, SQLITE_STATIC));
 }
 
 static karst_result column_of(const karst_connection *connection, sqlite3_stmt *query, int column,
@@ -252,9 +252,8 @@ karst_result karst_connection_scan(karst_connection *connection, const karst_ran
 }
 
 karst_result karst_connection_put(karst_connection *connection, karst_table table,
-                                  const karst_key *key, const karst_bytes *value) {
-    return run_query(connection, table, QUERY_PUT, key, reader_of(value->items, value->count), 1,
-                     NULL, NULL);
+                                  const karst_key *key, karst_reader value) {
+    return run_query(connection, table, QUERY_PUT, key, value, 1, NULL, NULL);
 }
 
 karst_result karst_connection_erase(karst_connection *connection, const karst_range *range) {

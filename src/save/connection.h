@@ -40,7 +40,7 @@ karst_result karst_connection_scan(karst_connection *connection, const karst_ran
                                    bool with_values, size_t limit, karst_row_visitor visit,
                                    void *context);
 karst_result karst_connection_put(karst_connection *connection, karst_table table,
-                                  const karst_key *key, const karst_bytes *value);
+                                  const karst_key *key, karst_reader value);
 karst_result karst_connection_erase(karst_connection *connection, const karst_range *range);
 
 #endif

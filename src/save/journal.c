@@ -37,7 +37,7 @@ static karst_result reserve(karst_archive *archive, const karst_store *store, ka
 }
 
 void karst_archive_trim(karst_archive *archive) {
-    for (size_t tape = 0; tape < TAPE_COUNT; tape++) {
+    for (size_t tape = 0; tape < TAPE_COUNT && !archive->is_copying; tape++) {
         karst_tape_trim(&archive->tapes[tape], archive->history_bytes / TAPE_COUNT,
                         archive->writes_file ? archive->stored.sequence : UINT64_MAX);
     }
@@ -121,9 +121,18 @@ karst_result karst_archive_set_tick(karst_archive *archive, uint64_t tick) {
 
 // Reading -----------------------------------------------------------------------------------------
 
+bool karst_archive_holds(const karst_archive *archive, uint64_t sequence) {
+    return sequence > archive->state.base &&
+           (sequence <= archive->stored.sequence ||
+            (karst_tape_find(&archive->tapes[TAPE_RECORDS], sequence) &&
+             karst_tape_find(&archive->tapes[TAPE_IMAGES], sequence)));
+}
+
 karst_state karst_archive_state(karst_archive *archive, uint64_t *remembered) {
     karst_mutex_lock(&archive->lock);
     karst_state state = archive->state;
+    state.stacks.undo = karst_archive_holds(archive, state.stacks.undo) ? state.stacks.undo : 0;
+    state.stacks.redo = karst_archive_holds(archive, state.stacks.redo) ? state.stacks.redo : 0;
     const karst_tape *tape = &archive->tapes[TAPE_RECORDS];
     uint64_t before_tape = tape->blocks.count != 0 ? tape->blocks.items[0]->first - 1 : 0;
     *remembered = before_tape > archive->stored.sequence ? before_tape : state.base;

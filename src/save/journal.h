@@ -64,7 +64,8 @@ karst_result karst_archive_set_tick(karst_archive *archive, uint64_t tick);
 
 // Reading, on any thread --------------------------------------------------------------------------
 
-// The state, and the op after which the records are all still to be had.
+// The state, with 0 for the top of a stack that has been forgotten, and the op after which the
+// records are all still to be had.
 karst_state karst_archive_state(karst_archive *archive, uint64_t *remembered);
 
 // The map from the ids in records and images to the world's.
@@ -84,6 +85,7 @@ typedef enum karst_save_kind {
 } karst_save_kind;
 
 karst_result karst_archive_save(karst_archive *archive, karst_save_kind kind);
+karst_result karst_archive_copy(karst_archive *archive, const char *path, karst_open_mode mode);
 karst_result karst_archive_durable(karst_archive *archive, uint64_t *sequence);
 
 karst_result karst_archive_set_blob(karst_archive *archive, const karst_key *key, const void *bytes,

@@ -54,7 +54,6 @@ static karst_result compress(karst_row_writer *writer, karst_reader content, uin
 karst_result karst_row_put(karst_row_writer *writer, karst_table table, const karst_key *key,
                            karst_reader content) {
     uint8_t *start;
-    writer->sealed.count = 0;
     TRY(bytes_extend(writer->heap, &writer->sealed, SEAL_BYTES + content.left, &start));
     size_t size = 0;
     if (content.left >= SMALLEST_COMPRESSED) {
@@ -67,8 +66,7 @@ karst_result karst_row_put(karst_row_writer *writer, karst_table table, const ka
     }
     uint64_t checksum = checksum_of(table, key, start + CHECKSUM_BYTES, 1 + size);
     put_bytes(start, &checksum, sizeof checksum);
-    writer->sealed.count = SEAL_BYTES + size;
-    return writer->storage->put(writer->storage, table, key, &writer->sealed);
+    return writer->storage->put(writer->storage, table, key, reader_of(start, SEAL_BYTES + size));
 }
 
 void karst_row_writer_release(karst_row_writer *writer) {

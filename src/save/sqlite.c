@@ -220,7 +220,7 @@ static karst_result begin(karst_storage *calls) {
 }
 
 static karst_result put(karst_storage *calls, karst_table table, const karst_key *key,
-                        const karst_bytes *value) {
+                        karst_reader value) {
     return karst_connection_put(&((sqlite_storage *)calls)->writer, table, key, value);
 }
 

@@ -32,6 +32,7 @@ struct karst_archive {
     karst_heap *heap;
     karst_archive *parent; // Of a replay: the archive whose base lies under this one.
     uint64_t parent_base;
+    bool is_replay;
     bool is_started;
     bool writes_file;
     bool is_unstable; // Its generator is.
@@ -40,8 +41,8 @@ struct karst_archive {
     size_t history_bytes;
     karst_material *id_tables; // To the file's ids, and back; NULL in a new world.
     uint32_t mapped_ids;
-    karst_bytes origin_row;      // Until it starts.
-    karst_bytes first_materials; // The base of an archive without a file.
+    karst_bytes origin_row;
+    karst_bytes first_materials; // The row that a new world starts with.
 
     // Under the store's turn.
     karst_bytes record, image;
@@ -66,6 +67,7 @@ struct karst_archive {
     karst_condition wake;
     karst_thread thread;
     bool has_thread, is_closing;
+    bool is_copying; // A batch points into blocks that could otherwise be dropped.
 
     karst_mutex saving; // Taken before `lock`.
 };
@@ -85,6 +87,12 @@ karst_layers karst_archive_layers(karst_archive *archive);
 // Reads a row of the head, from its spare copy if need be.
 karst_result karst_archive_read_head(karst_archive *archive, const char *name,
                                      karst_bytes *content);
+
+// Writes the head of a world that was new when the archive started, as it was then.
+karst_result karst_archive_put_first_head(karst_archive *archive, karst_storage *storage);
+
+// Whether an op's record and image can still be read. Hold `lock`.
+bool karst_archive_holds(const karst_archive *archive, uint64_t sequence);
 
 // Sees to it that a change will be saved. Hold `lock`.
 void karst_archive_schedule(karst_archive *archive);

@@ -53,7 +53,7 @@ struct karst_storage {
                          size_t limit, karst_row_visitor visit, void *context);
     karst_result (*begin)(karst_storage *storage);
     karst_result (*put)(karst_storage *storage, karst_table table, const karst_key *key,
-                        const karst_bytes *value);
+                        karst_reader value);
     karst_result (*erase)(karst_storage *storage, const karst_range *range);
     // Ends a transaction. If `result` is KARST_OK it makes all of it durable, or fails; otherwise
     // it drops it, and returns `result` with its message.

@@ -19,6 +19,15 @@ karst_result karst_world_compact(karst_world *world) {
     return karst_archive_save(world->archive, SAVE_COMPACT);
 }
 
+karst_result karst_world_save_as(karst_world *world, const char *path, karst_open_mode mode) {
+    REQUIRE(world);
+    REQUIRE(path);
+    if (mode != KARST_OPEN_NEW && mode != KARST_OPEN_REPLACE) {
+        return FAIL(KARST_ERROR_ARGUMENT, "a copy needs KARST_OPEN_NEW or KARST_OPEN_REPLACE");
+    }
+    return karst_archive_copy(world->archive, path, mode);
+}
+
 // Blobs -------------------------------------------------------------------------------------------
 
 static karst_result key_of_name(const char *name, karst_key *key) {

@@ -12,8 +12,8 @@ karst_result karst_world_history(karst_world *world, karst_history *history) {
     karst_state state = karst_archive_state(world->archive, &whole.base);
     whole.sequence = state.sequence;
     whole.tick = state.tick;
-    whole.undo = state.stacks.undo > whole.base ? state.stacks.undo : 0;
-    whole.redo = state.stacks.redo > whole.base ? state.stacks.redo : 0;
+    whole.undo = state.stacks.undo;
+    whole.redo = state.stacks.redo;
     karst_options_write(history, history->size, &whole, sizeof whole);
     return KARST_OK;
 }
@@ -105,7 +105,7 @@ static karst_result stage_taking_back(karst_world *world, karst_entry *entry,
     if (entry->kind != KARST_RECORD_REVERT) {
         bool is_undo = entry->kind == KARST_RECORD_UNDO;
         entry->target = is_undo ? state.stacks.undo : state.stacks.redo;
-        if (entry->target <= remembered) {
+        if (entry->target == 0) {
             return FAIL(KARST_ERROR_NOT_FOUND, "there is nothing to %s", is_undo ? "undo" : "redo");
         }
     }

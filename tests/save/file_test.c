@@ -228,6 +228,50 @@ TEST(blobs_are_kept_under_names_and_on_voxels) {
     folder_destroy(&place);
 }
 
+static void assert_copy(karst_world *world, uint64_t base) {
+    folder place = folder_create();
+    assert_ok(karst_world_save_as(world, place.world, KARST_OPEN_NEW));
+    assert_int_equal(folder_count(&place), 1);
+    assert_fails(karst_world_save_as(world, place.world, KARST_OPEN_NEW), KARST_ERROR_IO, "exists");
+    karst_world *copy = must_open(place.world, KARST_OPEN_READ_ONLY, NULL);
+    assert_int_equal(history_of(copy).sequence, history_of(world).sequence);
+    assert_int_equal(history_of(copy).base, base);
+    assert_same_worlds(copy, world);
+    assert_sound(copy);
+    assert_blob(copy, "score", "12");
+    karst_world_destroy(copy);
+    folder_destroy(&place);
+}
+
+TEST(any_world_can_be_saved_as_a_new_file) {
+    karst_world *world = course_in_memory(40);
+    assert_ok(karst_world_set_blob(world, "score", "12", 2));
+    assert_copy(world, 0);
+    folder place = folder_create();
+    assert_ok(karst_world_save_as(world, place.world, KARST_OPEN_REPLACE));
+    karst_world_destroy(world);
+
+    world = must_open(place.world, KARST_OPEN_EXISTING, NULL);
+    assert_ok(karst_world_compact(world));
+    course_run(world, 45);
+    assert_ok(karst_world_flush(world));
+    course_run(world, 80);
+    assert_copy(world, 40);
+    assert_fails(karst_world_save_as(world, place.world, KARST_OPEN_REPLACE), KARST_ERROR_BUSY,
+                 "in use");
+    karst_world_destroy(world);
+
+    karst_world_desc desc = quiet_cave();
+    desc.history_bytes = 0;
+    world = must_open(place.world, KARST_OPEN_READ_ONLY, &desc);
+    course_run(world, 90);
+    assert_copy(world, 40);
+    course_run(world, 600);
+    assert_copy(world, 600);
+    karst_world_destroy(world);
+    folder_destroy(&place);
+}
+
 TEST(a_reader_keeps_one_moment_while_a_writer_goes_on) {
     folder place = folder_create();
     karst_world *writer = must_open(place.world, KARST_OPEN_NEW, NULL);
@@ -258,6 +302,7 @@ int main(void) {
         cmocka_unit_test(compacting_shrinks_the_file_and_leaves_a_base_to_replay_from),
         cmocka_unit_test(the_chunks_of_an_unstable_generator_are_kept_once_made),
         cmocka_unit_test(blobs_are_kept_under_names_and_on_voxels),
+        cmocka_unit_test(any_world_can_be_saved_as_a_new_file),
         cmocka_unit_test(a_reader_keeps_one_moment_while_a_writer_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

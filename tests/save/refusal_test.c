@@ -150,7 +150,17 @@ TEST(a_world_opened_to_read_can_be_edited_and_spilled_but_its_file_stays) {
     assert_ok(karst_world_get_blob(world, "score", NULL, 0, &size));
     assert_int_equal(size, 0);
     assert_int_equal(folder_count(&place), 1);
+
+    folder other = folder_create();
+    assert_ok(karst_world_save_as(world, other.world, KARST_OPEN_NEW));
     karst_world_destroy(world);
+    world = must_open(other.world, KARST_OPEN_READ_ONLY, NULL);
+    assert_same_worlds(world, reference);
+    assert_sound(world);
+    assert_ok(karst_world_get_blob(world, "score", NULL, 0, &size));
+    assert_int_equal(size, 0);
+    karst_world_destroy(world);
+    folder_destroy(&other);
     karst_world_destroy(reference);
     assert_unchanged(place.world, before);
     folder_destroy(&place);

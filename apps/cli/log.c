@@ -1,0 +1,169 @@
+// karst log: lists the ops of a world file, with shapes as a script would give them.
+#include "cli/commands.h"
+#include "common/edits.h"
+#include "common/printing.h"
+#include "common/source.h"
+
+#include <karst/history.h>
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const kinds[] = {"shape", "material", "write", "undo", "redo", "revert"};
+
+typedef struct listing {
+    karst_world *world;
+    bool json;
+    uint64_t printed;
+} listing;
+
+typedef struct line {
+    char text[320];
+} line;
+
+static void add_word(line *words, const char *word) {
+    size_t used = strlen(words->text);
+    (void)snprintf(words->text + used, sizeof words->text - used, "%s%s", used ? " " : "", word);
+}
+
+// Eight decimals hold a multiple of 1/256 exactly.
+static void add_length(line *words, karst_fixed length) {
+    char digits[32];
+    int end = snprintf(digits, sizeof digits, "%.8f", (double)length / KARST_FIXED_ONE);
+    while (digits[end - 1] == '0') {
+        end--;
+    }
+    digits[end - (digits[end - 1] == '.')] = '\0';
+    add_word(words, digits);
+}
+
+static void add_point(line *words, karst_point point) {
+    add_length(words, point.x);
+    add_length(words, point.y);
+    add_length(words, point.z);
+}
+
+static void add_number(line *words, uint64_t number) {
+    char digits[21];
+    (void)snprintf(digits, sizeof digits, "%" PRIu64, number);
+    add_word(words, digits);
+}
+
+static void add_shape(line *words, karst_world *world, const karst_op *op) {
+    static const char *const modes[] = {"carve", "fill", "paint", "replace"};
+    static const char *const shapes[] = {"sphere", "box", "capsule"};
+    add_word(words, modes[op->mode]);
+    add_word(words, shapes[op->shape]);
+    add_point(words, op->a);
+    if (op->shape != KARST_SHAPE_SPHERE) {
+        add_point(words, op->b);
+    }
+    if (op->shape != KARST_SHAPE_BOX) {
+        add_length(words, op->radius);
+    }
+    if (op->mode != KARST_CARVE) {
+        add_word(words, describe_material(world, op->material).name);
+    }
+    if (op->power != KARST_FULL_POWER) {
+        add_word(words, "power");
+        add_number(words, op->power);
+    }
+}
+
+static line describe(karst_world *world, const karst_record *record) {
+    line words = {{0}};
+    if (record->op) {
+        add_shape(&words, world, record->op);
+        return words;
+    }
+    add_word(&words, kinds[record->kind]);
+    if (record->kind == KARST_RECORD_MATERIAL) {
+        add_word(&words, describe_material(world, record->material).name);
+    } else if (record->target != 0) {
+        add_word(&words, "of op");
+        add_number(&words, record->target);
+    }
+    return words;
+}
+
+static void print_json(const listing *list, const karst_record *record, const line *words) {
+    cJSON *object = cJSON_CreateObject();
+    json_add_count(object, "seq", record->sequence);
+    json_add_count(object, "tick", record->tick);
+    cJSON_AddStringToObject(object, "kind", kinds[record->kind]);
+    cJSON_AddStringToObject(object, "op", words->text);
+    if (record->target != 0) {
+        json_add_count(object, "target", record->target);
+    }
+    cJSON_AddBoolToObject(object, "joins_stroke", record->joins_stroke);
+    json_add_count(object, "bytes", record->bytes);
+    char *text = cJSON_PrintUnformatted(object);
+    printf("%s%s", list->printed != 0 ? "," : "", text);
+    cJSON_free(text);
+    cJSON_Delete(object);
+}
+
+static bool print_record(void *user, const karst_record *record) {
+    listing *list = user;
+    line words = describe(list->world, record);
+    if (list->json) {
+        print_json(list, record, &words);
+    } else {
+        printf("%7" PRIu64 "  tick %-7" PRIu64 " %c %s\n", record->sequence, record->tick,
+               record->joins_stroke ? '+' : ' ', words.text);
+    }
+    list->printed++;
+    return !ferror(stdout);
+}
+
+// The object is printed as it is read, so that a long log takes no memory.
+static status list_log(karst_world *world, uint32_t last, bool json) {
+    karst_history history = {.size = sizeof history};
+    STEP(check(karst_world_history(world, &history)));
+    if (json) {
+        printf("{\"base\":%" PRIu64 ",\"seq\":%" PRIu64 ",\"hash\":\"%016" PRIx64 "\",\"ops\":[",
+               history.base, history.sequence, karst_world_hash(world));
+    } else if (history.base != 0) {
+        note("the ops up to %" PRIu64 " have been compacted away", history.base);
+    } else if (history.sequence == 0) {
+        note("the log has no ops");
+    }
+    listing list = {.world = world, .json = json};
+    uint64_t after = last != 0 && last < history.sequence ? history.sequence - last : 0;
+    karst_result result = karst_world_read_log(world, after, print_record, &list);
+    if (json) {
+        printf("]}\n");
+    }
+    return check(result);
+}
+
+static status run_log(const usage *about, int argc, char **argv) {
+    source_options options = {0};
+    uint32_t last = 0;
+    bool json = false;
+    const argument arguments[] = {
+        world_operand(&options),
+        count_option("--last", &last, 1, UINT32_MAX, "List only the newest N ops"),
+        json_option(&json),
+        threads_option(&options.threads),
+    };
+    STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
+    source opened = {0};
+    status outcome = source_open_file(&opened, &options);
+    if (outcome == STATUS_OK) {
+        outcome = list_log(opened.world, last, json);
+    }
+    source_close(&opened);
+    return outcome;
+}
+
+const command log_command = {
+    {
+        .name = "karst log",
+        .summary = "List the ops of a world file, oldest first",
+        .details = "A + marks an op that is undone together with the one before it.",
+        .example = "karst log mine.karst --last 20",
+    },
+    run_log,
+};
