@@ -1,0 +1,39 @@
+find_package(SDL2 2.0.18 CONFIG REQUIRED)
+
+# All of the sandbox but its command line, so that tests can link the parts.
+add_library(karst_sandbox STATIC
+    bindings.c
+    brush.c
+    command.c
+    controls.c
+    display.c
+    figures.c
+    frame.c
+    game.c
+    governor.c
+    hud.c
+    hud_figures.c
+    hud_tools.c
+    menu.c
+    movement.c
+    panel.c
+    playthrough.c
+    scene.c
+    scenes/cave.c
+    scenes/course.c
+    scenes/flight.c
+    scenes/level.c
+    scenes/terrain.c
+    scenes/visit.c
+    script.c
+    series.c
+    session.c
+    stage.c
+    view.c)
+karst_configure_target(karst_sandbox)
+target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::render SDL2::SDL2
+    PRIVATE PkgConfig::xxhash)
+
+add_executable(karst-sandbox main.c)
+karst_configure_target(karst-sandbox)
+target_link_libraries(karst-sandbox PRIVATE $<TARGET_NAME_IF_EXISTS:SDL2::SDL2main> karst_sandbox)

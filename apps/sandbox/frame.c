@@ -1,0 +1,85 @@
+// Between ticks and frames: how many ticks a frame runs, and the picture of a moment between two.
+#include "common/places.h"
+#include "sandbox/brush.h"
+#include "sandbox/geometry.h"
+#include "sandbox/hud.h"
+
+#include <math.h>
+
+#define LONGEST_FRAME_SECONDS 0.5 // After a longer stall, the game does not try to catch up.
+#define DEGREES_PER_PART (360.0 / FULL_TURN)
+#define BRUSH_COLOUR 0xFF3C9600U // Like no material.
+
+// With --frames, a tape is spread over that many, so the run is the same on every machine.
+static uint64_t ticks_due(session *run, double seconds) {
+    bool has_tape = is_unattended(&run->settings);
+    if (has_tape && run->settings.frames > 0) {
+        run->tick_part = 1;
+        return run->tape.count * (run->frames + 1) / run->settings.frames - run->ticks;
+    }
+    double due;
+    run->tick_part = modf(run->tick_part + seconds * TICK_RATE, &due);
+    return (uint64_t)(has_tape ? fmin(due, (double)(run->tape.count - run->ticks)) : due);
+}
+
+void session_advance(session *run, double seconds) {
+    game *play = &run->set.play;
+    seconds = fmin(seconds, LONGEST_FRAME_SECONDS);
+    controls_advance(&run->input, seconds);
+    for (uint64_t left = ticks_due(run, seconds); left > 0; left--) {
+        run->last_eye = game_eye(play);
+        run->last_command = is_unattended(&run->settings) ? run->tape.commands[run->ticks]
+                                                          : controls_next(&run->input, left);
+        stage_tick(&run->set, &run->last_command);
+        run->ticks++;
+    }
+    if (play->message[0] != '\0') {
+        session_tell(run, play->message);
+        play->message[0] = '\0';
+    }
+}
+
+// The eye trails the newest tick by less than one. A player's turning does not wait even for that.
+static karst_camera camera_now(const session *run, float fov) {
+    const game *play = &run->set.play;
+    swing ahead = controls_pending(&run->input);
+    if (is_unattended(&run->settings)) {
+        float behind = (float)(run->tick_part - 1);
+        ahead =
+            (swing){behind * (float)run->last_command.turn, behind * (float)run->last_command.tilt};
+    }
+    karst_point eye = game_eye(play);
+    if (gap(eye, run->last_eye) < play->person.lift_height / 2) { // Otherwise it has jumped there.
+        eye = between(run->last_eye, eye, (int64_t)(run->tick_part * UNIT), UNIT);
+    }
+    double yaw = ((double)play->player.yaw + ahead.turn) * DEGREES_PER_PART;
+    double pitch = ((double)play->player.pitch + ahead.tilt) * DEGREES_PER_PART;
+    return (karst_camera){eye, (float)yaw, (float)fmax(fmin(pitch, 90), -90), fov};
+}
+
+// Gives the strength of the preview, out of 255. It is 0 if the brush touches nothing, and faint
+// where the brush is so near that it fills the view.
+static uint32_t aim_brush(const game *play, const karst_camera *camera, karst_op *brush) {
+    karst_int3 direction = heading((int32_t)(camera->yaw / DEGREES_PER_PART),
+                                   (int32_t)(camera->pitch / DEGREES_PER_PART));
+    karst_ray ray = {camera->eye, direction, KARST_VOXELS(REACH)};
+    karst_hit hit = {KARST_RAY_MISSED};
+    (void)karst_world_cast(play->world, &ray, &hit);
+    *brush = brush_dab(&play->player, brush_centre(&play->player, &ray, &hit), direction);
+    int32_t strength = (int32_t)(24 * hit.distance / brush_radius(&play->player));
+    return hit.outcome == KARST_RAY_HIT ? (uint32_t)clamp(strength, 16, 96) : 0;
+}
+
+karst_frame_desc session_frame(session *run, karst_op *brush) {
+    const game *play = &run->set.play;
+    karst_frame_desc frame = karst_frame_defaults();
+    frame.camera = camera_now(run, frame.camera.fov);
+    frame.daylight = run->set.scene->has_daylight ? 1 : 0;
+    frame.headlamp = play->player.lamp ? 1 : 0;
+    uint32_t strength = aim_brush(play, &frame.camera, brush);
+    frame.brush_colour = BRUSH_COLOUR | strength;
+    frame.brush = strength > 0 && run->settings.hud != HUD_OFF ? brush : NULL;
+    draw_hud(run, strength > 0);
+    frame.overlay = run->overlay;
+    return frame;
+}

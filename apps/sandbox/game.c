@@ -1,0 +1,216 @@
+// One tick: looking, the action, moving, and then the tool.
+#include "sandbox/game.h"
+
+#include "common/edits.h"
+#include "common/places.h"
+#include "sandbox/brush.h"
+#include "sandbox/geometry.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { FIRST_RADIUS_STEP = 17 }; // 10 voxels: a tunnel that a person fits into.
+
+static void find_slots(game *play) {
+    uint32_t count = karst_world_material_count(play->world);
+    for (uint32_t id = 1; id < count && play->slot_count < MATERIAL_SLOTS; id++) {
+        uint32_t flags = describe_material(play->world, (karst_material)id).flags;
+        if (!(flags & (KARST_MATERIAL_INDESTRUCTIBLE | KARST_MATERIAL_LIQUID))) {
+            play->slots[play->slot_count++] = (karst_material)id;
+        }
+    }
+}
+
+status game_start(game *play, karst_world *world) {
+    play->world = world;
+    play->person = karst_controller_defaults(karst_world_voxel_size(world));
+    play->person.tick_rate = TICK_RATE;
+    find_slots(play);
+    STEP(check(karst_controller_create(world, &play->person, &play->controller)));
+    return check(karst_report_create(NULL, &play->report));
+}
+
+void game_stop(game *play) {
+    karst_report_destroy(play->report);
+    karst_controller_destroy(play->controller);
+    *play = (game){0};
+}
+
+static karst_fixed eye_height(const game *play) {
+    return play->person.height * 23 / 25;
+}
+
+karst_point game_eye(const game *play) {
+    const karst_character *body = &play->player.body;
+    return moved(body->position, 0, eye_height(play) + body->view_offset, 0);
+}
+
+static void look(player *me, int32_t turn, int32_t tilt) {
+    me->yaw = (me->yaw + turn) & (FULL_TURN - 1);
+    me->pitch = clamp(me->pitch + tilt, -QUARTER_TURN, QUARTER_TURN);
+}
+
+static int32_t angle_of(float degrees) {
+    return (int32_t)lround(remainder(degrees, 360) * FULL_TURN / 360);
+}
+
+status game_place(game *play, karst_point eye, float yaw, float pitch, bool flies) {
+    karst_history history = {.size = sizeof history};
+    STEP(check(karst_world_history(play->world, &history)));
+    player *me = &play->player;
+    *me = (player){.home = moved(eye, 0, -eye_height(play), 0),
+                   .tick = history.tick,
+                   .radius_step = FIRST_RADIUS_STEP,
+                   .flies = flies};
+    me->body = karst_character_at(me->home);
+    look(me, angle_of(yaw), angle_of(pitch));
+    me->home_yaw = me->yaw;
+    return STATUS_OK;
+}
+
+static bool is_within(karst_fixed value, karst_fixed limit) {
+    return value >= -limit && value <= limit;
+}
+
+static bool is_near(karst_point point, karst_fixed limit) {
+    return is_within(point.x, limit) && is_within(point.y, limit) && is_within(point.z, limit);
+}
+
+static bool is_sound_tally(const game *play, const tally_row *rows) {
+    for (size_t i = 0; i < TALLY_ROWS; i++) {
+        if ((uint64_t)rows[i].material >= karst_world_material_count(play->world) ||
+            !is_within(rows[i].mined, INT64_MAX / 2)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool game_restore(game *play, const player *saved) {
+    const karst_fixed far = KARST_VOXELS(KARST_COORDINATE_LIMIT + KARST_MAX_SWEEP);
+    const karst_character *body = &saved->body;
+    bool is_sound = body->size == sizeof *body && is_near(body->position, far) &&
+                    is_near(saved->home, far) &&
+                    is_near(body->velocity, KARST_VOXELS(KARST_MAX_SPEED)) &&
+                    is_within(body->view_offset, KARST_VOXELS(KARST_MAX_BODY_SIZE)) &&
+                    is_within(saved->yaw, FULL_TURN) && is_within(saved->home_yaw, FULL_TURN) &&
+                    is_within(saved->pitch, QUARTER_TURN) && saved->slot < MATERIAL_SLOTS &&
+                    saved->shape < SHAPE_COUNT && saved->radius_step < RADIUS_STEPS &&
+                    is_sound_tally(play, saved->tally);
+    if (is_sound) {
+        play->player = *saved;
+        play->player.stroke = (stroke){0};
+    }
+    return is_sound;
+}
+
+bool game_accepts(game *play, karst_result result) {
+    if (result != KARST_OK) {
+        (void)snprintf(play->message, sizeof play->message, "%s", karst_last_error());
+    }
+    return result == KARST_OK;
+}
+
+void game_count_edit(game *play, const char *name) {
+    play->edit_name = name;
+    size_t count;
+    const karst_material *materials = karst_report_materials(play->report, &count);
+    for (size_t i = 0; i < count; i++) {
+        for (tally_row *row = play->player.tally; row < play->player.tally + TALLY_ROWS; row++) {
+            if (row->material == KARST_AIR || row->material == materials[i]) {
+                row->material = materials[i];
+                row->mined += (int64_t)karst_report_removed(play->report, materials[i]) -
+                              (int64_t)karst_report_added(play->report, materials[i]);
+                break;
+            }
+        }
+    }
+}
+
+static void take_back(game *play, bool undoes) {
+    const char *name = undoes ? "undo" : "redo";
+    brush_lift(play);
+    karst_history history = {.size = sizeof history};
+    if (!game_accepts(play, karst_world_history(play->world, &history))) {
+        return;
+    }
+    if ((undoes ? history.undo : history.redo) <= play->player.undo_floor) {
+        (void)snprintf(play->message, sizeof play->message, "Nothing to %s", name);
+    } else if (game_accepts(play, (undoes ? karst_world_undo : karst_world_redo)(play->world,
+                                                                                 play->report))) {
+        game_count_edit(play, name);
+    }
+}
+
+static void pick_material(game *play) {
+    karst_hit hit = brush_cast(play);
+    for (uint32_t slot = 0; hit.outcome == KARST_RAY_HIT && slot < play->slot_count; slot++) {
+        if (play->slots[slot] == hit.material) {
+            play->player.slot = slot;
+        }
+    }
+}
+
+static void go_home(game *play) {
+    player *me = &play->player;
+    brush_lift(play);
+    me->body = karst_character_at(me->home);
+    me->yaw = me->home_yaw;
+    me->pitch = 0;
+    me->falling = 0;
+}
+
+static void act(game *play, uint32_t what) {
+    player *me = &play->player;
+    switch (what) {
+    case ACTION_NEXT_SLOT:
+        me->slot = me->slot + 1 < play->slot_count ? me->slot + 1 : 0;
+        break;
+    case ACTION_PREVIOUS_SLOT:
+        me->slot = (me->slot > 0 ? me->slot : play->slot_count) - (play->slot_count > 0);
+        break;
+    case ACTION_PICK:
+        pick_material(play);
+        break;
+    case ACTION_SHAPE:
+        me->shape = (me->shape + 1) % SHAPE_COUNT;
+        break;
+    case ACTION_GROW:
+        me->radius_step += me->radius_step + 1 < RADIUS_STEPS;
+        break;
+    case ACTION_SHRINK:
+        me->radius_step -= me->radius_step > 0;
+        break;
+    case ACTION_UNDO:
+    case ACTION_REDO:
+        take_back(play, what == ACTION_UNDO);
+        break;
+    case ACTION_FLY:
+        me->flies = !me->flies;
+        me->body = karst_character_at(moved(me->body.position, 0, me->body.view_offset, 0));
+        break;
+    case ACTION_LAMP:
+        me->lamp = !me->lamp;
+        break;
+    case ACTION_HOME:
+        go_home(play);
+        break;
+    default:
+        if (what >= ACTION_FIRST_SLOT && what < ACTION_FIRST_SLOT + play->slot_count) {
+            me->slot = what - ACTION_FIRST_SLOT;
+        }
+    }
+}
+
+void game_tick(game *play, const command *order) {
+    enum { ENDLESS_FALL = 8 * TICK_RATE };
+    player *me = &play->player;
+    game_accepts(play, karst_world_set_tick(play->world, ++me->tick));
+    look(me, order->turn, order->tilt);
+    act(play, order->action);
+    move_player(play, order);
+    if (me->falling > ENDLESS_FALL) {
+        go_home(play);
+    }
+    brush_use(play, order->tool);
+}

@@ -1,0 +1,55 @@
+// The rules of the sandbox: a player in a world, advanced by one command a tick.
+//
+// A tick loads whatever it has to read. So its outcome follows from the commands alone, and never
+// from the frame rate or from how far streaming has come.
+#ifndef KARST_SANDBOX_GAME_H
+#define KARST_SANDBOX_GAME_H
+
+#include "common/program.h"
+#include "sandbox/player.h"
+
+#include <karst/karst.h>
+
+enum { REACH = 400 }; // Of the brush, in voxels.
+
+// Zero it to start.
+typedef struct game {
+    karst_world *world; // The caller's.
+    karst_controller_desc person;
+    karst_controller *controller;
+    karst_material slots[MATERIAL_SLOTS]; // The materials to build with.
+    uint32_t slot_count;
+    player player;
+
+    karst_report *report;  // Of the last edit.
+    const char *edit_name; // What that was, or NULL before the first.
+    char message[320];     // For the player. Whoever shows it empties it.
+} game;
+
+// Stop it whether or not this works. Then place the player, or restore one.
+status game_start(game *play, karst_world *world);
+void game_stop(game *play);
+
+// Makes a new player. Angles are in degrees.
+status game_place(game *play, karst_point eye, float yaw, float pitch, bool flies);
+
+// Takes over a player from a file. False if no game could have left it so.
+bool game_restore(game *play, const player *saved);
+
+// What goes wrong here, such as an op that is refused, ends up in `message`.
+void game_tick(game *play, const command *order);
+
+karst_point game_eye(const game *play);
+
+// Shared by the parts of a tick -------------------------------------------------------------------
+
+// True for KARST_OK. A failure becomes the message.
+bool game_accepts(game *play, karst_result result);
+
+// Takes note of the edit that has filled `report`.
+void game_count_edit(game *play, const char *name);
+
+// Walks or flies.
+void move_player(game *play, const command *order);
+
+#endif

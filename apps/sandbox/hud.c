@@ -1,0 +1,92 @@
+// The HUD's layout, and its pages: the help, the menu and messages.
+#include "sandbox/hud.h"
+
+#include "common/places.h"
+#include "sandbox/menu.h"
+
+// The layout is made for this many dots, and takes the largest scale that keeps them.
+enum { DOTS_ACROSS = 600, DOTS_DOWN = 340 };
+
+static void draw_crosshair(const canvas *page, bool touches) {
+    static const rectangle arms[] = {{-6, 0, 4, 1}, {3, 0, 4, 1}, {0, -6, 1, 4}, {0, 3, 1, 4}};
+    int32_t scale = page->scale;
+    for (size_t i = 0; i < LENGTH_OF(arms); i++) {
+        rectangle arm = {(page->width - scale) / 2 + arms[i].x * scale,
+                         (page->height - scale) / 2 + arms[i].y * scale, arms[i].width * scale,
+                         arms[i].height * scale};
+        fill_rectangle(page, (rectangle){arm.x - 1, arm.y - 1, arm.width + 2, arm.height + 2},
+                       COLOUR_GROUND);
+        fill_rectangle(page, arm, touches ? COLOUR_TEXT : COLOUR_QUIET);
+    }
+}
+
+static void draw_help(const canvas *page) {
+    panel box = {.is_solid = true};
+    panel_print(&box, COLOUR_ACCENT, "%-19s%-19s%s", "", "Keys and mouse", "Gamepad");
+    for (const binding *row = bindings; row < bindings + binding_count; row++) {
+        if (row->help) {
+            panel_print(&box, COLOUR_TEXT, "%-19s%-19s%s", row->help, row->keys,
+                        row->pad ? row->pad : "In the menu");
+        }
+    }
+    panel_draw(page, &box, 0.5, 0.5);
+}
+
+static void draw_menu(const canvas *page, const session *run) {
+    panel box = {.is_solid = true};
+    panel_print(&box, COLOUR_QUIET, "Scenes");
+    for (size_t row = 0; row < menu_length(run); row++) {
+        menu_entry entry = menu_entry_at(run, row);
+        uint32_t colour = row == run->menu_row ? COLOUR_ACCENT : COLOUR_TEXT;
+        char mark = row == run->menu_row ? '>' : ' ';
+        if (entry.scene) {
+            panel_print(&box, colour, "%c %-9s%s", mark, entry.scene->name, entry.scene->summary);
+            continue;
+        }
+        if (menu_entry_at(run, row - 1).scene) {
+            panel_print(&box, colour, " ");
+        }
+        panel_print(&box, colour, "%c %s", mark, entry.binding->help);
+    }
+    panel_print(&box, COLOUR_QUIET, " ");
+    panel_print(&box, COLOUR_QUIET, "Up and down, then Enter or A.%s",
+                run->set.file ? "" : " Leaving a scene drops its edits.");
+    panel_draw(page, &box, 0.5, 0.5);
+}
+
+static const char *hint_for(const session *run) {
+    if (is_unattended(&run->settings)) {
+        return run->set.replay ? "Replay" : "Autopilot";
+    }
+    return run->screen.window && !run->input.has_pointer ? "Click to play" : "H help  Tab scenes";
+}
+
+static void draw_line(const canvas *page, const char *text, uint32_t colour, double across,
+                      double down) {
+    panel box = {0};
+    panel_wrap(&box, colour, text, 64);
+    panel_draw(page, &box, across, down);
+}
+
+void draw_hud(const session *run, bool touches) {
+    canvas page = {run->overlay, (int32_t)run->screen.size.width, (int32_t)run->screen.size.height,
+                   1};
+    page.scale = clamp(page.width / DOTS_ACROSS, 1, clamp(page.height / DOTS_DOWN, 1, INT32_MAX));
+    karst_overlay_clear(run->overlay);
+    if (run->shows_help) {
+        draw_help(&page);
+    } else if (run->input.in_menu) {
+        draw_menu(&page, run);
+    } else if (run->settings.hud != HUD_OFF) {
+        draw_crosshair(&page, touches);
+        draw_tools(&page, &run->set.play);
+        draw_edits(&page, &run->set.play);
+        draw_line(&page, hint_for(run), COLOUR_QUIET, 0, 1);
+        if (run->settings.hud == HUD_FULL) {
+            draw_figures(&page, run);
+        }
+    }
+    if (seconds_now() < run->message_until) {
+        draw_line(&page, run->message, COLOUR_ACCENT, 0.5, 0.75);
+    }
+}

@@ -1,0 +1,22 @@
+// All that is drawn over the picture.
+#ifndef KARST_SANDBOX_HUD_H
+#define KARST_SANDBOX_HUD_H
+
+#include "sandbox/panel.h"
+#include "sandbox/session.h"
+
+// Fills the session's overlay. `touches` is whether the brush lies on anything.
+void draw_hud(const session *run, bool touches);
+
+// Its parts ---------------------------------------------------------------------------------------
+
+// Frame times, passes, chunks and memory.
+void draw_figures(const canvas *page, const session *run);
+
+// The tally and the last edit.
+void draw_edits(const canvas *page, const game *play);
+
+// The materials, and the brush above them.
+void draw_tools(const canvas *page, const game *play);
+
+#endif

@@ -1,0 +1,148 @@
+// karst-sandbox: its command line.
+#include "common/printing.h"
+#include "sandbox/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const usage about = {
+    .name = "karst-sandbox",
+    .summary = "Walk, fly and dig in a world. In the window, H shows the controls",
+    .details = SOURCE_DETAILS "\nA world file is saved as you play, and goes on where you left it.",
+    .example = "karst-sandbox --scene terrain --save home.karst",
+};
+
+static status list_scenes(bool json) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON *list = cJSON_AddObjectToObject(object, "scenes");
+    for (size_t i = 0; i < scene_count; i++) {
+        cJSON_AddStringToObject(list, scenes[i]->name, scenes[i]->summary);
+        if (!json) {
+            printf("%-9s %s\n", scenes[i]->name, scenes[i]->summary);
+        }
+    }
+    (json ? json_print : cJSON_Delete)(object);
+    return STATUS_OK;
+}
+
+static status choose_scene(stage_plan *plan, const char *name) {
+    if (name && !(plan->scene = find_scene(name))) {
+        return FAILED("unknown scene '%s' (see karst-sandbox --list-scenes)", name);
+    }
+    if (!plan->scene && !plan->source.name) {
+        plan->scene = scenes[0];
+    }
+    if (plan->source.name && is_world_file(plan->source.name) && !plan->source.edits &&
+        !plan->save) {
+        plan->file = plan->source.name;
+    }
+    return STATUS_OK;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0) {
+        return strcmp(a, b) == 0;
+    }
+    return (first.st_mode & S_IFMT) == S_IFREG && first.st_ino != 0 &&
+           first.st_ino == second.st_ino && first.st_dev == second.st_dev;
+}
+
+static status check_usage(const settings *asked, const char *scene_name) {
+    const stage_plan *plan = &asked->plan;
+    if (asked->autopilot + (asked->script != NULL) + (plan->replay != NULL) > 1) {
+        return WRONG_USAGE("give only one of --autopilot, --script and --replay");
+    }
+    if (plan->replay && (scene_name || plan->source.name || plan->source.edits || plan->save ||
+                         plan->has_eye || plan->has_yaw || plan->has_pitch)) {
+        return WRONG_USAGE("--replay brings its own world, scene and start, and saves nothing");
+    }
+    if (plan->force && !plan->save) {
+        return WRONG_USAGE("--force goes with --save");
+    }
+    const char *outputs[] = {asked->screenshot, asked->trace, plan->save};
+    const char *inputs[] = {plan->source.name, plan->replay, asked->script, plan->source.edits};
+    for (size_t i = 0; i < LENGTH_OF(outputs); i++) {
+        for (size_t j = 0; outputs[i] && j < LENGTH_OF(inputs) + i; j++) {
+            const char *other = j < i ? outputs[j] : inputs[j - i];
+            if (other && is_same_file(outputs[i], other)) {
+                return WRONG_USAGE("%s is named twice, and would be overwritten", outputs[i]);
+            }
+        }
+    }
+    return STATUS_OK;
+}
+
+// Finds what can be found wrong without a world or a device.
+static status check_request(const settings *asked, bool has_scale) {
+    karst_frame_desc frame = karst_frame_defaults();
+    frame.width = asked->size.width;
+    frame.height = asked->size.height;
+    frame.camera.eye = asked->plan.eye;
+    frame.camera.pitch = asked->plan.pitch;
+    frame.render_scale = has_scale ? asked->view.scale : 1;
+    STEP(check(karst_frame_check(&frame)));
+    struct stat file;
+    if (asked->plan.save && !asked->plan.force && stat(asked->plan.save, &file) == 0) {
+        return FAILED("%s exists. Go on in it with karst-sandbox %s, or replace it with --force",
+                      asked->plan.save, asked->plan.save);
+    }
+    return asked->screenshot ? check(karst_check_output(asked->screenshot)) : STATUS_OK;
+}
+
+static status parse_and_run(session *run, int argc, char **argv) {
+    static const char *const hud_levels[] = {"full", "brief", "off", NULL};
+    settings *asked = &run->settings;
+    stage_plan *plan = &asked->plan;
+    const char *scene_name = NULL;
+    bool lists = false, has_scale = false;
+    *asked = (settings){.size = {1280, 720}, .view.quality = QUALITY_AUTO};
+    const argument arguments[] = {
+        optional(source_operand(&plan->source)),
+        text_option("--scene", "NAME", &scene_name, "The scene to start in (default: level)"),
+        flag_option("--list-scenes", &lists, "Print a scene a line, and stop"),
+        text_option("--save", "OUT.karst", &plan->save, "Keep the world and the play-through"),
+        flag_option("--force", &plan->force, "Let --save replace a file"),
+        text_option("--replay", "WORLD", &plan->replay, "Play a saved play-through, and check it"),
+        flag_option("--autopilot", &asked->autopilot, "Let the scene play itself"),
+        text_option("--script", "FILE", &asked->script, "Play an input script; - reads stdin"),
+        count_option("--frames", &asked->frames, 1, UINT32_MAX,
+                     "Stop after N frames, over which a script or a replay is spread"),
+        size_option("--size", &asked->size, "The window's (default: 1280x720)"),
+        text_option("--screenshot", "OUT.png", &asked->screenshot, "Write the last frame"),
+        flag_option("--offscreen", &asked->offscreen, "Open no window, even with a display"),
+        noticing(&plan->has_eye, point_option("--eye", &plan->eye, "Start here, flying")),
+        noticing(&plan->has_yaw,
+                 number_option("--yaw", "DEG", &plan->yaw, "0 looks along -z, and 90 along +x")),
+        noticing(&plan->has_pitch,
+                 number_option("--pitch", "DEG", &plan->pitch, "From -90, straight down, to 90")),
+        choice_option("--hud", hud_levels, &asked->hud, "How much of it"),
+        choice_option("--quality", quality_names, &asked->view.quality, "How far detail reaches"),
+        noticing(&has_scale, number_option("--scale", "S", &asked->view.scale,
+                                           "The render scale, up to 1 (default: by frame time)")),
+        text_option("--device", "NAME", &asked->view.device, "Part of a Vulkan device's name"),
+        text_option("--trace", "FILE", &asked->trace, "Write a line of JSON for each frame"),
+        edits_option(&plan->source),
+        materials_option(&plan->source),
+        json_option(&asked->json),
+        threads_option(&plan->source.threads),
+    };
+    STEP(parse_arguments(&about, arguments, LENGTH_OF(arguments), argc, argv));
+    if (lists) {
+        return list_scenes(asked->json);
+    }
+    STEP(check_usage(asked, scene_name));
+    STEP(check_request(asked, has_scale));
+    STEP(choose_scene(plan, scene_name));
+    return session_run(run);
+}
+
+int main(int argc, char **argv) {
+    program_start(about.name);
+    json_start();
+    session *run = allocate(1, sizeof *run);
+    status outcome = parse_and_run(run, argc, argv);
+    free(run);
+    return program_finish(outcome);
+}

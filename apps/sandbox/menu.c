@@ -1,0 +1,116 @@
+// The menu's rows, and the requests that events make of the program.
+#include "sandbox/menu.h"
+
+menu_entry menu_entry_at(const session *run, size_t row) {
+    if (run->first_scene == &visit_scene && row-- == 0) {
+        return (menu_entry){&visit_scene, NULL};
+    }
+    if (row < scene_count) {
+        return (menu_entry){scenes[row], NULL};
+    }
+    row -= scene_count;
+    for (size_t i = 0; i < binding_count; i++) {
+        if (bindings[i].help && !bindings[i].pad && row-- == 0) {
+            return (menu_entry){NULL, &bindings[i]};
+        }
+    }
+    return (menu_entry){0};
+}
+
+size_t menu_length(const session *run) {
+    size_t length = 0;
+    while (menu_entry_at(run, length).scene || menu_entry_at(run, length).binding) {
+        length++;
+    }
+    return length;
+}
+
+static void toggle_menu(session *run) {
+    run->input.in_menu = !run->input.in_menu && !is_unattended(&run->settings);
+    run->shows_help = false;
+    for (size_t row = 0; row < menu_length(run); row++) {
+        if (menu_entry_at(run, row).scene == run->set.scene) {
+            run->menu_row = row;
+        }
+    }
+}
+
+static void capture_pointer(session *run, bool captures) {
+    captures = captures && !is_unattended(&run->settings);
+    run->input.has_pointer = SDL_SetRelativeMouseMode(captures) == 0 && captures;
+}
+
+// Steps back out of one thing at a time.
+static void leave(session *run) {
+    if (run->shows_help || run->input.in_menu) {
+        run->shows_help = false;
+        run->input.in_menu = false;
+    } else if (run->input.has_pointer) {
+        capture_pointer(run, false);
+    } else {
+        run->is_over = true;
+    }
+}
+
+static status grant(session *run, request asked);
+
+static status choose(session *run) {
+    menu_entry entry = menu_entry_at(run, run->menu_row);
+    run->input.in_menu = false;
+    if (entry.binding) {
+        return grant(run, controls_trigger(&run->input, entry.binding));
+    }
+    return entry.scene != run->set.scene ? session_enter(run, entry.scene) : STATUS_OK;
+}
+
+static status grant(session *run, request asked) {
+    switch (asked) {
+    case REQUEST_NONE:
+        break;
+    case REQUEST_MENU:
+        toggle_menu(run);
+        break;
+    case REQUEST_PREVIOUS:
+    case REQUEST_NEXT:
+        run->menu_row += asked == REQUEST_NEXT ? 1 : menu_length(run) - 1;
+        run->menu_row %= menu_length(run);
+        break;
+    case REQUEST_CHOOSE:
+        return choose(run);
+    case REQUEST_HELP:
+        run->shows_help = !run->shows_help;
+        run->input.in_menu = false;
+        break;
+    case REQUEST_HUD:
+        run->settings.hud = (run->settings.hud + 1) % HUD_LEVELS;
+        break;
+    case REQUEST_SCREENSHOT:
+        run->wants_screenshot = true;
+        break;
+    case REQUEST_FULL_SCREEN:
+        display_toggle_full_screen(&run->screen);
+        break;
+    case REQUEST_CAPTURE:
+        capture_pointer(run, true);
+        break;
+    case REQUEST_LEAVE:
+        leave(run);
+        break;
+    case REQUEST_QUIT:
+        run->is_over = true;
+        break;
+    }
+    return STATUS_OK;
+}
+
+status session_listen(session *run) {
+    SDL_Event event;
+    while (run->screen.window && SDL_PollEvent(&event)) {
+        STEP(grant(run, controls_handle(&run->input, &event)));
+        if (event.type == SDL_CONTROLLERDEVICEADDED) {
+            session_tell(run, "Gamepad connected. Its Back button shows the controls");
+        }
+    }
+    display_follow(&run->screen);
+    return STATUS_OK;
+}

@@ -1,0 +1,28 @@
+// The list of scenes.
+#include "sandbox/scene.h"
+
+#include "common/arguments.h"
+
+const scene *const scenes[] = {
+    &level_scene, &cave_scene, &terrain_scene, &course_scene, &flight_scene,
+};
+
+const size_t scene_count = LENGTH_OF(scenes);
+
+const scene *find_scene(const char *name) {
+    for (size_t i = 0; i < scene_count; i++) {
+        if (same_word(name, scenes[i]->name)) {
+            return scenes[i];
+        }
+    }
+    return NULL;
+}
+
+const scene *scene_for_source(const char *source) {
+    for (size_t i = 0; i < scene_count; i++) {
+        if (same_word(source, scenes[i]->source) && !scenes[i]->build) {
+            return scenes[i];
+        }
+    }
+    return &visit_scene;
+}

@@ -1,0 +1,41 @@
+// Scenes. Each is one file in scenes/, and a line here, in scene.c and in CMakeLists.txt.
+#ifndef KARST_SANDBOX_SCENE_H
+#define KARST_SANDBOX_SCENE_H
+
+#include "common/program.h"
+
+#include <karst/karst.h>
+
+typedef struct scene {
+    const char *name;
+    const char *summary; // At most 60 characters.
+    const char *source;
+    // Optional. Adds to a new world, with ops that the player cannot undo.
+    status (*build)(karst_world *world);
+
+    karst_int3 eye; // Where the player starts, in voxels.
+    float yaw, pitch;
+    bool flies;
+
+    bool has_daylight; // Otherwise the player starts with the headlamp on.
+    uint32_t horizon;  // The most chunks that can be seen, or 0 for as many as the quality allows.
+
+    const char *const *autopilot; // The lines of an input script, ending in NULL.
+} scene;
+
+extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
+
+// For a SOURCE that no scene is about. It is not in the list.
+extern const scene visit_scene;
+
+// The first is the default.
+extern const scene *const scenes[];
+extern const size_t scene_count;
+
+// By its name in any letter case, or NULL.
+const scene *find_scene(const char *name);
+
+// The first scene that shows a source as it is, or else visit_scene.
+const scene *scene_for_source(const char *source);
+
+#endif

@@ -1,0 +1,15 @@
+// Any world that the command line names.
+#include "sandbox/scene.h"
+
+static const char *const autopilot[] = {
+    "2 turn 360", "0.5 dig turn 20", "0.5 undo", "0.5 redo", "1 forward", NULL,
+};
+
+const scene visit_scene = {
+    .name = "visit",
+    .summary = "The world from the command line",
+    .source = "",
+    .flies = true,
+    .has_daylight = true,
+    .autopilot = autopilot,
+};

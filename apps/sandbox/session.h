@@ -1,0 +1,75 @@
+// One run of the program: what the command line asked for, and all that the frame loop works on.
+#ifndef KARST_SANDBOX_SESSION_H
+#define KARST_SANDBOX_SESSION_H
+
+#include "sandbox/controls.h"
+#include "sandbox/stage.h"
+#include "sandbox/view.h"
+
+#include <stdio.h>
+
+typedef enum hud_level { HUD_FULL, HUD_BRIEF, HUD_OFF, HUD_LEVELS } hud_level;
+
+typedef struct settings {
+    stage_plan plan;
+    view_options view;
+    image_size size;
+    const char *script, *screenshot, *trace; // Paths, or NULL.
+    uint32_t frames;                         // 0 for no limit.
+    uint32_t hud;                            // A hud_level.
+    bool autopilot, offscreen, json;
+} settings;
+
+// Zero it, and fill `settings`.
+typedef struct session {
+    settings settings;
+    display screen;
+    stage set;
+    view view;
+    karst_overlay *overlay;
+    FILE *trace;
+    const scene *first_scene; // The one that settings.plan leads to.
+
+    controls input;
+    tape tape;        // The commands of a run with no player.
+    uint64_t ticks;   // Since the scene was entered.
+    double tick_part; // How far time has run into the next tick, from 0 to 1.
+    karst_point last_eye;
+    command last_command;
+
+    uint64_t frames;
+    double device_ready;   // When, in seconds.
+    double first_frame_ms; // From then until the first frame was finished.
+
+    bool shows_help, wants_screenshot, is_over;
+    size_t menu_row;
+    char message[320];
+    double message_until;
+} session;
+
+// Plays until the run ends in any way, saves, and prints the figures.
+status session_run(session *run);
+
+// Whether the commands come from a tape, and not from a player.
+static inline bool is_unattended(const settings *asked) {
+    return asked->autopilot || asked->script || asked->plan.replay;
+}
+
+// Shared by the parts of a session ----------------------------------------------------------------
+
+// Shows the player a message for a few seconds.
+void session_tell(session *run, const char *message);
+
+// Saves and leaves the scene that is being played, and enters another.
+status session_enter(session *run, const scene *next);
+
+// Handles the events that have come since the last frame.
+status session_listen(session *run);
+
+// Runs the ticks that a frame owes, after `seconds` of real time.
+void session_advance(session *run, double seconds);
+
+// Describes the picture for this moment, HUD and all. It points to `brush`.
+karst_frame_desc session_frame(session *run, karst_op *brush);
+
+#endif

@@ -1,0 +1,187 @@
+// The three ways into a scene: a new world, a saved one, and a replay.
+#include "sandbox/stage.h"
+
+#include "common/framing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// To build with, beside the world's own.
+static const struct {
+    const char *name;
+    uint8_t colour[4];
+    float emission;
+} building_materials[] = {
+    {"brick", {170, 74, 52, 255}, 0},
+    {"marble", {232, 226, 214, 255}, 0},
+    {"moss", {92, 138, 58, 255}, 0},
+    {"lantern", {255, 190, 92, 255}, 2.5F},
+};
+
+static status add_building_materials(karst_world *world) {
+    for (size_t i = 0; i < LENGTH_OF(building_materials); i++) {
+        karst_material_desc desc = karst_material_defaults();
+        (void)snprintf(desc.name, sizeof desc.name, "%s", building_materials[i].name);
+        memcpy(desc.colour, building_materials[i].colour, sizeof desc.colour);
+        desc.emission = building_materials[i].emission;
+        karst_material known;
+        if (karst_world_find_material(world, desc.name, &known) != KARST_OK) {
+            STEP(check(karst_world_set_material(world, &desc, NULL)));
+        }
+    }
+    return STATUS_OK;
+}
+
+// A world that is not the scene's own is searched for a good view, which may be in mid-air.
+static status place_player(stage *set, const stage_plan *plan, bool is_at_home) {
+    const scene *show = set->scene;
+    karst_camera camera = {karst_voxel_centre(show->eye.x, show->eye.y, show->eye.z),
+                           plan->has_yaw ? plan->yaw : show->yaw,
+                           plan->has_pitch ? plan->pitch : show->pitch,
+                           karst_frame_defaults().camera.fov};
+    if (plan->has_eye) {
+        camera.eye = plan->eye;
+    } else if (!is_at_home) {
+        framing wish = {.subject = set->opened.edited,
+                        .detail = set->opened.last_edited,
+                        .aspect = 16.F / 9,
+                        .keep_yaw = plan->has_yaw,
+                        .keep_pitch = plan->has_pitch};
+        STEP(frame_world(set->play.world, &wish, &camera));
+    }
+    bool flies = show->flies || plan->has_eye || !is_at_home;
+    STEP(game_place(&set->play, camera.eye, camera.yaw, camera.pitch, flies));
+    set->play.player.lamp = !show->has_daylight || !is_at_home;
+    return STATUS_OK;
+}
+
+static status begin_recording(stage *set) {
+    return set->file ? check(playthrough_begin(&set->record, &set->play, set->scene->name))
+                     : STATUS_OK;
+}
+
+static status open_file(stage *set, const char *path, karst_open_mode mode, uint32_t threads) {
+    karst_world_desc desc = karst_world_defaults();
+    desc.workers = threads != 0 ? threads - 1 : desc.workers;
+    if (mode == KARST_OPEN_READ_ONLY) {
+        desc.history_bytes = SIZE_MAX; // A replay undoes as far back as its file could.
+    }
+    return check(karst_world_open(path, mode, &desc, &set->opened.world));
+}
+
+// Trades a world in memory for a new file of it.
+static status move_to_file(stage *set, const stage_plan *plan) {
+    karst_open_mode mode = plan->force ? KARST_OPEN_REPLACE : KARST_OPEN_NEW;
+    STEP(check(karst_world_save_as(set->opened.world, plan->save, mode)));
+    karst_world_destroy(set->opened.world);
+    set->opened.world = NULL;
+    STEP(open_file(set, plan->save, KARST_OPEN_EXISTING, plan->source.threads));
+    set->file = plan->save;
+    return STATUS_OK;
+}
+
+static status open_new(stage *set, const stage_plan *plan) {
+    source_options options = plan->source;
+    set->scene = plan->scene ? plan->scene : scene_for_source(options.name);
+    options.name = options.name ? options.name : set->scene->source;
+    STEP(source_open(&set->opened, &options));
+    if (plan->save) {
+        STEP(move_to_file(set, plan));
+    }
+    karst_world *world = set->opened.world;
+    karst_history built = {.size = sizeof built};
+    STEP(add_building_materials(world));
+    if (set->scene->build) {
+        STEP(set->scene->build(world));
+        STEP(check(karst_world_history(world, &built)));
+    }
+    STEP(game_start(&set->play, world));
+    STEP(place_player(set, plan, set->scene->build || same_word(options.name, set->scene->source)));
+    set->play.player.undo_floor = built.sequence;
+    return begin_recording(set);
+}
+
+static void choose_scene(stage *set, const scene *wanted, const char *recorded) {
+    set->scene = wanted ? wanted : find_scene(recorded);
+    set->scene = set->scene ? set->scene : &visit_scene;
+}
+
+// The play-through goes on if the world is as it left it, and otherwise starts anew from here.
+static status open_saved(stage *set, const stage_plan *plan) {
+    STEP(open_file(set, plan->file, KARST_OPEN_EXISTING, plan->source.threads));
+    STEP(game_start(&set->play, set->opened.world));
+    tape past = {0};
+    char cause[CAUSE_SIZE];
+    bool is_sound = playthrough_read(&set->record, set->play.world, &past, cause);
+    tape_release(&past);
+    if (!is_sound && playthrough_exists(set->play.world)) {
+        note("%s: %s. A new one starts here", plan->file, cause);
+    }
+    choose_scene(set, plan->scene, is_sound ? set->record.synopsis.scene : "");
+    set->file = plan->file;
+
+    if (!is_sound || plan->has_eye || !game_restore(&set->play, &set->record.synopsis.end.player)) {
+        STEP(place_player(set, plan, false));
+    }
+    return is_sound && playthrough_matches(&set->record, &set->play) ? STATUS_OK
+                                                                     : begin_recording(set);
+}
+
+static status open_replay(stage *set, const stage_plan *plan, tape *commands) {
+    STEP(open_file(set, plan->replay, KARST_OPEN_READ_ONLY, plan->source.threads));
+    char cause[CAUSE_SIZE];
+    if (!playthrough_read(&set->record, set->opened.world, commands, cause)) {
+        return FAILED("%s: %s", plan->replay, cause);
+    }
+    const moment *start = &set->record.synopsis.start;
+    choose_scene(set, NULL, set->record.synopsis.scene);
+    karst_history history = {.size = sizeof history};
+    STEP(check(karst_world_history(set->opened.world, &history)));
+    if (start->sequence < history.base) {
+        return FAILED("%s: its log has been compacted since the play-through began", plan->replay);
+    }
+    karst_progress progress = progress_bar("rewinding");
+    STEP(check(karst_replay_create(set->opened.world, &set->replay)));
+    STEP(check(karst_replay_step(set->replay, start->sequence - history.base, &progress)));
+    STEP(game_start(&set->play, karst_replay_world(set->replay)));
+    if (karst_world_hash(set->play.world) != start->hash ||
+        !game_restore(&set->play, &start->player)) {
+        return FAILED("%s: the play-through is damaged: it does not start in this world",
+                      plan->replay);
+    }
+    return STATUS_OK;
+}
+
+status stage_open(stage *set, const stage_plan *plan, tape *commands) {
+    if (plan->replay) {
+        return open_replay(set, plan, commands);
+    }
+    return plan->file ? open_saved(set, plan) : open_new(set, plan);
+}
+
+void stage_tick(stage *set, const command *order) {
+    game_tick(&set->play, order);
+    if (set->file) {
+        game_accepts(&set->play, playthrough_add(&set->record, &set->play, order));
+    }
+}
+
+status stage_save(stage *set) {
+    if (!set->file || set->record.synopsis.checksum == 0) {
+        return STATUS_OK;
+    }
+    // A stroke cannot outlast the program, so the play-through has to end it too.
+    if (set->play.player.stroke.tool != TOOL_NONE) {
+        stage_tick(set, &(command){0});
+    }
+    status stored = check(playthrough_store(&set->record, &set->play));
+    STEP(check(karst_world_flush(set->play.world)));
+    return stored;
+}
+
+void stage_close(stage *set) {
+    game_stop(&set->play);
+    karst_replay_destroy(set->replay);
+    source_close(&set->opened);
+    *set = (stage){0};
+}

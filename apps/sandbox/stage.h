@@ -1,0 +1,44 @@
+// A scene that is being played: its world, the game in it, and the file that keeps both.
+#ifndef KARST_SANDBOX_STAGE_H
+#define KARST_SANDBOX_STAGE_H
+
+#include "common/source.h"
+#include "sandbox/playthrough.h"
+#include "sandbox/scene.h"
+
+// What to play. A world comes from the first of `replay`, `file` and `source` that is set.
+typedef struct stage_plan {
+    const scene *scene; // NULL leaves it to the world.
+    const char *replay;
+    const char *file;      // A world file to go on with.
+    source_options source; // With no name, the scene's.
+    const char *save;      // Optional. A file to make for a world from `source`.
+    bool force;            // That file may replace another.
+
+    // In place of the scene's own start.
+    bool has_eye, has_yaw, has_pitch;
+    karst_point eye;
+    float yaw, pitch;
+} stage_plan;
+
+// Zero it to start.
+typedef struct stage {
+    const scene *scene;
+    source opened;
+    karst_replay *replay; // Holds the world that is played in, while `opened` has its file.
+    game play;
+    const char *file; // That the world is saved in, or NULL.
+    playthrough record;
+} stage;
+
+// Close it whether or not this works. A replay's commands are added to `commands`.
+status stage_open(stage *set, const stage_plan *plan, tape *commands);
+
+// Runs one tick, and records it if there is a file.
+void stage_tick(stage *set, const command *order);
+
+// Waits until the world and the play-through would survive a crash.
+status stage_save(stage *set);
+void stage_close(stage *set);
+
+#endif

@@ -1,0 +1,171 @@
+// Streaming, drawing and timing a frame.
+#include "sandbox/view.h"
+
+#include <karst/format.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    REVIEW_MS = 250,
+    REVIEW_FRAMES = 5, // At least, since the GPU's times come two frames late.
+    MOST_LOSSES = 3,
+    FRAMES_TO_TRUST = 600, // A device that has drawn this many since its last loss starts afresh.
+};
+
+#define STREAM_SHARE 0.12 // Of a frame's time.
+
+static status create_renderer(view *self) {
+    karst_renderer_desc desc = karst_renderer_defaults();
+    desc.device = self->options.device;
+    desc.surface = self->screen->window ? &self->screen->surface : NULL;
+    desc.upload_microseconds = 2000;
+    return check(karst_renderer_create(self->world, &desc, &self->renderer));
+}
+
+status view_open(view *self) {
+    self->timings = allocate(1, sizeof *self->timings);
+    while (self->timings->pass_count < MAX_PASSES && karst_pass_name(self->timings->pass_count)) {
+        self->timings->pass_count++;
+    }
+    self->stream.size = sizeof self->stream;
+    self->mirror.size = sizeof self->mirror;
+    STEP(create_renderer(self));
+    self->governor =
+        governor_start(karst_renderer_is_software(self->renderer), display_period_ms(self->screen));
+    karst_viewer_desc desc = karst_viewer_defaults();
+    return check(karst_viewer_create(self->world, &desc, &self->viewer));
+}
+
+void view_close(view *self) {
+    karst_viewer_destroy(self->viewer);
+    karst_renderer_destroy(self->renderer);
+    free(self->timings);
+    *self = (view){0};
+}
+
+static karst_viewer_desc describe_viewer(const karst_camera *camera, radii reach) {
+    const float radians = 3.14159265F / 180;
+    float yaw = camera->yaw * radians, pitch = camera->pitch * radians;
+    karst_viewer_desc desc = karst_viewer_defaults();
+    desc.position = camera->eye;
+    desc.facing[0] = sinf(yaw) * cosf(pitch);
+    desc.facing[1] = sinf(pitch);
+    desc.facing[2] = -cosf(yaw) * cosf(pitch);
+    desc.detail_radius = reach.detail;
+    desc.mip_radius = reach.mip;
+    desc.far_radius = reach.far;
+    return desc;
+}
+
+karst_result view_prepare(view *self, const karst_camera *camera) {
+    karst_viewer_desc desc = describe_viewer(camera, (radii){2, 0, 0});
+    self->quality = QUALITY_AUTO;
+    karst_result result = karst_viewer_change(self->viewer, &desc);
+    return result == KARST_OK ? karst_world_load_wanted(self->world, NULL) : result;
+}
+
+static karst_result follow_camera(view *self, const karst_camera *camera) {
+    uint32_t quality =
+        self->options.quality != QUALITY_AUTO ? self->options.quality : self->governor.quality;
+    radii reach = quality_radii[quality];
+    reach.far = self->horizon != 0 && self->horizon < reach.far ? self->horizon : reach.far;
+    karst_viewer_desc desc = describe_viewer(camera, reach);
+    if (quality == self->quality) {
+        return karst_viewer_move(self->viewer, desc.position, desc.facing);
+    }
+    self->quality = quality;
+    return karst_viewer_change(self->viewer, &desc);
+}
+
+karst_result view_stream(view *self, const karst_camera *camera) {
+    uint32_t microseconds = (uint32_t)(self->governor.target_ms * 1000 * STREAM_SHARE);
+    karst_result result = follow_camera(self, camera);
+    return result == KARST_OK ? karst_world_update(self->world, microseconds) : result;
+}
+
+static double window_pixels(const view *self) {
+    return (double)self->screen->size.width * self->screen->size.height;
+}
+
+float view_scale(const view *self) {
+    return self->options.scale > 0 ? self->options.scale
+                                   : governor_scale(&self->governor, window_pixels(self));
+}
+
+static status recover(view *self) {
+    uint64_t frame = self->timings->frame.count;
+    self->recent_losses = frame - self->last_loss < FRAMES_TO_TRUST ? self->recent_losses + 1 : 1;
+    self->last_loss = frame;
+    if (self->recent_losses > MOST_LOSSES) {
+        return FAILED("the graphics device keeps failing: %s", karst_last_error());
+    }
+    note("%s; starting the renderer again", karst_last_error());
+    karst_renderer_destroy(self->renderer);
+    self->renderer = NULL;
+    return create_renderer(self);
+}
+
+status view_draw(view *self, karst_frame_desc frame) {
+    bool is_hidden = self->screen->is_hidden;
+    frame.width = is_hidden ? 0 : self->screen->size.width;
+    frame.height = is_hidden ? 0 : self->screen->size.height;
+    frame.render_scale = view_scale(self);
+    frame.wait_until_current = self->timings->frame.count == 0;
+    karst_result result = karst_render(self->renderer, &frame);
+    // A frame in the queue gains nothing on a CPU, and adds its whole time to the lag. The first
+    // frame and those offscreen are waited for too, so that their times are true.
+    if (result == KARST_OK && (frame.wait_until_current || !self->screen->window ||
+                               karst_renderer_is_software(self->renderer))) {
+        result = karst_renderer_wait(self->renderer);
+    }
+    return result == KARST_ERROR_DEVICE ? recover(self) : check(result);
+}
+
+karst_result view_photograph(view *self, karst_frame_desc frame, const char *path) {
+    frame.width = self->screen->size.width;
+    frame.height = self->screen->size.height;
+    frame.render_scale = self->options.scale > 0 ? self->options.scale : 1;
+    frame.wait_until_current = true;
+    size_t pixels = (size_t)frame.width * frame.height;
+    uint8_t *rgba = allocate(pixels, 4);
+    karst_result result = karst_render(self->renderer, &frame);
+    if (result == KARST_OK) {
+        result = karst_renderer_read_colour(self->renderer, rgba, pixels);
+    }
+    if (result == KARST_OK) {
+        result = karst_write_png(path, rgba, frame.width, frame.height);
+    }
+    free(rgba);
+    return result;
+}
+
+static void govern(view *self, double frame_ms) {
+    const timings *times = self->timings;
+    size_t frames = (size_t)(times->frame.count - self->last_review);
+    self->unreviewed_ms += frame_ms;
+    if (self->unreviewed_ms >= REVIEW_MS && frames >= REVIEW_FRAMES) {
+        review recent = {series_percentile(&times->frame, frames - 2, 0.5),
+                         series_percentile(&times->gpu, frames - 2, 0.5), window_pixels(self),
+                         self->stream.waiting_chunks + self->mirror.waiting_chunks > 0};
+        governor_review(&self->governor, &recent);
+        self->last_review = times->frame.count;
+        self->unreviewed_ms = 0;
+    }
+}
+
+void view_measure(view *self, double frame_ms, double game_ms) {
+    timings *times = self->timings;
+    double gpu_ms = 0;
+    for (uint32_t pass = 0; pass < times->pass_count; pass++) {
+        double pass_ms = karst_renderer_pass_ms(self->renderer, karst_pass_name(pass));
+        series_add(&times->passes[pass], pass_ms);
+        gpu_ms += pass_ms;
+    }
+    series_add(&times->frame, frame_ms);
+    series_add(&times->game, game_ms);
+    series_add(&times->gpu, gpu_ms);
+    (void)karst_world_stream_stats(self->world, &self->stream);
+    (void)karst_renderer_mirror_stats(self->renderer, &self->mirror);
+    govern(self, frame_ms);
+}

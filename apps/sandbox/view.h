@@ -1,0 +1,69 @@
+// The way from a world to the screen: the viewer that streams it, the renderer, and their timings.
+#ifndef KARST_SANDBOX_VIEW_H
+#define KARST_SANDBOX_VIEW_H
+
+#include "sandbox/display.h"
+#include "sandbox/governor.h"
+#include "sandbox/series.h"
+
+#include <karst/stream.h>
+
+enum { MAX_PASSES = 16 };
+
+typedef struct view_options {
+    const char *device; // Part of its name, or NULL.
+    uint32_t quality;   // Or QUALITY_AUTO.
+    float scale;        // The render scale, or 0 to follow the frame time.
+} view_options;
+
+// In milliseconds.
+typedef struct timings {
+    series frame; // From one frame to the next.
+    series game;  // The ticks, streaming and the HUD, on the main thread.
+    series gpu;   // All passes.
+    series passes[MAX_PASSES];
+    uint32_t pass_count;
+} timings;
+
+// Zero it, and set the first four.
+typedef struct view {
+    view_options options;
+    karst_world *world;
+    const display *screen;
+    uint32_t horizon; // As a scene gives it.
+
+    karst_renderer *renderer;
+    karst_viewer *viewer;
+    governor governor;
+    uint32_t quality;       // That the viewer has.
+    uint32_t recent_losses; // Of the device, with no long run of good frames between them.
+    uint64_t last_loss;     // The frame.
+    uint64_t last_review;   // Likewise.
+    double unreviewed_ms;
+    timings *timings;
+    karst_stream_stats stream;
+    karst_mirror_stats mirror;
+} view;
+
+// Close it whether or not this works.
+status view_open(view *self);
+void view_close(view *self);
+
+// Loads what lies right around the camera, so that the first frame is not empty.
+karst_result view_prepare(view *self, const karst_camera *camera);
+
+// Does a frame's share of streaming. A failure is about one chunk, and the rest go on.
+karst_result view_stream(view *self, const karst_camera *camera);
+
+float view_scale(const view *self);
+
+// Draws a frame at the window's size, and makes a new renderer if the device is lost.
+status view_draw(view *self, karst_frame_desc frame);
+
+// Draws a frame with everything loaded and every pixel traced, and writes it as a PNG.
+karst_result view_photograph(view *self, karst_frame_desc frame, const char *path);
+
+// Takes a finished frame's times, and lets the governor follow them.
+void view_measure(view *self, double frame_ms, double game_ms);
+
+#endif
