@@ -5,8 +5,10 @@
 
 #include "physics/walls.h"
 
-static bool axis_is_supported(const karst_walker *walker, karst_gap gap) {
-    return gap.floor - gap.axis_floor <= walker->controller->desc.step_height;
+// An axis between two columns, where a riser often stops it, must not count on the higher one.
+static bool axis_is_supported(const karst_walker *walker, karst_flat axis, karst_gap gap) {
+    bool between = axis.x % KARST_FIXED_ONE == 0 || axis.z % KARST_FIXED_ONE == 0;
+    return gap.floor - gap.axis_floor <= (between ? 0 : walker->controller->desc.step_height);
 }
 
 // From what a foot rests on towards its axis. False if that gives no direction.
@@ -27,12 +29,12 @@ static karst_gap gap_towards(karst_walker *walker, karst_point foot, karst_flat 
 // Whether there is nothing but a drop of more than a step on one side of the axis.
 static bool drops_away(karst_walker *walker, karst_point foot, karst_flat side) {
     const karst_controller_desc *desc = &walker->controller->desc;
-    karst_gap gap = gap_towards(walker, foot, side, desc->radius - 2);
+    karst_gap gap = gap_towards(walker, foot, side, desc->radius);
     return foot.y - gap.floor > desc->step_height;
 }
 
 bool karst_walker_may_step(karst_walker *walker, karst_flat to, karst_flat move, karst_gap gap) {
-    if (axis_is_supported(walker, gap)) {
+    if (axis_is_supported(walker, to, gap)) {
         return true;
     }
     if (!(walker->character.flags & KARST_CHARACTER_GROUNDED)) {
@@ -48,7 +50,7 @@ bool karst_walker_may_step(karst_walker *walker, karst_flat to, karst_flat move,
 
 bool karst_walker_slips(karst_walker *walker, karst_gap gap, karst_flat *downhill) {
     karst_point foot = walker->character.position;
-    if (axis_is_supported(walker, gap) || !find_downhill(walker, foot, downhill)) {
+    if (axis_is_supported(walker, flat_of(foot), gap) || !find_downhill(walker, foot, downhill)) {
         return false;
     }
     karst_fixed radius = walker->controller->desc.radius;

@@ -74,7 +74,8 @@ karst_gap karst_gap_find(karst_solids *solids, const karst_disc *disc, karst_poi
     search state;
     state.corner = (karst_int3){voxels.min.x & ~7, voxel_at(centre.y), voxels.min.z & ~7};
     state.axis = (karst_int3){voxel_at(centre.x), 0, voxel_at(centre.z)};
-    state.floor = state.axis_floor = voxels.min.y;
+    state.floor = voxels.min.y;
+    state.axis_floor = voxels.min.y - KARST_MAX_BODY_SIZE - 1;
     state.ceiling = voxels.max.y;
     draw_disc(&state, disc, centre, voxels);
     solids_visit(solids, voxels, add_brick, &state);

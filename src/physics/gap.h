@@ -18,7 +18,7 @@ typedef struct karst_disc {
 typedef struct karst_gap {
     karst_fixed floor;      // The highest top of a voxel that is no higher than the split.
     karst_fixed ceiling;    // The lowest bottom of any other voxel.
-    karst_fixed axis_floor; // The floor under the centre alone.
+    karst_fixed axis_floor; // The floor under the centre alone, or more than any step below.
 } karst_gap;
 
 void karst_disc_init(karst_disc *disc, karst_fixed radius);

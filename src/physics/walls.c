@@ -145,21 +145,20 @@ static karst_flat smooth(const karst_walls *walls, karst_flat move, karst_flat r
     karst_flat along = along_walls(walls, move);
     int64_t wanted = flat_square(along);
     int64_t made = flat_dot(rolled, along);
-    if (16 * wanted < flat_square(move)) {
-        // Nearly head on, the disc comes to rest. It must not roll back into a notch that it has
-        // been helped out of, or it would shake between the two.
-        bool falls_back = made < 0 && 2 * flat_dot(rolled, move) < flat_square(move);
-        return falls_back ? (karst_flat){0, 0} : rolled;
-    }
     if (made >= wanted) {
         return rolled;
     }
+    // Getting out of a notch may lose ground. That is allowed only to a brisk slide, which will not
+    // roll back in: a disc that went to and fro would shake.
     bool ignored = false;
     karst_flat glided = push_out(walls, along, &ignored);
-    if (flat_dot(glided, along) > MAX(made, 0)) {
+    int64_t gained = flat_dot(glided, along);
+    bool brisk = 10 * wanted >= flat_square(move);
+    bool allowed = flat_dot(glided, move) > 0 || (brisk && 3 * gained >= wanted);
+    if (allowed && gained > MAX(made, 0)) {
         return glided;
     }
-    return made > 0 ? rolled : (karst_flat){0, 0};
+    return made < 0 && 2 * flat_dot(rolled, move) < flat_square(move) ? (karst_flat){0, 0} : rolled;
 }
 
 karst_flat karst_walls_slide(const karst_walls *walls, karst_flat move) {
