@@ -53,7 +53,7 @@ static inline uint64_t hash_of(karst_world *world, karst_box box) {
 
 // A box's voxels, for free().
 static inline karst_material *read_voxels(karst_world *world, karst_box box) {
-    karst_material *voxels = calloc(box_volume(box) + 1, sizeof *voxels);
+    karst_material *voxels = calloc(MAX(box_volume(box), 1), sizeof *voxels);
     assert_ok(karst_world_read(world, box, voxels));
     return voxels;
 }
