@@ -10,6 +10,7 @@ if(TARGET karst::render)
     karst_add_bench(stream memory)
     karst_add_bench(stream visibility)
 endif()
+karst_add_bench(walk characters)
 
 if(KARST_BENCH_PEERS)
     enable_language(CXX)
