@@ -118,7 +118,7 @@ typedef struct karst_frame_desc {
     // A sphere, box or capsule to preview, or NULL. The visible voxels in it are tinted, and if its
     // mode fills air, its shape shows there too.
     const karst_op *brush;
-    uint32_t brush_colour; // 0xRRGGBBAA, where alpha is the tint's strength. Amber by default.
+    uint32_t brush_colour; // 0xRRGGBBAA, where alpha is the tint's strength. Green by default.
 } karst_frame_desc;
 
 KARST_API void karst_frame_init(karst_frame_desc *desc, size_t size);

@@ -27,7 +27,7 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .daylight = 1,
                                  .vsync = true,
                                  .render_scale = 1,
-                                 .brush_colour = 0xFFB02E60};
+                                 .brush_colour = 0x40FF8060};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
