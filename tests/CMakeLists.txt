@@ -10,17 +10,21 @@ if(TARGET karst::render AND KARST_SANITIZE MATCHES address)
     target_sources(karst_render INTERFACE support/keep_drivers.c)
 endif()
 
-# karst_add_test(name [SIMD] [THREADS] [SOURCES ...] [LIBRARIES ...]) builds <name>_test.c.
-# SIMD runs it once for each instruction set; THREADS puts it among those run under ThreadSanitizer.
+# karst_add_test(name [SIMD] [THREADS] [DISPLAY] [SOURCES ...] [LIBRARIES ...]) builds <name>_test.c.
+# SIMD runs it once for each instruction set; THREADS puts it among those run under ThreadSanitizer;
+# DISPLAY gives it an X server of its own.
 function(karst_add_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "SIMD;THREADS" "" "SOURCES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SIMD;THREADS;DISPLAY" "" "SOURCES;LIBRARIES")
     get_filename_component(module ${CMAKE_CURRENT_SOURCE_DIR} NAME)
     set(target ${module}_${name}_test)
     add_executable(${target} ${name}_test.c ${arg_SOURCES})
     karst_configure_target(${target})
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} karst_test_support)
-    add_test(NAME ${module}/${name} COMMAND ${target})
+    if(arg_DISPLAY)
+        set(launcher xvfb-run --auto-servernum)
+    endif()
+    add_test(NAME ${module}/${name} COMMAND ${launcher} $<TARGET_FILE:${target}>)
     if(arg_THREADS)
         set_tests_properties(${module}/${name} PROPERTIES LABELS threads)
         add_dependencies(karst_thread_tests ${target})

@@ -64,6 +64,9 @@ KARST_API const char *karst_renderer_device_name(const karst_renderer *renderer)
 // True if the device is a CPU standing in for a GPU, such as lavapipe.
 KARST_API bool karst_renderer_is_software(const karst_renderer *renderer);
 
+// True if the device is a GPU that is built into the processor, and shares its memory.
+KARST_API bool karst_renderer_is_integrated(const karst_renderer *renderer);
+
 // Frames ------------------------------------------------------------------------------------------
 
 // Angles are in degrees.

@@ -107,6 +107,7 @@ static karst_result settle_on(karst_gpu *gpu, const candidate *device) {
     gpu->tick_ms = device->properties.limits.timestampPeriod * 1e-6;
     memcpy(gpu->info.name, device->properties.deviceName, sizeof gpu->info.name);
     gpu->info.software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    gpu->info.integrated = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
 
     VkPhysicalDeviceVulkan11Properties newer = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};

@@ -22,7 +22,7 @@ typedef struct karst_gpu_program karst_gpu_program;
 
 typedef struct karst_gpu_info {
     char name[GPU_NAME_SIZE];
-    bool software;
+    bool software, integrated;
     bool presents;
     uint64_t memory_bytes; // Of the device's largest heap.
     uint64_t max_buffer_bytes;

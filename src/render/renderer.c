@@ -82,6 +82,10 @@ bool karst_renderer_is_software(const karst_renderer *renderer) {
     return renderer && karst_gpu_describe(renderer->gpu)->software;
 }
 
+bool karst_renderer_is_integrated(const karst_renderer *renderer) {
+    return renderer && karst_gpu_describe(renderer->gpu)->integrated;
+}
+
 static karst_result draw(karst_renderer *renderer, const karst_frame_desc *desc) {
     renderer->frame = karst_frame_constants(desc, &renderer->mirror, renderer->world->voxel_size);
     TRY(karst_compose_prepare(renderer, desc));

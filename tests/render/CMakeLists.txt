@@ -1,7 +1,20 @@
-foreach(name hits input levels light mirror pool)
+foreach(name brush hits input levels light mirror overlay pool scale)
     karst_add_test(${name} LIBRARIES karst::render)
 endforeach()
 
 find_package(PNG REQUIRED)
 karst_add_test(golden LIBRARIES karst::render PNG::PNG)
 set_tests_properties(render/golden PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/golden)
+
+find_package(X11 REQUIRED)
+karst_add_test(present DISPLAY SOURCES screen.c LIBRARIES karst::render X11::X11)
+karst_add_test(host LIBRARIES karst::render)
+# These two reach into the device's table of functions, to watch calls and to make them fail.
+foreach(target render_present_test render_host_test)
+    target_include_directories(${target} SYSTEM PRIVATE
+        ${PROJECT_BINARY_DIR}/generated/volk ${KARST_VOLK_DIR} ${KARST_VULKAN_INCLUDE_DIR})
+endforeach()
+
+if(TARGET example-embed)
+    karst_add_python_test(embed)
+endif()
