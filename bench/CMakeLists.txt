@@ -9,6 +9,7 @@ if(TARGET karst::render)
     karst_add_bench(stream flight SOURCES stream/cave_view.c LIBRARIES karst::render)
     karst_add_bench(stream memory)
     karst_add_bench(stream visibility)
+    karst_add_bench(walk overlay)
 endif()
 karst_add_bench(walk characters)
 

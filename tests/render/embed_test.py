@@ -82,7 +82,11 @@ class Embed(unittest.TestCase):
         path = Path(self.enterContext(tempfile.TemporaryDirectory())) / "ring.png"
         program = Path(os.environ["KARST_BIN"]) / "example-embed"
         run = subprocess.run(
-            [program, path], env=os.environ | VALIDATION, capture_output=True, text=True, check=False
+            [program, path],
+            env=os.environ | VALIDATION,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         self.assertEqual(run.returncode, 0, run.stderr)
         self.assertRegex(run.stderr, "Insert.* layer .?VK_LAYER_KHRONOS_validation")
