@@ -11,7 +11,7 @@ static void check_alike(karst_renderer *level, karst_renderer *cave, int pose) {
     karst_hit *streamed = bench_allocate(POSE_PIXELS, sizeof *streamed);
     BENCH_OK(karst_renderer_read_hits(level, bounded, POSE_PIXELS));
     BENCH_OK(karst_renderer_read_hits(cave, streamed, POSE_PIXELS));
-    karst_fixed detail = KARST_VOXELS(karst_viewer_defaults().detail_radius * KARST_CHUNK_SIZE);
+    karst_fixed detail = karst_viewer_defaults().detail_radius * KARST_VOXELS(KARST_CHUNK_SIZE);
     for (size_t i = 0; i < POSE_PIXELS; i++) {
         BENCH_CHECK(bounded[i].material == KARST_BEDROCK || bounded[i].distance >= detail ||
                         bounded[i].distance == streamed[i].distance,

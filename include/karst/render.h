@@ -104,7 +104,7 @@ typedef struct karst_frame_desc {
     karst_debug_view debug_view;
     uint32_t skips; // KARST_SKIP_*. All by default.
     // The brightness of a spot light 0.25 m to the eye's right and 0.15 m lower, which casts
-    // shadows. 1 by default; 0 turns it off.
+    // shadows. 1 by default; 0 turns it off. It fades as the eye comes out into daylight.
     float headlamp;
     // The brightness of the sun and the sky, which reach only what lies in the open. 1 by default;
     // 0 is night.

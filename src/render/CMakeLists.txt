@@ -1,6 +1,6 @@
 find_program(KARST_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin REQUIRED)
 
-# Each shader becomes a header that holds its SPIR-V as the array <name>_words.
+# Each shader becomes a header that holds its SPIR-V as the array karst_<name>_words.
 set(embedded ${PROJECT_BINARY_DIR}/generated/shaders)
 file(MAKE_DIRECTORY ${embedded})
 set(included shared.h ../voxel/layout.h
@@ -10,7 +10,7 @@ foreach(shader beam brush depth hit overlay scale shade sky)
     add_custom_command(OUTPUT ${embedded}/${shader}_comp.h
         DEPENDS shaders/${shader}.comp ${included} VERBATIM
         COMMAND ${KARST_GLSLANG} --quiet --target-env vulkan1.2 -I${PROJECT_SOURCE_DIR}/src
-            --vn ${shader}_words -o ${embedded}/${shader}_comp.h
+            --vn karst_${shader}_words -o ${embedded}/${shader}_comp.h
             ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader}.comp)
     list(APPEND headers ${embedded}/${shader}_comp.h)
 endforeach()

@@ -7,6 +7,8 @@
 
 enum {
     DEFAULT_POOL_BYTES = 1 << 30,
+    // Enough for a viewer with the default radii, so that the map does not regrow during a flight.
+    EXPECTED_NODES = 1 << 16,
     LEAST_BRICK_BYTES = 64 << 10,
     MATERIALS_BYTES = KARST_MAX_MATERIALS * sizeof(material_constants),
 };
@@ -70,6 +72,7 @@ static karst_result start_over(karst_mirror *mirror) {
         mirror->windows[level].box = (karst_box){{0, 0, 0}, {0, 0, 0}};
         mirror->level_chunks[level] = 0;
     }
+    TRY(karst_map_reserve(&mirror->nodes, MIN(mirror->window_entries, EXPECTED_NODES)));
     mirror->materials_revision = UINT64_MAX;
     karst_gpu_barrier(mirror->gpu);
     karst_gpu_clear(mirror->gpu, mirror->buffer, 0, (uint64_t)mirror->window_entries * ENTRY_BYTES);
@@ -85,7 +88,7 @@ static karst_result move_windows(karst_mirror *mirror) {
     karst_mask all = mask_all(true);
     // All leave before any comes in, since newcomers and their ancestors reuse the entries.
     for (int level = 0; level < LEVEL_COUNT; level++) {
-        karst_box old = mirror->windows[level].box;
+        karst_box old = box_intersection(mirror->windows[level].box, mirror->windows[level].seen);
         TRY(karst_list_keys(mirror->heap, &mirror->nodes, level, old, boxes[level], keys));
         for (size_t i = 0; i < keys->count; i++) {
             TRY(karst_mirror_notice(mirror, keys->items[i], NULL, &all));
@@ -93,7 +96,8 @@ static karst_result move_windows(karst_mirror *mirror) {
     }
     for (int level = 0; level < LEVEL_COUNT; level++) {
         karst_box old = mirror->windows[level].box;
-        TRY(karst_list_keys(mirror->heap, &mirror->store->chunks, level, boxes[level], old, keys));
+        karst_box box = box_intersection(boxes[level], mirror->windows[level].seen);
+        TRY(karst_list_keys(mirror->heap, &mirror->store->chunks, level, box, old, keys));
         for (size_t i = 0; i < keys->count; i++) {
             karst_chunk_key key = keys->items[i];
             TRY(karst_mirror_notice(mirror, key, store_find(mirror->store, key), &all));
@@ -111,7 +115,9 @@ static karst_result read_store(karst_mirror *mirror) {
     karst_change change;
     while (karst_feed_next(&mirror->store->feed, &mirror->cursor, &change)) {
         karst_chunk_key key = change.chunk;
-        if (box_holds(mirror->windows[key.level].box, chunk_key_place(key))) {
+        mirror_window *window = &mirror->windows[key.level];
+        window->seen = box_union(window->seen, box_cube(chunk_key_place(key), 1));
+        if (box_holds(window->box, chunk_key_place(key))) {
             TRY(karst_mirror_notice(mirror, key, store_find(mirror->store, key), &change.bricks));
         }
     }

@@ -63,15 +63,15 @@ static karst_result provide_images(karst_passes *passes, karst_gpu *gpu, frame_c
 karst_result karst_passes_run(karst_passes *passes, karst_gpu *gpu, program_id program, uint32_t x,
                               uint32_t y) {
     static const karst_shader shaders[PROGRAM_COUNT] = {
-        [PROGRAM_BEAM] = {beam_words, sizeof beam_words},
-        [PROGRAM_HIT] = {hit_words, sizeof hit_words},
-        [PROGRAM_INSPECT] = {hit_words, sizeof hit_words},
-        [PROGRAM_SKY] = {sky_words, sizeof sky_words},
-        [PROGRAM_SHADE] = {shade_words, sizeof shade_words},
-        [PROGRAM_BRUSH] = {brush_words, sizeof brush_words},
-        [PROGRAM_SCALE] = {scale_words, sizeof scale_words},
-        [PROGRAM_OVERLAY] = {overlay_words, sizeof overlay_words},
-        [PROGRAM_DEPTH] = {depth_words, sizeof depth_words},
+        [PROGRAM_BEAM] = {karst_beam_words, sizeof karst_beam_words},
+        [PROGRAM_HIT] = {karst_hit_words, sizeof karst_hit_words},
+        [PROGRAM_INSPECT] = {karst_hit_words, sizeof karst_hit_words},
+        [PROGRAM_SKY] = {karst_sky_words, sizeof karst_sky_words},
+        [PROGRAM_SHADE] = {karst_shade_words, sizeof karst_shade_words},
+        [PROGRAM_BRUSH] = {karst_brush_words, sizeof karst_brush_words},
+        [PROGRAM_SCALE] = {karst_scale_words, sizeof karst_scale_words},
+        [PROGRAM_OVERLAY] = {karst_overlay_words, sizeof karst_overlay_words},
+        [PROGRAM_DEPTH] = {karst_depth_words, sizeof karst_depth_words},
     };
     if (!passes->programs[program]) {
         TRY(karst_gpu_program_create(gpu, shaders[program], program == PROGRAM_INSPECT,

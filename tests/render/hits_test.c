@@ -42,16 +42,17 @@ static karst_world *make_cluttered(karst_int3 centre) {
 TEST(the_reference_poses_have_their_mean_depths) {
     karst_world *world = make_world(&karst_level_generator, (karst_box){{0}, {1280, 512, 1280}});
     karst_renderer *renderer = make_renderer(world);
-    size_t pixels = POSE_WIDTH * POSE_HEIGHT / 4;
+    size_t pixels = POSE_WIDTH * POSE_HEIGHT / 16;
     float *depth = calloc(pixels, sizeof *depth);
     for (int i = 0; i < POSES; i++) {
         reference_pose pose = pose_at(i);
         karst_frame_desc frame =
             frame_from(karst_voxel_centre(pose.x, POSE_Y, pose.z), pose.yaw, 0);
         assert_agrees_with(cast_exactly, renderer, world, frame);
-        frame.width = POSE_WIDTH / 2;
-        frame.height = POSE_HEIGHT / 2;
-        frame.debug_view = KARST_DEBUG_STEPS; // It spares the shading.
+        frame.width = POSE_WIDTH / 4;
+        frame.height = POSE_HEIGHT / 4;
+        frame.headlamp = 0;
+        frame.daylight = 0;
         assert_ok(karst_render(renderer, &frame));
         assert_ok(karst_renderer_read_depth(renderer, depth, pixels));
         double sum = 0;

@@ -12,15 +12,16 @@ layout(buffer_reference, std430) restrict readonly buffer Materials {
     material_constants materials[];
 };
 
-const vec3 LAMP_COLOUR = vec3(1.0, 0.86, 0.66) * 130; // At one metre.
+const vec3 LAMP_COLOUR = vec3(1.0, 0.86, 0.66) * 115; // At one metre.
+const float LAMP_SPILL = 0.1; // What the lit rock around a shadow throws into it.
 const vec3 BOUNCE_COLOUR = vec3(0.62, 0.78, 1.0) * 0.22;
 const float BOUNCE_METRES = 22;
 const vec3 SUN_COLOUR = vec3(1.0, 0.91, 0.76) * 2.3;
-const vec3 ZENITH_COLOUR = vec3(0.13, 0.32, 0.90);
-const vec3 HORIZON_COLOUR = vec3(0.78, 0.95, 1.25);
+const vec3 ZENITH_COLOUR = vec3(0.10, 0.34, 0.95);
+const vec3 HORIZON_COLOUR = vec3(0.85, 1.15, 1.50);
 const vec3 SKY_LIGHT = vec3(0.42, 0.54, 0.78);
 const vec3 GROUND_LIGHT = vec3(0.20, 0.19, 0.16);
-const float HAZE_METRES = 3500;
+const float HAZE_METRES = 3600;
 const vec3 MURK_COLOUR = vec3(0.004, 0.008, 0.016);
 const float MURK_METRES = 70;
 
@@ -89,18 +90,19 @@ float grain(Surface surface) {
     return 0.92 + 0.16 * float(hash >> 24) / 255;
 }
 
-vec3 lamp_light(Surface surface) {
+// Eyes that are used to the day hardly see it.
+vec3 lamp_light(Surface surface, float outdoors) {
     vec3 to_lamp = frame.lamp - surface.position;
     float reach = max(length(to_lamp), 1e-3);
     vec3 direction = to_lamp / reach;
     float aim = dot(-direction, normalize(frame.forward));
     float cone = smoothstep(0.35, 0.97, aim);
     float metres = reach * frame.voxel_metres;
-    float strength = frame.lamp_brightness * cone * cone * dot(surface.normal, direction);
-    if (strength <= 0 || is_blocked(ray_from_surface(surface, direction), reach)) {
-        return vec3(0);
-    }
-    return LAMP_COLOUR * strength / (metres * metres);
+    float brightness = frame.lamp_brightness * (1 - outdoors) * (1 - outdoors);
+    float strength = brightness * cone * cone / (metres * metres);
+    float facing = dot(surface.normal, direction);
+    bool lit = strength * facing > 0 && !is_blocked(ray_from_surface(surface, direction), reach);
+    return LAMP_COLOUR * strength * (LAMP_SPILL + (lit ? facing : 0));
 }
 
 vec3 sun_light(Surface surface) {
@@ -131,12 +133,14 @@ vec3 surface_colour(Surface surface, vec3 direction, float outdoors) {
     float detail = smoothstep(1, 5, pixels);
     albedo *= mix(0.9, grain(surface) * corner_light(surface), detail);
 
-    vec3 light = lamp_light(surface) + sun_light(surface) + ambient_light(surface, outdoors);
+    vec3 light =
+        lamp_light(surface, outdoors) + sun_light(surface) + ambient_light(surface, outdoors);
     float facing = 0.6 - 0.4 * dot(surface.normal, direction);
     vec3 colour = albedo * (light + material.emission * facing);
 
     float metres = surface.depth * frame.voxel_metres;
-    float clear = exp(-metres * mix(1 / MURK_METRES, 1 / HAZE_METRES, outdoors));
+    float haze = metres / HAZE_METRES;
+    float clear = exp(-mix(metres / MURK_METRES, haze * (0.25 + haze), outdoors));
     return mix(mix(MURK_COLOUR, haze_colour(direction), outdoors), colour, clear);
 }
 
@@ -147,7 +151,8 @@ void main() {
     }
     uvec2 texel = Texels(frame.texels).texels[pixel_index(pixel)];
     vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
-    float outdoors = smoothstep(0.03, 0.4, float(Openness(frame.openness).escaped) / SKY_RAYS);
+    float sky_share = float(Openness(frame.openness).escaped) / SKY_RAYS;
+    float outdoors = smoothstep(0.03, 0.4, sky_share) * min(frame.daylight, 1);
     vec3 light;
     if (texel_outcome(texel) == OUTCOME_HIT) {
         light = surface_colour(unpack_surface(texel, direction), direction, outdoors);
