@@ -8,11 +8,13 @@
 #define LATTICE_X 0x85EBCA77U
 #define LATTICE_Y 0xC2B2AE3DU
 #define LATTICE_Z 0x27D4EB2FU
+#define LATTICE_FIRST_MIX 0x7FEB352DU
+#define LATTICE_SECOND_MIX 0x846CA68BU
 
 // Chris Wellons's "lowbias32" finaliser.
 static inline uint32_t lattice_mix(uint32_t hash) {
-    hash = (hash ^ hash >> 16) * 0x7FEB352DU;
-    hash = (hash ^ hash >> 15) * 0x846CA68BU;
+    hash = (hash ^ hash >> 16) * LATTICE_FIRST_MIX;
+    hash = (hash ^ hash >> 15) * LATTICE_SECOND_MIX;
     return hash ^ hash >> 16;
 }
 

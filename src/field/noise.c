@@ -301,7 +301,8 @@ karst_result karst_noise_fill(const karst_noise *noise, const karst_noise_grid *
                               float *samples) {
     REQUIRE(noise);
     REQUIRE(samples);
-    fill_call call = {.noise = noise, .samples = samples};
+    fill_call call = {.noise = noise};
+    call.samples = samples;
     karst_noise_grid_init(&call.grid, sizeof call.grid);
     TRY(karst_options_read(&call.grid, sizeof call.grid, grid, "karst_noise_grid"));
     karst_with_standard_floats(run_fill, &call);

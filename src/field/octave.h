@@ -25,9 +25,9 @@ enum {
     NOISE_SLOPES = 8,
 };
 
-#define NOISE_SCRAMBLE 0x7FEB352DU // Odd. The top bits of its product with a point's hash are used.
-#define SIMPLEX_REACH 0.5F         // The square of a bump's radius.
-#define SIMPLEX_UNSKEW 0.211324865F // (3 - √3) / 6.
+#define NOISE_SCRAMBLE LATTICE_FIRST_MIX // A point takes the top bits of its hash times this.
+#define SIMPLEX_REACH 0.5F               // The square of a bump's radius.
+#define SIMPLEX_UNSKEW 0.211324865F      // (3 - √3) / 6.
 
 typedef struct karst_octave {
     karst_noise_kind kind;

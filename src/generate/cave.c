@@ -15,9 +15,13 @@ enum {
 static const karst_int3 room_centre = {640, 256, 640};
 
 typedef struct cave_state {
-    karst_simd simd;
+    karst_caves caves;
     const karst_box *shell;
 } cave_state;
+
+static karst_caves caves_of(const karst_generate_request *request) {
+    return ((const cave_state *)request->state)->caves;
+}
 
 // The cells that hold no bedrock.
 static karst_box inside_shell(const karst_generate_request *request) {
@@ -66,13 +70,13 @@ static bool field_stays_within(karst_cave_row field, const karst_generate_reques
     karst_box points = box_coarsen(request->cells, CAVE_LATTICE_SHIFT - request->level);
     points.max = int3_add(points.max, int3_splat(1));
     int32_t count = points.max.x - points.min.x;
-    if (count > CAVE_MAX_ROW || box_volume(points) > MAX_PROOF_POINTS) {
+    if (count > KARST_CHUNK_SIZE + 1 || box_volume(points) > MAX_PROOF_POINTS) {
         return false;
     }
     points.max.x = points.min.x + 1;
     FOR_EACH_IN_BOX (first, points) {
-        int16_t values[CAVE_MAX_ROW];
-        field(request->seed, first, count, values);
+        int16_t values[CAVE_ROW_SIZE];
+        field(caves_of(request), first, count, values);
         for (int32_t i = 0; i < count; i++) {
             if (values[i] < low || values[i] >= high) {
                 return false;
@@ -122,8 +126,8 @@ static void sample_corners(karst_cave_row field, const karst_generate_request *r
     karst_int3 first = int3_shift_down(request->cells.min, CAVE_LATTICE_SHIFT - request->level);
     for (int32_t z = 0; z < count; z++) {
         for (int32_t y = 0; y < count; y++) {
-            int16_t row[CORNERS_PER_EDGE];
-            field(request->seed, int3_add(first, (karst_int3){0, y, z}), count, row);
+            int16_t row[CAVE_ROW_SIZE];
+            field(caves_of(request), int3_add(first, (karst_int3){0, y, z}), count, row);
             for (int32_t x = 0; x < count; x++) {
                 corners->values[z * spacing][y * spacing][x * spacing] = 8 * row[x];
             }
@@ -219,7 +223,7 @@ static void fill_coarse(const cave_chunk *chunk) {
     bool has_caves = request->level <= CAVE_LATTICE_SHIFT;
     karst_rows solid;
     if (has_caves) {
-        karst_cave_coarse_solid(request->seed, request->cells.min, request->level, &solid);
+        karst_cave_coarse_solid(caves_of(request), request->cells.min, request->level, &solid);
     }
     for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
         write_brick(chunk, brick, has_caves ? folded_brick(&solid, brick) : mask_all(true));
@@ -227,14 +231,15 @@ static void fill_coarse(const cave_chunk *chunk) {
 }
 
 static karst_result cave_fill(const karst_generate_request *request, karst_writer *writer) {
-    const cave_state *state = request->state;
-    cave_chunk chunk = {
-        .request = request, .writer = writer, .simd = state->simd, .inside = inside_shell(request)};
+    cave_chunk chunk = {.request = request,
+                        .writer = writer,
+                        .simd = caves_of(request).simd,
+                        .inside = inside_shell(request)};
     chunk.built = built_bricks(&chunk);
     if (request->level <= LAST_VEINED_LEVEL) {
         sample_corners(karst_cave_veins, request, &chunk.veins);
-        chunk.ore = karst_corners_cut(&chunk.veins, 8 * CAVE_ORE, state->simd);
-        chunk.crystal = karst_corners_cut(&chunk.veins, 8 * CAVE_CRYSTAL, state->simd);
+        chunk.ore = karst_corners_cut(&chunk.veins, 8 * CAVE_ORE, chunk.simd);
+        chunk.crystal = karst_corners_cut(&chunk.veins, 8 * CAVE_CRYSTAL, chunk.simd);
     }
     if (request->level == 0) {
         fill_full_detail(&chunk);
@@ -248,7 +253,6 @@ static karst_result cave_fill(const karst_generate_request *request, karst_write
 static karst_result cave_open(void *user, uint32_t seed, const void *parameters,
                               size_t parameter_bytes, const karst_allocator *allocator,
                               void **state) {
-    (void)seed;
     (void)parameters;
     if (parameter_bytes != 0) {
         return FAIL(KARST_ERROR_ARGUMENT, "it takes no parameters");
@@ -257,7 +261,7 @@ static karst_result cave_open(void *user, uint32_t seed, const void *parameters,
     if (!cave) {
         return FAIL_MEMORY();
     }
-    *cave = (cave_state){karst_simd_detect(), user};
+    *cave = (cave_state){{seed, karst_simd_detect()}, user};
     *state = cave;
     return KARST_OK;
 }

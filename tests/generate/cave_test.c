@@ -1,8 +1,6 @@
 // The `level` and `cave` worlds, against their definition computed voxel by voxel.
 #include "generate/fixture.h"
 
-enum { LAST_CHUNK = KARST_COORDINATE_LIMIT / KARST_CHUNK_SIZE - 1 };
-
 static int32_t model_lattice(uint32_t seed, uint32_t x, uint32_t y, uint32_t z) {
     uint32_t h = seed * 0x9E3779B1U ^ x * 0x85EBCA77U ^ y * 0xC2B2AE3DU ^ z * 0x27D4EB2FU;
     h = (h ^ h >> 16) * 0x7FEB352DU;

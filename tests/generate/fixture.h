@@ -7,6 +7,8 @@
 #include "support/allocator.h"
 #include "support/test.h"
 
+enum { LAST_CHUNK = KARST_COORDINATE_LIMIT / KARST_CHUNK_SIZE - 1 };
+
 typedef struct fixture {
     test_allocator allocator;
     karst_heap heap;
