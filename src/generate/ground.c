@@ -1,12 +1,14 @@
 // The ground of a height field in one chunk.
 #include "generate/ground.h"
 
+#include "field/lattice.h"
+
 #include <karst/generate.h>
 
 #include <string.h>
 
 // The top is counted in cells, so that it hides the steps of a slope at every level.
-enum { TOP_CELLS = 2, DEEPEST_SOIL = 96 };
+enum { TOP_CELLS = 2, DEEPEST_SOIL = 128, BED_THICKNESS = 14 };
 
 static const struct {
     karst_material top, soil;
@@ -17,8 +19,7 @@ static const struct {
     [COVER_MEADOW] = {KARST_MEADOW, KARST_SOIL, 14},
     [COVER_SAND] = {KARST_SAND, KARST_SAND, 16},
     [COVER_SNOW] = {KARST_SNOW, KARST_SNOW, 6},
-    [COVER_SANDSTONE] = {KARST_SANDSTONE, KARST_SANDSTONE, DEEPEST_SOIL},
-    [COVER_CLAY] = {KARST_CLAY, KARST_SANDSTONE, DEEPEST_SOIL},
+    [COVER_STRATA] = {KARST_CLAY, KARST_SANDSTONE, DEEPEST_SOIL},
     [COVER_CANOPY] = {KARST_LEAVES, KARST_SOIL, 0},
 };
 
@@ -45,7 +46,16 @@ static void fill_below(const karst_ground *ground, const int32_t depths[COVER_CO
     karst_rows_fold(rows);
 }
 
-void karst_ground_build(karst_ground *ground, int32_t level) {
+static void lay_beds(karst_ground *ground, int32_t floor, int32_t level) {
+    memset(ground->clay_beds, 0, sizeof ground->clay_beds);
+    for (int32_t y = 0; y < KARST_CHUNK_SIZE; y++) {
+        uint32_t middle = ((uint32_t)(floor + y) << level) + (1U << level) / 2;
+        bool is_clay = lattice_mix(middle / BED_THICKNESS) % 3 == 0;
+        ground->clay_beds[y / 8] |= (uint64_t)(is_clay ? 0xFF : 0) << y % 8 * 8;
+    }
+}
+
+void karst_ground_build(karst_ground *ground, int32_t floor, int32_t level) {
     const int32_t none[COVER_COUNT] = {0};
     int32_t tops[COVER_COUNT];
     int32_t soils[COVER_COUNT];
@@ -56,6 +66,7 @@ void karst_ground_build(karst_ground *ground, int32_t level) {
     fill_below(ground, none, &ground->solid);
     fill_below(ground, tops, &ground->below_top);
     fill_below(ground, soils, &ground->below_soil);
+    lay_beds(ground, floor, level);
     memset(ground->columns, 0, sizeof ground->columns);
     for (int z = 0; z < KARST_CHUNK_SIZE; z++) {
         for (int x = 0; x < KARST_CHUNK_SIZE; x++) {
@@ -77,17 +88,19 @@ size_t karst_ground_layers(const karst_ground *ground, uint32_t brick, const kar
     karst_int3 first = int3_scale(place_at(brick), KARST_BRICK_SIZE);
     for (int cover = 0; cover < COVER_COUNT; cover++) {
         karst_mask cells;
+        karst_mask soil;
         for (int z = 0; z < 8; z++) {
             cells.words[z] = (ground->columns[cover][first.z + z] >> first.x & 0xFF) * EVERY_BYTE &
                              loose.words[z];
+            soil.words[z] =
+                cover == COVER_STRATA ? ~ground->clay_beds[first.y / 8] : below_top.words[z];
         }
         if (cover == COVER_BARE) {
             layers[0].voxels = mask_or(&layers[0].voxels, &cells);
         } else if (!mask_is_empty(&cells)) {
             layers[count++] =
-                (karst_layer){mask_without(&cells, &below_top), ids[cover_table[cover].top]};
-            layers[count++] =
-                (karst_layer){mask_and(&cells, &below_top), ids[cover_table[cover].soil]};
+                (karst_layer){mask_without(&cells, &soil), ids[cover_table[cover].top]};
+            layers[count++] = (karst_layer){mask_and(&cells, &soil), ids[cover_table[cover].soil]};
         }
     }
     return count;

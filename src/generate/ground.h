@@ -11,8 +11,7 @@ typedef enum karst_cover {
     COVER_MEADOW,
     COVER_SAND,
     COVER_SNOW,
-    COVER_SANDSTONE,
-    COVER_CLAY,
+    COVER_STRATA, // Level beds of clay and sandstone.
     COVER_CANOPY, // A forest from too far away to tell its trees apart.
     COVER_COUNT,
 } karst_cover;
@@ -27,13 +26,15 @@ typedef struct karst_ground {
 
     karst_rows solid, below_top, below_soil;
     uint64_t columns[COVER_COUNT][KARST_CHUNK_SIZE]; // By z; bit x is set if it has that cover.
+    uint64_t clay_beds[8]; // By the y of a brick: the rows in which strata are clay.
 } karst_ground;
 
 // The most cells of a level that lie between the air and the rock.
 int32_t karst_ground_depth(int32_t level);
 
-// Works out the rest of the ground from its tops and covers.
-void karst_ground_build(karst_ground *ground, int32_t level);
+// Works out the rest of the ground from its tops and covers. `floor` is the chunk's lowest y, in
+// cells.
+void karst_ground_build(karst_ground *ground, int32_t floor, int32_t level);
 
 // Splits some of a brick's solid cells into layers, of which the first is the rock. Returns how
 // many there are. `ids` are the materials of a request.

@@ -152,7 +152,7 @@ static karst_result heightmap_fill(const karst_generate_request *request, karst_
         }
     }
     memset(ground->covers, COVER_GRASS, sizeof ground->covers);
-    karst_ground_build(ground, request->level);
+    karst_ground_build(ground, request->cells.min.y, request->level);
     for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
         karst_mask solid = folded_brick(&ground->solid, brick);
         if (!mask_is_empty(&solid)) {

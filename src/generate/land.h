@@ -34,9 +34,10 @@ typedef struct karst_land {
 
 typedef struct karst_land_sample {
     float height;   // The y of the surface.
-    float forest;   // The share of sites that have a tree, if the slope allows; may be below 0.
+    float forest;   // The share of sites that have a tree, if the slope allows.
     float cliff;    // 1 on a plateau's wall, falling to 0.
     float exposure; // From 0, where caves keep their roof, to 1, where they break the surface.
+    float damp;     // Within ±1. Forests grow where it is high.
     float mottle;   // Within ±1, and different every few metres.
 } karst_land_sample;
 

@@ -27,7 +27,7 @@ static const palette_entry palette[] = {
         {"bedrock", {54, 52, 58, 255}, 0.95F, 0, KARST_OPAQUE, 100, 3000, 300000, FIXED},
     [KARST_WATER] = {"water", {46, 108, 158, 160}, 0.05F, 0, KARST_TRANSLUCENT, 0, 1000, 0, LIQUID},
     [KARST_GRASS] = {"grass", {88, 128, 54, 255}, 0.9F, 0, KARST_OPAQUE, 2, 1300, 60, FIRM},
-    [KARST_MEADOW] = {"meadow", {112, 140, 60, 255}, 0.9F, 0, KARST_OPAQUE, 2, 1300, 60, FIRM},
+    [KARST_MEADOW] = {"meadow", {104, 136, 58, 255}, 0.9F, 0, KARST_OPAQUE, 2, 1300, 60, FIRM},
     [KARST_SOIL] = {"soil", {108, 80, 56, 255}, 1, 0, KARST_OPAQUE, 2, 1500, 50, FIRM},
     [KARST_SAND] = {"sand", {214, 196, 148, 255}, 0.95F, 0, KARST_OPAQUE, 1, 1600, 5, LOOSE},
     [KARST_SNOW] = {"snow", {238, 242, 248, 255}, 0.7F, 0, KARST_OPAQUE, 1, 300, 10, FIRM},

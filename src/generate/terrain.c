@@ -103,10 +103,10 @@ static void prove(void *context) {
     int32_t sea = KARST_SEA_LEVEL >> level;
     if (cells.max.y <= lowest - crust_depth(level)) {
         job->material = KARST_ROCK;
-        job->holds = !karst_ore_reaches(land->seed, cells, level);
+        job->holds = !karst_find_veins(land->seed, cells, level, NULL);
     } else if (cells.min.y >= highest && (cells.min.y >= sea || cells.max.y <= sea)) {
         job->material = cells.min.y >= sea ? KARST_AIR : KARST_WATER;
-        job->holds = !karst_trees_reach(land, cells, level);
+        job->holds = !karst_find_trees(land, cells, level, NULL);
     }
 }
 
@@ -133,9 +133,9 @@ typedef struct draft {
     karst_corners hollow_corners;
     karst_cut hollows;
 
+    bool has_trees;
     karst_forest forest;
-    karst_rows ore;
-    karst_material ore_material;
+    karst_veins veins;
 } draft;
 
 static void raise_columns(draft *d) {
@@ -168,17 +168,17 @@ static void shape_base(draft *d) {
     }
 }
 
-// `steepness` is the square of the slope.
-static karst_cover choose_cover(const karst_land_sample *at, float steepness, int32_t level) {
+// `steepness` is the square of the slope. `speckle`, within ±1, frays the borders between covers.
+static karst_cover choose_cover(const karst_land_sample *at, float steepness, float speckle,
+                                int32_t level) {
     float height = at->height;
     if (at->cliff > 0 && steepness > 0.6F) {
-        int32_t stratum = (int32_t)(height - LAND_LOWEST + 12 * at->mottle) / 22;
-        return lattice_mix((uint32_t)stratum) % 3 == 0 ? COVER_CLAY : COVER_SANDSTONE;
+        return COVER_STRATA;
     }
-    if (height < KARST_SEA_LEVEL + 14 + 14 * at->mottle) {
+    if (height < KARST_SEA_LEVEL + 14 + 14 * at->mottle + 1.5F * speckle) {
         return steepness > 1 ? COVER_BARE : COVER_SAND;
     }
-    if (height > 1750 + 500 * at->mottle + 380 * steepness) {
+    if (height > 1600 + 500 * at->mottle + 260 * steepness) {
         return COVER_SNOW;
     }
     if (steepness > 1.1F + 0.8F * at->mottle - 1.3F * ramp(height, 500, 1900)) {
@@ -187,7 +187,7 @@ static karst_cover choose_cover(const karst_land_sample *at, float steepness, in
     if (level > TREE_LAST_LEVEL && at->forest > 0.3F + 0.6F * at->mottle) {
         return COVER_CANOPY;
     }
-    return at->forest + 0.9F * at->mottle > -0.3F ? COVER_GRASS : COVER_MEADOW;
+    return 0.5F * at->damp + at->mottle + 0.45F * speckle > -0.05F ? COVER_GRASS : COVER_MEADOW;
 }
 
 static void cover_columns(draft *d) {
@@ -198,24 +198,27 @@ static void cover_columns(draft *d) {
             float east = at[1].height - at->height;
             float south = at[SURVEY_EDGE].height - at->height;
             float steepness = (east * east + south * south) * (1 / (cell * cell));
-            d->ground.covers[z][x] = (uint8_t)choose_cover(at, steepness, d->level);
+            uint32_t hash =
+                lattice_hash(0, (uint32_t)(d->cells.min.x + x), 0, (uint32_t)(d->cells.min.z + z));
+            float speckle = (float)(int32_t)hash / 2147483648.0F;
+            d->ground.covers[z][x] = (uint8_t)choose_cover(at, steepness, speckle, d->level);
         }
     }
-    karst_ground_build(&d->ground, d->level);
+    karst_ground_build(&d->ground, d->cells.min.y, d->level);
 }
 
 static void decorate(draft *d) {
-    karst_rows *drawings[] = {&d->forest.wood, &d->forest.leaves, &d->forest.needles, &d->ore};
+    karst_rows *drawings[] = {&d->forest.wood, &d->forest.leaves, &d->forest.needles, &d->veins.ore,
+                              &d->veins.crystal};
     for (size_t i = 0; i < COUNT_OF(drawings); i++) {
         drawings[i]->is_used = false;
     }
     if (d->has_surface) {
         cover_columns(d);
     }
-    if (!d->is_buried) {
-        karst_trees_draw(&d->world->land, d->cells, d->level, &d->forest);
-    }
-    d->ore_material = karst_ore_draw(d->world->land.seed, d->cells, d->level, &d->ore);
+    d->has_trees =
+        !d->is_buried && karst_find_trees(&d->world->land, d->cells, d->level, &d->forest);
+    karst_find_veins(d->world->land.seed, d->cells, d->level, &d->veins);
     for (size_t i = 0; i < COUNT_OF(drawings); i++) {
         karst_rows_fold(drawings[i]);
     }
@@ -234,44 +237,60 @@ static size_t claim(karst_mask *free, karst_mask shape, karst_material material,
     return !mask_is_empty(&layer->voxels);
 }
 
-// Ore takes the place of rock. Trees take the air above the ground, and water all that is left
-// under the sea's level, caves included.
+static size_t claim_drawn(karst_mask *free, const karst_rows *rows, uint32_t brick,
+                          karst_material material, karst_layer *layer) {
+    return rows->is_used ? claim(free, folded_brick(rows, brick), material, layer) : 0;
+}
+
+// Ore takes the place of rock.
+static size_t ground_layers(const draft *d, uint32_t brick, const karst_mask *solid,
+                            const karst_material *ids, karst_layer *layers) {
+    layers[0] = (karst_layer){*solid, ids[KARST_ROCK]};
+    size_t count = d->has_surface ? karst_ground_layers(&d->ground, brick, solid, ids, layers) : 1;
+    karst_mask *rock = &layers[0].voxels;
+    count += claim_drawn(rock, &d->veins.crystal, brick, ids[KARST_CRYSTAL], &layers[count]);
+    return count + claim_drawn(rock, &d->veins.ore, brick, ids[KARST_ORE], &layers[count]);
+}
+
+// Up close, limbs run on through the foliage. From afar they would hide it, so they come last.
+static size_t tree_layers(const draft *d, uint32_t brick, karst_mask sky, const karst_material *ids,
+                          karst_layer *layers) {
+    const karst_forest *forest = &d->forest;
+    size_t count =
+        d->level == 0 ? claim_drawn(&sky, &forest->wood, brick, ids[KARST_WOOD], layers) : 0;
+    count += claim_drawn(&sky, &forest->leaves, brick, ids[KARST_LEAVES], &layers[count]);
+    count += claim_drawn(&sky, &forest->needles, brick, ids[KARST_NEEDLES], &layers[count]);
+    return count + (d->level == 0
+                        ? 0
+                        : claim_drawn(&sky, &forest->wood, brick, ids[KARST_WOOD], &layers[count]));
+}
+
+// Water takes all that is open under the sea's level, caves included, and trees the air above both
+// it and the ground.
 static void write_brick(const draft *d, uint32_t brick, const karst_material *ids,
                         karst_writer *writer) {
+    karst_mask all = mask_all(true);
     karst_mask ground =
         d->has_surface ? folded_brick(&d->ground.solid, brick) : mask_all(d->is_buried);
-    karst_mask solid = ground;
-    karst_layer layers[GROUND_MAX_LAYERS + 5];
+    karst_mask sky = mask_without(&all, &ground);
+    karst_mask open = all;
+    karst_layer layers[GROUND_MAX_LAYERS + 7];
     size_t count = 0;
     if (!mask_is_empty(&ground)) {
         karst_mask hollow = karst_cut_voxels(&d->hollows, brick);
-        solid = mask_without(&ground, &hollow);
-        layers[0] = (karst_layer){solid, ids[KARST_ROCK]};
-        count = d->has_surface ? karst_ground_layers(&d->ground, brick, &solid, ids, layers) : 1;
-        if (d->ore.is_used) {
-            count += claim(&layers[0].voxels, folded_brick(&d->ore, brick), ids[d->ore_material],
-                           &layers[count]);
-        }
+        karst_mask solid = mask_without(&ground, &hollow);
+        open = mask_without(&all, &solid);
+        count = ground_layers(d, brick, &solid, ids, layers);
     }
-    karst_mask all = mask_all(true);
     int32_t floor = d->cells.min.y + KARST_BRICK_SIZE * place_at(brick).y;
     int32_t water_depth = (KARST_SEA_LEVEL >> d->level) - floor;
     if (water_depth > 0) {
-        karst_mask open = mask_without(&all, &solid);
         karst_mask water = mask_of_box((karst_box){.max = {8, water_depth, 8}});
         count += claim(&open, water, ids[KARST_WATER], &layers[count]);
-        ground = mask_or(&ground, &water);
+        sky = mask_without(&sky, &water);
     }
-    karst_mask sky = mask_without(&all, &ground);
-    const karst_rows *parts[] = {&d->forest.leaves, &d->forest.needles, &d->forest.wood};
-    const karst_material materials[] = {KARST_LEAVES, KARST_NEEDLES, KARST_WOOD};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        // Up close, limbs run on through the foliage. From afar they would hide it.
-        size_t part = d->level == 0 ? COUNT_OF(parts) - 1 - i : i;
-        if (parts[part]->is_used) {
-            count +=
-                claim(&sky, folded_brick(parts[part], brick), ids[materials[part]], &layers[count]);
-        }
+    if (d->has_trees) {
+        count += tree_layers(d, brick, sky, ids, &layers[count]);
     }
     if (count == 1 && mask_is_full(&layers[0].voxels)) {
         karst_write_uniform(writer, brick, layers[0].material);

@@ -9,7 +9,7 @@ enum {
     PLOT_SHIFT = 6,
     PLOT_SIZE = 1 << PLOT_SHIFT,
     PLOTS_AT_ONCE = 15,
-    TREE_REACH = 64,    // No part is farther from the trunk's foot along x or z.
+    TREE_REACH = 72,    // No part is farther from the trunk's foot along x or z.
     ROOT_DEPTH = 32,    // A foot's height is blended from its plot's corners, so it may be off.
     STEEPEST_PLOT = 48, // From its lowest corner to its highest.
     LAST_BRANCH_LEVEL = 3,
@@ -220,8 +220,8 @@ static bool visit_plots(const karst_land *land, karst_box plots, tree *t) {
     return found;
 }
 
-static bool visit_trees(const karst_land *land, karst_box cells, int32_t level,
-                        karst_forest *forest) {
+bool karst_find_trees(const karst_land *land, karst_box cells, int32_t level,
+                      karst_forest *forest) {
     if (level > TREE_LAST_LEVEL) {
         return false;
     }
@@ -239,13 +239,4 @@ static bool visit_trees(const karst_land *land, karst_box cells, int32_t level,
         }
     }
     return found;
-}
-
-bool karst_trees_reach(const karst_land *land, karst_box cells, int32_t level) {
-    return visit_trees(land, cells, level, NULL);
-}
-
-void karst_trees_draw(const karst_land *land, karst_box cells, int32_t level,
-                      karst_forest *forest) {
-    visit_trees(land, cells, level, forest);
 }

@@ -17,10 +17,8 @@ typedef struct karst_forest {
     karst_rows wood, leaves, needles;
 } karst_forest;
 
-// Whether a tree may have a part in a box of cells.
-bool karst_trees_reach(const karst_land *land, karst_box cells, int32_t level);
-
-// Draws the trees of one chunk. They also run on into the ground.
-void karst_trees_draw(const karst_land *land, karst_box cells, int32_t level, karst_forest *forest);
+// Whether a tree may have a part in a box of cells. If `forest` is not NULL the box is a chunk, and
+// the trees are drawn, with roots that run on into the ground.
+bool karst_find_trees(const karst_land *land, karst_box cells, int32_t level, karst_forest *forest);
 
 #endif

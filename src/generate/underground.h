@@ -17,10 +17,12 @@ enum {
 void karst_find_hollows(const karst_land *land, karst_box cells, int32_t level,
                         const karst_land_sample *land_corners, karst_corners *hollows);
 
-// Whether a box of cells may hold ore.
-bool karst_ore_reaches(uint32_t seed, karst_box cells, int32_t level);
+typedef struct karst_veins {
+    karst_rows ore, crystal;
+} karst_veins;
 
-// Draws the ore of a chunk, and returns what it is: KARST_ORE or KARST_CRYSTAL.
-karst_material karst_ore_draw(uint32_t seed, karst_box cells, int32_t level, karst_rows *rows);
+// Whether a box of cells may hold ore. If `veins` is not NULL the box is a chunk, and they are
+// drawn.
+bool karst_find_veins(uint32_t seed, karst_box cells, int32_t level, karst_veins *veins);
 
 #endif

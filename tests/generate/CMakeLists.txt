@@ -1,2 +1,5 @@
 karst_add_test(cave SIMD LIBRARIES karst::world)
+karst_add_test(heightmap SIMD LIBRARIES karst::world)
 karst_add_test(source LIBRARIES karst::world)
+karst_add_test(terrain LIBRARIES karst::world)
+karst_add_test(terrain_hash SIMD THREADS LIBRARIES karst::world)

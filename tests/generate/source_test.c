@@ -175,7 +175,7 @@ TEST(only_air_lies_outside_the_bounds_at_any_level) {
 }
 
 TEST(built_in_worlds_are_found_by_name_and_survive_each_failed_allocation) {
-    const char *const names[] = {"level", "Cave", "SOLID", "empty"};
+    const char *const names[] = {"level", "Cave", "SOLID", "empty", "terrain", "heightmap"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         bool failed = true;
         for (int64_t turn = 1; failed; turn++) {
