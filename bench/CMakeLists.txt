@@ -4,6 +4,9 @@ target_link_libraries(karst-bench PRIVATE karst::world)
 
 # Topics, in the order in which they run.
 karst_add_bench(core carve)
+karst_add_bench(core level SOURCES core/level_voxels.c)
+karst_add_bench(stream noise)
+karst_add_bench(stream generators)
 if(TARGET karst::render)
     karst_add_bench(core primary_rays LIBRARIES karst::render)
     karst_add_bench(stream flight SOURCES stream/cave_view.c LIBRARIES karst::render)
