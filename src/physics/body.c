@@ -98,10 +98,12 @@ static bool try_row(search *state, karst_int3 start, uint32_t row) {
     return state->within > 0;
 }
 
-static bool try_brick(void *context, karst_int3 origin, const karst_mask *solid) {
+static bool try_brick(void *context, const karst_solids *solids, karst_int3 origin,
+                      karst_brick brick) {
     search *state = context;
     karst_mask near = mask_of_box(box_from(state->voxels, origin));
-    near = mask_and(&near, solid);
+    karst_mask scratch;
+    near = mask_and(&near, solids_mask(solids, brick, &scratch));
     for (int32_t z = 0; z < 8; z++) {
         for (uint64_t rest = near.words[z]; rest != 0;) {
             uint32_t shift = lowest_bit(rest) & ~7U;

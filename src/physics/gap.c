@@ -46,8 +46,15 @@ static int32_t lower_ceiling(int32_t ceiling, int32_t base, uint64_t layers) {
     return layers != 0 ? MIN(ceiling, bottom) : ceiling;
 }
 
-static ALWAYS_INLINE bool add_brick(void *context, karst_int3 origin, const karst_mask *solid) {
+static ALWAYS_INLINE bool add_brick(void *context, const karst_solids *solids, karst_int3 origin,
+                                    karst_brick brick) {
     search *state = context;
+    bool on_axis = ((state->axis.x ^ origin.x) | (state->axis.z ^ origin.z)) >> BRICK_SHIFT == 0;
+    if (origin.y + KARST_BRICK_SIZE <= (on_axis ? state->axis_floor : state->floor)) {
+        return true; // It is under the ground, and need not be fetched.
+    }
+    karst_mask scratch;
+    const karst_mask *solid = solids_mask(solids, brick, &scratch);
     const uint64_t *rows = state->rows + (origin.z - state->corner.z);
     uint64_t layers = 0;
     for (int z = 0; z < 8; z++) {
@@ -58,7 +65,6 @@ static ALWAYS_INLINE bool add_brick(void *context, karst_int3 origin, const kars
     state->floor = raise_floor(state->floor, origin.y, layers & low);
     state->ceiling = lower_ceiling(state->ceiling, origin.y, layers & ~low);
 
-    bool on_axis = ((state->axis.x ^ origin.x) | (state->axis.z ^ origin.z)) >> BRICK_SHIFT == 0;
     uint64_t column = solid->words[state->axis.z & 7] >> (state->axis.x & 7) & EVERY_BYTE * on_axis;
     state->axis_floor = raise_floor(state->axis_floor, origin.y, column & low);
     return true;

@@ -65,10 +65,11 @@ static inline const karst_mask *solids_mask(const karst_solids *solids, karst_br
     return scratch;
 }
 
-// Hears of a brick by its first voxel. Returns false to end the visit.
-typedef bool (*solids_visitor)(void *context, karst_int3 origin, const karst_mask *solid);
+// Hears of a brick, with its first voxel. Returns false to end the visit.
+typedef bool (*solids_visitor)(void *context, const karst_solids *solids, karst_int3 origin,
+                               karst_brick brick);
 
-// Visits the occupied bricks of one chunk that are in a box of bricks.
+// Visits the occupied bricks of one chunk that are in a box of bricks, each slice from the top.
 static ALWAYS_INLINE bool solids_visit_chunk(const karst_solids *solids, const karst_chunk *chunk,
                                              karst_int3 at, karst_box bricks, solids_visitor visit,
                                              void *context) {
@@ -77,11 +78,11 @@ static ALWAYS_INLINE bool solids_visit_chunk(const karst_solids *solids, const k
     uint64_t rows = EVERY_BYTE >> 8 * (8 - part.max.y + part.min.y) << 8 * part.min.y;
     uint64_t slice = ((1U << part.max.x) - (1U << part.min.x)) * rows;
     for (int32_t z = part.min.z; z < part.max.z; z++) {
-        for (uint64_t rest = chunk->occupied.words[z] & slice; rest != 0; rest &= rest - 1) {
-            uint32_t index = lowest_bit(rest) + 64 * (uint32_t)z;
+        for (uint64_t rest = chunk->occupied.words[z] & slice; rest != 0;) {
+            uint32_t index = highest_bit(rest) + 64 * (uint32_t)z;
+            rest ^= (uint64_t)1 << (index & 63);
             karst_int3 origin = int3_scale(int3_add(first, place_at(index)), KARST_BRICK_SIZE);
-            karst_mask scratch;
-            if (!visit(context, origin, solids_mask(solids, chunk_brick(chunk, index), &scratch))) {
+            if (!visit(context, solids, origin, chunk_brick(chunk, index))) {
                 return false;
             }
         }

@@ -25,8 +25,11 @@ typedef struct drawing {
     karst_box voxels;
 } drawing;
 
-static ALWAYS_INLINE bool draw_brick(void *context, karst_int3 origin, const karst_mask *solid) {
+static ALWAYS_INLINE bool draw_brick(void *context, const karst_solids *solids, karst_int3 origin,
+                                     karst_brick brick) {
     const drawing *state = context;
+    karst_mask scratch;
+    const karst_mask *solid = solids_mask(solids, brick, &scratch);
     int32_t under = MAX(state->voxels.min.y - origin.y, 0);
     int32_t over = MAX(origin.y + 8 - state->voxels.max.y, 0);
     uint64_t layers = UINT64_MAX << 8 * under & UINT64_MAX >> 8 * over;
