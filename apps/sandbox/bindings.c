@@ -54,6 +54,7 @@ const binding bindings[] = {
     {"Take the material", "T", NULL, {KEY(T)}, .action = ACTION_PICK},
     {"Headlamp", "L", NULL, {KEY(L)}, .action = ACTION_LAMP},
     {"Back to the start", "Home", NULL, {KEY(HOME)}, .action = ACTION_HOME},
+    {"Save to a file", "F5, Ctrl+S", NULL, {KEY(F5)}, .request = REQUEST_SAVE},
     {"Screenshot", "F2", NULL, {KEY(F2)}, .request = REQUEST_SCREENSHOT},
     {"More or less HUD", "F3", NULL, {KEY(F3)}, .request = REQUEST_HUD},
     {"Full screen", "F11", NULL, {KEY(F11)}, .request = REQUEST_FULL_SCREEN},

@@ -48,6 +48,9 @@ static request handle_chord(controls *input, const SDL_Keysym *key) {
     if (key->sym == SDLK_z || key->sym == SDLK_y) {
         enqueue(input, key->sym == SDLK_y || key->mod & KMOD_SHIFT ? ACTION_REDO : ACTION_UNDO);
     }
+    if (key->sym == SDLK_s) {
+        return REQUEST_SAVE;
+    }
     return key->sym == SDLK_q ? REQUEST_QUIT : REQUEST_NONE;
 }
 

@@ -82,6 +82,9 @@ status trace_frame(const session *run) {
     add_number(object, "frame_ms", series_value(&times->frame, 0));
     add_number(object, "game_ms", series_value(&times->game, 0));
     add_number(object, "gpu_ms", series_value(&times->gpu, 0));
+    uint64_t durable = 0;
+    (void)karst_world_durable(run->view.world, &durable);
+    json_add_count(object, "durable_ops", durable);
     cJSON_AddBoolToObject(object, "hidden", run->screen.is_hidden);
     char *text = cJSON_PrintUnformatted(object);
     bool is_written = fprintf(run->trace, "%s\n", text) >= 0 && fflush(run->trace) == 0;

@@ -16,11 +16,14 @@ const radii quality_radii[] = {
     {2, 4, 160}, {4, 6, 320}, {8, 12, 640}, {12, 18, 640}, {16, 24, 640},
 };
 
-governor governor_start(bool is_software, double period_ms) {
-    if (is_software) {
-        return (governor){1000.0 / 15, 320 * 180, 1, 0, FIRST_PATIENCE};
-    }
-    return (governor){fmax(1000.0 / 60, period_ms), 1280 * 720, 2, 0, FIRST_PATIENCE};
+governor governor_start(device_kind kind, double period_ms) {
+    static const governor starts[] = {
+        [DEVICE_SOFTWARE] = {1000.0 / 15, 320 * 180, .quality = 1},
+        [DEVICE_INTEGRATED] = {1000.0 / 60, 960 * 540, .quality = 2},
+        [DEVICE_DISCRETE] = {1000.0 / 60, 2560 * 1440, .quality = 3},
+    };
+    return (governor){fmax(starts[kind].target_ms, period_ms), starts[kind].pixels,
+                      starts[kind].quality, .patience = FIRST_PATIENCE};
 }
 
 // Falls fast and climbs slowly, with a band between in which the picture holds still.

@@ -16,6 +16,8 @@ typedef struct radii {
 
 extern const radii quality_radii[QUALITY_COUNT];
 
+typedef enum device_kind { DEVICE_SOFTWARE, DEVICE_INTEGRATED, DEVICE_DISCRETE } device_kind;
+
 typedef struct governor {
     double target_ms;
     double pixels; // The most that a frame may trace.
@@ -32,7 +34,7 @@ typedef struct review {
 } review;
 
 // Starts where any device of its kind is playable. `period_ms` is the monitor's, or 0.
-governor governor_start(bool is_software, double period_ms);
+governor governor_start(device_kind kind, double period_ms);
 void governor_review(governor *self, const review *frames);
 
 // The render scale for a window.

@@ -84,6 +84,8 @@ static status grant(session *run, request asked) {
     case REQUEST_HUD:
         run->settings.hud = (run->settings.hud + 1) % HUD_LEVELS;
         break;
+    case REQUEST_SAVE:
+        return is_unattended(&run->settings) ? STATUS_OK : session_save(run);
     case REQUEST_SCREENSHOT:
         run->wants_screenshot = true;
         break;

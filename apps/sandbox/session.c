@@ -105,15 +105,49 @@ status session_enter(session *run, const scene *next) {
     return STATUS_OK;
 }
 
+// For a new file in the working folder.
+static file_name name_file(const session *run, const char *extension) {
+    char stamp[32];
+    time_t now = time(NULL);
+    (void)strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
+    file_name name;
+    (void)snprintf(name.text, sizeof name.text, "karst-%s-%u.%s", stamp, (unsigned)run->frames,
+                   extension);
+    return name;
+}
+
+static void tell_saved(session *run, const char *path) {
+    char message[sizeof run->message];
+    (void)snprintf(message, sizeof message, "Saved %s", path);
+    session_tell(run, message);
+}
+
+status session_save(session *run) {
+    file_name name = name_file(run, "karst");
+    if ((run->set.file ? stage_save(&run->set) : stage_copy(&run->set, name.text)) != STATUS_OK) {
+        session_tell(run, karst_last_error());
+        return STATUS_OK;
+    }
+    if (!run->set.file) {
+        stage_plan *first = &run->settings.plan;
+        run->own_file = name;
+        run->first_scene = run->set.scene;
+        *first = (stage_plan){run->first_scene, .file = run->own_file.text,
+                              .source.threads = first->source.threads};
+        close_scene(run);
+        STEP(open_scene(run, first));
+    }
+    tell_saved(run, run->set.file);
+    return STATUS_OK;
+}
+
 // Frames ------------------------------------------------------------------------------------------
 
 static void take_screenshot(session *run, const karst_frame_desc *frame) {
-    char stamp[32], path[64];
-    time_t now = time(NULL);
-    (void)strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
-    (void)snprintf(path, sizeof path, "karst-%s-%u.png", stamp, (unsigned)run->frames);
-    karst_result result = view_photograph(&run->view, *frame, path);
-    session_tell(run, result == KARST_OK ? path : karst_last_error());
+    file_name name = name_file(run, "png");
+    karst_result result = view_photograph(&run->view, *frame, name.text);
+    tell_saved(run, name.text);
+    tell_failure(run, result);
     run->wants_screenshot = false;
 }
 
@@ -254,7 +288,13 @@ status session_run(session *run) {
     }
     open_stage = NULL;
     status concluded = played == STATUS_OK ? conclude(run) : played;
+    // A file that nothing was played in would only stand in the way of the next try.
+    const char *unused_file =
+        run->set.file && run->frames == 0 && played != STATUS_OK ? run->settings.plan.save : NULL;
     close_scene(run);
+    if (unused_file) {
+        (void)remove(unused_file);
+    }
     karst_overlay_destroy(run->overlay);
     tape_release(&run->tape);
     if (run->trace) {

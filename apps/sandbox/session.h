@@ -20,6 +20,10 @@ typedef struct settings {
     bool autopilot, offscreen, json;
 } settings;
 
+typedef struct file_name {
+    char text[64];
+} file_name;
+
 // Zero it, and fill `settings`.
 typedef struct session {
     settings settings;
@@ -29,6 +33,7 @@ typedef struct session {
     karst_overlay *overlay;
     FILE *trace;
     const scene *first_scene; // The one that settings.plan leads to.
+    file_name own_file;       // That session_save() has made.
 
     controls input;
     tape tape;        // The commands of a run with no player.
@@ -62,6 +67,9 @@ void session_tell(session *run, const char *message);
 
 // Saves and leaves the scene that is being played, and enters another.
 status session_enter(session *run, const scene *next);
+
+// Saves the world. One that has no file moves into a new one, named after the time.
+status session_save(session *run);
 
 // Handles the events that have come since the last frame.
 status session_listen(session *run);

@@ -179,6 +179,11 @@ status stage_save(stage *set) {
     return stored;
 }
 
+status stage_copy(stage *set, const char *path) {
+    STEP(check(playthrough_begin(&set->record, &set->play, set->scene->name)));
+    return check(karst_world_save_as(set->play.world, path, KARST_OPEN_NEW));
+}
+
 void stage_close(stage *set) {
     game_stop(&set->play);
     karst_replay_destroy(set->replay);

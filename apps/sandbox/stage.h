@@ -39,6 +39,10 @@ void stage_tick(stage *set, const command *order);
 
 // Waits until the world and the play-through would survive a crash.
 status stage_save(stage *set);
+
+// Writes a world that has no file to a new one, from which the game can go on.
+status stage_copy(stage *set, const char *path);
+
 void stage_close(stage *set);
 
 #endif

@@ -23,6 +23,13 @@ static status create_renderer(view *self) {
     return check(karst_renderer_create(self->world, &desc, &self->renderer));
 }
 
+static device_kind kind_of(const karst_renderer *renderer) {
+    if (karst_renderer_is_software(renderer)) {
+        return DEVICE_SOFTWARE;
+    }
+    return karst_renderer_is_integrated(renderer) ? DEVICE_INTEGRATED : DEVICE_DISCRETE;
+}
+
 status view_open(view *self) {
     self->timings = allocate(1, sizeof *self->timings);
     while (self->timings->pass_count < MAX_PASSES && karst_pass_name(self->timings->pass_count)) {
@@ -31,8 +38,7 @@ status view_open(view *self) {
     self->stream.size = sizeof self->stream;
     self->mirror.size = sizeof self->mirror;
     STEP(create_renderer(self));
-    self->governor =
-        governor_start(karst_renderer_is_software(self->renderer), display_period_ms(self->screen));
+    self->governor = governor_start(kind_of(self->renderer), display_period_ms(self->screen));
     karst_viewer_desc desc = karst_viewer_defaults();
     return check(karst_viewer_create(self->world, &desc, &self->viewer));
 }

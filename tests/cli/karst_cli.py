@@ -12,6 +12,8 @@ ROOT = Path(__file__).parents[2]
 
 
 class CommandTest(unittest.TestCase):
+    program = "karst"
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
@@ -23,11 +25,11 @@ class CommandTest(unittest.TestCase):
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())
 
-    def karst(self, *arguments, stdin="", env=None, **options):
-        """Runs `karst`. `env` adds to the environment, and other options go to subprocess.run."""
+    def karst(self, *arguments, stdin="", env=None, program=None, **options):
+        """Runs a program. `env` adds to the environment, and other options go to subprocess.run."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         return subprocess.run(
-            [BIN / "karst", *map(str, arguments)],
+            [BIN / (program or self.program), *map(str, arguments)],
             input=stdin,
             cwd=self.folder,
             env=os.environ | (env or {}),

@@ -1,0 +1,93 @@
+"""Runs karst-sandbox, and follows a running one through its trace."""
+
+import json
+import os
+import struct
+import subprocess
+import time
+
+from karst_cli import BIN, CommandTest
+
+SMALL = ("--size", "160x90", "--quality", "lowest")
+UNEDITED = "0" * 16
+PATIENCE = 120  # Seconds. Only a failing test waits this long.
+
+# No test may open a window on the desktop of whoever runs it.
+for variable in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+    os.environ.pop(variable, None)
+
+
+def png_size(path):
+    return list(struct.unpack(">II", path.read_bytes()[16:24]))
+
+
+class Running:
+    def __init__(self, test, program, arguments, env):
+        self.test = test
+        trace = test.folder / "trace.jsonl"
+        trace.write_text("")
+        self.trace = test.enterContext(trace.open())
+        self.process = test.enterContext(
+            subprocess.Popen(
+                [program, *arguments, "--json", "--trace", trace],
+                cwd=test.folder,
+                env=os.environ | env,
+                encoding="utf-8",
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        )
+        test.addCleanup(self.process.kill)
+        self.unread, self.frame = "", None
+        self.until(lambda frame: True)
+
+    def until(self, condition):
+        """Gives the newest frame, as soon as one meets the condition."""
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            *lines, self.unread = (self.unread + self.trace.read()).split("\n")
+            if lines:
+                self.frame = json.loads(lines[-1])
+                if condition(self.frame):
+                    return self.frame
+            elif self.process.poll() is not None:
+                self.test.fail(f"the sandbox ended: {self.process.stderr.read()}")
+            time.sleep(0.005)
+        return self.test.fail(f"still waiting, at {self.frame}")
+
+    def until_has(self, **values):
+        return self.until(lambda frame: values.items() <= frame.items())
+
+    def until_changes(self, key, was):
+        return self.until(lambda frame: frame[key] != was[key])
+
+    def settle(self):
+        """Lets the input so far take effect: a quarter of a second of game, and a few frames."""
+        was = self.until(lambda frame: True)
+        return self.until(
+            lambda now: now["ticks"] > was["ticks"] + 15 and now["frames"] > was["frames"] + 4
+        )
+
+    def ends(self, status=0):
+        """Gives the figures, if there are any, and the notes."""
+        output, notes = self.process.communicate(timeout=PATIENCE)
+        self.test.assertEqual(self.process.returncode, status, notes)
+        self.test.assertNotIn("Sanitizer", notes)
+        return json.loads(output or "null"), notes
+
+
+class SandboxTest(CommandTest):
+    program = "karst-sandbox"
+
+    def start(self, *arguments, program=BIN / "karst-sandbox", env=None):
+        return Running(self, program, arguments, env or {})
+
+    def replay(self, world, *options):
+        figures = self.json("--replay", world, *SMALL, *(options or ("--frames", 2)))
+        self.assertTrue(figures["matches"])
+        return figures
+
+    def assert_same_end(self, first, second):
+        for key in ("hash", "ops", "eye", "yaw", "pitch", "mined"):
+            self.assertEqual(first[key], second[key], key)

@@ -1,0 +1,153 @@
+"""The sandbox without a display: scenes, scripts, play-throughs, and what it refuses."""
+
+import contextlib
+import shutil
+import signal
+import sqlite3
+import unittest
+
+from karst_sandbox import SMALL, UNEDITED, SandboxTest, png_size
+
+PLAY = """\
+0.3 forward dig turn 40 tilt -20
+0.2 undo
+0.3 fill material 4 shape turn -30
+0.4 forward run
+"""
+
+
+class Scenes(SandboxTest):
+    def test_every_scene_plays_itself_and_replays(self):
+        names = [line.split()[0] for line in self.succeeds("--list-scenes").stdout.splitlines()]
+        self.assertEqual(names, list(self.json("--list-scenes")["scenes"]))
+        ends = {}
+        for name in names:
+            with self.subTest(name):
+                outputs = ("--screenshot", f"{name}.png", "--save", f"{name}.karst")
+                end = self.json("--scene", name, "--autopilot", "--frames", 4, *SMALL, *outputs)
+                self.assertEqual((end["scene"], end["frames"]), (name, 4))
+                self.assertGreater(end["passes_ms"]["hit"], 0)
+                self.assertEqual(png_size(self.folder / f"{name}.png"), [160, 90])
+                self.assert_same_end(self.replay(f"{name}.karst", "--frames", 1), end)
+                ends[name] = end
+
+        self.assertLess(ends["level"]["mined"]["lantern"], 0)
+        self.assertGreater(ends["cave"]["mined"]["rock"], 500_000)
+        self.assertLess(ends["terrain"]["mined"]["brick"], 0)
+        _, height, along = ends["course"]["eye"]
+        self.assertTrue(height > 36 and -348 < along < -318, "it stands on the last pillar")
+        self.assertLess(ends["flight"]["eye"][0], -12_000, "no mountain has stopped it")
+
+    def test_a_source_is_shown_from_a_place_in_the_air(self):
+        end = self.json("cave:7", "--autopilot", "--frames", 1, *SMALL)
+        self.assertEqual((end["scene"], end["flying"]), ("visit", True))
+        self.assertGreater(end["mined"]["rock"], 0)
+
+
+class PlayThroughs(SandboxTest):
+    def play(self, *arguments, script=PLAY):
+        return self.json("--script", "-", *SMALL, *arguments, stdin=script)
+
+    def test_the_end_does_not_depend_on_the_frame_rate_or_the_workers(self):
+        played = self.play("--scene", "cave", "--save", "a.karst")  # In real time.
+        self.assertEqual(played["ticks"], 72)
+        self.assertNotEqual(played["hash"], UNEDITED)
+        self.assert_same_end(self.replay("a.karst", "--frames", 1, "--threads", 1), played)
+        self.assert_same_end(self.replay("a.karst", "--frames", 30, "--threads", 4), played)
+        self.assertTrue(self.json("replay", "a.karst", program="karst")["matches"])
+
+    def test_a_world_file_goes_on_where_it_was_left(self):
+        whole = self.play("--frames", 1, script=PLAY + "0 undo\n" + PLAY)
+        self.play("--frames", 1, "--save", "a.karst")
+        resumed = self.play("a.karst", "--frames", 1, script="0 undo\n" + PLAY)
+        self.assert_same_end(resumed, whole)
+        self.assertEqual(self.replay("a.karst")["ticks"], whole["ticks"])
+
+        # An edit from outside starts a new play-through.
+        self.succeeds("edit", "a.karst", "-", stdin="carve sphere 600 100 700 9", program="karst")
+        last = self.play("a.karst", "--frames", 1, script="0.5 undo back")
+        self.assertEqual(last["hash"], whole["hash"])
+        self.assertEqual(self.replay("a.karst")["ticks"], 30)
+
+    def test_a_signal_in_mid_stroke_saves_everything(self):
+        self.write("dig.txt", "600 dig turn 6000")
+        for number in (signal.SIGINT, signal.SIGTERM):
+            game = self.start("--script", "dig.txt", "--save", "a.karst", "--force", *SMALL)
+            game.until(lambda frame: frame["mined"])
+            game.process.send_signal(number)
+            self.assert_same_end(game.ends()[0], self.replay("a.karst"))
+
+    def test_a_killed_sandbox_leaves_a_play_through_that_replays(self):
+        self.write("dig.txt", "600 dig turn 6000")
+        game = self.start("--script", "dig.txt", "--save", "a.karst", *SMALL)
+        game.until(lambda frame: frame["ticks"] > 30 and frame["durable_ops"] > 8)
+        game.process.kill()
+        game.ends(status=-signal.SIGKILL)
+        self.assertGreater(self.replay("a.karst")["ops"], 4)
+
+    def test_a_damaged_replay_is_refused_and_its_world_still_opens(self):
+        played = self.play("--frames", 1, "--save", "sound.karst", script=PLAY + "5")
+        for change in (
+            "DELETE FROM blobs WHERE key = ?",
+            "UPDATE blobs SET value = substr(value, 1, 30) WHERE key = ?",
+        ):
+            path = shutil.copy(self.folder / "sound.karst", self.folder / "bad.karst")
+            with contextlib.closing(sqlite3.connect(path)) as file, file:
+                self.assertEqual(file.execute(change, [b"\0sandbox/play/0"]).rowcount, 1)
+            self.refuses(1, "bad.karst: the play-through", "--replay", "bad.karst")
+            self.assertEqual(self.json("bad.karst", "--frames", 1, *SMALL)["hash"], played["hash"])
+
+        sound = (self.folder / "sound.karst").read_bytes()
+        self.refuses(1, "cut.karst", "--replay", self.write("cut.karst", sound[:5000]))
+        self.refuses(1, "text.karst", "--replay", self.write("text.karst", "1 forward\n" * 99))
+        self.refuses(1, "missing.karst", "--replay", "missing.karst")
+        self.succeeds("new", "new.karst", "--from", "solid", program="karst")
+        self.refuses(1, "holds no play-through", "--replay", "new.karst")
+
+
+class BadInput(SandboxTest):
+    def test_no_display(self):
+        self.refuses(1, "there is no display", "--save", "a.karst")
+
+    def test_a_command_line_that_makes_no_sense(self):
+        self.write("a.karst", "mine")
+        self.refuses(1, "unknown scene 'moon'", "--scene", "moon")
+        self.refuses(1, "unknown source 'moon'", "moon", "--frames", 1)
+        self.refuses(1, "a.karst exists", "--save", "a.karst", "--frames", 1)
+        self.refuses(1, "8192", "--size", "9000x10")
+        self.refuses(1, "scale", "--scale", 0)
+        self.refuses(1, "nowhere", "--screenshot", "nowhere/a.png")
+        self.refuses(1, "no such", "--device", "no such", "--frames", 1, "--save", "b.karst")
+        self.refuses(2, "only one of", "--autopilot", "--replay", "a.karst")
+        self.refuses(2, "its own world", "--replay", "a.karst", "--scene", "cave")
+        self.refuses(2, "named twice", "--replay", "a.karst", "--trace", "./a.karst")
+        self.assertEqual((self.folder / "a.karst").read_text(), "mine")
+
+    def test_a_bad_script_names_its_line(self):
+        for line, words in {
+            "1 foward": "unknown word 'foward'",
+            "forward 1": "the time in seconds",
+            "1,5 forward": "decimal comma",
+            "-1 back": "from 0 to",
+            "1 turn": "the angle is missing",
+            "1 dig fill": "'fill' clashes",
+            "1 material 0": "from 1 to",
+            "0" + " undo" * 65: "limit of 64 actions",
+            "279620": "limit of 16777216 ticks",
+        }.items():
+            with self.subTest(line):
+                name = self.write("play.txt", f"# Walks.\n1 forward\n{line}\n")
+                self.refuses(1, "play.txt:3: ", "--script", name, "--save", "a.karst")
+                self.refuses(1, words, "--script", name)
+
+    def test_a_script_reads_the_same_as_windows_saves_it(self):
+        saved = PLAY.upper().replace(" ", "\t").replace("\n", "\r\n").rstrip().encode("utf-16")
+        ends = [
+            self.json("--script", self.write("play.txt", text), "--frames", 1, *SMALL)
+            for text in (PLAY, saved)
+        ]
+        self.assert_same_end(*ends)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,179 @@
+"""The sandbox in a window of its own X server, under real key and mouse events and a gamepad."""
+
+import math
+import os
+import subprocess
+import unittest
+
+from karst_cli import BIN
+from karst_sandbox import PATIENCE, UNEDITED, SandboxTest, png_size
+
+RIGGED = BIN.parent / "tests" / "karst-sandbox-rigged"
+FULL = 32767
+
+
+class Window(SandboxTest):
+    def setUp(self):
+        super().setUp()
+        self.server = self.enterContext(
+            subprocess.Popen(
+                ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp"],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                encoding="utf-8",
+            )
+        )
+        self.addCleanup(self.server.terminate)
+        self.env = {"DISPLAY": ":" + self.server.stdout.readline().strip()}
+
+    def xdotool(self, *arguments):
+        return subprocess.check_output(
+            ["xdotool", *map(str, arguments)], env=os.environ | self.env, timeout=PATIENCE
+        )
+
+    def open(self, *arguments, **options):
+        small = ("--size", "320x180", "--quality", "lowest", "--scale", "0.25")
+        game = self.start("--scene", "course", *small, *arguments, env=self.env, **options)
+        self.window = int(self.xdotool("search", "--sync", "--name", "^Karst: course$"))
+        self.xdotool("mousemove", "--window", self.window, 160, 90)
+        self.xdotool("windowfocus", "--sync", self.window)
+        game.settle()
+        return game
+
+    def look_down_and_dig(self, game):
+        """Keeps the button down."""
+        before = game.frame
+        self.xdotool("mousemove_relative", 0, 150)
+        game.until(lambda frame: frame["pitch"] < -10)
+        self.xdotool("mousedown", 1)
+        return game.until_changes("hash", before)
+
+    def test_a_play_through_with_keys_and_mouse_replays_to_the_same_end(self):
+        game = self.open("--save", "play.karst")
+        start = game.frame
+
+        self.xdotool("keydown", "w")
+        game.until(lambda frame: frame["eye"][2] < start["eye"][2] - 5)
+        self.xdotool("keyup", "w")
+        self.look_down_and_dig(game)
+        self.xdotool("mousemove_relative", 300, 0)
+        game.until(lambda frame: frame["yaw"] > 30 and frame["ops"] > start["ops"] + 1)
+        self.xdotool("mouseup", 1)
+        dug = game.settle()
+        self.assertGreater(sum(dug["mined"].values()), 0)
+
+        self.xdotool("key", "ctrl+z")
+        game.until_has(hash=start["hash"], mined={})
+        self.xdotool("key", "x")
+        game.until_has(hash=dug["hash"], mined=dug["mined"])
+
+        self.xdotool("key", "4", "b", "click", 5)
+        game.until_has(material="brick", shape="box", radius=8)
+        self.xdotool("click", 2)
+        game.until(lambda frame: frame["mined"].get("brick", 0) < 0)
+
+        self.xdotool("windowsize", self.window, 400, 250)
+        game.until_has(size=[400, 250])
+        self.xdotool("key", "F2")
+        game.until(lambda frame: list(self.folder.glob("karst-*.png")))
+        self.assertEqual(png_size(next(self.folder.glob("karst-*.png"))), [400, 250])
+
+        self.xdotool("key", "Escape", "Escape")
+        played, notes = game.ends()
+        self.assertIn("saved play.karst", notes)
+        self.assert_same_end(self.replay("play.karst"), played)
+
+    def test_a_gamepad_that_is_plugged_in_later_does_it_all(self):
+        game = self.open("--save", "play.karst", program=RIGGED)
+        start = game.frame
+
+        def send(*lines):
+            print(*lines, sep="\n", file=game.process.stdin, flush=True)
+
+        def press(*names):
+            for name in names:
+                send(f"button {name} 1", f"button {name} 0")
+
+        def release_triggers():
+            send(f"axis lefttrigger {-FULL - 1}", f"axis righttrigger {-FULL - 1}")
+
+        send("plug")
+        release_triggers()
+        send("axis lefty -6000", "axis rightx 6000")
+        press("y")
+        game.until_has(flying=True)
+        resting = game.settle()
+        self.assertEqual((resting["eye"], resting["yaw"]), (start["eye"], start["yaw"]))
+
+        send(f"axis leftx {FULL}")
+        game.until(lambda frame: frame["eye"][0] > start["eye"][0] + 5)
+        send("axis leftx 0", "axis rightx 0", "axis lefty 0", "axis righty 18000")
+        game.until(lambda frame: frame["pitch"] < -12)
+        send("axis righty 0")
+
+        send(f"axis righttrigger {FULL}")
+        game.until_changes("hash", start)
+        release_triggers()
+        press("leftshoulder")
+        game.until_has(hash=start["hash"])
+        press("dpright", "dpdown", "rightstick")
+        game.until_has(material="ore", radius=8, shape="box")
+        send(f"axis lefttrigger {FULL}")
+        game.until(lambda frame: frame["mined"].get("ore", 0) < 0)
+
+        send("axis rightx 20000", "unplug", "plug")
+        release_triggers()
+        press("y")
+        game.until_has(flying=False)
+        unplugged, later = game.settle(), game.settle()
+        self.assertEqual((later["yaw"], later["ops"]), (unplugged["yaw"], unplugged["ops"]))
+
+        press("start", *["dpup"] * 4, "a")  # From the fourth scene, round to the last row: Quit.
+        played, _ = game.ends()
+        self.assert_same_end(self.replay("play.karst"), played)
+
+    def test_a_world_that_is_saved_on_the_way_outlasts_a_visit_to_another_scene(self):
+        game = self.open()
+        self.look_down_and_dig(game)
+        self.xdotool("mouseup", 1)
+        dug = game.settle()
+        self.xdotool("key", "F5", "Tab", "Up", "Up", "Return")
+        game.until_has(scene="cave", hash=UNEDITED)
+        self.xdotool("key", "Tab", "Down", "Down", "Return")
+        game.until_has(scene="course", hash=dug["hash"], mined=dug["mined"])
+        self.xdotool("key", "z")
+        game.until_has(mined={})
+        self.xdotool("key", "ctrl+q")
+        played, _ = game.ends()
+        (world,) = self.folder.glob("karst-*.karst")
+        self.assert_same_end(self.replay(world), played)
+
+    def test_it_outlives_a_hidden_window_and_a_lost_device_and_saves_when_it_gives_up(self):
+        game = self.open("--save", "play.karst", program=RIGGED)
+        dug = self.look_down_and_dig(game)
+        self.xdotool("mouseup", 1, "windowunmap", self.window)
+        game.until_has(hidden=True)
+        self.xdotool("windowmap", self.window)
+        game.until_has(hidden=False)
+
+        print("lose device 1", file=game.process.stdin, flush=True)
+        game.settle()
+        self.assertGreater(game.settle()["gpu_ms"], 0)
+
+        print("lose device 100", file=game.process.stdin, flush=True)
+        _, notes = game.ends(status=1)
+        self.assertEqual(notes.count("the GPU was lost; starting the renderer again"), 3)
+        self.assertIn("the graphics device keeps failing: the GPU was lost", notes)
+        self.assertGreaterEqual(self.replay("play.karst")["ops"], dug["ops"])
+
+    def test_the_world_is_saved_when_the_display_goes_away_in_mid_stroke(self):
+        game = self.open("--save", "play.karst")
+        dug = self.look_down_and_dig(game)
+        self.server.terminate()
+        _, notes = game.ends(status=1)
+        self.assertRegex(notes, "the display has gone|saved play.karst")
+        self.assertGreaterEqual(self.replay("play.karst")["ticks"], dug["ticks"])
+
+
+if __name__ == "__main__":
+    unittest.main()
