@@ -15,6 +15,7 @@ if(TARGET karst::render)
     karst_add_bench(walk overlay)
 endif()
 karst_add_bench(walk characters)
+karst_add_bench(stream saves)
 
 if(KARST_BENCH_PEERS)
     enable_language(CXX)

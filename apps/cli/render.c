@@ -59,7 +59,7 @@ static status load_view(karst_world *world, const karst_camera *camera) {
         box = clip_to(bounds, around(eye, VIEW_ACROSS, VIEW_UP));
     }
     karst_progress progress = progress_bar("loading");
-    STEP(check(karst_world_load(world, box, &progress)));
+    STEP(check_past_damage(karst_world_load(world, box, &progress)));
 
     karst_material material;
     if (karst_world_get(world, eye, &material) == KARST_OK && material != KARST_AIR) {

@@ -128,7 +128,9 @@ static void try_yaws(search *state, karst_int3 at, double distance, int pitch) {
 }
 
 static status load(const search *state, karst_box box) {
-    return check(karst_world_load(state->world, clip_to(state->bounds, box), NULL));
+    // Damaged chunks stay unloaded, and whoever loads the view names them.
+    karst_result result = karst_world_load(state->world, clip_to(state->bounds, box), NULL);
+    return result == KARST_ERROR_FORMAT ? STATUS_OK : check(result);
 }
 
 static status circle_subject(search *state, karst_box box) {

@@ -47,6 +47,12 @@ static inline status check(karst_result result) {
     return result == KARST_OK ? STATUS_OK : FAILED("%s", karst_last_error());
 }
 
+// The same for a load that can do without damaged chunks, which then get only a note.
+static inline status check_past_damage(karst_result result) {
+    status outcome = check(result);
+    return result == KARST_ERROR_FORMAT ? STATUS_OK : outcome;
+}
+
 // Sends on what was printed, and fails if stdout is closed or full.
 status flush_output(void);
 

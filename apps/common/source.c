@@ -4,13 +4,14 @@
 #include "common/edits.h"
 #include "common/places.h"
 
+#include <karst/history.h>
 #include <karst/save.h>
 
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { DEFAULT_SEED = 1 };
+enum { DEFAULT_SEED = 1, RECENT_OPS = 32 };
 
 argument source_operand(source_options *options) {
     return operand("SOURCE", &options->name, "The world");
@@ -160,6 +161,28 @@ static status set_materials(source *opened, const char *path) {
     return STATUS_OK;
 }
 
+static bool keep_bounds(void *bounds, const karst_record *record) {
+    const karst_op *op = record->op;
+    if (op) {
+        int32_t reach = 1 + (int32_t)(op->radius >> KARST_FIXED_BITS);
+        karst_point end = op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
+        *(karst_box *)bounds =
+            joined(around(voxel_at(op->a), reach, reach), around(voxel_at(end), reach, reach));
+    }
+    return true;
+}
+
+// Where the newest shape in a file's log lies; empty if there is none near its end.
+static karst_box newest_shape(karst_world *world) {
+    karst_history history = {.size = sizeof history};
+    karst_box bounds = {0};
+    if (karst_world_history(world, &history) == KARST_OK) {
+        uint64_t after = history.sequence > RECENT_OPS ? history.sequence - RECENT_OPS : 0;
+        (void)karst_world_read_log(world, after, keep_bounds, &bounds);
+    }
+    return bounds;
+}
+
 static status open_file(source *opened, const source_options *options, bool writable) {
     opened->desc = desc_with_threads(options);
     STEP(
@@ -171,6 +194,9 @@ static status open_file(source *opened, const source_options *options, bool writ
 status source_open(source *opened, const source_options *options) {
     if (is_world_file(options->name)) {
         STEP(open_file(opened, options, options->writable));
+        if (!options->edits) {
+            opened->edited = opened->last_edited = newest_shape(opened->world);
+        }
     } else {
         STEP(source_describe(opened, options));
         STEP(check(karst_world_create(&opened->desc, &opened->world)));

@@ -31,7 +31,8 @@ typedef struct source {
     karst_world_desc desc;
     karst_material_table *materials; // For a built-in world, what `desc` points into.
     karst_world *world;
-    // Around what `edits` changed: all ops, and the last that changed anything. Otherwise empty.
+    // Around what `edits` changed: all ops, and the last that changed anything. Without
+    // `edits`, both are around the newest shape in a file's log. Otherwise empty.
     karst_box edited, last_edited;
 } source;
 

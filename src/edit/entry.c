@@ -95,8 +95,9 @@ static void take_shape(karst_reader *reader, karst_shape shape, const karst_id_m
         op->b = take_offset(reader, op->a);
     }
     if (shape != KARST_SHAPE_BOX) {
-        op->radius = take_bounded(reader, KARST_MAX_OP_SIZE * KARST_FIXED_ONE);
+        op->radius = take_bounded(reader, UINT32_MAX);
     }
+    reader_expect(reader, karst_op_check(op) == KARST_OK);
 }
 
 // An earlier op, or 0 for none, is written as the distance back to it.

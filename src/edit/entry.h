@@ -14,7 +14,7 @@ typedef struct karst_entry {
     karst_record_kind kind;
     uint64_t sequence, tick;
     bool joins_stroke;
-    karst_op op;              // A shape other than a tool.
+    karst_op op;              // A checked shape other than a tool.
     karst_material material;  // The id of `desc`.
     karst_material_desc desc; // What a material becomes.
     uint64_t target;          // The newest op that is taken back.

@@ -130,6 +130,15 @@ static bool entry_is_sound(checker *work, uint64_t sequence) {
            bricks_are_sound(work, image.is_missing ? entry.pieces : image.after);
 }
 
+static karst_result check_entries(checker *work, uint64_t first, uint64_t last) {
+    for (uint64_t sequence = first; sequence <= last; sequence++) {
+        if (!entry_is_sound(work, sequence)) {
+            return FAIL(KARST_ERROR_FORMAT, "op %" PRIu64 " in the log is malformed", sequence);
+        }
+    }
+    return KARST_OK;
+}
+
 static karst_result check_log(checker *work, const karst_state *state) {
     uint64_t read[TAPE_COUNT] = {0}; // The last op of each tape's latest row, sound or not.
     for (uint64_t sequence = state->base + 1; sequence <= state->sequence;) {
@@ -140,12 +149,8 @@ static karst_result check_log(checker *work, const karst_state *state) {
             }
         }
         uint64_t last = MIN(state->sequence, MIN(read[TAPE_RECORDS], read[TAPE_IMAGES]));
-        for (uint64_t next = sequence; next <= last && run_holds(&work->runs[TAPE_RECORDS], next);
-             next++) {
-            if (!entry_is_sound(work, next)) {
-                TRY(note(work,
-                         FAIL(KARST_ERROR_FORMAT, "op %" PRIu64 " in the log is malformed", next)));
-            }
+        if (run_holds(&work->runs[TAPE_RECORDS], sequence)) {
+            TRY(note(work, check_entries(work, sequence, last)));
         }
         advance(work, last + 1 - sequence);
         sequence = last + 1;

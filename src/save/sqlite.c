@@ -236,6 +236,17 @@ static void attempt(karst_connection *connection, const char *sql) {
     karst_failure_raise(&earlier);
 }
 
+// Commits go on working in a file that has lost its name, but nobody would find them.
+static karst_result check_in_place(sqlite_storage *storage) {
+    int has_moved = 0;
+    if (storage->is_logged) {
+        sqlite3_file_control(storage->writer.database, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    }
+    return has_moved
+               ? FAIL(KARST_ERROR_IO, "%s has been moved or deleted while in use", storage->label)
+               : KARST_OK;
+}
+
 static karst_result end(karst_storage *calls, karst_result result) {
     sqlite_storage *storage = (sqlite_storage *)calls;
     if (result == KARST_OK) {
@@ -245,7 +256,7 @@ static karst_result end(karst_storage *calls, karst_result result) {
         attempt(&storage->writer, "ROLLBACK"); // Some failures have rolled back already.
         return result;
     }
-    return storage->is_draft ? publish_draft(storage) : KARST_OK;
+    return storage->is_draft ? publish_draft(storage) : check_in_place(storage);
 }
 
 static karst_result verify(karst_storage *calls) {

@@ -99,10 +99,13 @@ TEST(each_allocation_failing_in_turn_loses_and_leaks_nothing) {
 static karst_result read_everything(const char *path, const karst_world_desc *desc,
                                     karst_world **world, karst_replay **replay) {
     size_t size;
+    char copy[400];
+    (void)snprintf(copy, sizeof copy, "%s.copy", path);
     karst_result result = karst_world_open(path, KARST_OPEN_READ_ONLY, desc, world);
     result = result ? result : karst_world_undo(*world, NULL);
     result = result ? result : karst_world_get_blob(*world, "score", NULL, 0, &size);
     result = result ? result : karst_world_check(*world, NULL);
+    result = result ? result : karst_world_save_as(*world, copy, KARST_OPEN_REPLACE);
     result = result ? result : karst_replay_create(*world, replay);
     return result ? result : karst_replay_step(*replay, UINT64_MAX, NULL);
 }
@@ -167,6 +170,27 @@ TEST(a_full_disk_is_reported_and_all_is_saved_once_there_is_room) {
     folder_destroy(&place);
 }
 
+TEST(a_file_that_is_deleted_while_in_use_is_reported_and_can_be_saved_anew) {
+    faulty_disk_install();
+    folder place = folder_create();
+    folder rescue = folder_create();
+    karst_world_desc desc = quiet_rock();
+    karst_world *world = must_open(place.world, KARST_OPEN_NEW, &desc);
+    course_run(world, 10);
+    assert_ok(karst_world_flush(world));
+    assert_int_equal(unlink(place.world), 0);
+    for (uint64_t until = 20; until <= 30; until += 10) {
+        course_run(world, until);
+        assert_fails(karst_world_flush(world), KARST_ERROR_IO, "moved or deleted");
+    }
+    course_run(world, 40);
+    assert_ok(karst_world_save_as(world, rescue.world, KARST_OPEN_NEW));
+    karst_world_destroy(world);
+    assert_holds_course(rescue.world, 40);
+    folder_destroy(&place);
+    folder_destroy(&rescue);
+}
+
 static void copy_synced(const folder *from, const folder *to, const char *suffix) {
     char path[400];
     (void)snprintf(path, sizeof path, "%s%s.synced", from->world, suffix);
@@ -202,6 +226,7 @@ int main(void) {
         cmocka_unit_test(each_allocation_failing_in_turn_loses_and_leaks_nothing),
         cmocka_unit_test(running_out_of_memory_while_reading_is_never_taken_for_damage),
         cmocka_unit_test(a_full_disk_is_reported_and_all_is_saved_once_there_is_room),
+        cmocka_unit_test(a_file_that_is_deleted_while_in_use_is_reported_and_can_be_saved_anew),
         cmocka_unit_test(what_a_flush_acknowledges_has_been_synced_and_so_survives_a_power_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

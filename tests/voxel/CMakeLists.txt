@@ -1,2 +1,3 @@
 karst_add_test(brick LIBRARIES karst::world)
 karst_add_test(cast LIBRARIES karst::world)
+karst_add_test(codec)
