@@ -40,7 +40,7 @@ static status print_verdict(const char *path, const cJSON *problems, bool json) 
     for (const cJSON *problem = problems->child; problem && !json; problem = problem->next) {
         printf("%s\n", problem->valuestring);
     }
-    if (count == 0) {
+    if (!problems->child) {
         return STATUS_OK;
     }
     STEP(flush_output());

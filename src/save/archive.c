@@ -80,7 +80,7 @@ static karst_result match_ids(karst_archive *archive, const karst_materials *tab
         return FAIL_MEMORY();
     }
     karst_material *to_file = archive->id_tables;
-    karst_material *from_file = to_file + table->count;
+    karst_material *from_file = archive->ids_back = to_file + table->count;
     size_t next = 1;
     for (; next < archive->materials.count; next++) {
         const char *name = archive->materials.items[next].name;

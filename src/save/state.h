@@ -40,6 +40,7 @@ struct karst_archive {
     uint64_t delay; // In nanoseconds, from a change to its save.
     size_t history_bytes;
     karst_material *id_tables; // To the file's ids, and back; NULL in a new world.
+    karst_material *ids_back;  // The second half of those.
     uint32_t mapped_ids;
     karst_bytes origin_row;
     karst_bytes first_materials; // The row that a new world starts with.
@@ -78,8 +79,8 @@ static inline karst_id_map ids_to_file(const karst_archive *archive) {
 }
 
 static inline karst_id_map ids_from_file(const karst_archive *archive) {
-    return (karst_id_map){archive->id_tables ? archive->id_tables + archive->mapped_ids : NULL,
-                          archive->mapped_ids, (uint32_t)archive->materials.count};
+    return (karst_id_map){archive->ids_back, archive->mapped_ids,
+                          (uint32_t)archive->materials.count};
 }
 
 karst_layers karst_archive_layers(karst_archive *archive);

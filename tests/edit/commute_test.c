@@ -49,9 +49,9 @@ TEST(ops_that_are_said_to_commute_do_in_a_world_where_others_do_not) {
     specks.is_uniform = NULL;
     specks.fill = fill_with_specks;
     karst_world *world = make_world(&specks, around_zero(64));
-    for (karst_material id = KARST_ROCK; id <= KARST_CRYSTAL; id++) {
+    for (uint32_t id = KARST_ROCK; id <= KARST_CRYSTAL; id++) {
         karst_material_desc desc = karst_material_defaults();
-        assert_ok(karst_world_get_material(world, id, &desc));
+        assert_ok(karst_world_get_material(world, (karst_material)id, &desc));
         desc.hardness = id;
         assert_ok(karst_world_set_material(world, &desc, NULL));
     }
