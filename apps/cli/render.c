@@ -6,6 +6,7 @@
 #include "common/source.h"
 
 #include <karst/render.h>
+#include <karst/stream.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -14,9 +15,7 @@
 
 enum {
     MAX_FRAMES = 100000,
-    LOADED_WHOLE_CHUNKS = 1 << 14, // Of a larger world, only a box around the eye is loaded.
-    VIEW_ACROSS = 768,
-    VIEW_UP = 384,
+    LOADED_WHOLE_CHUNKS = 1 << 14, // A larger world is streamed around the eye.
 };
 
 typedef struct render_run {
@@ -50,16 +49,26 @@ static status check_request(const render_run *run) {
     return check(karst_check_output(run->depth_path));
 }
 
-static status load_view(karst_world *world, const karst_camera *camera) {
+static status load_view(karst_world *world, const karst_frame_desc *frame) {
+    const karst_camera *camera = &frame->camera;
     karst_box bounds;
     karst_world_bounds(world, &bounds);
     karst_int3 eye = voxel_at(camera->eye);
-    karst_box box = bounds;
-    if (chunks_in(bounds) > LOADED_WHOLE_CHUNKS) {
-        box = clip_to(bounds, around(eye, VIEW_ACROSS, VIEW_UP));
-    }
     karst_progress progress = progress_bar("loading");
-    STEP(check_past_damage(karst_world_load(world, box, &progress)));
+    if (chunks_in(bounds) <= LOADED_WHOLE_CHUNKS) {
+        STEP(check_past_damage(karst_world_load(world, bounds, &progress)));
+    } else {
+        karst_viewer_desc desc = karst_viewer_defaults();
+        desc.position = camera->eye;
+        if (frame->height <= 720) {
+            // Cells then span as many pixels as the defaults' do at 1080p.
+            desc.detail_radius = 12;
+            desc.mip_radius = 16;
+        }
+        karst_viewer *viewer;
+        STEP(check(karst_viewer_create(world, &desc, &viewer)));
+        STEP(check_past_damage(karst_world_load_wanted(world, &progress)));
+    }
 
     karst_material material;
     if (karst_world_get(world, eye, &material) == KARST_OK && material != KARST_AIR) {
@@ -174,7 +183,7 @@ static status render(render_run *run) {
         run->wish.aspect = (float)run->frame.width / (float)run->frame.height;
         STEP(frame_world(world, &run->wish, &run->frame.camera));
     }
-    STEP(load_view(world, &run->frame.camera));
+    STEP(load_view(world, &run->frame));
     STEP(draw_frames(run));
     STEP(write_images(run));
     (run->json ? print_json : print_notes)(run);

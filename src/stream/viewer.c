@@ -34,7 +34,8 @@ karst_result karst_viewer_read(const karst_viewer_desc *theirs, karst_viewer_des
     if ((uint32_t)desc->shape > KARST_SHELL_CUBE) {
         return FAIL(KARST_ERROR_ARGUMENT, "a viewer's shape must be a sphere or a cube");
     }
-    double length = hypot(hypot(desc->facing[0], desc->facing[1]), desc->facing[2]);
+    double length =
+        hypot(hypot((double)desc->facing[0], (double)desc->facing[1]), (double)desc->facing[2]);
     if (!isfinite(length)) {
         return FAIL(KARST_ERROR_ARGUMENT, "a viewer's facing must be finite");
     }
@@ -59,8 +60,7 @@ static int32_t reach_of(const karst_viewer_desc *desc, int32_t level, float scal
     int32_t detail = MAX((int32_t)((float)whole_detail * scale), KARST_CHUNK_SIZE);
     int32_t mips = MAX((int32_t)((float)whole_mips * scale), detail);
     if (level <= 2) {
-        const int32_t reaches[] = {detail, detail + (mips - detail) / 8, mips};
-        return reaches[level];
+        return level == 2 ? mips : detail + level * (mips - detail) / 8;
     }
     if (far == whole_mips) {
         return mips;

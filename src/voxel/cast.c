@@ -71,12 +71,12 @@ static int64_t travel(const walk *w, int axis, int64_t steps) {
 static void leave_cube(walk *w, int shift) {
     int32_t last = (1 << shift) - 1;
     int64_t exits[3];
-    int axis = -1;
+    int axis = 0;
     for (int a = 0; a < 3; a++) {
         int32_t at = coordinate(w, a);
         exits[a] = w->steps[a] + 1 + ((w->sign[a] > 0 ? ~at : at) & last);
-        if (w->speed[a] != 0 && (axis < 0 || travel(w, a, exits[a]) * w->speed[axis] <
-                                                 travel(w, axis, exits[axis]) * w->speed[a])) {
+        // Travels are positive, so an axis without speed never comes first.
+        if (travel(w, a, exits[a]) * w->speed[axis] < travel(w, axis, exits[axis]) * w->speed[a]) {
             axis = a;
         }
     }
