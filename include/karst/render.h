@@ -26,8 +26,7 @@ typedef struct karst_renderer_desc {
     // device's memory if that is less.
     uint64_t mirror_bytes;
     // How far from the eye the mirror reaches, in chunks of level 0, up to KARST_MAX_MIRROR_RADIUS.
-    // Coarser levels reach as far as goes with it. The default, 31, holds all that a viewer can
-    // want.
+    // Coarser levels reach in proportion. The default, 31, holds all that a viewer can want.
     uint32_t mirror_radius;
     // The time that a frame may spend on uploads, on the calling thread. 500 by default. Edits go
     // up in the frame that finds them, whatever they cost; loaded chunks wait, nearest first.

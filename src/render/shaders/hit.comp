@@ -1,4 +1,4 @@
-// Primary visibility: walks each pixel's ray through the runs of its tile's beam, into the G-buffer.
+// Primary visibility: walks each ray through the runs of its tile's beam, and fills the G-buffer.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"

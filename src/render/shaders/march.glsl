@@ -147,7 +147,8 @@ bool walk_region(inout Ray ray, Region region, float end, inout float time, inou
 }
 
 bool is_in_bounds(ivec3 voxel) {
-    return all(greaterThanEqual(voxel, frame.bounds_low)) && all(lessThan(voxel, frame.bounds_high));
+    return all(greaterThanEqual(voxel, frame.bounds_low)) &&
+           all(lessThan(voxel, frame.bounds_high));
 }
 
 ivec3 walker_voxel(Ray ray) {

@@ -10,7 +10,7 @@ const uint PIECES = 32;
 const float GOLDEN_ANGLE = 2.39996323;
 const float REACH_METRES = 60;
 
-// A workgroup takes one ray, in pieces, since so few whole rays would leave the GPU waiting on them.
+// A workgroup takes one ray, in pieces: so few whole rays would leave the GPU waiting on them.
 layout(local_size_x = PIECES) in;
 
 shared uint blocked;
@@ -24,7 +24,8 @@ void main() {
     // A sunflower on the unit disc, lifted to the hemisphere, is spread as the cosine.
     float radius = sqrt((float(gl_WorkGroupID.x) + 0.5) / SKY_RAYS);
     float angle = float(gl_WorkGroupID.x) * GOLDEN_ANGLE;
-    Ray ray = ray_from_eye(vec3(radius * cos(angle), sqrt(1 - radius * radius), radius * sin(angle)));
+    vec3 direction = vec3(radius * cos(angle), sqrt(1 - radius * radius), radius * sin(angle));
+    Ray ray = ray_from_eye(direction);
     float span = REACH_METRES / PIECES / frame.voxel_metres;
     catch_up(ray, float(piece) * span);
     if (is_blocked(ray, float(piece + 1) * span)) {
