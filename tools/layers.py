@@ -34,6 +34,7 @@ HEADER_OWNERS = {
     "karst": "src/world",
     "noise": "src/field",
     "overlay": "src/render",
+    "quads": "src/mesh",
     "vulkan": "src/gpu",
 }
 

@@ -10,6 +10,7 @@
 #include <karst/mesh.h>
 #include <karst/noise.h>
 #include <karst/physics.h>
+#include <karst/quads.h>
 #include <karst/save.h>
 #include <karst/stream.h>
 #include <karst/voxel.h>

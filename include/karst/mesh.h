@@ -84,6 +84,11 @@ typedef struct karst_mesh {
     karst_material *materials;
     float *secondary_positions; // x, y and z. For Marching Cubes: see karst_uses_secondary().
     uint16_t *borders;          // The same.
+    // These three are for the blocky meshers of karst/quads.h. u runs right and v down, as seen
+    // from the air, and both count cells, so that a texture repeats; but see KARST_TEXTURED_FACES.
+    float *uvs;
+    uint16_t *tiles;    // The atlas tile.
+    uint8_t *occlusion; // From 0 (open) to 255.
 
     size_t index_capacity;
     void *indices; // Three for each triangle.
