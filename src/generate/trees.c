@@ -29,9 +29,9 @@ typedef struct tree {
     karst_forest *forest;
 } tree;
 
-static vector along(vector from, vector direction, float distance) {
-    return (vector){from.x + direction.x * distance, from.y + direction.y * distance,
-                    from.z + direction.z * distance};
+// a + b × distance.
+static vector along(vector a, vector b, float distance) {
+    return (vector){a.x + b.x * distance, a.y + b.y * distance, a.z + b.z * distance};
 }
 
 static vector unit(vector v) {

@@ -34,7 +34,7 @@ typedef struct volume {
 
 static volume read_volume(fixture *f, karst_box chunks) {
     volume v = {.box = box_scale(chunks, KARST_CHUNK_SIZE)};
-    v.voxels = calloc(box_volume(v.box), 1);
+    v.voxels = calloc(MAX(box_volume(v.box), 1), 1);
     FOR_EACH_IN_BOX (place, chunks) {
         karst_chunk *chunk = fixture_make(f, chunk_key(place, 0));
         FOR_EACH_BIT (index, &chunk->occupied) {
