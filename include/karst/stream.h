@@ -56,7 +56,8 @@ KARST_API karst_result karst_viewer_change(karst_viewer *viewer, const karst_vie
 
 // Does the calling thread's share of streaming: call it once a frame. It takes at least one small
 // step, stops once `microseconds` have passed, and waits for no worker, disk or edit. In a world
-// without workers the steps include making chunks and saving.
+// without workers the steps include making chunks and saving; with them, it saves only once the
+// unsaved edits have far outgrown their budget.
 //
 // It unloads every chunk that no viewer wants and that karst_world_load() does not hold. A failure
 // tells of a chunk that could not be made; the rest go on, and it is tried again unless damaged.
