@@ -47,18 +47,23 @@ static inline karst_frame_desc pose_frame(int index) {
     return frame;
 }
 
-// A pass's median time in milliseconds, after a frame to warm up. A software device draws only one.
-static inline double time_pass(karst_renderer *renderer, const karst_frame_desc *frame,
-                               const char *pass) {
-    double times[POSE_FRAMES];
+typedef struct pass_times {
+    double hit, shade;
+} pass_times;
+
+// Median times in milliseconds, after a frame to warm up. A software device times only one frame.
+static inline pass_times time_passes(karst_renderer *renderer, const karst_frame_desc *frame) {
+    double hits[POSE_FRAMES];
+    double shades[POSE_FRAMES];
     size_t frames = karst_renderer_is_software(renderer) ? 1 : POSE_FRAMES;
     BENCH_OK(karst_render(renderer, frame));
     for (size_t i = 0; i < frames; i++) {
         BENCH_OK(karst_render(renderer, frame));
         BENCH_OK(karst_renderer_wait(renderer));
-        times[i] = karst_renderer_pass_ms(renderer, pass);
+        hits[i] = karst_renderer_pass_ms(renderer, "hit");
+        shades[i] = karst_renderer_pass_ms(renderer, "shade");
     }
-    return bench_median(times, frames);
+    return (pass_times){bench_median(hits, frames), bench_median(shades, frames)};
 }
 
 #endif

@@ -67,8 +67,9 @@ BENCH_TOPIC(primary_rays) {
     double shade = 0;
     for (int pose = 0; pose < POSES; pose++) {
         karst_frame_desc frame = pose_frame(pose);
-        shade += time_pass(renderer, &frame, "shade") / POSES;
-        hit += time_pass(renderer, &frame, "hit") / POSES;
+        pass_times times = time_passes(renderer, &frame);
+        hit += times.hit / POSES;
+        shade += times.shade / POSES;
         BENCH_OK(karst_renderer_read_depth(renderer, depth, POSE_PIXELS));
         check_depth(depth, pose, POSE_DEPTH_TOLERANCE, "Karst");
     }

@@ -34,8 +34,8 @@ BENCH_TOPIC(visibility) {
         karst_frame_desc frame = pose_frame(pose);
         BENCH_OK(karst_viewer_move(cave.viewer, frame.camera.eye, NULL));
         BENCH_OK(karst_world_load_wanted(cave.world, NULL));
-        bounded += time_pass(renderer, &frame, "hit") / (POSES - first);
-        streamed += time_pass(cave.renderer, &frame, "hit") / (POSES - first);
+        bounded += time_passes(renderer, &frame).hit / (POSES - first);
+        streamed += time_passes(cave.renderer, &frame).hit / (POSES - first);
         check_alike(renderer, cave.renderer, pose);
     }
     bench_row("primary visibility, streamed", streamed, "ms", bench_no_target());
