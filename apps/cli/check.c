@@ -51,12 +51,7 @@ static status print_verdict(const char *path, const cJSON *problems, bool json) 
 static status run_check(const usage *about, int argc, char **argv) {
     source_options options = {0};
     bool json = false;
-    const argument arguments[] = {
-        world_operand(&options),
-        json_option(&json),
-        threads_option(&options.threads),
-    };
-    STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
+    STEP(parse_world_arguments(about, argc, argv, &options, &json));
     STEP(require_file(options.name));
     karst_world *world = NULL;
     cJSON *problems = cJSON_CreateArray();

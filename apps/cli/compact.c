@@ -27,12 +27,7 @@ static status compact(karst_world *world, bool json) {
 static status run_compact(const usage *about, int argc, char **argv) {
     source_options options = {.writable = true};
     bool json = false;
-    const argument arguments[] = {
-        world_operand(&options),
-        json_option(&json),
-        threads_option(&options.threads),
-    };
-    STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
+    STEP(parse_world_arguments(about, argc, argv, &options, &json));
     source opened = {0};
     status outcome = source_open_file(&opened, &options);
     if (outcome == STATUS_OK) {

@@ -35,12 +35,7 @@ static status replay_all(karst_replay *replay, karst_world *world, const char *n
 static status run_replay(const usage *about, int argc, char **argv) {
     source_options options = {0};
     bool json = false;
-    const argument arguments[] = {
-        world_operand(&options),
-        json_option(&json),
-        threads_option(&options.threads),
-    };
-    STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
+    STEP(parse_world_arguments(about, argc, argv, &options, &json));
     source opened = {0};
     karst_replay *replay = NULL;
     status outcome = source_open_file(&opened, &options);

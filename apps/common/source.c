@@ -31,6 +31,16 @@ argument materials_option(source_options *options) {
                        "Add or change materials from a JSON table");
 }
 
+status parse_world_arguments(const usage *about, int argc, char **argv, source_options *options,
+                             bool *json) {
+    const argument arguments[] = {
+        world_operand(options),
+        json_option(json),
+        threads_option(&options->threads),
+    };
+    return parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv);
+}
+
 static bool has_extension(const char *name, const char *extension) {
     const char *dot = strrchr(name, '.');
     return dot && same_word(dot, extension);

@@ -26,6 +26,10 @@ argument world_operand(source_options *options);
 argument edits_option(source_options *options);
 argument materials_option(source_options *options);
 
+// Parses the command line of a command that takes a WORLD and only the common options.
+status parse_world_arguments(const usage *about, int argc, char **argv, source_options *options,
+                             bool *json);
+
 // Zero it to start. Close it whether or not the calls below work.
 typedef struct source {
     karst_world_desc desc;

@@ -49,6 +49,7 @@ static karst_world *open_rock(const char *path, karst_open_mode mode, uint32_t w
     karst_world_desc desc = karst_world_defaults();
     desc.generator = &karst_solid_generator;
     desc.workers = workers;
+    desc.save_delay_ms = 100;
     karst_world *world;
     BENCH_OK(path ? karst_world_open(path, mode, &desc, &world)
                   : karst_world_create(&desc, &world));
@@ -142,6 +143,34 @@ static void compare_histories(const char *what, double (*round)(void *, int), sa
     bench_row(name, sides[1].seconds / sides[0].seconds, "x", bench_at_most(SAME_TIME));
 }
 
+// A hard digger's pace, 2,000 carves a second, with a save every tenth of a second behind it.
+static void report_pauses(const char *folder) {
+    enum { CARVES = 4000, PER_SECOND = 2000 };
+    char path[300];
+    (void)snprintf(path, sizeof path, "%s/paced.karst", folder);
+    karst_world *world = open_rock(path, KARST_OPEN_NEW, 1);
+    load_for(world, CARVES);
+    double times[CARVES];
+    double first = bench_now();
+    for (int i = 0; i < CARVES; i++) {
+        double start;
+        do {
+            start = bench_now();
+        } while (start < first + (double)i / PER_SECOND);
+        carve_range(world, i, i + 1);
+        times[i] = (bench_now() - start) * 1e6;
+    }
+    uint64_t durable;
+    BENCH_OK(karst_world_durable(world, &durable));
+    BENCH_CHECK(durable > 0, "nothing was saved in the background");
+    karst_world_destroy(world);
+    (void)unlink(path);
+    bench_row("a carve beside background saves, p99", bench_percentile(times, CARVES, 0.99), "us",
+              bench_no_target());
+    bench_row("a carve beside background saves, worst", bench_percentile(times, CARVES, 1), "us",
+              bench_no_target());
+}
+
 static bool keep_longest(void *longest, const karst_record *record) {
     *(size_t *)longest = MAX(*(size_t *)longest, record->bytes);
     return true;
@@ -170,6 +199,7 @@ BENCH_TOPIC(saves) {
     make_file(&files[2], folder, REPLAYED);
     bench_row("100,000 carves made durable, with a saving thread", seconds, "s", bench_no_target());
     report_sizes(&files[1]);
+    report_pauses(folder);
 
     bench_contender sides[] = {{time_applying, &files[2], 0}, {time_replaying, &files[2], 0}};
     bench_alternate(sides, 2, 15);

@@ -1,8 +1,10 @@
 """karst render"""
 
 import math
+import sqlite3
 import struct
 import unittest
+from contextlib import closing
 
 from karst_cli import ROOT, CommandTest
 
@@ -54,6 +56,17 @@ class Render(CommandTest):
         tunnel = ROOT / "examples" / "tunnel.txt"
         chamber = self.json("render", "level:1", *SMALL, "--edits", tunnel)
         self.assertLess(math.dist(chamber["eye"], (479, 74, 425)), 100)
+
+    def test_a_world_file_shows_its_last_dig_and_all_but_a_damaged_chunk(self):
+        carves = "carve sphere 30 30 30 5\ncarve sphere -150 50 -70 20"
+        self.succeeds("new", "w.karst", "--from", "solid", "--edits", "-", stdin=carves)
+        with closing(sqlite3.connect(self.folder / "w.karst")) as database, database:
+            database.execute("DELETE FROM chunks WHERE key = x'07000000000000000000'")
+        before = (self.folder / "w.karst").read_bytes()
+        eye = self.json("render", "w.karst", *SMALL)["eye"]
+        self.assertLess(math.dist(eye, (-150, 50, -70)), 20)
+        self.assertIn("chunk 0,0,0", self.succeeds("render", "w.karst", *SMALL).stderr)
+        self.assertEqual((self.folder / "w.karst").read_bytes(), before)
 
     def test_the_picture_can_go_to_stdout(self):
         with (self.folder / "piped").open("wb") as piped:
