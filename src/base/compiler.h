@@ -8,11 +8,13 @@
 #define ALWAYS_INLINE __forceinline
 #define PRINTF_LIKE(format_index)
 #define PREFETCH(address) ((void)(address))
+#define UNROLLED
 #else
 #define THREAD_LOCAL _Thread_local
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define PREFETCH(address) __builtin_prefetch(address)
+#define UNROLLED _Pragma("GCC unroll 16") // Before a short loop of a fixed length.
 #endif
 
 #if defined(__x86_64__) || defined(_M_X64)

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/options.h"
 
+#include <math.h>
+
 static const karst_samples default_samples = {
     .materials = {.type = KARST_SAMPLE_UINT16},
     .distances = {.type = KARST_SAMPLE_FLOAT},
@@ -93,6 +95,39 @@ karst_result karst_block_open(karst_block *block, const karst_samples *samples,
     block->padding -= cut;
     for (int axis = 0; axis < 3; axis++) {
         block->dimensions[axis] -= 2 * cut;
+    }
+    return KARST_OK;
+}
+
+karst_result karst_block_check_cells(const karst_block *block) {
+    for (int axis = 0; axis < 3; axis++) {
+        if (block->dimensions[axis] < 2) {
+            return FAIL(KARST_ERROR_ARGUMENT,
+                        "the block is too small to mesh: it has 1 sample along %c, and needs 2",
+                        "xyz"[axis]);
+        }
+    }
+    return KARST_OK;
+}
+
+karst_result karst_block_check_finite(const karst_block *block, const int32_t low[3],
+                                      const int32_t high[3]) {
+    if (!block->distances.data || block->distances.type != KARST_SAMPLE_FLOAT) {
+        return KARST_OK;
+    }
+    for (int32_t z = low[2]; z <= high[2]; z++) {
+        for (int32_t y = low[1]; y <= high[1]; y++) {
+            for (int32_t x = low[0]; x <= high[0]; x++) {
+                float distance;
+                memcpy(&distance, sample_address(&block->distances, x, y, z), sizeof distance);
+                if (!isfinite(distance)) {
+                    return FAIL(KARST_ERROR_ARGUMENT,
+                                "the distance at (%d, %d, %d), from the first inner sample, is %s",
+                                x - block->padding, y - block->padding, z - block->padding,
+                                isnan(distance) ? "not a number" : "infinite");
+                }
+            }
+        }
     }
     return KARST_OK;
 }

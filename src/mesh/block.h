@@ -23,6 +23,18 @@ karst_result karst_block_describe(karst_block *block, const karst_samples *sampl
 karst_result karst_block_open(karst_block *block, const karst_samples *samples,
                               int32_t most_padding);
 
+// Checks that there is a cell, which is the cube between eight samples, for a smooth mesher.
+karst_result karst_block_check_cells(const karst_block *block);
+
+// Checks the distances from sample `low` to sample `high`.
+karst_result karst_block_check_finite(const karst_block *block, const int32_t low[3],
+                                      const int32_t high[3]);
+
+// The sample at which the block's last cell along an axis ends.
+static inline int32_t block_last_corner(const karst_block *block, int axis) {
+    return block->dimensions[axis] - MAX(block->padding, 1);
+}
+
 static inline size_t sample_width(karst_sample_type type) {
     return type == KARST_SAMPLE_FLOAT ? 4 : type == KARST_SAMPLE_UINT16 ? 2 : 1;
 }

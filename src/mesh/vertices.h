@@ -1,0 +1,156 @@
+// Smooth vertices, a batch at a time. Each quantity has an array of its own, so that a loop over
+// the batch becomes vector instructions.
+#ifndef KARST_MESH_VERTICES_H
+#define KARST_MESH_VERTICES_H
+
+#include "mesh/block.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { BATCH = 64 };
+
+// Vertices lie on a lattice of this many steps a cell, and never on a cell's side. So positions are
+// exact wherever the block is, and a distance of zero makes no triangle collapse.
+enum { CELL_STEPS = 1024 };
+
+// Distances are cut off here, so that sums of them cannot overflow.
+#define FARTHEST 1e30F
+
+typedef struct karst_vertices {
+    float position[3][BATCH]; // In cells, from the block's first inner sample.
+    float normal[3][BATCH];
+    karst_material material[BATCH];
+} karst_vertices;
+
+// Up to BATCH spots of one slice.
+typedef struct karst_spots {
+    const uint32_t *list;
+    size_t count;
+    uint32_t pitch;
+    int32_t z;
+} karst_spots;
+
+// Finds a spot's sample. The product stands in for a division, and is exact for any block.
+static ALWAYS_INLINE void locate_spot(const karst_spots *spots, size_t index, int32_t at[3]) {
+    uint64_t reciprocal = ((uint64_t)1 << 40) / spots->pitch + 1;
+    uint32_t y = (uint32_t)(spots->list[index] * reciprocal >> 40);
+    at[0] = (int32_t)(spots->list[index] - y * spots->pitch);
+    at[1] = (int32_t)y;
+    at[2] = spots->z;
+}
+
+// The array that gives a block its shape.
+static inline const karst_sample_array *block_shape(const karst_block *block) {
+    return block->distances.data ? &block->distances : &block->materials;
+}
+
+// Reads a shape of any type as a distance.
+static ALWAYS_INLINE float read_distance(karst_sample_type type, const char *address) {
+    if (type == KARST_SAMPLE_FLOAT) {
+        float distance;
+        memcpy(&distance, address, sizeof distance);
+        return distance;
+    }
+    if (type == KARST_SAMPLE_INT8) {
+        return (float)*(const int8_t *)address;
+    }
+    return (float)(2 * (read_material(type, address) == KARST_AIR) - 1);
+}
+
+// Floats are told apart by their bits, which no denormal mode changes.
+static ALWAYS_INLINE bool read_solid(karst_sample_type type, const char *address) {
+    if (type == KARST_SAMPLE_FLOAT) {
+        int32_t bits;
+        memcpy(&bits, address, sizeof bits);
+        return bits <= 0;
+    }
+    return type == KARST_SAMPLE_INT8 ? *(const int8_t *)address <= 0
+                                     : read_material(type, address) != KARST_AIR;
+}
+
+static inline bool block_is_solid(const karst_block *block, const int32_t at[3]) {
+    const karst_sample_array *shape = block_shape(block);
+    return read_solid(shape->type, sample_address(shape, at[0], at[1], at[2]));
+}
+
+static ALWAYS_INLINE karst_material block_material(const karst_block *block, int32_t x, int32_t y,
+                                                   int32_t z) {
+    const karst_sample_array *materials = &block->materials;
+    return materials->data ? read_material(materials->type, sample_address(materials, x, y, z)) : 1;
+}
+
+// Not a number becomes `high`.
+static ALWAYS_INLINE float clamp_float(float value, float low, float high) {
+    float below = MIN(value, high);
+    return MAX(below, low);
+}
+
+static ALWAYS_INLINE float within_reach(float distance) {
+    return clamp_float(distance, -FARTHEST, FARTHEST);
+}
+
+// How far from one sample to the next the distance is zero, if their signs differ.
+static ALWAYS_INLINE float zero_between(float from, float to) {
+    return fabsf(from) / (fabsf(from) + fabsf(to) + FLT_MIN);
+}
+
+// Puts a share of a cell on the lattice of vertices.
+static ALWAYS_INLINE float snap_in_cell(float share) {
+    float steps = clamp_float(share * CELL_STEPS + 0.5F, 1, CELL_STEPS - 1);
+    return (float)(int32_t)steps * (1.0F / CELL_STEPS);
+}
+
+// Puts an offset of a few cells, of either sign, on the same lattice.
+static inline float snap_offset(float cells) {
+    return (float)(int32_t)(cells * CELL_STEPS + copysignf(0.5F, cells)) * (1.0F / CELL_STEPS);
+}
+
+// Gives the normals unit length, whatever their scale. One with no direction points up.
+static ALWAYS_INLINE void normalise_normals(karst_vertices *vertices, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        float x = vertices->normal[0][i];
+        float y = vertices->normal[1][i];
+        float z = vertices->normal[2][i];
+        float size = fabsf(x) + fabsf(y) + fabsf(z);
+        float scale = 1 / (size + FLT_MIN);
+        x *= scale;
+        y = y * scale + (size > 0 ? 0.0F : 1.0F);
+        z *= scale;
+        scale = 1 / sqrtf(x * x + y * y + z * z);
+        vertices->normal[0][i] = x * scale;
+        vertices->normal[1][i] = y * scale;
+        vertices->normal[2][i] = z * scale;
+    }
+}
+
+// Writes a batch to a mesh that has room for it, from vertex `first` on, as near no border.
+static ALWAYS_INLINE void store_vertices(const karst_vertices *restrict vertices, size_t count,
+                                         int32_t level, const karst_mesh *mesh, size_t first) {
+    float cell_size = (float)(1 << level);
+    float *restrict positions = mesh->positions + 3 * first;
+    for (size_t i = 0; i < count; i++) {
+        positions[3 * i] = vertices->position[0][i] * cell_size + 0.5F;
+        positions[3 * i + 1] = vertices->position[1][i] * cell_size + 0.5F;
+        positions[3 * i + 2] = vertices->position[2][i] * cell_size + 0.5F;
+    }
+    if (mesh->normals) {
+        float *restrict normals = mesh->normals + 3 * first;
+        for (size_t i = 0; i < count; i++) {
+            normals[3 * i] = vertices->normal[0][i];
+            normals[3 * i + 1] = vertices->normal[1][i];
+            normals[3 * i + 2] = vertices->normal[2][i];
+        }
+    }
+    if (mesh->materials) {
+        memcpy(mesh->materials + first, vertices->material, count * sizeof *mesh->materials);
+    }
+    if (mesh->secondary_positions) {
+        memcpy(mesh->secondary_positions + 3 * first, positions, 3 * count * sizeof *positions);
+    }
+    if (mesh->borders) {
+        memset(mesh->borders + first, 0, count * sizeof *mesh->borders);
+    }
+}
+
+#endif

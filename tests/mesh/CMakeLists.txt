@@ -1,0 +1,5 @@
+add_library(karst_smooth_fixture STATIC smooth_fixture.c)
+karst_configure_target(karst_smooth_fixture)
+target_link_libraries(karst_smooth_fixture PUBLIC karst_test_support)
+karst_add_test(cubes LIBRARIES karst_smooth_fixture)
+karst_add_test(smooth_shape LIBRARIES karst_smooth_fixture)
