@@ -81,6 +81,7 @@ static karst_result start_over(karst_mirror *mirror) {
                            mirror->capacity - mirror->window_entries);
 }
 
+// The feed has been read, so every chunk in the mirror is in the store too.
 static karst_result move_windows(karst_mirror *mirror) {
     karst_box boxes[LEVEL_COUNT];
     karst_windows_place(mirror->windows, mirror->eye, boxes);
@@ -88,7 +89,7 @@ static karst_result move_windows(karst_mirror *mirror) {
     karst_mask all = mask_all(true);
     // All leave before any comes in, since newcomers and their ancestors reuse the entries.
     for (int level = 0; level < LEVEL_COUNT; level++) {
-        karst_box old = box_intersection(mirror->windows[level].box, mirror->windows[level].seen);
+        karst_box old = karst_store_trim(mirror->store, level, mirror->windows[level].box);
         TRY(karst_list_keys(mirror->heap, &mirror->nodes, level, old, boxes[level], keys));
         for (size_t i = 0; i < keys->count; i++) {
             TRY(karst_mirror_notice(mirror, keys->items[i], NULL, &all));
@@ -96,7 +97,7 @@ static karst_result move_windows(karst_mirror *mirror) {
     }
     for (int level = 0; level < LEVEL_COUNT; level++) {
         karst_box old = mirror->windows[level].box;
-        karst_box box = box_intersection(boxes[level], mirror->windows[level].seen);
+        karst_box box = karst_store_trim(mirror->store, level, boxes[level]);
         TRY(karst_list_keys(mirror->heap, &mirror->store->chunks, level, box, old, keys));
         for (size_t i = 0; i < keys->count; i++) {
             karst_chunk_key key = keys->items[i];
@@ -110,18 +111,15 @@ static karst_result move_windows(karst_mirror *mirror) {
 // Retains all that has changed. One hold of the view lock covers it, so it sees only whole ops.
 static karst_result read_store(karst_mirror *mirror) {
     TRY(karst_mirror_upload_materials(mirror));
-    TRY(move_windows(mirror));
     mirror->read_version = mirror->store->last_version;
     karst_change change;
     while (karst_feed_next(&mirror->store->feed, &mirror->cursor, &change)) {
         karst_chunk_key key = change.chunk;
-        mirror_window *window = &mirror->windows[key.level];
-        window->seen = box_union(window->seen, box_cube(chunk_key_place(key), 1));
-        if (box_holds(window->box, chunk_key_place(key))) {
+        if (box_holds(mirror->windows[key.level].box, chunk_key_place(key))) {
             TRY(karst_mirror_notice(mirror, key, store_find(mirror->store, key), &change.bricks));
         }
     }
-    return KARST_OK;
+    return move_windows(mirror);
 }
 
 karst_result karst_mirror_update(karst_mirror *mirror, karst_int3 eye, uint64_t deadline) {

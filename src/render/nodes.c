@@ -96,6 +96,7 @@ static karst_result forget(karst_mirror *mirror, karst_chunk_key key) {
     karst_chunk_release(node->chunk);
     node->chunk = NULL;
     karst_map_remove(&mirror->waiting, &key);
+    karst_map_remove(&mirror->edits, &key);
     return hide(mirror, key, node);
 }
 

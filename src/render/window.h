@@ -10,7 +10,6 @@
 typedef struct mirror_window {
     karst_box world; // The level's chunks that exist.
     karst_box box;   // Those that the window holds now. It covers the finer level's window.
-    karst_box seen;  // Around all that the feed has told of. A move need look nowhere else.
     int32_t radius;
     karst_int3 edges; // Of the array of entries: powers of two.
     uint32_t first;   // Its place in the pool, in entries.

@@ -31,6 +31,22 @@ karst_chunk *karst_store_retain(karst_store *store, karst_chunk_key key) {
     return chunk;
 }
 
+static void trim_axis(const uint32_t census[64], int32_t *low, int32_t *high) {
+    while (*low < *high && census[*low & 63] == 0) {
+        ++*low;
+    }
+    while (*low < *high && census[(*high - 1) & 63] == 0) {
+        --*high;
+    }
+}
+
+karst_box karst_store_trim(const karst_store *store, int32_t level, karst_box chunks) {
+    trim_axis(store->census[level][0], &chunks.min.x, &chunks.max.x);
+    trim_axis(store->census[level][1], &chunks.min.y, &chunks.max.y);
+    trim_axis(store->census[level][2], &chunks.min.z, &chunks.max.z);
+    return chunks;
+}
+
 karst_result karst_fail_not_loaded(karst_chunk_key key) {
     karst_box voxels = chunk_key_voxels(key);
     return FAIL(KARST_ERROR_NOT_LOADED, "the region " BOX_FORMAT " is not loaded",
@@ -57,6 +73,12 @@ static karst_change whole_chunk(const karst_store *store, karst_chunk_key key, k
                           .cause = cause};
 }
 
+static void count_in_census(karst_store *store, karst_chunk_key key, int change) {
+    store->census[key.level][0][key.x & 63] += change;
+    store->census[key.level][1][key.y & 63] += change;
+    store->census[key.level][2][key.z & 63] += change;
+}
+
 static void swap_chunk(karst_store *store, karst_swap *swap, bool is_op) {
     karst_chunk **slot = karst_map_put(&store->chunks, &swap->key);
     karst_chunk *before = *slot;
@@ -78,6 +100,9 @@ static void swap_chunk(karst_store *store, karst_swap *swap, bool is_op) {
     }
     if (before || after) {
         karst_feed_push(&store->feed, &change);
+    }
+    if (!before != !after) {
+        count_in_census(store, swap->key, after ? 1 : -1);
     }
     swap->chunk = before;
 }

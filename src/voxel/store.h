@@ -17,6 +17,8 @@ typedef struct karst_store {
     karst_mutex turn;
     karst_shared_lock view;
     karst_map chunks; // karst_chunk_key to karst_chunk *.
+    // How many resident chunks of a level have each value of each coordinate's low six bits.
+    uint32_t census[KARST_MAX_LEVEL + 1][3][64];
     karst_materials materials;
     karst_feed_ring feed;
     uint64_t last_version;
@@ -44,6 +46,10 @@ static inline const karst_chunk *store_find(const karst_store *store, karst_chun
 
 // The same, with a reference for the caller. Hold no lock but perhaps the turn.
 karst_chunk *karst_store_retain(karst_store *store, karst_chunk_key key);
+
+// Shaves faces that hold no resident chunk off a box of a level's chunks. It may leave some. Hold
+// the turn or the view lock.
+karst_box karst_store_trim(const karst_store *store, int32_t level, karst_box chunks);
 
 // The chunks of the world that a box of voxels touches.
 static inline karst_box store_chunks_in(const karst_store *store, karst_box box) {
