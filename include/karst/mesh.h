@@ -155,7 +155,7 @@ KARST_API karst_result karst_mesh_smooth(const karst_samples *samples, karst_smo
 KARST_API karst_result karst_transition_samples(const karst_samples *block, karst_face face,
                                                 karst_samples *fine);
 
-// Gives the worst case for a transition, which needs no scratch memory.
+// Gives the worst case for a transition.
 KARST_API karst_result karst_transition_sizes(const karst_samples *block, karst_face face,
                                               karst_mesh_sizes *sizes);
 

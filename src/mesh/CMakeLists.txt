@@ -7,10 +7,12 @@ target_sources(karst_core PRIVATE
     cell.c
     cubes.c
     dual.c
+    morph.c
     polyhedron.c
     smooth.c
     smooth_kernels.c
-    sweep.c)
+    sweep.c
+    transition.c)
 karst_add_simd_sources(karst_core AVX2 smooth_kernels_avx2.c)
 if(NOT MSVC)
     # Lets a loop with a choice in it become vector instructions. It changes no result.
