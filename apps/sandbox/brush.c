@@ -6,7 +6,7 @@
 
 enum {
     BITE_TICKS = 10,    // Between the samples of a brush that is held still.
-    CAPSULE_RADII = 4,  // Between a capsule's ends.
+    CAPSULE_RADII = 2,  // From a capsule's middle to either end, along the line of sight.
     FLOATING_RADII = 6, // From the eye to a brush that touches nothing.
     MOST_BOXES = 64,    // Between two samples. Past that they become a capsule.
 };
@@ -32,7 +32,8 @@ karst_op brush_dab(const player *me, karst_point centre, karst_int3 direction) {
     case SHAPE_BOX:
         return karst_carve_box(moved(centre, -r, -r, -r), moved(centre, r, r, r));
     case SHAPE_CAPSULE:
-        return karst_carve_capsule(centre, advanced(centre, direction, CAPSULE_RADII * r), r);
+        return karst_carve_capsule(advanced(centre, direction, -CAPSULE_RADII * r),
+                                   advanced(centre, direction, CAPSULE_RADII * r), r);
     default:
         return karst_carve_sphere(centre, r);
     }
@@ -111,7 +112,8 @@ static bool is_due(const player *me, const karst_ray *ray) {
 }
 
 static bool would_cover_eye(const game *play, karst_point centre) {
-    return gap(centre, game_eye(play)) < brush_radius(&play->player) + play->person.radius;
+    karst_fixed radii = play->player.shape == SHAPE_CAPSULE ? CAPSULE_RADII + 1 : 1;
+    return gap(centre, game_eye(play)) < radii * brush_radius(&play->player) + play->person.radius;
 }
 
 static void take_sample(game *play, uint32_t held, const karst_ray *ray) {

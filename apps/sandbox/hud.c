@@ -50,7 +50,7 @@ static void draw_menu(const canvas *page, const session *run) {
     }
     panel_print(&box, COLOUR_QUIET, " ");
     panel_print(&box, COLOUR_QUIET, "Up and down, then Enter or A.%s",
-                run->set.file ? "" : " Unsaved edits go with the scene.");
+                run->set.file ? "" : " Leaving drops unsaved edits.");
     panel_draw(page, &box, 0.5, 0.5);
 }
 

@@ -27,19 +27,19 @@ static void draw_graph(const canvas *page, rectangle area, const view *sight) {
     fill_rectangle(page, (rectangle){area.x, area.y + area.height / 2, area.width, 1}, 0xFFFFFF70);
 }
 
+static void print_percentiles(panel *box, const char *name, const series *values) {
+    float median = series_percentile(values, RECENT_FRAMES, 0.5);
+    float p95 = series_percentile(values, RECENT_FRAMES, 0.95);
+    float p99 = series_percentile(values, RECENT_FRAMES, 0.99);
+    int decimals = p99 < 999 ? 1 : 0;
+    panel_print(box, COLOUR_TEXT, "%-6s%6.*f%6.*f%6.*f", name, decimals, median, decimals, p95,
+                decimals, p99);
+}
+
 static void print_times(panel *box, const timings *times) {
-    const series *frames = &times->frame;
     panel_print(box, COLOUR_QUIET, "%-6s%6s%6s%6s", "ms", "50%", "95%", "99%");
-    const struct {
-        const char *name;
-        const series *values;
-    } rows[] = {{"frame", frames}, {"game", &times->game}};
-    for (size_t i = 0; i < LENGTH_OF(rows); i++) {
-        panel_print(box, COLOUR_TEXT, "%-6s%6.1f%6.1f%6.1f", rows[i].name,
-                    series_percentile(rows[i].values, RECENT_FRAMES, 0.5),
-                    series_percentile(rows[i].values, RECENT_FRAMES, 0.95),
-                    series_percentile(rows[i].values, RECENT_FRAMES, 0.99));
-    }
+    print_percentiles(box, "frame", &times->frame);
+    print_percentiles(box, "game", &times->game);
     for (uint32_t pass = 0; pass < times->pass_count; pass++) {
         panel_print(box, COLOUR_QUIET, "%-6s%-11.11s%7.2f", pass == 0 ? "GPU" : "",
                     karst_pass_name(pass),
