@@ -19,6 +19,7 @@ typedef struct game {
     karst_controller *controller;
     karst_material slots[MATERIAL_SLOTS]; // The materials to build with.
     uint32_t slot_count;
+    karst_box borrowed; // What it last had to load for moving, ahead of streaming.
     player player;
 
     karst_report *report;  // Of the last edit.

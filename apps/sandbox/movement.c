@@ -84,12 +84,10 @@ static karst_box surroundings(const game *play) {
 
 void move_player(game *play, const command *order) {
     karst_box box = surroundings(play);
-    bool borrows = has_voxels(box) && !karst_world_is_loaded(play->world, box);
-    if (borrows) {
+    if (has_voxels(box) && !karst_world_is_loaded(play->world, box)) {
+        game_accepts(play, karst_world_unload(play->world, play->borrowed));
         game_accepts(play, karst_world_load(play->world, box, NULL));
+        play->borrowed = box;
     }
     (play->player.flies ? fly : walk)(play, order);
-    if (borrows) {
-        game_accepts(play, karst_world_unload(play->world, box));
-    }
 }
