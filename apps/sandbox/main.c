@@ -33,9 +33,14 @@ static status choose_scene(stage_plan *plan, const char *name) {
     if (!plan->scene && !plan->source.name) {
         plan->scene = scenes[0];
     }
-    if (plan->source.name && is_world_file(plan->source.name) && !plan->source.edits &&
-        !plan->save) {
-        plan->file = plan->source.name;
+    const source_options *world = &plan->source;
+    if (!world->name || !is_world_file(world->name) || plan->save) {
+        return STATUS_OK;
+    }
+    if (world->edits || world->materials) {
+        note("with --edits or --materials, %s is only read; --save keeps what you do", world->name);
+    } else {
+        plan->file = world->name;
     }
     return STATUS_OK;
 }
@@ -54,8 +59,9 @@ static status check_usage(const settings *asked, const char *scene_name) {
     if (asked->autopilot + (asked->script != NULL) + (plan->replay != NULL) > 1) {
         return WRONG_USAGE("give only one of --autopilot, --script and --replay");
     }
-    if (plan->replay && (scene_name || plan->source.name || plan->source.edits || plan->save ||
-                         plan->has_eye || plan->has_yaw || plan->has_pitch)) {
+    if (plan->replay &&
+        (scene_name || plan->source.name || plan->source.edits || plan->source.materials ||
+         plan->save || plan->has_eye || plan->has_yaw || plan->has_pitch)) {
         return WRONG_USAGE("--replay brings its own world, scene and start, and saves nothing");
     }
     if (plan->force && !plan->save) {

@@ -71,9 +71,10 @@ static status grant(session *run, request asked) {
         toggle_menu(run);
         break;
     case REQUEST_PREVIOUS:
+        run->menu_row = (run->menu_row > 0 ? run->menu_row : menu_length(run)) - 1;
+        break;
     case REQUEST_NEXT:
-        run->menu_row += asked == REQUEST_NEXT ? 1 : menu_length(run) - 1;
-        run->menu_row %= menu_length(run);
+        run->menu_row = run->menu_row + 1 < menu_length(run) ? run->menu_row + 1 : 0;
         break;
     case REQUEST_CHOOSE:
         return choose(run);

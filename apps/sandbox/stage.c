@@ -56,8 +56,11 @@ static status place_player(stage *set, const stage_plan *plan, bool is_at_home) 
 }
 
 static status begin_recording(stage *set) {
-    return set->file ? check(playthrough_begin(&set->record, &set->play, set->scene->name))
-                     : STATUS_OK;
+    if (set->file) {
+        STEP(check(playthrough_begin(&set->record, &set->play, set->scene->name)));
+        set->is_recording = true;
+    }
+    return STATUS_OK;
 }
 
 static status open_file(stage *set, const char *path, karst_open_mode mode, uint32_t threads) {
@@ -123,8 +126,8 @@ static status open_saved(stage *set, const stage_plan *plan) {
     if (!is_sound || plan->has_eye || !game_restore(&set->play, &set->record.synopsis.end.player)) {
         STEP(place_player(set, plan, false));
     }
-    return is_sound && playthrough_matches(&set->record, &set->play) ? STATUS_OK
-                                                                     : begin_recording(set);
+    set->is_recording = is_sound && playthrough_matches(&set->record, &set->play);
+    return set->is_recording ? STATUS_OK : begin_recording(set);
 }
 
 static status open_replay(stage *set, const stage_plan *plan, tape *commands) {
@@ -161,13 +164,13 @@ status stage_open(stage *set, const stage_plan *plan, tape *commands) {
 
 void stage_tick(stage *set, const command *order) {
     game_tick(&set->play, order);
-    if (set->file) {
+    if (set->is_recording) {
         game_accepts(&set->play, playthrough_add(&set->record, &set->play, order));
     }
 }
 
 status stage_save(stage *set) {
-    if (!set->file || set->record.synopsis.checksum == 0) {
+    if (!set->is_recording) {
         return STATUS_OK;
     }
     // A stroke cannot outlast the program, so the play-through has to end it too.

@@ -29,6 +29,7 @@ typedef struct stage {
     game play;
     const char *file; // That the world is saved in, or NULL.
     playthrough record;
+    bool is_recording; // There is a file, and `record` leads to the game as it stands.
 } stage;
 
 // Close it whether or not this works. A replay's commands are added to `commands`.

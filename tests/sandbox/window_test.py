@@ -1,6 +1,5 @@
 """The sandbox in a window of its own X server, under real key and mouse events and a gamepad."""
 
-import math
 import os
 import subprocess
 import unittest
