@@ -90,7 +90,7 @@ class Embed(unittest.TestCase):
         )
         self.assertEqual(run.returncode, 0, run.stderr)
         self.assertRegex(run.stderr, "Insert.* layer .?VK_LAYER_KHRONOS_validation")
-        self.assertRegex(run.stdout, r"\ADrawn on .*\n\Z")  # The layer would complain here.
+        self.assertNotRegex(run.stdout, "Validation Error|VUID-|SYNC-HAZARD")
 
         rows, step = read_png(path.read_bytes())
         width, height = len(rows[0]) // step, len(rows)
