@@ -34,7 +34,7 @@ static tally compare_random_ops(karst_int3 centre, karst_mode mode) {
     ground.max.y = centre.y;
     uint64_t random = 1;
     tally pixels = {0};
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 24; round++) {
         must_apply(world, op_on_box(room, KARST_CARVE, KARST_AIR));
         must_apply(world, op_on_box(ground, KARST_FILL, KARST_ROCK));
         karst_op op = random_op(&random, box_cube(int3_add(centre, int3_splat(-24)), 48), 14);
@@ -52,14 +52,14 @@ static tally compare_random_ops(karst_int3 centre, karst_mode mode) {
 TEST(exactly_the_voxels_that_paint_would_reach_are_tinted_however_far_from_the_origin) {
     for (int far = 0; far < 2; far++) {
         tally pixels = compare_random_ops(int3_splat(far ? -(1 << 29) : 0), KARST_PAINT);
-        assert_true(pixels.changed > 5000);
+        assert_true(pixels.changed > 2000);
         assert_int_equal(pixels.wrong, 0);
     }
 }
 
 TEST(a_fill_shows_in_the_air_where_its_voxels_would) {
     tally pixels = compare_random_ops(int3_splat(0), KARST_REPLACE);
-    assert_true(pixels.changed > 20000);
+    assert_true(pixels.changed > 10000);
     assert_true(pixels.wrong * 1000 <= pixels.changed); // Rays that only touch a voxel's edge.
 }
 

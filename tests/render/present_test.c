@@ -85,6 +85,17 @@ TEST(steady_frames_at_changing_scales_never_idle_the_queue_nor_allocate) {
     close_game(&g);
 }
 
+TEST(images_that_take_turns_never_share_a_semaphore) {
+    game g = open_game();
+    spy.rotates = true;
+    start_renderer(&g);
+    for (int i = 0; i < 12; i++) {
+        assert_presents(&g);
+    }
+    assert_true(spy.presented_images & (spy.presented_images - 1));
+    close_game(&g);
+}
+
 TEST(the_swapchain_follows_the_size_and_vsync_beside_another_renderer) {
     game g = open_running_game();
     karst_renderer_destroy(make_renderer(g.world));
@@ -212,6 +223,7 @@ int main(void) {
         cmocka_unit_test(
             the_window_shows_the_bytes_that_are_read_back_whether_its_format_is_plain_or_srgb),
         cmocka_unit_test(steady_frames_at_changing_scales_never_idle_the_queue_nor_allocate),
+        cmocka_unit_test(images_that_take_turns_never_share_a_semaphore),
         cmocka_unit_test(the_swapchain_follows_the_size_and_vsync_beside_another_renderer),
         cmocka_unit_test(
             an_out_of_date_or_suboptimal_swapchain_is_replaced_without_missing_a_frame),

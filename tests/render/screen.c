@@ -134,7 +134,28 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice device,
     spy.swapchains++;
     spy.last_swapchain = *info;
     memset((void *)presented_with, 0, sizeof presented_with);
-    return real.vkCreateSwapchainKHR(device, info, allocator, swapchain);
+    spy.last_swapchain.minImageCount += spy.rotates;
+    return real.vkCreateSwapchainKHR(device, &spy.last_swapchain, allocator, swapchain);
+}
+
+static uint32_t acquire_and_wait(VkDevice device, VkSwapchainKHR swapchain) {
+    VkFenceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence fence;
+    uint32_t image;
+    assert_false(real.vkCreateFence(device, &info, NULL, &fence));
+    assert_false(
+        real.vkAcquireNextImageKHR(device, swapchain, UINT64_MAX, VK_NULL_HANDLE, fence, &image));
+    assert_false(real.vkWaitForFences(device, 1, &fence, VK_TRUE, UINT64_MAX));
+    real.vkDestroyFence(device, fence, NULL);
+    return image;
+}
+
+// Trades a fresh image for the one that was acquired before it.
+static uint32_t rotate(VkDevice device, VkSwapchainKHR swapchain, uint32_t fresh) {
+    static uint32_t held;
+    uint32_t older = spy.presents == 0 ? acquire_and_wait(device, swapchain) : held;
+    held = fresh;
+    return older;
 }
 
 // Only a suboptimal swapchain still gives an image.
@@ -148,6 +169,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL acquire(VkDevice device, VkSwapchainKHR sw
     (void)timeout; // A busy machine must not drop frames that tests count.
     VkResult result =
         real.vkAcquireNextImageKHR(device, swapchain, UINT64_MAX, semaphore, fence, image);
+    *image = spy.rotates ? rotate(device, swapchain, *image) : *image;
     return result != VK_SUCCESS ? result : fault;
 }
 
@@ -165,6 +187,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfo
     }
     presented_with[info->pImageIndices[0]] = info->pWaitSemaphores[0];
     spy.presents++;
+    spy.presented_images |= 1U << info->pImageIndices[0];
     VkResult result = real.vkQueuePresentKHR(queue, info);
     VkResult fault = spy.always_suboptimal ? VK_SUBOPTIMAL_KHR : take(&spy.present_fault);
     return fault != VK_SUCCESS ? fault : result;

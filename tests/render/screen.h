@@ -11,8 +11,12 @@ typedef struct window_spy {
     VkResult acquire_fault, submit_fault, present_fault, swapchain_fault;
     bool always_suboptimal;
     bool minimised;
+    // Acquires one image ahead, since a software driver would give the same one every time. Set it
+    // before the first frame.
+    bool rotates;
     bool only_srgb; // Set it before the surface is made.
     uint32_t swapchains, presents, idles, allocations;
+    uint32_t presented_images; // A bit for each.
     VkSwapchainCreateInfoKHR last_swapchain;
 } window_spy;
 
