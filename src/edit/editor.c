@@ -67,7 +67,8 @@ karst_result karst_editor_close(karst_editor *editor) {
     karst_swap *swap = &editor->swap;
     karst_report *report = editor->report;
     if (mask_is_empty(&swap->bricks)) {
-        return KARST_OK;
+        // A kernel that found no room for a brick has marked none.
+        return karst_writer_check(editor->writer);
     }
     TRY(ARRAY_RESERVE(editor->store->heap, &editor->swaps, editor->swaps.count + 1));
     TRY(ARRAY_RESERVE(&report->heap, &report->chunks, report->chunks.count + 1));

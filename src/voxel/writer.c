@@ -336,11 +336,13 @@ static karst_chunk *make_chunk(karst_writer *writer) {
     return chunk;
 }
 
+karst_result karst_writer_check(const karst_writer *writer) {
+    return writer->failure == KARST_OK ? KARST_OK : FAIL(writer->failure, "%s", writer->reason);
+}
+
 karst_result karst_writer_finish(karst_writer *writer, karst_chunk **chunk) {
     *chunk = NULL;
-    if (writer->failure != KARST_OK) {
-        return FAIL(writer->failure, "%s", writer->reason);
-    }
+    TRY(karst_writer_check(writer));
     *chunk = make_chunk(writer);
     if (!*chunk) {
         return FAIL_MEMORY();

@@ -27,6 +27,9 @@ void karst_write_in_room(karst_writer *writer, uint32_t index, karst_brick brick
 // The highest material written through the public functions since karst_writer_begin().
 karst_material karst_writer_highest_material(const karst_writer *writer);
 
+// Gives the first failure since karst_writer_begin(), for a caller that makes no chunk after all.
+karst_result karst_writer_check(const karst_writer *writer);
+
 // Makes the chunk, with one reference for the caller. It has the base's `drift` and `edited`.
 karst_result karst_writer_finish(karst_writer *writer, karst_chunk **chunk);
 

@@ -105,6 +105,41 @@ TEST(failing_each_allocation_of_an_op_leaves_the_world_as_it_was) {
     assert_int_equal(counter_get(&allocator.bytes), 0);
 }
 
+// Applies an op as the first of a world, with one allocation failing. False if it needs fewer.
+static bool try_first_op(karst_op op, int64_t turn, uint64_t expected) {
+    test_allocator allocator = {0};
+    karst_allocator hooks = test_allocator_hooks(&allocator);
+    karst_world *world = make_world_with(&karst_solid_generator, around_zero(64), &hooks);
+    test_allocator_fail_at(&allocator, turn);
+    karst_result result = karst_world_apply(world, &op, NULL);
+    bool failed = test_allocator_disarm(&allocator);
+    if (result != KARST_OK) {
+        assert_fails(result, KARST_ERROR_MEMORY, "memory");
+        assert_int_equal(karst_world_hash(world), 0);
+        must_apply(world, op);
+    }
+    assert_int_equal(karst_world_hash(world), expected);
+    karst_world_destroy(world);
+    assert_int_equal(counter_get(&allocator.bytes), 0);
+    return failed;
+}
+
+// Scratch memory is kept, so only a new world meets every allocation. The op has one brick in each
+// chunk, so that no second brick can bring a failure to light.
+TEST(failing_each_allocation_of_a_first_op_loses_no_part_of_it) {
+    for (karst_mode mode = KARST_CARVE; mode <= KARST_REPLACE; mode++) {
+        karst_op op = op_on_box(around_zero(2), mode, KARST_ORE);
+        karst_world *twin = make_world(&karst_solid_generator, around_zero(64));
+        must_apply(twin, op);
+        int64_t turn = 1;
+        while (try_first_op(op, turn, karst_world_hash(twin))) {
+            turn++;
+        }
+        assert_true(turn > 1);
+        karst_world_destroy(twin);
+    }
+}
+
 TEST(failing_each_allocation_of_a_new_world_leaks_nothing) {
     test_allocator allocator = {0};
     karst_allocator hooks = test_allocator_hooks(&allocator);
@@ -133,6 +168,7 @@ int main(void) {
         cmocka_unit_test(an_op_is_clipped_to_a_bounded_world_and_refused_outside_it),
         cmocka_unit_test(a_write_with_an_unknown_material_changes_nothing),
         cmocka_unit_test(failing_each_allocation_of_an_op_leaves_the_world_as_it_was),
+        cmocka_unit_test(failing_each_allocation_of_a_first_op_loses_no_part_of_it),
         cmocka_unit_test(failing_each_allocation_of_a_new_world_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
