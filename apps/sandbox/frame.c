@@ -67,7 +67,8 @@ static uint32_t aim_brush(const game *play, const karst_camera *camera, karst_op
     (void)karst_world_cast(play->world, &ray, &hit);
     *brush = brush_dab(&play->player, brush_centre(&play->player, &ray, &hit), direction);
     int32_t strength = (int32_t)(24 * hit.distance / brush_radius(&play->player));
-    return hit.outcome == KARST_RAY_HIT ? (uint32_t)clamp(strength, 16, 96) : 0;
+    bool touches = hit.outcome == KARST_RAY_HIT && karst_op_check(brush) == KARST_OK;
+    return touches ? (uint32_t)clamp(strength, 16, 96) : 0;
 }
 
 karst_frame_desc session_frame(session *run, karst_op *brush) {

@@ -10,7 +10,10 @@
 
 #include <karst/karst.h>
 
-enum { REACH = 400 }; // Of the brush, in voxels.
+enum {
+    REACH = 400, // Of the brush, in voxels.
+    MESSAGE_SIZE = 320,
+};
 
 // Zero it to start.
 typedef struct game {
@@ -22,9 +25,9 @@ typedef struct game {
     karst_box borrowed; // What it last had to load for moving, ahead of streaming.
     player player;
 
-    karst_report *report;  // Of the last edit.
-    const char *edit_name; // What that was, or NULL before the first.
-    char message[320];     // For the player. Whoever shows it empties it.
+    karst_report *report;       // Of the last edit.
+    const char *edit_name;      // What that was, or NULL before the first.
+    char message[MESSAGE_SIZE]; // For the player. Whoever shows it empties it.
 } game;
 
 // Stop it whether or not this works. Then place the player, or restore one.

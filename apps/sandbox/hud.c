@@ -14,8 +14,7 @@ static void draw_crosshair(const canvas *page, bool touches) {
         rectangle arm = {(page->width - scale) / 2 + arms[i].x * scale,
                          (page->height - scale) / 2 + arms[i].y * scale, arms[i].width * scale,
                          arms[i].height * scale};
-        fill_rectangle(page, (rectangle){arm.x - 1, arm.y - 1, arm.width + 2, arm.height + 2},
-                       COLOUR_GROUND);
+        fill_rectangle(page, widened(arm, (scale + 1) / 2), COLOUR_GROUND);
         fill_rectangle(page, arm, touches ? COLOUR_TEXT : COLOUR_QUIET);
     }
 }

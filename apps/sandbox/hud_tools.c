@@ -69,10 +69,6 @@ void draw_edits(const canvas *page, const game *play) {
     panel_draw(page, &box, 1, 0);
 }
 
-static rectangle widened(rectangle area, int32_t by) {
-    return (rectangle){area.x - by, area.y - by, area.width + 2 * by, area.height + 2 * by};
-}
-
 static void draw_slot(const canvas *page, const game *play, uint32_t slot, rectangle area) {
     karst_material_desc desc = describe_material(play->world, play->slots[slot]);
     if (slot == play->player.slot) {

@@ -48,7 +48,7 @@ static void leave(session *run) {
     } else if (run->input.has_pointer) {
         capture_pointer(run, false);
     } else {
-        run->is_over = true;
+        session_quit(run);
     }
 }
 
@@ -100,7 +100,7 @@ static status grant(session *run, request asked) {
         leave(run);
         break;
     case REQUEST_QUIT:
-        run->is_over = true;
+        session_quit(run);
         break;
     }
     return STATUS_OK;

@@ -24,6 +24,10 @@ typedef struct rectangle {
     int32_t x, y, width, height;
 } rectangle;
 
+static inline rectangle widened(rectangle area, int32_t by) {
+    return (rectangle){area.x - by, area.y - by, area.width + 2 * by, area.height + 2 * by};
+}
+
 void fill_rectangle(const canvas *page, rectangle area, uint32_t colour);
 
 typedef struct panel_line {

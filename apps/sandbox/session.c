@@ -48,13 +48,16 @@ void session_tell(session *run, const char *message) {
     run->message_until = seconds_now() + MESSAGE_SECONDS;
 }
 
-// Streaming fails for one chunk at a time, and the rest of the world stays playable.
+// For what the game can go on without, such as one chunk or one save. It may recur every frame.
 static void tell_failure(session *run, karst_result result) {
     if (result != KARST_OK) {
-        if (strncmp(run->message, karst_last_error(), sizeof run->message - 1) != 0) {
-            note("%s", karst_last_error());
+        if (seconds_now() >= run->message_until) {
+            session_tell(run, karst_last_error());
         }
-        session_tell(run, karst_last_error());
+        if (strncmp(run->last_failure, karst_last_error(), MESSAGE_SIZE - 1) != 0) {
+            note("%s", karst_last_error());
+            (void)snprintf(run->last_failure, MESSAGE_SIZE, "%s", karst_last_error());
+        }
     }
 }
 
@@ -117,7 +120,7 @@ static file_name name_file(const session *run, const char *extension) {
 }
 
 static void tell_saved(session *run, const char *path) {
-    char message[sizeof run->message];
+    char message[MESSAGE_SIZE];
     (void)snprintf(message, sizeof message, "Saved %s", path);
     session_tell(run, message);
 }
@@ -141,13 +144,28 @@ status session_save(session *run) {
     return STATUS_OK;
 }
 
+void session_quit(session *run) {
+    run->is_over = run->was_warned || stage_save(&run->set) == STATUS_OK;
+    if (!run->is_over) {
+        char message[MESSAGE_SIZE];
+        (void)snprintf(message, sizeof message,
+                       "The world is not saved: %.200s. Put that right, and then quit again",
+                       karst_last_error());
+        session_tell(run, message);
+        run->was_warned = true;
+    }
+}
+
 // Frames ------------------------------------------------------------------------------------------
 
 static void take_screenshot(session *run, const karst_frame_desc *frame) {
     file_name name = name_file(run, "png");
     karst_result result = view_photograph(&run->view, *frame, name.text);
-    tell_saved(run, name.text);
-    tell_failure(run, result);
+    if (result == KARST_OK) {
+        tell_saved(run, name.text);
+    } else {
+        session_tell(run, karst_last_error());
+    }
     run->wants_screenshot = false;
 }
 
@@ -289,8 +307,9 @@ status session_run(session *run) {
     open_stage = NULL;
     status concluded = played == STATUS_OK ? conclude(run) : played;
     // A file that nothing was played in would only stand in the way of the next try.
-    const char *unused_file =
-        run->set.file && run->frames == 0 && played != STATUS_OK ? run->settings.plan.save : NULL;
+    const char *unused_file = run->set.file && run->frames + run->ticks == 0 && played != STATUS_OK
+                                  ? run->settings.plan.save
+                                  : NULL;
     close_scene(run);
     if (unused_file) {
         (void)remove(unused_file);

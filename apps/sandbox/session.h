@@ -47,8 +47,9 @@ typedef struct session {
     double first_frame_ms; // From then until the first frame was finished.
 
     bool shows_help, wants_screenshot, is_over;
+    bool was_warned; // That quitting would lose what is not saved.
     size_t menu_row;
-    char message[320];
+    char message[MESSAGE_SIZE], last_failure[MESSAGE_SIZE];
     double message_until;
 } session;
 
@@ -70,6 +71,9 @@ status session_enter(session *run, const scene *next);
 
 // Saves the world. One that has no file moves into a new one, named after the time.
 status session_save(session *run);
+
+// Ends the run at the player's wish. If the world cannot be saved, it only warns the first time.
+void session_quit(session *run);
 
 // Handles the events that have come since the last frame.
 status session_listen(session *run);

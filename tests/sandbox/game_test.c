@@ -116,6 +116,7 @@ TEST(a_tick_does_the_same_whatever_is_loaded) {
     for (int spell = 0; spell < 80; spell++) {
         command order = random_command(&seed);
         order.action = spell % 8 == 0 ? ACTION_FLY : order.action;
+        order.action = spell % 8 == 4 ? ACTION_SHAPE : order.action;
         for (int i = 0; i < 6; i++, order.action = ACTION_NONE) {
             game_tick(&loaded, &order);
             game_tick(&bare, &order);
@@ -128,7 +129,7 @@ TEST(a_tick_does_the_same_whatever_is_loaded) {
     assert_true(walked > 0);
     assert_int_equal(karst_world_hash(loaded.world), karst_world_hash(bare.world));
     // Saved play-throughs count on these rules: a change to them needs a new version of those.
-    assert_int_equal(karst_world_hash(bare.world), 0x21DD9EBB8952234CU);
+    assert_int_equal(karst_world_hash(bare.world), 0x636EC9920136F2AFU);
     stop(&bare);
     stop(&loaded);
 }

@@ -1,10 +1,11 @@
 """Runs karst-sandbox, and follows a running one through its trace."""
 
+import itertools
 import json
 import os
 import struct
 import subprocess
-import time
+import threading
 
 from karst_cli import BIN, CommandTest
 
@@ -24,37 +25,44 @@ def png_size(path):
 class Running:
     def __init__(self, test, program, arguments, env):
         self.test = test
-        trace = test.folder / "trace.jsonl"
-        trace.write_text("")
-        self.trace = test.enterContext(trace.open())
+        reader, writer = os.pipe()
         self.process = test.enterContext(
             subprocess.Popen(
-                [program, *arguments, "--json", "--trace", trace],
+                [program, *arguments, "--json", "--trace", f"/dev/fd/{writer}"],
                 cwd=test.folder,
                 env=os.environ | env,
                 encoding="utf-8",
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
+                pass_fds=[writer],
             )
         )
+        os.close(writer)
         test.addCleanup(self.process.kill)
-        self.unread, self.frame = "", None
+        self.frame, self.has_ended = None, False
+        self.news = threading.Condition()
+        threading.Thread(target=self.follow, args=[reader], daemon=True).start()
         self.until(lambda frame: True)
+
+    def follow(self, reader):
+        with os.fdopen(reader) as trace:
+            for line in itertools.chain(trace, [""]):
+                with self.news:
+                    self.frame = json.loads(line) if line.endswith("\n") else self.frame
+                    self.has_ended = not line
+                    self.news.notify()
 
     def until(self, condition):
         """Gives the newest frame, as soon as one meets the condition."""
-        deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline:
-            *lines, self.unread = (self.unread + self.trace.read()).split("\n")
-            if lines:
-                self.frame = json.loads(lines[-1])
-                if condition(self.frame):
-                    return self.frame
-            elif self.process.poll() is not None:
+        with self.news:
+            is_met = self.news.wait_for(
+                lambda: self.has_ended or (self.frame and condition(self.frame)), PATIENCE
+            )
+            if self.has_ended:
                 self.test.fail(f"the sandbox ended: {self.process.stderr.read()}")
-            time.sleep(0.005)
-        return self.test.fail(f"still waiting, at {self.frame}")
+            self.test.assertTrue(is_met, f"still waiting, at {self.frame}")
+            return self.frame
 
     def until_has(self, **values):
         return self.until(lambda frame: values.items() <= frame.items())

@@ -43,6 +43,11 @@ class Scenes(SandboxTest):
         self.assertEqual((end["scene"], end["flying"]), ("visit", True))
         self.assertGreater(end["mined"]["rock"], 0)
 
+    def test_the_edge_of_the_coordinates_stops_the_player_and_nothing_else(self):
+        start = ("solid", "--eye", f"{2**30 - 24},5,{2**30 - 4}", "--yaw", 135)
+        end = self.json(*start, "--script", "-", "--frames", 3, *SMALL, stdin="2 forward run dig")
+        self.assertTrue(2**30 - 24 < end["eye"][0] < 2**30, end["eye"])
+
 
 class PlayThroughs(SandboxTest):
     def play(self, *arguments, script=PLAY):

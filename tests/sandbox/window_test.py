@@ -1,6 +1,7 @@
 """The sandbox in a window of its own X server, under real key and mouse events and a gamepad."""
 
 import os
+import resource
 import subprocess
 import unittest
 
@@ -164,6 +165,22 @@ class Window(SandboxTest):
         self.assertEqual(notes.count("the GPU was lost; starting the renderer again"), 3)
         self.assertIn("the graphics device keeps failing: the GPU was lost", notes)
         self.assertGreaterEqual(self.replay("play.karst")["ops"], dug["ops"])
+
+    def test_quitting_waits_for_a_disk_that_refuses(self):
+        game = self.open("--save", "play.karst")
+        dug = self.look_down_and_dig(game)
+        self.xdotool("mouseup", 1)
+        game.settle()
+        limits = resource.prlimit(game.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(game.process.pid, resource.RLIMIT_FSIZE, (0, limits[1]))
+        self.xdotool("key", "ctrl+q")
+        game.settle()
+        resource.prlimit(game.process.pid, resource.RLIMIT_FSIZE, limits)
+        self.xdotool("key", "ctrl+q")
+        played, notes = game.ends()
+        self.assertIn("cannot read or write play.karst", notes)
+        self.assertGreaterEqual(played["ops"], dug["ops"])
+        self.assert_same_end(self.replay("play.karst"), played)
 
     def test_the_world_is_saved_when_the_display_goes_away_in_mid_stroke(self):
         game = self.open("--save", "play.karst")
