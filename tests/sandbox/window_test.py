@@ -24,7 +24,13 @@ class Window(SandboxTest):
             )
         )
         self.addCleanup(self.server.terminate)
-        self.env = {"DISPLAY": ":" + self.server.stdout.readline().strip()}
+        # SDL opens D-Bus, which keeps a block to the end. The desktop's own bus is left alone.
+        self.write("leaks.txt", "leak:libdbus-1.so\n")
+        self.env = {
+            "DISPLAY": ":" + self.server.stdout.readline().strip(),
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={self.folder}/no-bus",
+            "LSAN_OPTIONS": f"suppressions={self.folder}/leaks.txt:print_suppressions=0",
+        }
 
     def xdotool(self, *arguments):
         return subprocess.check_output(
