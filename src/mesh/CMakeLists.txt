@@ -19,3 +19,10 @@ if(NOT MSVC)
     set_property(SOURCE smooth_kernels.c smooth_kernels_avx2.c TARGET_DIRECTORY karst_core
         APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 endif()
+
+target_sources(karst_core PRIVATE
+    quad_triangles.c
+    quads.c
+    tile.c
+    tile_kernels.c)
+karst_add_simd_sources(karst_core AVX2 tile_kernels_avx2.c)

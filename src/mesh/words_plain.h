@@ -1,0 +1,147 @@
+// Four 64-bit words at a time, in plain C. words_avx2.h has the same operations. Bytes count from a
+// word's low end, as they lie in memory on the little-endian machines that Karst runs on.
+#ifndef KARST_MESH_WORDS_PLAIN_H
+#define KARST_MESH_WORDS_PLAIN_H
+
+#include "voxel/mask.h"
+
+#include <string.h>
+
+typedef struct words {
+    uint64_t lane[4];
+} words;
+
+#define RETURN_EACH_LANE(value)                                                                    \
+    words result;                                                                                  \
+    for (int i = 0; i < 4; i++) {                                                                  \
+        result.lane[i] = (value);                                                                  \
+    }                                                                                              \
+    return result
+
+static inline words words_load(const void *address) {
+    words loaded;
+    memcpy(&loaded, address, sizeof loaded);
+    return loaded;
+}
+
+static inline void words_store(void *address, words a) {
+    memcpy(address, &a, sizeof a);
+}
+
+static inline words words_splat(uint64_t word) {
+    RETURN_EACH_LANE(word);
+}
+
+static inline words words_and(words a, words b) {
+    RETURN_EACH_LANE(a.lane[i] & b.lane[i]);
+}
+
+static inline words words_or(words a, words b) {
+    RETURN_EACH_LANE(a.lane[i] | b.lane[i]);
+}
+
+static inline words words_xor(words a, words b) {
+    RETURN_EACH_LANE(a.lane[i] ^ b.lane[i]);
+}
+
+static inline words words_without(words a, words b) {
+    RETURN_EACH_LANE(a.lane[i] & ~b.lane[i]);
+}
+
+static inline words words_add(words a, words b) {
+    RETURN_EACH_LANE(a.lane[i] + b.lane[i]);
+}
+
+static inline words words_up(words a, uint32_t shift) {
+    RETURN_EACH_LANE(a.lane[i] << shift);
+}
+
+static inline words words_down(words a, uint32_t shift) {
+    RETURN_EACH_LANE(a.lane[i] >> shift);
+}
+
+// Bits `first` to `first` + 3 of a word, each in bit 0 of a lane.
+static inline words words_spread(uint64_t word, uint32_t first) {
+    RETURN_EACH_LANE(word >> (first + i) & 1);
+}
+
+// The last word of `before`, and then the first three of `a`.
+static inline words words_delay(words before, words a) {
+    RETURN_EACH_LANE(i == 0 ? before.lane[3] : a.lane[i - 1]);
+}
+
+// A bit for each lane that is 0.
+static inline uint32_t words_zero_lanes(words a) {
+    uint32_t bits = 0;
+    for (int i = 0; i < 4; i++) {
+        bits |= (uint32_t)(a.lane[i] == 0) << i;
+    }
+    return bits;
+}
+
+// Bit 63 - `back` of each lane.
+static inline uint32_t words_column(words a, uint32_t back) {
+    uint32_t bits = 0;
+    for (int i = 0; i < 4; i++) {
+        bits |= (uint32_t)(a.lane[i] << back >> 63) << i;
+    }
+    return bits;
+}
+
+// One bit of each of the 32 bytes.
+static inline uint32_t words_byte_column(words a, uint32_t bit) {
+    uint32_t bits = 0;
+    for (int i = 0; i < 4; i++) {
+        // The product gathers the eight bits in its top byte.
+        bits |= (uint32_t)((a.lane[i] >> bit & EVERY_BYTE) * 0x0102040810204080U >> 56) << 8 * i;
+    }
+    return bits;
+}
+
+// Sets the bytes that are 0, and clears the others.
+static inline words words_zero_bytes(words a) {
+    const uint64_t seven = 0x7F * EVERY_BYTE;
+    RETURN_EACH_LANE((~(((a.lane[i] & seven) + seven) | a.lane[i]) >> 7 & EVERY_BYTE) * 0xFF);
+}
+
+// Takes 32 16-bit values apart.
+static inline void words_split_bytes(const char *values, words *low, words *high) {
+    char bytes[2][sizeof(words)];
+    for (size_t i = 0; i < sizeof(words); i++) {
+        bytes[0][i] = values[2 * i];
+        bytes[1][i] = values[2 * i + 1];
+    }
+    *low = words_load(bytes[0]);
+    *high = words_load(bytes[1]);
+}
+
+// Transposes 4 by 4 words.
+static inline void words_transpose(words square[4]) {
+    for (int row = 1; row < 4; row++) {
+        for (int column = 0; column < row; column++) {
+            uint64_t word = square[row].lane[column];
+            square[row].lane[column] = square[column].lane[row];
+            square[column].lane[row] = word;
+        }
+    }
+}
+
+// For each lane, transposes its 8 by 8 bytes and stores them as eight words in a row.
+static inline void words_store_transposed_bytes(const words square[8], uint64_t *const rows[4]) {
+    for (int i = 0; i < 4; i++) {
+        for (int row = 0; row < 8; row++) {
+            uint64_t word = 0;
+            for (int column = 0; column < 8; column++) {
+                word |= (square[column].lane[i] >> 8 * row & 0xFF) << 8 * column;
+            }
+            rows[i][row] = word;
+        }
+    }
+}
+
+// As lowest_bit(), but 0 is allowed, and gives any number.
+static inline uint32_t lowest_bit_or_any(uint64_t word) {
+    return lowest_bit(word | (uint64_t)1 << 63);
+}
+
+#endif
