@@ -134,6 +134,22 @@ static karst_result add_material(karst_materials *materials, const char *name,
     return KARST_OK;
 }
 
+static bool is_passable(const karst_materials *materials, uint32_t id) {
+    uint32_t flags = material_entry(materials, (karst_material)id)->desc.flags;
+    return id != KARST_AIR && !(flags & KARST_MATERIAL_COLLIDES);
+}
+
+// Brings the bit of a material that has changed up to date.
+static void note_passable(karst_materials *materials, karst_material changed) {
+    uint64_t bit = (uint64_t)1 << changed % 64;
+    bool any = is_passable(materials, changed);
+    for (uint32_t id = changed % 64; materials->passable & bit && !any && id < materials->count;
+         id += 64) {
+        any = is_passable(materials, id);
+    }
+    materials->passable = any ? materials->passable | bit : materials->passable & ~bit;
+}
+
 karst_result karst_materials_set(karst_materials *materials, const karst_material_desc *desc,
                                  karst_material *material) {
     if (!karst_materials_find(materials, desc->name, material)) {
@@ -144,6 +160,7 @@ karst_result karst_materials_set(karst_materials *materials, const karst_materia
     size_t properties = offsetof(karst_material_desc, colour);
     kept->size = sizeof *kept;
     memcpy((char *)kept + properties, (const char *)desc + properties, sizeof *kept - properties);
+    note_passable(materials, *material);
     materials->revision++;
     return KARST_OK;
 }

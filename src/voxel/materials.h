@@ -19,6 +19,8 @@ typedef struct karst_materials {
     karst_map by_name;
     uint32_t count;
     uint64_t revision; // Grows with every change, so that copies can tell when they are stale.
+    // Bit n is clear if every material but air whose number is n modulo 64 collides.
+    uint64_t passable;
 } karst_materials;
 
 // Starts a table that holds air. Release it whether or not that works.
