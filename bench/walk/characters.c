@@ -9,6 +9,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { CHARACTERS = 1000, WARM_TICKS = 60, TICKS = 201 };
 
@@ -16,19 +17,48 @@ typedef struct crowd {
     karst_world *world;
     karst_controller_desc desc;
     karst_controller *controller;
+    karst_crowd *together;
+    karst_point edited; // A place at the edge of the scene.
     uint64_t random;
     karst_character characters[CHARACTERS];
     karst_character_input inputs[CHARACTERS];
     karst_point starts[CHARACTERS]; // Of the last tick.
 } crowd;
 
-static double controller_round(void *context, int index) {
-    (void)index;
-    crowd *all = context;
+static void prepare_tick(crowd *all) {
     for (size_t i = 0; i < CHARACTERS; i++) {
         wander_on(&all->inputs[i], &all->random);
         all->starts[i] = all->characters[i].position;
     }
+}
+
+static double crowd_round(void *context, int index) {
+    (void)index;
+    crowd *all = context;
+    prepare_tick(all);
+    double start = bench_now();
+    BENCH_OK(karst_crowd_step(all->together, CHARACTERS, all->characters, sizeof *all->characters,
+                              all->inputs, sizeof *all->inputs));
+    return bench_now() - start;
+}
+
+// Any change to the store makes a crowd look up every character's chunks again.
+static double crowd_after_edit_round(void *context, int index) {
+    crowd *all = context;
+    uint64_t version = all->world->store.last_version;
+    karst_op dig = karst_carve_sphere(all->edited, KARST_VOXELS(2));
+    karst_op ops[] = {dig, karst_with_mode(dig, KARST_FILL, KARST_ROCK)};
+    for (size_t i = 0; i < COUNT_OF(ops); i++) {
+        BENCH_OK(karst_world_apply(all->world, &ops[i], NULL));
+    }
+    BENCH_CHECK(all->world->store.last_version > version, "the edits changed nothing");
+    return crowd_round(context, index);
+}
+
+static double call_each_round(void *context, int index) {
+    (void)index;
+    crowd *all = context;
+    prepare_tick(all);
     double start = bench_now();
     for (size_t i = 0; i < CHARACTERS; i++) {
         BENCH_OK(karst_controller_step(all->controller, &all->characters[i], &all->inputs[i]));
@@ -116,18 +146,39 @@ static void check_crowd(const crowd *all, const karst_body *body) {
     bench_note("%d of the characters end against a wall", at_walls);
 }
 
-static void time_crowd(const char *scene, crowd *all) {
+static void time_crowd(const char *scene, const char *way, double (*round)(void *, int),
+                       crowd *all) {
     bench_contender sides[] = {
-        {controller_round, all, 0}, {same_sweep_round, all, 0}, {body_only_round, all, 0}};
+        {round, all, 0}, {same_sweep_round, all, 0}, {body_only_round, all, 0}};
     bench_alternate(sides, COUNT_OF(sides), WARM_TICKS);
     bench_alternate(sides, COUNT_OF(sides), TICKS);
     char name[80];
-    (void)snprintf(name, sizeof name, "a tick of 1,000 characters, %s", scene);
+    (void)snprintf(name, sizeof name, "1,000 steps, %s, %s", way, scene);
     bench_row(name, sides[0].seconds * 1e3, "ms", bench_no_target());
-    (void)snprintf(name, sizeof name, "a step over a per-voxel box test, %s", scene);
+    (void)snprintf(name, sizeof name, "over a per-voxel test, %s, %s", way, scene);
     bench_row(name, sides[1].seconds / sides[0].seconds, "x", bench_at_least(10));
-    (void)snprintf(name, sizeof name, "the same, over the body's box alone, %s", scene);
+    (void)snprintf(name, sizeof name, "over the body's box alone, %s, %s", way, scene);
     bench_row(name, sides[2].seconds / sides[0].seconds, "x", bench_no_target());
+}
+
+static void time_each_way(const char *scene, crowd *all) {
+    static const struct {
+        const char *name;
+        double (*round)(void *context, int index);
+    } ways[] = {{"a crowd", crowd_round}, {"a crowd after edits", crowd_after_edit_round}};
+    crowd *start = bench_allocate(2, sizeof *start);
+    crowd *twin = start + 1;
+    *start = *all;
+    time_crowd(scene, "a call each", call_each_round, all);
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        *twin = *start;
+        BENCH_OK(karst_crowd_create(all->controller, CHARACTERS, &twin->together));
+        time_crowd(scene, ways[i].name, ways[i].round, twin);
+        BENCH_CHECK(memcmp(all->characters, twin->characters, sizeof all->characters) == 0,
+                    "%s walks differently", ways[i].name);
+        karst_crowd_destroy(twin->together);
+    }
+    free(start);
 }
 
 static void run_scene(const char *scene, const karst_generator *generator, karst_box box) {
@@ -149,7 +200,8 @@ static void run_scene(const char *scene, const karst_generator *generator, karst
             all->inputs[i++] = wander_heading(&all->random);
         }
     }
-    time_crowd(scene, all);
+    all->edited = karst_voxel_centre(box.min.x + 32, box.min.y + 32, box.min.z + 32);
+    time_each_way(scene, all);
     check_crowd(all, &body);
     karst_controller_destroy(all->controller);
     karst_world_destroy(all->world);

@@ -2,7 +2,7 @@
 //
 // Only materials with KARST_MATERIAL_COLLIDES are solid here, and touching is not overlapping.
 // Lengths are karst_fixed, and the results are the same on every machine. Any thread may call any
-// function at any time; none waits for a chunk to load, or sees half of an edit.
+// function at any time, but for a crowd's; none waits for a chunk to load, or sees half of an edit.
 #ifndef KARST_PHYSICS_H
 #define KARST_PHYSICS_H
 
@@ -160,5 +160,26 @@ KARST_API void karst_controller_destroy(karst_controller *controller);
 KARST_API karst_result karst_controller_step(const karst_controller *controller,
                                              karst_character *character,
                                              const karst_character_input *input);
+
+// Crowds ------------------------------------------------------------------------------------------
+
+#define KARST_MAX_CROWD 262144 // In characters.
+
+// Steps many characters of one kind, faster than a call for each and with the same results. It
+// keeps a copy of the voxels round each place in the array, and none of a character's state: they
+// may be added, reordered or rewound at any time. One thread at a time may use a crowd.
+typedef struct karst_crowd karst_crowd;
+
+// The caller owns the crowd, and destroys it before the controller. Destroying NULL is allowed.
+KARST_API karst_result karst_crowd_create(const karst_controller *controller, size_t capacity,
+                                          karst_crowd **crowd);
+KARST_API void karst_crowd_destroy(karst_crowd *crowd);
+
+// Advances up to `capacity` characters by one tick. A stride is the bytes from one character or
+// input to the next, so they may lie in the game's own structs. If one is refused then none is
+// changed. Another thread's edit may come between two characters.
+KARST_API karst_result karst_crowd_step(karst_crowd *crowd, size_t count,
+                                        karst_character *characters, size_t character_stride,
+                                        const karst_character_input *inputs, size_t input_stride);
 
 #endif

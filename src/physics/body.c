@@ -98,12 +98,11 @@ static bool try_row(search *state, karst_int3 start, uint32_t row) {
     return state->within > 0;
 }
 
-static bool try_brick(void *context, const karst_solids *solids, karst_int3 origin,
-                      karst_brick brick) {
+static bool try_brick(void *context, karst_int3 place, const karst_mask *solid) {
     search *state = context;
+    karst_int3 origin = int3_scale(place, KARST_BRICK_SIZE);
     karst_mask near = mask_of_box(box_from(state->voxels, origin));
-    karst_mask scratch;
-    near = mask_and(&near, solids_mask(solids, brick, &scratch));
+    near = mask_and(&near, solid);
     for (int32_t z = 0; z < 8; z++) {
         for (uint64_t rest = near.words[z]; rest != 0;) {
             uint32_t shift = lowest_bit(rest) & ~7U;
@@ -120,7 +119,7 @@ static bool try_brick(void *context, const karst_solids *solids, karst_int3 orig
 static void try_unloaded(search *state, karst_solids *solids) {
     karst_box chunks = box_coarsen(state->voxels, CHUNK_SHIFT);
     FOR_EACH_IN_BOX (at, chunks) {
-        if (!karst_solids_chunk(solids, at)) {
+        if (!solids_chunk(solids, at)) {
             try_box(state, box_intersection(state->voxels, chunk_key_cells(chunk_key(at, 0))));
         }
     }
@@ -131,7 +130,7 @@ karst_contact_outcome karst_hull_overlap(karst_solids *solids, const karst_hull 
     search state = {hull, hull_voxels(hull), MAX(hull->radius * hull->radius, 1), deepest,
                     .found = false};
     solids->met_unloaded = false;
-    solids_visit(solids, state.voxels, try_brick, &state);
+    solids_visit(solids, coarser(state.voxels), try_brick, &state);
     karst_contact_outcome outcome = state.found ? KARST_CONTACT_INSIDE : KARST_CONTACT_UNLOADED;
     if (!state.found && solids->met_unloaded) {
         try_unloaded(&state, solids);

@@ -90,7 +90,9 @@ karst_result karst_controller_make(karst_store *store, const karst_controller_de
     made->ground_steering = in_one_tick(whole.acceleration, whole.tick_rate);
     made->air_steering = in_one_tick(whole.air_acceleration, whole.tick_rate);
     made->gravity = in_one_tick(whole.gravity, whole.tick_rate);
+    made->simd = karst_simd_detect();
     karst_disc_init(&made->disc, whole.radius);
+    made->copies_nearby = made->simd >= SIMD_AVX2 && made->disc.span <= NEARBY_SPAN;
     *controller = made;
     return KARST_OK;
 }

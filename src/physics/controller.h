@@ -2,6 +2,7 @@
 #ifndef KARST_PHYSICS_CONTROLLER_H
 #define KARST_PHYSICS_CONTROLLER_H
 
+#include "base/cpu.h"
 #include "physics/gap.h"
 
 enum { MIN_TICK_RATE = 10, MAX_TICK_RATE = 1000 };
@@ -11,6 +12,8 @@ struct karst_controller {
     karst_controller_desc desc;
     // The change of velocity in one tick.
     karst_fixed ground_steering, air_steering, gravity;
+    karst_simd simd;
+    bool copies_nearby; // Its searches are the tuned ones, which use a karst_nearby.
     karst_disc disc;
 };
 
@@ -18,11 +21,12 @@ struct karst_controller {
 karst_result karst_controller_make(karst_store *store, const karst_controller_desc *desc,
                                    karst_controller **controller);
 
-// A character in the middle of a step, which is thrown away if `solids` meets an unloaded chunk.
+// A character in the middle of a step, which is undone if `solids` meets an unloaded chunk.
 typedef struct karst_walker {
     const karst_controller *controller;
-    karst_character character;
+    karst_character *character;
     karst_solids solids;
+    karst_nearby nearby;
 } karst_walker;
 
 // The gap for a foot at `foot` that may go on to move by `rise`. Its floor is at most a step higher
@@ -30,10 +34,33 @@ typedef struct karst_walker {
 static inline karst_gap walker_gap(karst_walker *walker, karst_point foot, karst_fixed rise) {
     const karst_controller_desc *desc = &walker->controller->desc;
     foot.y += desc->step_height;
-    return karst_gap_find(&walker->solids, &walker->controller->disc, foot,
-                          desc->step_height + MAX(desc->step_height, -rise),
-                          desc->height + MAX(rise, 0));
+    const karst_disc *disc = &walker->controller->disc;
+    karst_fixed below = desc->step_height + MAX(desc->step_height, -rise);
+    karst_fixed above = desc->height + MAX(rise, 0);
+#ifdef KARST_X86_64
+    if (walker->controller->copies_nearby) {
+        return karst_gap_find_avx2(&walker->nearby, &walker->solids, disc, &foot, below, above);
+    }
+#endif
+    return karst_gap_find(&walker->solids, disc, foot, below, above);
 }
+
+// Makes a walker that knows nothing of the store. `masks` is for its karst_nearby.
+static inline void walker_init(karst_walker *walker, const karst_controller *controller,
+                               karst_mask *masks) {
+    walker->controller = controller;
+    walker->nearby.masks = masks;
+    nearby_forget(&walker->nearby);
+    solids_init(&walker->solids, controller->store);
+}
+
+// Fails for a character or an input that is malformed or past a limit.
+karst_result karst_step_check(const karst_character *character, const karst_character_input *input);
+
+// Advances a checked character by one tick. Hold the view lock. The walker can be used again for as
+// long as what it knows of the store stays true.
+void karst_walker_step(karst_walker *walker, karst_character *character,
+                       const karst_character_input *input);
 
 // Whether the body fits in a gap with its foot at `y`, or on the floor if that is higher.
 static inline bool walker_fits(const karst_walker *walker, karst_gap gap, karst_fixed y) {
@@ -41,10 +68,11 @@ static inline bool walker_fits(const karst_walker *walker, karst_gap gap, karst_
 }
 
 // Whether the character may step up to the floor of the gap at `to`, on its way along `move`.
-bool karst_walker_may_step(karst_walker *walker, karst_flat to, karst_flat move, karst_gap gap);
+bool karst_walker_may_step(karst_walker *walker, karst_flat to, karst_flat move,
+                           const karst_gap *gap);
 
 // Whether the character, whose foot is on the floor of `gap`, slips off it, and if so which way.
-bool karst_walker_slips(karst_walker *walker, karst_gap gap, karst_flat *downhill);
+bool karst_walker_slips(karst_walker *walker, const karst_gap *gap, karst_flat *downhill);
 
 // Moves a character out of the solid that it overlaps. False if there is no room within reach.
 bool karst_walker_lift(karst_walker *walker);

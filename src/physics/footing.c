@@ -6,16 +6,17 @@
 #include "physics/walls.h"
 
 // An axis between two columns, where a riser often stops it, must not count on the higher one.
-static bool axis_is_supported(const karst_walker *walker, karst_flat axis, karst_gap gap) {
+static bool axis_is_supported(const karst_walker *walker, karst_flat axis, const karst_gap *gap) {
     bool between = axis.x % KARST_FIXED_ONE == 0 || axis.z % KARST_FIXED_ONE == 0;
-    return gap.floor - gap.axis_floor <= (between ? 0 : walker->controller->desc.step_height);
+    return gap->floor - gap->axis_floor <= (between ? 0 : walker->controller->desc.step_height);
 }
 
 // From what a foot rests on towards its axis. False if that gives no direction.
 static bool find_downhill(karst_walker *walker, karst_point foot, karst_flat *downhill) {
     karst_walls tread;
     foot.y--;
-    karst_walls_find(&tread, &walker->solids, foot, 1, walker->controller->desc.radius, 0);
+    karst_fixed radius = walker->controller->desc.radius;
+    karst_walls_find(&tread, &walker->solids, walker->controller->simd, &foot, 1, radius, radius);
     return karst_walls_nearest(&tread, downhill) && !flat_is_zero(*downhill);
 }
 
@@ -33,23 +34,24 @@ static bool drops_away(karst_walker *walker, karst_point foot, karst_flat side) 
     return foot.y - gap.floor > desc->step_height;
 }
 
-bool karst_walker_may_step(karst_walker *walker, karst_flat to, karst_flat move, karst_gap gap) {
+bool karst_walker_may_step(karst_walker *walker, karst_flat to, karst_flat move,
+                           const karst_gap *gap) {
     if (axis_is_supported(walker, to, gap)) {
         return true;
     }
-    if (!(walker->character.flags & KARST_CHARACTER_GROUNDED)) {
+    if (!(walker->character->flags & KARST_CHARACTER_GROUNDED)) {
         return false;
     }
     // The axis may be over a crack, or over an edge that the character is walking along. Looking
     // back rules out climbing a gully, and looking downhill climbing at a slant.
-    karst_point foot = flat_at_height(to, gap.floor);
+    karst_point foot = flat_at_height(to, gap->floor);
     karst_flat downhill;
     return !drops_away(walker, foot, (karst_flat){-move.x, -move.z}) &&
            !(find_downhill(walker, foot, &downhill) && drops_away(walker, foot, downhill));
 }
 
-bool karst_walker_slips(karst_walker *walker, karst_gap gap, karst_flat *downhill) {
-    karst_point foot = walker->character.position;
+bool karst_walker_slips(karst_walker *walker, const karst_gap *gap, karst_flat *downhill) {
+    karst_point foot = walker->character->position;
     if (axis_is_supported(walker, flat_of(foot), gap) || !find_downhill(walker, foot, downhill)) {
         return false;
     }

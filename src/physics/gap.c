@@ -15,6 +15,7 @@ typedef struct search {
 
 void karst_disc_init(karst_disc *disc, karst_fixed radius) {
     disc->radius = radius;
+    disc->span = most_bricks(2 * radius);
     karst_fixed half = radius;
     for (karst_fixed distance = 0; distance <= radius; distance++) {
         while (half > 0 && (half - 1) * (half - 1) + distance * distance >= radius * radius) {
@@ -46,15 +47,11 @@ static int32_t lower_ceiling(int32_t ceiling, int32_t base, uint64_t layers) {
     return layers != 0 ? MIN(ceiling, bottom) : ceiling;
 }
 
-static ALWAYS_INLINE bool add_brick(void *context, const karst_solids *solids, karst_int3 origin,
-                                    karst_brick brick) {
+static ALWAYS_INLINE bool add_brick(void *context, karst_int3 place, const karst_mask *solid) {
     search *state = context;
-    bool on_axis = ((state->axis.x ^ origin.x) | (state->axis.z ^ origin.z)) >> BRICK_SHIFT == 0;
-    if (origin.y + KARST_BRICK_SIZE <= (on_axis ? state->axis_floor : state->floor)) {
-        return true; // It is under the ground, and need not be fetched.
-    }
-    karst_mask scratch;
-    const karst_mask *solid = solids_mask(solids, brick, &scratch);
+    karst_int3 origin = int3_scale(place, KARST_BRICK_SIZE);
+    bool on_axis =
+        state->axis.x >> BRICK_SHIFT == place.x && state->axis.z >> BRICK_SHIFT == place.z;
     const uint64_t *rows = state->rows + (origin.z - state->corner.z);
     uint64_t layers = 0;
     for (int z = 0; z < 8; z++) {
@@ -72,19 +69,15 @@ static ALWAYS_INLINE bool add_brick(void *context, const karst_solids *solids, k
 
 karst_gap karst_gap_find(karst_solids *solids, const karst_disc *disc, karst_point centre,
                          karst_fixed below, karst_fixed above) {
-    // A voxel whose top is just `below` down is a floor too.
-    karst_box voxels = {{voxel_at(centre.x - disc->radius), voxel_at(centre.y - below - 1),
-                         voxel_at(centre.z - disc->radius)},
-                        {voxel_past(centre.x + disc->radius), voxel_past(centre.y + above),
-                         voxel_past(centre.z + disc->radius)}};
+    karst_box voxels = gap_voxels(disc, centre, below, above);
     search state;
     state.corner = (karst_int3){voxels.min.x & ~7, voxel_at(centre.y), voxels.min.z & ~7};
     state.axis = (karst_int3){voxel_at(centre.x), 0, voxel_at(centre.z)};
     state.floor = voxels.min.y;
-    state.axis_floor = voxels.min.y - KARST_MAX_BODY_SIZE - 1;
+    state.axis_floor = gap_no_floor(voxels);
     state.ceiling = voxels.max.y;
     draw_disc(&state, disc, centre, voxels);
-    solids_visit(solids, voxels, add_brick, &state);
+    solids_visit(solids, coarser(voxels), add_brick, &state);
     return (karst_gap){voxel_start(state.floor), voxel_start(state.ceiling),
                        voxel_start(state.axis_floor)};
 }

@@ -4,7 +4,7 @@
 // Moves to the lowest room straight above, if that is no more than `reach` up.
 static bool lift_up(karst_walker *walker, karst_fixed reach) {
     karst_fixed height = walker->controller->desc.height;
-    karst_point *position = &walker->character.position;
+    karst_point *position = &walker->character->position;
     for (karst_fixed y = position->y; y <= position->y + reach;) {
         // With the split on a voxel's top, the floor is the highest voxel that the body overlaps.
         karst_point top = {position->x, voxel_start(voxel_past(y + height)), position->z};
@@ -25,7 +25,7 @@ static bool lift_aside(karst_walker *walker) {
     static const karst_flat directions[] = {{1, 0}, {-1, 0},  {0, 1},  {0, -1},
                                             {1, 1}, {-1, -1}, {1, -1}, {-1, 1}};
     static const int quarters[] = {1, 2, 4, 6, 8}; // Of the radius.
-    karst_point *position = &walker->character.position;
+    karst_point *position = &walker->character->position;
     for (size_t ring = 0; ring < COUNT_OF(quarters); ring++) {
         karst_fixed distance = walker->controller->desc.radius * quarters[ring] / 4;
         for (size_t i = 0; i < COUNT_OF(directions); i++) {

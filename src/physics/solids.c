@@ -1,25 +1,38 @@
 // The store as collision sees it.
 #include "physics/solids.h"
 
-const karst_chunk *karst_solids_chunk(karst_solids *solids, karst_int3 at) {
+static const union {
+    struct {
+        uint64_t cells;
+        karst_mask solid;
+        uint16_t channels, palette_size;
+        karst_material palette[1];
+    } fields;
+    karst_brick_data data;
+} full = {{.solid = {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX,
+                      UINT64_MAX, UINT64_MAX}},
+           .palette_size = 1}};
+
+const karst_brick_data *const karst_full_brick = &full.data;
+
+const karst_chunk *karst_solids_look_up(const karst_store *store, int32_t x, int32_t y, int32_t z) {
     static const karst_chunk outside;
-    uint32_t entry = (uint32_t)((at.x & 1) | (at.y & 1) << 1 | (at.z & 1) << 2);
-    if (!(solids->known >> entry & 1) || !int3_equal(solids->places[entry], at)) {
-        bool inside = box_holds(solids->store->bounds, int3_scale(at, KARST_CHUNK_SIZE));
-        solids->chunks[entry] = inside ? store_find(solids->store, chunk_key(at, 0)) : &outside;
-        solids->places[entry] = at;
-        solids->known |= 1U << entry;
-    }
-    return solids->chunks[entry];
+    karst_int3 at = {x, y, z};
+    bool inside = box_holds(store->bounds, int3_scale(at, KARST_CHUNK_SIZE));
+    return inside ? store_find(store, chunk_key(at, 0)) : &outside;
 }
 
-karst_mask karst_solids_filter(const karst_solids *solids, karst_brick brick) {
-    karst_mask solid = brick_solid(brick);
+const karst_mask *karst_solids_filter(const karst_solids *solids, const karst_chunk *chunk,
+                                      uint32_t index, karst_mask *scratch) {
+    karst_brick brick = chunk_brick(chunk, index);
+    *scratch = brick_solid(brick);
     for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
-        if (!solids_collides(solids, brick_layer_material(brick, layer))) {
+        karst_material material = brick_layer_material(brick, layer);
+        if (!(material_entry(&solids->store->materials, material)->desc.flags &
+              KARST_MATERIAL_COLLIDES)) {
             karst_mask passable = brick_layer_voxels(brick, layer);
-            solid = mask_without(&solid, &passable);
+            *scratch = mask_without(scratch, &passable);
         }
     }
-    return solid;
+    return scratch;
 }

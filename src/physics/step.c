@@ -74,13 +74,17 @@ static karst_fixed travel(karst_fixed speed, int32_t *carry, int32_t tick_rate) 
 // Strides -----------------------------------------------------------------------------------------
 
 // Moves across if the body fits there, perhaps a step higher, and gives the gap.
-static bool try_move(karst_walker *walker, karst_flat move, karst_fixed rise, karst_gap *gap) {
-    karst_point *position = &walker->character.position;
+static ALWAYS_INLINE bool try_move(karst_walker *walker, karst_flat move, karst_fixed rise,
+                                   karst_gap *gap) {
+    karst_point *position = &walker->character->position;
     karst_flat to = flat_add(flat_of(*position), move);
-    *gap = walker_gap(walker, flat_at_height(to, position->y), rise);
+    karst_gap found = walker_gap(walker, flat_at_height(to, position->y), rise);
+    gap->floor = found.floor;
+    gap->ceiling = found.ceiling;
+    gap->axis_floor = found.axis_floor;
     if (!walker_fits(walker, *gap, position->y) ||
         (gap->floor > position->y &&
-         (flat_is_zero(move) || !karst_walker_may_step(walker, to, move, *gap)))) {
+         (flat_is_zero(move) || !karst_walker_may_step(walker, to, move, gap)))) {
         return false;
     }
     *position = flat_at_height(to, position->y);
@@ -90,11 +94,11 @@ static bool try_move(karst_walker *walker, karst_flat move, karst_fixed rise, ka
 // What is left of a move by the walls from `clearance` above the foot.
 static karst_flat slide(karst_walker *walker, karst_flat move, karst_fixed clearance) {
     const karst_controller_desc *desc = &walker->controller->desc;
-    karst_point foot = walker->character.position;
+    karst_point foot = walker->character->position;
     foot.y += clearance;
     karst_walls walls;
-    karst_walls_find(&walls, &walker->solids, foot, desc->height - clearance, desc->radius,
-                     desc->radius / 2);
+    karst_walls_find(&walls, &walker->solids, walker->controller->simd, &foot,
+                     desc->height - clearance, desc->radius, karst_walls_view(desc->radius));
     return karst_walls_slide(&walls, move);
 }
 
@@ -106,7 +110,7 @@ static bool move_along_walls(karst_walker *walker, karst_flat *move, karst_fixed
     if (flat_is_zero(blocked)) {
         return false;
     }
-    if (!walker_fits(walker, *gap, walker->character.position.y)) {
+    if (!walker_fits(walker, *gap, walker->character->position.y)) {
         *move = slide(walker, blocked, walker->controller->desc.step_height);
         if (!flat_is_zero(flat_subtract(*move, blocked)) && try_move(walker, *move, rise, gap)) {
             return true;
@@ -129,7 +133,7 @@ static void stop_flying(karst_character *character, uint32_t flag) {
 // Follows the ground, or moves by `rise` as far as the gap allows.
 static void settle(karst_walker *walker, karst_gap gap, karst_fixed rise) {
     const karst_controller_desc *desc = &walker->controller->desc;
-    karst_character *character = &walker->character;
+    karst_character *character = walker->character;
     karst_fixed y = character->position.y;
     bool follows = is_grounded(character) && y - gap.floor <= desc->step_height;
     karst_fixed stepped = follows ? gap.floor : MAX(y, gap.floor);
@@ -147,7 +151,7 @@ static void settle(karst_walker *walker, karst_gap gap, karst_fixed rise) {
 
 // Returns false if the body turns out to be inside something.
 static bool stride(karst_walker *walker, karst_flat move, karst_fixed rise, karst_flat wish) {
-    karst_character *character = &walker->character;
+    karst_character *character = walker->character;
     karst_gap gap;
     if (!try_move(walker, move, rise, &gap)) {
         karst_flat made = move;
@@ -162,7 +166,7 @@ static bool stride(karst_walker *walker, karst_flat move, karst_fixed rise, kars
     }
     settle(walker, gap, rise);
     karst_flat downhill;
-    if (is_grounded(character) && karst_walker_slips(walker, gap, &downhill)) {
+    if (is_grounded(character) && karst_walker_slips(walker, &gap, &downhill)) {
         character->flags &= ~(uint32_t)KARST_CHARACTER_GROUNDED;
         character->flags |= KARST_CHARACTER_SLIPPING;
         limit_speed(character, (karst_flat){-downhill.x, -downhill.z},
@@ -181,7 +185,7 @@ static bool advance(karst_walker *walker, karst_point motion, karst_flat wish) {
             return false;
         }
         motion = (karst_point){motion.x - part.x, motion.y - part.y, motion.z - part.z};
-        if (walker->character.velocity.y == 0) {
+        if (walker->character->velocity.y == 0) {
             motion.y = 0;
         }
     }
@@ -196,7 +200,7 @@ static void decay_view(karst_character *character, int32_t tick_rate) {
 }
 
 static void walk(karst_walker *walker, karst_flat wish, bool jump) {
-    karst_character *character = &walker->character;
+    karst_character *character = walker->character;
     int32_t tick_rate = (int32_t)walker->controller->desc.tick_rate;
     character->flags &= KARST_CHARACTER_GROUNDED;
     karst_fixed upwards = fly(walker->controller, character, jump);
@@ -215,8 +219,8 @@ static bool within(karst_point v, karst_fixed limit) {
     return MIN(v.x, MIN(v.y, v.z)) >= -limit && MAX(v.x, MAX(v.y, v.z)) <= limit;
 }
 
-static karst_result check_step(const karst_character *character,
-                               const karst_character_input *input) {
+karst_result karst_step_check(const karst_character *character,
+                              const karst_character_input *input) {
     if (character->size != sizeof *character || input->size != sizeof *input) {
         return FAIL(KARST_ERROR_ARGUMENT, "a character or its input has the wrong `size`: start "
                                           "from karst_character_at() and karst_walk()");
@@ -238,30 +242,37 @@ static karst_result check_step(const karst_character *character,
     return KARST_OK;
 }
 
+void karst_walker_step(karst_walker *walker, karst_character *character,
+                       const karst_character_input *input) {
+    const karst_controller *controller = walker->controller;
+    karst_flat wish =
+        flat_scale((karst_flat){input->x, input->z}, controller->desc.speed, KARST_FULL_SPEED);
+    const karst_character before = *character;
+    walker->character = character;
+    steer(controller, character, wish);
+    karst_flat steered = flat_of(character->velocity);
+    walk(walker, wish, input->jump);
+    if (walker->solids.met_unloaded ||
+        !within(character->position, voxel_start(KARST_COORDINATE_LIMIT))) {
+        // A character that is held still steers, so that it can turn away from what is not loaded.
+        *character = before;
+        set_velocity(character, steered);
+        character->flags = (before.flags & KARST_CHARACTER_GROUNDED) | KARST_CHARACTER_HELD;
+        walker_init(walker, controller, walker->nearby.masks);
+    }
+}
+
 karst_result karst_controller_step(const karst_controller *controller, karst_character *character,
                                    const karst_character_input *input) {
     REQUIRE(controller);
     REQUIRE(character);
     REQUIRE(input);
-    TRY(check_step(character, input));
-    karst_flat wish =
-        flat_scale((karst_flat){input->x, input->z}, controller->desc.speed, KARST_FULL_SPEED);
-    // A character that is held still steers, so that it can turn away from what is not loaded.
-    steer(controller, character, wish);
-
+    TRY(karst_step_check(character, input));
+    _Alignas(NEARBY_ALIGNMENT) karst_mask masks[NEARBY_LEVELS * NEARBY_SPAN * NEARBY_SPAN];
     karst_walker walker;
-    walker.controller = controller;
-    walker.character = *character;
-    solids_init(&walker.solids, controller->store);
+    walker_init(&walker, controller, masks);
     karst_read_lock(&controller->store->view);
-    walk(&walker, wish, input->jump);
+    karst_walker_step(&walker, character, input);
     karst_read_unlock(&controller->store->view);
-
-    if (walker.solids.met_unloaded ||
-        !within(walker.character.position, voxel_start(KARST_COORDINATE_LIMIT))) {
-        character->flags = (character->flags & KARST_CHARACTER_GROUNDED) | KARST_CHARACTER_HELD;
-    } else {
-        *character = walker.character;
-    }
     return KARST_OK;
 }

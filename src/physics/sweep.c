@@ -111,7 +111,7 @@ karst_contact karst_store_sweep(const karst_store *store, const karst_body *body
     }
     if (contact.outcome == KARST_CONTACT_HIT || contact.outcome == KARST_CONTACT_INSIDE) {
         karst_int3 chunk = int3_shift_down(contact.voxel, CHUNK_SHIFT);
-        contact.material = chunk_get(karst_solids_chunk(&solids, chunk), contact.voxel);
+        contact.material = chunk_get(solids_chunk(&solids, chunk), contact.voxel);
     }
     return contact;
 }

@@ -2,10 +2,11 @@
 #ifndef KARST_PHYSICS_VECTOR_H
 #define KARST_PHYSICS_VECTOR_H
 
-#include "base/wide.h"
+#include "base/compiler.h"
 
 #include <karst/base.h>
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct karst_flat {
@@ -19,7 +20,10 @@ static inline int64_t divide_nearest(int64_t value, int64_t positive) {
 
 // The square root, rounded down, of a value that is not negative.
 static inline int64_t root_of(int64_t value) {
-    return (int64_t)karst_wide_root((karst_wide){(uint64_t)value, 0});
+    // A double's root is off by at most one in any rounding mode, and that is put right here.
+    uint64_t root = (uint64_t)(int64_t)sqrt((double)value);
+    root -= root * root > (uint64_t)value;
+    return (int64_t)(root + ((root + 1) * (root + 1) <= (uint64_t)value));
 }
 
 static inline karst_flat flat_of(karst_point point) {

@@ -20,43 +20,45 @@ static bool smooths(karst_fixed radius) {
     return radius >= SMOOTHING;
 }
 
-typedef struct drawing {
-    karst_walls *walls;
-    karst_box voxels;
-} drawing;
-
-static ALWAYS_INLINE bool draw_brick(void *context, const karst_solids *solids, karst_int3 origin,
-                                     karst_brick brick) {
-    const drawing *state = context;
-    karst_mask scratch;
-    const karst_mask *solid = solids_mask(solids, brick, &scratch);
-    int32_t under = MAX(state->voxels.min.y - origin.y, 0);
-    int32_t over = MAX(origin.y + 8 - state->voxels.max.y, 0);
-    uint64_t layers = UINT64_MAX << 8 * under & UINT64_MAX >> 8 * over;
-    uint64_t *rows = state->walls->rows + (origin.z - voxel_at(state->walls->corner.z));
-    int32_t x = origin.x - voxel_at(state->walls->corner.x);
+static ALWAYS_INLINE bool draw_brick(void *context, karst_int3 place, const karst_mask *solid) {
+    const walls_pen pen = walls_pen_at(context, place);
     for (int z = 0; z < 8; z++) {
-        uint64_t row = solid->words[z] & layers;
+        uint64_t row = solid->words[z] & pen.layers;
         row |= row >> 32;
         row |= row >> 16;
-        rows[z] |= ((row | row >> 8) & 0xFF) << x;
+        pen.rows[z] |= ((row | row >> 8) & 0xFF) << pen.shift;
     }
     return true;
 }
 
-void karst_walls_find(karst_walls *walls, karst_solids *solids, karst_point foot,
-                      karst_fixed height, karst_fixed radius, karst_fixed reach) {
-    karst_fixed out = radius + MAX(reach + ROUNDING, smooths(radius) ? SMOOTHING : 0);
+static void draw(karst_walls *walls, karst_solids *solids) {
+#ifdef KARST_X86_64
+    if (walls->simd >= SIMD_AVX2) {
+        karst_walls_draw_avx2(walls, solids);
+        return;
+    }
+#endif
+    solids_visit(solids, coarser(walls->voxels), draw_brick, walls);
+}
+
+karst_fixed karst_walls_view(karst_fixed radius) {
+    return radius + MAX(radius / 2 + ROUNDING, smooths(radius) ? SMOOTHING : 0);
+}
+
+void karst_walls_find(karst_walls *walls, karst_solids *solids, karst_simd simd,
+                      const karst_point *foot, karst_fixed height, karst_fixed radius,
+                      karst_fixed view) {
     karst_box voxels = {
-        {voxel_at(foot.x - out), voxel_at(foot.y), voxel_at(foot.z - out)},
-        {voxel_past(foot.x + out), voxel_past(foot.y + height), voxel_past(foot.z + out)}};
-    walls->corner = (karst_flat){voxel_start(voxels.min.x & ~7), voxel_start(voxels.min.z & ~7)};
-    walls->centre = flat_subtract(flat_of(foot), walls->corner);
+        {voxel_at(foot->x - view), voxel_at(foot->y), voxel_at(foot->z - view)},
+        {voxel_past(foot->x + view), voxel_past(foot->y + height), voxel_past(foot->z + view)}};
+    karst_flat corner = {voxel_start(voxels.min.x & ~7), voxel_start(voxels.min.z & ~7)};
+    walls->voxels = voxels;
+    walls->centre = flat_subtract(flat_of(*foot), corner);
     walls->radius = radius;
-    walls->row_count = ((voxels.max.z + 7) & ~7) - (voxels.min.z & ~7);
-    memset(walls->rows, 0, (size_t)walls->row_count * sizeof *walls->rows);
-    drawing state = {walls, voxels};
-    solids_visit(solids, voxels, draw_brick, &state);
+    walls->simd = simd;
+    int32_t row_count = ((voxels.max.z + 7) & ~7) - (voxels.min.z & ~7) + WALLS_MARGIN;
+    memset(walls->rows, 0, (size_t)row_count * sizeof *walls->rows);
+    draw(walls, solids);
 }
 
 // From the nearest wall of a row to `x`, which is in the plan. It is far if the row is empty.
@@ -73,8 +75,13 @@ static karst_fixed offset_in_row(uint64_t row, karst_fixed x) {
 
 // From the nearest wall to `centre`, if a disc there overlaps one.
 static bool nearest(const karst_walls *walls, karst_flat centre, karst_flat *away) {
+#ifdef KARST_X86_64
+    if (walls->simd >= SIMD_AVX2 && walls->radius <= WALLS_TUNED_RADIUS) {
+        return karst_walls_nearest_avx2(walls, (int32_t)centre.x, (int32_t)centre.z, away);
+    }
+#endif
     int64_t least = walls->radius * walls->radius;
-    int32_t end = MIN(voxel_past(centre.z + walls->radius), walls->row_count);
+    int32_t end = voxel_past(centre.z + walls->radius);
     karst_flat best = {walls->radius, 0};
     for (int32_t z = MAX(voxel_at(centre.z - walls->radius), 0); z < end; z++) {
         karst_flat offset = {offset_in_row(walls->rows[z], centre.x),

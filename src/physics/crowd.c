@@ -1,0 +1,170 @@
+// Crowds. A step on its own waits mostly for memory: a chunk, then its slots, then its bricks. But
+// a character takes many ticks to cross a brick, so a crowd keeps each one's walker, with its copy
+// of the bricks nearby. These lie in the order of their use, and are fetched ahead.
+#include "physics/controller.h"
+
+#include "base/error.h"
+
+enum { GROUP = 64 }; // The characters under one hold of the lock, which an edit may wait for.
+
+// What is kept of one character. Its walker's masks follow it.
+typedef struct member {
+    _Alignas(NEARBY_ALIGNMENT) karst_walker walker;
+    uint64_t version, revision; // Of the store and its materials, at the last step.
+} member;
+
+struct karst_crowd {
+    const karst_controller *controller;
+    size_t capacity;
+    size_t member_size; // With its masks.
+    size_t usual_size;  // As much of that as most steps read.
+    uint8_t *members;
+    uint8_t bytes[];
+};
+
+static member *member_at(const karst_crowd *crowd, size_t index) {
+    return (member *)(crowd->members + index * crowd->member_size);
+}
+
+static size_t member_size(const karst_controller *controller, int32_t levels) {
+    size_t span = controller->copies_nearby ? (size_t)controller->disc.span : 0;
+    return sizeof(member) + (size_t)MIN(levels, NEARBY_LEVELS) * span * span * sizeof(karst_mask);
+}
+
+static size_t crowd_size(const karst_controller *controller, size_t capacity) {
+    return sizeof(karst_crowd) + NEARBY_ALIGNMENT +
+           capacity * member_size(controller, NEARBY_LEVELS);
+}
+
+karst_result karst_crowd_create(const karst_controller *controller, size_t capacity,
+                                karst_crowd **crowd) {
+    REQUIRE(crowd);
+    *crowd = NULL;
+    REQUIRE(controller);
+    if (capacity > KARST_MAX_CROWD) {
+        return FAIL(KARST_ERROR_LIMIT, "a crowd holds at most %d characters", KARST_MAX_CROWD);
+    }
+    karst_crowd *made = karst_allocate(controller->store->heap, crowd_size(controller, capacity));
+    if (!made) {
+        return FAIL_MEMORY();
+    }
+    const karst_controller_desc *desc = &controller->desc;
+    made->controller = controller;
+    made->capacity = capacity;
+    made->member_size = member_size(controller, NEARBY_LEVELS);
+    made->usual_size =
+        member_size(controller, most_bricks(desc->height + 2 * desc->step_height + 1));
+    made->members = made->bytes + (0 - (uintptr_t)made->bytes) % NEARBY_ALIGNMENT;
+    for (size_t i = 0; i < capacity; i++) {
+        member *one = member_at(made, i);
+        walker_init(&one->walker, controller, (karst_mask *)(one + 1));
+        one->version = one->revision = 0;
+    }
+    *crowd = made;
+    return KARST_OK;
+}
+
+void karst_crowd_destroy(karst_crowd *crowd) {
+    if (crowd) {
+        karst_release(crowd->controller->store->heap, crowd,
+                      crowd_size(crowd->controller, crowd->capacity));
+    }
+}
+
+// Whether the chunks of a member's copy are those of its last step. Versions only grow, and a chunk
+// that is loaded again gets a new one.
+static bool copy_is_current(member *one) {
+    if (box_is_empty(one->walker.nearby.bricks)) {
+        return false;
+    }
+    karst_box chunks = coarser(one->walker.nearby.bricks);
+    FOR_EACH_IN_BOX (at, chunks) {
+        const karst_chunk *chunk = solids_chunk(&one->walker.solids, at);
+        if (!chunk || chunk->version > one->version) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Forgets what may have changed since a member's last step. Hold the view lock.
+static void catch_up(member *one, const karst_store *store) {
+    if (one->version == store->last_version && one->revision == store->materials.revision) {
+        return;
+    }
+    solids_init(&one->walker.solids, store);
+    if (one->revision != store->materials.revision || !copy_is_current(one)) {
+        nearby_forget(&one->walker.nearby);
+    }
+    one->version = store->last_version;
+    one->revision = store->materials.revision;
+}
+
+static void prefetch_member(const karst_crowd *crowd, size_t index) {
+    const uint8_t *bytes = (const uint8_t *)member_at(crowd, index);
+    for (size_t offset = 0; offset < crowd->usual_size; offset += NEARBY_ALIGNMENT) {
+        PREFETCH(bytes + offset);
+    }
+}
+
+typedef struct arrays {
+    uint8_t *characters;
+    const uint8_t *inputs;
+    size_t character_stride, input_stride;
+} arrays;
+
+static karst_character *character_in(const arrays *all, size_t index) {
+    return (karst_character *)(all->characters + index * all->character_stride);
+}
+
+static const karst_character_input *input_in(const arrays *all, size_t index) {
+    return (const karst_character_input *)(all->inputs + index * all->input_stride);
+}
+
+static karst_result check_arrays(const arrays *all, size_t count) {
+    if (all->character_stride < sizeof(karst_character) ||
+        all->character_stride % _Alignof(karst_character) != 0) {
+        return FAIL(KARST_ERROR_ARGUMENT, "character_stride is too small or is not aligned");
+    }
+    if (all->input_stride < sizeof(karst_character_input) ||
+        all->input_stride % _Alignof(karst_character_input) != 0) {
+        return FAIL(KARST_ERROR_ARGUMENT, "input_stride is too small or is not aligned");
+    }
+    for (size_t i = 0; i < count; i++) {
+        karst_result result = karst_step_check(character_in(all, i), input_in(all, i));
+        if (result != KARST_OK) {
+            return FAIL(result, "character %zu: %s", i, karst_last_error());
+        }
+    }
+    return KARST_OK;
+}
+
+karst_result karst_crowd_step(karst_crowd *crowd, size_t count, karst_character *characters,
+                              size_t character_stride, const karst_character_input *inputs,
+                              size_t input_stride) {
+    REQUIRE(crowd);
+    if (count == 0) {
+        return KARST_OK;
+    }
+    REQUIRE(characters);
+    REQUIRE(inputs);
+    if (count > crowd->capacity) {
+        return FAIL(KARST_ERROR_LIMIT, "the crowd has room for %zu characters, not %zu",
+                    crowd->capacity, count);
+    }
+    const arrays all = {(uint8_t *)characters, (const uint8_t *)inputs, character_stride,
+                        input_stride};
+    TRY(check_arrays(&all, count));
+    karst_store *store = crowd->controller->store;
+    for (size_t first = 0; first < count; first += GROUP) {
+        karst_read_lock(&store->view);
+        for (size_t i = first; i < MIN(first + GROUP, count); i++) {
+            prefetch_member(crowd, MIN(i + 1, count - 1));
+            member *one = member_at(crowd, i);
+            catch_up(one, store);
+            karst_walker_step(&one->walker, character_in(&all, i), input_in(&all, i));
+        }
+        karst_read_unlock(&store->view);
+    }
+    return KARST_OK;
+}
