@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "common/framing.h"
+#include "common/outputs.h"
 #include "common/places.h"
 #include "common/source.h"
 
@@ -38,15 +39,11 @@ typedef struct render_run {
 // Finds what can be found wrong without a world or a device.
 static status check_request(const render_run *run) {
     STEP(check(karst_frame_check(&run->frame)));
-    STEP(check(karst_check_output(run->picture_path)));
-    if (!run->depth_path) {
-        return STATUS_OK;
-    }
-    if (strcmp(run->depth_path, run->picture_path) == 0 &&
-        strcmp(run->depth_path, "/dev/null") != 0) {
-        return WRONG_USAGE("-o and --depth both name %s", run->depth_path);
-    }
-    return check(karst_check_output(run->depth_path));
+    const char *outputs[] = {run->picture_path, run->depth_path};
+    const char *inputs[] = {run->options.name, run->options.edits, run->options.materials};
+    STEP(check_outputs_apart(outputs, LENGTH_OF(outputs), inputs, LENGTH_OF(inputs)));
+    STEP(check_output(run->picture_path, ".png"));
+    return check_output(run->depth_path, ".pfm");
 }
 
 static status load_view(karst_world *world, const karst_frame_desc *frame) {

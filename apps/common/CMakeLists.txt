@@ -3,6 +3,7 @@ add_library(karst_apps_common STATIC
     arguments.c
     edits.c
     framing.c
+    outputs.c
     printing.c
     program.c
     source.c

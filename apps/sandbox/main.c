@@ -1,4 +1,5 @@
 // karst-sandbox: its command line.
+#include "common/outputs.h"
 #include "common/printing.h"
 #include "sandbox/session.h"
 
@@ -45,15 +46,6 @@ static status choose_scene(stage_plan *plan, const char *name) {
     return STATUS_OK;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0) {
-        return strcmp(a, b) == 0;
-    }
-    return (first.st_mode & S_IFMT) == S_IFREG && first.st_ino != 0 &&
-           first.st_ino == second.st_ino && first.st_dev == second.st_dev;
-}
-
 static status check_usage(const settings *asked, const char *scene_name) {
     const stage_plan *plan = &asked->plan;
     if (asked->autopilot + (asked->script != NULL) + (plan->replay != NULL) > 1) {
@@ -68,16 +60,9 @@ static status check_usage(const settings *asked, const char *scene_name) {
         return WRONG_USAGE("--force goes with --save");
     }
     const char *outputs[] = {asked->screenshot, asked->trace, plan->save};
-    const char *inputs[] = {plan->source.name, plan->replay, asked->script, plan->source.edits};
-    for (size_t i = 0; i < LENGTH_OF(outputs); i++) {
-        for (size_t j = 0; outputs[i] && j < LENGTH_OF(inputs) + i; j++) {
-            const char *other = j < i ? outputs[j] : inputs[j - i];
-            if (other && is_same_file(outputs[i], other)) {
-                return WRONG_USAGE("%s is named twice, and would be overwritten", outputs[i]);
-            }
-        }
-    }
-    return STATUS_OK;
+    const char *inputs[] = {plan->source.name, plan->replay, asked->script, plan->source.edits,
+                            plan->source.materials};
+    return check_outputs_apart(outputs, LENGTH_OF(outputs), inputs, LENGTH_OF(inputs));
 }
 
 // Finds what can be found wrong without a world or a device.
@@ -94,7 +79,7 @@ static status check_request(const settings *asked, bool has_scale) {
         return FAILED("%s exists. Go on in it with karst-sandbox %s, or replace it with --force",
                       asked->plan.save, asked->plan.save);
     }
-    return asked->screenshot ? check(karst_check_output(asked->screenshot)) : STATUS_OK;
+    return check_output(asked->screenshot, ".png");
 }
 
 static status parse_and_run(session *run, int argc, char **argv) {

@@ -83,7 +83,9 @@ class Render(CommandTest):
             (1, "cannot write absent/out.png: No such file", "-o", "absent/out.png"),
             (1, "cannot write .: Is a directory", "-o", "."),
             (1, "cannot write absent/d.pfm", *SMALL, "--depth", "absent/d.pfm"),
-            (2, "both name out.png", *SMALL, "--depth", "out.png"),
+            (2, "out.png is named twice", *SMALL, "--depth", "out.png"),
+            (2, "would hold a .pfm file", *SMALL, "--depth", "./out.png"),
+            (2, "would hold a .png file", "-o", "out.jpg"),
             (1, "field of view", *SMALL, "--fov", "180"),
             (1, "coordinate limit", *SMALL, "--eye", "0,2e9,0"),
             (2, "decimal comma", *SMALL, "--yaw", "22,5"),
@@ -93,6 +95,15 @@ class Render(CommandTest):
         ]:
             with self.subTest(options):
                 self.refuses(status, words, "render", "level:1", *options, env=NO_DRIVER)
+
+    def test_a_picture_never_takes_the_place_of_a_world_or_a_script(self):
+        self.succeeds("new", "w.karst", "--from", "solid")
+        self.write("dig", "carve sphere 0 0 0 5")
+        self.refuses(2, "named twice", "render", "w.karst", "-o", "./w.karst")
+        self.refuses(2, "named twice", "render", "solid", "--edits", "dig", "-o", "./dig")
+        self.refuses(2, ".png file", "render", "solid", "-o", "w.karst")
+        self.succeeds("check", "w.karst")
+        self.succeeds("render", "w.karst", "-o", "OUT.PNG", "--size", "8x8")
 
     def test_a_full_disk_or_an_unknown_device_is_named(self):
         self.refuses(1, "No space left", "render", "solid", "-o", "/dev/full", "--size", "8x8")

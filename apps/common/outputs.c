@@ -1,0 +1,44 @@
+// Checks on the files that a command is about to write.
+#include "common/outputs.h"
+
+#include "common/arguments.h"
+
+#include <karst/format.h>
+
+#include <string.h>
+#include <sys/stat.h>
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0) {
+        return strcmp(a, b) == 0;
+    }
+    return (first.st_mode & S_IFMT) == S_IFREG && first.st_ino != 0 &&
+           first.st_ino == second.st_ino && first.st_dev == second.st_dev;
+}
+
+status check_outputs_apart(const char *const *outputs, size_t output_count,
+                           const char *const *inputs, size_t input_count) {
+    for (size_t i = 0; i < output_count; i++) {
+        for (size_t j = 0; outputs[i] && j < input_count + i; j++) {
+            const char *other = j < i ? outputs[j] : inputs[j - i];
+            if (other && is_same_file(outputs[i], other)) {
+                return WRONG_USAGE("%s is named twice, and would be overwritten", outputs[i]);
+            }
+        }
+    }
+    return STATUS_OK;
+}
+
+status check_output(const char *path, const char *extension) {
+    if (!path) {
+        return STATUS_OK;
+    }
+    STEP(check(karst_check_output(path)));
+    const char *dot = strrchr(path, '.');
+    if (dot && !strpbrk(dot, "/\\") && !same_word(dot, extension)) {
+        return WRONG_USAGE("%s would hold a %s file, so its name should end in that", path,
+                           extension);
+    }
+    return STATUS_OK;
+}
