@@ -8,6 +8,8 @@
 
 #define MAX_SPAN ((karst_fixed)KARST_MAX_OP_SIZE * KARST_FIXED_ONE)
 
+_Static_assert((MAX_SPAN & (MAX_SPAN - 1)) == 0, "scale_component() searches down from this bit");
+
 typedef struct extent {
     karst_point low, high;
 } extent;
@@ -115,12 +117,18 @@ karst_result karst_op_check(const karst_op *op) {
     return karst_op_read(op, &whole);
 }
 
-// One component of a direction scaled to `depth`, rounded towards zero.
+// One component of a direction scaled to `depth`, rounded towards zero. It is exact, so the
+// direction's own length makes no difference.
 static karst_fixed scale_component(int64_t component, uint64_t length_squared, karst_fixed depth) {
-    // Both sides gain 10 bits, so that the root's rounding is far below one step.
-    enum { EXTRA = 1 << 10 };
-    uint64_t length = karst_wide_root(wide_multiply(length_squared, (uint64_t)EXTRA * EXTRA));
-    return component * EXTRA * depth / (int64_t)length;
+    int64_t product = component * depth;
+    uint64_t size = (uint64_t)MAX(product, -product);
+    karst_wide most = wide_multiply(size, size);
+    uint64_t scaled = 0;
+    for (uint64_t bit = MAX_SPAN; bit != 0; bit /= 2) {
+        uint64_t next = scaled | bit;
+        scaled = wide_at_most(wide_multiply(next * next, length_squared), most) ? next : scaled;
+    }
+    return product < 0 ? -(karst_fixed)scaled : (karst_fixed)scaled;
 }
 
 karst_result karst_op_resolve(karst_op *op, const karst_hit *hit) {

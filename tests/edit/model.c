@@ -47,6 +47,31 @@ bool model_shape_holds(const karst_op *op, karst_int3 voxel) {
                square(op->radius) * dot(d, d);
 }
 
+// The most whole steps along one axis that stay within `depth` along the direction.
+static karst_fixed steps_along(int64_t component, karst_point direction, karst_fixed depth) {
+    big length_squared = square(direction.x) + square(direction.y) + square(direction.z);
+    karst_fixed steps = 0;
+    while (square(steps + 1) * length_squared <= square(component * depth)) {
+        steps++;
+    }
+    return component * depth < 0 ? -steps : steps;
+}
+
+karst_op model_tool_capsule(const karst_op *tool, karst_hit hit) {
+    static const karst_int3 normals[KARST_FACE_NONE + 1] = {{-1, 0, 0}, {1, 0, 0},  {0, -1, 0},
+                                                            {0, 1, 0},  {0, 0, -1}, {0, 0, 1}};
+    bool is_fill = tool->mode == KARST_FILL;
+    karst_int3 start = is_fill ? int3_add(hit.voxel, normals[hit.face]) : hit.voxel;
+    karst_fixed depth = is_fill ? -tool->depth : tool->depth;
+    karst_point d = {tool->ray.direction.x, tool->ray.direction.y, tool->ray.direction.z};
+    karst_op op = *tool;
+    op.shape = KARST_SHAPE_CAPSULE;
+    op.a = karst_voxel_centre(start.x, start.y, start.z);
+    op.b = (karst_point){op.a.x + steps_along(d.x, d, depth), op.a.y + steps_along(d.y, d, depth),
+                         op.a.z + steps_along(d.z, d, depth)};
+    return op;
+}
+
 static void start_op(model *m) {
     memset(m->removed, 0, sizeof m->removed);
     memset(m->added, 0, sizeof m->added);

@@ -21,6 +21,10 @@ typedef struct model {
 void model_init(model *m, karst_world *world, karst_box box);
 
 bool model_shape_holds(const karst_op *op, karst_int3 voxel);
+
+// The capsule that a tool digs once its ray has hit.
+karst_op model_tool_capsule(const karst_op *tool, karst_hit hit);
+
 void model_apply(model *m, const karst_op *op);
 void model_write(model *m, karst_box box, const karst_material *voxels);
 

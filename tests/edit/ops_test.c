@@ -31,22 +31,39 @@ static void write_noise(karst_world *world, model *m, karst_report *report, uint
     assert_ok(karst_world_write(world, box, voxels, report));
 }
 
+// Makes a tool that hits something and stays inside a box. Returns the capsule that it digs.
+static karst_op random_tool(karst_world *world, uint64_t *random, karst_box box, karst_op *tool) {
+    karst_hit hit = {.outcome = KARST_RAY_MISSED};
+    for (int tries = 0; hit.outcome != KARST_RAY_HIT; tries++) {
+        assert_true(tries < 1000);
+        *tool = random_op(random, box, 18);
+        tool->shape = KARST_SHAPE_TOOL;
+        tool->radius /= 6;
+        tool->depth = random_between(random, 0, KARST_VOXELS(5));
+        tool->ray = (karst_ray){tool->a, random_voxel(random, around_zero(4)), KARST_VOXELS(8)};
+        (void)karst_world_cast(world, &tool->ray, &hit); // It refuses a direction of zero.
+    }
+    return model_tool_capsule(tool, hit);
+}
+
 static void compare_with_model(karst_box box, uint64_t random) {
     karst_world *world = make_world(&karst_cave_generator, box);
     karst_report *report = make_report();
     model m;
     model_init(&m, world, box);
     uint64_t generated = hash_of(world, box_scale(box_coarsen(box, 6), 64));
-    for (int round = 0; round < 150; round++) {
+    for (int round = 0; round < 180; round++) {
         karst_op op = random_op(&random, box, round % 3 == 0 ? 20 : 6);
+        karst_op shape = round % 7 == 1 ? random_tool(world, &random, box, &op) : op;
         if (round % 4 == 0) {
-            op.power = m.materials[random_between(&random, KARST_ROCK, KARST_CRYSTAL)].hardness;
+            shape.power = op.power =
+                m.materials[random_between(&random, KARST_ROCK, KARST_CRYSTAL)].hardness;
         }
         if (round % 10 == 9) {
             write_noise(world, &m, report, &random);
         } else {
             uint64_t before = karst_world_hash(world);
-            model_apply(&m, &op);
+            model_apply(&m, &shape);
             assert_ok(karst_world_dry_run(world, &op, report));
             assert_true(model_matches_report(&m, report));
             assert_int_equal(karst_world_hash(world), before);
@@ -155,6 +172,19 @@ TEST(a_tool_digs_from_where_its_ray_hits_to_its_depth) {
     karst_world_destroy(world);
 }
 
+TEST(the_length_of_a_tools_direction_makes_no_difference) {
+    const karst_hit hit = {.outcome = KARST_RAY_HIT};
+    const int32_t lengths[] = {1, 3, 1000, INT32_MAX};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        karst_ray ray = {.direction = {lengths[i], -lengths[i], 0}};
+        karst_op op = karst_carve_along(ray, 0, KARST_VOXELS(KARST_MAX_OP_SIZE));
+        assert_ok(karst_op_resolve(&op, &hit));
+        assert_int_equal(op.b.x - op.a.x, 370727); // 2^19 / √2 is 370727.6.
+        assert_int_equal(op.a.y - op.b.y, 370727);
+        assert_int_equal(op.b.z, op.a.z);
+    }
+}
+
 // Every shape in every mode, with refusals between them.
 TEST(a_script_of_every_shape_and_mode_has_its_pinned_hash) {
     const karst_box box = around_zero(64);
@@ -187,6 +217,7 @@ int main(void) {
         cmocka_unit_test(random_ops_at_the_coordinate_limits_match_the_model),
         cmocka_unit_test(the_largest_shapes_are_exact_in_every_rounding_mode),
         cmocka_unit_test(a_tool_digs_from_where_its_ray_hits_to_its_depth),
+        cmocka_unit_test(the_length_of_a_tools_direction_makes_no_difference),
         cmocka_unit_test(a_script_of_every_shape_and_mode_has_its_pinned_hash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
