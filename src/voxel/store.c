@@ -79,10 +79,23 @@ static void count_in_census(karst_store *store, karst_chunk_key key, int change)
     store->census[key.level][2][key.z & 63] += change;
 }
 
+// Gives a key a chunk, for which there is room, or none. Returns the one that it had, or NULL.
+static karst_chunk *exchange(karst_map *chunks, karst_chunk_key key, karst_chunk *after) {
+    if (after) {
+        karst_chunk **slot = karst_map_put(chunks, &key);
+        karst_chunk *before = *slot;
+        *slot = after;
+        return before;
+    }
+    karst_chunk **slot = karst_map_find(chunks, &key);
+    karst_chunk *before = slot ? *slot : NULL;
+    karst_map_remove(chunks, &key);
+    return before;
+}
+
 static void swap_chunk(karst_store *store, karst_swap *swap, bool is_op) {
-    karst_chunk **slot = karst_map_put(&store->chunks, &swap->key);
-    karst_chunk *before = *slot;
     karst_chunk *after = swap->chunk;
+    karst_chunk *before = exchange(&store->chunks, swap->key, after);
     store->last_version++;
     karst_change change =
         whole_chunk(store, swap->key, after ? KARST_CAUSE_LOAD : KARST_CAUSE_UNLOAD);
@@ -94,9 +107,6 @@ static void swap_chunk(karst_store *store, karst_swap *swap, bool is_op) {
     }
     if (after) {
         after->version = store->last_version;
-        *slot = after;
-    } else {
-        karst_map_remove(&store->chunks, &swap->key);
     }
     if (before || after) {
         karst_feed_push(&store->feed, &change);
@@ -108,9 +118,13 @@ static void swap_chunk(karst_store *store, karst_swap *swap, bool is_op) {
 }
 
 karst_result karst_store_commit(karst_store *store, karst_swap *swaps, size_t count, bool is_op) {
+    // An op only replaces chunks that are resident, and unloading needs no room.
+    size_t arrivals = 0;
+    for (size_t i = 0; !is_op && i < count; i++) {
+        arrivals += swaps[i].chunk != NULL;
+    }
     karst_write_lock(&store->view);
-    // An op only replaces chunks that are resident.
-    karst_result result = karst_map_reserve(&store->chunks, is_op ? 0 : count);
+    karst_result result = karst_map_reserve(&store->chunks, arrivals);
     if (result == KARST_OK) {
         result = karst_feed_reserve(&store->feed, count);
     }

@@ -1,4 +1,5 @@
 // Counts, hashes, the coarse grid and materials.
+#include "support/allocator.h"
 #include "support/worlds.h"
 
 #include <stdio.h>
@@ -61,6 +62,17 @@ TEST(unloaded_is_not_air_and_bad_regions_are_refused) {
     assert_ok(karst_world_unload(world, box_cube(int3_splat(0), 1)));
     assert_false(karst_world_is_loaded(world, around_zero(1)));
     assert_true(karst_world_is_loaded(world, box_cube(int3_splat(-64), 64)));
+    karst_world_destroy(world);
+}
+
+TEST(unloading_works_with_no_memory_to_spare) {
+    test_allocator allocator = {0};
+    karst_allocator hooks = test_allocator_hooks(&allocator);
+    karst_world *world = make_world_with(&karst_solid_generator, around_zero(128), &hooks);
+    test_allocator_fail_at(&allocator, 1);
+    assert_ok(karst_world_unload(world, around_zero(128)));
+    assert_false(test_allocator_disarm(&allocator));
+    assert_false(karst_world_is_loaded(world, around_zero(1)));
     karst_world_destroy(world);
 }
 
@@ -186,6 +198,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_and_the_coarse_grid_agree_with_single_voxels),
         cmocka_unit_test(unloaded_is_not_air_and_bad_regions_are_refused),
+        cmocka_unit_test(unloading_works_with_no_memory_to_spare),
         cmocka_unit_test(a_hash_follows_names_and_content_but_not_ids_or_history),
         cmocka_unit_test(every_single_voxel_gives_its_own_hash),
         cmocka_unit_test(channels_count_in_hashes_and_the_feed_and_go_with_their_voxels),
