@@ -20,7 +20,8 @@
 
 #define KARST_VERSION "0.1.0"
 
-// How a call ended. Anything but KARST_OK leaves a message in karst_last_error().
+// How a call ended. Anything but KARST_OK leaves a message in karst_last_error(). Such a call
+// refuses a NULL that its comment does not allow; a call that cannot fail does not look for one.
 typedef enum karst_result {
     KARST_OK = 0,
     KARST_ERROR_ARGUMENT,    // The call's arguments make no sense.

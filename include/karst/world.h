@@ -55,7 +55,7 @@ KARST_API karst_result karst_world_create(const karst_world_desc *desc, karst_wo
 KARST_API void karst_world_destroy(karst_world *world);
 
 // Gives the box that holds the world. False if the world is endless, and the box is then all that
-// coordinates can address.
+// coordinates can address. `bounds` may be NULL.
 KARST_API bool karst_world_bounds(const karst_world *world, karst_box *bounds);
 
 // A voxel's edge, in metres.
@@ -93,15 +93,18 @@ KARST_API karst_result karst_world_load(karst_world *world, karst_box box,
 // Lets the chunks of a box leave memory again. No edit is lost.
 KARST_API karst_result karst_world_unload(karst_world *world, karst_box box);
 
+// Whether every voxel of a box can be read. Those past the coordinate limits never can.
 KARST_API bool karst_world_is_loaded(karst_world *world, karst_box box);
 
 // Edits -------------------------------------------------------------------------------------------
 
-// Applies an op, whole or not at all. `report` may be NULL.
+// Applies an op, whole or not at all. `report` may be NULL. It is refused if it touches a chunk
+// that is not loaded, unless it has `load_first`, or if its bounds lie wholly outside a bounded
+// world.
 KARST_API karst_result karst_world_apply(karst_world *world, const karst_op *op,
                                          karst_report *report);
 
-// Reports what karst_world_apply() would do, and changes no voxel.
+// Reports what karst_world_apply() would do, and changes no voxel. `load_first` still loads.
 KARST_API karst_result karst_world_dry_run(karst_world *world, const karst_op *op,
                                            karst_report *report);
 

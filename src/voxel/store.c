@@ -53,14 +53,14 @@ karst_result karst_fail_not_loaded(karst_chunk_key key) {
                 BOX_ARGUMENTS(voxels));
 }
 
-karst_result karst_store_require(const karst_store *store, karst_box box) {
+bool karst_store_holds(const karst_store *store, karst_box box) {
     karst_box chunks = store_chunks_in(store, box);
     FOR_EACH_IN_BOX (at, chunks) {
         if (!store_find(store, chunk_key(at, 0))) {
-            return karst_fail_not_loaded(chunk_key(at, 0));
+            return false;
         }
     }
-    return KARST_OK;
+    return true;
 }
 
 // The entry that tells of a whole chunk coming or going.

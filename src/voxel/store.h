@@ -59,9 +59,9 @@ static inline karst_box store_chunks_in(const karst_store *store, karst_box box)
 // Fails with KARST_ERROR_NOT_LOADED, and names the chunk.
 karst_result karst_fail_not_loaded(karst_chunk_key key);
 
-// Fails unless the part of a box of voxels that lies in the world is resident at level 0. Hold the
-// turn or the view lock.
-karst_result karst_store_require(const karst_store *store, karst_box box);
+// Whether the part of a box of voxels that lies in the world is resident at level 0. Hold the turn
+// or the view lock.
+bool karst_store_holds(const karst_store *store, karst_box box);
 
 // Swaps chunks in and out, all at once, and tells the feed. With `is_op` the swaps are the next op
 // in the sequence. Hold the turn, and not the view lock.

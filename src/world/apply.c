@@ -46,7 +46,7 @@ static karst_result run(karst_world *world, karst_op *op, karst_report *report, 
         }
         if (hit.outcome == KARST_RAY_UNLOADED) {
             *op = karst_carve_sphere(karst_voxel_centre(hit.voxel.x, hit.voxel.y, hit.voxel.z), 0);
-            return karst_store_require(&world->store, box_cube(hit.voxel, 1));
+            return karst_fail_not_loaded(chunk_key(int3_shift_down(hit.voxel, CHUNK_SHIFT), 0));
         }
         TRY(karst_op_resolve(op, &hit));
     }
@@ -105,6 +105,9 @@ static karst_result run_write(karst_world *world, karst_box box, const karst_mat
 karst_result karst_world_write(karst_world *world, karst_box box, const karst_material *voxels,
                                karst_report *report) {
     REQUIRE(world);
+    if (report) {
+        karst_report_clear(report);
+    }
     REQUIRE(voxels);
     karst_mutex_lock(&world->store.turn);
     karst_result result = karst_editor_end(world->editor, run_write(world, box, voxels, report));

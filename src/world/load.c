@@ -96,8 +96,11 @@ karst_result karst_world_unload(karst_world *world, karst_box box) {
 }
 
 bool karst_world_is_loaded(karst_world *world, karst_box box) {
+    if (!box_covers(box_everywhere(), box)) {
+        return false;
+    }
     karst_read_lock(&world->store.view);
-    karst_result result = karst_store_require(&world->store, box);
+    bool is_loaded = karst_store_holds(&world->store, box);
     karst_read_unlock(&world->store.view);
-    return result == KARST_OK;
+    return is_loaded;
 }

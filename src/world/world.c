@@ -146,8 +146,10 @@ void karst_world_destroy(karst_world *world) {
 }
 
 bool karst_world_bounds(const karst_world *world, karst_box *bounds) {
-    *bounds = world->store.bounds;
-    return !box_covers(*bounds, box_everywhere());
+    if (bounds) {
+        *bounds = world->store.bounds;
+    }
+    return !box_covers(world->store.bounds, box_everywhere());
 }
 
 float karst_world_voxel_size(const karst_world *world) {

@@ -53,12 +53,20 @@ TEST(an_op_is_clipped_to_a_bounded_world_and_refused_outside_it) {
     karst_world_destroy(world);
 }
 
-TEST(a_write_with_an_unknown_material_changes_nothing) {
+TEST(a_refused_write_changes_nothing_and_reports_nothing) {
     karst_world *world = make_world(&karst_solid_generator, around_zero(64));
     karst_material voxels[8] = {[7] = 77};
     assert_fails(karst_world_write(world, around_zero(1), voxels, NULL), KARST_ERROR_ARGUMENT,
                  "unknown material 77");
     assert_int_equal(karst_world_hash(world), 0);
+
+    karst_report *report = make_report();
+    voxels[7] = KARST_ORE;
+    assert_ok(karst_world_write(world, around_zero(1), voxels, report));
+    assert_fails(karst_world_write(world, around_zero(1), NULL, report), KARST_ERROR_ARGUMENT,
+                 "`voxels` is NULL");
+    assert_int_equal(karst_report_added(report, KARST_ORE), 0);
+    karst_report_destroy(report);
     karst_world_destroy(world);
 }
 
@@ -166,7 +174,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_bad_op_is_refused_with_its_cause),
         cmocka_unit_test(an_op_is_clipped_to_a_bounded_world_and_refused_outside_it),
-        cmocka_unit_test(a_write_with_an_unknown_material_changes_nothing),
+        cmocka_unit_test(a_refused_write_changes_nothing_and_reports_nothing),
         cmocka_unit_test(failing_each_allocation_of_an_op_leaves_the_world_as_it_was),
         cmocka_unit_test(failing_each_allocation_of_a_first_op_loses_no_part_of_it),
         cmocka_unit_test(failing_each_allocation_of_a_new_world_leaks_nothing),

@@ -62,6 +62,9 @@ TEST(unloaded_is_not_air_and_bad_regions_are_refused) {
     assert_ok(karst_world_unload(world, box_cube(int3_splat(0), 1)));
     assert_false(karst_world_is_loaded(world, around_zero(1)));
     assert_true(karst_world_is_loaded(world, box_cube(int3_splat(-64), 64)));
+    assert_false(karst_world_is_loaded(world, box_cube(int3_splat(KARST_COORDINATE_LIMIT), 1)));
+    assert_non_null(strstr(karst_last_error(), "coordinate limit")); // Asking is no failure.
+    assert_false(karst_world_bounds(world, NULL));
     karst_world_destroy(world);
 }
 
