@@ -41,6 +41,9 @@ static status run_new(const usage *about, int argc, char **argv) {
     if (smooth) {
         return FAILED("smooth worlds are not in this version: leave out --smooth for a blocky one");
     }
+    if (is_other_source(path)) {
+        return FAILED("%s would not be read as a world file: name it %s.karst", path, path);
+    }
     struct stat file;
     if (!force && stat(path, &file) == 0 && file.st_size != 0) {
         return FAILED("%s already exists: give --force to replace it", path);

@@ -63,12 +63,13 @@ static const karst_generator *generator_in(const char *name) {
     return karst_find_generator(generator);
 }
 
+bool is_other_source(const char *name) {
+    return !has_extension(name, ".karst") && (generator_in(name) || is_model_or_field(name));
+}
+
 bool is_world_file(const char *name) {
-    if (has_extension(name, ".karst")) {
-        return true;
-    }
     struct stat file;
-    return !generator_in(name) && !is_model_or_field(name) && stat(name, &file) == 0;
+    return has_extension(name, ".karst") || (!is_other_source(name) && stat(name, &file) == 0);
 }
 
 static status describe_built_in(const char *name, karst_world_desc *desc) {

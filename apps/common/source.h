@@ -43,6 +43,9 @@ typedef struct source {
 // Fills only `desc`, from a built-in world's name and the other options.
 status source_describe(source *opened, const source_options *options);
 
+// Whether a name stands for a built-in world, a model or a field, even if a world file has it.
+bool is_other_source(const char *name);
+
 // Whether a SOURCE is a world file: it ends in .karst, or is a file that nothing else explains.
 bool is_world_file(const char *name);
 

@@ -11,7 +11,12 @@
 enum { BUSY_MILLISECONDS = 2000, SQL_MAX_BYTES = 256 };
 
 // Places in an SQLite file's header.
-enum { HEADER_BYTES = 100, HEADER_USER_VERSION = 60, HEADER_APPLICATION_ID = 68 };
+enum {
+    HEADER_JOURNAL_KINDS = 18, // Two bytes, which are both 2 in write-ahead mode, and else 1.
+    HEADER_USER_VERSION = 60,
+    HEADER_APPLICATION_ID = 68,
+    HEADER_BYTES = 100,
+};
 
 static karst_result fail_with(const karst_connection *connection, int code) {
     const char *label = connection->label;
@@ -125,11 +130,22 @@ static uint32_t big_endian_word(const uint8_t *bytes) {
     return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
-karst_result karst_connection_check_header(karst_connection *connection) {
-    // Opening the file a second time would, on closing it, drop this program's POSIX locks on it.
+// Opening the file a second time would, on closing it, drop this program's POSIX locks on it.
+static int find_file(const karst_connection *connection, sqlite3_file **file) {
+    return sqlite3_file_control(connection->database, "main", SQLITE_FCNTL_FILE_POINTER,
+                                (void *)file);
+}
+
+void karst_connection_hold(karst_connection *connection) {
     sqlite3_file *file = NULL;
-    TRY(check(connection, sqlite3_file_control(connection->database, "main",
-                                               SQLITE_FCNTL_FILE_POINTER, (void *)&file)));
+    if (find_file(connection, &file) == SQLITE_OK) {
+        file->pMethods->xLock(file, SQLITE_LOCK_SHARED);
+    }
+}
+
+karst_result karst_connection_check_header(karst_connection *connection, bool *is_at_rest) {
+    sqlite3_file *file = NULL;
+    TRY(check(connection, find_file(connection, &file)));
     uint8_t header[HEADER_BYTES] = {0};
     int code = file->pMethods->xRead(file, header, sizeof header, 0);
     if (code != SQLITE_OK && code != SQLITE_IOERR_SHORT_READ) {
@@ -139,6 +155,7 @@ karst_result karst_connection_check_header(karst_connection *connection) {
         big_endian_word(header + HEADER_APPLICATION_ID) != APPLICATION_ID) {
         return FAIL(KARST_ERROR_FORMAT, "%s is not a Karst world", connection->label);
     }
+    *is_at_rest = header[HEADER_JOURNAL_KINDS] == 1 && header[HEADER_JOURNAL_KINDS + 1] == 1;
     return check_version(connection, big_endian_word(header + HEADER_USER_VERSION));
 }
 

@@ -28,8 +28,12 @@ karst_result karst_connection_run(karst_connection *connection, const char *sql,
                                   size_t capacity);
 
 // Fails unless the file's header is that of a world in a known format. It reads the bare bytes,
-// since SQLite may recover, lock or add to a database that it looks into.
-karst_result karst_connection_check_header(karst_connection *connection);
+// since SQLite may recover, lock or add to a database that it looks into. A file is at rest unless
+// it is in write-ahead mode.
+karst_result karst_connection_check_header(karst_connection *connection, bool *is_at_rest);
+
+// Keeps writers off an immutable file, which SQLite does not lock, if the file system allows it.
+void karst_connection_hold(karst_connection *connection);
 
 // Fails unless the format is known and the tables are just as they were created.
 karst_result karst_connection_check_schema(karst_connection *connection);

@@ -4,10 +4,16 @@
 // among them, never wait for a commit, and can read what a crash left without changing it. At rest
 // it is a plain database: one file, which opens on read-only media. The switch rewrites only the
 // header, so it needs no journal on disk. A lock on a file beside it keeps second writers out.
+//
+// A log beside a file at rest is a stray: a crash left it, and a backup has been put in the place
+// of its file. SQLite would play it into the backup, so readers pass it over and writers remove it.
 #include "base/file_system.h"
 #include "save/connection.h"
 
 #include <errno.h>
+
+// Whatever has a draft's name is removed, so it is one that nobody would give to a world.
+#define DRAFT_SUFFIX "-karst-draft"
 
 enum { SUFFIX_MAX_BYTES = 16 };
 
@@ -51,6 +57,12 @@ static karst_result remove_beside(const sqlite_storage *storage, const char *suf
     return KARST_OK;
 }
 
+static karst_result remove_logs(const sqlite_storage *storage) {
+    TRY(remove_beside(storage, "-wal"));
+    TRY(remove_beside(storage, "-shm"));
+    return remove_beside(storage, "-journal");
+}
+
 static karst_result fail_to_write(const sqlite_storage *storage) {
     return FAIL(KARST_ERROR_IO, "cannot write %s: %s", storage->label, strerror(errno));
 }
@@ -61,14 +73,18 @@ static karst_result run(karst_connection *connection, const char *sql) {
 
 // Opening -----------------------------------------------------------------------------------------
 
-static karst_result open_reader(sqlite_storage *storage, const char *path, int flags) {
-    TRY(karst_connection_open(&storage->reader, path, SQLITE_OPEN_READONLY | flags,
+// Goes no further than the header.
+static karst_result open_reader(sqlite_storage *storage, bool *has_stray_log) {
+    bool has_log = exists_beside(storage, "-wal");
+    bool is_at_rest;
+    TRY(karst_connection_open(&storage->reader, storage->path, SQLITE_OPEN_READONLY,
                               storage->label));
-    TRY(karst_connection_check_header(&storage->reader));
-    return karst_connection_check_schema(&storage->reader);
+    TRY(karst_connection_check_header(&storage->reader, &is_at_rest));
+    *has_stray_log = has_log && is_at_rest;
+    return KARST_OK;
 }
 
-// Opens a file that was left in write-ahead mode, without its log, where none can be made.
+// Opens the reader again, in a way that neither looks for a log nor makes one.
 static karst_result open_immutable(sqlite_storage *storage) {
     sqlite3_str *text = sqlite3_str_new(NULL);
     sqlite3_str_appendall(text, "file:");
@@ -78,13 +94,21 @@ static karst_result open_immutable(sqlite_storage *storage) {
     sqlite3_str_appendall(text, "?immutable=1");
     char *uri = sqlite3_str_finish(text);
     karst_connection_close(&storage->reader);
-    karst_result result = uri ? open_reader(storage, uri, SQLITE_OPEN_URI) : FAIL_MEMORY();
+    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
+    karst_result result =
+        uri ? karst_connection_open(&storage->reader, uri, flags, storage->label) : FAIL_MEMORY();
     sqlite3_free(uri);
-    return result;
+    TRY(result);
+    karst_connection_hold(&storage->reader);
+    return karst_connection_check_schema(&storage->reader);
 }
 
 static karst_result open_read_only(sqlite_storage *storage) {
-    karst_result result = open_reader(storage, storage->path, 0);
+    bool has_stray_log;
+    TRY(open_reader(storage, &has_stray_log));
+    karst_result result =
+        has_stray_log ? open_immutable(storage) : karst_connection_check_schema(&storage->reader);
+    // The file may have been left in write-ahead mode, without its log, where none can be made.
     int code = result == KARST_ERROR_IO ? sqlite3_errcode(storage->reader.database) : SQLITE_OK;
     if ((code == SQLITE_READONLY || code == SQLITE_CANTOPEN) && !exists_beside(storage, "-wal")) {
         result = open_immutable(storage);
@@ -95,7 +119,12 @@ static karst_result open_read_only(sqlite_storage *storage) {
 }
 
 static karst_result open_for_writing(sqlite_storage *storage) {
-    TRY(open_reader(storage, storage->path, 0));
+    bool has_stray_log;
+    TRY(open_reader(storage, &has_stray_log));
+    if (has_stray_log) {
+        TRY(remove_logs(storage));
+    }
+    TRY(karst_connection_check_schema(&storage->reader));
     TRY(karst_connection_open(&storage->writer, storage->path, SQLITE_OPEN_READWRITE,
                               storage->label));
     if (sqlite3_db_readonly(storage->writer.database, "main")) {
@@ -105,8 +134,8 @@ static karst_result open_for_writing(sqlite_storage *storage) {
 }
 
 static karst_result open_draft(sqlite_storage *storage) {
-    side_path draft = beside(storage, "-new");
-    TRY(remove_beside(storage, "-new"));
+    side_path draft = beside(storage, DRAFT_SUFFIX);
+    TRY(remove_beside(storage, DRAFT_SUFFIX));
     storage->is_draft = true;
     TRY(karst_connection_open(&storage->writer, draft.text,
                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, storage->label));
@@ -117,15 +146,12 @@ static karst_result open_draft(sqlite_storage *storage) {
 
 static karst_result publish_draft(sqlite_storage *storage) {
     karst_connection_close(&storage->writer);
-    // SQLite would play what an earlier file of this name left behind into the new one.
-    TRY(remove_beside(storage, "-wal"));
-    TRY(remove_beside(storage, "-shm"));
-    TRY(remove_beside(storage, "-journal"));
-    side_path draft = beside(storage, "-new");
+    side_path draft = beside(storage, DRAFT_SUFFIX);
     if (!karst_system_replace(draft.text, storage->path)) {
         return fail_to_write(storage);
     }
     storage->is_draft = false;
+    TRY(remove_logs(storage)); // Until now they were part of the file that has been replaced.
     return open_for_writing(storage);
 }
 
@@ -281,7 +307,7 @@ static void close_storage(karst_storage *calls) {
     }
     karst_connection_close(&storage->writer);
     if (storage->is_draft) {
-        remove_beside(storage, "-new");
+        remove_beside(storage, DRAFT_SUFFIX);
     }
     if (storage->is_locked) {
         side_path path = beside(storage, "-lock");

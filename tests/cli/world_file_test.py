@@ -175,6 +175,28 @@ class WorldFileTest(CommandTest):
         self.edit(SCRIPT)
         self.assertEqual(self.files(), ["long.txt", WORLD])
 
+    def test_a_backup_put_back_after_a_kill_is_the_world_that_was_backed_up(self):
+        self.edit(SCRIPT)
+        backup, earlier = self.content(), self.hash()
+        script = self.write("long.txt", scattered_carves(30_000))
+        command = [BIN / "karst", "edit", WORLD, script, "--json"]
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as killed:
+            killed.stdout.readline()
+            killed.kill()
+        self.assertIn(WORLD + "-wal", self.files())
+        self.write(WORLD, backup)
+        self.assertEqual(self.hash(), earlier)
+        self.assertEqual(self.edit(SCRIPT[:1])[0]["seq"], len(SCRIPT) + 1)
+        self.assertTrue(self.json("check", WORLD)["ok"])
+        self.assertEqual(self.files(), ["long.txt", WORLD])
+
+    def test_a_new_world_harms_no_neighbour_and_gets_no_name_that_hides_it(self):
+        self.succeeds("new", "save-new", "--from", "solid")
+        self.succeeds("new", "save", "--from", "solid")
+        self.assertEqual(self.files(), [WORLD, "save", "save-new"])
+        for name in ("cave", "terrain:7", "mine.vox"):
+            self.refuses(1, f"name it {name}.karst", "new", name, "--from", "solid")
+
     def test_ops_that_do_not_fit_on_the_disk_are_not_printed(self):
         self.edit(SCRIPT)
         limit = len(self.content()) + 4096
