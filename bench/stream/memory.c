@@ -1,5 +1,5 @@
 // Memory over a long flight through cave:1 at the default radii. It waits for the streamer every
-// 3.2 m, so it runs as fast as the machine can; with few cores it flies a part of the 10 km.
+// 12.8 m, so it runs as fast as the machine can; with few cores it flies a part of the 10 km.
 #include "base/thread.h"
 #include "harness/bench.h"
 #include "stream/cave_view.h"
@@ -11,7 +11,7 @@
 
 #define MIB 1048576.0
 
-enum { STRIDE = 32, WHOLE_FLIGHT = 100000, SHORT_FLIGHT = 6400, CORES_FOR_WHOLE_FLIGHT = 8 };
+enum { STRIDE = 128, WHOLE_FLIGHT = 100000, SHORT_FLIGHT = 6400, CORES_FOR_WHOLE_FLIGHT = 8 };
 
 enum { WORLD, MIRROR, PROCESS, GAUGES };
 

@@ -47,6 +47,8 @@ struct karst_jobs {
     ARRAY(queued_job) queue; // A binary heap. A job's `place` is its index plus one.
     uint64_t next_ticket;
     uint32_t live_tasks;
+    uint32_t sleepers;
+    bool is_waking; // A sleeper has been signalled, and has not yet got up.
     bool stopping;
 };
 
@@ -86,6 +88,17 @@ static void dequeue(karst_jobs *jobs, karst_job *job) {
     }
 }
 
+// Lets go of the mutex, and wakes one thread if there is work for it. That thread wakes the next,
+// so a frame that submits work pays for one system call, however many threads there are.
+static void unlock_and_pass_on(karst_jobs *jobs) {
+    bool wakes = (jobs->queue.count != 0 || jobs->loops) && jobs->sleepers != 0 && !jobs->is_waking;
+    jobs->is_waking |= wakes;
+    karst_mutex_unlock(&jobs->mutex);
+    if (wakes) {
+        karst_condition_wake_one(&jobs->work_arrived);
+    }
+}
+
 // Hold the mutex, which is let go while the job runs.
 static bool run_most_urgent(karst_jobs *jobs) {
     if (jobs->queue.count == 0 || jobs->stopping) {
@@ -93,7 +106,7 @@ static bool run_most_urgent(karst_jobs *jobs) {
     }
     karst_job *job = jobs->queue.items[0].job;
     dequeue(jobs, job);
-    karst_mutex_unlock(&jobs->mutex);
+    unlock_and_pass_on(jobs);
     job->run(job);
     karst_mutex_lock(&jobs->mutex);
     return true;
@@ -181,7 +194,7 @@ static bool help_a_loop(karst_jobs *jobs) {
     }
     uint32_t lane = loop->lanes_taken++;
     loop->helpers++;
-    karst_mutex_unlock(&jobs->mutex);
+    unlock_and_pass_on(jobs);
     run_lane(loop, lane);
     karst_mutex_lock(&jobs->mutex);
     loop->lanes_taken = loop->lanes; // No turn is left for a newcomer.
@@ -202,7 +215,10 @@ static void run_thread(void *context) {
     karst_mutex_lock(&jobs->mutex);
     while (!jobs->stopping) {
         if (!do_some_work(jobs)) {
+            jobs->sleepers++;
             karst_condition_wait(&jobs->work_arrived, &jobs->mutex);
+            jobs->sleepers--;
+            jobs->is_waking = false;
         }
     }
     karst_mutex_unlock(&jobs->mutex);
@@ -223,12 +239,7 @@ static void run_task(void *context) {
 static void unlock_and_wake(karst_jobs *jobs, uint32_t wanted) {
     uint32_t new_tasks = jobs->tasks.submit ? MIN(wanted, jobs->workers - jobs->live_tasks) : 0;
     jobs->live_tasks += new_tasks;
-    karst_mutex_unlock(&jobs->mutex);
-    if (wanted == 1) {
-        karst_condition_wake_one(&jobs->work_arrived);
-    } else if (wanted > 1) {
-        karst_condition_wake_all(&jobs->work_arrived);
-    }
+    unlock_and_pass_on(jobs);
     for (uint32_t i = 0; i < new_tasks; i++) {
         jobs->tasks.submit(jobs->tasks.user, run_task, jobs);
     }

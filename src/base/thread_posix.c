@@ -8,6 +8,15 @@
 #include <time.h>
 #include <unistd.h>
 
+// Most holds are far shorter than falling asleep and being woken, so a thread first tries again.
+enum { SPINS = 100 };
+
+static void relax(void) {
+#ifdef KARST_X86_64
+    __builtin_ia32_pause();
+#endif
+}
+
 void karst_mutex_init(karst_mutex *mutex) {
     pthread_mutex_init(mutex, NULL);
 }
@@ -17,6 +26,12 @@ void karst_mutex_destroy(karst_mutex *mutex) {
 }
 
 void karst_mutex_lock(karst_mutex *mutex) {
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (pthread_mutex_trylock(mutex) == 0) {
+            return;
+        }
+        relax();
+    }
     pthread_mutex_lock(mutex);
 }
 
@@ -52,6 +67,12 @@ void karst_read_unlock(karst_shared_lock *lock) {
 }
 
 void karst_write_lock(karst_shared_lock *lock) {
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (pthread_rwlock_trywrlock(lock) == 0) {
+            return;
+        }
+        relax();
+    }
     pthread_rwlock_wrlock(lock);
 }
 

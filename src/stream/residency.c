@@ -26,15 +26,28 @@ void karst_residency_release(karst_residency *residency) {
     karst_mutex_destroy(&residency->lock);
 }
 
+// `loose` has room for every key of `holds`, so giving a claim up cannot fail. Hold the lock.
+static karst_result reserve(karst_residency *residency, size_t count) {
+    size_t held = residency->holds.count - residency->loose.count;
+    TRY(karst_map_reserve(&residency->loose, held + count));
+    return karst_map_reserve(&residency->holds, count);
+}
+
+karst_result karst_residency_expect(karst_residency *residency, size_t count) {
+    karst_mutex_lock(&residency->lock);
+    karst_result result = reserve(residency, count);
+    karst_mutex_unlock(&residency->lock);
+    TRY(result);
+    karst_write_lock(&residency->store->view);
+    result = karst_map_reserve(&residency->store->chunks, count);
+    karst_write_unlock(&residency->store->view);
+    return result;
+}
+
 karst_result karst_residency_claim(karst_residency *residency, const karst_chunk_key *keys,
                                    size_t count) {
     karst_mutex_lock(&residency->lock);
-    // `loose` has room for every key of `holds`, so giving a claim up cannot fail.
-    size_t held = residency->holds.count - residency->loose.count;
-    karst_result result = karst_map_reserve(&residency->loose, held + count);
-    if (result == KARST_OK) {
-        result = karst_map_reserve(&residency->holds, count);
-    }
+    karst_result result = reserve(residency, count);
     for (size_t i = 0; result == KARST_OK && i < count; i++) {
         hold *entry = karst_map_put(&residency->holds, &keys[i]);
         entry->claims++;

@@ -24,6 +24,9 @@ void karst_residency_init(karst_residency *residency, karst_store *store,
                           const karst_source *source, karst_archive *archive, karst_jobs *jobs);
 void karst_residency_release(karst_residency *residency);
 
+// Makes room for more chunks, here and in the store. Hold the turn.
+karst_result karst_residency_expect(karst_residency *residency, size_t count);
+
 // Claims all of the chunks, or none.
 karst_result karst_residency_claim(karst_residency *residency, const karst_chunk_key *keys,
                                    size_t count);

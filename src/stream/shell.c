@@ -5,8 +5,8 @@
 #include "stream/shell.h"
 
 #include "base/error.h"
-#include "base/wide.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // In sixteenths of the level's chunk: how far the viewer moves along an axis before a new pass, and
@@ -56,7 +56,7 @@ static int64_t half_width(const karst_shell *shell, int64_t radius, int64_t y, i
     if (radius < MAX(y, z) || (!shell->goal.is_cube && room < 0)) {
         return -1;
     }
-    return shell->goal.is_cube ? radius : (int64_t)karst_wide_root((karst_wide){(uint64_t)room, 0});
+    return shell->goal.is_cube ? radius : (int64_t)sqrt((double)room);
 }
 
 // The distance along an axis from the centre to the near or the far side of a chunk.
@@ -112,7 +112,7 @@ static row plan_row(const karst_shell *shell, karst_chunk_key key, const row *ol
 
 // Row `index` of a walk that goes out from the centre in square rings, so the nearest come first.
 static karst_chunk_key nth_row(const karst_shell *shell, size_t index) {
-    int32_t ring = ((int32_t)karst_wide_root((karst_wide){index, 0}) + 1) / 2;
+    int32_t ring = ((int32_t)sqrt((double)index) + 1) / 2;
     int32_t along = ring == 0 ? 0 : (int32_t)index - (2 * ring - 1) * (2 * ring - 1);
     int32_t side = ring == 0 ? 0 : along / (2 * ring);
     int32_t offset = along - side * 2 * ring - ring;
@@ -205,6 +205,11 @@ static size_t sweep_row(karst_shell *shell, size_t index, karst_wants *wants) {
 
 static bool is_at_rest(const karst_shell *shell) {
     return shell->next_row == shell->rows_to_plan && shell->rows_to_sweep == 0;
+}
+
+size_t karst_shell_bound(const karst_shell_goal *goal, int32_t level) {
+    double edge = 2 * ((double)goal->outer / (KARST_CHUNK_SIZE << level) + 1.5);
+    return goal->outer == 0 ? 0 : (size_t)(edge * edge * edge * (goal->is_cube ? 1 : 0.53));
 }
 
 bool karst_shell_meets(const karst_shell *shell, const karst_shell_goal *goal) {

@@ -25,6 +25,9 @@ typedef struct karst_shell {
 void karst_shell_init(karst_shell *shell, karst_heap *heap, int32_t level);
 void karst_shell_release(karst_shell *shell);
 
+// About the most chunks that a shell holds for a goal.
+size_t karst_shell_bound(const karst_shell_goal *goal, int32_t level);
+
 // Whether the shell is at rest, and near enough to a goal to cover all that it asks for.
 bool karst_shell_meets(const karst_shell *shell, const karst_shell_goal *goal);
 

@@ -44,8 +44,25 @@ void karst_streamer_destroy(karst_streamer *streamer) {
 
 // Viewers -----------------------------------------------------------------------------------------
 
+// Growing a large map takes milliseconds, so they all grow now and not in the middle of a flight.
+static karst_result make_room_for(karst_streamer *streamer, const karst_viewer_desc *desc) {
+    const karst_viewer viewer = {.desc = *desc};
+    size_t count = 0;
+    for (int32_t level = 0; level <= KARST_MAX_LEVEL; level++) {
+        karst_shell_goal goal = karst_viewer_goal(&viewer, level, 1);
+        karst_box world = box_coarsen(streamer->store->bounds, CHUNK_SHIFT + level);
+        count += (size_t)MIN(karst_shell_bound(&goal, level), box_volume(world));
+    }
+    TRY(karst_map_reserve(&streamer->wants.by_key, count));
+    karst_mutex_lock(&streamer->store->turn);
+    karst_result result = karst_residency_expect(streamer->wants.residency, count);
+    karst_mutex_unlock(&streamer->store->turn);
+    return result;
+}
+
 static karst_result add_viewer(karst_streamer *streamer, const karst_viewer_desc *desc,
                                karst_viewer **viewer) {
+    TRY(make_room_for(streamer, desc));
     if (!streamer->is_following) {
         TRY(karst_store_follow(streamer->store, &streamer->cursor));
         streamer->is_following = true;

@@ -7,7 +7,7 @@
 
 struct karst_streamer {
     karst_store *store;
-    karst_mutex lock; // Guards the rest. Taken before the store's turn, which it only ever tries.
+    karst_mutex lock; // Guards the rest. Taken before the store's turn, which an update only tries.
     karst_list viewers;
     karst_wants wants;
     karst_governor governor;
