@@ -9,6 +9,7 @@
 enum {
     MAX_INPUT = 16 * KARST_FULL_SPEED,
     VIEW_DECAY = 15, // Each second, as a multiple of the view's offset.
+    SLIDES_AHEAD = 4,
     TOP_SPEED = KARST_MAX_SPEED * KARST_FIXED_ONE,
 };
 
@@ -91,15 +92,35 @@ static ALWAYS_INLINE bool try_move(karst_walker *walker, karst_flat move, karst_
     return true;
 }
 
-// What is left of a move by the walls from `clearance` above the foot.
-static karst_flat slide(karst_walker *walker, karst_flat move, karst_fixed clearance) {
+// What is left of a move by the walls from `clearance` above the foot, if it starts `ahead` of it.
+static karst_flat slide_from(karst_walker *walker, karst_flat ahead, karst_flat move,
+                             karst_fixed clearance) {
     const karst_controller_desc *desc = &walker->controller->desc;
-    karst_point foot = walker->character->position;
-    foot.y += clearance;
+    karst_point position = walker->character->position;
+    karst_point foot = flat_at_height(flat_add(flat_of(position), ahead), position.y + clearance);
     karst_walls walls;
     karst_walls_find(&walls, &walker->solids, walker->controller->simd, &foot,
                      desc->height - clearance, desc->radius, karst_walls_view(desc->radius));
     return karst_walls_slide(&walls, move);
+}
+
+// A slide may lose ground to get out of a notch, but only if the next few lead on and win it back.
+// A steady push would else take the character to and fro for ever.
+static karst_flat slide(karst_walker *walker, karst_flat move, karst_fixed clearance) {
+    const karst_flat none = {0, 0};
+    karst_flat first = slide_from(walker, none, move, clearance);
+    karst_flat sum = first;
+    for (int i = 0; flat_dot(sum, move) <= 0; i++) {
+        if (i == SLIDES_AHEAD || flat_is_zero(first)) {
+            return none;
+        }
+        karst_flat next = slide_from(walker, sum, move, clearance);
+        if (flat_dot(next, first) <= 0) {
+            return none;
+        }
+        sum = flat_add(sum, next);
+    }
+    return first;
 }
 
 // Makes what it can of a move that is blocked. At first only what cannot be stepped on counts as a

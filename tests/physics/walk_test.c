@@ -168,8 +168,39 @@ TEST(rough_ground_neither_shakes_nor_slows_a_character) {
     cross_rough_ground(&karst_terrain_generator, around_zero(128));
 }
 
+// Whether a character that pushes one way ends by going to and fro, without slipping off anything.
+static bool trembles(const course *made, karst_character character, karst_character_input input) {
+    for (int tick = 0; tick < 200; tick++) {
+        assert_ok(karst_controller_step(made->controller, &character, &input));
+    }
+    const karst_point start = character.position;
+    karst_fixed path = 0;
+    uint32_t flags = 0;
+    for (int tick = 0; tick < 60; tick++) {
+        karst_point before = character.position;
+        assert_ok(karst_controller_step(made->controller, &character, &input));
+        path += llabs(character.position.x - before.x) + llabs(character.position.z - before.z);
+        flags |= character.flags;
+    }
+    karst_fixed gone =
+        llabs(character.position.x - start.x) + llabs(character.position.z - start.z);
+    return !(flags & KARST_CHARACTER_SLIPPING) && path > 4 * gone + KARST_FIXED_ONE;
+}
+
+TEST(a_steady_push_into_rough_rock_does_not_shake_a_character) {
+    uint64_t random = 10;
+    course made = make_course(around_zero(128), 0.1F, &random);
+    int trembling = 0;
+    for (int i = 0; i < 600; i++) {
+        karst_character character = start_walk(&made, &random, 1);
+        trembling += trembles(&made, character, wander_heading(&random));
+    }
+    assert_int_equal(trembling, 0);
+    release_course(&made);
+}
+
 TEST(a_walk_has_a_pinned_hash) {
-    assert_int_equal(walk_about(7, around_zero(64), 0.1F, 30), 0x4244D9F5FB43ED04);
+    assert_int_equal(walk_about(7, around_zero(64), 0.1F, 30), 0x78C7AAA1B0F60136);
 }
 
 TEST(the_checker_finds_planted_faults) {
@@ -197,6 +228,7 @@ int main(void) {
         cmocka_unit_test(walks_are_as_sound_at_the_coordinate_limits),
         cmocka_unit_test(walks_are_as_sound_in_other_sizes_of_voxel),
         cmocka_unit_test(rough_ground_neither_shakes_nor_slows_a_character),
+        cmocka_unit_test(a_steady_push_into_rough_rock_does_not_shake_a_character),
         cmocka_unit_test(a_walk_has_a_pinned_hash),
         cmocka_unit_test(the_checker_finds_planted_faults),
     };
