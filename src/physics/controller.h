@@ -4,6 +4,7 @@
 
 #include "base/cpu.h"
 #include "physics/gap.h"
+#include "physics/walls.h"
 
 enum { MIN_TICK_RATE = 10, MAX_TICK_RATE = 1000 };
 
@@ -21,10 +22,16 @@ struct karst_controller {
 karst_result karst_controller_make(karst_store *store, const karst_controller_desc *desc,
                                    karst_controller **controller);
 
+// The floor plans that a walker keeps: of what is higher than a step, of all that is beside the
+// body, and of what the foot rests on.
+typedef enum walker_plan { PLAN_HIGH, PLAN_WHOLE, PLAN_TREAD, PLAN_COUNT } walker_plan;
+
 // A character in the middle of a step, which is undone if `solids` meets an unloaded chunk.
 typedef struct karst_walker {
     const karst_controller *controller;
     karst_character *character;
+    karst_walls *plans;
+    uint32_t plans_drawn, plans_used; // A bit for each. The second is for the last step alone.
     karst_solids solids;
     karst_nearby nearby;
 } karst_walker;
@@ -45,14 +52,24 @@ static inline karst_gap walker_gap(karst_walker *walker, karst_point foot, karst
     return karst_gap_find(&walker->solids, disc, foot, below, above);
 }
 
-// Makes a walker that knows nothing of the store. `masks` is for its karst_nearby.
+static inline void walker_forget(karst_walker *walker) {
+    walker->plans_drawn = walker->plans_used = 0;
+    nearby_forget(&walker->nearby);
+    solids_init(&walker->solids, walker->controller->store);
+}
+
+// Makes a walker that knows nothing of the store, with room for its masks and PLAN_COUNT plans.
 static inline void walker_init(karst_walker *walker, const karst_controller *controller,
-                               karst_mask *masks) {
+                               karst_mask *masks, karst_walls *plans) {
     walker->controller = controller;
     walker->nearby.masks = masks;
-    nearby_forget(&walker->nearby);
-    solids_init(&walker->solids, controller->store);
+    walker->plans = plans;
+    walker_forget(walker);
 }
+
+// A floor plan round a foot, which lasts until the next of its kind.
+const karst_walls *karst_walker_plan(karst_walker *walker, walker_plan plan, karst_flat foot,
+                                     karst_fixed y);
 
 // Fails for a character or an input that is malformed or past a limit.
 karst_result karst_step_check(const karst_character *character, const karst_character_input *input);

@@ -7,7 +7,7 @@
 
 enum { GROUP = 64 }; // The characters under one hold of the lock, which an edit may wait for.
 
-// What is kept of one character. Its walker's masks follow it.
+// What is kept of one character. Its walker's masks and plans follow it.
 typedef struct member {
     _Alignas(NEARBY_ALIGNMENT) karst_walker walker;
     uint64_t version, revision; // Of the store and its materials, at the last step.
@@ -16,7 +16,7 @@ typedef struct member {
 struct karst_crowd {
     const karst_controller *controller;
     size_t capacity;
-    size_t member_size; // With its masks.
+    size_t member_size; // With its masks and plans.
     size_t usual_size;  // As much of that as most steps read.
     uint8_t *members;
     uint8_t bytes[];
@@ -26,14 +26,19 @@ static member *member_at(const karst_crowd *crowd, size_t index) {
     return (member *)(crowd->members + index * crowd->member_size);
 }
 
-static size_t member_size(const karst_controller *controller, int32_t levels) {
+// The bytes of a member up to the end of a number of levels of masks.
+static size_t bytes_up_to(const karst_controller *controller, size_t levels) {
     size_t span = controller->copies_nearby ? (size_t)controller->disc.span : 0;
-    return sizeof(member) + (size_t)MIN(levels, NEARBY_LEVELS) * span * span * sizeof(karst_mask);
+    return sizeof(member) + (1 + levels * span * span) * sizeof(karst_mask);
+}
+
+static size_t member_size(const karst_controller *controller) {
+    return align_up(bytes_up_to(controller, NEARBY_LEVELS) + PLAN_COUNT * sizeof(karst_walls),
+                    NEARBY_ALIGNMENT);
 }
 
 static size_t crowd_size(const karst_controller *controller, size_t capacity) {
-    return sizeof(karst_crowd) + NEARBY_ALIGNMENT +
-           capacity * member_size(controller, NEARBY_LEVELS);
+    return sizeof(karst_crowd) + NEARBY_ALIGNMENT + capacity * member_size(controller);
 }
 
 karst_result karst_crowd_create(const karst_controller *controller, size_t capacity,
@@ -48,16 +53,15 @@ karst_result karst_crowd_create(const karst_controller *controller, size_t capac
     if (!made) {
         return FAIL_MEMORY();
     }
-    const karst_controller_desc *desc = &controller->desc;
     made->controller = controller;
     made->capacity = capacity;
-    made->member_size = member_size(controller, NEARBY_LEVELS);
-    made->usual_size =
-        member_size(controller, most_bricks(desc->height + 2 * desc->step_height + 1));
+    made->member_size = member_size(controller);
+    made->usual_size = bytes_up_to(controller, 2);
     made->members = made->bytes + (0 - (uintptr_t)made->bytes) % NEARBY_ALIGNMENT;
     for (size_t i = 0; i < capacity; i++) {
         member *one = member_at(made, i);
-        walker_init(&one->walker, controller, (karst_mask *)(one + 1));
+        walker_init(&one->walker, controller, (karst_mask *)(one + 1),
+                    (karst_walls *)((uint8_t *)one + bytes_up_to(controller, NEARBY_LEVELS)));
         one->version = one->revision = 0;
     }
     *crowd = made;
@@ -93,6 +97,7 @@ static void catch_up(member *one, const karst_store *store) {
         return;
     }
     solids_init(&one->walker.solids, store);
+    one->walker.plans_drawn = 0;
     if (one->revision != store->materials.revision || !copy_is_current(one)) {
         nearby_forget(&one->walker.nearby);
     }
@@ -100,10 +105,16 @@ static void catch_up(member *one, const karst_store *store) {
     one->revision = store->materials.revision;
 }
 
-static void prefetch_member(const karst_crowd *crowd, size_t index) {
-    const uint8_t *bytes = (const uint8_t *)member_at(crowd, index);
-    for (size_t offset = 0; offset < crowd->usual_size; offset += NEARBY_ALIGNMENT) {
-        PREFETCH(bytes + offset);
+static void prefetch_bytes(const void *start, size_t size) {
+    for (size_t offset = 0; offset < size; offset += NEARBY_ALIGNMENT) {
+        PREFETCH((const uint8_t *)start + offset);
+    }
+}
+
+// The plans that a walker used in its last step are likely to serve in its next.
+static void prefetch_plans(const karst_walker *walker) {
+    for (uint32_t rest = walker->plans_used; rest != 0; rest &= rest - 1) {
+        prefetch_bytes(&walker->plans[lowest_bit(rest)], offsetof(karst_walls, rows[24]));
     }
 }
 
@@ -159,7 +170,8 @@ karst_result karst_crowd_step(karst_crowd *crowd, size_t count, karst_character 
     for (size_t first = 0; first < count; first += GROUP) {
         karst_read_lock(&store->view);
         for (size_t i = first; i < MIN(first + GROUP, count); i++) {
-            prefetch_member(crowd, MIN(i + 1, count - 1));
+            prefetch_bytes(member_at(crowd, MIN(i + 3, count - 1)), crowd->usual_size);
+            prefetch_plans(&member_at(crowd, MIN(i + 1, count - 1))->walker);
             member *one = member_at(crowd, i);
             catch_up(one, store);
             karst_walker_step(&one->walker, character_in(&all, i), input_in(&all, i));

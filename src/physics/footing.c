@@ -3,8 +3,6 @@
 // more than a step is too steep.
 #include "physics/controller.h"
 
-#include "physics/walls.h"
-
 // An axis between two columns, where a riser often stops it, must not count on the higher one.
 static bool axis_is_supported(const karst_walker *walker, karst_flat axis, const karst_gap *gap) {
     bool between = axis.x % KARST_FIXED_ONE == 0 || axis.z % KARST_FIXED_ONE == 0;
@@ -13,11 +11,8 @@ static bool axis_is_supported(const karst_walker *walker, karst_flat axis, const
 
 // From what a foot rests on towards its axis. False if that gives no direction.
 static bool find_downhill(karst_walker *walker, karst_point foot, karst_flat *downhill) {
-    karst_walls tread;
-    foot.y--;
-    karst_fixed radius = walker->controller->desc.radius;
-    karst_walls_find(&tread, &walker->solids, walker->controller->simd, &foot, 1, radius, radius);
-    return karst_walls_nearest(&tread, downhill) && !flat_is_zero(*downhill);
+    const karst_walls *tread = karst_walker_plan(walker, PLAN_TREAD, flat_of(foot), foot.y);
+    return karst_walls_nearest(tread, downhill) && !flat_is_zero(*downhill);
 }
 
 // The gap for a foot that is moved some way along a direction.

@@ -50,12 +50,16 @@ static inline int32_t most_bricks(karst_fixed length) {
 
 enum { NEARBY_SPAN = 4, NEARBY_LEVELS = 8, NEARBY_ALIGNMENT = 64 };
 
+// The masks that the copy for a disc may need.
+#define NEARBY_MASKS(span) (1 + NEARBY_LEVELS * (span) * (span))
+
 // A copy of what collides in a box of bricks, which one search leaves for the next.
 typedef struct karst_nearby {
     karst_box bricks; // Empty it when they change.
-    int32_t levels;   // Of the masks that are set. Those outside the box are clear.
-    // NEARBY_LEVELS squares of the disc's `span` a side, aligned to NEARBY_ALIGNMENT.
+    // A clear mask and then those of the occupied bricks, aligned to NEARBY_ALIGNMENT.
     karst_mask *masks;
+    int32_t levels; // Of `grid` that are set, each a square of the disc's `span` a side.
+    uint8_t grid[NEARBY_LEVELS * NEARBY_SPAN * NEARBY_SPAN]; // Each brick's mask.
 } karst_nearby;
 
 static inline void nearby_forget(karst_nearby *nearby) {

@@ -5,8 +5,8 @@
 
 #include <immintrin.h>
 
-// The copy has `span` bricks along x and z, and its masks run along x, then z, then y.
-static ALWAYS_INLINE int32_t mask_index(karst_int3 brick, int32_t span) {
+// The copy has `span` bricks along x and z, and its grid runs along x, then z, then y.
+static ALWAYS_INLINE int32_t grid_index(karst_int3 brick, int32_t span) {
     return brick.x + span * (brick.z + span * brick.y);
 }
 
@@ -23,14 +23,16 @@ static ALWAYS_INLINE void store_mask(karst_mask *mask, __m256i low, __m256i high
 
 typedef struct copying {
     karst_mask *masks;
+    uint8_t *grid;
     karst_int3 corner;
     int32_t span;
+    uint8_t count;
 } copying;
 
 static ALWAYS_INLINE bool copy_brick(void *context, karst_int3 place, const karst_mask *solid) {
-    const copying *state = context;
-    store_mask(&state->masks[mask_index(int3_subtract(place, state->corner), state->span)],
-               load_half(solid, 0), load_half(solid, 1));
+    copying *state = context;
+    store_mask(&state->masks[state->count], load_half(solid, 0), load_half(solid, 1));
+    state->grid[grid_index(int3_subtract(place, state->corner), state->span)] = state->count++;
     return true;
 }
 
@@ -38,13 +40,9 @@ static ALWAYS_INLINE void gather(karst_nearby *nearby, karst_solids *solids, kar
                                  int32_t span, int32_t levels) {
     nearby->bricks = bricks;
     nearby->levels = levels;
-    for (int32_t y = 0; y < levels; y++) {
-        for (int32_t i = 0; i < span * span; i++) {
-            store_mask(&nearby->masks[y * span * span + i], _mm256_setzero_si256(),
-                       _mm256_setzero_si256());
-        }
-    }
-    copying state = {nearby->masks, bricks.min, span};
+    memset(nearby->grid, 0, (size_t)NEARBY_LEVELS * span * span);
+    store_mask(nearby->masks, _mm256_setzero_si256(), _mm256_setzero_si256());
+    copying state = {nearby->masks, nearby->grid, bricks.min, span, 1};
     solids_visit(solids, bricks, copy_brick, &state);
 }
 
@@ -95,18 +93,20 @@ typedef struct layers {
 } layers;
 
 // `centre` is counted from the copy's corner.
-static ALWAYS_INLINE layers find_layers(const karst_mask *masks, int32_t span, int32_t levels,
-                                        int32_t radius, karst_int3 centre) {
+static ALWAYS_INLINE layers find_layers(const karst_nearby *nearby, int32_t span, int32_t radius,
+                                        karst_int3 centre) {
     __m256i disc[NEARBY_SPAN * NEARBY_SPAN][2];
     draw_disc(disc, span, radius, centre);
     karst_int3 axis = int3_shift_down(centre, KARST_FIXED_BITS);
-    int32_t axis_brick = mask_index(int3_shift_down(axis, BRICK_SHIFT), span);
+    int32_t axis_brick = grid_index(int3_shift_down(axis, BRICK_SHIFT), span);
     layers found = {0, 0};
-    for (int32_t y = 0; y < levels; y++, masks += (ptrdiff_t)span * span) {
+    const karst_mask *masks = nearby->masks;
+    const uint8_t *grid = nearby->grid;
+    for (int32_t y = 0; y < nearby->levels; y++, grid += (ptrdiff_t)span * span) {
         __m256i met = _mm256_setzero_si256();
         for (int32_t i = 0; i < span * span; i++) {
-            __m256i low = _mm256_and_si256(disc[i][0], load_half(&masks[i], 0));
-            __m256i high = _mm256_and_si256(disc[i][1], load_half(&masks[i], 1));
+            __m256i low = _mm256_and_si256(disc[i][0], load_half(&masks[grid[i]], 0));
+            __m256i high = _mm256_and_si256(disc[i][1], load_half(&masks[grid[i]], 1));
             met = _mm256_or_si256(met, _mm256_or_si256(low, high));
         }
         uint32_t clear =
@@ -114,7 +114,7 @@ static ALWAYS_INLINE layers find_layers(const karst_mask *masks, int32_t span, i
         clear &= clear >> 16;
         found.disc |= (uint64_t)(~(clear & clear >> 8) & 0xFF) << 8 * y;
         // The product gathers the low bit of each byte in its top byte.
-        uint64_t column = masks[axis_brick].words[axis.z & 7] >> (axis.x & 7) & EVERY_BYTE;
+        uint64_t column = masks[grid[axis_brick]].words[axis.z & 7] >> (axis.x & 7) & EVERY_BYTE;
         found.axis |= column * 0x0102040810204080U >> 56 << 8 * y;
     }
     return found;
@@ -134,7 +134,7 @@ static ALWAYS_INLINE karst_gap search(karst_nearby *nearby, karst_solids *solids
     karst_int3 corner = int3_scale(nearby->bricks.min, KARST_BRICK_SIZE);
     karst_int3 across = {(int32_t)(centre->x - voxel_start(corner.x)), 0,
                          (int32_t)(centre->z - voxel_start(corner.z))};
-    layers found = find_layers(nearby->masks, span, nearby->levels, radius, across);
+    layers found = find_layers(nearby, span, radius, across);
     uint64_t under = layers_under(voxel_at(centre->y) - corner.y);
     uint64_t axis = found.axis & under & ~layers_under(8 * bricks.min.y - corner.y);
     int32_t floor = corner.y + 64 - (int32_t)_lzcnt_u64(found.disc & under);

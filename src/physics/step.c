@@ -3,7 +3,6 @@
 #include "physics/controller.h"
 
 #include "base/error.h"
-#include "physics/walls.h"
 #include "voxel/cast.h"
 
 enum {
@@ -92,29 +91,44 @@ static ALWAYS_INLINE bool try_move(karst_walker *walker, karst_flat move, karst_
     return true;
 }
 
-// What is left of a move by the walls from `clearance` above the foot, if it starts `ahead` of it.
-static karst_flat slide_from(karst_walker *walker, karst_flat ahead, karst_flat move,
-                             karst_fixed clearance) {
+const karst_walls *karst_walker_plan(karst_walker *walker, walker_plan plan, karst_flat foot,
+                                     karst_fixed y) {
     const karst_controller_desc *desc = &walker->controller->desc;
-    karst_point position = walker->character->position;
-    karst_point foot = flat_at_height(flat_add(flat_of(position), ahead), position.y + clearance);
-    karst_walls walls;
-    karst_walls_find(&walls, &walker->solids, walker->controller->simd, &foot,
-                     desc->height - clearance, desc->radius, karst_walls_view(desc->radius));
-    return karst_walls_slide(&walls, move);
+    const karst_fixed bottoms[PLAN_COUNT] = {desc->step_height, 0, -1};
+    karst_fixed top = plan == PLAN_TREAD ? 0 : desc->height;
+    karst_fixed view = plan == PLAN_TREAD ? desc->radius : karst_walls_view(desc->radius);
+    karst_box voxels = {
+        {voxel_at(foot.x - view), voxel_at(y + bottoms[plan]), voxel_at(foot.z - view)},
+        {voxel_past(foot.x + view), voxel_past(y + top), voxel_past(foot.z + view)}};
+    karst_walls *walls = &walker->plans[plan];
+    if (!(walker->plans_drawn >> plan & 1)) {
+        walls_init(walls, desc->radius, walker->controller->simd);
+    }
+    walker->plans_drawn |= 1U << plan;
+    walker->plans_used |= 1U << plan;
+    karst_walls_find(walls, &walker->solids, &voxels, foot);
+    return walls;
+}
+
+// What the walls of a plan leave of a move that starts `ahead` of the foot.
+static karst_flat slide_from(karst_walker *walker, karst_flat ahead, karst_flat move,
+                             walker_plan plan) {
+    const karst_point *position = &walker->character->position;
+    return karst_walls_slide(
+        karst_walker_plan(walker, plan, flat_add(flat_of(*position), ahead), position->y), move);
 }
 
 // A slide may lose ground to get out of a notch, but only if the next few lead on and win it back.
 // A steady push would else take the character to and fro for ever.
-static karst_flat slide(karst_walker *walker, karst_flat move, karst_fixed clearance) {
+static karst_flat slide(karst_walker *walker, karst_flat move, walker_plan plan) {
     const karst_flat none = {0, 0};
-    karst_flat first = slide_from(walker, none, move, clearance);
+    karst_flat first = slide_from(walker, none, move, plan);
     karst_flat sum = first;
     for (int i = 0; flat_dot(sum, move) <= 0; i++) {
         if (i == SLIDES_AHEAD || flat_is_zero(first)) {
             return none;
         }
-        karst_flat next = slide_from(walker, sum, move, clearance);
+        karst_flat next = slide_from(walker, sum, move, plan);
         if (flat_dot(next, first) <= 0) {
             return none;
         }
@@ -132,12 +146,12 @@ static bool move_along_walls(karst_walker *walker, karst_flat *move, karst_fixed
         return false;
     }
     if (!walker_fits(walker, *gap, walker->character->position.y)) {
-        *move = slide(walker, blocked, walker->controller->desc.step_height);
+        *move = slide(walker, blocked, PLAN_HIGH);
         if (!flat_is_zero(flat_subtract(*move, blocked)) && try_move(walker, *move, rise, gap)) {
             return true;
         }
     }
-    *move = slide(walker, blocked, 0);
+    *move = slide(walker, blocked, PLAN_WHOLE);
     if (try_move(walker, *move, rise, gap)) {
         return true;
     }
@@ -270,6 +284,7 @@ void karst_walker_step(karst_walker *walker, karst_character *character,
         flat_scale((karst_flat){input->x, input->z}, controller->desc.speed, KARST_FULL_SPEED);
     const karst_character before = *character;
     walker->character = character;
+    walker->plans_used = 0;
     steer(controller, character, wish);
     karst_flat steered = flat_of(character->velocity);
     walk(walker, wish, input->jump);
@@ -279,7 +294,7 @@ void karst_walker_step(karst_walker *walker, karst_character *character,
         *character = before;
         set_velocity(character, steered);
         character->flags = (before.flags & KARST_CHARACTER_GROUNDED) | KARST_CHARACTER_HELD;
-        walker_init(walker, controller, walker->nearby.masks);
+        walker_forget(walker);
     }
 }
 
@@ -289,9 +304,10 @@ karst_result karst_controller_step(const karst_controller *controller, karst_cha
     REQUIRE(character);
     REQUIRE(input);
     TRY(karst_step_check(character, input));
-    _Alignas(NEARBY_ALIGNMENT) karst_mask masks[NEARBY_LEVELS * NEARBY_SPAN * NEARBY_SPAN];
+    _Alignas(NEARBY_ALIGNMENT) karst_mask masks[NEARBY_MASKS(NEARBY_SPAN)];
     karst_walker walker;
-    walker_init(&walker, controller, masks);
+    karst_walls plans[PLAN_COUNT];
+    walker_init(&walker, controller, masks, plans);
     karst_read_lock(&controller->store->view);
     karst_walker_step(&walker, character, input);
     karst_read_unlock(&controller->store->view);

@@ -45,20 +45,18 @@ karst_fixed karst_walls_view(karst_fixed radius) {
     return radius + MAX(radius / 2 + ROUNDING, smooths(radius) ? SMOOTHING : 0);
 }
 
-void karst_walls_find(karst_walls *walls, karst_solids *solids, karst_simd simd,
-                      const karst_point *foot, karst_fixed height, karst_fixed radius,
-                      karst_fixed view) {
-    karst_box voxels = {
-        {voxel_at(foot->x - view), voxel_at(foot->y), voxel_at(foot->z - view)},
-        {voxel_past(foot->x + view), voxel_past(foot->y + height), voxel_past(foot->z + view)}};
-    karst_flat corner = {voxel_start(voxels.min.x & ~7), voxel_start(voxels.min.z & ~7)};
-    walls->voxels = voxels;
-    walls->centre = flat_subtract(flat_of(*foot), corner);
-    walls->radius = radius;
-    walls->simd = simd;
-    int32_t row_count = ((voxels.max.z + 7) & ~7) - (voxels.min.z & ~7) + WALLS_MARGIN;
-    memset(walls->rows, 0, (size_t)row_count * sizeof *walls->rows);
-    draw(walls, solids);
+void karst_walls_find(karst_walls *walls, karst_solids *solids, const karst_box *voxels,
+                      karst_flat centre) {
+    karst_box whole = {{voxels->min.x & ~7, voxels->min.y, voxels->min.z & ~7},
+                       {(voxels->max.x + 7) & ~7, voxels->max.y, (voxels->max.z + 7) & ~7}};
+    walls->centre =
+        flat_subtract(centre, (karst_flat){voxel_start(whole.min.x), voxel_start(whole.min.z)});
+    if (!int3_equal(whole.min, walls->voxels.min) || !int3_equal(whole.max, walls->voxels.max)) {
+        walls->voxels = whole;
+        memset(walls->rows, 0,
+               (size_t)(whole.max.z - whole.min.z + WALLS_MARGIN) * sizeof *walls->rows);
+        draw(walls, solids);
+    }
 }
 
 // From the nearest wall of a row to `x`, which is in the plan. It is far if the row is empty.

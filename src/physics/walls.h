@@ -8,9 +8,8 @@
 
 enum { WALLS_MARGIN = 8 }; // The clear rows after the last brick, so that reads may run over.
 
-// The plan starts at the first brick that its voxels touch.
 typedef struct karst_walls {
-    karst_box voxels;
+    karst_box voxels;  // What has been drawn: whole bricks along x and z.
     karst_flat centre; // Of the disc, from the plan's start.
     karst_fixed radius;
     karst_simd simd;
@@ -21,10 +20,16 @@ typedef struct karst_walls {
 // How far from its centre a disc needs the plan, to slide by up to half its radius.
 karst_fixed karst_walls_view(karst_fixed radius);
 
-// Draws the plan, out to `view` from the centre. `foot` gives the centre and the lower height.
-void karst_walls_find(karst_walls *walls, karst_solids *solids, karst_simd simd,
-                      const karst_point *foot, karst_fixed height, karst_fixed radius,
-                      karst_fixed view);
+static inline void walls_init(karst_walls *walls, karst_fixed radius, karst_simd simd) {
+    walls->voxels = (karst_box){{0, 0, 0}, {0, 0, 0}};
+    walls->radius = radius;
+    walls->simd = simd;
+}
+
+// Puts the disc at `centre`, and draws a box of voxels round it unless the plan has just those
+// bricks.
+void karst_walls_find(karst_walls *walls, karst_solids *solids, const karst_box *voxels,
+                      karst_flat centre);
 
 // From the nearest wall under the disc to its centre. False if there is none.
 bool karst_walls_nearest(const karst_walls *walls, karst_flat *away);
@@ -44,8 +49,8 @@ static ALWAYS_INLINE walls_pen walls_pen_at(karst_walls *walls, karst_int3 place
     int32_t under = MAX(walls->voxels.min.y - origin.y, 0);
     int32_t over = MAX(origin.y + 8 - walls->voxels.max.y, 0);
     return (walls_pen){UINT64_MAX << 8 * under & UINT64_MAX >> 8 * over,
-                       walls->rows + (origin.z - (walls->voxels.min.z & ~7)),
-                       origin.x - (walls->voxels.min.x & ~7)};
+                       walls->rows + (origin.z - walls->voxels.min.z),
+                       origin.x - walls->voxels.min.x};
 }
 
 #ifdef KARST_X86_64
