@@ -2,7 +2,8 @@
 //
 // Only materials with KARST_MATERIAL_COLLIDES are solid here, and touching is not overlapping.
 // Lengths are karst_fixed, and the results are the same on every machine. Any thread may call any
-// function at any time, but for a crowd's; none waits for a chunk to load, or sees half of an edit.
+// function at any time, though only one may use a crowd at once. None waits for a chunk to load, or
+// sees half of an edit.
 #ifndef KARST_PHYSICS_H
 #define KARST_PHYSICS_H
 

@@ -1,11 +1,15 @@
 // Crowds. A step on its own waits mostly for memory: a chunk, then its slots, then its bricks. But
 // a character takes many ticks to cross a brick, so a crowd keeps each one's walker, with its copy
-// of the bricks nearby. These lie in the order of their use, and are fetched ahead.
+// of the bricks nearby and its floor plans. These lie in the order of use, and are fetched ahead.
 #include "physics/controller.h"
 
 #include "base/error.h"
 
-enum { GROUP = 64 }; // The characters under one hold of the lock, which an edit may wait for.
+enum {
+    GROUP = 64,       // The characters under one hold of the lock, which an edit may wait for.
+    USUAL_LEVELS = 2, // A copy seldom has more masks than would fill these.
+    USUAL_ROWS = 24,  // Of a plan.
+};
 
 // What is kept of one character. Its walker's masks and plans follow it.
 typedef struct member {
@@ -56,7 +60,7 @@ karst_result karst_crowd_create(const karst_controller *controller, size_t capac
     made->controller = controller;
     made->capacity = capacity;
     made->member_size = member_size(controller);
-    made->usual_size = bytes_up_to(controller, 2);
+    made->usual_size = bytes_up_to(controller, USUAL_LEVELS);
     made->members = made->bytes + (0 - (uintptr_t)made->bytes) % NEARBY_ALIGNMENT;
     for (size_t i = 0; i < capacity; i++) {
         member *one = member_at(made, i);
@@ -114,7 +118,7 @@ static void prefetch_bytes(const void *start, size_t size) {
 // The plans that a walker used in its last step are likely to serve in its next.
 static void prefetch_plans(const karst_walker *walker) {
     for (uint32_t rest = walker->plans_used; rest != 0; rest &= rest - 1) {
-        prefetch_bytes(&walker->plans[lowest_bit(rest)], offsetof(karst_walls, rows[24]));
+        prefetch_bytes(&walker->plans[lowest_bit(rest)], offsetof(karst_walls, rows[USUAL_ROWS]));
     }
 }
 

@@ -1,6 +1,6 @@
-// The gap over a disc, tuned with AVX2. The bricks are copied side by side, and the search then
-// reads all of them with no branch that depends on the voxels. The copy serves later
-// searches too. A search that is too tall for it goes to the reference.
+// The gap over a disc, tuned with AVX2. The occupied bricks are copied side by side, and the search
+// reads the copy with no branch that depends on the voxels. The copy serves later searches too. A
+// search that is too tall for it goes to the reference.
 #include "physics/gap.h"
 
 #include <immintrin.h>

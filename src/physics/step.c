@@ -7,8 +7,8 @@
 
 enum {
     MAX_INPUT = 16 * KARST_FULL_SPEED,
-    VIEW_DECAY = 15, // Each second, as a multiple of the view's offset.
-    SLIDES_AHEAD = 4,
+    VIEW_DECAY = 15,  // Each second, as a multiple of the view's offset.
+    SLIDES_AHEAD = 4, // How soon lost ground must be won back.
     TOP_SPEED = KARST_MAX_SPEED * KARST_FIXED_ONE,
 };
 
