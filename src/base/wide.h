@@ -24,11 +24,6 @@ static inline karst_wide wide_multiply(uint64_t a, uint64_t b) {
 #endif
 }
 
-static inline karst_wide wide_add(karst_wide a, karst_wide b) {
-    uint64_t low = a.low + b.low;
-    return (karst_wide){low, a.high + b.high + (low < a.low)};
-}
-
 static inline bool wide_at_most(karst_wide a, karst_wide b) {
     return a.high != b.high ? a.high < b.high : a.low <= b.low;
 }

@@ -25,10 +25,6 @@ typedef struct want {
     karst_order *order; // While it is ordered.
 } want;
 
-static karst_heap *heap_of(const karst_wants *wants) {
-    return wants->by_key.heap;
-}
-
 static want *find(const karst_wants *wants, karst_chunk_key key) {
     want **found = karst_map_find(&wants->by_key, &key);
     return found ? *found : NULL;
@@ -53,7 +49,7 @@ static void move_to(karst_wants *wants, want *chunk, karst_want_state state) {
 static void release_order(karst_wants *wants, want *chunk) {
     if (chunk->order) {
         karst_swaps_release(&chunk->order->swap, 1);
-        karst_release(heap_of(wants), chunk->order, sizeof *chunk->order);
+        recycler_give_back(&wants->orders, chunk->order);
         chunk->order = NULL;
     }
 }
@@ -62,7 +58,7 @@ static void forget(karst_wants *wants, want *chunk) {
     leave_state(wants, chunk);
     karst_residency_unclaim(wants->residency, &chunk->key, 1, false);
     karst_map_remove(&wants->by_key, &chunk->key);
-    karst_release(heap_of(wants), chunk, sizeof *chunk);
+    recycler_give_back(&wants->records, chunk);
 }
 
 // Moves a chunk that has no order to the state that its facts call for.
@@ -87,17 +83,22 @@ static bool cancel(karst_wants *wants, want *chunk) {
 }
 
 void karst_wants_init(karst_wants *wants, karst_residency *residency) {
-    *wants = (karst_wants){.residency = residency};
+    karst_heap *heap = residency->store->heap;
+    *wants = (karst_wants){.residency = residency,
+                           .records = {.heap = heap, .block_size = sizeof(want)},
+                           .orders = {.heap = heap, .block_size = sizeof(karst_order)}};
     karst_maker_init(&wants->maker, residency);
-    karst_map_init(&wants->by_key, residency->store->heap, sizeof(want *));
+    karst_map_init(&wants->by_key, heap, sizeof(want *));
 }
 
 void karst_wants_release(karst_wants *wants) {
     for (size_t i = 0; i < wants->by_key.count; i++) {
         want *chunk = *(want **)map_value_at(&wants->by_key, i);
         release_order(wants, chunk);
-        karst_release(heap_of(wants), chunk, sizeof *chunk);
+        recycler_give_back(&wants->records, chunk);
     }
+    recycler_release(&wants->records);
+    recycler_release(&wants->orders);
     karst_map_release(&wants->by_key);
     karst_maker_release(&wants->maker);
 }
@@ -112,9 +113,9 @@ karst_result karst_wants_add(karst_wants *wants, karst_chunk_key key) {
         return KARST_OK;
     }
     TRY(karst_map_reserve(&wants->by_key, 1));
-    chunk = karst_allocate(heap_of(wants), sizeof *chunk);
+    chunk = recycler_take(&wants->records);
     if (!chunk || karst_residency_claim(wants->residency, &key, 1) != KARST_OK) {
-        karst_release(heap_of(wants), chunk, sizeof *chunk);
+        recycler_give_back(&wants->records, chunk);
         return FAIL_MEMORY();
     }
     *chunk = (want){.key = key, .state = WANT_DUE, .shells = 1};
@@ -154,7 +155,7 @@ karst_result karst_wants_order(karst_wants *wants, karst_urgency urgency, const 
     for (karst_link *link = wants->in_state[WANT_DUE].first; link && count < STEP_CHUNKS;
          link = link->next) {
         want *chunk = OWNER_OF(link, want, link);
-        chunk->order = karst_allocate(heap_of(wants), sizeof *chunk->order);
+        chunk->order = recycler_take(&wants->orders);
         if (!chunk->order) {
             result = FAIL_MEMORY();
             break;

@@ -8,6 +8,7 @@
 #ifndef KARST_STREAM_WANTS_H
 #define KARST_STREAM_WANTS_H
 
+#include "base/recycler.h"
 #include "stream/maker.h"
 
 typedef enum karst_want_state {
@@ -24,6 +25,7 @@ typedef struct karst_wants {
     karst_residency *residency;
     karst_maker maker;
     karst_map by_key;
+    karst_recycler records, orders;
     karst_list in_state[WANT_STATES];
     size_t lingering_bytes;
 } karst_wants;
