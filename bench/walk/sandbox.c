@@ -79,6 +79,7 @@ BENCH_TOPIC(sandbox) {
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
     setenv("__GL_SHADER_DISK_CACHE", "0", 1);
     time_first_frame("level", ", with no shader cache");
+    time_first_frame("terrain", ", with no shader cache");
     unsetenv("MESA_SHADER_CACHE_DISABLE");
     unsetenv("__GL_SHADER_DISK_CACHE");
 }

@@ -102,26 +102,28 @@ struct Region {
 };
 
 // Finds the region around a voxel. The search starts at `level`, which changes only its cost.
+//
+// The entries with any flag form an octree. Its deepest node around the voxel gives the size, and
+// the first chunk from there up gives the content. One loop goes both ways, since each copy of
+// load_entry() is slow to compile.
 Region find_region(ivec3 voxel, uint level) {
-    uvec4 entry = load_entry(voxel, level);
-    if (entry.w == ENTRY_MIRRORED) {
-        return Region(entry, level, level + CHUNK_SHIFT);
-    }
-    // The entries with any flag form an octree. Its deepest node around the voxel gives the size,
-    // and the first chunk from there up gives the content.
-    while (entry.w == 0 && level < frame.top_level) {
-        entry = load_entry(voxel, ++level);
-    }
+    uint size = 0; // Until that node is found.
+    bool has_descended = false;
     for (;;) {
-        ivec3 octant = voxel >> (level + CHUNK_SHIFT - 1) & 1;
-        if (!has_bit(entry.w, octant.x + 2 * octant.y + 4 * octant.z)) {
-            break;
+        uvec4 entry = load_entry(voxel, level);
+        if (entry.w == ENTRY_MIRRORED && size == 0) {
+            return Region(entry, level, level + CHUNK_SHIFT);
         }
-        entry = load_entry(voxel, --level);
+        ivec3 octant = voxel >> (level + CHUNK_SHIFT - 1) & 1;
+        bool descends = size == 0 && has_bit(entry.w, octant.x + 2 * octant.y + 4 * octant.z);
+        bool is_last = entry.w >= ENTRY_MIRRORED || level >= frame.top_level;
+        if (size == 0 && !descends && (entry.w != 0 || has_descended || is_last)) {
+            size = level + CHUNK_SHIFT - ((entry.w & ENTRY_FINER) != 0 ? 1 : 0);
+        }
+        if (is_last && !descends) {
+            return Region(entry, level, size);
+        }
+        has_descended = has_descended || descends;
+        level = descends ? level - 1 : level + 1;
     }
-    uint size = level + CHUNK_SHIFT - ((entry.w & ENTRY_FINER) != 0 ? 1 : 0);
-    while (entry.w < ENTRY_MIRRORED && level < frame.top_level) {
-        entry = load_entry(voxel, ++level);
-    }
-    return Region(entry, level, size);
 }

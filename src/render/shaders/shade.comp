@@ -90,27 +90,34 @@ float grain(Surface surface) {
     return 0.92 + 0.16 * float(hash >> 24) / 255;
 }
 
-// Eyes that are used to the day hardly see it.
-vec3 lamp_light(Surface surface, float outdoors) {
-    vec3 to_lamp = frame.lamp - surface.position;
-    float reach = max(length(to_lamp), 1e-3);
-    vec3 direction = to_lamp / reach;
-    float aim = dot(-direction, normalize(frame.forward));
-    float cone = smoothstep(0.35, 0.97, aim);
+// Eyes that are used to the day hardly see it. `offset` leads from the surface to the lamp.
+float lamp_strength(vec3 offset, float outdoors) {
+    float reach = max(length(offset), 1e-3);
+    float cone = smoothstep(0.35, 0.97, dot(-offset / reach, normalize(frame.forward)));
     float metres = reach * frame.voxel_metres;
     float brightness = frame.lamp_brightness * (1 - outdoors) * (1 - outdoors);
-    float strength = brightness * cone * cone / (metres * metres);
-    float facing = dot(surface.normal, direction);
-    bool lit = strength * facing > 0 && !is_blocked(ray_from_surface(surface, direction), reach);
-    return LAMP_COLOUR * strength * (LAMP_SPILL + (lit ? facing : 0));
+    return brightness * cone * cone / (metres * metres);
 }
 
-vec3 sun_light(Surface surface) {
-    float strength = frame.daylight * dot(surface.normal, frame.sun);
-    if (strength <= 0 || is_blocked(ray_from_surface(surface, frame.sun), NEVER)) {
-        return vec3(0);
+// The lamp's and the sun's light. Their shadow rays take turns in one loop, since the walk is most
+// of this shader, and a second copy of it would double the time to compile.
+vec3 direct_light(Surface surface, float outdoors) {
+    vec3 offset = frame.lamp - surface.position;
+    float reach = max(length(offset), 1e-3);
+    vec3 to_lamp = offset / reach;
+    float strength = lamp_strength(offset, outdoors);
+    float lamp = strength * dot(surface.normal, to_lamp);
+    float sun = frame.daylight * dot(surface.normal, frame.sun);
+    vec3 light = LAMP_COLOUR * strength * LAMP_SPILL;
+    [[dont_unroll]] for (bool is_due = lamp > 0 || sun > 0; is_due; is_due = sun > 0) {
+        bool is_lamp = lamp > 0;
+        vec3 colour = is_lamp ? LAMP_COLOUR * lamp : SUN_COLOUR * sun;
+        sun = is_lamp ? sun : 0;
+        lamp = 0;
+        Ray ray = ray_from_surface(surface, is_lamp ? to_lamp : frame.sun);
+        light += is_blocked(ray, is_lamp ? reach : NEVER) ? vec3(0) : colour;
     }
-    return SUN_COLOUR * strength;
+    return light;
 }
 
 // Stands in for the light that comes from all around: the sky's, and the lamp's after a bounce.
@@ -133,8 +140,7 @@ vec3 surface_colour(Surface surface, vec3 direction, float outdoors) {
     float detail = smoothstep(1, 5, pixels);
     albedo *= mix(0.9, grain(surface) * corner_light(surface), detail);
 
-    vec3 light =
-        lamp_light(surface, outdoors) + sun_light(surface) + ambient_light(surface, outdoors);
+    vec3 light = direct_light(surface, outdoors) + ambient_light(surface, outdoors);
     float facing = 0.6 - 0.4 * dot(surface.normal, direction);
     vec3 colour = albedo * (light + material.emission * facing);
 

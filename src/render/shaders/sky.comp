@@ -28,7 +28,9 @@ void main() {
     Ray ray = ray_from_eye(direction);
     float span = REACH_METRES / PIECES / frame.voxel_metres;
     catch_up(ray, float(piece) * span);
-    if (is_blocked(ray, float(piece + 1) * span)) {
+    // Few rays run here, so the walk that is tuned for level 0 would not repay its compiling.
+    Hit hit;
+    if (march(ray, false, float(piece + 1) * span, hit) && hit.outcome == OUTCOME_HIT) {
         atomicOr(blocked, 1);
     }
     barrier();
