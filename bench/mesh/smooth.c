@@ -12,7 +12,8 @@
 
 enum { ROUNDS = 11, MESHERS = 3, PEERS = 2, MOST_VERTICES = 200000, SCRATCH_SIZE = 2 << 20 };
 
-static const char *const mesher_names[MESHERS] = {"Marching Cubes", "Surface Nets", "Dual Contouring"};
+static const char *const mesher_names[MESHERS] = {"Marching Cubes", "Surface Nets",
+                                                  "Dual Contouring"};
 
 typedef struct workload {
     const smooth_scene *scene;
@@ -26,7 +27,8 @@ typedef struct side {
     const smooth_peer *peer;
 } side;
 
-static void row(const char *subject, const char *name, double value, const char *unit, bench_target target) {
+static void row(const char *subject, const char *name, double value, const char *unit,
+                bench_target target) {
     char both[128];
     (void)snprintf(both, sizeof both, "%s: %s", subject, name);
     bench_row(both, value, unit, target);
@@ -42,7 +44,8 @@ static void prepare_round(workload *work, int round) {
 
 static void check_triangles(const workload *work, size_t triangles, double tolerance) {
     BENCH_CHECK(fabs((double)triangles / (double)work->scene->triangles - 1) <= tolerance,
-                "%s has %zu triangles, not %zu", work->scene->name, triangles, work->scene->triangles);
+                "%s has %zu triangles, not %zu", work->scene->name, triangles,
+                work->scene->triangles);
 }
 
 static double karst_round(void *context, int round) {
@@ -72,9 +75,11 @@ static double peer_round(void *context, int round) {
     return seconds;
 }
 
-static void time_scene(const smooth_scene *scene, karst_mesh mesh, const smooth_peer *peers[PEERS]) {
+static void time_scene(const smooth_scene *scene, karst_mesh mesh,
+                       const smooth_peer *peers[PEERS]) {
     size_t count = (size_t)scene->side * scene->side * scene->side;
-    workload work = {scene, bench_allocate(count, sizeof(float)), bench_allocate(count, sizeof(float)), mesh};
+    workload work = {scene, bench_allocate(count, sizeof(float)),
+                     bench_allocate(count, sizeof(float)), mesh};
     sample_scene(scene, work.original);
     side sides[MESHERS + PEERS];
     bench_contender times[MESHERS + PEERS];
@@ -91,14 +96,18 @@ static void time_scene(const smooth_scene *scene, karst_mesh mesh, const smooth_
         row(scene->name, mesher_names[i], times[i].seconds * 1e3, "ms", bench_no_target());
     }
     double vtk = times[MESHERS].seconds;
-    row(scene->name, "Marching Cubes over VTK", vtk / times[KARST_MARCHING_CUBES].seconds, "x", bench_at_least(3));
-    row(scene->name, "Surface Nets over VTK", vtk / times[KARST_SURFACE_NETS].seconds, "x", bench_at_least(3));
-    row(scene->name, "Surface Nets over OpenVDB", times[MESHERS + 1].seconds / times[KARST_SURFACE_NETS].seconds, "x", bench_at_least(3));
+    row(scene->name, "Marching Cubes over VTK", vtk / times[KARST_MARCHING_CUBES].seconds, "x",
+        bench_at_least(3));
+    row(scene->name, "Surface Nets over VTK", vtk / times[KARST_SURFACE_NETS].seconds, "x",
+        bench_at_least(3));
+    row(scene->name, "Surface Nets over OpenVDB",
+        times[MESHERS + 1].seconds / times[KARST_SURFACE_NETS].seconds, "x", bench_at_least(3));
     free(work.original);
     free(work.distances);
 }
 
-// A chunk ------------------------------------------------------------------------------------------
+// A chunk
+// ------------------------------------------------------------------------------------------
 
 // Gives a block 8-bit distances from a gyroid that repeats every 100 voxels, in 1/32 of its cells.
 static int8_t *sample_world(karst_samples *samples) {
@@ -128,7 +137,8 @@ static karst_samples describe_chunk(int32_t x, int32_t level) {
 
 enum { MESHING, MORPHING, TRANSITION, EMPTY, CHUNK_STEPS };
 
-static karst_level_jump time_chunk(int32_t x, karst_mesh *mesh, double seconds[CHUNK_STEPS][ROUNDS]) {
+static karst_level_jump time_chunk(int32_t x, karst_mesh *mesh,
+                                   double seconds[CHUNK_STEPS][ROUNDS]) {
     karst_samples chunk = describe_chunk(x, 0);
     karst_samples coarse = describe_chunk(x, 1);
     karst_samples slab = karst_samples_defaults();
@@ -159,7 +169,8 @@ static karst_level_jump time_chunk(int32_t x, karst_mesh *mesh, double seconds[C
 }
 
 static void time_chunks(karst_mesh mesh) {
-    static const char *const names[CHUNK_STEPS] = {"Marching Cubes", "its morph targets", "one transition", "empty"};
+    static const char *const names[CHUNK_STEPS] = {"Marching Cubes", "its morph targets",
+                                                   "one transition", "empty"};
     mesh.secondary_positions = bench_allocate(MOST_VERTICES, 3 * sizeof(float));
     mesh.borders = bench_allocate(MOST_VERTICES, sizeof(uint16_t));
     double seconds[CHUNK_STEPS][ROUNDS];
@@ -171,7 +182,8 @@ static void time_chunks(karst_mesh mesh) {
         largest = fmax(largest, jump.largest);
     }
     for (int step = 0; step < CHUNK_STEPS; step++) {
-        row("a chunk", names[step], bench_median(seconds[step], ROUNDS) * 1e3, "ms", bench_no_target());
+        row("a chunk", names[step], bench_median(seconds[step], ROUNDS) * 1e3, "ms",
+            bench_no_target());
     }
     row("a chunk", "mean jump to level 1", mean, "voxels", bench_no_target());
     row("a chunk", "largest jump to level 1", largest, "voxels", bench_no_target());
@@ -180,7 +192,8 @@ static void time_chunks(karst_mesh mesh) {
 }
 
 BENCH_TOPIC(smooth) {
-    const smooth_peer *peers[PEERS] = {bench_peer("smooth_vtk", "mesher"), bench_peer("smooth_openvdb", "mesher")};
+    const smooth_peer *peers[PEERS] = {bench_peer("smooth_vtk", "mesher"),
+                                       bench_peer("smooth_openvdb", "mesher")};
     karst_mesh mesh = karst_mesh_defaults();
     mesh.vertex_capacity = MOST_VERTICES;
     mesh.positions = bench_allocate(MOST_VERTICES, 3 * sizeof(float));

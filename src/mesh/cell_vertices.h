@@ -3,252 +3,226 @@
 #ifndef KARST_MESH_CELL_VERTICES_H
 #define KARST_MESH_CELL_VERTICES_H
 
-#include "base/bits.h"
-#include "mesh/cell.h"
-#include "mesh/vertices.h"
-
-// A crossing, kept at its edge's spot until the cells around it have their vertices.
-typedef struct karst_tangent {
-    float share; // Of the way along the edge.
-    float normal[3];
-} karst_tangent;
+#include "mesh/smooth_kernels.h"
+#include "mesh/vertex_lanes.h"
 
 typedef struct cell_corners {
-    float distance[CELL_CORNERS][BATCH];
+    _Alignas(BATCH_ALIGNMENT) batch_floats distances[CELL_CORNERS];
 } cell_corners;
 
-// Reads the corners of the cells, and puts each vertex at its cell's lowest.
-static ALWAYS_INLINE void read_corners(const karst_block *restrict block, karst_sample_type type,
-                                       karst_spots spots, cell_corners *restrict corners,
-                                       karst_vertices *restrict vertices) {
-    const karst_sample_array shape = *block_shape(block);
-    for (size_t i = 0; i < spots.count; i++) {
-        int32_t at[3];
-        locate_spot(&spots, i, at);
-        const char *lowest = sample_address(&shape, at[0], at[1], at[2]);
-        UNROLLED for (int corner = 0; corner < CELL_CORNERS; corner++) {
-            corners->distance[corner][i] = read_distance(
-                type, lowest + (corner & 1) * shape.strides[0] +
-                          (corner >> 1 & 1) * shape.strides[1] + (corner >> 2) * shape.strides[2]);
-        }
-        UNROLLED for (int axis = 0; axis < 3; axis++) {
-            vertices->position[axis][i] = (float)(at[axis] - block->padding);
-        }
+static ALWAYS_INLINE void find_corner_offsets(const karst_sample_array *array,
+                                              ptrdiff_t offsets[CELL_CORNERS]) {
+    UNROLLED for (int corner = 0; corner < CELL_CORNERS; corner++) {
+        offsets[corner] = corner % 2 * array->strides[0] + corner / 2 % 2 * array->strides[1] +
+                          corner / 4 * array->strides[2];
     }
 }
 
 // A vertex takes the material of the solid corner nearest the surface, and the upper on a tie.
-static ALWAYS_INLINE void choose_materials(const karst_block *restrict block, karst_spots spots,
-                                           const cell_corners *restrict corners,
-                                           karst_vertices *restrict vertices) {
-    static const int32_t upwards[CELL_CORNERS] = {0, 1, 4, 5, 2, 3, 6, 7};
-    int32_t chosen[BATCH];
-    for (size_t i = 0; i < spots.count; i++) {
-        float nearest = -FARTHEST;
-        int32_t best = 0;
+static inline void choose_materials(const karst_sample_array *materials, const karst_spots *spots,
+                                    const cell_corners *corners, karst_vertices *vertices) {
+    static const uint8_t downwards[CELL_CORNERS] = {7, 6, 3, 2, 5, 4, 1, 0};
+    _Alignas(BATCH_ALIGNMENT) batch_floats chosen;
+    for (size_t i = 0; i < spots->count; i += LANES) {
+        lanes nearest = lanes_splat(-FLT_MAX);
+        lanes best = lanes_splat(0);
         UNROLLED for (int k = 0; k < CELL_CORNERS; k++) {
-            float distance = corners->distance[upwards[k]][i];
-            bool is_better = (distance <= 0) & (distance >= nearest);
-            nearest = is_better ? distance : nearest;
-            best = is_better ? upwards[k] : best;
+            lanes distance = lanes_load(corners->distances[downwards[k]] + i);
+            distance = lanes_if_positive(distance, lanes_splat(-FLT_MAX), distance);
+            best = lanes_if_greater(distance, nearest, lanes_splat(downwards[k]), best);
+            nearest = lanes_max(nearest, distance);
         }
-        chosen[i] = best;
+        lanes_store(chosen + i, best);
     }
-    for (size_t i = 0; i < spots.count; i++) {
-        int32_t at[3];
-        locate_spot(&spots, i, at);
-        vertices->material[i] = block_material(
-            block, at[0] + (chosen[i] & 1), at[1] + (chosen[i] >> 1 & 1), at[2] + (chosen[i] >> 2));
+    const char *addresses[BATCH];
+    ptrdiff_t offsets[CELL_CORNERS];
+    find_addresses(materials, spots, addresses);
+    find_corner_offsets(materials, offsets);
+    for (size_t i = 0; i < spots->count; i++) {
+        vertices->material[i] =
+            read_material(materials->type, addresses[i] + offsets[(int)chosen[i]]);
     }
 }
 
-static ALWAYS_INLINE void read_cells(const karst_block *block, karst_spots spots,
-                                     cell_corners *corners, karst_vertices *vertices) {
-    karst_sample_type type = block_shape(block)->type;
-    if (type == KARST_SAMPLE_FLOAT) {
-        read_corners(block, KARST_SAMPLE_FLOAT, spots, corners, vertices);
-    } else if (type == KARST_SAMPLE_INT8) {
-        read_corners(block, KARST_SAMPLE_INT8, spots, corners, vertices);
-    } else if (type == KARST_SAMPLE_UINT8) {
-        read_corners(block, KARST_SAMPLE_UINT8, spots, corners, vertices);
-    } else {
-        read_corners(block, KARST_SAMPLE_UINT16, spots, corners, vertices);
-    }
-    for (size_t i = 0; i < spots.count; i++) {
-        UNROLLED for (int corner = 0; corner < CELL_CORNERS; corner++) {
-            corners->distance[corner][i] = within_reach(corners->distance[corner][i]);
-        }
-        vertices->material[i] = 1;
-    }
+// Reads the corners of the cells, and gives each vertex its material and its cell's lowest corner.
+static inline void read_cells(const karst_block *block, const karst_spots *spots,
+                              cell_corners *corners, karst_vertices *vertices) {
+    const karst_sample_array *shape = block_shape(block);
+    const char *addresses[BATCH];
+    ptrdiff_t offsets[CELL_CORNERS];
+    start_vertices(block, spots, vertices, addresses);
+    find_corner_offsets(shape, offsets);
+    gather_distances(shape->type, addresses, spots->count, offsets, CELL_CORNERS,
+                     corners->distances);
     if (block->materials.data) {
-        choose_materials(block, spots, corners, vertices);
+        choose_materials(&block->materials, spots, corners, vertices);
+    }
+}
+
+static ALWAYS_INLINE lanes corner_distance(const cell_corners *corners, size_t i, uint32_t corner) {
+    return lanes_load(corners->distances[corner] + i);
+}
+
+// 1 if the surface crosses an edge, and otherwise 0.
+static ALWAYS_INLINE lanes edge_weight(const cell_corners *corners, size_t i, uint32_t edge) {
+    const lanes zero = lanes_splat(0);
+    const lanes one = lanes_splat(1);
+    lanes from = lanes_if_positive(corner_distance(corners, i, edge_start(edge)), one, zero);
+    lanes to = lanes_if_positive(corner_distance(corners, i, edge_end(edge)), one, zero);
+    return lanes_absolute(lanes_subtract(to, from));
+}
+
+// The sum of a cell's crossings, and their number.
+typedef struct crossing_sum {
+    lanes point[3], count;
+} crossing_sum;
+
+static ALWAYS_INLINE crossing_sum no_crossings(void) {
+    return (crossing_sum){{lanes_splat(0), lanes_splat(0), lanes_splat(0)}, lanes_splat(0)};
+}
+
+static ALWAYS_INLINE void add_crossing(crossing_sum *sum, uint32_t edge, lanes weight,
+                                       lanes share) {
+    sum->count = lanes_add(sum->count, weight);
+    sum->point[edge / 4] = lanes_add(sum->point[edge / 4], lanes_multiply(weight, share));
+    UNROLLED for (uint32_t axis = 0; axis < 3; axis++) {
+        if (edge_start(edge) >> axis & 1) {
+            sum->point[axis] = lanes_add(sum->point[axis], weight);
+        }
+    }
+}
+
+static ALWAYS_INLINE void mean_crossing(const crossing_sum *sum, lanes point[3]) {
+    lanes each = lanes_divide(lanes_splat(1), lanes_max(sum->count, lanes_splat(1)));
+    UNROLLED for (int axis = 0; axis < 3; axis++) {
+        point[axis] = lanes_multiply(sum->point[axis], each);
     }
 }
 
 // Surface Nets ------------------------------------------------------------------------------------
 
 // The slope along an axis of the trilinear blend of a cell's corners, at a point in it.
-static ALWAYS_INLINE float blended_slope(const cell_corners *corners, size_t i, uint32_t axis,
-                                         const float point[3]) {
-    float rise[4];
+static ALWAYS_INLINE lanes blended_slope(const cell_corners *corners, size_t i, uint32_t axis,
+                                         const lanes point[3]) {
+    lanes rise[4];
     UNROLLED for (uint32_t k = 0; k < 4; k++) {
-        rise[k] = corners->distance[edge_end(4 * axis + k)][i] -
-                  corners->distance[edge_start(4 * axis + k)][i];
+        rise[k] = lanes_subtract(corner_distance(corners, i, edge_end(4 * axis + k)),
+                                 corner_distance(corners, i, edge_start(4 * axis + k)));
     }
-    float u = point[axis == 0 ? 1 : 0];
-    float v = point[axis == 2 ? 1 : 2];
-    return (rise[0] * (1 - u) + rise[1] * u) * (1 - v) + (rise[2] * (1 - u) + rise[3] * u) * v;
+    lanes u = point[axis == 0 ? 1 : 0];
+    lanes v = point[axis == 2 ? 1 : 2];
+    return lanes_blend(lanes_blend(rise[0], rise[1], u), lanes_blend(rise[2], rise[3], u), v);
 }
 
 // Puts each cell's vertex at the mean of its crossings.
-static ALWAYS_INLINE void find_net_vertices(const karst_block *block, karst_spots spots,
-                                            karst_vertices *restrict vertices) {
+static inline void find_net_vertices(const karst_block *block, const karst_spots *spots,
+                                     karst_vertices *vertices) {
     cell_corners corners;
     read_cells(block, spots, &corners, vertices);
-    for (size_t i = 0; i < spots.count; i++) {
-        float point[3] = {0, 0, 0};
-        float crossings = 0;
+    for (size_t i = 0; i < spots->count; i += LANES) {
+        crossing_sum sum = no_crossings();
         UNROLLED for (uint32_t edge = 0; edge < CELL_EDGES; edge++) {
-            float from = corners.distance[edge_start(edge)][i];
-            float to = corners.distance[edge_end(edge)][i];
-            float weight = fabsf((from > 0 ? 1.0F : 0.0F) - (to > 0 ? 1.0F : 0.0F));
-            crossings += weight;
-            point[edge / 4] += weight * zero_between(from, to);
-            UNROLLED for (uint32_t axis = 0; axis < 3; axis++) {
-                if (edge_start(edge) >> axis & 1) {
-                    point[axis] += weight;
-                }
-            }
+            add_crossing(&sum, edge, edge_weight(&corners, i, edge),
+                         zero_between(corner_distance(&corners, i, edge_start(edge)),
+                                      corner_distance(&corners, i, edge_end(edge))));
         }
-        float each = 1 / MAX(crossings, 1.0F);
-        UNROLLED for (uint32_t axis = 0; axis < 3; axis++) {
-            point[axis] = snap_in_cell(point[axis] * each);
-            vertices->position[axis][i] += point[axis];
-        }
-        UNROLLED for (uint32_t axis = 0; axis < 3; axis++) {
-            vertices->normal[axis][i] = blended_slope(&corners, i, axis, point);
+        lanes point[3];
+        mean_crossing(&sum, point);
+        UNROLLED for (int axis = 0; axis < 3; axis++) {
+            move_vertices(vertices, i, axis, point[axis]);
+            lanes_store(vertices->normal[axis] + i, blended_slope(&corners, i, axis, point));
         }
     }
-    normalise_normals(vertices, spots.count);
+    normalise_normals(vertices, spots->count);
 }
 
 // Dual Contouring ---------------------------------------------------------------------------------
 
-// For each cell, the sums that give a point's squared distances from the tangent planes.
-typedef struct plane_sums {
-    float matrix[6][BATCH]; // Of n nᵀ: xx, yy, zz, then yz, zx, xy.
-    float target[3][BATCH]; // Of n (n · p).
-    float point[3][BATCH];  // Of the crossings p.
-    float count[BATCH];
-} plane_sums;
+// The sums that give a point's squared distances from the tangent planes of a cell's crossings.
+typedef struct plane_sum {
+    lanes matrix[3][3]; // Of n nᵀ.
+    lanes target[3];    // Of n (n · p), where p is the crossing.
+    lanes normal[3];    // Of n.
+    crossing_sum crossings;
+} plane_sum;
 
-// A bit for each edge whose ends differ.
-static ALWAYS_INLINE void find_crossed_edges(const cell_corners *restrict corners, size_t count,
-                                             uint32_t *restrict crossed) {
-    for (size_t i = 0; i < count; i++) {
-        uint32_t edges = 0;
-        UNROLLED for (uint32_t edge = 0; edge < CELL_EDGES; edge++) {
-            bool starts_in_air = corners->distance[edge_start(edge)][i] > 0;
-            bool ends_in_air = corners->distance[edge_end(edge)][i] > 0;
-            edges |= (uint32_t)(starts_in_air ^ ends_in_air) << edge;
-        }
-        crossed[i] = edges;
+// `tangent` is a karst_tangent, and holds anything at all where the weight is 0.
+static ALWAYS_INLINE void add_plane(plane_sum *sum, uint32_t edge, lanes weight, lanes tangent[4]) {
+    UNROLLED for (int k = 0; k < 4; k++) {
+        tangent[k] = lanes_if_positive(weight, tangent[k], lanes_splat(0));
     }
-}
-
-static ALWAYS_INLINE void sum_planes(const karst_tangent *const tangents[CELL_EDGES], uint32_t spot,
-                                     uint32_t crossed, plane_sums *restrict sums,
-                                     karst_vertices *restrict vertices, size_t i) {
-    float matrix[6] = {0};
-    float target[3] = {0};
-    float point[3] = {0};
-    float normal[3] = {0};
-    sums->count[i] = (float)MAX(count_bits(crossed), 1);
-    for (; crossed != 0; crossed &= crossed - 1) {
-        uint32_t edge = lowest_bit(crossed);
-        const karst_tangent *tangent = &tangents[edge][spot];
-        const float *n = tangent->normal;
-        float p[3];
-        UNROLLED for (uint32_t axis = 0; axis < 3; axis++) {
-            p[axis] = (float)(edge_start(edge) >> axis & 1) +
-                      (float)(1U << edge / 4 >> axis & 1) * tangent->share;
-        }
-        float height = n[0] * p[0] + n[1] * p[1] + n[2] * p[2];
-        UNROLLED for (int axis = 0; axis < 3; axis++) {
-            matrix[axis] += n[axis] * n[axis];
-            matrix[3 + axis] += n[(axis + 1) % 3] * n[(axis + 2) % 3];
-            target[axis] += n[axis] * height;
-            point[axis] += p[axis];
-            normal[axis] += n[axis];
+    const lanes *normal = tangent + 1;
+    add_crossing(&sum->crossings, edge, weight, tangent[0]);
+    lanes height = lanes_multiply(normal[edge / 4], tangent[0]);
+    UNROLLED for (uint32_t axis = 0; axis < 3; axis++) {
+        height = edge_start(edge) >> axis & 1 ? lanes_add(height, normal[axis]) : height;
+    }
+    UNROLLED for (int row = 0; row < 3; row++) {
+        sum->target[row] = lanes_add(sum->target[row], lanes_multiply(normal[row], height));
+        sum->normal[row] = lanes_add(sum->normal[row], normal[row]);
+        UNROLLED for (int column = 0; column <= row; column++) {
+            sum->matrix[row][column] = sum->matrix[column][row] =
+                lanes_add(sum->matrix[row][column], lanes_multiply(normal[row], normal[column]));
         }
     }
-    UNROLLED for (int axis = 0; axis < 3; axis++) {
-        sums->matrix[axis][i] = matrix[axis];
-        sums->matrix[3 + axis][i] = matrix[3 + axis];
-        sums->target[axis][i] = target[axis];
-        sums->point[axis][i] = point[axis];
-        vertices->normal[axis][i] = normal[axis];
-    }
-}
-
-// The product of a symmetric matrix, ordered as in plane_sums, and a vector.
-static ALWAYS_INLINE void multiply_symmetric(const float m[6], const float v[3], float out[3]) {
-    out[0] = m[0] * v[0] + m[5] * v[1] + m[4] * v[2];
-    out[1] = m[5] * v[0] + m[1] * v[1] + m[3] * v[2];
-    out[2] = m[4] * v[0] + m[3] * v[1] + m[2] * v[2];
 }
 
 // Moves from the mean of the crossings towards the point nearest all the planes, in damped steps.
 // They converge across a crease, and hardly move in a direction that the planes leave open.
-static ALWAYS_INLINE void fit_to_planes(const plane_sums *restrict sums, size_t i, float point[3]) {
-    const float damping = 0.1F;
-    float matrix[6];
-    float m[6];
-    UNROLLED for (int k = 0; k < 6; k++) {
-        matrix[k] = sums->matrix[k][i];
-        m[k] = k < 3 ? matrix[k] + damping : matrix[k];
+static ALWAYS_INLINE void fit_to_planes(const plane_sum *sum, lanes point[3]) {
+    enum { STEPS = 3 };
+    lanes damped[3][3];
+    memcpy(damped, sum->matrix, sizeof damped);
+    UNROLLED for (int k = 0; k < 3; k++) {
+        damped[k][k] = lanes_add(damped[k][k], lanes_splat(0.1F));
     }
-    const float adjugate[6] = {m[1] * m[2] - m[3] * m[3], m[2] * m[0] - m[4] * m[4],
-                               m[0] * m[1] - m[5] * m[5], m[4] * m[5] - m[0] * m[3],
-                               m[5] * m[3] - m[1] * m[4], m[3] * m[4] - m[2] * m[5]};
-    float scale = 1 / (m[0] * adjugate[0] + m[5] * adjugate[5] + m[4] * adjugate[4]);
-    UNROLLED for (int axis = 0; axis < 3; axis++) {
-        point[axis] = sums->point[axis][i] / sums->count[i];
+    lanes adjugate[3][3];
+    UNROLLED for (int k = 0; k < 9; k++) {
+        const lanes *a = damped[(k / 3 + 1) % 3];
+        const lanes *b = damped[(k / 3 + 2) % 3];
+        adjugate[k / 3][k % 3] = lanes_subtract(lanes_multiply(a[(k + 1) % 3], b[(k + 2) % 3]),
+                                                lanes_multiply(a[(k + 2) % 3], b[(k + 1) % 3]));
     }
-    UNROLLED for (int round = 0; round < 3; round++) {
-        float pull[3];
-        float step[3];
-        multiply_symmetric(matrix, point, pull);
-        UNROLLED for (int axis = 0; axis < 3; axis++) {
-            pull[axis] = sums->target[axis][i] - pull[axis];
+    lanes scale = lanes_divide(lanes_splat(1), lanes_dot(damped[0], adjugate[0]));
+    mean_crossing(&sum->crossings, point);
+    UNROLLED for (int step = 0; step < STEPS; step++) {
+        lanes pull[3];
+        UNROLLED for (int k = 0; k < 3; k++) {
+            pull[k] = lanes_subtract(sum->target[k], lanes_dot(sum->matrix[k], point));
         }
-        multiply_symmetric(adjugate, pull, step);
-        UNROLLED for (int axis = 0; axis < 3; axis++) {
-            point[axis] += step[axis] * scale;
+        UNROLLED for (int k = 0; k < 3; k++) {
+            point[k] = lanes_add(point[k], lanes_multiply(lanes_dot(adjugate[k], pull), scale));
         }
     }
 }
 
-// `tangents` has, for each edge of a cell, an array that is indexed by the cell's spot.
-static ALWAYS_INLINE void find_contour_vertices(const karst_block *block, karst_spots spots,
-                                                const karst_tangent *const tangents[CELL_EDGES],
-                                                karst_vertices *restrict vertices) {
+// `tangents` has, for each edge of a cell, an array that is indexed by the cell's spot. All twelve
+// lie in the scratch memory.
+static inline void find_contour_vertices(const karst_block *block, const karst_spots *spots,
+                                         const karst_tangent *const tangents[CELL_EDGES],
+                                         karst_vertices *vertices) {
     cell_corners corners;
-    uint32_t crossed[BATCH];
-    plane_sums sums;
     read_cells(block, spots, &corners, vertices);
-    find_crossed_edges(&corners, spots.count, crossed);
-    for (size_t i = 0; i < spots.count; i++) {
-        sum_planes(tangents, spots.list[i], crossed[i], &sums, vertices, i);
-    }
-    for (size_t i = 0; i < spots.count; i++) {
-        float point[3];
-        fit_to_planes(&sums, i, point);
+    for (size_t i = 0; i < spots->count; i += LANES) {
+        const char *group[LANES];
+        UNROLLED for (size_t lane = 0; lane < LANES; lane++) {
+            group[lane] = (const char *)&tangents[0][spots->list[MIN(i + lane, spots->count - 1)]];
+        }
+        plane_sum sum = {.crossings = no_crossings()};
+        UNROLLED for (uint32_t edge = 0; edge < CELL_EDGES; edge++) {
+            ptrdiff_t offset = (const char *)tangents[edge] - (const char *)tangents[0];
+            lanes tangent[4];
+            lanes_gather_four(group, offset, tangent);
+            add_plane(&sum, edge, edge_weight(&corners, i, edge), tangent);
+        }
+        lanes point[3];
+        fit_to_planes(&sum, point);
         UNROLLED for (int axis = 0; axis < 3; axis++) {
-            vertices->position[axis][i] += snap_in_cell(point[axis]);
+            move_vertices(vertices, i, axis, point[axis]);
+            lanes_store(vertices->normal[axis] + i, sum.normal[axis]);
         }
     }
-    normalise_normals(vertices, spots.count);
+    normalise_normals(vertices, spots->count);
 }
 
 #endif

@@ -9,7 +9,9 @@ static void keep_tangents(karst_sweep *sweep, int axis, int32_t z) {
     karst_sweep_find_crossed(sweep, axis, z, sweep->edges[axis], sweep->picked);
     for (spot_queue edges = sweep_queue(sweep, sweep->picked, z); queue_next(&edges);) {
         karst_vertices found;
-        sweep->kernels->sharp_crossings(&sweep->block, edges.batch, axis, &found);
+        // Materials alone hold no creases.
+        (sweep->block.distances.data ? sweep->kernels->sharp_crossings : sweep->kernels->crossings)(
+            &sweep->block, &edges.batch, axis, &found);
         for (size_t i = 0; i < edges.batch.count; i++) {
             float along = found.position[axis][i] + KARST_SMOOTH_PADDING; // Not negative.
             tangents[edges.batch.list[i]] =
@@ -59,23 +61,23 @@ static void add_cell_vertices(karst_sweep *sweep, int32_t z) {
     for (spot_queue cells = sweep_queue(sweep, sweep->picked, z); queue_next(&cells);) {
         karst_vertices found;
         if (is_contoured) {
-            sweep->kernels->contour_vertices(&sweep->block, cells.batch, tangents, &found);
+            sweep->kernels->contour_vertices(&sweep->block, &cells.batch, tangents, &found);
         } else {
-            sweep->kernels->net_vertices(&sweep->block, cells.batch, &found);
+            sweep->kernels->net_vertices(&sweep->block, &cells.batch, &found);
         }
-        karst_sweep_add_vertices(sweep, cells.batch, &found, sweep->vertices[z & 1]);
+        karst_sweep_add_vertices(sweep, &cells.batch, &found, sweep->vertices[z & 1]);
     }
 }
 
 static void add_quads(karst_sweep *sweep, int axis, int32_t z) {
     karst_mesh *output = &sweep->output;
-    karst_quad_edges around = {.solid = sweep->solid[z & 1], .positions = output->positions};
+    karst_quad_edges around = {.solid = sweep_solid(sweep, z), .positions = output->positions};
     for (int corner = 0; corner < 4; corner++) {
         uint32_t back[3] = {0};
         back[(axis + 1) % 3] = corner == 0 || corner == 3;
         back[(axis + 2) % 3] = corner < 2;
-        around.vertices[corner] = sweep->vertices[(z ^ back[2]) & 1];
-        around.back[corner] = back[0] + back[1] * sweep->pitch;
+        around.vertices[corner] =
+            sweep->vertices[(z ^ back[2]) & 1] - back[0] - (size_t)back[1] * sweep->pitch;
     }
     const uint8_t *quads = sweep->quads[edge_map(axis, z)];
     for (spot_queue edges = sweep_queue(sweep, quads, z); queue_next(&edges);) {
@@ -84,18 +86,18 @@ static void add_quads(karst_sweep *sweep, int axis, int32_t z) {
             continue;
         }
         uint32_t indices[8 * BATCH];
-        sweep->kernels->quads(&around, edges.batch, indices);
+        sweep->kernels->quads(&around, &edges.batch, indices);
         karst_mesh_add_indices(output, indices, 6 * edges.batch.count);
     }
 }
 
 void karst_dual_step(karst_sweep *sweep, int32_t z) {
     bool is_contoured = sweep->mesher == KARST_DUAL_CONTOURING;
-    if (is_contoured && sweep->content[z & 1] == HAS_BOTH) {
+    if (is_contoured && sweep_is_crossed(sweep, z, z)) {
         keep_tangents(sweep, 0, z);
         keep_tangents(sweep, 1, z);
     }
-    if (z == sweep->low[2] || !sweep_layer_is_crossed(sweep)) {
+    if (z == sweep->low[2] || !sweep_is_crossed(sweep, z - 1, z)) {
         return;
     }
     if (is_contoured) {

@@ -5,7 +5,8 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "mesh/cell.h"
-#include "mesh/vertices.h"
+#include "mesh/lanes_plain.h"
+#include "mesh/vertex_lanes.h"
 
 typedef struct vector {
     float x, y, z;
@@ -46,7 +47,7 @@ static void try_triangle(search *best, const vector corners[3]) {
     for (int k = 0; k < 3; k++) {
         vector back = towards(corners[(k + 1) % 3], corners[k]);
         if (dot(cross(back, corners[k]), normal) <= 0) {
-            float share = clamp_float(dot(corners[k], back) / dot(back, back), 0, 1);
+            float share = lanes_clamp(dot(corners[k], back) / dot(back, back), 0, 1);
             try_way(best, towards(scaled(back, share), corners[k]));
             is_over = false;
         }

@@ -25,18 +25,22 @@ static ALWAYS_INLINE void plane_set_word(uint8_t *bytes, uint64_t word) {
     memcpy(bytes, &word, sizeof word);
 }
 
-// The bits of a spot and of the next one along x.
-static ALWAYS_INLINE uint32_t plane_pair(const uint8_t *plane, uint32_t spot) {
-    uint16_t bits;
-    memcpy(&bits, plane + spot / 8, sizeof bits);
-    return (uint32_t)bits >> spot % 8 & 3;
+static ALWAYS_INLINE uint32_t plane_bit(const uint8_t *plane, uint32_t spot) {
+    return (uint32_t)plane[spot / 8] >> spot % 8 & 1;
 }
 
 // The case of the cell at a spot between two planes of solid samples.
 static ALWAYS_INLINE uint32_t case_between(const uint8_t *below, const uint8_t *above,
                                            uint32_t pitch, uint32_t spot) {
-    return plane_pair(below, spot) | plane_pair(below + pitch / 8, spot) << 2 |
-           plane_pair(above, spot) << 4 | plane_pair(above + pitch / 8, spot) << 6;
+    uint64_t rows = 0;
+    UNROLLED for (uint32_t row = 0; row < 4; row++) {
+        uint16_t bits;
+        memcpy(&bits, (row < 2 ? below : above) + (size_t)(row % 2 * (pitch / 8)) + spot / 8,
+               sizeof bits);
+        rows |= (uint64_t)bits << 16 * row;
+    }
+    // The product brings the two bits of each row together in the top byte.
+    return (uint32_t)((rows >> spot % 8 & 0x0003000300030003U) * 0x0100040010004000U >> 56);
 }
 
 #endif

@@ -49,8 +49,10 @@ karst_result karst_mesh_smooth(const karst_samples *samples, karst_smooth_mesher
     TRY(karst_block_check_cells(&sweep.block));
     TRY(karst_mesh_require_scratch(&sweep.output, karst_sweep_lay_out(&sweep, NULL)));
     karst_sweep_lay_out(&sweep, sweep.output.scratch);
-    for (int32_t z = 0; z < sweep.block.dimensions[2]; z++) {
-        TRY(karst_sweep_scan(&sweep, z));
+    for (int32_t z = -SCAN_AHEAD; z < sweep.block.dimensions[2]; z++) {
+        if (z + SCAN_AHEAD < sweep.block.dimensions[2]) {
+            TRY(karst_sweep_scan(&sweep, z + SCAN_AHEAD));
+        }
         if (z >= sweep.low[2] && z <= sweep.high[2]) {
             (mesher == KARST_MARCHING_CUBES ? karst_cubes_step : karst_dual_step)(&sweep, z);
         }

@@ -1,7 +1,6 @@
 // The inner loops of the smooth meshers with AVX2. Those that shuffle bits are written out here.
+#include "mesh/lanes_avx2.h"
 #include "mesh/smooth_loops.h"
-
-#include <immintrin.h>
 
 static ALWAYS_INLINE __m256i load(const char *address) {
     return _mm256_loadu_si256((const __m256i *)address);
@@ -81,46 +80,125 @@ static uint32_t scan(const karst_block *block, int32_t z, uint8_t *plane, uint32
     }
 }
 
-// The vertices of four edges that lie in two pairs along x.
-static ALWAYS_INLINE __m128i load_pairs(const uint32_t *first, const uint32_t *second) {
-    return _mm_unpacklo_epi64(_mm_loadl_epi64((const __m128i *)first),
-                              _mm_loadl_epi64((const __m128i *)second));
+// For each byte, the places of its set bits, one to a byte from the lowest up. Bit b, if it is set,
+// pushes those above it up by a byte.
+#define PUSH(byte, b, above)                                                                       \
+    ((above) << 8 * ((byte) >> (b)&1) | (uint64_t)((b) * ((byte) >> (b)&1)))
+#define HIGH_PLACES(n) PUSH(n, 4, PUSH(n, 5, PUSH(n, 6, PUSH(n, 7, (uint64_t)0))))
+#define PLACES(n) PUSH(n, 0, PUSH(n, 1, PUSH(n, 2, PUSH(n, 3, HIGH_PLACES(n)))))
+#define PLACES_4(n) PLACES(n), PLACES((n) + 1), PLACES((n) + 2), PLACES((n) + 3)
+#define PLACES_16(n) PLACES_4(n), PLACES_4((n) + 4), PLACES_4((n) + 8), PLACES_4((n) + 12)
+#define PLACES_64(n) PLACES_16(n), PLACES_16((n) + 16), PLACES_16((n) + 32), PLACES_16((n) + 48)
+static const uint64_t bit_places[256] = {PLACES_64(0), PLACES_64(64), PLACES_64(128),
+                                         PLACES_64(192)};
+
+// Writes eight numbers, and returns the end of those that are `first` plus a bit of `byte`.
+static ALWAYS_INLINE uint32_t *list_byte(uint32_t byte, uint32_t first, uint32_t *list) {
+    __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&bit_places[byte]));
+    _mm256_storeu_si256((__m256i *)list,
+                        _mm256_add_epi32(places, _mm256_set1_epi32((int32_t)first)));
+    return list + _mm_popcnt_u32(byte);
+}
+
+// Lists the bytes that are not 0 and then their bits, so that no branch depends on a single bit.
+static size_t list_spots(const uint8_t *plane, size_t size, uint32_t *spots) {
+    enum { STRETCH = 1024 };
+    uint32_t *next = spots;
+    for (size_t start = 0; start < size; start += STRETCH) {
+        uint32_t bytes[STRETCH];
+        uint32_t *end = bytes;
+        for (size_t i = start; i < MIN(start + STRETCH, size); i += 32) {
+            __m256i is_zero =
+                _mm256_cmpeq_epi8(load((const char *)plane + i), _mm256_setzero_si256());
+            uint32_t set = ~(uint32_t)_mm256_movemask_epi8(is_zero);
+            UNROLLED for (uint32_t k = 0; k < 32; k += 8) {
+                end = list_byte(set >> k & 0xFF, (uint32_t)i + k, end);
+            }
+        }
+        for (const uint32_t *byte = bytes; byte < end; byte++) {
+            next = list_byte(plane[*byte], 8 * *byte, next);
+        }
+    }
+    return (size_t)(next - spots);
+}
+
+static ALWAYS_INLINE __m256i broadcast_one(const void *word) {
+    int32_t value;
+    memcpy(&value, word, sizeof value);
+    return _mm256_set1_epi32(value);
+}
+
+// The vertices of four edges that lie in two pairs along x, in both halves of a vector.
+static ALWAYS_INLINE __m256i broadcast_pairs(const uint32_t *first, const uint32_t *second) {
+    int64_t pairs[2];
+    memcpy(&pairs[0], first, sizeof *pairs);
+    memcpy(&pairs[1], second, sizeof *pairs);
+    return _mm256_blend_epi32(_mm256_set1_epi64x(pairs[0]), _mm256_set1_epi64x(pairs[1]), 0xCC);
 }
 
 // Looks up eight edges, of four bits each, among the vertices of edges 0 to 7 and of 8 to 11.
-static ALWAYS_INLINE __m256 look_up(uint32_t edges, __m256i low, __m256i high) {
-    __m256i each = _mm256_srlv_epi32(_mm256_set1_epi32((int32_t)edges),
-                                     _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+static ALWAYS_INLINE __m256 look_up(const char *edges, __m256i low, __m256i high) {
+    __m256i each =
+        _mm256_srlv_epi32(broadcast_one(edges), _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
     return _mm256_blendv_ps(_mm256_castsi256_ps(_mm256_permutevar8x32_epi32(low, each)),
                             _mm256_permutevar_ps(_mm256_castsi256_ps(high), each),
                             _mm256_castsi256_ps(_mm256_slli_epi32(each, 28)));
 }
 
 // Writes 16 indices for every cell, and keeps as many as it has, so there is no branch.
-static size_t write_cell_triangles(const karst_cell_layer *restrict layer, karst_spots spots,
-                                   uint32_t *restrict indices) {
-    const uint32_t *const *vertices = layer->vertices;
-    size_t count = 0;
-    for (size_t i = 0; i < spots.count; i++) {
-        uint32_t spot = spots.list[i];
-        uint64_t triangles =
-            karst_cell_triangles[case_between(layer->below, layer->above, spots.pitch, spot)];
-        __m128i along_x = _mm_setr_epi32((int32_t)vertices[0][spot], (int32_t)vertices[1][spot],
-                                         (int32_t)vertices[2][spot], (int32_t)vertices[3][spot]);
-        __m128i along_y = load_pairs(vertices[4] + spot, vertices[6] + spot);
-        __m128i along_z = load_pairs(vertices[8] + spot, vertices[10] + spot);
-        __m256i low = _mm256_set_m128i(along_y, along_x);
-        __m256i high = _mm256_set_m128i(along_z, along_z);
-        _mm256_storeu_ps((float *)indices + count, look_up((uint32_t)triangles, low, high));
-        _mm256_storeu_ps((float *)indices + count + 8,
-                         look_up((uint32_t)(triangles >> 32), low, high));
-        count += triangles_index_count(triangles);
+static size_t write_cell_triangles(const karst_cell_layer *restrict layer,
+                                   const karst_spots *restrict spots, uint32_t *restrict indices) {
+    const uint64_t *cases[BATCH];
+    for (size_t i = 0; i < spots->count; i++) {
+        cases[i] = &karst_cell_triangles[case_between(layer->below, layer->above, spots->pitch,
+                                                      spots->list[i])];
     }
-    return count;
+    const uint32_t *const *vertices = layer->vertices;
+    uint32_t *next = indices;
+    for (size_t i = 0; i < spots->count; i++) {
+        uint32_t spot = spots->list[i];
+        __m256i low = broadcast_pairs(vertices[4] + spot, vertices[6] + spot);
+        __m256i high = broadcast_pairs(vertices[8] + spot, vertices[10] + spot);
+        low = _mm256_blend_epi32(low, broadcast_one(vertices[0] + spot), 1);
+        low = _mm256_blend_epi32(low, broadcast_one(vertices[1] + spot), 2);
+        low = _mm256_blend_epi32(low, broadcast_one(vertices[2] + spot), 4);
+        low = _mm256_blend_epi32(low, broadcast_one(vertices[3] + spot), 8);
+        _mm256_storeu_ps((float *)next, look_up((const char *)cases[i], low, high));
+        _mm256_storeu_ps((float *)next + 8, look_up((const char *)cases[i] + 4, low, high));
+        next += triangles_index_count(*cases[i]);
+    }
+    return (size_t)(next - indices);
+}
+
+static void write_quads(const karst_quad_edges *shared, const karst_spots *spots,
+                        uint32_t *indices) {
+    const karst_quad_edges edges = *shared;
+    const uint32_t *list = spots->list;
+    const __m128i three = _mm_setr_epi32(-1, -1, -1, 0);
+    for (size_t i = 0, end = spots->count; i < end; i++) {
+        uint32_t spot = list[i];
+        uint32_t corners[4];
+        __m128 points[4];
+        UNROLLED for (int k = 0; k < 4; k++) {
+            corners[k] = edges.vertices[k][spot];
+            points[k] = _mm_maskload_ps(edges.positions + 3 * (size_t)corners[k], three);
+        }
+        __m128 even = _mm_sub_ps(points[0], points[2]);
+        __m128 odd = _mm_sub_ps(points[1], points[3]);
+        __m128 parts = _mm_sub_ps(_mm_mul_ps(odd, odd), _mm_mul_ps(even, even));
+        __m128 excess =
+            _mm_add_ss(_mm_add_ss(parts, _mm_movehdup_ps(parts)), _mm_movehl_ps(parts, parts));
+        const uint32_t *order = quad_order(plane_bit(edges.solid, spot), _mm_cvtss_f32(excess) < 0);
+        __m256i all = _mm256_castsi128_si256(_mm_setr_epi32(
+            (int32_t)corners[0], (int32_t)corners[1], (int32_t)corners[2], (int32_t)corners[3]));
+        _mm256_storeu_si256((__m256i *)(indices + 6 * i),
+                            _mm256_permutevar8x32_epi32(all, load((const char *)order)));
+    }
 }
 
 const karst_smooth_kernels karst_smooth_avx2 = {
     .scan = scan,
+    .crossed_cells = pick_crossed_cells,
     .list = list_spots,
     .crossings = find_plain_crossings,
     .sharp_crossings = find_sharp_crossings,

@@ -1,6 +1,7 @@
 // A sweep up through a block, a slice of z at a time.
 #include "mesh/sweep.h"
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "mesh/output.h"
 #include "mesh/plane.h"
@@ -49,8 +50,9 @@ static void mark_edges(const karst_sweep *sweep, int axis) {
 
 static void deal_planes(karst_sweep *sweep, dealer *scratch) {
     size_t size = sweep->plane_size + sweep->pitch / 8 + 16;
-    sweep->solid[0] = deal(scratch, size);
-    sweep->solid[1] = deal(scratch, size);
+    for (int slice = 0; slice < SLICES; slice++) {
+        sweep->solid[slice] = deal(scratch, size);
+    }
     sweep->picked = deal(scratch, size);
     for (int axis = 0; axis < 3; axis++) {
         sweep->edges[axis] = deal(scratch, size);
@@ -76,14 +78,14 @@ size_t karst_sweep_lay_out(karst_sweep *sweep, void *scratch) {
     }
     sweep->pitch = (uint32_t)align_up((size_t)block->dimensions[0], 8);
     size_t spots = (size_t)sweep->pitch * (size_t)block->dimensions[1];
-    sweep->plane_size = align_up(spots / 8, 8);
+    sweep->plane_size = align_up(spots / 8, 32);
 
     dealer memory = {scratch, 0};
     if (scratch) {
         memory.start += align_up((uintptr_t)scratch, SCRATCH_ALIGNMENT) - (uintptr_t)scratch;
     }
     deal_planes(sweep, &memory);
-    sweep->spots = deal(&memory, (spots + 4) * sizeof(uint32_t));
+    sweep->spots = deal(&memory, (spots + BATCH) * sizeof(uint32_t));
     for (int map = 0; map < (is_dual ? 2 : EDGE_MAPS); map++) {
         sweep->vertices[map] = deal(&memory, spots * sizeof(uint32_t));
     }
@@ -95,8 +97,9 @@ size_t karst_sweep_lay_out(karst_sweep *sweep, void *scratch) {
 
 karst_result karst_sweep_scan(karst_sweep *sweep, int32_t z) {
     const karst_block *block = &sweep->block;
-    sweep->content[z & 1] = sweep->kernels->scan(block, z, sweep->solid[z & 1], sweep->pitch);
-    if (sweep->content[z & 1] & HAS_NOT_FINITE) {
+    sweep->content[z % SLICES] =
+        sweep->kernels->scan(block, z, sweep->solid[z % SLICES], sweep->pitch);
+    if (sweep->content[z % SLICES] & HAS_NOT_FINITE) {
         const int32_t low[3] = {0, 0, z};
         const int32_t high[3] = {block->dimensions[0] - 1, block->dimensions[1] - 1, z};
         return karst_block_check_finite(block, low, high);
@@ -106,23 +109,23 @@ karst_result karst_sweep_scan(karst_sweep *sweep, int32_t z) {
 
 void karst_sweep_find_crossed(const karst_sweep *sweep, int axis, int32_t z, const uint8_t *among,
                               uint8_t *restrict crossed) {
-    const uint8_t *starts = sweep->solid[z & 1];
-    const uint8_t *ends = axis == 1 ? starts + sweep->pitch / 8 : sweep->solid[(z + 1) & 1];
+    const uint8_t *starts = sweep_solid(sweep, z);
+    const uint8_t *ends = axis == 1 ? starts + sweep->pitch / 8 : sweep_solid(sweep, z + 1);
     for (size_t i = 0, size = sweep->plane_size; i < size; i += 8) {
         uint64_t end = axis == 0 ? plane_word_after(starts + i) : plane_word(ends + i);
         plane_set_word(crossed + i, (plane_word(starts + i) ^ end) & plane_word(among + i));
     }
 }
 
-bool karst_sweep_add_vertices(karst_sweep *sweep, karst_spots spots, const karst_vertices *vertices,
-                              uint32_t *map) {
+bool karst_sweep_add_vertices(karst_sweep *sweep, const karst_spots *spots,
+                              const karst_vertices *vertices, uint32_t *map) {
     size_t first = sweep->output.vertex_count;
-    for (size_t i = 0; i < spots.count; i++) {
-        map[spots.list[i]] = (uint32_t)(first + i);
+    for (size_t i = 0; i < spots->count; i++) {
+        map[spots->list[i]] = (uint32_t)(first + i);
     }
-    if (!mesh_add_vertices(&sweep->output, spots.count)) {
+    if (!mesh_add_vertices(&sweep->output, spots->count)) {
         return false;
     }
-    sweep->kernels->store(vertices, spots.count, sweep->block.level, &sweep->output, first);
+    sweep->kernels->store(vertices, spots->count, sweep->block.level, &sweep->output, first);
     return true;
 }

@@ -14,6 +14,10 @@ static inline size_t edge_map(int axis, int32_t z) {
     return axis == 2 ? 4 : (size_t)(2 * axis + (z & 1));
 }
 
+// Slices are scanned this far ahead of the meshing, so that the samples which it picks out here and
+// there are already in the cache.
+enum { SCAN_AHEAD = 2, SLICES = SCAN_AHEAD + 2 };
+
 typedef struct karst_sweep {
     karst_block block;
     karst_smooth_mesher mesher;
@@ -22,12 +26,12 @@ typedef struct karst_sweep {
 
     int32_t low[3], high[3]; // The first and the last sample of the cells that may get triangles.
     uint32_t pitch;
-    size_t plane_size; // In bytes, a multiple of 8. A row and a word of zeros follow each plane.
+    size_t plane_size; // In bytes, a multiple of 32. A row and a word of zeros follow each plane.
 
-    uint32_t content[2]; // HAS_* of the slices with even and odd z.
-    uint8_t *solid[2];   // Their planes.
-    uint8_t *edges[3];   // The spots that start an edge between `low` and `high`, along each axis.
-    uint8_t *owned[3];   // Those whose quads are this block's, for the dual meshers.
+    uint32_t content[SLICES]; // HAS_* of the latest slices, by z modulo SLICES.
+    uint8_t *solid[SLICES];   // Their planes.
+    uint8_t *edges[3]; // The spots that start an edge between `low` and `high`, along each axis.
+    uint8_t *owned[3]; // Those whose quads are this block's, for the dual meshers.
     uint8_t *quads[EDGE_MAPS]; // Those of them that are crossed.
     uint8_t *picked;           // The spots to visit next.
     uint32_t *spots;           // The same as a list.
@@ -65,9 +69,13 @@ static inline bool queue_next(spot_queue *queue) {
     return queue->batch.count > 0;
 }
 
-// Whether the surface passes through the layer between the last two slices.
-static inline bool sweep_layer_is_crossed(const karst_sweep *sweep) {
-    return (sweep->content[0] | sweep->content[1]) == HAS_BOTH;
+static inline const uint8_t *sweep_solid(const karst_sweep *sweep, int32_t z) {
+    return sweep->solid[z % SLICES];
+}
+
+// Whether the surface passes through slices `first` and `last`, or between them.
+static inline bool sweep_is_crossed(const karst_sweep *sweep, int32_t first, int32_t last) {
+    return (sweep->content[first % SLICES] | sweep->content[last % SLICES]) == HAS_BOTH;
 }
 
 // For an edge of the cells above slice z: its map, and how far its spot is from its cell's.
@@ -81,8 +89,8 @@ static inline size_t cell_edge_offset(const karst_sweep *sweep, uint32_t edge) {
 
 // Appends a batch to the mesh, and notes each vertex's index at its spot in `map`. Returns whether
 // the mesh still fits its buffers.
-bool karst_sweep_add_vertices(karst_sweep *sweep, karst_spots spots, const karst_vertices *vertices,
-                              uint32_t *map);
+bool karst_sweep_add_vertices(karst_sweep *sweep, const karst_spots *spots,
+                              const karst_vertices *vertices, uint32_t *map);
 
 // Each mesher's work once slice z, from `low` to `high`, has been read.
 void karst_cubes_step(karst_sweep *sweep, int32_t z);

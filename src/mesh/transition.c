@@ -6,9 +6,11 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "mesh/border.h"
+#include "mesh/lanes_plain.h"
 #include "mesh/output.h"
 #include "mesh/polyhedron.h"
 #include "mesh/smooth_kernels.h"
+#include "mesh/vertex_lanes.h"
 
 enum { FINE_CORNERS = 9, TRANSITION_CORNERS = 13, ALL_SOLID = (1 << TRANSITION_CORNERS) - 1 };
 
@@ -155,7 +157,7 @@ static void add_vertex(transition *seam, const int32_t cell[2], const uint8_t en
     } else {
         uint32_t pitch = (uint32_t)block->dimensions[0];
         uint32_t spot = (uint32_t)at[0] + (uint32_t)at[1] * pitch;
-        karst_smooth_reference.crossings(block, (karst_spots){&spot, 1, pitch, at[2]},
+        karst_smooth_reference.crossings(block, &(karst_spots){&spot, 1, pitch, at[2]},
                                          seam->axes[way], &vertex);
     }
     for (int axis = 0; axis < 3 && block == &seam->fine; axis++) {

@@ -1,5 +1,4 @@
-// Smooth vertices, a batch at a time. Each quantity has an array of its own, so that a loop over
-// the batch becomes vector instructions.
+// Smooth vertices, a batch at a time, and the reading of the samples that they come from.
 #ifndef KARST_MESH_VERTICES_H
 #define KARST_MESH_VERTICES_H
 
@@ -8,22 +7,22 @@
 #include <float.h>
 #include <math.h>
 
-enum { BATCH = 64 };
+enum { BATCH = 64, BATCH_ALIGNMENT = 32 };
+
+typedef float batch_floats[BATCH];
 
 // Vertices lie on a lattice of this many steps a cell, and never on a cell's side. So positions are
 // exact wherever the block is, and a distance of zero makes no triangle collapse.
 enum { CELL_STEPS = 1024 };
 
-// Distances are cut off here, so that sums of them cannot overflow.
-#define FARTHEST 1e30F
-
 typedef struct karst_vertices {
-    float position[3][BATCH]; // In cells, from the block's first inner sample.
-    float normal[3][BATCH];
+    _Alignas(BATCH_ALIGNMENT)
+        batch_floats position[3]; // In cells, from the block's first inner sample.
+    batch_floats normal[3];
     karst_material material[BATCH];
 } karst_vertices;
 
-// Up to BATCH spots of one slice.
+// From 1 to BATCH spots of one slice. The list can be read on to a whole number of lanes.
 typedef struct karst_spots {
     const uint32_t *list;
     size_t count;
@@ -31,13 +30,27 @@ typedef struct karst_spots {
     int32_t z;
 } karst_spots;
 
-// Finds a spot's sample. The product stands in for a division, and is exact for any block.
-static ALWAYS_INLINE void locate_spot(const karst_spots *spots, size_t index, int32_t at[3]) {
+// The product stands in for a division, and is exact for any block.
+static ALWAYS_INLINE uint32_t spot_row(const karst_spots *spots, size_t index) {
     uint64_t reciprocal = ((uint64_t)1 << 40) / spots->pitch + 1;
-    uint32_t y = (uint32_t)(spots->list[index] * reciprocal >> 40);
-    at[0] = (int32_t)(spots->list[index] - y * spots->pitch);
-    at[1] = (int32_t)y;
+    return (uint32_t)(spots->list[index] * reciprocal >> 40);
+}
+
+static ALWAYS_INLINE void locate_spot(const karst_spots *spots, size_t index, int32_t at[3]) {
+    at[1] = (int32_t)spot_row(spots, index);
+    at[0] = (int32_t)(spots->list[index] - at[1] * spots->pitch);
     at[2] = spots->z;
+}
+
+static ALWAYS_INLINE void find_addresses(const karst_sample_array *array, const karst_spots *spots,
+                                         const char **restrict addresses) {
+    const char *slice = sample_address(array, 0, 0, spots->z);
+    ptrdiff_t step = array->strides[0];
+    ptrdiff_t skip = array->strides[1] - (ptrdiff_t)spots->pitch * step; // At the end of each row.
+    for (size_t i = 0; i < spots->count; i++) {
+        addresses[i] =
+            slice + ((ptrdiff_t)spots->list[i] * step + (ptrdiff_t)spot_row(spots, i) * skip);
+    }
 }
 
 // The array that gives a block its shape.
@@ -80,48 +93,9 @@ static ALWAYS_INLINE karst_material block_material(const karst_block *block, int
     return materials->data ? read_material(materials->type, sample_address(materials, x, y, z)) : 1;
 }
 
-// Not a number becomes `high`.
-static ALWAYS_INLINE float clamp_float(float value, float low, float high) {
-    float below = MIN(value, high);
-    return MAX(below, low);
-}
-
-static ALWAYS_INLINE float within_reach(float distance) {
-    return clamp_float(distance, -FARTHEST, FARTHEST);
-}
-
-// How far from one sample to the next the distance is zero, if their signs differ.
-static ALWAYS_INLINE float zero_between(float from, float to) {
-    return fabsf(from) / (fabsf(from) + fabsf(to) + FLT_MIN);
-}
-
-// Puts a share of a cell on the lattice of vertices.
-static ALWAYS_INLINE float snap_in_cell(float share) {
-    float steps = clamp_float(share * CELL_STEPS + 0.5F, 1, CELL_STEPS - 1);
-    return (float)(int32_t)steps * (1.0F / CELL_STEPS);
-}
-
-// Puts an offset of a few cells, of either sign, on the same lattice.
+// Puts an offset of a few cells, of either sign, on the lattice of vertices.
 static inline float snap_offset(float cells) {
     return (float)(int32_t)(cells * CELL_STEPS + copysignf(0.5F, cells)) * (1.0F / CELL_STEPS);
-}
-
-// Gives the normals unit length, whatever their scale. One with no direction points up.
-static ALWAYS_INLINE void normalise_normals(karst_vertices *vertices, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        float x = vertices->normal[0][i];
-        float y = vertices->normal[1][i];
-        float z = vertices->normal[2][i];
-        float size = fabsf(x) + fabsf(y) + fabsf(z);
-        float scale = 1 / (size + FLT_MIN);
-        x *= scale;
-        y = y * scale + (size > 0 ? 0.0F : 1.0F);
-        z *= scale;
-        scale = 1 / sqrtf(x * x + y * y + z * z);
-        vertices->normal[0][i] = x * scale;
-        vertices->normal[1][i] = y * scale;
-        vertices->normal[2][i] = z * scale;
-    }
 }
 
 // Writes a batch to a mesh that has room for it, from vertex `first` on, as near no border.

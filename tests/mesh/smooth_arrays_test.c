@@ -98,7 +98,7 @@ TEST(every_layout_and_instruction_set_gives_the_same_bits) {
             free(distances.memory[i]);
         }
     }
-    assert_int_equal(hash, 0x5A7D573C434EFB79U);
+    assert_int_equal(hash, 0x3B219B49C9D8FCC4U);
 }
 
 static double waves(const void *context, const double point[3]) {
