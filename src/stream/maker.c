@@ -46,7 +46,7 @@ static karst_result make(karst_order *order, const karst_chunk *resident, karst_
     if (resident && swap->key.level == 0) {
         return KARST_OK;
     }
-    if (!resident && !order->is_vital && counter_get(&heap->bytes) >= counter_get(&maker->budget)) {
+    if (!resident && !order->is_vital && maker_is_over_budget(maker)) {
         order->is_postponed = true;
         return KARST_OK;
     }

@@ -39,6 +39,10 @@ void karst_maker_init(karst_maker *maker, karst_residency *residency);
 // Call it once the pool has stopped.
 void karst_maker_release(karst_maker *maker);
 
+static inline bool maker_is_over_budget(const karst_maker *maker) {
+    return counter_get(&maker->residency->store->heap->bytes) >= counter_get(&maker->budget);
+}
+
 // Makes an order ready for the pool, to which the caller then submits its job.
 void karst_maker_prepare(karst_maker *maker, karst_order *order, karst_chunk_key key);
 

@@ -203,10 +203,6 @@ static size_t sweep_row(karst_shell *shell, size_t index, karst_wants *wants) {
 
 // Passes ------------------------------------------------------------------------------------------
 
-static bool is_at_rest(const karst_shell *shell) {
-    return shell->next_row == shell->rows_to_plan && shell->rows_to_sweep == 0;
-}
-
 size_t karst_shell_bound(const karst_shell_goal *goal, int32_t level) {
     double edge = 2 * ((double)goal->outer / (KARST_CHUNK_SIZE << level) + 1.5);
     return goal->outer == 0 ? 0 : (size_t)(edge * edge * edge * (goal->is_cube ? 1 : 0.53));
@@ -214,7 +210,7 @@ size_t karst_shell_bound(const karst_shell_goal *goal, int32_t level) {
 
 bool karst_shell_meets(const karst_shell *shell, const karst_shell_goal *goal) {
     const karst_shell_goal *last = &shell->goal;
-    if (!is_at_rest(shell) || last->outer != goal->outer) {
+    if (!shell_is_at_rest(shell) || last->outer != goal->outer) {
         return false;
     }
     int64_t moved = MAX(llabs((int64_t)goal->centre.x - last->centre.x),
@@ -238,11 +234,12 @@ static void start_pass(karst_shell *shell, const karst_shell_goal *goal) {
 
 karst_result karst_shell_step(karst_shell *shell, const karst_shell_goal *goal,
                               karst_wants *wants) {
-    if (is_at_rest(shell)) {
+    if (shell_is_at_rest(shell)) {
         start_pass(shell, goal);
     }
     size_t changes = 0;
-    for (size_t rows = 0; rows < STEP_ROWS && changes < STEP_CHUNKS && !is_at_rest(shell); rows++) {
+    for (size_t rows = 0; rows < STEP_ROWS && changes < STEP_CHUNKS && !shell_is_at_rest(shell);
+         rows++) {
         if (shell->next_row < shell->rows_to_plan) {
             TRY(replan_row(shell, nth_row(shell, shell->next_row), wants, &changes));
             shell->next_row++;

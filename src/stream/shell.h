@@ -28,6 +28,10 @@ void karst_shell_release(karst_shell *shell);
 // About the most chunks that a shell holds for a goal.
 size_t karst_shell_bound(const karst_shell_goal *goal, int32_t level);
 
+static inline bool shell_is_at_rest(const karst_shell *shell) {
+    return shell->next_row == shell->rows_to_plan && shell->rows_to_sweep == 0;
+}
+
 // Whether the shell is at rest, and near enough to a goal to cover all that it asks for.
 bool karst_shell_meets(const karst_shell *shell, const karst_shell_goal *goal);
 

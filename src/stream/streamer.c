@@ -149,6 +149,23 @@ void karst_streamer_detach(karst_streamer *streamer, karst_consumer *consumer) {
     karst_mutex_unlock(&streamer->lock);
 }
 
+// Memory ------------------------------------------------------------------------------------------
+
+void karst_streamer_set_budget(karst_streamer *streamer, size_t bytes) {
+    counter_set(&streamer->wants.maker.budget, (int64_t)MIN(bytes, (uint64_t)INT64_MAX));
+}
+
+karst_result karst_streamer_make_room(karst_streamer *streamer) {
+    bool more = maker_is_over_budget(&streamer->wants.maker);
+    while (more) {
+        karst_mutex_lock(&streamer->store->turn);
+        karst_result result = karst_residency_evict(streamer->wants.residency, SIZE_MAX, &more);
+        karst_mutex_unlock(&streamer->store->turn);
+        TRY(result);
+    }
+    return KARST_OK;
+}
+
 // Questions ---------------------------------------------------------------------------------------
 
 bool karst_streamer_is_ready(karst_streamer *streamer, karst_box box) {
@@ -173,10 +190,6 @@ bool karst_streamer_is_ready(karst_streamer *streamer, karst_box box) {
     }
     karst_read_unlock(&store->view);
     return is_ready;
-}
-
-void karst_streamer_set_budget(karst_streamer *streamer, size_t bytes) {
-    counter_set(&streamer->wants.maker.budget, (int64_t)MIN(bytes, (uint64_t)INT64_MAX));
 }
 
 karst_stream_stats karst_streamer_stats(karst_streamer *streamer) {

@@ -13,10 +13,11 @@ struct karst_streamer {
     karst_governor governor;
     karst_cursor cursor; // Follows the feed from the first viewer on.
     bool is_following;
-    size_t to_resort;  // Ordered chunks whose urgency is out of date.
-    size_t to_retry;   // Postponed chunks that get another try.
-    uint64_t retry_at; // On the clock.
+    size_t to_recall[WANT_STATES]; // Those whose urgency is out of date, or that get another try.
+    uint64_t retry_at;             // On the clock.
+    bool has_more_to_evict;
     bool is_settled;
+    karst_atomic missed_turn; // An edit had the store's turn when an update last tried it.
 };
 
 karst_result karst_streamer_create(karst_residency *residency, karst_streamer **streamer);
@@ -34,6 +35,13 @@ void karst_streamer_free_viewer(karst_streamer *streamer, karst_viewer *viewer);
 karst_result karst_streamer_update(karst_streamer *streamer, uint32_t microseconds);
 karst_result karst_streamer_load_wanted(karst_streamer *streamer, const karst_progress *progress);
 bool karst_streamer_is_ready(karst_streamer *streamer, karst_box box);
+
+// Ends an edit. If an update has missed the turn, this does some of its changes to the store, so
+// that a thread that edits without a pause cannot stall streaming. Hold no lock.
+void karst_streamer_catch_up(karst_streamer *streamer);
+
+// If the memory budget is spent, evicts all the chunks that nothing holds. Hold no lock.
+karst_result karst_streamer_make_room(karst_streamer *streamer);
 
 void karst_streamer_set_budget(karst_streamer *streamer, size_t bytes);
 karst_stream_stats karst_streamer_stats(karst_streamer *streamer);

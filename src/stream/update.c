@@ -1,14 +1,18 @@
 // One update: rounds of small steps, each of which moves some chunks a stage on, until there is
 // nothing to do or the time is up.
+//
+// Viewers that keep moving may never all be planned at once, so time is also counted in laps. One
+// ends when every shell has made a whole pass in it, or has needed none.
 #include "stream/streamer.h"
 
 #include "base/clock.h"
 
 enum {
     FEED_STEP = 256,
-    EVICT_STEP = 32,
     RETRY_NANOSECONDS = 250 * 1000 * 1000,
     LOADING_SLICE_MICROSECONDS = 2000,
+    CATCH_UP_NANOSECONDS = 250 * 1000,
+    ALL_LEVELS = (2 << KARST_MAX_LEVEL) - 1,
 };
 
 typedef struct update {
@@ -36,10 +40,16 @@ static uint64_t urgency_of(const void *context, karst_chunk_key key) {
 static karst_result plan_viewer(update *now, karst_viewer *viewer, bool *is_behind) {
     for (int32_t level = 0; level <= KARST_MAX_LEVEL; level++) {
         karst_shell_goal goal = karst_viewer_goal(viewer, level, now->scale);
-        if (!karst_shell_meets(&viewer->shells[level], &goal)) {
-            *is_behind = true;
-            TRY(karst_shell_step(&viewer->shells[level], &goal, &now->streamer->wants));
+        karst_shell *shell = &viewer->shells[level];
+        uint32_t bit = 1U << level;
+        if (karst_shell_meets(shell, &goal)) {
+            viewer->lapped |= bit;
+            continue;
         }
+        *is_behind = true;
+        viewer->begun |= shell_is_at_rest(shell) ? bit : 0;
+        TRY(karst_shell_step(shell, &goal, &now->streamer->wants));
+        viewer->lapped |= shell_is_at_rest(shell) ? viewer->begun & bit : 0;
     }
     return KARST_OK;
 }
@@ -57,12 +67,16 @@ static karst_result plan(update *now) {
             karst_streamer_free_viewer(now->streamer, viewer);
         }
     }
+    if (!now->is_planned && !is_behind) {
+        now->to_review = now->streamer->wants.in_state[WANT_LINGERING].count;
+    }
     now->is_planned = !is_behind;
     now->did_work |= is_behind;
     return KARST_OK;
 }
 
-static void recall(update *now, karst_want_state state, size_t *left) {
+static void recall(update *now, karst_want_state state) {
+    size_t *left = &now->streamer->to_recall[state];
     size_t count = karst_wants_recall(&now->streamer->wants, state, *left);
     *left = count != 0 ? *left - count : 0;
     now->did_work |= count != 0;
@@ -71,8 +85,9 @@ static void recall(update *now, karst_want_state state, size_t *left) {
 static karst_result order(update *now) {
     karst_streamer *streamer = now->streamer;
     if (streamer->wants.in_state[WANT_DUE].count == 0) {
-        recall(now, WANT_ORDERED, &streamer->to_resort);
-        recall(now, WANT_POSTPONED, &streamer->to_retry);
+        recall(now, WANT_ORDERED);
+        recall(now, WANT_POSTPONED);
+        recall(now, WANT_FAILED);
     }
     // A step of planning adds more than one of ordering takes, and the workers must not wait for
     // it.
@@ -83,14 +98,19 @@ static karst_result order(update *now) {
     return KARST_OK;
 }
 
+// The chunks that a spent budget keeps out, and that will not come by waiting.
+static size_t hopeless(const karst_streamer *streamer) {
+    return streamer->governor.is_full ? streamer->wants.in_state[WANT_POSTPONED].count : 0;
+}
+
 static void let_go(update *now) {
-    // Until the shells have caught up, it is not known what will take a chunk's place.
-    bool at_once = now->streamer->governor.pressure >= 1;
-    if (now->is_planned || at_once) {
-        size_t count = karst_wants_let_go(&now->streamer->wants, now->to_review, at_once);
-        now->to_review = count != 0 ? now->to_review - count : 0;
-        now->did_work |= count != 0;
-    }
+    karst_streamer *streamer = now->streamer;
+    bool at_once = streamer->governor.pressure >= 1 || hopeless(streamer) != 0;
+    // It takes a plan, or a whole lap since the drop, to know what will take a chunk's place.
+    uint32_t laps = now->is_planned ? 0 : 2;
+    size_t count = karst_wants_let_go(&streamer->wants, now->to_review, laps, at_once);
+    now->to_review = count != 0 ? now->to_review - count : 0;
+    now->did_work |= count != 0;
 }
 
 // Whether a change may have made the coarse chunks over it wrong. Hold the turn.
@@ -125,27 +145,22 @@ static bool follow_edits(karst_streamer *streamer) {
 
 static karst_result change_store(update *now) {
     karst_streamer *streamer = now->streamer;
-    bool admitted;
-    bool more_to_evict;
+    size_t admitted;
     TRY(karst_wants_admit(&streamer->wants, &admitted));
-    TRY(karst_residency_evict(streamer->wants.residency, EVICT_STEP, &more_to_evict));
-    now->is_tidy = !follow_edits(streamer) && !more_to_evict;
-    now->did_work |= admitted || !now->is_tidy || streamer->wants.in_state[WANT_DUE].count != 0;
+    TRY(karst_residency_evict(streamer->wants.residency, WANTS_STEP, &streamer->has_more_to_evict));
+    now->is_tidy = !follow_edits(streamer) && !streamer->has_more_to_evict;
+    size_t *changes = &streamer->wants.changes;
+    now->did_work |= admitted != 0 || !now->is_tidy || *changes != 0;
+    bool has_backlog = admitted == WANTS_STEP || streamer->has_more_to_evict;
+    *changes -= has_backlog ? MIN(*changes, WANTS_STEP) : *changes;
     return KARST_OK;
 }
 
-static karst_result run_round(update *now) {
+static karst_result try_changing_store(update *now) {
     karst_streamer *streamer = now->streamer;
-    now->did_work = false;
-    now->is_tidy = false;
-    TRY(plan(now));
-    TRY(order(now));
-    if (now->helps) {
-        now->did_work |= karst_jobs_run_one(streamer->wants.residency->jobs);
-    }
-    let_go(now);
-    // If an edit has the turn, the store's part waits for the next round.
-    if (!karst_mutex_try_lock(&streamer->store->turn)) {
+    bool has_turn = karst_mutex_try_lock(&streamer->store->turn);
+    counter_set(&streamer->missed_turn, !has_turn);
+    if (!has_turn) {
         return KARST_OK;
     }
     karst_result result = change_store(now);
@@ -153,34 +168,73 @@ static karst_result run_round(update *now) {
     return result;
 }
 
+static karst_result run_round(update *now) {
+    karst_streamer *streamer = now->streamer;
+    now->did_work = false;
+    now->is_tidy = false;
+    // Planning waits until the store has had as many steps as its changes call for, or keeps up.
+    // Else, with too little time, all would be dropped before it arrived, and never be evicted.
+    if (streamer->wants.changes == 0) {
+        TRY(plan(now));
+    }
+    TRY(order(now));
+    if (now->helps) {
+        now->did_work |= karst_jobs_run_one(streamer->wants.residency->jobs);
+    }
+    let_go(now);
+    TRY(try_changing_store(now));
+    now->did_work |= streamer->wants.in_state[WANT_DUE].count != 0;
+    return KARST_OK;
+}
+
 static void prepare(karst_streamer *streamer, uint64_t time) {
     const karst_list *lists = streamer->wants.in_state;
-    for (karst_link *link = streamer->viewers.first; link && streamer->to_resort == 0;
+    size_t *to_recall = streamer->to_recall;
+    for (karst_link *link = streamer->viewers.first; link && to_recall[WANT_ORDERED] == 0;
          link = link->next) {
-        streamer->to_resort =
+        to_recall[WANT_ORDERED] =
             karst_viewer_has_strayed(viewer_at(link)) ? lists[WANT_ORDERED].count : 0;
     }
-    if (time >= streamer->retry_at && lists[WANT_POSTPONED].count != 0 &&
-        streamer->governor.pressure < 1) {
-        streamer->to_retry = lists[WANT_POSTPONED].count;
+    size_t hopeful = lists[WANT_POSTPONED].count - hopeless(streamer);
+    if (time >= streamer->retry_at && hopeful + lists[WANT_FAILED].count != 0) {
+        to_recall[WANT_POSTPONED] = hopeful;
+        to_recall[WANT_FAILED] = lists[WANT_FAILED].count;
         streamer->retry_at = time + RETRY_NANOSECONDS;
     }
 }
 
+// Starts a new lap if this one is over, and says whether it was.
+static bool end_lap(karst_streamer *streamer) {
+    for (karst_link *link = streamer->viewers.first; link; link = link->next) {
+        if (viewer_at(link)->lapped != ALL_LEVELS) {
+            return false;
+        }
+    }
+    for (karst_link *link = streamer->viewers.first; link; link = link->next) {
+        viewer_at(link)->begun = viewer_at(link)->lapped = 0;
+    }
+    streamer->wants.lap++;
+    return true;
+}
+
 static void conclude(update *now) {
     karst_streamer *streamer = now->streamer;
-    const karst_wants *wants = &streamer->wants;
+    karst_wants *wants = &streamer->wants;
+    for (karst_link *link = streamer->viewers.first;
+         link && wants->in_state[WANT_POSTPONED].count != 0; link = link->next) {
+        karst_wants_hasten(wants, karst_viewer_voxel(viewer_at(link)), urgency_of, streamer);
+    }
+    bool has_lapped = end_lap(streamer);
     karst_memory_use use = {
         .bytes = (size_t)counter_get(&streamer->store->heap->bytes),
         .budget = (size_t)counter_get(&wants->maker.budget),
         .leaving_bytes = wants->lingering_bytes,
-        .is_planned = now->is_planned && now->is_tidy && streamer->viewers.count != 0,
-        .is_loaded = wants_waiting(wants) == 0 && wants->in_state[WANT_LINGERING].count == 0,
+        .is_planned = has_lapped && !streamer->has_more_to_evict && streamer->viewers.count != 0,
+        .is_loaded = wants_waiting(wants) == 0,
     };
     karst_governor_adjust(&streamer->governor, &use);
-    // What a spent budget keeps out will not come by waiting.
-    size_t hopeless = streamer->governor.pressure >= 1 ? wants->in_state[WANT_POSTPONED].count : 0;
-    streamer->is_settled = now->is_planned && now->is_tidy && wants_waiting(wants) == hopeless &&
+    streamer->is_settled = now->is_planned && now->is_tidy &&
+                           wants_waiting(wants) == hopeless(streamer) &&
                            wants->in_state[WANT_LINGERING].count == 0 &&
                            karst_governor_scale(&streamer->governor) == now->scale;
 }
@@ -205,6 +259,19 @@ static karst_result run(karst_streamer *streamer, uint32_t microseconds, bool he
 
 karst_result karst_streamer_update(karst_streamer *streamer, uint32_t microseconds) {
     return run(streamer, microseconds, karst_jobs_workers(streamer->wants.residency->jobs) == 0);
+}
+
+void karst_streamer_catch_up(karst_streamer *streamer) {
+    if (counter_get(&streamer->missed_turn) == 0 || !karst_mutex_try_lock(&streamer->lock)) {
+        return;
+    }
+    uint64_t end = karst_clock_now() + CATCH_UP_NANOSECONDS;
+    // What fails here is left for an update to try again.
+    for (bool goes_on = true; goes_on;) {
+        update now = {.streamer = streamer};
+        goes_on = try_changing_store(&now) == KARST_OK && now.did_work && karst_clock_now() < end;
+    }
+    karst_mutex_unlock(&streamer->lock);
 }
 
 karst_result karst_streamer_load_wanted(karst_streamer *streamer, const karst_progress *progress) {

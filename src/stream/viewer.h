@@ -15,6 +15,10 @@ struct karst_viewer {
     bool is_leaving;        // It has been destroyed, and its shells are emptying.
     karst_shell shells[KARST_MAX_LEVEL + 1];
 
+    // A bit a level: the shells that have begun a pass in this lap, and those that have done their
+    // part in it, by ending such a pass or by needing none.
+    uint32_t begun, lapped;
+
     // Where it was when the waiting chunks were last put in order.
     karst_int3 sorted_at;
     float sorted_facing[3];
@@ -29,6 +33,8 @@ karst_result karst_viewer_read(const karst_viewer_desc *theirs, karst_viewer_des
 
 // What the shell of a level should cover, with the detail and mip radii multiplied by `scale`.
 karst_shell_goal karst_viewer_goal(const karst_viewer *viewer, int32_t level, float scale);
+
+karst_int3 karst_viewer_voxel(const karst_viewer *viewer);
 
 // As karst_urgency.
 uint64_t karst_viewer_urgency(const karst_viewer *viewer, karst_chunk_key key);

@@ -4,8 +4,6 @@
 #include "stream/coarse.h"
 #include "voxel/mip.h"
 
-enum { STEP_CHUNKS = 32 };
-
 // Jobs below this, such as saves, go ahead of all streaming.
 enum { STREAMING_PRIORITY = 1 };
 
@@ -20,6 +18,7 @@ typedef struct want {
     karst_want_state state;
     uint32_t shells;
     uint32_t bytes; // Of the chunk that it put in the store, if it did.
+    uint32_t dropped_lap;
     bool is_resident;
     bool is_outdated;
     karst_order *order; // While it is ordered.
@@ -105,6 +104,7 @@ void karst_wants_release(karst_wants *wants) {
 
 karst_result karst_wants_add(karst_wants *wants, karst_chunk_key key) {
     want *chunk = find(wants, key);
+    wants->changes++;
     if (chunk) {
         chunk->shells++;
         if (chunk->state == WANT_LINGERING) {
@@ -126,6 +126,8 @@ karst_result karst_wants_add(karst_wants *wants, karst_chunk_key key) {
 
 void karst_wants_drop(karst_wants *wants, karst_chunk_key key) {
     want *chunk = find(wants, key);
+    wants->changes++;
+    chunk->dropped_lap = wants->lap;
     if (--chunk->shells == 0 && (chunk->state != WANT_ORDERED || cancel(wants, chunk))) {
         file(wants, chunk);
     }
@@ -148,11 +150,11 @@ void karst_wants_note_edit(karst_wants *wants, karst_chunk_key key) {
 }
 
 karst_result karst_wants_order(karst_wants *wants, karst_urgency urgency, const void *context) {
-    karst_job *jobs[STEP_CHUNKS];
-    want *chunks[STEP_CHUNKS];
+    karst_job *jobs[WANTS_STEP];
+    want *chunks[WANTS_STEP];
     size_t count = 0;
     karst_result result = KARST_OK;
-    for (karst_link *link = wants->in_state[WANT_DUE].first; link && count < STEP_CHUNKS;
+    for (karst_link *link = wants->in_state[WANT_DUE].first; link && count < WANTS_STEP;
          link = link->next) {
         want *chunk = OWNER_OF(link, want, link);
         chunk->order = recycler_take(&wants->orders);
@@ -180,8 +182,20 @@ karst_result karst_wants_order(karst_wants *wants, karst_urgency urgency, const 
     return result;
 }
 
+void karst_wants_hasten(karst_wants *wants, karst_int3 voxel, karst_urgency urgency,
+                        const void *context) {
+    karst_box near = box_cube(int3_subtract(int3_shift_down(voxel, CHUNK_SHIFT), int3_splat(1)), 3);
+    FOR_EACH_IN_BOX (at, near) {
+        want *chunk = find(wants, chunk_key(at, 0));
+        if (chunk && chunk->state == WANT_POSTPONED &&
+            urgency(context, chunk->key) <= VITAL_DISTANCE) {
+            move_to(wants, chunk, WANT_DUE);
+        }
+    }
+}
+
 size_t karst_wants_recall(karst_wants *wants, karst_want_state state, size_t limit) {
-    size_t count = MIN(MIN(limit, STEP_CHUNKS), wants->in_state[state].count);
+    size_t count = MIN(MIN(limit, WANTS_STEP), wants->in_state[state].count);
     for (size_t i = 0; i < count; i++) {
         want *chunk = first_in(wants, state);
         move_to(wants, chunk, !chunk->order || cancel(wants, chunk) ? WANT_DUE : WANT_ORDERED);
@@ -195,7 +209,7 @@ size_t karst_wants_recall(karst_wants *wants, karst_want_state state, size_t lim
 static karst_result commit(karst_wants *wants, karst_order **orders, size_t order_count,
                            bool is_coarse) {
     karst_store *store = wants->residency->store;
-    karst_swap swaps[STEP_CHUNKS];
+    karst_swap swaps[WANTS_STEP];
     size_t count = 0;
     for (size_t i = 0; i < order_count; i++) {
         karst_swap *swap = &orders[i]->swap;
@@ -221,8 +235,9 @@ static karst_result commit(karst_wants *wants, karst_order **orders, size_t orde
 
 static void close_order(karst_wants *wants, const karst_order *order, bool is_committed) {
     want *chunk = find(wants, order->swap.key);
-    karst_result result = order->result;
-    bool is_done = is_committed && result == KARST_OK && !order->is_postponed;
+    bool is_done = is_committed && order->result == KARST_OK && !order->is_postponed;
+    karst_want_state setback = order->result == KARST_ERROR_FORMAT ? WANT_DAMAGED : WANT_FAILED;
+    setback = order->is_postponed ? WANT_POSTPONED : setback;
     release_order(wants, chunk);
     chunk->is_resident |= is_done;
     chunk->is_outdated |= !is_done;
@@ -232,14 +247,14 @@ static void close_order(karst_wants *wants, const karst_order *order, bool is_co
     if (is_done || chunk->shells == 0) {
         file(wants, chunk);
     } else {
-        move_to(wants, chunk, result == KARST_ERROR_FORMAT ? WANT_DAMAGED : WANT_POSTPONED);
+        move_to(wants, chunk, setback);
     }
 }
 
-karst_result karst_wants_admit(karst_wants *wants, bool *found) {
-    karst_order *orders[STEP_CHUNKS];
-    size_t count = karst_maker_collect(&wants->maker, orders, STEP_CHUNKS);
-    *found = count != 0;
+karst_result karst_wants_admit(karst_wants *wants, size_t *admitted) {
+    karst_order *orders[WANTS_STEP];
+    size_t count = karst_maker_collect(&wants->maker, orders, WANTS_STEP);
+    *admitted = count;
     karst_result result = commit(wants, orders, count, false);
     result = result == KARST_OK ? commit(wants, orders, count, true) : result;
     for (size_t i = 0; i < count; i++) {
@@ -271,11 +286,12 @@ static bool is_replaced(const karst_wants *wants, karst_chunk_key key) {
     return true;
 }
 
-size_t karst_wants_let_go(karst_wants *wants, size_t limit, bool at_once) {
-    size_t count = MIN(MIN(limit, STEP_CHUNKS), wants->in_state[WANT_LINGERING].count);
+size_t karst_wants_let_go(karst_wants *wants, size_t limit, uint32_t laps, bool at_once) {
+    size_t count = MIN(MIN(limit, WANTS_STEP), wants->in_state[WANT_LINGERING].count);
     for (size_t i = 0; i < count; i++) {
         want *chunk = first_in(wants, WANT_LINGERING);
-        if (at_once || is_replaced(wants, chunk->key)) {
+        if (at_once ||
+            (wants->lap - chunk->dropped_lap >= laps && is_replaced(wants, chunk->key))) {
             forget(wants, chunk);
         } else {
             move_to(wants, chunk, WANT_LINGERING);

@@ -33,6 +33,7 @@ static karst_result claim_added(karst_world *world, karst_claims *claims, size_t
     const karst_chunk_key *keys = claims->items + claims->count;
     TRY(karst_residency_claim(&world->residency, keys, added));
     claims->count += added;
+    TRY(karst_streamer_make_room(world->streamer));
     return karst_residency_load(&world->residency, keys, added, progress);
 }
 

@@ -2,7 +2,6 @@
 #include "world/world.h"
 
 #include "base/options.h"
-#include "stream/streamer.h"
 
 enum { LEAST_BUDGET = 1 << 20, ARCHIVE_SHARE = 8 };
 
@@ -22,7 +21,7 @@ karst_result karst_world_update(karst_world *world, uint32_t microseconds) {
 
 karst_result karst_world_load_wanted(karst_world *world, const karst_progress *progress) {
     REQUIRE(world);
-    return karst_streamer_load_wanted(world->streamer, progress);
+    return catch_up(world, karst_streamer_load_wanted(world->streamer, progress));
 }
 
 bool karst_world_is_ready(karst_world *world, karst_box box) {

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "stream/streamer.h"
 #include "world/origin.h"
 
 void karst_world_init(karst_world_desc *desc, size_t size) {

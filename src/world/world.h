@@ -6,8 +6,7 @@
 #include "edit/revert.h"
 #include "generate/source.h"
 #include "save/journal.h"
-#include "stream/consumer.h"
-#include "stream/residency.h"
+#include "stream/streamer.h"
 #include "voxel/store.h"
 
 #include <karst/world.h>
@@ -39,6 +38,7 @@ karst_result karst_world_commit(karst_world *world, karst_entry *entry);
 // Ends a call that may have changed the world. Hold no lock.
 static inline karst_result catch_up(karst_world *world, karst_result result) {
     if (result == KARST_OK) {
+        karst_streamer_catch_up(world->streamer);
         karst_archive_catch_up(world->archive);
     }
     return result;
@@ -65,7 +65,8 @@ karst_result karst_world_claim(karst_world *world, karst_claims *claims,
 // The same for the chunks that a sphere, box or capsule touches.
 karst_result karst_world_claim_shape(karst_world *world, karst_claims *claims, const karst_op *op);
 
-// Gives the claims up. The chunks stay until they are unloaded, or streaming finds them unwanted.
+// Gives the claims up. The chunks stay until they are unloaded, streaming finds them unwanted, or a
+// later claim needs their room.
 void karst_world_unclaim(karst_world *world, karst_claims *claims);
 
 #endif

@@ -37,8 +37,11 @@ TEST(the_radii_shrink_above_ninety_percent_and_grow_back_below_seventy) {
 TEST(a_budget_that_cannot_be_kept_still_leaves_ground_to_stand_on) {
     karst_world *world = make_world(&karst_cave_generator, box_cube(int3_splat(5000), 400));
     assert_ok(karst_world_set_budget(world, MIB));
-    settle_at(world, add_viewer(world, viewer_desc(int3_splat(0), 5, 8, 50)), int3_splat(0));
-    assert_true(karst_world_is_ready(world, around_zero(32)));
+    karst_viewer *viewer = add_viewer(world, viewer_desc(int3_splat(0), 5, 8, 50));
+    for (karst_int3 eye = {0, 0, 0}; eye.x < 300; eye.x += 3) {
+        settle_at(world, viewer, eye);
+        assert_true(karst_world_is_ready(world, box_move(around_zero(32), eye)));
+    }
     assert_true(stats_of(world).pressure > 1);
     karst_world_destroy(world);
 }
@@ -97,12 +100,52 @@ TEST(streaming_gets_over_any_failed_allocation) {
     assert_int_equal(counter_get(&allocator.bytes), 0);
 }
 
+// A cube gains a whole layer of chunks at once, which can take it from below 70% to above 90%.
+TEST(a_budget_that_falls_between_two_sizes_of_a_cube_settles) {
+    for (size_t budget = MIB; budget < (size_t)2 * MIB; budget += MIB / 8) {
+        karst_world *world = make_world(&karst_cave_generator, around_zero(0));
+        karst_viewer_desc desc = viewer_desc(int3_splat(0), 3, 0, 0);
+        desc.shape = KARST_SHELL_CUBE;
+        add_viewer(world, desc);
+        assert_ok(karst_world_set_budget(world, 3 * budget));
+        while (!stats_of(world).is_settled) {
+            assert_ok(karst_world_update(world, 500));
+            assert_in_range(stats_of(world).made_chunks, 0, 4 * 8 * 8 * 8);
+        }
+        assert_true(stats_of(world).pressure <= 0.9F);
+        assert_ok(karst_world_set_budget(world, (size_t)100 * MIB));
+        assert_ok(karst_world_load_wanted(world, NULL));
+        assert_true(stats_of(world).radius_scale == 1);
+        karst_world_destroy(world);
+    }
+}
+
+TEST(ops_that_load_first_keep_to_the_budget_without_any_update) {
+    karst_world *world = make_world(&karst_cave_generator, around_zero(20));
+    assert_ok(karst_world_set_budget(world, (size_t)4 * MIB));
+    for (int32_t x = 0; x < 400 * 64; x += 64) {
+        karst_op op = karst_carve_sphere(karst_voxel_centre(x, 0, 0), KARST_VOXELS(2));
+        op.load_first = true;
+        must_apply(world, op);
+        assert_true(karst_world_is_loaded(world, box_cube((karst_int3){x, 0, 0}, 1)));
+        assert_in_range(karst_world_bytes(world), 0, 5 * MIB);
+    }
+    assert_true(karst_world_is_loaded(world, around_zero(20)));
+    while (karst_world_undo(world, NULL) == KARST_OK) {
+        assert_in_range(karst_world_bytes(world), 0, 5 * MIB);
+    }
+    assert_int_equal(karst_world_hash(world), 0);
+    karst_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_radii_shrink_above_ninety_percent_and_grow_back_below_seventy),
         cmocka_unit_test(a_budget_that_cannot_be_kept_still_leaves_ground_to_stand_on),
         cmocka_unit_test(a_consumer_holds_up_readiness_and_has_a_budget_of_its_own),
         cmocka_unit_test(streaming_gets_over_any_failed_allocation),
+        cmocka_unit_test(a_budget_that_falls_between_two_sizes_of_a_cube_settles),
+        cmocka_unit_test(ops_that_load_first_keep_to_the_budget_without_any_update),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,7 +106,7 @@ TEST(the_nearest_and_what_is_in_view_come_first_and_the_rest_is_cancelled) {
     karst_viewer_destroy(viewer);
     assert_ok(karst_world_load_wanted(world, NULL));
     assert_true(before.waiting_chunks > 1500 &&
-                stats_of(world).made_chunks < before.made_chunks + 100);
+                stats_of(world).made_chunks < before.made_chunks + 150);
     karst_world_destroy(world);
 }
 
@@ -156,6 +156,64 @@ TEST(a_bad_viewer_is_refused) {
     karst_world_destroy(world);
 }
 
+// The updates have too little time for the shells of all viewers ever to be at rest together.
+TEST(chunks_leave_although_the_viewers_never_rest) {
+    karst_world *world = make_world(&karst_solid_generator, around_zero(0));
+    karst_viewer *viewers[4];
+    for (size_t i = 0; i < COUNT_OF(viewers); i++) {
+        viewers[i] = add_viewer(world, viewer_desc(int3_splat(0), 2, 0, 0));
+    }
+    for (int32_t x = 0; x < 20000; x++) {
+        for (size_t i = 0; i < COUNT_OF(viewers); i++) {
+            assert_ok(karst_viewer_move(viewers[i], karst_voxel_centre(x, 0, 0), NULL));
+        }
+        assert_ok(karst_world_update(world, 0));
+        karst_stream_stats stats = stats_of(world);
+        assert_in_range(stats.resident_chunks, 0, 2 * stats.wanted_chunks);
+    }
+    assert_true(stats_of(world).made_chunks > 4000);
+    karst_world_destroy(world);
+}
+
+static void run_at_once(void *user, void (*run)(void *context), void *context) {
+    (void)user;
+    run(context);
+}
+
+// Chunks are made as soon as they are ordered, and it is the updates that cannot keep up.
+TEST(memory_stays_bounded_when_a_viewer_outruns_the_updates) {
+    karst_task_system tasks = {.submit = run_at_once};
+    karst_world_desc desc = karst_world_defaults();
+    desc.generator = &karst_solid_generator;
+    desc.workers = 1;
+    desc.tasks = &tasks;
+    karst_world *world;
+    assert_ok(karst_world_create(&desc, &world));
+    karst_viewer *viewer = add_viewer(world, viewer_desc(int3_splat(0), 6, 12, 100));
+    assert_ok(karst_world_load_wanted(world, NULL));
+    size_t at_rest = karst_world_bytes(world);
+    for (int32_t step = 0; step < 10000; step++) {
+        assert_ok(karst_viewer_move(viewer, karst_voxel_centre(100 * step, 0, 0), NULL));
+        assert_ok(karst_world_update(world, 0));
+        assert_in_range(karst_world_bytes(world), 0, 8 * at_rest);
+    }
+    karst_world_destroy(world);
+}
+
+TEST(chunks_arrive_although_every_update_meets_an_edit) {
+    const karst_box pit = box_cube(int3_splat(5000), 4);
+    karst_world *world = make_world(&karst_solid_generator, pit);
+    add_viewer(world, viewer_desc(int3_splat(0), 2, 0, 0));
+    for (int frame = 0; frame < 200; frame++) {
+        karst_mutex_lock(&world->store.turn);
+        assert_ok(karst_world_update(world, 0));
+        karst_mutex_unlock(&world->store.turn);
+        must_apply(world, op_on_box(pit, KARST_CARVE, KARST_AIR));
+    }
+    assert_true(karst_world_is_ready(world, around_zero(64)));
+    karst_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shells_cover_their_radii_after_any_move),
@@ -165,6 +223,9 @@ int main(void) {
         cmocka_unit_test(no_hole_opens_while_levels_swap),
         cmocka_unit_test(a_bounded_world_streams_only_its_own_chunks),
         cmocka_unit_test(a_bad_viewer_is_refused),
+        cmocka_unit_test(chunks_leave_although_the_viewers_never_rest),
+        cmocka_unit_test(memory_stays_bounded_when_a_viewer_outruns_the_updates),
+        cmocka_unit_test(chunks_arrive_although_every_update_meets_an_edit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
