@@ -97,6 +97,9 @@ static void swap_chunk(karst_store *store, karst_swap *swap, bool is_op) {
     karst_chunk *after = swap->chunk;
     karst_chunk *before = exchange(&store->chunks, swap->key, after);
     store->last_version++;
+    if (swap->key.level == 0) {
+        store->stamps[store_stamp_index(chunk_key_place(swap->key))] = store->last_version;
+    }
     karst_change change =
         whole_chunk(store, swap->key, after ? KARST_CAUSE_LOAD : KARST_CAUSE_UNLOAD);
     if (before && after) {

@@ -24,7 +24,14 @@ typedef struct karst_store {
     uint64_t last_version;
     uint64_t sequence; // Of the last op.
     uint64_t hash;     // The sum of every chunk's drift, resident or not.
+    // The version of the last swap at level 0 among the chunks that share a store_stamp_index().
+    uint64_t stamps[1024];
 } karst_store;
+
+// Chunks that are near one another get different indices.
+static inline uint32_t store_stamp_index(karst_int3 at) {
+    return (uint32_t)((at.x & 15) | (at.z & 15) << 4 | (at.y & 3) << 8);
+}
 
 // One chunk's part in a commit.
 typedef struct karst_swap {
