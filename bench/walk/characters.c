@@ -42,7 +42,7 @@ static double crowd_round(void *context, int index) {
     return bench_now() - start;
 }
 
-// Any change to the store makes a crowd look up every character's chunks again.
+// Any change to the store makes a crowd check what it has kept of every character.
 static double crowd_after_edit_round(void *context, int index) {
     crowd *all = context;
     uint64_t version = all->world->store.last_version;

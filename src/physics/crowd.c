@@ -79,20 +79,27 @@ void karst_crowd_destroy(karst_crowd *crowd) {
     }
 }
 
-// Whether the chunks of a member's copy are those of its last step. Versions only grow, and a chunk
-// that is loaded again gets a new one.
-static bool copy_is_current(member *one) {
-    if (box_is_empty(one->walker.nearby.bricks)) {
-        return false;
-    }
-    karst_box chunks = coarser(one->walker.nearby.bricks);
+static uint64_t last_stamp_in(const karst_store *store, karst_box chunks) {
+    uint64_t last = 0;
     FOR_EACH_IN_BOX (at, chunks) {
-        const karst_chunk *chunk = solids_chunk(&one->walker.solids, at);
-        if (!chunk || chunk->version > one->version) {
-            return false;
-        }
+        last = MAX(last, store->stamps[store_stamp_index(at)]);
     }
-    return true;
+    return last;
+}
+
+// No chunk that a walker knows anything of has been swapped since this version.
+static uint64_t last_stamp(const karst_walker *walker, const karst_store *store) {
+    uint64_t last =
+        last_stamp_in(store, box_coarsen(walker->nearby.bricks, CHUNK_SHIFT - BRICK_SHIFT));
+    for (size_t i = 0; i < COUNT_OF(walker->solids.places); i++) {
+        last = MAX(last, store->stamps[store_stamp_index(walker->solids.places[i])]);
+    }
+    for (uint32_t rest = walker->plans_drawn; rest != 0; rest &= rest - 1) {
+        karst_box chunks = box_coarsen(walker->plans[lowest_bit(rest)].voxels, CHUNK_SHIFT);
+        uint64_t stamp = last_stamp_in(store, chunks);
+        last = MAX(last, stamp);
+    }
+    return last;
 }
 
 // Forgets what may have changed since a member's last step. Hold the view lock.
@@ -100,10 +107,10 @@ static void catch_up(member *one, const karst_store *store) {
     if (one->version == store->last_version && one->revision == store->materials.revision) {
         return;
     }
-    solids_init(&one->walker.solids, store);
-    one->walker.plans_drawn = 0;
-    if (one->revision != store->materials.revision || !copy_is_current(one)) {
-        nearby_forget(&one->walker.nearby);
+    one->walker.plans_drawn &= one->walker.plans_used; // The others are not worth fetching.
+    if (one->revision != store->materials.revision ||
+        last_stamp(&one->walker, store) > one->version) {
+        walker_forget(&one->walker);
     }
     one->version = store->last_version;
     one->revision = store->materials.revision;

@@ -1,7 +1,6 @@
 // Crowds and the tuned searches, against single steps that use the plain ones.
 #include "yard.h"
 
-#include "base/thread.h"
 #include "physics/controller.h"
 #include "support/allocator.h"
 #include "support/wander.h"
@@ -137,34 +136,6 @@ TEST(a_material_that_does_not_collide_is_found_anywhere_in_any_palette) {
     yard_close(&place);
 }
 
-static void pace(void *context) {
-    yard *place = context;
-    karst_crowd *crowd;
-    if (karst_crowd_create(place->controller, 1, &crowd) != KARST_OK) {
-        return;
-    }
-    for (int tick = 0; tick < 20000; tick++) {
-        actor one = {place->character, karst_walk(tick / 20 % 2 ? FULL : -FULL, 0, false)};
-        step_actors(crowd, 1, &one);
-        place->character = one.character;
-        place->flags |= one.character.flags;
-    }
-    karst_crowd_destroy(crowd);
-}
-
-TEST(a_crowd_steps_while_another_thread_edits_under_it) {
-    yard place = yard_open(0.1F);
-    karst_thread thread;
-    assert_ok(karst_thread_start(&thread, pace, &place));
-    for (int i = 0; i < 300; i++) {
-        karst_box floor = {{-30, -1, -8}, {30, 0, 8}};
-        must_apply(place.world, op_on_box(floor, KARST_PAINT, i % 2 ? KARST_ROCK : KARST_ORE));
-    }
-    karst_thread_join(&thread);
-    assert_int_equal(place.flags, KARST_CHARACTER_GROUNDED);
-    yard_close(&place);
-}
-
 TEST(bad_crowds_are_refused_by_name_and_change_no_character) {
     test_allocator allocator = {0};
     karst_allocator hooks = test_allocator_hooks(&allocator);
@@ -199,7 +170,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_crowd_walks_as_plain_single_steps_do_whatever_changes),
         cmocka_unit_test(a_material_that_does_not_collide_is_found_anywhere_in_any_palette),
-        cmocka_unit_test(a_crowd_steps_while_another_thread_edits_under_it),
         cmocka_unit_test(bad_crowds_are_refused_by_name_and_change_no_character),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

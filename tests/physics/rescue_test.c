@@ -84,13 +84,30 @@ TEST(a_fall_out_of_a_bounded_world_ends_at_the_coordinate_limit) {
     yard_close(&place);
 }
 
-static void walk_in_circles(void *context) {
+static karst_character_input to_and_fro(int tick) {
+    return karst_walk(tick / 20 % 2 ? FULL : -FULL, 0, false);
+}
+
+static void pace_alone(void *context) {
     yard *place = context;
     for (int tick = 0; tick < 20000; tick++) {
-        karst_character_input input = karst_walk(tick / 20 % 2 ? FULL : -FULL, 0, false);
+        karst_character_input input = to_and_fro(tick);
         karst_controller_step(place->controller, &place->character, &input);
         place->flags |= place->character.flags;
     }
+}
+
+static void pace_in_a_crowd(void *context) {
+    yard *place = context;
+    karst_crowd *crowd;
+    karst_crowd_create(place->controller, 1, &crowd);
+    for (int tick = 0; tick < 20000; tick++) {
+        karst_character_input input = to_and_fro(tick);
+        karst_crowd_step(crowd, 1, &place->character, sizeof place->character, &input,
+                         sizeof input);
+        place->flags |= place->character.flags;
+    }
+    karst_crowd_destroy(crowd);
 }
 
 TEST(threads_share_a_controller_and_see_no_half_of_an_edit) {
@@ -99,7 +116,8 @@ TEST(threads_share_a_controller_and_see_no_half_of_an_edit) {
     yard copies[2] = {place, place};
     karst_thread threads[2];
     for (size_t i = 0; i < COUNT_OF(threads); i++) {
-        assert_ok(karst_thread_start(&threads[i], walk_in_circles, &copies[i]));
+        assert_ok(
+            karst_thread_start(&threads[i], i == 0 ? pace_alone : pace_in_a_crowd, &copies[i]));
     }
     for (int i = 0; i < 300; i++) {
         karst_box floor = {{-30, -1, -8}, {30, 0, 8}};
