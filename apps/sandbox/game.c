@@ -50,7 +50,7 @@ static void look(player *me, int32_t turn, int32_t tilt) {
     me->pitch = clamp(me->pitch + tilt, -QUARTER_TURN, QUARTER_TURN);
 }
 
-static int32_t angle_of(float degrees) {
+int32_t angle_of(float degrees) {
     return (int32_t)lround(remainder(degrees, 360) * FULL_TURN / 360);
 }
 

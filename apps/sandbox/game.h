@@ -45,6 +45,9 @@ void game_tick(game *play, const command *order);
 
 karst_point game_eye(const game *play);
 
+// In parts of FULL_TURN, at most half of one either way.
+int32_t angle_of(float degrees);
+
 // Shared by the parts of a tick -------------------------------------------------------------------
 
 // True for KARST_OK. A failure becomes the message.

@@ -94,12 +94,13 @@ static status open_new(stage *set, const stage_plan *plan) {
     karst_world *world = set->opened.world;
     karst_history built = {.size = sizeof built};
     STEP(add_building_materials(world));
-    if (set->scene->build) {
+    bool is_at_home = same_word(options.name, set->scene->source);
+    if (is_at_home && set->scene->build) {
         STEP(set->scene->build(world));
         STEP(check(karst_world_history(world, &built)));
     }
     STEP(game_start(&set->play, world));
-    STEP(place_player(set, plan, set->scene->build || same_word(options.name, set->scene->source)));
+    STEP(place_player(set, plan, is_at_home));
     set->play.player.undo_floor = built.sequence;
     return begin_recording(set);
 }
@@ -126,6 +127,9 @@ static status open_saved(stage *set, const stage_plan *plan) {
     if (!is_sound || plan->has_eye || !game_restore(&set->play, &set->record.synopsis.end.player)) {
         STEP(place_player(set, plan, false));
     }
+    player *me = &set->play.player;
+    me->yaw = plan->has_yaw ? angle_of(plan->yaw) & (FULL_TURN - 1) : me->yaw;
+    me->pitch = plan->has_pitch ? angle_of(plan->pitch) : me->pitch;
     set->is_recording = is_sound && playthrough_matches(&set->record, &set->play);
     return set->is_recording ? STATUS_OK : begin_recording(set);
 }

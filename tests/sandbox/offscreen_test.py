@@ -43,6 +43,10 @@ class Scenes(SandboxTest):
         self.assertEqual((end["scene"], end["flying"]), ("visit", True))
         self.assertGreater(end["mined"]["rock"], 0)
 
+    def test_a_scene_builds_nothing_in_another_source(self):
+        end = self.json("level:2", "--scene", "course", "--frames", 1, *SMALL)
+        self.assertEqual((end["scene"], end["hash"]), ("course", UNEDITED))
+
     def test_the_edge_of_the_coordinates_stops_the_player_and_nothing_else(self):
         start = ("solid", "--eye", f"{2**30 - 24},5,{2**30 - 4}", "--yaw", 135)
         end = self.json(*start, "--script", "-", "--frames", 3, *SMALL, stdin="2 forward run dig")
@@ -73,6 +77,13 @@ class PlayThroughs(SandboxTest):
         last = self.play("a.karst", "--frames", 1, script="0.5 undo back")
         self.assertEqual(last["hash"], whole["hash"])
         self.assertEqual(self.replay("a.karst")["ticks"], 30)
+
+    def test_a_world_file_can_be_entered_looking_another_way(self):
+        left = self.play("--frames", 1, "--save", "a.karst")
+        turned = self.play("a.karst", "--frames", 1, "--yaw", -90, "--pitch", 45, script="")
+        self.assertEqual((turned["yaw"], turned["pitch"]), (270, 45))
+        self.assertEqual((turned["eye"], turned["mined"]), (left["eye"], left["mined"]))
+        self.replay("a.karst")
 
     def test_a_signal_in_mid_stroke_saves_everything(self):
         self.write("dig.txt", "600 dig turn 6000")
@@ -119,6 +130,7 @@ class BadInput(SandboxTest):
         self.refuses(1, "unknown scene 'moon'", "--scene", "moon")
         self.refuses(1, "unknown source 'moon'", "moon", "--frames", 1)
         self.refuses(1, "a.karst exists", "--save", "a.karst", "--frames", 1)
+        self.refuses(1, "name it a.vox.karst", "--save", "a.vox", "--frames", 1)
         self.refuses(1, "8192", "--size", "9000x10")
         self.refuses(1, "scale", "--scale", 0)
         self.refuses(1, "nowhere", "--screenshot", "nowhere/a.png")
