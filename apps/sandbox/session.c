@@ -13,23 +13,49 @@
 enum { MESSAGE_SECONDS = 4, HIDDEN_FRAME_MS = 50 };
 
 static volatile sig_atomic_t is_interrupted;
-static stage *open_stage;
+static session *open_session;
 
 static void interrupt(int number) {
     (void)number;
     is_interrupted = 1;
 }
 
+// For a new file in the working folder.
+static file_name name_file(const session *run, const char *extension) {
+    char stamp[32];
+    time_t now = time(NULL);
+    (void)strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
+    file_name name;
+    (void)snprintf(name.text, sizeof name.text, "karst-%s-%u.%s", stamp, (unsigned)run->frames,
+                   extension);
+    return name;
+}
+
+// When a failure ends the run, the player gets a file for edits that have none.
+static status save_at_end(session *run, bool has_failed) {
+    if (run->set.file || !run->set.play.edit_name || is_unattended(&run->settings)) {
+        return stage_save(&run->set);
+    }
+    if (!has_failed) {
+        note("the edits were not kept. Next time, give --save or press F5");
+        return STATUS_OK;
+    }
+    file_name name = name_file(run, "karst");
+    STEP(stage_copy(&run->set, name.text));
+    note("saved %s", name.text);
+    return STATUS_OK;
+}
+
 // Xlib calls exit() when its server goes away.
 static void save_at_exit(void) {
-    if (open_stage) {
+    if (open_session) {
         note("the display has gone");
-        (void)stage_save(open_stage);
+        (void)save_at_end(open_session, true);
     }
 }
 
 static void guard_exits(session *run) {
-    open_stage = &run->set;
+    open_session = run;
     (void)atexit(save_at_exit);
 #ifdef _WIN32
     (void)signal(SIGINT, interrupt);
@@ -106,17 +132,6 @@ status session_enter(session *run, const scene *next) {
         session_tell(run, "The world is saved. What you do in this scene is not");
     }
     return STATUS_OK;
-}
-
-// For a new file in the working folder.
-static file_name name_file(const session *run, const char *extension) {
-    char stamp[32];
-    time_t now = time(NULL);
-    (void)strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime(&now));
-    file_name name;
-    (void)snprintf(name.text, sizeof name.text, "karst-%s-%u.%s", stamp, (unsigned)run->frames,
-                   extension);
-    return name;
 }
 
 static void tell_saved(session *run, const char *path) {
@@ -300,11 +315,11 @@ static status conclude(session *run) {
 
 status session_run(session *run) {
     status played = play(run);
-    status saved = stage_save(&run->set);
+    status saved = save_at_end(run, played != STATUS_OK);
     if (saved == STATUS_OK && run->set.file && run->frames > 0) {
         note("saved %s", run->set.file);
     }
-    open_stage = NULL;
+    open_session = NULL;
     status concluded = played == STATUS_OK ? conclude(run) : played;
     // A file that nothing was played in would only stand in the way of the next try.
     const char *unused_file = run->set.file && run->frames + run->ticks == 0 && played != STATUS_OK

@@ -173,20 +173,25 @@ void stage_tick(stage *set, const command *order) {
     }
 }
 
+// A stroke cannot outlast the program, so the play-through has to end it too.
+static void end_stroke(stage *set) {
+    if (set->play.player.stroke.tool != TOOL_NONE) {
+        stage_tick(set, &(command){0});
+    }
+}
+
 status stage_save(stage *set) {
     if (!set->is_recording) {
         return STATUS_OK;
     }
-    // A stroke cannot outlast the program, so the play-through has to end it too.
-    if (set->play.player.stroke.tool != TOOL_NONE) {
-        stage_tick(set, &(command){0});
-    }
+    end_stroke(set);
     status stored = check(playthrough_store(&set->record, &set->play));
     STEP(check(karst_world_flush(set->play.world)));
     return stored;
 }
 
 status stage_copy(stage *set, const char *path) {
+    end_stroke(set);
     STEP(check(playthrough_begin(&set->record, &set->play, set->scene->name)));
     return check(karst_world_save_as(set->play.world, path, KARST_OPEN_NEW));
 }

@@ -168,9 +168,25 @@ class Window(SandboxTest):
 
         print("lose device 100", file=game.process.stdin, flush=True)
         _, notes = game.ends(status=1)
-        self.assertEqual(notes.count("the GPU was lost; starting the renderer again"), 3)
+        # The first loss is forgotten if this machine has drawn enough frames since.
+        self.assertIn(notes.count("the GPU was lost; starting the renderer again"), (3, 4))
         self.assertIn("the graphics device keeps failing: the GPU was lost", notes)
         self.assertGreaterEqual(self.replay("play.karst")["ops"], dug["ops"])
+
+    def check_rescue(self, game, fail):
+        dug = self.look_down_and_dig(game)
+        fail()
+        _, notes = game.ends(status=1)
+        (world,) = self.folder.glob("karst-*.karst")
+        self.assertIn(f"saved {world.name}", notes)
+        self.assertGreaterEqual(self.replay(world)["ops"], dug["ops"])
+
+    def test_a_failing_device_gives_an_edited_world_a_file(self):
+        game = self.open(program=RIGGED)
+        self.check_rescue(game, lambda: print("lose device 9", file=game.process.stdin, flush=True))
+
+    def test_a_vanished_display_gives_an_edited_world_a_file(self):
+        self.check_rescue(self.open(), self.server.terminate)
 
     def test_quitting_waits_for_a_disk_that_refuses(self):
         game = self.open("--save", "play.karst")
