@@ -156,3 +156,15 @@ void brush_use(game *play, uint32_t held) {
         take_sample(play, held, &ray);
     }
 }
+
+const char *brush_advice(const game *play, uint32_t held) {
+    karst_material around = KARST_AIR;
+    if (karst_world_get(play->world, voxel_at(game_eye(play)), &around) == KARST_OK &&
+        around != KARST_AIR) {
+        return "You are buried. Dig to make room";
+    }
+    if (held == TOOL_NONE || play->player.stroke.tool != TOOL_NONE) {
+        return "";
+    }
+    return held == TOOL_FILL ? "Too near to build. Step back, or shrink the brush" : "Out of reach";
+}

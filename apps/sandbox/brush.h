@@ -21,4 +21,7 @@ karst_hit brush_cast(game *play);
 void brush_use(game *play, uint32_t held);
 void brush_lift(game *play);
 
+// Why the player sees nothing, or why the tool that is held does nothing. Otherwise empty.
+const char *brush_advice(const game *play, uint32_t held);
+
 #endif

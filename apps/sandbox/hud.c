@@ -2,10 +2,13 @@
 #include "sandbox/hud.h"
 
 #include "common/places.h"
+#include "sandbox/brush.h"
 #include "sandbox/menu.h"
 
 // The layout is made for this many dots, and takes the largest scale that keeps them.
 enum { DOTS_ACROSS = 600, DOTS_DOWN = 340 };
+
+enum { HINT_DOTS = 122, MESSAGE_COLUMNS = 64 };
 
 static void draw_crosshair(const canvas *page, bool touches) {
     static const rectangle arms[] = {{-6, 0, 4, 1}, {3, 0, 4, 1}, {0, -6, 1, 4}, {0, 3, 1, 4}};
@@ -63,7 +66,8 @@ static const char *hint_for(const session *run) {
 static void draw_line(const canvas *page, const char *text, uint32_t colour, double across,
                       double down) {
     panel box = {0};
-    panel_wrap(&box, colour, text, 64);
+    int32_t columns = page->width / (KARST_GLYPH_WIDTH * page->scale) - 2;
+    panel_wrap(&box, colour, text, (size_t)clamp(columns, 1, MESSAGE_COLUMNS));
     panel_draw(page, &box, across, down);
 }
 
@@ -78,9 +82,14 @@ void draw_hud(const session *run, bool touches) {
         draw_menu(&page, run);
     } else if (run->settings.hud != HUD_OFF) {
         draw_crosshair(&page, touches);
-        draw_tools(&page, &run->set.play);
+        if (draw_tools(&page, &run->set.play) >= HINT_DOTS * page.scale) {
+            draw_line(&page, hint_for(run), COLOUR_QUIET, 0, 1);
+        }
         draw_edits(&page, &run->set.play);
-        draw_line(&page, hint_for(run), COLOUR_QUIET, 0, 1);
+        if (!is_unattended(&run->settings)) {
+            draw_line(&page, brush_advice(&run->set.play, run->last_command.tool), COLOUR_TEXT, 0.5,
+                      0.6);
+        }
         if (run->settings.hud == HUD_FULL) {
             draw_figures(&page, run);
         }

@@ -16,7 +16,7 @@ void draw_figures(const canvas *page, const session *run);
 // The tally and the last edit.
 void draw_edits(const canvas *page, const game *play);
 
-// The materials, and the brush above them.
-void draw_tools(const canvas *page, const game *play);
+// The materials, and the brush above them. Gives the pixels that are left on either side.
+int32_t draw_tools(const canvas *page, const game *play);
 
 #endif

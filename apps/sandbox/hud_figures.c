@@ -9,6 +9,7 @@ enum {
     GRAPH_LINES = 2,
     RECENT_FRAMES = 144, // In the percentiles. The graph has a dot for each.
     PASS_FRAMES = 16,
+    DOTS_FOR_TABLES = 250, // In a lower window they would run into the brush's line.
 };
 
 // The target lies half way up.
@@ -72,8 +73,10 @@ void draw_figures(const canvas *page, const session *run) {
     for (int i = 0; i < GRAPH_LINES; i++) {
         panel_print(&box, COLOUR_TEXT, " ");
     }
-    print_times(&box, times);
-    print_memory(&box, &run->view);
+    if (page->height >= DOTS_FOR_TABLES * page->scale) {
+        print_times(&box, times);
+        print_memory(&box, &run->view);
+    }
     rectangle line = panel_draw(page, &box, 0, 0);
     draw_graph(page,
                (rectangle){line.x, line.y + line.height, line.width,

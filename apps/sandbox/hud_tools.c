@@ -85,7 +85,7 @@ static void draw_slot(const canvas *page, const game *play, uint32_t slot, recta
     }
 }
 
-void draw_tools(const canvas *page, const game *play) {
+int32_t draw_tools(const canvas *page, const game *play) {
     const player *me = &play->player;
     int32_t scale = page->scale;
     int32_t width = ((int32_t)play->slot_count * SLOT_PITCH - SLOT_PITCH + SLOT_DOTS) * scale;
@@ -105,4 +105,5 @@ void draw_tools(const canvas *page, const game *play) {
                 describe_material(play->world, play->slots[me->slot]).name, shape_names[me->shape],
                 radius, me->flies ? "flying" : "walking");
     panel_draw(&above, &box, 0.5, 1);
+    return bar.x;
 }

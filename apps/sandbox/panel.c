@@ -46,8 +46,10 @@ static int32_t widest_line(const panel *box) {
     return (int32_t)widest;
 }
 
+// What is too long loses its end, since lines and lists say most at their start.
 static int32_t place(int32_t room, int32_t length, int32_t scale, double share) {
-    return MARGIN * scale + (int32_t)((room - (length + 2 * MARGIN) * scale) * share);
+    int32_t start = MARGIN * scale + (int32_t)((room - (length + 2 * MARGIN) * scale) * share);
+    return start > 0 ? start : 0;
 }
 
 rectangle panel_draw(const canvas *page, const panel *box, double across, double down) {

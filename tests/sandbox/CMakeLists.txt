@@ -1,4 +1,4 @@
-foreach(name controls game governor)
+foreach(name controls game governor panel)
     karst_add_test(${name} LIBRARIES karst_sandbox)
 endforeach()
 

@@ -5,6 +5,7 @@
 #include "support/worlds.h"
 
 #include <math.h>
+#include <string.h>
 
 static game start(const karst_generator *generator, karst_box loaded, karst_point eye,
                   float pitch) {
@@ -43,6 +44,26 @@ TEST(the_sine_is_within_a_step_of_the_true_one) {
     for (int32_t angle = -FULL_TURN; angle <= FULL_TURN; angle++) {
         assert_true(fabs(sine(angle) - UNIT * sin(angle * 2 * M_PI / FULL_TURN)) < 1.1);
     }
+}
+
+TEST(a_tool_that_does_nothing_says_why) {
+    game play = face_a_wall();
+    tick(&play, (command){.tool = TOOL_PAINT});
+    assert_string_equal(brush_advice(&play, TOOL_PAINT), "");
+    tick(&play, (command){.tilt = QUARTER_TURN});
+    assert_string_equal(brush_advice(&play, TOOL_NONE), "");
+    tick(&play, (command){.tool = TOOL_DIG});
+    assert_string_equal(brush_advice(&play, TOOL_DIG), "Out of reach");
+
+    assert_int_equal(game_place(&play, karst_voxel_centre(0, 0, -55), 0, 0, true), STATUS_OK);
+    tick(&play, (command){.tool = TOOL_FILL});
+    assert_non_null(strstr(brush_advice(&play, TOOL_FILL), "Too near"));
+
+    assert_int_equal(game_place(&play, karst_voxel_centre(0, 0, -90), 0, 0, true), STATUS_OK);
+    assert_non_null(strstr(brush_advice(&play, TOOL_NONE), "buried"));
+    tick(&play, (command){.tool = TOOL_DIG});
+    assert_string_equal(brush_advice(&play, TOOL_DIG), "");
+    stop(&play);
 }
 
 TEST(a_flick_across_a_wall_leaves_no_gap_and_is_one_undo) {
@@ -203,6 +224,7 @@ TEST(a_saved_player_is_refused_or_safe_to_play) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sine_is_within_a_step_of_the_true_one),
+        cmocka_unit_test(a_tool_that_does_nothing_says_why),
         cmocka_unit_test(a_flick_across_a_wall_leaves_no_gap_and_is_one_undo),
         cmocka_unit_test(one_touch_mines_a_half_ball_and_the_tally_says_so),
         cmocka_unit_test(filling_stops_short_of_the_eye),
