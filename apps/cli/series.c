@@ -3,6 +3,7 @@
 
 #include <karst/save.h>
 
+#include <signal.h>
 #include <stdlib.h>
 
 // A group ends after this long, or when its reports hold this many counts.
@@ -14,6 +15,14 @@ typedef struct group {
     size_t capacity;
     size_t first, count;
 } group;
+
+static volatile sig_atomic_t is_interrupted;
+
+// A second Ctrl-C ends the program at once.
+static void interrupt(int number) {
+    is_interrupted = 1;
+    (void)signal(number, SIG_DFL);
+}
 
 static status apply_group(const series *ops, group *held) {
     double end = seconds_now() + GROUP_SECONDS;
@@ -32,6 +41,9 @@ static status apply_group(const series *ops, group *held) {
 static status run_groups(const series *ops, karst_world *world, group *held) {
     karst_progress progress = progress_bar(ops->label);
     while (held->first < ops->count) {
+        if (is_interrupted) {
+            return FAILED("interrupted after %zu of %zu ops", held->first, ops->count);
+        }
         status applied = apply_group(ops, held);
         STEP(check(karst_world_flush(world)));
         erase_bar();
@@ -50,6 +62,9 @@ static status run_groups(const series *ops, karst_world *world, group *held) {
 status series_run(const series *ops, karst_world *world) {
     group held = {.capacity = GROUP_TALLIES / (karst_world_material_count(world) + 8)};
     held.reports = allocate(held.capacity, sizeof(karst_report *));
+    if (signal(SIGINT, interrupt) == SIG_IGN) {
+        (void)signal(SIGINT, SIG_IGN);
+    }
     status outcome = run_groups(ops, world, &held);
     for (size_t i = 0; i < held.capacity; i++) {
         karst_report_destroy(held.reports[i]);

@@ -3,6 +3,7 @@
 import json
 import random
 import resource
+import signal
 import sqlite3
 import subprocess
 import unittest
@@ -174,6 +175,22 @@ class WorldFileTest(CommandTest):
         self.assertEqual(self.hash(), self.hash("solid", lines))
         self.edit(SCRIPT)
         self.assertEqual(self.files(), ["long.txt", WORLD])
+
+    def test_ctrl_c_leaves_one_file_with_just_the_printed_ops(self):
+        script = self.write("long.txt", scattered_carves(30_000))
+        with subprocess.Popen(
+            [BIN / "karst", "edit", WORLD, script, "--json"],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as run:
+            run.stdout.readline()
+            run.send_signal(signal.SIGINT)
+            printed = 1 + run.stdout.read().count(b"\n")
+            self.assertIn(f"interrupted after {printed} of 30000".encode(), run.stderr.read())
+        self.assertEqual((run.returncode, self.files()), (1, ["long.txt", WORLD]))
+        self.assertEqual(self.json("log", WORLD, "--last", 1)["seq"], printed)
 
     def test_a_backup_put_back_after_a_kill_is_the_world_that_was_backed_up(self):
         self.edit(SCRIPT)
