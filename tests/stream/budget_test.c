@@ -138,6 +138,31 @@ TEST(ops_that_load_first_keep_to_the_budget_without_any_update) {
     karst_world_destroy(world);
 }
 
+static karst_result fill_unless_broken(const karst_generate_request *request,
+                                       karst_writer *writer) {
+    (void)writer;
+    const bool *is_broken = request->state;
+    return *is_broken ? karst_generator_error(KARST_ERROR_IO, "no map") : KARST_OK;
+}
+
+TEST(ground_that_could_not_be_made_is_tried_again_even_with_the_budget_spent) {
+    bool is_broken = false;
+    karst_generator generator = karst_empty_generator;
+    generator.user = &is_broken;
+    generator.is_uniform = NULL;
+    generator.fill = fill_unless_broken;
+    karst_world *world = make_world(&generator, box_cube(int3_splat(5000), 20 * 64));
+    assert_ok(karst_world_set_budget(world, MIB));
+    add_viewer(world, viewer_desc(int3_splat(0), 1, 0, 0));
+    is_broken = true;
+    assert_fails(karst_world_load_wanted(world, NULL), KARST_ERROR_IO, "no map");
+    assert_true(stats_of(world).pressure > 1);
+    is_broken = false;
+    assert_ok(karst_world_load_wanted(world, NULL));
+    assert_true(karst_world_is_ready(world, around_zero(32)));
+    karst_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_radii_shrink_above_ninety_percent_and_grow_back_below_seventy),
@@ -146,6 +171,7 @@ int main(void) {
         cmocka_unit_test(streaming_gets_over_any_failed_allocation),
         cmocka_unit_test(a_budget_that_falls_between_two_sizes_of_a_cube_settles),
         cmocka_unit_test(ops_that_load_first_keep_to_the_budget_without_any_update),
+        cmocka_unit_test(ground_that_could_not_be_made_is_tried_again_even_with_the_budget_spent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
