@@ -49,8 +49,9 @@ typedef struct karst_tile_scratch {
     uint64_t loaded[MAX_PLANES * PLANE_WORDS], turned[MAX_PLANES * PLANE_WORDS];
     karst_brick bricks[TILE_BRICKS][TILE_BRICKS][TILE_BRICKS]; // By z, y and x, each from -1.
     karst_quad batch[TILE_CELLS * TILE_CELLS];
-    uint16_t spots[TILE_CELLS * TILE_CELLS + 8];
-    uint8_t occlusion[16][16][16];
+    uint16_t spots[TILE_CELLS * TILE_CELLS + 32];
+    uint8_t occlusion_table[16][16][16];
+    uint64_t sheet_occlusion[TILE_CELLS][TILE_CELLS / 8]; // A byte for each cell.
     uint8_t vertex_marks[TILE_CELLS + 1][TILE_CELLS + 1][TILE_CELLS + 1];
 } karst_tile_scratch;
 
@@ -125,6 +126,31 @@ static inline uint32_t tile_plane_count(const karst_tile *tile) {
 static ALWAYS_INLINE uint64_t *sheet_at(uint64_t *planes, uint32_t plane, int32_t sheet) {
     return planes + (ptrdiff_t)plane * PLANE_WORDS + (ptrdiff_t)(sheet + 1) * SHEET_WORDS -
            SHEET_START;
+}
+
+// Bit v of a side.
+static ALWAYS_INLINE uint64_t side_bit(const uint64_t *side, int32_t v) {
+    return side[v >> 6] >> (v & 63) & 1;
+}
+
+// For the sheets along an axis, the axes that u and v stand for. Ground is mostly level, so with y
+// as v it fills few rows.
+static ALWAYS_INLINE int u_axis(int axis) {
+    return axis == 0 ? 2 : 0;
+}
+
+static ALWAYS_INLINE int v_axis(int axis) {
+    return axis == 1 ? 2 : 1;
+}
+
+// Whether a packed quad's width, and not its height, runs along u.
+static ALWAYS_INLINE bool width_is_along_u(int axis) {
+    return u_axis(axis) == (axis + 1) % 3;
+}
+
+// The bits from `low` to before `high`, which is greater.
+static ALWAYS_INLINE uint64_t bits_between(int32_t low, int32_t high) {
+    return UINT64_MAX >> (TILE_CELLS - high + low) << low;
 }
 
 // Empties the sheets that a loader is about to fill in part.

@@ -133,9 +133,7 @@ static void load_brick_row(const karst_tile *tile, int32_t y, int32_t z, brick_r
 static void load_bricks(const karst_tile *tile) {
     _Alignas(TILE_ALIGNMENT) brick_row row;
     memset(row, 0, (1 + tile->bit_count) * sizeof row[0]);
-    if (!tile->all_opaque) {
-        tile_clear(tile); // Only sorting by opacity looks beyond the cells that it needs.
-    }
+    tile_clear(tile);
     for (int32_t z = (tile->low[2] - 1) >> BRICK_SHIFT; z <= tile->high[2] >> BRICK_SHIFT; z++) {
         for (int32_t y = (tile->low[1] - 1) >> BRICK_SHIFT; y <= tile->high[1] >> BRICK_SHIFT;
              y++) {

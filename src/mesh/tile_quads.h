@@ -3,57 +3,21 @@
 #ifndef KARST_MESH_TILE_QUADS_H
 #define KARST_MESH_TILE_QUADS_H
 
+#include "mesh/tile_cull.h"
 #include "mesh/tile_faces.h"
 
 // The fields of a karst_quad, as bits of a word.
 enum {
+    QUAD_OCCLUSION = 24,
     QUAD_MATERIAL = 32,
     QUAD_WIDTH = 48,
     QUAD_HEIGHT = 54,
     QUAD_FACE = 60,
 };
 
-// For the sheets along each axis: the axes that u and v stand for.
-static ALWAYS_INLINE int u_axis(int axis) {
-    return axis == 0 ? 1 : 0;
-}
+enum { DENSE_QUADS_PER_ROW = 4 };
 
-static ALWAYS_INLINE int v_axis(int axis) {
-    return axis == 2 ? 1 : 2;
-}
-
-static ALWAYS_INLINE bool width_is_along_u(int axis) {
-    return u_axis(axis) == (axis + 1) % 3;
-}
-
-static uint32_t corner_occlusion(uint32_t side, uint32_t other_side, uint32_t diagonal) {
-    return side & other_side & 1 ? 3 : (side & 1) + (other_side & 1) + (diagonal & 1);
-}
-
-// Tabulates a quad's occlusion by the opaque cells in front of it at u + 1, u and u - 1. Each index
-// has a bit for v - 1, v and v + 1, and a fourth that does not count.
-static void tabulate_occlusion(uint8_t table[16][16][16], int axis) {
-    uint32_t u_step = width_is_along_u(axis) ? 2 : 4;
-    uint32_t v_step = 6 - u_step;
-    for (uint32_t middle = 0; middle < 8; middle++) {
-        uint8_t edge[16]; // The two corners between the middle column and one beside it.
-        for (uint32_t beside = 0; beside < 8; beside++) {
-            edge[beside] = edge[beside + 8] =
-                (uint8_t)(corner_occlusion(middle, beside >> 1, beside) |
-                          corner_occlusion(middle >> 2, beside >> 1, beside >> 2) << v_step);
-        }
-        for (uint32_t right = 0; right < 16; right++) {
-            uint8_t line[16];
-            for (uint32_t left = 0; left < 16; left++) {
-                line[left] = (uint8_t)(edge[left] | edge[right] << u_step);
-            }
-            memcpy(table[right][middle], line, sizeof line);
-            memcpy(table[right][middle + 8], line, sizeof line);
-        }
-    }
-}
-
-// Lists the quads as u + 256v, and returns their number. It may write three more.
+// Lists the quads as u + 64v, and returns their number. It may write three more.
 static ALWAYS_INLINE size_t list_quads(const uint64_t *quads, uint64_t used_rows,
                                        uint16_t *restrict spots) {
     size_t count = 0;
@@ -64,7 +28,7 @@ static ALWAYS_INLINE size_t list_quads(const uint64_t *quads, uint64_t used_rows
         count += count_bits(rest);
         do {
             UNROLLED for (int i = 0; i < 4; i++) {
-                *next++ = (uint16_t)(lowest_bit_or_any(rest) + (v << 8));
+                *next++ = (uint16_t)(lowest_bit_or_any(rest) + v * TILE_CELLS);
                 rest &= rest - 1;
             }
         } while (rest != 0);
@@ -92,75 +56,96 @@ typedef struct sheet_quads {
     karst_quad *packed;
 } sheet_quads;
 
-static ALWAYS_INLINE void pack_shapes(const sheet_quads *quads, int axis, bool merged) {
+// Two of the material's bits that vary, or the last one twice.
+typedef struct bit_pair {
+    const uint64_t *planes[2];
+    uint32_t values[4];
+} bit_pair;
+
+static ALWAYS_INLINE bit_pair bit_pair_from(const sheet_quads *quads, size_t first) {
+    size_t second = MIN(first + 1, quads->view->bit_count - 1);
+    uint32_t low = 1U << quads->tile->bits[first];
+    uint32_t high = 1U << quads->tile->bits[second];
+    const uint64_t *cells = quads->view->cells;
+    return (bit_pair){{cells + (1 + first) * PLANE_WORDS, cells + (1 + second) * PLANE_WORDS},
+                      {0, low, high, low | high}};
+}
+
+static ALWAYS_INLINE uint64_t bit_pair_at(const bit_pair *pair, size_t u, size_t v) {
+    return pair->values[(pair->planes[0][v] >> u & 1) + 2 * (pair->planes[1][v] >> u & 1)];
+}
+
+// What a sheet's quads need. Each combination has a loop of its own.
+enum { PACK_SIZES = 1, PACK_MATERIALS = 2, PACK_SHADING = 4, PACK_COMBINATIONS = 8 };
+
+static ALWAYS_INLINE void pack_with(const sheet_quads *quads, int axis, uint32_t needs) {
     const uint16_t *spots = quads->tile->scratch->spots;
+    const uint8_t *table = (const uint8_t *)quads->tile->scratch->occlusion_table;
+    const uint64_t *opaque_front = quads->view->opaque_front;
     const sheet_rows *rows = quads->rows;
     const uint64_t shared = quads->shared;
+    const bit_pair pair = needs & PACK_MATERIALS ? bit_pair_from(quads, 0) : (bit_pair){0};
     karst_quad *packed = quads->packed;
     for (size_t i = 0, count = quads->count; i < count; i++) {
-        uint64_t u = spots[i] & 0xFF;
-        uint64_t v = spots[i] >> 8;
+        size_t u = spots[i] % TILE_CELLS;
+        size_t v = spots[i] / TILE_CELLS;
+        uint32_t back = (uint32_t)u ^ 63;
         uint64_t quad = shared + (v << 8 * v_axis(axis));
-        if (merged) {
-            uint32_t back = (uint32_t)u ^ 63;
+        if (needs & PACK_MATERIALS) {
+            quad += bit_pair_at(&pair, u, v) << QUAD_MATERIAL;
+        }
+        if (needs & PACK_SHADING) {
+            quad += shade_cell(table, opaque_front, rows, v, back) << QUAD_OCCLUSION;
+        }
+        if (needs & PACK_SIZES) {
             uint64_t along_u = 63 ^ highest_bit(rows->starts[v] << back);
             uint64_t along_v = stack_height(rows->stacked + v, back);
             u -= along_u;
             quad += width_is_along_u(axis) ? along_u << QUAD_WIDTH | along_v << QUAD_HEIGHT
                                            : along_v << QUAD_WIDTH | along_u << QUAD_HEIGHT;
         }
-        quad += u << 8 * u_axis(axis);
+        quad += (uint64_t)u << 8 * u_axis(axis);
         memcpy(&packed[i], &quad, sizeof quad);
     }
 }
 
-// Adds one or two of the material's bits, from bit `first` of those that vary.
-static ALWAYS_INLINE void pack_materials(const sheet_quads *quads, size_t first, size_t bit_count) {
+static void add_material_bits(const sheet_quads *quads, size_t first) {
     const uint16_t *spots = quads->tile->scratch->spots;
-    const uint64_t *plane = quads->view->cells + (1 + first) * PLANE_WORDS;
-    uint32_t low = 1U << quads->tile->bits[first];
-    uint32_t high = 1U << quads->tile->bits[first + bit_count - 1];
-    const uint32_t values[4] = {0, low, high, low | high};
+    const bit_pair pair = bit_pair_from(quads, first);
     karst_quad *packed = quads->packed;
     for (size_t i = 0, count = quads->count; i < count; i++) {
-        uint32_t u = spots[i] & 63;
-        const uint64_t *row = plane + (spots[i] >> 8);
-        uint64_t index = (row[0] >> u & 1) + (bit_count == 2 ? 2 * (row[PLANE_WORDS] >> u & 1) : 0);
-        packed[i].material |= (karst_material)values[index];
+        packed[i].material |=
+            (karst_material)bit_pair_at(&pair, spots[i] % TILE_CELLS, spots[i] / TILE_CELLS);
     }
 }
 
-static void pack_occlusion(const sheet_quads *quads) {
-    const karst_tile_scratch *scratch = quads->tile->scratch;
-    const uint8_t *table = (const uint8_t *)scratch->occlusion;
-    const uint64_t *left = quads->rows->left - SHEET_START - 1;
-    const uint64_t *middle = quads->view->opaque_front - 1;
-    const uint64_t *right = quads->rows->right - SHEET_START - 1;
+static ALWAYS_INLINE void add_dense_shading(const sheet_quads *quads, int axis) {
+    karst_tile_scratch *scratch = quads->tile->scratch;
+    shade_rows(quads->view, quads->rows, axis, scratch->sheet_occlusion);
+    const uint8_t *occlusion = (const uint8_t *)scratch->sheet_occlusion;
     karst_quad *packed = quads->packed;
-    for (size_t i = 0, count = quads->count; i < count; i++) {
-        uint32_t back = ~(uint32_t)scratch->spots[i] & 63;
-        size_t v = scratch->spots[i] >> 8;
-        packed[i].occlusion = table[words_column(words_load(right + v), back) << 8 |
-                                    words_column(words_load(middle + v), back) << 4 |
-                                    words_column(words_load(left + v), back)];
+    size_t count = quads->count;
+    UNROLLED for (size_t i = 0; i < count; i++) {
+        packed[i].occlusion = occlusion[scratch->spots[i]];
     }
 }
 
 static ALWAYS_INLINE void pack_quads(const sheet_quads *quads, int axis, bool merged) {
-    if (merged) {
-        pack_shapes(quads, axis, true);
-    } else {
-        pack_shapes(quads, axis, false);
+    const sheet_view *view = quads->view;
+    bool shaded = quads->tile->desc->ambient_occlusion;
+    bool dense = quads->count > DENSE_QUADS_PER_ROW * (size_t)(view->high - view->low);
+    uint32_t needs = (merged ? PACK_SIZES : 0) | (view->bit_count > 0 ? PACK_MATERIALS : 0) |
+                     (shaded && !dense ? PACK_SHADING : 0);
+    UNROLLED for (uint32_t combination = 0; combination < PACK_COMBINATIONS; combination++) {
+        if (needs == combination) {
+            pack_with(quads, axis, combination);
+        }
     }
-    size_t bit_count = quads->view->bit_count;
-    for (size_t first = 0; first + 1 < bit_count; first += 2) {
-        pack_materials(quads, first, 2);
+    for (size_t first = 2; first < view->bit_count; first += 2) {
+        add_material_bits(quads, first);
     }
-    if (bit_count % 2 == 1) {
-        pack_materials(quads, bit_count - 1, 1);
-    }
-    if (quads->tile->desc->ambient_occlusion) {
-        pack_occlusion(quads);
+    if (shaded && dense) {
+        add_dense_shading(quads, axis);
     }
 }
 
@@ -196,8 +181,7 @@ static ALWAYS_INLINE void mesh_sheet(const karst_tile *tile, sheet_view view, sh
 
 static void start_rows(const karst_tile *tile, int axis, sheet_rows *rows) {
     int32_t section = tile->desc->section;
-    int32_t low = tile->low[u_axis(axis)];
-    uint64_t columns = UINT64_MAX >> (TILE_CELLS - tile->high[u_axis(axis)] + low) << low;
+    uint64_t columns = bits_between(tile->low[u_axis(axis)], tile->high[u_axis(axis)]);
     rows->may_join = 0;
     for (int32_t i = 0; i < TILE_CELLS; i++) {
         bool inside = i >= tile->low[v_axis(axis)] && i < tile->high[v_axis(axis)];
@@ -227,32 +211,32 @@ static ALWAYS_INLINE void mesh_face(const karst_tile *tile, uint64_t *planes, sh
 
 static ALWAYS_INLINE void mesh_axis(const karst_tile *tile, sheet_rows *rows, int axis) {
     int transition = (int)tile->desc->transition;
-    if (transition != KARST_FACE_NONE && transition / 2 != axis) {
-        return;
-    }
-    if (axis != 2) {
+    bool all_faces = transition == KARST_FACE_NONE;
+    if (axis != 2 && (all_faces || transition / 2 <= axis)) {
         turn_tile(tile, axis);
     }
     if (tile->desc->ambient_occlusion) {
-        tabulate_occlusion(tile->scratch->occlusion, axis);
+        tabulate_occlusion(tile->scratch->occlusion_table, axis);
     }
     start_rows(tile, axis, rows);
-    uint64_t *planes = axis == 2 ? tile->scratch->loaded : tile->scratch->turned;
     for (int positive = 1; positive >= 0; positive--) {
-        if (transition == KARST_FACE_NONE || transition % 2 == positive) {
-            mesh_face(tile, planes, rows, axis, positive);
+        if (all_faces || transition == 2 * axis + positive) {
+            mesh_face(tile, planes_along(tile, axis), rows, axis, positive);
         }
     }
 }
 
-static void mesh_tile(const karst_tile *tile) {
-    for (int32_t z = tile->low[2] - 1; !tile->all_opaque && z <= tile->high[2]; z++) {
-        sort_by_opacity(tile, sheet_at(tile->scratch->loaded, 0, z) + SHEET_START);
+static void mesh_tile(const karst_tile *loaded) {
+    karst_tile tile = *loaded;
+    for (int32_t z = tile.low[2] - 1; !tile.all_opaque && z <= tile.high[2]; z++) {
+        sort_by_opacity(&tile, sheet_at(tile.scratch->loaded, 0, z) + SHEET_START);
     }
-    sheet_rows rows = {0};
-    mesh_axis(tile, &rows, 2);
-    mesh_axis(tile, &rows, 1);
-    mesh_axis(tile, &rows, 0);
+    if (tile.desc->transition != KARST_FACE_NONE || trim_tile(&tile)) {
+        sheet_rows rows = {0};
+        mesh_axis(&tile, &rows, 2);
+        mesh_axis(&tile, &rows, 1);
+        mesh_axis(&tile, &rows, 0);
+    }
 }
 
 #endif

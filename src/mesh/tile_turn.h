@@ -83,45 +83,53 @@ static void restack_rows(uint64_t *from, uint64_t *to, const int32_t low[2],
     }
 }
 
-static ALWAYS_INLINE uint64_t side_bit(const uint64_t *side, int32_t v) {
-    return side[v >> 6] >> (v & 63) & 1;
-}
-
 // The same exchange for one side, which over all the sheets is itself a square to transpose.
-static void restack_side(uint64_t *from, uint64_t *to, int side) {
+static void restack_side(uint64_t *from, uint64_t *to, const int32_t low[2], const int32_t high[2]) {
     uint64_t memory[SHEET_WORDS] = {0};
     uint64_t *square = memory - SHEET_START;
-    for (int32_t i = -1; i <= TILE_CELLS; i++) {
-        const uint64_t *source = sheet_at(from, 0, i) + side;
+    uint64_t ends[2] = {0, 0};
+    for (int32_t i = MAX(low[1], 0); i < MIN(high[1], TILE_CELLS); i++) {
+        const uint64_t *source = sheet_at(from, 0, i);
         square[i] = source[0];
-        square[SHEET_LOW_SIDE + (i >> 6)] |= side_bit(source, -1) << (i & 63);
-        square[SHEET_HIGH_SIDE + (i >> 6)] |= side_bit(source, TILE_CELLS) << (i & 63);
+        ends[0] |= side_bit(source, -1) << i;
+        ends[1] |= side_bit(source, TILE_CELLS) << i;
     }
-    transpose_sheet(square);
-    for (int32_t i = -1; i <= TILE_CELLS; i++) {
-        uint64_t *target = sheet_at(to, 0, i) + side;
-        target[-1] = side_bit(square + SHEET_LOW_SIDE, i) << 63;
-        target[0] = square[i];
-        target[1] = side_bit(square + SHEET_HIGH_SIDE, i);
+    transpose_rows(square);
+    square[-1] = ends[0];
+    square[TILE_CELLS] = ends[1];
+    for (int32_t v = low[0]; v < high[0]; v++) {
+        uint64_t *target = sheet_at(to, 0, v);
+        target[-1] = side_bit(sheet_at(from, 0, -1), v) << 63;
+        target[0] = square[v];
+        target[1] = side_bit(sheet_at(from, 0, TILE_CELLS), v);
     }
 }
 
-// Fills the turned planes with sheets along y, as (x, z), or along x, as (y, z). The latter leaves
-// the loaded planes transposed, so it comes last.
+// The planes that hold the sheets along an axis, once it is that axis's turn.
+static ALWAYS_INLINE uint64_t *planes_along(const karst_tile *tile, int axis) {
+    return axis == 1 ? tile->scratch->turned : tile->scratch->loaded;
+}
+
+// Makes the sheets along y from those along z, or those along x from those along y.
 static void turn_tile(const karst_tile *tile, int axis) {
     for (uint32_t p = 0; p < tile_plane_count(tile); p++) {
-        uint64_t *from = tile->scratch->loaded + (size_t)p * PLANE_WORDS;
-        uint64_t *to = tile->scratch->turned + (size_t)p * PLANE_WORDS;
+        uint64_t *from = planes_along(tile, axis + 1) + (size_t)p * PLANE_WORDS;
+        uint64_t *to = planes_along(tile, axis) + (size_t)p * PLANE_WORDS;
         int32_t margin = p == 0 || !tile->all_opaque;
-        const int32_t low[2] = {tile->low[axis] - margin, tile->low[2] - margin};
-        const int32_t high[2] = {tile->high[axis] + margin, tile->high[2] + margin};
-        for (int32_t z = low[1]; axis == 0 && z < high[1]; z++) {
-            transpose_sheet(sheet_at(from, 0, z));
+        const int32_t low[2] = {tile->low[axis] - margin, tile->low[axis + 1] - margin};
+        const int32_t high[2] = {tile->high[axis] + margin, tile->high[axis + 1] + margin};
+        for (int32_t y = low[1]; axis == 0 && y < high[1]; y++) {
+            transpose_sheet(sheet_at(from, 0, y));
         }
         restack_rows(from, to, low, high);
-        if (tile->desc->ambient_occlusion && p == tile_opaque_plane(tile)) {
-            restack_side(from, to, SHEET_LOW_SIDE);
-            restack_side(from, to, SHEET_HIGH_SIDE);
+        // The sides along y become sheets along x. Theirs in turn matter only for shading.
+        bool shades = tile->desc->ambient_occlusion && p == tile_opaque_plane(tile);
+        bool has_sides = axis == 1 ? margin != 0 : shades;
+        if (has_sides && tile->low[u_axis(axis)] == 0) {
+            restack_side(from + SHEET_LOW_SIDE, to + SHEET_LOW_SIDE, low, high);
+        }
+        if (has_sides && tile->high[u_axis(axis)] == TILE_CELLS) {
+            restack_side(from + SHEET_HIGH_SIDE, to + SHEET_HIGH_SIDE, low, high);
         }
     }
 }

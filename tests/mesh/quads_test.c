@@ -51,7 +51,7 @@ TEST(the_scenes_have_their_known_faces_and_few_quads) {
             grid_set(&block, at, blocky_scenes[i].material(int3_add(at, int3_splat(1))));
         }
         karst_blocky_desc desc = karst_blocky_defaults();
-        assert_true(quad_count(&block, &desc) * 100 <= blocky_scenes[i].peer_quads * 103);
+        assert_true(quad_count(&block, &desc) * 100 <= blocky_scenes[i].peer_quads * 102);
         desc.mesher = KARST_VISIBLE_FACES;
         assert_int_equal(quad_count(&block, &desc), blocky_scenes[i].faces);
         grid_destroy(&block);
