@@ -85,47 +85,83 @@ static bool is_plainly_faceless(const karst_chunk *const *centre, const karst_bl
     return buried;
 }
 
-static ALWAYS_INLINE void survey_material(karst_survey *survey, karst_material material) {
-    survey->any_bits |= material;
-    survey->common_bits &= material == KARST_AIR ? UINT16_MAX : material;
-    survey->has_air |= material == KARST_AIR;
+// Mixed bricks are listed and fetched here, and surveyed later, so that the waits for them overlap.
+typedef struct brick_survey {
+    karst_survey found;
+    size_t mixed_count;
+    const karst_brick_data *mixed[TILE_BRICKS * TILE_BRICKS * TILE_BRICKS];
+} brick_survey;
+
+static ALWAYS_INLINE void gather_brick(karst_brick_row *row, int32_t x, const karst_chunk *chunk,
+                                       uint32_t first_index, brick_survey *survey) {
+    karst_brick brick =
+        chunk ? chunk_brick(chunk, first_index + (x & 7)) : brick_uniform(KARST_AIR);
+    row->bricks[x + 1] = brick;
+    if (brick.data) {
+        PREFETCH(brick.data);
+        PREFETCH(brick.data->palette);
+        survey->mixed[survey->mixed_count++] = brick.data;
+    } else {
+        survey->found.any_bits |= brick.uniform;
+        survey->found.common_bits &= brick.uniform == KARST_AIR ? UINT16_MAX : brick.uniform;
+        survey->found.has_air |= brick.uniform == KARST_AIR;
+    }
 }
 
-static ALWAYS_INLINE void survey_brick(karst_survey *survey, karst_brick brick) {
-    if (!brick.data) {
-        survey_material(survey, brick.uniform);
-        return;
+static karst_survey survey_mixed(const brick_survey *survey) {
+    karst_survey found = survey->found;
+    for (size_t i = 0; i < survey->mixed_count; i++) {
+        const karst_brick_data *data = survey->mixed[i];
+        found.has_air = found.has_air || !mask_is_full(&data->solid);
+        for (uint32_t layer = 0; layer < data->palette_size; layer++) {
+            found.any_bits |= data->palette[layer];
+            found.common_bits &= data->palette[layer];
+        }
+        PREFETCH((const uint8_t *)data + brick_channels_offset(data->palette_size) - 1);
     }
-    survey->has_air = survey->has_air || !mask_is_full(&brick.data->solid);
-    for (uint32_t layer = 0; layer < brick.data->palette_size; layer++) {
-        survey->any_bits |= brick.data->palette[layer];
-        survey->common_bits &= brick.data->palette[layer];
+    return found;
+}
+
+static ALWAYS_INLINE bool is_uniform_row(const karst_chunk *chunk, uint32_t first_index) {
+    if (!chunk || chunk_is_uniform(chunk)) {
+        return true;
     }
+    const uint32_t *slots = chunk->slots + first_index;
+    uint32_t differences = slots[0] & SLOT_MIXED;
+    for (size_t x = 0; x < 8; x++) {
+        differences |= slots[x] ^ slots[0];
+    }
+    return differences == 0;
 }
 
 // Finds the bricks under the tile's cells and the layer around them.
 static karst_survey gather_bricks(const karst_tile *tile, const karst_chunk *const *centre) {
-    karst_survey survey = {.common_bits = UINT16_MAX};
-    int32_t low[3];
-    int32_t last[3];
-    for (int axis = 0; axis < 3; axis++) {
-        low[axis] = (tile->low[axis] - 1) >> BRICK_SHIFT;
-        last[axis] = tile->high[axis] >> BRICK_SHIFT;
-    }
-    for (int32_t z = low[2]; z <= last[2]; z++) {
-        for (int32_t y = low[1]; y <= last[1]; y++) {
-            const karst_chunk *const *row = centre + (ptrdiff_t)(3 * (y >> 3) + 9 * (z >> 3));
-            karst_brick *bricks = tile->scratch->bricks[z + 1][y + 1];
-            for (int32_t x = low[0]; x <= last[0]; x++) {
-                const karst_chunk *chunk = row[x >> 3];
-                karst_brick brick = chunk ? chunk_brick(chunk, place_index((karst_int3){x, y, z}))
-                                          : brick_uniform(KARST_AIR);
-                survey_brick(&survey, brick);
-                bricks[x + 1] = brick;
+    brick_survey survey;
+    survey.found = (karst_survey){.common_bits = UINT16_MAX};
+    survey.mixed_count = 0;
+    const karst_box bricks = tile_bricks(tile);
+    for (int32_t z = bricks.min.z; z < bricks.max.z; z++) {
+        for (int32_t y = bricks.min.y; y < bricks.max.y; y++) {
+            const karst_chunk *const *chunks = centre + (ptrdiff_t)(3 * (y >> 3) + 9 * (z >> 3));
+            karst_brick_row *row = &tile->scratch->brick_rows[z + 1][y + 1];
+            uint32_t first_index = place_index((karst_int3){0, y, z});
+            row->is_uniform = is_uniform_row(chunks[0], first_index);
+            if (row->is_uniform) {
+                gather_brick(row, 0, chunks[0], first_index, &survey);
+            } else {
+                for (int32_t x = MAX(bricks.min.x, 0); x < MIN(bricks.max.x, 8); x++) {
+                    gather_brick(row, x, chunks[0], first_index, &survey);
+                }
+            }
+            if (bricks.min.x < 0) {
+                gather_brick(row, -1, chunks[-1], first_index, &survey);
+            }
+            if (bricks.max.x > 8) {
+                gather_brick(row, 8, chunks[1], first_index, &survey);
             }
         }
     }
-    return survey;
+    return survey_mixed(&survey);
 }
 
 karst_result karst_mesh_chunk_quads(const karst_chunk *const chunks[NEIGHBOURHOOD_CHUNKS],

@@ -29,6 +29,12 @@ enum {
     // The planes are: what is not air; one for each bit of the material that varies, which may hold
     // anything where there is air; and, unless all is opaque, what is opaque and what translucent.
     MAX_PLANES = 1 + MATERIAL_BITS + 2,
+
+    // Quads are packed after this many sheets, or sooner if this many rows have any.
+    BATCH_SHEETS = 16,
+    BATCH_ROWS = 96,
+    BATCH_WORDS = BATCH_SHEETS * SHEET_WORDS,
+    BATCH_QUADS = (BATCH_ROWS + TILE_CELLS) * TILE_CELLS,
 };
 
 // What a first look at the cells finds.
@@ -45,13 +51,32 @@ typedef struct karst_quad_sink {
     void *user;
 } karst_quad_sink;
 
+// The bricks at some y and z.
+typedef struct karst_brick_row {
+    karst_brick bricks[TILE_BRICKS]; // By x, from -1.
+    bool is_uniform; // Those from 0 to 7 are one material, and only the first is set.
+} karst_brick_row;
+
+// What is kept of some sheets between merging their faces and packing their quads. Rows are indexed
+// as in a plane, from the first sheet's row 0. A run of faces is marked by its last cell.
+typedef struct karst_quad_batch {
+    uint64_t starts[BATCH_WORDS];  // The first cell of each run.
+    uint64_t stacked[BATCH_WORDS]; // The runs that continue a quad from the row before.
+    // Whether the cell in front of (u - 1, v), and of (u + 1, v), is opaque. These are planes.
+    uint64_t left[BATCH_WORDS], right[BATCH_WORDS];
+    uint64_t occlusion[BATCH_WORDS][TILE_CELLS / 8]; // A byte for each cell.
+
+    // A queue of rows, each with the runs that begin a quad and are not packed yet. A place has the
+    // row's position, as in a packed quad, in its low half, and its index in its high half.
+    uint64_t runs[BATCH_QUADS], places[BATCH_QUADS];
+    karst_quad quads[BATCH_QUADS];
+} karst_quad_batch;
+
 typedef struct karst_tile_scratch {
     uint64_t loaded[MAX_PLANES * PLANE_WORDS], turned[MAX_PLANES * PLANE_WORDS];
-    karst_brick bricks[TILE_BRICKS][TILE_BRICKS][TILE_BRICKS]; // By z, y and x, each from -1.
-    karst_quad batch[TILE_CELLS * TILE_CELLS];
-    uint16_t spots[TILE_CELLS * TILE_CELLS + 32];
+    karst_quad_batch batch;
+    karst_brick_row brick_rows[TILE_BRICKS][TILE_BRICKS]; // By z and y, each from -1.
     uint8_t occlusion_table[16][16][16];
-    uint64_t sheet_occlusion[TILE_CELLS][TILE_CELLS / 8]; // A byte for each cell.
     uint8_t vertex_marks[TILE_CELLS + 1][TILE_CELLS + 1][TILE_CELLS + 1];
 } karst_tile_scratch;
 
@@ -75,7 +100,7 @@ typedef struct karst_tile_kernels {
     karst_survey (*survey_samples)(const karst_tile *tile, const karst_block *block,
                                    const int32_t first[3]);
     void (*load_samples)(const karst_tile *tile, const karst_block *block, const int32_t first[3]);
-    void (*load_bricks)(const karst_tile *tile); // From the scratch memory's `bricks`.
+    void (*load_bricks)(const karst_tile *tile); // From the scratch memory's `brick_rows`.
     void (*mesh)(const karst_tile *tile);
 } karst_tile_kernels;
 
@@ -120,6 +145,13 @@ static inline uint32_t tile_opaque_plane(const karst_tile *tile) {
 
 static inline uint32_t tile_plane_count(const karst_tile *tile) {
     return 1 + tile->bit_count + (tile->all_opaque ? 0 : 2);
+}
+
+// The bricks that hold the cells and the layer around them.
+static ALWAYS_INLINE karst_box tile_bricks(const karst_tile *tile) {
+    karst_box around = {{tile->low[0] - 1, tile->low[1] - 1, tile->low[2] - 1},
+                        {tile->high[0] + 1, tile->high[1] + 1, tile->high[2] + 1}};
+    return box_coarsen(around, BRICK_SHIFT);
 }
 
 // Row 0 of a sheet.

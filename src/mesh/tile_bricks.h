@@ -7,7 +7,7 @@
 #include "mesh/words.h"
 
 // The planes of a row of bricks, by plane and by the brick's x, from -1.
-typedef karst_mask brick_row[1 + MATERIAL_BITS][TILE_BRICKS];
+typedef karst_mask row_masks[1 + MATERIAL_BITS][TILE_BRICKS];
 
 static ALWAYS_INLINE void fill_mask(karst_mask *mask, uint64_t word) {
     words_store(mask->words, words_splat(word));
@@ -15,7 +15,7 @@ static ALWAYS_INLINE void fill_mask(karst_mask *mask, uint64_t word) {
 }
 
 // Turns planes of palette indices into planes of materials. `row` holds the first material already.
-static void add_later_layers(const karst_tile *tile, const karst_brick_data *data, brick_row row,
+static void add_later_layers(const karst_tile *tile, const karst_brick_data *data, row_masks row,
                              int32_t place) {
     const karst_mask *planes = brick_planes(data);
     uint32_t plane_count = bits_for(data->palette_size);
@@ -38,7 +38,7 @@ static void add_later_layers(const karst_tile *tile, const karst_brick_data *dat
 }
 
 static ALWAYS_INLINE void read_brick(const karst_tile *tile, karst_brick brick, uint32_t bit_count,
-                                     brick_row row, int32_t place) {
+                                     row_masks row, int32_t place) {
     karst_material first = brick.uniform;
     if (brick.data) {
         words_store(row[0][place].words, words_load(brick.data->solid.words));
@@ -53,6 +53,10 @@ static ALWAYS_INLINE void read_brick(const karst_tile *tile, karst_brick brick, 
     if (bit_count > 0 && brick.data && brick.data->palette_size > 1) {
         add_later_layers(tile, brick.data, row, place);
     }
+}
+
+static ALWAYS_INLINE bool is_inner_row(int32_t y, int32_t z) {
+    return y >= 0 && y < 8 && z >= 0 && z < 8;
 }
 
 // Stores the eight inner bricks of a row that lies wholly within the tile's 64 by 64.
@@ -94,50 +98,84 @@ static void store_outer_rows(const karst_mask *masks, uint64_t *plane, int32_t y
     }
 }
 
-// Stores the layer of a brick at x = `bit` as one byte of a side in each of its sheets.
-static ALWAYS_INLINE void store_side(const karst_mask *mask, uint32_t bit, uint64_t *side_plane,
-                                     int32_t y, int32_t z) {
-    uint64_t bytes = words_byte_column(words_load(mask->words), bit) |
-                     (uint64_t)words_byte_column(words_load(mask->words + 4), bit) << 32;
+// The same for a row of bricks that is all one material.
+static ALWAYS_INLINE void fill_rows(uint64_t word, uint64_t *plane, int32_t y, int32_t z) {
     brick_span sheets = span_of(z);
     for (int32_t k = sheets.low; k < sheets.high; k++) {
-        ((uint8_t *)sheet_at(side_plane, 0, 8 * z + k))[y] = (uint8_t)(bytes >> 8 * k);
+        uint64_t *rows = sheet_at(plane, 0, 8 * z + k) + (ptrdiff_t)8 * y;
+        if (y >= 0 && y < 8) {
+            words_store(rows, words_splat(word));
+            words_store(rows + 4, words_splat(word));
+        } else {
+            rows[span_of(y).low] = word;
+        }
     }
 }
 
-static void load_brick_row(const karst_tile *tile, int32_t y, int32_t z, brick_row row) {
-    bool inner = y >= 0 && y < 8 && z >= 0 && z < 8;
-    // Among opaque materials, it does not matter which of them lie around the tile.
-    uint32_t outer_bits = tile->all_opaque ? 0 : tile->bit_count;
-    uint32_t bit_count = inner ? tile->bit_count : outer_bits;
-    const karst_brick *bricks = tile->scratch->bricks[z + 1][y + 1];
-    int32_t first = (tile->low[0] - 1) >> BRICK_SHIFT;
-    int32_t last = tile->high[0] >> BRICK_SHIFT;
-    for (int32_t x = first; x <= last; x++) {
-        read_brick(tile, bricks[x + 1], x >= 0 && x < 8 ? bit_count : outer_bits, row, x + 1);
+static ALWAYS_INLINE void load_middle(const karst_tile *tile, karst_box bricks, int32_t y,
+                                      int32_t z, uint32_t bit_count, row_masks row) {
+    const karst_brick_row *source = &tile->scratch->brick_rows[z + 1][y + 1];
+    uint64_t *planes = tile->scratch->loaded;
+    if (source->is_uniform) {
+        karst_material material = source->bricks[1].uniform;
+        for (size_t p = 0; material != KARST_AIR && p <= bit_count; p++) {
+            uint64_t bit = p == 0 ? 1 : material >> tile->bits[p - 1];
+            fill_rows(all_bits_if(bit), planes + p * PLANE_WORDS, y, z);
+        }
+        return;
+    }
+    for (int32_t x = MAX(bricks.min.x, 0); x < MIN(bricks.max.x, 8); x++) {
+        read_brick(tile, source->bricks[x + 1], bit_count, row, x + 1);
     }
     for (size_t p = 0; p <= bit_count; p++) {
-        uint64_t *plane = tile->scratch->loaded + p * PLANE_WORDS;
-        if (inner) {
+        uint64_t *plane = planes + p * PLANE_WORDS;
+        if (is_inner_row(y, z)) {
             store_inner_rows(row[p], sheet_at(plane, 0, 8 * z) + (ptrdiff_t)8 * y);
         } else {
             store_outer_rows(row[p], plane, y, z);
         }
-        if (p <= outer_bits) {
-            store_side(&row[p][0], 7, plane + SHEET_LOW_SIDE, y, z);
-            store_side(&row[p][TILE_BRICKS - 1], 0, plane + SHEET_HIGH_SIDE, y, z);
+    }
+}
+
+// Stores the layer of the brick at x = -1 or 8 as one byte of a side, in each of its sheets.
+static ALWAYS_INLINE void load_end(const karst_tile *tile, karst_int3 at, uint32_t bit_count,
+                                   row_masks row) {
+    karst_brick brick = tile->scratch->brick_rows[at.z + 1][at.y + 1].bricks[at.x + 1];
+    if (!brick.data && brick.uniform == KARST_AIR) {
+        return;
+    }
+    read_brick(tile, brick, bit_count, row, at.x + 1);
+    uint32_t column = (uint32_t)span_of(at.x).low;
+    brick_span sheets = span_of(at.z);
+    for (uint32_t p = 0; p <= bit_count; p++) {
+        const uint64_t *mask = row[p][at.x + 1].words;
+        uint64_t bytes = words_byte_column(words_load(mask), column) |
+                         (uint64_t)words_byte_column(words_load(mask + 4), column) << 32;
+        uint64_t *plane = tile->scratch->loaded + (size_t)p * PLANE_WORDS;
+        ptrdiff_t side = at.x < 0 ? SHEET_LOW_SIDE : SHEET_HIGH_SIDE;
+        for (int32_t k = sheets.low; k < sheets.high; k++) {
+            ((uint8_t *)(sheet_at(plane, 0, 8 * at.z + k) + side))[at.y] =
+                (uint8_t)(bytes >> 8 * k);
         }
     }
 }
 
 static void load_bricks(const karst_tile *tile) {
-    _Alignas(TILE_ALIGNMENT) brick_row row;
+    _Alignas(TILE_ALIGNMENT) row_masks row;
     memset(row, 0, (1 + tile->bit_count) * sizeof row[0]);
     tile_clear(tile);
-    for (int32_t z = (tile->low[2] - 1) >> BRICK_SHIFT; z <= tile->high[2] >> BRICK_SHIFT; z++) {
-        for (int32_t y = (tile->low[1] - 1) >> BRICK_SHIFT; y <= tile->high[1] >> BRICK_SHIFT;
-             y++) {
-            load_brick_row(tile, y, z, row);
+    // Among opaque materials, it does not matter which of them lie around the tile.
+    uint32_t outer_bits = tile->all_opaque ? 0 : tile->bit_count;
+    const karst_box bricks = tile_bricks(tile);
+    for (int32_t z = bricks.min.z; z < bricks.max.z; z++) {
+        for (int32_t y = bricks.min.y; y < bricks.max.y; y++) {
+            load_middle(tile, bricks, y, z, is_inner_row(y, z) ? tile->bit_count : outer_bits, row);
+            if (bricks.min.x < 0) {
+                load_end(tile, (karst_int3){-1, y, z}, outer_bits, row);
+            }
+            if (bricks.max.x > 8) {
+                load_end(tile, (karst_int3){8, y, z}, outer_bits, row);
+            }
         }
     }
 }

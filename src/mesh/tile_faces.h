@@ -40,20 +40,22 @@ static ALWAYS_INLINE uint64_t find_faces(const sheet_view *view, sheet_rows *res
     return used << view->low;
 }
 
-// Fills `starts`, `quads` and `stacked`. Returns a bit for each row in which a quad begins, and
-// says whether any quad is larger than a cell.
-static ALWAYS_INLINE uint64_t merge_faces(const sheet_view *view, sheet_rows *restrict rows,
-                                          bool shaded, bool *merged) {
+// Fills `starts` and `stacked`, and queues the rows in which quads begin. `place` is that of row 0.
+static ALWAYS_INLINE void merge_faces(const sheet_view *view, const sheet_rows *rows, bool shaded,
+                                      uint64_t place, uint64_t place_step, row_queue *queue) {
+    karst_quad_batch *batch = view->batch;
+    size_t length = queue->length;
+    const uint64_t steps[4] = {0, place_step, 2 * place_step, 3 * place_step};
+    words places = words_add(words_splat(place + view->low * place_step), words_load(steps));
     words earlier_joins = words_splat(0);
     words earlier_along_v = words_splat(0);
     words any_merge = words_splat(0);
-    uint64_t used = 0;
     for (int32_t v = view->low; v < view->high; v += 4) {
         words faces = words_load(rows->faces + v);
         words along_u = faces;
         words along_v = faces;
         if (shaded) {
-            keep_evenly_shaded(view, rows, v, &along_u, &along_v);
+            keep_evenly_shaded(view, v, &along_u, &along_v);
         }
         // Faces that look like the one at u - 1, and like the one at v - 1.
         words joins =
@@ -67,7 +69,8 @@ static ALWAYS_INLINE uint64_t merge_faces(const sheet_view *view, sheet_rows *re
             fits = words_without(fits, words_xor(here, words_load(bits - 1)));
         }
         if (!shaded) {
-            // A lone face takes the first cell of a run that starts over it. That saves 1% of quads.
+            // A lone face takes the first cell of a run that starts over it. That saves 1% of
+            // quads.
             words beside = words_or(words_or(words_up(before, 1), words_down(before, 1)), joins);
             joins = words_without(joins, words_up(words_without(fits, beside), 1));
         }
@@ -79,18 +82,22 @@ static ALWAYS_INLINE uint64_t merge_faces(const sheet_view *view, sheet_rows *re
         words ends = words_without(faces, words_down(joins, 1));
         words carried = words_add(words_without(fits, ends), starts);
         words stacked = words_and(carried, words_and(ends, fits));
-        words quads = words_without(ends, stacked);
-        words_store(rows->starts + v, starts);
-        words_store(rows->stacked + v, stacked);
-        words_store(rows->quads + v, quads);
-        used |= (uint64_t)words_used_lanes(quads) << v;
+        words_store(batch->starts + view->index + v, starts);
+        words_store(batch->stacked + view->index + v, stacked);
+
+        words runs = words_without(ends, stacked);
+        uint32_t empty = words_zero_lanes(runs);
+        words_store(batch->runs + length, words_drop(runs, empty));
+        words_store(batch->places + length, words_drop(places, empty));
+        length += 4 - count_bits(empty);
+        places = words_add(places, words_splat(4 * place_step));
         any_merge = words_or(any_merge, words_or(joins, stacked));
         earlier_joins = joins;
         earlier_along_v = along_v;
     }
-    words_store(rows->stacked + view->high, words_splat(0));
-    *merged = words_used_lanes(any_merge) != 0;
-    return used;
+    words_store(batch->stacked + view->index + view->high, words_splat(0));
+    queue->length = length;
+    queue->merged |= words_used_lanes(any_merge) != 0;
 }
 
 #endif

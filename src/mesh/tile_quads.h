@@ -1,156 +1,13 @@
-// Meshes a loaded tile, sheet by sheet. Each sheet's quads are listed first and packed afterwards,
-// so that neither loop has a branch that depends on the shapes.
+// Meshes a loaded tile: axis by axis, side by side, and sheet by sheet.
 #ifndef KARST_MESH_TILE_QUADS_H
 #define KARST_MESH_TILE_QUADS_H
 
 #include "mesh/tile_cull.h"
 #include "mesh/tile_faces.h"
+#include "mesh/tile_pack.h"
 
-// The fields of a karst_quad, as bits of a word.
-enum {
-    QUAD_OCCLUSION = 24,
-    QUAD_MATERIAL = 32,
-    QUAD_WIDTH = 48,
-    QUAD_HEIGHT = 54,
-    QUAD_FACE = 60,
-};
-
-enum { DENSE_QUADS_PER_ROW = 4 };
-
-// Lists the quads as u + 64v, and returns their number. It may write three more.
-static ALWAYS_INLINE size_t list_quads(const uint64_t *quads, uint64_t used_rows,
-                                       uint16_t *restrict spots) {
-    size_t count = 0;
-    for (; used_rows != 0; used_rows &= used_rows - 1) {
-        uint32_t v = lowest_bit(used_rows);
-        uint64_t rest = quads[v];
-        uint16_t *next = spots + count;
-        count += count_bits(rest);
-        do {
-            UNROLLED for (int i = 0; i < 4; i++) {
-                *next++ = (uint16_t)(lowest_bit_or_any(rest) + v * TILE_CELLS);
-                rest &= rest - 1;
-            }
-        } while (rest != 0);
-    }
-    return count;
-}
-
-// The number of rows after the first that have a bit, 63 - `back`, without a break.
-static ALWAYS_INLINE uint64_t stack_height(const uint64_t *first, uint32_t back) {
-    for (uint64_t height = 0;; height += STACK_LOOKAHEAD) {
-        uint32_t column = words_column(words_load(first + height + 1), back) |
-                          words_column(words_load(first + height + 5), back) << 4;
-        if (column != 0xFF) {
-            return height + lowest_bit(~column);
-        }
-    }
-}
-
-typedef struct sheet_quads {
-    const karst_tile *tile;
-    const sheet_view *view;
-    const sheet_rows *rows;
-    uint64_t shared; // The fields that all of them have in common.
-    size_t count;
-    karst_quad *packed;
-} sheet_quads;
-
-// Two of the material's bits that vary, or the last one twice.
-typedef struct bit_pair {
-    const uint64_t *planes[2];
-    uint32_t values[4];
-} bit_pair;
-
-static ALWAYS_INLINE bit_pair bit_pair_from(const sheet_quads *quads, size_t first) {
-    size_t second = MIN(first + 1, quads->view->bit_count - 1);
-    uint32_t low = 1U << quads->tile->bits[first];
-    uint32_t high = 1U << quads->tile->bits[second];
-    const uint64_t *cells = quads->view->cells;
-    return (bit_pair){{cells + (1 + first) * PLANE_WORDS, cells + (1 + second) * PLANE_WORDS},
-                      {0, low, high, low | high}};
-}
-
-static ALWAYS_INLINE uint64_t bit_pair_at(const bit_pair *pair, size_t u, size_t v) {
-    return pair->values[(pair->planes[0][v] >> u & 1) + 2 * (pair->planes[1][v] >> u & 1)];
-}
-
-// What a sheet's quads need. Each combination has a loop of its own.
-enum { PACK_SIZES = 1, PACK_MATERIALS = 2, PACK_SHADING = 4, PACK_COMBINATIONS = 8 };
-
-static ALWAYS_INLINE void pack_with(const sheet_quads *quads, int axis, uint32_t needs) {
-    const uint16_t *spots = quads->tile->scratch->spots;
-    const uint8_t *table = (const uint8_t *)quads->tile->scratch->occlusion_table;
-    const uint64_t *opaque_front = quads->view->opaque_front;
-    const sheet_rows *rows = quads->rows;
-    const uint64_t shared = quads->shared;
-    const bit_pair pair = needs & PACK_MATERIALS ? bit_pair_from(quads, 0) : (bit_pair){0};
-    karst_quad *packed = quads->packed;
-    for (size_t i = 0, count = quads->count; i < count; i++) {
-        size_t u = spots[i] % TILE_CELLS;
-        size_t v = spots[i] / TILE_CELLS;
-        uint32_t back = (uint32_t)u ^ 63;
-        uint64_t quad = shared + (v << 8 * v_axis(axis));
-        if (needs & PACK_MATERIALS) {
-            quad += bit_pair_at(&pair, u, v) << QUAD_MATERIAL;
-        }
-        if (needs & PACK_SHADING) {
-            quad += shade_cell(table, opaque_front, rows, v, back) << QUAD_OCCLUSION;
-        }
-        if (needs & PACK_SIZES) {
-            uint64_t along_u = 63 ^ highest_bit(rows->starts[v] << back);
-            uint64_t along_v = stack_height(rows->stacked + v, back);
-            u -= along_u;
-            quad += width_is_along_u(axis) ? along_u << QUAD_WIDTH | along_v << QUAD_HEIGHT
-                                           : along_v << QUAD_WIDTH | along_u << QUAD_HEIGHT;
-        }
-        quad += (uint64_t)u << 8 * u_axis(axis);
-        memcpy(&packed[i], &quad, sizeof quad);
-    }
-}
-
-static void add_material_bits(const sheet_quads *quads, size_t first) {
-    const uint16_t *spots = quads->tile->scratch->spots;
-    const bit_pair pair = bit_pair_from(quads, first);
-    karst_quad *packed = quads->packed;
-    for (size_t i = 0, count = quads->count; i < count; i++) {
-        packed[i].material |=
-            (karst_material)bit_pair_at(&pair, spots[i] % TILE_CELLS, spots[i] / TILE_CELLS);
-    }
-}
-
-static ALWAYS_INLINE void add_dense_shading(const sheet_quads *quads, int axis) {
-    karst_tile_scratch *scratch = quads->tile->scratch;
-    shade_rows(quads->view, quads->rows, axis, scratch->sheet_occlusion);
-    const uint8_t *occlusion = (const uint8_t *)scratch->sheet_occlusion;
-    karst_quad *packed = quads->packed;
-    size_t count = quads->count;
-    UNROLLED for (size_t i = 0; i < count; i++) {
-        packed[i].occlusion = occlusion[scratch->spots[i]];
-    }
-}
-
-static ALWAYS_INLINE void pack_quads(const sheet_quads *quads, int axis, bool merged) {
-    const sheet_view *view = quads->view;
-    bool shaded = quads->tile->desc->ambient_occlusion;
-    bool dense = quads->count > DENSE_QUADS_PER_ROW * (size_t)(view->high - view->low);
-    uint32_t needs = (merged ? PACK_SIZES : 0) | (view->bit_count > 0 ? PACK_MATERIALS : 0) |
-                     (shaded && !dense ? PACK_SHADING : 0);
-    UNROLLED for (uint32_t combination = 0; combination < PACK_COMBINATIONS; combination++) {
-        if (needs == combination) {
-            pack_with(quads, axis, combination);
-        }
-    }
-    for (size_t first = 2; first < view->bit_count; first += 2) {
-        add_material_bits(quads, first);
-    }
-    if (shaded && dense) {
-        add_dense_shading(quads, axis);
-    }
-}
-
-static ALWAYS_INLINE void mesh_sheet(const karst_tile *tile, sheet_view view, sheet_rows *rows,
-                                     int axis, uint64_t shared) {
+static ALWAYS_INLINE void queue_sheet(const karst_tile *tile, sheet_view view, sheet_rows *rows,
+                                      int axis, int32_t sheet, row_queue *queue) {
     bool transition = tile->desc->transition != KARST_FACE_NONE;
     uint64_t used = tile->all_opaque && !transition
                         ? find_faces(&view, rows, true, false)
@@ -160,22 +17,13 @@ static ALWAYS_INLINE void mesh_sheet(const karst_tile *tile, sheet_view view, sh
     }
     view.low = (int32_t)lowest_bit(used) / 4 * 4;
     view.high = (int32_t)highest_bit(used) / 4 * 4 + 4;
-    bool merged;
+    uint64_t place = (uint64_t)view.index << 32 | (uint64_t)sheet << 8 * axis;
+    uint64_t place_step = (uint64_t)1 << 32 | (uint64_t)1 << 8 * v_axis(axis);
     if (tile->desc->ambient_occlusion) {
-        shift_front(&view, rows);
-        used = merge_faces(&view, rows, true, &merged);
+        shift_front(&view);
+        merge_faces(&view, rows, true, place, place_step, queue);
     } else {
-        used = merge_faces(&view, rows, false, &merged);
-    }
-    karst_quad_sink *sink = tile->sink;
-    size_t count = list_quads(rows->quads, used, tile->scratch->spots);
-    sink->count += count;
-    if (sink->drain || sink->count <= sink->capacity) {
-        karst_quad *packed = sink->drain ? tile->scratch->batch : sink->quads + sink->count - count;
-        pack_quads(&(sheet_quads){tile, &view, rows, shared, count, packed}, axis, merged);
-        if (sink->drain) {
-            sink->drain(sink->user, packed, count);
-        }
+        merge_faces(&view, rows, false, place, place_step, queue);
     }
 }
 
@@ -192,24 +40,31 @@ static void start_rows(const karst_tile *tile, int axis, sheet_rows *rows) {
     }
 }
 
-static ALWAYS_INLINE void mesh_face(const karst_tile *tile, uint64_t *planes, sheet_rows *rows,
-                                    int axis, int positive) {
-    uint64_t shared = (uint64_t)(2 * axis + positive) << QUAD_FACE |
-                      (uint64_t)tile->common_bits << QUAD_MATERIAL |
-                      (uint64_t)(tile->offset[0] | tile->offset[1] << 8 | tile->offset[2] << 16);
-    for (int32_t sheet = tile->low[axis]; sheet < tile->high[axis]; sheet++) {
+static void mesh_face(const karst_tile *tile, sheet_rows *rows, int axis, int positive) {
+    uint64_t *planes = planes_along(tile, axis);
+    for (int32_t sheet = tile->low[axis]; sheet < tile->high[axis];) {
         int32_t front = positive ? sheet + 1 : sheet - 1;
-        sheet_view view = {.cells = sheet_at(planes, 0, sheet),
-                           .front = sheet_at(planes, 0, front),
-                           .opaque_front = sheet_at(planes, tile_opaque_plane(tile), front),
-                           .bit_count = tile->bit_count,
-                           .low = tile->low[v_axis(axis)] / 4 * 4,
-                           .high = (tile->high[v_axis(axis)] + 3) / 4 * 4};
-        mesh_sheet(tile, view, rows, axis, shared + ((uint64_t)sheet << 8 * axis));
+        const sheet_view first = {.cells = sheet_at(planes, 0, sheet),
+                                  .front = sheet_at(planes, 0, front),
+                                  .opaque_front = sheet_at(planes, tile_opaque_plane(tile), front),
+                                  .batch = &tile->scratch->batch,
+                                  .bit_count = tile->bit_count,
+                                  .low = tile->low[v_axis(axis)] / 4 * 4,
+                                  .high = (tile->high[v_axis(axis)] + 3) / 4 * 4};
+        int32_t end = MIN(sheet + BATCH_SHEETS, tile->high[axis]);
+        row_queue queue = {0};
+        for (sheet_view view = first; sheet < end && queue.length < BATCH_ROWS; sheet++) {
+            queue_sheet(tile, view, rows, axis, sheet, &queue);
+            view.cells += SHEET_WORDS;
+            view.front += SHEET_WORDS;
+            view.opaque_front += SHEET_WORDS;
+            view.index += SHEET_WORDS;
+        }
+        finish_batch(tile, first, queue, (karst_face)(2 * axis + positive));
     }
 }
 
-static ALWAYS_INLINE void mesh_axis(const karst_tile *tile, sheet_rows *rows, int axis) {
+static void mesh_axis(const karst_tile *tile, sheet_rows *rows, int axis) {
     int transition = (int)tile->desc->transition;
     bool all_faces = transition == KARST_FACE_NONE;
     if (axis != 2 && (all_faces || transition / 2 <= axis)) {
@@ -221,7 +76,7 @@ static ALWAYS_INLINE void mesh_axis(const karst_tile *tile, sheet_rows *rows, in
     start_rows(tile, axis, rows);
     for (int positive = 1; positive >= 0; positive--) {
         if (all_faces || transition == 2 * axis + positive) {
-            mesh_face(tile, planes_along(tile, axis), rows, axis, positive);
+            mesh_face(tile, rows, axis, positive);
         }
     }
 }
@@ -233,9 +88,9 @@ static void mesh_tile(const karst_tile *loaded) {
     }
     if (tile.desc->transition != KARST_FACE_NONE || trim_tile(&tile)) {
         sheet_rows rows = {0};
-        mesh_axis(&tile, &rows, 2);
-        mesh_axis(&tile, &rows, 1);
-        mesh_axis(&tile, &rows, 0);
+        for (int axis = 2; axis >= 0; axis--) {
+            mesh_axis(&tile, &rows, axis);
+        }
     }
 }
 

@@ -84,12 +84,13 @@ static void restack_rows(uint64_t *from, uint64_t *to, const int32_t low[2],
 }
 
 // The same exchange for one side, which over all the sheets is itself a square to transpose.
-static void restack_side(uint64_t *from, uint64_t *to, const int32_t low[2], const int32_t high[2]) {
+static void restack_side(uint64_t *from, uint64_t *to, int side, const int32_t low[2],
+                         const int32_t high[2]) {
     uint64_t memory[SHEET_WORDS] = {0};
     uint64_t *square = memory - SHEET_START;
     uint64_t ends[2] = {0, 0};
     for (int32_t i = MAX(low[1], 0); i < MIN(high[1], TILE_CELLS); i++) {
-        const uint64_t *source = sheet_at(from, 0, i);
+        const uint64_t *source = sheet_at(from, 0, i) + side;
         square[i] = source[0];
         ends[0] |= side_bit(source, -1) << i;
         ends[1] |= side_bit(source, TILE_CELLS) << i;
@@ -98,10 +99,10 @@ static void restack_side(uint64_t *from, uint64_t *to, const int32_t low[2], con
     square[-1] = ends[0];
     square[TILE_CELLS] = ends[1];
     for (int32_t v = low[0]; v < high[0]; v++) {
-        uint64_t *target = sheet_at(to, 0, v);
-        target[-1] = side_bit(sheet_at(from, 0, -1), v) << 63;
+        uint64_t *target = sheet_at(to, 0, v) + side;
+        target[-1] = side_bit(sheet_at(from, 0, -1) + side, v) << 63;
         target[0] = square[v];
-        target[1] = side_bit(sheet_at(from, 0, TILE_CELLS), v);
+        target[1] = side_bit(sheet_at(from, 0, TILE_CELLS) + side, v);
     }
 }
 
@@ -126,10 +127,10 @@ static void turn_tile(const karst_tile *tile, int axis) {
         bool shades = tile->desc->ambient_occlusion && p == tile_opaque_plane(tile);
         bool has_sides = axis == 1 ? margin != 0 : shades;
         if (has_sides && tile->low[u_axis(axis)] == 0) {
-            restack_side(from + SHEET_LOW_SIDE, to + SHEET_LOW_SIDE, low, high);
+            restack_side(from, to, SHEET_LOW_SIDE, low, high);
         }
         if (has_sides && tile->high[u_axis(axis)] == TILE_CELLS) {
-            restack_side(from + SHEET_HIGH_SIDE, to + SHEET_HIGH_SIDE, low, high);
+            restack_side(from, to, SHEET_HIGH_SIDE, low, high);
         }
     }
 }

@@ -57,6 +57,29 @@ static ALWAYS_INLINE words words_delay(words before, words a) {
     return _mm256_alignr_epi8(a, _mm256_permute2x128_si256(before, a, 0x21), 8);
 }
 
+// The indices of a lane's two halves.
+#define LANE(i) ((uint64_t)(2 * (i) + 1) << 32 | (uint64_t)(2 * (i)))
+
+static ALWAYS_INLINE words words_drop(words a, uint32_t lanes) {
+    static _Alignas(words) const uint64_t kept[16][4] = {{LANE(0), LANE(1), LANE(2), LANE(3)},
+                                                         {LANE(1), LANE(2), LANE(3)},
+                                                         {LANE(0), LANE(2), LANE(3)},
+                                                         {LANE(2), LANE(3)},
+                                                         {LANE(0), LANE(1), LANE(3)},
+                                                         {LANE(1), LANE(3)},
+                                                         {LANE(0), LANE(3)},
+                                                         {LANE(3)},
+                                                         {LANE(0), LANE(1), LANE(2)},
+                                                         {LANE(1), LANE(2)},
+                                                         {LANE(0), LANE(2)},
+                                                         {LANE(2)},
+                                                         {LANE(0), LANE(1)},
+                                                         {LANE(1)},
+                                                         {LANE(0)},
+                                                         {0}};
+    return _mm256_permutevar8x32_epi32(a, words_load(kept[lanes]));
+}
+
 static ALWAYS_INLINE uint32_t words_column(words a, uint32_t back) {
     return (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(words_up(a, back)));
 }
@@ -118,10 +141,6 @@ static ALWAYS_INLINE void words_store_transposed_bytes(const words square[8],
     }
     store_interleaved_pairs(even, rows[0], rows[2]);
     store_interleaved_pairs(odd, rows[1], rows[3]);
-}
-
-static ALWAYS_INLINE uint32_t lowest_bit_or_any(uint64_t word) {
-    return (uint32_t)_tzcnt_u64(word);
 }
 
 #endif

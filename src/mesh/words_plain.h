@@ -70,6 +70,15 @@ static inline words words_delay(words before, words a) {
     RETURN_EACH_LANE(i == 0 ? before.lane[3] : a.lane[i - 1]);
 }
 
+// Closes up the lanes that `lanes` has no bit for. Those after them may hold anything.
+static inline words words_drop(words a, uint32_t lanes) {
+    words kept = a;
+    for (uint32_t i = 0, count = 0; i < 4; count += ~lanes >> i & 1, i++) {
+        kept.lane[count] = a.lane[i];
+    }
+    return kept;
+}
+
 // A bit for each lane that is 0.
 static inline uint32_t words_zero_lanes(words a) {
     uint32_t bits = 0;
@@ -137,11 +146,6 @@ static inline void words_store_transposed_bytes(const words square[8], uint64_t 
             rows[i][row] = word;
         }
     }
-}
-
-// As lowest_bit(), but 0 is allowed, and gives any number.
-static inline uint32_t lowest_bit_or_any(uint64_t word) {
-    return lowest_bit(word | (uint64_t)1 << 63);
 }
 
 #endif

@@ -101,11 +101,12 @@ void triangles_destroy(karst_mesh *mesh) {
 }
 
 karst_quads quads_of(const karst_samples *samples, const karst_blocky_desc *desc) {
-    karst_quads measured = quads_create(0);
-    karst_result result = karst_mesh_quads(samples, desc, &measured);
-    assert_int_equal(result, measured.count == 0 ? KARST_OK : KARST_ERROR_LIMIT);
-    karst_quads quads = quads_create(measured.count);
-    quads_destroy(&measured);
+    karst_quads quads = quads_create(0);
+    karst_result result = karst_mesh_quads(samples, desc, &quads);
+    assert_int_equal(result, quads.count == 0 ? KARST_OK : KARST_ERROR_LIMIT);
+    free(quads.quads);
+    quads.capacity = quads.count;
+    quads.quads = allocate(quads.capacity, sizeof *quads.quads);
     assert_ok(karst_mesh_quads(samples, desc, &quads));
     assert_int_equal(quads.count, quads.capacity);
     return quads;
