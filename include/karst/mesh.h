@@ -122,7 +122,7 @@ typedef struct karst_mesh_sizes {
 typedef enum karst_smooth_mesher {
     KARST_MARCHING_CUBES,  // Always manifold, and the one that has transitions between levels.
     KARST_SURFACE_NETS,    // Better-shaped triangles.
-    KARST_DUAL_CONTOURING, // Keeps the sharp edges that the distances hold.
+    KARST_DUAL_CONTOURING, // Keeps the sharp edges of distances. Without any, it is Surface Nets.
 } karst_smooth_mesher;
 
 // Gives the worst case for a block. It reads no sample, so the arrays need no data yet.

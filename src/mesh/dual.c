@@ -9,9 +9,7 @@ static void keep_tangents(karst_sweep *sweep, int axis, int32_t z) {
     karst_sweep_find_crossed(sweep, axis, z, sweep->edges[axis], sweep->picked);
     for (spot_queue edges = sweep_queue(sweep, sweep->picked, z); queue_next(&edges);) {
         karst_vertices found;
-        // Materials alone hold no creases.
-        (sweep->block.distances.data ? sweep->kernels->sharp_crossings : sweep->kernels->crossings)(
-            &sweep->block, &edges.batch, axis, &found);
+        sweep->kernels->sharp_crossings(&sweep->block, &edges.batch, axis, &found);
         for (size_t i = 0; i < edges.batch.count; i++) {
             float along = found.position[axis][i] + KARST_SMOOTH_PADDING; // Not negative.
             tangents[edges.batch.list[i]] =

@@ -47,6 +47,9 @@ karst_result karst_mesh_smooth(const karst_samples *samples, karst_smooth_mesher
     TRY(check_mesher(mesher));
     TRY(karst_block_open(&sweep.block, samples, KARST_SMOOTH_PADDING));
     TRY(karst_block_check_cells(&sweep.block));
+    if (mesher == KARST_DUAL_CONTOURING && !sweep.block.distances.data) {
+        sweep.mesher = KARST_SURFACE_NETS; // Materials alone hold no edges to keep, only stairs.
+    }
     TRY(karst_mesh_require_scratch(&sweep.output, karst_sweep_lay_out(&sweep, NULL)));
     karst_sweep_lay_out(&sweep, sweep.output.scratch);
     for (int32_t z = -SCAN_AHEAD; z < sweep.block.dimensions[2]; z++) {

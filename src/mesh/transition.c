@@ -190,16 +190,7 @@ static uint32_t vertex_on(transition *seam, const int32_t cell[2], const uint8_t
     return index;
 }
 
-static void add_cell(transition *seam, const int32_t cell[2]) {
-    uint32_t solid = 0;
-    UNROLLED for (uint32_t corner = 0; corner < TRANSITION_CORNERS; corner++) {
-        int32_t at[3];
-        const karst_block *block = find_corner(seam, cell, corner, at);
-        solid |= (uint32_t)block_is_solid(block, at) << corner;
-    }
-    if (solid == 0 || solid == ALL_SOLID) {
-        return;
-    }
+static void add_cell(transition *seam, const int32_t cell[2], uint32_t solid) {
     uint32_t vertices[POLYHEDRON_EDGES] = {0};
     for (uint32_t edge = 0; edge < transition_cell.edge_count; edge++) {
         const uint8_t *ends = transition_cell.edges[edge];
@@ -214,6 +205,36 @@ static void add_cell(transition *seam, const int32_t cell[2]) {
         indices[i] = vertices[edges[i]];
     }
     karst_mesh_add_indices(&seam->output, indices, count);
+}
+
+// The solid corners of a cell in the column along v that starts at `first`.
+static ALWAYS_INLINE uint32_t solid_column(const transition *seam, const int32_t cell[2],
+                                           uint32_t first) {
+    uint32_t side = first < FINE_CORNERS ? 3 : 2;
+    int32_t at[3];
+    const karst_sample_array *shape = block_shape(find_corner(seam, cell, first, at));
+    const char *address = sample_address(shape, at[0], at[1], at[2]);
+    uint32_t solid = 0;
+    UNROLLED for (uint32_t k = 0; k < side; k++) {
+        solid |=
+            (uint32_t)read_solid(shape->type, address + k * shape->strides[seam->axes[ALONG_V]])
+            << (first + k * side);
+    }
+    return solid;
+}
+
+static void add_row(transition *seam, int32_t v) {
+    int32_t cell[2] = {0, v};
+    uint32_t solid = solid_column(seam, cell, 0) | solid_column(seam, cell, 9);
+    for (; cell[0] < seam->cells[ALONG_U]; cell[0]++) {
+        solid |= solid_column(seam, cell, 1) | solid_column(seam, cell, 2) |
+                 solid_column(seam, cell, 10);
+        if (solid != 0 && solid != ALL_SOLID) {
+            add_cell(seam, cell, solid);
+        }
+        // The corners of its far side, 2, 5, 8, 10 and 12, start the next cell.
+        solid = (solid & 0x124) >> 2 | (solid & 0x1400) >> 1;
+    }
 }
 
 static karst_result open_slab(transition *seam, const karst_samples *fine) {
@@ -251,9 +272,7 @@ karst_result karst_mesh_transition(const karst_samples *block, karst_face face,
     TRY(check_layers(&seam.coarse, seam.axes[INWARDS], seam.plane));
     TRY(check_layers(&seam.fine, seam.axes[INWARDS], 0));
     for (int32_t v = 0; v < seam.cells[ALONG_V]; v++) {
-        for (int32_t u = 0; u < seam.cells[ALONG_U]; u++) {
-            add_cell(&seam, (const int32_t[2]){u, v});
-        }
+        add_row(&seam, v);
     }
     return karst_mesh_close(&seam.output, mesh);
 }

@@ -82,11 +82,6 @@ static ALWAYS_INLINE bool read_solid(karst_sample_type type, const char *address
                                      : read_material(type, address) != KARST_AIR;
 }
 
-static inline bool block_is_solid(const karst_block *block, const int32_t at[3]) {
-    const karst_sample_array *shape = block_shape(block);
-    return read_solid(shape->type, sample_address(shape, at[0], at[1], at[2]));
-}
-
 static ALWAYS_INLINE karst_material block_material(const karst_block *block, int32_t x, int32_t y,
                                                    int32_t z) {
     const karst_sample_array *materials = &block->materials;
