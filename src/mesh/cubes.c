@@ -9,6 +9,7 @@ static void add_crossings(karst_sweep *sweep, int axis, int32_t z) {
     for (spot_queue edges = sweep_queue(sweep, sweep->picked, z); queue_next(&edges);) {
         karst_vertices found;
         size_t first = sweep->output.vertex_count;
+        karst_sweep_expect(sweep, edges.batch.count, 0);
         sweep->kernels->crossings(&sweep->block, &edges.batch, axis, &found);
         if (karst_sweep_add_vertices(sweep, &edges.batch, &found,
                                      sweep->vertices[edge_map(axis, z)])) {
@@ -27,6 +28,7 @@ static void add_triangles(karst_sweep *sweep, int32_t z) {
                                   sweep->picked);
     for (spot_queue cells = sweep_queue(sweep, sweep->picked, z); queue_next(&cells);) {
         uint32_t indices[16 * BATCH];
+        karst_sweep_expect(sweep, 0, 6 * cells.batch.count);
         size_t count = sweep->kernels->cell_triangles(&layer, &cells.batch, indices);
         karst_mesh_add_indices(&sweep->output, indices, count);
     }

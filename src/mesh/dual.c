@@ -58,6 +58,7 @@ static void add_cell_vertices(karst_sweep *sweep, int32_t z) {
     pick_cells(sweep);
     for (spot_queue cells = sweep_queue(sweep, sweep->picked, z); queue_next(&cells);) {
         karst_vertices found;
+        karst_sweep_expect(sweep, cells.batch.count, 0);
         if (is_contoured) {
             sweep->kernels->contour_vertices(&sweep->block, &cells.batch, tangents, &found);
         } else {
@@ -84,6 +85,7 @@ static void add_quads(karst_sweep *sweep, int axis, int32_t z) {
             continue;
         }
         uint32_t indices[8 * BATCH];
+        karst_sweep_expect(sweep, 0, 6 * edges.batch.count);
         sweep->kernels->quads(&around, &edges.batch, indices);
         karst_mesh_add_indices(output, indices, 6 * edges.batch.count);
     }

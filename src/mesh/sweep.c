@@ -6,7 +6,7 @@
 #include "mesh/output.h"
 #include "mesh/plane.h"
 
-enum { SCRATCH_ALIGNMENT = 64 };
+enum { CACHE_LINE = 64 };
 
 // Hands out scratch memory, or only adds it up if there is none.
 typedef struct dealer {
@@ -16,7 +16,7 @@ typedef struct dealer {
 
 static void *deal(dealer *scratch, size_t size) {
     size_t offset = scratch->used;
-    scratch->used += align_up(size, SCRATCH_ALIGNMENT);
+    scratch->used += align_up(size, CACHE_LINE);
     return scratch->start ? scratch->start + offset : NULL;
 }
 
@@ -82,7 +82,7 @@ size_t karst_sweep_lay_out(karst_sweep *sweep, void *scratch) {
 
     dealer memory = {scratch, 0};
     if (scratch) {
-        memory.start += align_up((uintptr_t)scratch, SCRATCH_ALIGNMENT) - (uintptr_t)scratch;
+        memory.start += align_up((uintptr_t)scratch, CACHE_LINE) - (uintptr_t)scratch;
     }
     deal_planes(sweep, &memory);
     sweep->spots = deal(&memory, (spots + BATCH) * sizeof(uint32_t));
@@ -92,7 +92,7 @@ size_t karst_sweep_lay_out(karst_sweep *sweep, void *scratch) {
     for (int map = 0; map < EDGE_MAPS && sweep->mesher == KARST_DUAL_CONTOURING; map++) {
         sweep->tangents[map] = deal(&memory, spots * sizeof(karst_tangent));
     }
-    return memory.used + SCRATCH_ALIGNMENT;
+    return memory.used + CACHE_LINE;
 }
 
 karst_result karst_sweep_scan(karst_sweep *sweep, int32_t z) {
@@ -115,6 +115,22 @@ void karst_sweep_find_crossed(const karst_sweep *sweep, int axis, int32_t z, con
         uint64_t end = axis == 0 ? plane_word_after(starts + i) : plane_word(ends + i);
         plane_set_word(crossed + i, (plane_word(starts + i) ^ end) & plane_word(among + i));
     }
+}
+
+static ALWAYS_INLINE void prefetch(const void *array, size_t first, size_t end, size_t width) {
+    for (size_t byte = first * width; array && byte < end * width; byte += CACHE_LINE) {
+        PREFETCH((const char *)array + byte);
+    }
+}
+
+void karst_sweep_expect(const karst_sweep *sweep, size_t vertices, size_t indices) {
+    const karst_mesh *mesh = &sweep->output;
+    size_t end = MIN(mesh->vertex_count + vertices, mesh->vertex_capacity);
+    prefetch(mesh->positions, mesh->vertex_count, end, 3 * sizeof(float));
+    prefetch(mesh->normals, mesh->vertex_count, end, 3 * sizeof(float));
+    end = MIN(mesh->index_count + indices, mesh->index_capacity);
+    prefetch(mesh->indices, mesh->index_count, end,
+             mesh->index_type == KARST_INDEX_UINT16 ? sizeof(uint16_t) : sizeof(uint32_t));
 }
 
 bool karst_sweep_add_vertices(karst_sweep *sweep, const karst_spots *spots,

@@ -87,6 +87,10 @@ static inline size_t cell_edge_offset(const karst_sweep *sweep, uint32_t edge) {
     return (edge_start(edge) & 1) + (edge_start(edge) >> 1 & 1) * sweep->pitch;
 }
 
+// Starts fetching the memory that about this many more vertices and indices will go to, so that the
+// wait for it overlaps the work of finding them.
+void karst_sweep_expect(const karst_sweep *sweep, size_t vertices, size_t indices);
+
 // Appends a batch to the mesh, and notes each vertex's index at its spot in `map`. Returns whether
 // the mesh still fits its buffers.
 bool karst_sweep_add_vertices(karst_sweep *sweep, const karst_spots *spots,
