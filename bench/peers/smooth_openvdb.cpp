@@ -6,9 +6,8 @@
 #include <openvdb/tools/VolumeToMesh.h>
 #include <tbb/global_control.h>
 
-static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-
 static void *create(const float *distances, int side) {
+    static const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
     auto *grid = new openvdb::FloatGrid(1);
     const openvdb::tools::Dense<float, openvdb::tools::LayoutXYZ> dense(
         {{0, 0, 0}, {side - 1, side - 1, side - 1}}, const_cast<float *>(distances));
