@@ -1,5 +1,5 @@
 // Draws packed quads straight from a buffer: six vertices a quad, with no vertex or index buffer.
-// The triangles are counter-clockwise, and are those that karst_mesh_from_quads() makes.
+// The triangles are counter-clockwise, as seen from the air.
 #version 450
 
 layout(std430, binding = 0) readonly buffer Quads {
@@ -8,6 +8,9 @@ layout(std430, binding = 0) readonly buffer Quads {
 
 layout(push_constant) uniform Block {
     mat4 clip_from_cells;
+    // Quads grow by this share of their distance, to cover the pinholes at T-junctions. Try a
+    // twentieth of a pixel: 0.1 * tan(field_of_view / 2) / height.
+    float overlap;
 };
 
 layout(location = 0) out vec2 uv; // In cells: sample the tile at fract(uv).
@@ -39,6 +42,9 @@ void main() {
     position[axis] += float(positive);
     position[(axis + 1u) % 3u] += along.x;
     position[(axis + 2u) % 3u] += along.y;
+    float growth = overlap * abs((clip_from_cells * vec4(position, 1.0)).w);
+    position[(axis + 1u) % 3u] += (corner & 1) == 0 ? -growth : growth;
+    position[(axis + 2u) % 3u] += (corner & 2) == 0 ? -growth : growth;
     gl_Position = clip_from_cells * vec4(position, 1.0);
 
     vec2 back = size - along;

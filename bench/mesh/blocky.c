@@ -83,7 +83,7 @@ static void release_block(block *filled) {
 
 static size_t mesh_block(const side *runner, block *input) {
     if (runner->peer) {
-        if (runner->method == GREEDY_PEER_AND_MASKS) {
+        if (runner->method == GREEDY_PEER_AND_MASKS && runner->peer->build_masks) {
             runner->peer->build_masks(input->peer_array, input->peer_masks);
         }
         return runner->peer->mesh(input->peer_array, input->peer_masks);
@@ -155,7 +155,7 @@ static void race(side sides[WAYS], double seconds[WAYS]) {
 static void row(const char *scene, const char *what, double value, const char *unit,
                 bench_target target) {
     char name[96];
-    snprintf(name, sizeof name, "%s, %s", scene, what);
+    (void)snprintf(name, sizeof name, "%s, %s", scene, what);
     bench_row(name, value, unit, target);
 }
 

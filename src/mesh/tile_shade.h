@@ -50,8 +50,10 @@ static ALWAYS_INLINE void keep_evenly_shaded(const sheet_view *view, int32_t v, 
     }
 }
 
-static uint32_t corner_occlusion(uint32_t side, uint32_t other_side, uint32_t diagonal) {
-    return side & other_side & 1 ? 3 : (side & 1) + (other_side & 1) + (diagonal & 1);
+// The corner between two columns of three cells, at the `end` that is 0 or 2.
+static uint32_t corner_occlusion(uint32_t middle, uint32_t beside, uint32_t end) {
+    uint32_t sides = (middle >> end & 1) + (beside >> 1 & 1);
+    return sides == 2 ? 3 : sides + (beside >> end & 1);
 }
 
 // Tabulates a quad's occlusion by the opaque cells in front of it at u + 1, u and u - 1. Each index
@@ -63,8 +65,8 @@ static void tabulate_occlusion(uint8_t table[16][16][16], int axis) {
         uint8_t edge[16]; // The two corners between the middle column and one beside it.
         for (uint32_t beside = 0; beside < 8; beside++) {
             edge[beside] = edge[beside + 8] =
-                (uint8_t)(corner_occlusion(middle, beside >> 1, beside) |
-                          corner_occlusion(middle >> 2, beside >> 1, beside >> 2) << v_step);
+                (uint8_t)(corner_occlusion(middle, beside, 0) | corner_occlusion(middle, beside, 2)
+                                                                    << v_step);
         }
         for (uint32_t right = 0; right < 16; right++) {
             uint8_t line[16];

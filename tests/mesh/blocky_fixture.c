@@ -1,6 +1,8 @@
 // Blocks for the tests of the blocky meshers, and a slow model of their faces.
 #include "blocky_fixture.h"
 
+#include "base/bits.h"
+
 static void *allocate(size_t count, size_t size) {
     void *memory = calloc(MAX(count, 1), size);
     assert_non_null(memory);
@@ -181,6 +183,7 @@ size_t count_wrong_faces(const grid *block, karst_box box, const karst_blocky_de
         area.max = moved(area.max, face / 2 + 1, karst_quad_width(quad) - 1);
         area.max = moved(area.max, face / 2 + 2, karst_quad_height(quad) - 1);
         assert_true(box_covers(box, area));
+        assert_int_equal(box_volume(box_coarsen(area, (int)lowest_bit(desc->section))), 1);
         FOR_EACH_IN_BOX (at, area) {
             wrong += covered[box_index(box, at)] >> face & 1 ||
                      quad.material != grid_get(block, at) ||
