@@ -29,19 +29,19 @@ typedef struct quad_point {
     float across, up;
 } quad_point;
 
-static open_quad unpack(karst_quad packed) {
+static ALWAYS_INLINE open_quad unpack(karst_quad packed) {
     karst_face face = karst_quad_face(packed);
     int axis = (int)face / 2;
-    open_quad quad = {.packed = packed,
-                      .face = face,
-                      .axis = axis,
-                      .width_axis = (axis + 1) % 3,
-                      .height_axis = (axis + 2) % 3,
-                      .low = {packed.x, packed.y, packed.z},
-                      .width = karst_quad_width(packed),
-                      .height = karst_quad_height(packed)};
-    quad.low[axis] += (int32_t)face % 2;
-    return quad;
+    return (open_quad){.packed = packed,
+                       .face = face,
+                       .axis = axis,
+                       .width_axis = (axis + 1) % 3,
+                       .height_axis = (axis + 2) % 3,
+                       .low = {packed.x + (face == KARST_FACE_POSITIVE_X),
+                               packed.y + (face == KARST_FACE_POSITIVE_Y),
+                               packed.z + (face == KARST_FACE_POSITIVE_Z)},
+                       .width = karst_quad_width(packed),
+                       .height = karst_quad_height(packed)};
 }
 
 static uint32_t occlusion_of(const open_quad *quad, int corner) {
@@ -65,58 +65,72 @@ static uint16_t tile_of(const karst_blocky_desc *desc, const open_quad *quad) {
                                                           : 0;
 }
 
-// Pictures stand upright on the sides. On the top their upper edge is to -z, and underneath to +z.
-static void find_uv(const karst_blocky_desc *desc, const open_quad *quad, quad_point point,
-                    float uv[2]) {
-    float back = (float)quad->width - point.across;
-    float down = (float)quad->height - point.up;
-    const float by_face[6][2] = {{point.up, back},         {down, back}, {point.up, back},
-                                 {point.up, point.across}, {back, down}, {point.across, down}};
-    uv[0] = by_face[quad->face][0];
-    uv[1] = by_face[quad->face][1];
-    if (desc->mesher == KARST_TEXTURED_FACES) {
-        int32_t column = tile_of(desc, quad) % desc->atlas_columns;
-        int32_t row = tile_of(desc, quad) / desc->atlas_columns;
-        uv[0] = ((float)column + uv[0]) / (float)desc->atlas_columns;
-        uv[1] = ((float)row + uv[1]) / (float)desc->atlas_rows;
+// By karst_face: how u and v change along the width and along the height. Pictures stand upright on
+// the sides. On the top their upper edge is to -z, and underneath to +z.
+static const quad_point uv_slopes[6][2] = {
+    {{0, 1}, {-1, 0}}, {{0, -1}, {-1, 0}}, {{0, 1}, {-1, 0}},
+    {{0, 1}, {1, 0}},  {{-1, 0}, {0, -1}}, {{1, 0}, {0, -1}},
+};
+
+static ALWAYS_INLINE void write_uvs(const karst_blocky_desc *desc, const open_quad *quad,
+                                    const quad_point *points, size_t count, float *uvs) {
+    for (size_t which = 0; which < 2; which++) {
+        quad_point slope = uv_slopes[quad->face][which];
+        float first = (float)((slope.across < 0) * quad->width + (slope.up < 0) * quad->height);
+        float tiles = 1;
+        if (desc->mesher == KARST_TEXTURED_FACES) {
+            int32_t tile = tile_of(desc, quad);
+            int32_t place = which == 0 ? tile % desc->atlas_columns : tile / desc->atlas_columns;
+            first += (float)place;
+            tiles = (float)(which == 0 ? desc->atlas_columns : desc->atlas_rows);
+        }
+        for (size_t i = 0; i < count; i++) {
+            uvs[2 * i + which] =
+                (first + slope.across * points[i].across + slope.up * points[i].up) / tiles;
+        }
     }
 }
 
-static ALWAYS_INLINE void write_vertex(const quad_expander *expander, const open_quad *quad,
-                                       quad_point point, size_t vertex) {
-    const karst_mesh *mesh = &expander->mesh;
-    const int axes[3] = {quad->axis, quad->width_axis, quad->height_axis};
-    const float offsets[3] = {0, point.across, point.up};
-    for (int i = 0; i < 3; i++) {
-        float low = (float)(expander->corner[axes[i]] + quad->low[axes[i]]);
-        mesh->positions[3 * vertex + axes[i]] = (low + offsets[i]) * expander->cell_size;
-    }
-    if (mesh->normals) {
-        mesh->normals[3 * vertex + quad->axis] = quad->face % 2 ? 1 : -1;
-        mesh->normals[3 * vertex + quad->width_axis] = 0;
-        mesh->normals[3 * vertex + quad->height_axis] = 0;
-    }
-    if (mesh->materials) {
-        mesh->materials[vertex] = quad->packed.material;
-    }
-    if (mesh->uvs) {
-        find_uv(expander->desc, quad, point, mesh->uvs + 2 * vertex);
-    }
-    if (mesh->tiles) {
-        mesh->tiles[vertex] = tile_of(expander->desc, quad);
-    }
-    if (mesh->occlusion) {
-        mesh->occlusion[vertex] = quad->packed.occlusion ? occlusion_at(quad, point) : 0;
+static ALWAYS_INLINE void write_positions(const quad_expander *expander, const open_quad *quad,
+                                          const quad_point *points, size_t count,
+                                          float *positions) {
+    float size = expander->cell_size;
+    float depth = (float)(expander->corner[quad->axis] + quad->low[quad->axis]);
+    float left = (float)(expander->corner[quad->width_axis] + quad->low[quad->width_axis]);
+    float bottom = (float)(expander->corner[quad->height_axis] + quad->low[quad->height_axis]);
+    for (size_t i = 0; i < count; i++) {
+        positions[3 * i + quad->axis] = depth * size;
+        positions[3 * i + quad->width_axis] = (left + points[i].across) * size;
+        positions[3 * i + quad->height_axis] = (bottom + points[i].up) * size;
     }
 }
 
 // Returns the index of the first.
 static ALWAYS_INLINE uint32_t add_vertices(quad_expander *expander, const open_quad *quad,
                                            const quad_point *points, size_t count) {
-    size_t first = expander->mesh.vertex_count;
-    if (mesh_add_vertices(&expander->mesh, count)) {
-        for (size_t i = 0; i < count; i++) {
-            write_vertex(expander, quad, points[i], first + i);
+    static const float normals[6][3] = {{-1, 0, 0}, {1, 0, 0},  {0, -1, 0},
+                                        {0, 1, 0},  {0, 0, -1}, {0, 0, 1}};
+    karst_mesh *mesh = &expander->mesh;
+    size_t first = mesh->vertex_count;
+    if (!mesh_add_vertices(mesh, count)) {
+        return (uint32_t)first;
+    }
+    write_positions(expander, quad, points, count, mesh->positions + 3 * first);
+    if (mesh->uvs) {
+        write_uvs(expander->desc, quad, points, count, mesh->uvs + 2 * first);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (mesh->normals) {
+            memcpy(mesh->normals + 3 * (first + i), normals[quad->face], sizeof normals[0]);
+        }
+        if (mesh->materials) {
+            mesh->materials[first + i] = quad->packed.material;
+        }
+        if (mesh->tiles) {
+            mesh->tiles[first + i] = tile_of(expander->desc, quad);
+        }
+        if (mesh->occlusion) {
+            mesh->occlusion[first + i] = quad->packed.occlusion ? occlusion_at(quad, points[i]) : 0;
         }
     }
     return (uint32_t)first;
