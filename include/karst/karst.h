@@ -13,6 +13,7 @@
 #include <karst/quads.h>
 #include <karst/save.h>
 #include <karst/stream.h>
+#include <karst/surface.h>
 #include <karst/voxel.h>
 #include <karst/world.h>
 

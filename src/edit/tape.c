@@ -1,7 +1,7 @@
 // A tape: one string of bytes for each of the latest ops.
 #include "edit/tape.h"
 
-static void release_block(karst_tape *tape, karst_block *block) {
+static void release_block(karst_tape *tape, karst_tape_block *block) {
     if (block) {
         tape->bytes -= block->capacity;
         karst_release(tape->heap, block, sizeof *block + block->capacity);
@@ -17,11 +17,11 @@ void karst_tape_release(karst_tape *tape) {
     ARRAY_RELEASE(tape->heap, &tape->blocks);
 }
 
-static karst_block *newest_block(const karst_tape *tape) {
+static karst_tape_block *newest_block(const karst_tape *tape) {
     return tape->blocks.count != 0 ? tape->blocks.items[tape->blocks.count - 1] : NULL;
 }
 
-static bool has_room(const karst_block *block, size_t size) {
+static bool has_room(const karst_tape_block *block, size_t size) {
     return block && block->capacity - block->used >= VARINT_MAX_BYTES + size;
 }
 
@@ -31,11 +31,11 @@ karst_result karst_tape_reserve(karst_tape *tape, size_t size) {
     }
     TRY(ARRAY_RESERVE(tape->heap, &tape->blocks, tape->blocks.count + 1));
     size_t capacity = MAX(tape->block_size, VARINT_MAX_BYTES + size);
-    karst_block *block = karst_allocate(tape->heap, sizeof *block + capacity);
+    karst_tape_block *block = karst_allocate(tape->heap, sizeof *block + capacity);
     if (!block) {
         return FAIL_MEMORY();
     }
-    *block = (karst_block){.capacity = capacity};
+    *block = (karst_tape_block){.capacity = capacity};
     release_block(tape, tape->spare);
     tape->spare = block;
     tape->bytes += capacity;
@@ -43,7 +43,7 @@ karst_result karst_tape_reserve(karst_tape *tape, size_t size) {
 }
 
 size_t karst_tape_add(karst_tape *tape, uint64_t sequence, const karst_bytes *string) {
-    karst_block *block = newest_block(tape);
+    karst_tape_block *block = newest_block(tape);
     if (!has_room(block, string->count)) {
         block = tape->spare;
         block->first = sequence;
@@ -58,7 +58,7 @@ size_t karst_tape_add(karst_tape *tape, uint64_t sequence, const karst_bytes *st
 }
 
 void karst_tape_trim(karst_tape *tape, size_t bytes, uint64_t sequence) {
-    karst_block **blocks = tape->blocks.items;
+    karst_tape_block **blocks = tape->blocks.items;
     size_t dropped = 0;
     while (tape->bytes > bytes && dropped + 1 < tape->blocks.count &&
            blocks[dropped]->last <= sequence) {
@@ -66,16 +66,16 @@ void karst_tape_trim(karst_tape *tape, size_t bytes, uint64_t sequence) {
     }
     if (dropped != 0) {
         tape->blocks.count -= dropped;
-        memmove(blocks, blocks + dropped, tape->blocks.count * sizeof(karst_block *));
+        memmove(blocks, blocks + dropped, tape->blocks.count * sizeof(karst_tape_block *));
     }
 }
 
-const karst_block *karst_tape_find(const karst_tape *tape, uint64_t sequence) {
+const karst_tape_block *karst_tape_find(const karst_tape *tape, uint64_t sequence) {
     size_t low = 0;
     size_t high = tape->blocks.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        const karst_block *block = tape->blocks.items[middle];
+        const karst_tape_block *block = tape->blocks.items[middle];
         if (block->last < sequence) {
             low = middle + 1;
         } else if (block->first > sequence) {

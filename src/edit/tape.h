@@ -6,19 +6,19 @@
 #include "base/bytes.h"
 
 // Bytes are added to a block, and never changed or moved.
-typedef struct karst_block {
+typedef struct karst_tape_block {
     uint64_t first, last; // The ops that it holds.
     size_t used, capacity;
     size_t saved; // The bytes that are in the file, which the tape's owner keeps count of.
     uint8_t bytes[];
-} karst_block;
+} karst_tape_block;
 
 typedef struct karst_tape {
     karst_heap *heap;
     size_t block_size;
-    ARRAY(karst_block *) blocks; // Oldest first. None is empty.
-    karst_block *spare;          // For the next string, if that does not fit the newest block.
-    size_t bytes;                // That the blocks take.
+    ARRAY(karst_tape_block *) blocks; // Oldest first. None is empty.
+    karst_tape_block *spare;          // For the next string, if that does not fit the newest block.
+    size_t bytes;                     // That the blocks take.
 } karst_tape;
 
 void karst_tape_release(karst_tape *tape);
@@ -34,7 +34,7 @@ size_t karst_tape_add(karst_tape *tape, uint64_t sequence, const karst_bytes *st
 void karst_tape_trim(karst_tape *tape, size_t bytes, uint64_t sequence);
 
 // The block that holds an op, or NULL.
-const karst_block *karst_tape_find(const karst_tape *tape, uint64_t sequence);
+const karst_tape_block *karst_tape_find(const karst_tape *tape, uint64_t sequence);
 
 // A copy of the strings of some ops in a row, from a block or from a file. Zero it to start.
 typedef struct karst_run {

@@ -7,7 +7,7 @@
 
 static karst_result gather_spans(karst_batch *work, karst_tape_kind kind) {
     const karst_tape *tape = &work->archive->tapes[kind];
-    karst_block *const *blocks = tape->blocks.items;
+    karst_tape_block *const *blocks = tape->blocks.items;
     size_t first = tape->blocks.count;
     while (first != 0 && blocks[first - 1]->saved != blocks[first - 1]->used) {
         first--;

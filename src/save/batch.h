@@ -8,7 +8,7 @@
 // The unsaved part of a block.
 typedef struct karst_span {
     karst_tape_kind tape;
-    karst_block *block;
+    karst_tape_block *block;
     size_t start, end;
     uint64_t last;
 } karst_span;

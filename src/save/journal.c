@@ -175,7 +175,8 @@ static karst_result fill_run(karst_archive *archive, karst_tape_kind tape, uint6
     karst_mutex_lock(&archive->lock);
     bool is_logged = sequence > archive->state.base;
     bool is_stored = is_logged && sequence <= archive->stored.sequence;
-    const karst_block *block = is_logged ? karst_tape_find(&archive->tapes[tape], sequence) : NULL;
+    const karst_tape_block *block =
+        is_logged ? karst_tape_find(&archive->tapes[tape], sequence) : NULL;
     uint64_t last = block ? block->last : 0;
     run->count = run->bytes.count = 0;
     karst_result result =

@@ -9,5 +9,6 @@ target_sources(karst_world PRIVATE
     origin.c
     query.c
     replay.c
+    sample.c
     stream.c
     world.c)

@@ -60,6 +60,10 @@ karst_result karst_world_claim(karst_world *world, karst_claims *claims,
     return claim_added(world, claims, count, NULL);
 }
 
+karst_result karst_world_claim_box(karst_world *world, karst_claims *claims, karst_box box) {
+    return claim_box(world, claims, box, NULL, NULL);
+}
+
 karst_result karst_world_claim_shape(karst_world *world, karst_claims *claims, const karst_op *op) {
     karst_stencil stencil;
     karst_stencil_init(&stencil, op, SIMD_NONE);

@@ -62,6 +62,9 @@ karst_result karst_world_check_region(const karst_world *world, karst_box box);
 karst_result karst_world_claim(karst_world *world, karst_claims *claims,
                                const karst_chunk_key *keys, size_t count);
 
+// The same for the chunks of a box.
+karst_result karst_world_claim_box(karst_world *world, karst_claims *claims, karst_box box);
+
 // The same for the chunks that a sphere, box or capsule touches.
 karst_result karst_world_claim_shape(karst_world *world, karst_claims *claims, const karst_op *op);
 

@@ -1,0 +1,2 @@
+target_sources(karst_world PRIVATE
+    cells.c)
