@@ -8,7 +8,7 @@
 
 #include <karst/stream.h>
 
-enum { MAX_PASSES = 16 };
+enum { MAX_PASSES = 24 };
 
 typedef struct view_options {
     const char *device; // Part of its name, or NULL.

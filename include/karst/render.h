@@ -11,6 +11,7 @@
 #include <karst/world.h>
 
 #define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
+#define KARST_MAX_VIEWS 4
 #define KARST_MIN_RENDER_SCALE 0.0625F
 #define KARST_MAX_MIRROR_RADIUS 63
 #define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31)
@@ -110,6 +111,8 @@ typedef struct karst_frame_desc {
     float daylight;
     // Mirrors all that is loaded before drawing, however long that takes. For offline pictures.
     bool wait_until_current;
+    // Forgets all earlier frames, as after a cut. The picture then depends on this frame alone.
+    bool restart;
     // Presents at the display's rate. True by default. A change rebuilds the swapchain.
     bool vsync;
     // The scene is traced at this share of the width and the height, and scaled up. From
@@ -154,7 +157,11 @@ KARST_API karst_result karst_renderer_wait(karst_renderer *renderer);
 KARST_API karst_result karst_renderer_read_colour(karst_renderer *renderer, uint8_t *rgba,
                                                   size_t pixels);
 
-// Below a render scale of 1, the next three give each pixel the ray that was traced nearest to it.
+// Below a render scale of 1, the next four give each pixel the ray that was traced nearest to it.
+
+// Three floats a pixel: linear red, green and blue, before anti-aliasing, bloom and exposure.
+KARST_API karst_result karst_renderer_read_radiance(karst_renderer *renderer, float *rgb,
+                                                    size_t pixels);
 
 // The distance along each pixel centre's ray, in voxels: 0 if the eye is in a solid voxel, and
 // positive infinity where the ray met nothing.

@@ -65,6 +65,7 @@ static karst_result build(karst_gpu *gpu, gpu_memory memory, uint64_t size,
     };
     if (memory == MEMORY_DEVICE) {
         info.usage |= VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                      VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
                       VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     }
     TRY_VULKAN(gpu->vk.vkCreateBuffer(gpu->device, &info, NULL, &buffer->handle), "create it");
@@ -114,4 +115,43 @@ void karst_gpu_buffer_destroy(karst_gpu *gpu, karst_gpu_buffer *buffer) {
 
 uint64_t karst_gpu_address(const karst_gpu_buffer *buffer) {
     return buffer->address;
+}
+
+static void drop_room(karst_gpu *gpu, karst_gpu_buffer *buffer) {
+    karst_gpu_buffer **link = &gpu->rooms;
+    while (*link != buffer) {
+        link = &(*link)->next;
+    }
+    *link = buffer->next;
+    karst_gpu_buffer_destroy(gpu, buffer);
+}
+
+// A room that grows gets an eighth more than is asked, so that resizing a window rarely waits.
+karst_result karst_gpu_provide(karst_gpu *gpu, gpu_room *room, uint64_t bytes,
+                               const char *purpose) {
+    if (bytes <= room->bytes) {
+        return KARST_OK;
+    }
+    if (room->buffer) {
+        TRY(karst_gpu_submit(gpu)); // What is recorded may still use it.
+        drop_room(gpu, room->buffer);
+        *room = (gpu_room){0};
+        bytes += bytes / 8;
+    }
+    bytes = (bytes + 3) & ~(uint64_t)3;
+    TRY(karst_gpu_begin(gpu));
+    TRY(karst_gpu_buffer_create(gpu, bytes, purpose, &room->buffer));
+    room->buffer->next = gpu->rooms;
+    gpu->rooms = room->buffer;
+    room->address = room->buffer->address;
+    room->bytes = bytes;
+    karst_gpu_clear(gpu, room->buffer, 0, bytes);
+    karst_gpu_barrier(gpu);
+    return KARST_OK;
+}
+
+void karst_gpu_rooms_release(karst_gpu *gpu) {
+    while (gpu->rooms) {
+        drop_room(gpu, gpu->rooms);
+    }
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { STAGING_ALIGNMENT = 4 };
+enum { STAGING_ALIGNMENT = 4, UPLOAD_PIECE = GPU_STAGING_BYTES / 4 };
 
 karst_result karst_gpu_semaphore_create(karst_gpu *gpu, VkSemaphore *semaphore) {
     VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
@@ -93,6 +93,7 @@ static VkResult retire(karst_gpu *gpu, gpu_batch *batch, uint64_t nanoseconds) {
         return VK_SUCCESS;
     }
     gpu->tick_count = batch->marks;
+    memcpy(gpu->labels, batch->labels, sizeof gpu->labels);
     return gpu->vk.vkGetQueryPoolResults(gpu->device, batch->timestamps, 0, batch->marks,
                                          sizeof gpu->ticks, gpu->ticks, sizeof gpu->ticks[0],
                                          VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
@@ -130,6 +131,7 @@ karst_result karst_gpu_begin(karst_gpu *gpu) {
     gpu->vk.vkCmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0,
                                     1, &gpu->set, 0, NULL);
     karst_gpu_barrier(gpu);
+    karst_gpu_mark(gpu, 0); // The first mark ends no span.
     return KARST_OK;
 }
 
@@ -200,10 +202,20 @@ karst_result karst_gpu_upload(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t
     return KARST_OK;
 }
 
+karst_result karst_gpu_write(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset,
+                             const void *bytes, size_t size) {
+    for (size_t done = 0; done < size; done += UPLOAD_PIECE) {
+        size_t piece = MIN(size - done, UPLOAD_PIECE);
+        void *staged = NULL;
+        TRY(karst_gpu_upload(gpu, buffer, offset + done, piece, &staged));
+        memcpy(staged, (const uint8_t *)bytes + done, piece);
+    }
+    return KARST_OK;
+}
+
 karst_result karst_gpu_set_constants(karst_gpu *gpu, const void *constants, size_t size) {
-    void *bytes = NULL;
-    TRY(karst_gpu_upload(gpu, gpu->constants, 0, size, &bytes));
-    memcpy(bytes, constants, size);
+    TRY(karst_gpu_write(gpu, gpu->constants, 0, constants, size));
+    karst_gpu_barrier(gpu);
     return KARST_OK;
 }
 
@@ -219,39 +231,38 @@ static void wait_between(karst_gpu *gpu, VkPipelineStageFlags stages, VkAccessFl
     };
     gpu->vk.vkCmdPipelineBarrier(karst_gpu_commands(gpu),
                                  VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT |
-                                     VK_PIPELINE_STAGE_TRANSFER_BIT,
+                                     VK_PIPELINE_STAGE_TRANSFER_BIT |
+                                     VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
                                  stages, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
 void karst_gpu_barrier(karst_gpu *gpu) {
-    wait_between(gpu, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
-                 VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_READ_BIT |
-                     VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
-                     VK_ACCESS_TRANSFER_WRITE_BIT);
+    wait_between(gpu,
+                 VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT |
+                     VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+                 VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT |
+                     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                     VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
 }
 
-void karst_gpu_dispatch(karst_gpu *gpu, const karst_gpu_program *program, uint32_t x, uint32_t y) {
-    VkCommandBuffer commands = karst_gpu_commands(gpu);
-    gpu->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, program->pipeline);
-    gpu->vk.vkCmdDispatch(commands, x, y, 1);
-    karst_gpu_barrier(gpu);
-}
-
-void karst_gpu_mark(karst_gpu *gpu) {
+void karst_gpu_mark(karst_gpu *gpu, uint32_t label) {
     gpu_batch *batch = &gpu->batches[gpu->current];
     if (gpu->timestamp_mask != 0 && batch->marks < GPU_MAX_MARKS) {
+        batch->labels[batch->marks] = label;
         gpu->vk.vkCmdWriteTimestamp(karst_gpu_commands(gpu), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
                                     batch->timestamps, batch->marks++);
     }
 }
 
-double karst_gpu_span_ms(karst_gpu *gpu, uint32_t from_last) {
+double karst_gpu_span_ms(karst_gpu *gpu, uint32_t label) {
     retire_all(gpu, 0); // A failure comes up again at the next wait.
-    if (from_last + 2 > gpu->tick_count) {
-        return 0;
+    uint64_t ticks = 0;
+    for (uint32_t i = 1; i < gpu->tick_count; i++) {
+        if (gpu->labels[i] == label) {
+            ticks += (gpu->ticks[i] - gpu->ticks[i - 1]) & gpu->timestamp_mask;
+        }
     }
-    const uint64_t *end = &gpu->ticks[gpu->tick_count - 1 - from_last];
-    return (double)((end[0] - end[-1]) & gpu->timestamp_mask) * gpu->tick_ms;
+    return (double)ticks * gpu->tick_ms;
 }
 
 karst_result karst_gpu_read(karst_gpu *gpu, const karst_gpu_buffer *buffer, uint64_t offset,

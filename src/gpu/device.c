@@ -80,6 +80,7 @@ void karst_gpu_destroy(karst_gpu *gpu) {
         karst_gpu_image_release(gpu, &gpu->display.picture);
         karst_gpu_image_release(gpu, &gpu->host.colour);
         karst_gpu_image_release(gpu, &gpu->host.depth);
+        karst_gpu_rooms_release(gpu);
         karst_gpu_batches_release(gpu);
         karst_gpu_layout_release(gpu);
     }

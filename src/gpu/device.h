@@ -12,12 +12,16 @@ struct karst_gpu_buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
     uint64_t address;
-    uint8_t *mapped; // Unless it is on the device.
+    uint8_t *mapped;        // Unless it is on the device.
+    karst_gpu_buffer *next; // In the list of rooms.
 };
 
-struct karst_gpu_program {
+typedef struct gpu_program {
+    const uint32_t *words;
+    uint32_t constants[GPU_SPECIALISATIONS];
     VkPipeline pipeline;
-};
+    struct gpu_program *next;
+} gpu_program;
 
 typedef struct gpu_batch {
     VkCommandPool pool;
@@ -27,6 +31,7 @@ typedef struct gpu_batch {
     karst_gpu_buffer *staging;
     size_t staged;
     uint32_t marks;
+    uint32_t labels[GPU_MAX_MARKS];
     bool running;
     // A batch that shows a frame waits for `acquired` at this stage, and signals `filled`. Its
     // fence proves that `acquired` is free again.
@@ -61,6 +66,8 @@ struct karst_gpu {
     VkDescriptorPool set_pool;
     VkDescriptorSet set;
     VkPipelineLayout layout;
+    gpu_program *programs;
+    karst_gpu_buffer *rooms;
 
     gpu_batch batches[GPU_BATCHES];
     uint32_t current; // The batch that is open, or else the oldest.
@@ -71,6 +78,7 @@ struct karst_gpu {
     uint32_t copy_count;
     karst_gpu_buffer *readback;
     uint64_t ticks[GPU_MAX_MARKS];
+    uint32_t labels[GPU_MAX_MARKS];
     uint32_t tick_count;
 };
 
@@ -96,6 +104,7 @@ karst_result karst_gpu_layout_init(karst_gpu *gpu);
 void karst_gpu_layout_release(karst_gpu *gpu);
 karst_result karst_gpu_batches_init(karst_gpu *gpu);
 void karst_gpu_batches_release(karst_gpu *gpu);
+void karst_gpu_rooms_release(karst_gpu *gpu);
 
 // Fails once the validation layer has complained.
 karst_result karst_gpu_check_validation(karst_gpu *gpu);

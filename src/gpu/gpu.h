@@ -1,7 +1,8 @@
 // The thin layer over Vulkan: a device, buffers, compute programs and one stream of commands.
 //
 // Shaders reach buffers by their device addresses, so no limit on a storage binding applies, and
-// the only binding is a block of constants at set 0, binding 0. One thread at a time.
+// the only binding is a block of constants at set 0, binding 0. A dispatch's own arguments are push
+// constants. One thread at a time.
 #ifndef KARST_GPU_GPU_H
 #define KARST_GPU_GPU_H
 
@@ -12,13 +13,14 @@
 enum {
     GPU_STAGING_BYTES = 4 << 20, // What one batch of commands can upload.
     GPU_CONSTANTS_BYTES = 4096,
-    GPU_MAX_MARKS = 16,
+    GPU_ARGUMENT_BYTES = 128,
+    GPU_SPECIALISATIONS = 8,
+    GPU_MAX_MARKS = 128,
     GPU_NAME_SIZE = 256,
 };
 
 typedef struct karst_gpu karst_gpu;
 typedef struct karst_gpu_buffer karst_gpu_buffer;
-typedef struct karst_gpu_program karst_gpu_program;
 
 typedef struct karst_gpu_info {
     char name[GPU_NAME_SIZE];
@@ -38,7 +40,7 @@ typedef struct karst_gpu_desc {
 
 karst_result karst_gpu_create(karst_heap *heap, karst_gpu_desc desc, karst_gpu **gpu);
 
-// Its buffers and programs must have been destroyed. NULL is allowed.
+// Buffers from karst_gpu_buffer_create() must have been destroyed. NULL is allowed.
 void karst_gpu_destroy(karst_gpu *gpu);
 
 const karst_gpu_info *karst_gpu_describe(const karst_gpu *gpu);
@@ -53,16 +55,6 @@ void karst_gpu_buffer_destroy(karst_gpu *gpu, karst_gpu_buffer *buffer);
 
 // For a shader's buffer_reference.
 uint64_t karst_gpu_address(const karst_gpu_buffer *buffer);
-
-typedef struct karst_shader {
-    const uint32_t *words; // SPIR-V.
-    size_t bytes;
-} karst_shader;
-
-// `variant` is the value of specialisation constant 0.
-karst_result karst_gpu_program_create(karst_gpu *gpu, karst_shader shader, uint32_t variant,
-                                      karst_gpu_program **program);
-void karst_gpu_program_destroy(karst_gpu *gpu, karst_gpu_program *program);
 
 // Commands, which are recorded between karst_gpu_begin() and karst_gpu_submit()
 // --------------------
@@ -82,10 +74,24 @@ karst_result karst_gpu_wait(karst_gpu *gpu);
 karst_result karst_gpu_upload(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset,
                               size_t size, void **bytes);
 
+// Uploads any number of bytes, in pieces.
+karst_result karst_gpu_write(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset,
+                             const void *bytes, size_t size);
+
+// A buffer that grows when it is asked to, and is destroyed with the device. Zero it to start.
+typedef struct gpu_room {
+    karst_gpu_buffer *buffer;
+    uint64_t address;
+    uint64_t bytes;
+} gpu_room;
+
+// Gives a room at least this size. Growing it waits for the GPU, and leaves it all zeros.
+karst_result karst_gpu_provide(karst_gpu *gpu, gpu_room *room, uint64_t bytes, const char *purpose);
+
 // The bytes that can still be uploaded in this batch.
 size_t karst_gpu_upload_room(const karst_gpu *gpu);
 
-// Uploads the block of constants that every program sees.
+// Uploads the block of constants that every later program sees, and then a barrier.
 karst_result karst_gpu_set_constants(karst_gpu *gpu, const void *constants, size_t size);
 
 // Zeroes a range whose ends are multiples of 4.
@@ -94,15 +100,33 @@ void karst_gpu_clear(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, 
 // Makes later commands wait for earlier ones, and see what they wrote. Each batch starts with one.
 void karst_gpu_barrier(karst_gpu *gpu);
 
-// Runs x × y workgroups, and then a barrier.
-void karst_gpu_dispatch(karst_gpu *gpu, const karst_gpu_program *program, uint32_t x, uint32_t y);
+// One run of a compute program.
+typedef struct gpu_dispatch {
+    const uint32_t *words; // SPIR-V, which outlives the device.
+    size_t bytes;
+    uint32_t constants[GPU_SPECIALISATIONS]; // The values of the specialisation constants, by id.
+    const void *arguments;
+    size_t argument_bytes;
+    uint32_t groups[3];               // A y or z of 0 counts as 1.
+    const karst_gpu_buffer *indirect; // If set, it holds the three counts instead.
+    uint64_t indirect_offset;
+    bool overlaps; // The next command need not wait for this one.
+} gpu_dispatch;
 
-// Notes the time at which the commands so far are done. Spans lie between one mark and the next.
-void karst_gpu_mark(karst_gpu *gpu);
+// These fill a gpu_dispatch's code, from an embedded shader, and its arguments, from a struct.
+#define SHADER(name) .words = karst_##name##_words, .bytes = sizeof karst_##name##_words
+#define ARGUMENTS(value) .arguments = &(value), .argument_bytes = sizeof(value)
 
-// The span that ends a number of marks before the last, in milliseconds, in the newest finished
-// batch that had marks; 0 if there is none. It does not wait.
-double karst_gpu_span_ms(karst_gpu *gpu, uint32_t from_last);
+// Records a dispatch, and then a barrier. A program is compiled when it is first run with a set of
+// constants, and lasts as long as the device.
+karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch);
+
+// Ends a span of time, which began at the mark before or at the start of the batch.
+void karst_gpu_mark(karst_gpu *gpu, uint32_t label);
+
+// The sum of the spans with a label, in milliseconds, in the newest finished batch that had marks.
+// It does not wait.
+double karst_gpu_span_ms(karst_gpu *gpu, uint32_t label);
 
 // Records the way of a buffer of sRGB pixels to the surface, as a batch's last work. A window that
 // is minimised, hidden or changing may miss the frame, which is no failure.

@@ -1,6 +1,8 @@
 // Compute programs, and the one layout that they share.
 #include "gpu/device.h"
 
+#include <string.h>
+
 static karst_result create_layouts(karst_gpu *gpu) {
     VkDescriptorSetLayoutBinding binding = {
         .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
@@ -14,10 +16,13 @@ static karst_result create_layouts(karst_gpu *gpu) {
     };
     TRY_VULKAN(gpu->vk.vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &gpu->set_layout),
                "create a descriptor layout");
+    VkPushConstantRange arguments = {VK_SHADER_STAGE_COMPUTE_BIT, 0, GPU_ARGUMENT_BYTES};
     VkPipelineLayoutCreateInfo pipeline = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .setLayoutCount = 1,
         .pSetLayouts = &gpu->set_layout,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &arguments,
     };
     return karst_gpu_check(
         gpu->vk.vkCreatePipelineLayout(gpu->device, &pipeline, NULL, &gpu->layout),
@@ -61,26 +66,36 @@ karst_result karst_gpu_layout_init(karst_gpu *gpu) {
 }
 
 void karst_gpu_layout_release(karst_gpu *gpu) {
+    while (gpu->programs) {
+        gpu_program *program = gpu->programs;
+        gpu->programs = program->next;
+        gpu->vk.vkDestroyPipeline(gpu->device, program->pipeline, NULL);
+        karst_release(gpu->heap, program, sizeof *program);
+    }
     gpu->vk.vkDestroyDescriptorPool(gpu->device, gpu->set_pool, NULL);
     gpu->vk.vkDestroyPipelineLayout(gpu->device, gpu->layout, NULL);
     gpu->vk.vkDestroyDescriptorSetLayout(gpu->device, gpu->set_layout, NULL);
     karst_gpu_buffer_destroy(gpu, gpu->constants);
 }
 
-static VkResult create_pipeline(karst_gpu *gpu, karst_shader shader, uint32_t variant,
+static VkResult create_pipeline(karst_gpu *gpu, const gpu_dispatch *dispatch,
                                 VkPipeline *pipeline) {
     VkShaderModuleCreateInfo code = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = shader.bytes,
-        .pCode = shader.words,
+        .codeSize = dispatch->bytes,
+        .pCode = dispatch->words,
     };
     VkShaderModule module = VK_NULL_HANDLE;
     VkResult result = gpu->vk.vkCreateShaderModule(gpu->device, &code, NULL, &module);
     if (result != VK_SUCCESS) {
         return result;
     }
-    VkSpecializationMapEntry entry = {.size = sizeof variant};
-    VkSpecializationInfo specialisation = {1, &entry, sizeof variant, &variant};
+    VkSpecializationMapEntry entries[GPU_SPECIALISATIONS];
+    for (uint32_t id = 0; id < GPU_SPECIALISATIONS; id++) {
+        entries[id] = (VkSpecializationMapEntry){id, id * (uint32_t)sizeof id, sizeof id};
+    }
+    VkSpecializationInfo specialisation = {GPU_SPECIALISATIONS, entries, sizeof dispatch->constants,
+                                           dispatch->constants};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -96,26 +111,48 @@ static VkResult create_pipeline(karst_gpu *gpu, karst_shader shader, uint32_t va
     return result;
 }
 
-karst_result karst_gpu_program_create(karst_gpu *gpu, karst_shader shader, uint32_t variant,
-                                      karst_gpu_program **program) {
-    karst_gpu_program *made = karst_allocate_zeroed(gpu->heap, sizeof *made);
+static karst_result find_pipeline(karst_gpu *gpu, const gpu_dispatch *dispatch,
+                                  VkPipeline *pipeline) {
+    for (const gpu_program *known = gpu->programs; known; known = known->next) {
+        if (known->words == dispatch->words &&
+            memcmp(known->constants, dispatch->constants, sizeof known->constants) == 0) {
+            *pipeline = known->pipeline;
+            return KARST_OK;
+        }
+    }
+    TRY_VULKAN(create_pipeline(gpu, dispatch, pipeline), "compile a shader");
+    gpu_program *made = karst_allocate(gpu->heap, sizeof *made);
     if (!made) {
+        gpu->vk.vkDestroyPipeline(gpu->device, *pipeline, NULL);
         return FAIL_MEMORY();
     }
-    VkResult result = create_pipeline(gpu, shader, variant, &made->pipeline);
-    if (result != VK_SUCCESS) {
-        karst_gpu_program_destroy(gpu, made);
-        return karst_gpu_check(result, "compile a shader");
-    }
-    *program = made;
+    *made = (gpu_program){.words = dispatch->words, .pipeline = *pipeline, .next = gpu->programs};
+    memcpy(made->constants, dispatch->constants, sizeof made->constants);
+    gpu->programs = made;
     return KARST_OK;
 }
 
-void karst_gpu_program_destroy(karst_gpu *gpu, karst_gpu_program *program) {
-    if (!program) {
-        return;
+karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch) {
+    if (!dispatch->indirect && dispatch->groups[0] == 0) {
+        return KARST_OK;
     }
-    karst_gpu_idle(gpu);
-    gpu->vk.vkDestroyPipeline(gpu->device, program->pipeline, NULL);
-    karst_release(gpu->heap, program, sizeof *program);
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    TRY(find_pipeline(gpu, dispatch, &pipeline));
+    VkCommandBuffer commands = karst_gpu_commands(gpu);
+    gpu->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    if (dispatch->argument_bytes > 0) {
+        gpu->vk.vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                   (uint32_t)dispatch->argument_bytes, dispatch->arguments);
+    }
+    if (dispatch->indirect) {
+        gpu->vk.vkCmdDispatchIndirect(commands, dispatch->indirect->handle,
+                                      dispatch->indirect_offset);
+    } else {
+        gpu->vk.vkCmdDispatch(commands, dispatch->groups[0], MAX(dispatch->groups[1], 1),
+                              MAX(dispatch->groups[2], 1));
+    }
+    if (!dispatch->overlaps) {
+        karst_gpu_barrier(gpu);
+    }
+    return KARST_OK;
 }

@@ -3,24 +3,30 @@ find_program(KARST_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}
 # Each shader becomes a header that holds its SPIR-V as the array karst_<name>_words.
 set(embedded ${PROJECT_BINARY_DIR}/generated/shaders)
 file(MAKE_DIRECTORY ${embedded})
-set(included shared.h ../voxel/layout.h
-    shaders/blend.glsl shaders/frame.glsl shaders/march.glsl shaders/mirror.glsl shaders/texel.glsl)
+file(GLOB included CONFIGURE_DEPENDS shaders/*.glsl *shared.h ../voxel/layout.h)
+file(GLOB programs CONFIGURE_DEPENDS shaders/*.comp)
 set(headers)
-foreach(shader beam brush depth hit overlay scale shade sky)
-    add_custom_command(OUTPUT ${embedded}/${shader}_comp.h
-        DEPENDS shaders/${shader}.comp ${included} VERBATIM
+foreach(program ${programs})
+    cmake_path(GET program STEM shader)
+    add_custom_command(OUTPUT ${embedded}/${shader}_comp.h DEPENDS ${program} ${included} VERBATIM
         COMMAND ${KARST_GLSLANG} --quiet --target-env vulkan1.2 -I${PROJECT_SOURCE_DIR}/src
-            --vn karst_${shader}_words -o ${embedded}/${shader}_comp.h
-            ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${shader}.comp)
+            --vn karst_${shader}_words -o ${embedded}/${shader}_comp.h ${program})
     list(APPEND headers ${embedded}/${shader}_comp.h)
 endforeach()
 add_custom_target(karst_shaders DEPENDS ${headers})
 add_dependencies(karst_render karst_shaders)
 add_dependencies(karst_generated karst_shaders)
 
+# The mirror.
+target_sources(karst_render PRIVATE backlog.c mirror.c nodes.c pool.c upload.c window.c)
+# Primary visibility.
+target_sources(karst_render PRIVATE visibility.c)
+# Lighting.
+target_sources(karst_render PRIVATE lighting.c)
+# The frame, and its way from radiance to the screen.
 target_sources(karst_render PRIVATE
-    backlog.c bins.c brush.c compose.c deliver.c font.c frame.c mirror.c nodes.c overlay.c
-    passes.c pool.c readback.c renderer.c upload.c window.c)
+    bins.c brush.c compose.c deliver.c font.c frame.c options.c overlay.c passes.c readback.c
+    renderer.c view.c)
 target_include_directories(karst_render SYSTEM PRIVATE ${embedded})
 if(UNIX)
     target_link_libraries(karst_render PRIVATE m)

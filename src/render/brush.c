@@ -3,9 +3,10 @@
 
 #include "base/error.h"
 #include "edit/op.h"
-#include "render/frame.h"
-#include "render/view.h"
+#include "render/projection.h"
+#include "render/renderer.h"
 
+#include <brush_comp.h>
 #include <math.h>
 
 enum { FARTHEST = 1 << 20 }; // Voxels from the eye, well within frame space.
@@ -21,25 +22,19 @@ karst_result karst_brush_read(const karst_op *theirs, karst_op *brush) {
     return KARST_OK;
 }
 
-static vec3 voxels_between(karst_point from, karst_point to) {
-    return (vec3){(float)(to.x - from.x) / KARST_FIXED_ONE,
-                  (float)(to.y - from.y) / KARST_FIXED_ONE,
-                  (float)(to.z - from.z) / KARST_FIXED_ONE};
-}
-
 static uint32_t pixel_at(float clip, uint32_t size, float margin) {
     return (uint32_t)fminf(fmaxf((clip + 1) / 2 * (float)size + margin, 0), (float)size);
 }
 
 // Finds the pixels that a box can cover: all of them if it crosses the eye's plane.
-static void find_pixels(frame_constants *frame, karst_box box, karst_point eye) {
-    clip_rows rows = clip_rows_of(frame);
+static void find_pixels(brush_arguments *brush, const render_view *view, karst_box box) {
+    clip_rows rows = clip_rows_of(&view->frame);
     float left = INFINITY, right = -INFINITY, top = INFINITY, bottom = -INFINITY;
     int behind = 0;
     for (int corner = 0; corner < 8; corner++) {
-        vec3 at = voxels_between(eye, karst_voxel_corner(corner & 1 ? box.max.x : box.min.x,
-                                                         corner & 2 ? box.max.y : box.min.y,
-                                                         corner & 4 ? box.max.z : box.min.z));
+        vec3 at = voxels_between(view->eye, karst_voxel_corner(corner & 1 ? box.max.x : box.min.x,
+                                                               corner & 2 ? box.max.y : box.min.y,
+                                                               corner & 4 ? box.max.z : box.min.z));
         float w = vec3_dot(rows.w, at);
         if (w < 1e-3F) {
             behind++;
@@ -55,25 +50,27 @@ static void find_pixels(frame_constants *frame, karst_box box, karst_point eye) 
         left = top = -1;
         right = bottom = 1;
     }
-    frame->brush.left = pixel_at(left, frame->width, -1);
-    frame->brush.right = pixel_at(right, frame->width, 2);
-    frame->brush.top = pixel_at(top, frame->height, -1);
-    frame->brush.bottom = pixel_at(bottom, frame->height, 2);
+    brush->left = pixel_at(left, brush->target.width, -1);
+    brush->right = pixel_at(right, brush->target.width, 2);
+    brush->top = pixel_at(top, brush->target.height, -1);
+    brush->bottom = pixel_at(bottom, brush->target.height, 2);
 }
 
-karst_result karst_brush_place(const karst_frame_desc *desc, frame_constants *frame) {
+karst_result karst_brush_record(karst_renderer *renderer, const render_view *view, canvas target) {
+    const karst_frame_desc *desc = &renderer->desc;
     if (!desc->brush) {
         return KARST_OK;
     }
     karst_op op;
     TRY(karst_brush_read(desc->brush, &op));
     karst_box box = karst_op_bounds(&op);
-    karst_int3 eye = camera_voxel(&desc->camera);
+    karst_int3 eye = int3_add(view->frame.origin, view->frame.eye_voxel);
     karst_box in_range = box_cube(int3_add(eye, int3_splat(-FARTHEST)), 2 * FARTHEST);
     if (box_is_empty(box) || !box_covers(in_range, box)) {
         return KARST_OK;
     }
-    frame->brush = (brush_constants){
+    brush_arguments brush = {
+        .target = target,
         .low = int3_subtract(box.min, eye),
         .size = int3_subtract(box.max, box.min),
         .start = voxels_between(karst_voxel_centre(box.min.x, box.min.y, box.min.z), op.a),
@@ -84,6 +81,11 @@ karst_result karst_brush_place(const karst_frame_desc *desc, frame_constants *fr
         .colour = shader_colour(desc->brush_colour),
         .fills = op.mode == KARST_FILL || op.mode == KARST_REPLACE,
     };
-    find_pixels(frame, box, desc->camera.eye);
-    return KARST_OK;
+    find_pixels(&brush, view, box);
+    if (brush.left >= brush.right || brush.top >= brush.bottom) {
+        return KARST_OK;
+    }
+    return karst_gpu_run(renderer->gpu, &(gpu_dispatch){SHADER(brush), ARGUMENTS(brush),
+                                                        OVER_PIXELS(brush.right - brush.left,
+                                                                    brush.bottom - brush.top)});
 }

@@ -1,78 +1,91 @@
-// From the traced scene to the finished frame: the brush, scaling up and the overlay.
-#include "render/compose.h"
-
+// From radiance to the finished frame: tone mapping, the brush, scaling up and the overlay.
 #include "base/error.h"
 #include "render/brush.h"
+#include "render/renderer.h"
 
-#include <string.h>
+#include <overlay_comp.h>
+#include <scale_comp.h>
+#include <tone_comp.h>
 
-enum { UPLOAD_PIECE = GPU_STAGING_BYTES / 4, GROUPS_ACROSS = 1024, LEAST_OVERLAY_BYTES = 1 << 20 };
+enum { GROUPS_ACROSS = 1024, LEAST_OVERLAY_BYTES = 1 << 20 };
 
 static bool is_scaled(const frame_constants *frame) {
-    return frame->width != frame->result.width || frame->height != frame->result.height;
+    return frame->width != frame->full_width || frame->height != frame->full_height;
 }
 
-static karst_result upload(karst_renderer *renderer, size_t offset, const void *bytes,
-                           size_t size) {
-    for (size_t done = 0; done < size; done += UPLOAD_PIECE) {
-        size_t piece = MIN(size - done, UPLOAD_PIECE);
-        void *staged = NULL;
-        TRY(karst_gpu_upload(renderer->gpu, renderer->passes.images[IMAGE_OVERLAY], offset + done,
-                             piece, &staged));
-        memcpy(staged, (const uint8_t *)bytes + done, piece);
-    }
-    return KARST_OK;
+canvas karst_view_canvas(const karst_renderer *renderer, const render_view *view,
+                         const gpu_room *image) {
+    uint64_t first = (uint64_t)view->top * renderer->desc.width + view->left;
+    return (canvas){.first = image->address + first * sizeof(uint32_t),
+                    .width = view->frame.full_width,
+                    .height = view->frame.full_height,
+                    .stride = renderer->desc.width};
 }
 
-static karst_result upload_overlay(karst_renderer *renderer, const karst_overlay *overlay) {
-    result_constants *result = &renderer->frame.result;
-    const karst_bins *bins = &renderer->bins;
-    size_t item_bytes = overlay->count * sizeof *overlay->items;
-    size_t bin_bytes = bins->words.count * sizeof *bins->words.items;
-    TRY(karst_passes_provide(&renderer->passes, renderer->gpu, IMAGE_OVERLAY,
-                             MAX(item_bytes + bin_bytes, LEAST_OVERLAY_BYTES), &result->items));
-    result->bins = result->items + item_bytes;
-    result->bin_count = bins->count;
-    TRY(upload(renderer, 0, overlay->items, item_bytes));
-    return upload(renderer, item_bytes, bins->words.items, bin_bytes);
+static size_t item_bytes(const karst_overlay *overlay) {
+    return overlay->count * sizeof *overlay->items;
 }
 
-karst_result karst_compose_prepare(karst_renderer *renderer, const karst_frame_desc *desc) {
-    frame_constants *frame = &renderer->frame;
-    uint64_t bytes = (uint64_t)desc->width * desc->height * sizeof(uint32_t);
-    // At full scale the overlay is drawn straight on the traced colours.
-    TRY(karst_passes_provide(&renderer->passes, renderer->gpu,
-                             is_scaled(frame) ? IMAGE_SCALED : IMAGE_COLOURS, bytes,
-                             &frame->result.colours));
-    if (renderer->bins.count > 0) {
-        TRY(upload_overlay(renderer, desc->overlay));
-    }
-    return karst_brush_place(desc, frame);
+static karst_result upload_overlay(karst_gpu *gpu, compose_shared *compose,
+                                   const karst_overlay *overlay) {
+    size_t bin_bytes = compose->bins.words.count * sizeof *compose->bins.words.items;
+    TRY(karst_gpu_provide(gpu, &compose->overlay,
+                          MAX(item_bytes(overlay) + bin_bytes, LEAST_OVERLAY_BYTES),
+                          "the overlay"));
+    TRY(karst_gpu_write(gpu, compose->overlay.buffer, 0, overlay->items, item_bytes(overlay)));
+    return karst_gpu_write(gpu, compose->overlay.buffer, item_bytes(overlay),
+                           compose->bins.words.items, bin_bytes);
 }
 
-karst_result karst_compose_record(karst_renderer *renderer) {
-    karst_passes *passes = &renderer->passes;
+karst_result karst_compose_prepare(karst_renderer *renderer) {
+    compose_shared *compose = &renderer->compose;
+    TRY(karst_gpu_provide(renderer->gpu, &compose->colours,
+                          frame_pixels(renderer) * sizeof(uint32_t), "the picture"));
+    return compose->bins.count > 0 ? upload_overlay(renderer->gpu, compose, renderer->desc.overlay)
+                                   : KARST_OK;
+}
+
+karst_result karst_compose_record(karst_renderer *renderer, render_view *view) {
     karst_gpu *gpu = renderer->gpu;
-    const frame_constants *frame = &renderer->frame;
-    const brush_constants *brush = &frame->brush;
-    if (brush->left < brush->right && brush->top < brush->bottom) {
-        TRY(karst_passes_run(passes, gpu, PROGRAM_BRUSH,
-                             groups(brush->right - brush->left, GROUP_WIDTH),
-                             groups(brush->bottom - brush->top, GROUP_HEIGHT)));
-    }
+    const frame_constants *frame = &view->frame;
+    canvas finished = karst_view_canvas(renderer, view, &renderer->compose.colours);
+    canvas toned = finished;
     if (is_scaled(frame)) {
-        TRY(karst_passes_run(passes, gpu, PROGRAM_SCALE, groups(frame->result.width, SCALE_GROUP),
-                             groups(frame->height, SCALE_ROWS)));
+        gpu_room *room = &view->compose.traced_colours;
+        TRY(karst_gpu_provide(gpu, room, view_pixels(view) * sizeof(uint32_t),
+                              "the traced picture"));
+        toned = (canvas){room->address, frame->width, frame->height, .stride = frame->width};
     }
-    if (frame->result.bin_count > 0) {
-        uint32_t total = groups(frame->result.bin_count, BINS_IN_GROUP);
-        TRY(karst_passes_run(passes, gpu, PROGRAM_OVERLAY, MIN(total, GROUPS_ACROSS),
-                             groups(total, GROUPS_ACROSS)));
+    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(tone), ARGUMENTS(toned),
+                                           OVER_PIXELS(toned.width, toned.height)}));
+    karst_gpu_mark(gpu, PASS_COMPOSITE);
+    TRY(karst_brush_record(renderer, view, toned));
+    if (is_scaled(frame)) {
+        scale_arguments scale = {toned, finished};
+        TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(scale), ARGUMENTS(scale),
+                                               .groups = {groups(finished.width, SCALE_GROUP),
+                                                          groups(toned.height, SCALE_ROWS)}}));
     }
-    karst_gpu_mark(gpu);
+    karst_gpu_mark(gpu, PASS_OVERLAY);
     return KARST_OK;
 }
 
-const karst_gpu_buffer *karst_composed(const karst_renderer *renderer) {
-    return renderer->passes.images[is_scaled(&renderer->frame) ? IMAGE_SCALED : IMAGE_COLOURS];
+karst_result karst_compose_overlay(karst_renderer *renderer) {
+    const compose_shared *compose = &renderer->compose;
+    const karst_frame_desc *desc = &renderer->desc;
+    if (compose->bins.count == 0) {
+        return KARST_OK;
+    }
+    overlay_arguments overlay = {
+        .target = {compose->colours.address, desc->width, desc->height, .stride = desc->width},
+        .items = compose->overlay.address,
+        .bins = compose->overlay.address + item_bytes(desc->overlay),
+        .bin_count = compose->bins.count,
+    };
+    uint32_t total = groups(overlay.bin_count, BINS_IN_GROUP);
+    TRY(karst_gpu_run(renderer->gpu, &(gpu_dispatch){SHADER(overlay), ARGUMENTS(overlay),
+                                                     .groups = {MIN(total, GROUPS_ACROSS),
+                                                                groups(total, GROUPS_ACROSS)}}));
+    karst_gpu_mark(renderer->gpu, PASS_OVERLAY);
+    return KARST_OK;
 }

@@ -4,41 +4,48 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "gpu/host.h"
-#include "render/compose.h"
-#include "render/view.h"
+#include "render/projection.h"
+
+#include <depth_comp.h>
 
 karst_result karst_deliver_prepare(karst_renderer *renderer) {
+    uint64_t pixels = karst_gpu_host(renderer->gpu) ? frame_pixels(renderer) : 0;
+    return karst_gpu_provide(renderer->gpu, &renderer->depths, pixels * sizeof(float),
+                             "the depth buffer");
+}
+
+karst_result karst_deliver_depths(karst_renderer *renderer, const render_view *view) {
     const gpu_host *host = karst_gpu_host(renderer->gpu);
     if (!host) {
         return KARST_OK;
     }
-    result_constants *result = &renderer->frame.result;
-    result->near_plane = host->desc.near_plane;
-    return karst_passes_provide(&renderer->passes, renderer->gpu, IMAGE_DEPTHS,
-                                (uint64_t)result->width * result->height * sizeof(float),
-                                &result->depths);
+    depth_arguments depth = {karst_view_canvas(renderer, view, &renderer->depths),
+                             host->desc.near_plane};
+    TRY(karst_gpu_run(renderer->gpu,
+                      &(gpu_dispatch){SHADER(depth), ARGUMENTS(depth),
+                                      OVER_PIXELS(depth.target.width, depth.target.height)}));
+    karst_gpu_mark(renderer->gpu, PASS_PRESENT);
+    return KARST_OK;
 }
 
-karst_result karst_deliver_record(karst_renderer *renderer, bool vsync) {
+karst_result karst_deliver_record(karst_renderer *renderer) {
     karst_gpu *gpu = renderer->gpu;
-    uint32_t width = renderer->frame.result.width, height = renderer->frame.result.height;
+    const karst_frame_desc *desc = &renderer->desc;
+    const karst_gpu_buffer *colours = renderer->compose.colours.buffer;
     if (karst_gpu_host(gpu)) {
-        TRY(karst_passes_run(&renderer->passes, gpu, PROGRAM_DEPTH, groups(width, GROUP_WIDTH),
-                             groups(height, GROUP_HEIGHT)));
-        TRY(karst_gpu_hand_over(gpu, karst_composed(renderer),
-                                renderer->passes.images[IMAGE_DEPTHS], width, height));
+        TRY(karst_gpu_hand_over(gpu, colours, renderer->depths.buffer, desc->width, desc->height));
     } else if (karst_gpu_describe(gpu)->presents) {
-        TRY(karst_gpu_show(gpu, karst_composed(renderer), width, height, vsync));
+        TRY(karst_gpu_show(gpu, colours, desc->width, desc->height, desc->vsync));
     }
-    karst_gpu_mark(gpu);
+    karst_gpu_mark(gpu, PASS_PRESENT);
     return KARST_OK;
 }
 
 static karst_vulkan_frame describe(const gpu_host *host, const frame_constants *frame) {
     clip_rows rows = clip_rows_of(frame);
     return (karst_vulkan_frame){
-        .width = frame->result.width,
-        .height = frame->result.height,
+        .width = frame->full_width,
+        .height = frame->full_height,
         .generation = host->generation,
         .colour = host->colour.handle,
         .colour_view = host->colour.view,
@@ -48,7 +55,7 @@ static karst_vulkan_frame describe(const gpu_host *host, const frame_constants *
         .view_projection = {rows.x.x, rows.y.x, 0,                        rows.w.x,
                             rows.x.y, rows.y.y, 0,                        rows.w.y,
                             rows.x.z, rows.y.z, 0,                        rows.w.z,
-                            0,        0,        frame->result.near_plane, 0},
+                            0,        0,        host->desc.near_plane, 0},
         // clang-format on
     };
 }
@@ -63,7 +70,7 @@ karst_result karst_renderer_vulkan_frame(const karst_renderer *renderer,
     }
     karst_vulkan_frame ours = {0};
     TRY(karst_options_read(&ours, sizeof ours, frame, "karst_vulkan_frame"));
-    ours = describe(host, &renderer->frame);
+    ours = describe(host, &renderer->views[0].frame);
     karst_options_write(frame, frame->size, &ours, sizeof ours);
     return KARST_OK;
 }

@@ -4,10 +4,12 @@
 
 #include "render/renderer.h"
 
-// Before the passes: completes `renderer->frame`.
 karst_result karst_deliver_prepare(karst_renderer *renderer);
 
-// Records a frame's last pass, and marks its end. Without a window or a host it is empty.
-karst_result karst_deliver_record(karst_renderer *renderer, bool vsync);
+// Fills a view's part of the game's depth buffer, if there is one.
+karst_result karst_deliver_depths(karst_renderer *renderer, const render_view *view);
+
+// Records a frame's last pass. Without a window or a host it is empty.
+karst_result karst_deliver_record(karst_renderer *renderer);
 
 #endif

@@ -1,7 +1,7 @@
 // The overlay's bitmap font: capitals of 5 × 7 dots, and two more rows for descenders.
 #include "render/font.h"
 
-#include "render/shared.h"
+#include "render/compose_shared.h"
 
 enum { GLYPHS_ACROSS = 12, PITCH = GLYPH_COLUMNS + 2 };
 

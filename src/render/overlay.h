@@ -3,8 +3,8 @@
 #define KARST_RENDER_OVERLAY_H
 
 #include "base/heap.h"
+#include "render/compose_shared.h"
 #include "render/font.h"
-#include "render/shared.h"
 
 #include <karst/overlay.h>
 

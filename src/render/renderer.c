@@ -4,9 +4,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/options.h"
-#include "render/compose.h"
-#include "render/deliver.h"
 #include "render/frame.h"
+#include "render/options.h"
 #include "world/world.h"
 
 #include <inttypes.h>
@@ -66,11 +65,12 @@ void karst_renderer_destroy(karst_renderer *renderer) {
     }
     karst_streamer_detach(renderer->world->streamer, &renderer->consumer);
     if (renderer->gpu) {
-        karst_passes_release(&renderer->passes, renderer->gpu);
+        karst_lighting_release(renderer);
+        karst_visibility_release(renderer);
         karst_mirror_release(&renderer->mirror);
         karst_gpu_destroy(renderer->gpu);
     }
-    karst_bins_release(&renderer->bins, &renderer->heap);
+    karst_bins_release(&renderer->compose.bins, &renderer->heap);
     karst_heap_destroy_owner(renderer, sizeof *renderer);
 }
 
@@ -86,40 +86,33 @@ bool karst_renderer_is_integrated(const karst_renderer *renderer) {
     return renderer && karst_gpu_describe(renderer->gpu)->integrated;
 }
 
-static karst_result draw(karst_renderer *renderer, const karst_frame_desc *desc) {
-    renderer->frame = karst_frame_constants(desc, &renderer->mirror, renderer->world->voxel_size);
-    TRY(karst_compose_prepare(renderer, desc));
-    TRY(karst_deliver_prepare(renderer));
-    TRY(karst_passes_record(&renderer->passes, renderer->gpu, &renderer->frame));
-    TRY(karst_compose_record(renderer));
-    return karst_deliver_record(renderer, desc->vsync);
-}
-
-static karst_result record(karst_renderer *renderer, const karst_frame_desc *desc) {
+static karst_result record(karst_renderer *renderer) {
+    const karst_frame_desc *desc = &renderer->desc;
     uint64_t deadline =
         desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + renderer->upload_nanoseconds;
-    karst_gpu_mark(renderer->gpu);
     TRY(karst_mirror_update(&renderer->mirror, camera_voxel(&desc->camera), deadline));
     karst_mirror_report(&renderer->mirror, &renderer->consumer);
-    renderer->frame.width = 0;
-    return desc->width > 0 && desc->height > 0 ? draw(renderer, desc) : KARST_OK;
+    renderer->view_count = frame_pixels(renderer) > 0 ? 1 : 0;
+    return renderer->view_count > 0 ? karst_passes_record(renderer) : KARST_OK;
 }
 
 karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc) {
     REQUIRE(renderer);
     karst_frame_desc whole;
     TRY(karst_frame_read(desc, karst_gpu_describe(renderer->gpu)->presents, &whole));
-    TRY(karst_bins_fill(&renderer->bins, &renderer->heap, whole.overlay, whole.width,
+    TRY(karst_bins_fill(&renderer->compose.bins, &renderer->heap, whole.overlay, whole.width,
                         whole.height));
     TRY(karst_gpu_begin(renderer->gpu));
+    renderer->desc = whole;
     // What was recorded before a failure still runs, since the mirror counts on its uploads.
-    karst_result recorded = record(renderer, &whole);
+    karst_result recorded = record(renderer);
     karst_result submitted = karst_gpu_submit(renderer->gpu);
     if (recorded != KARST_OK || submitted != KARST_OK) {
-        renderer->frame.width = 0;
+        renderer->drawn_views = 0;
         renderer->mirror.sound = renderer->mirror.sound && submitted == KARST_OK;
         return submitted != KARST_OK ? submitted : recorded;
     }
+    renderer->drawn_views = renderer->view_count;
     return karst_gpu_present(renderer->gpu);
 }
 
@@ -131,7 +124,7 @@ karst_result karst_renderer_wait(karst_renderer *renderer) {
 double karst_renderer_pass_ms(karst_renderer *renderer, const char *name) {
     for (uint32_t pass = 0; renderer && name && pass < PASS_COUNT; pass++) {
         if (strcmp(name, karst_pass_name(pass)) == 0) {
-            return karst_gpu_span_ms(renderer->gpu, PASS_COUNT - 1 - pass);
+            return karst_gpu_span_ms(renderer->gpu, pass);
         }
     }
     return 0;

@@ -2,7 +2,6 @@
 #ifndef KARST_RENDER_RENDERER_H
 #define KARST_RENDER_RENDERER_H
 
-#include "render/bins.h"
 #include "render/mirror.h"
 #include "render/passes.h"
 
@@ -12,11 +11,22 @@ struct karst_renderer {
     karst_gpu *gpu;
     karst_mirror mirror;
     karst_consumer consumer; // Attached to the world's streamer.
-    karst_passes passes;
-    karst_bins bins;
     uint64_t upload_nanoseconds;
-    frame_constants frame; // The last one. Its width is 0 while the images hold none.
+
+    karst_frame_desc desc; // The newest frame's. What it points to lasts only for karst_render().
+    render_view views[KARST_MAX_VIEWS];
+    uint32_t view_count;
+    uint32_t drawn_views; // Those whose images hold a whole frame: 0 at first and after a failure.
+
+    visibility_shared visibility;
+    lighting_shared lighting;
+    compose_shared compose;
+    gpu_room depths; // For the game's depth buffer.
 };
+
+static inline uint64_t frame_pixels(const karst_renderer *renderer) {
+    return (uint64_t)renderer->desc.width * renderer->desc.height;
+}
 
 // Fails unless the images hold a frame.
 karst_result karst_renderer_check_drawn(const karst_renderer *renderer);

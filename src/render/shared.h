@@ -11,15 +11,16 @@
 // Structs below are laid out by hand so that C and std140 agree: a scalar follows each triple.
 typedef uint32_t uint;
 typedef uint64_t device_address;
+typedef struct vec2 {
+    float x, y;
+} vec2;
 typedef struct vec3 {
     float x, y, z;
 } vec3;
 typedef karst_int3 ivec3;
 typedef struct material_constants material_constants;
 typedef struct window_constants window_constants;
-typedef struct overlay_item overlay_item;
-typedef struct brush_constants brush_constants;
-typedef struct result_constants result_constants;
+typedef struct previous_constants previous_constants;
 typedef struct frame_constants frame_constants;
 
 // From the public 0xRRGGBBAA to a shader's order, with red in the low byte.
@@ -64,57 +65,14 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 // A bit of a frame's `skips`, beside bit n for each block of 2^n cells that a ray may pass at once.
 #define SKIP_BEAMS 0x100U
 
+#define RADIANCE_BYTES 8 // Linear red, green and blue, as half floats.
+
 #define GROUP_WIDTH 8 // The workgroup of a pass over the pixels.
 #define GROUP_HEIGHT 16
 #define TILE_SIZE 16 // Pixels along the side of a beam.
 #define SKY_RAYS 128
 #define BEAM_RUNS 6
 #define BEAM_BYTES (16 + 8 * BEAM_RUNS)
-
-// The traced pixel under the centre of a finished frame's pixel, along one axis.
-#define NEAREST_TRACED(pixel, traced_size, size) ((2 * (pixel) + 1) * (traced_size) / (2 * (size)))
-
-#define SCALE_GROUP 64 // Columns that a workgroup scales up, and the traced rows that it walks.
-#define SCALE_ROWS 8
-#define BIN_WIDTH 16 // The overlay is sorted into bins of these many pixels.
-#define BIN_HEIGHT 8
-#define BINS_IN_GROUP 4
-#define GLYPH_COLUMNS 5
-#define GLYPH_ROWS 9
-#define LEFT_COLUMNS 3
-
-// A line, or a glyph's grid of dots. A rectangle is a glyph of one large dot.
-struct overlay_item {
-    float x, y;
-    float across, down;         // The way to a line's other end, or the size of a dot.
-    uint left_dots, right_dots; // Column by column: the first LEFT_COLUMNS, and the others.
-    uint colour;
-    float reach; // How far from its axis a line fades to nothing. 0 for dots.
-};
-
-// The voxels of a box that lie within `radius` of a segment.
-struct brush_constants {
-    ivec3 low; // From the eye's voxel.
-    uint colour;
-    ivec3 size;
-    uint fills;
-    vec3 start; // From the centre of the lowest voxel.
-    float radius;
-    vec3 axis;
-    uint unused;
-    uint left, top, right, bottom; // The traced pixels that it may cover.
-};
-
-// The finished frame, which is larger than the traced one below a render scale of 1.
-struct result_constants {
-    device_address colours;
-    device_address depths;
-    device_address items;
-    device_address bins;
-    uint width, height;
-    uint bin_count;
-    float near_plane;
-};
 
 struct material_constants {
     uint colour; // sRGB, red in the low byte.
@@ -134,19 +92,36 @@ struct window_constants {
     uint unused;
 };
 
+// A view's last frame. While there is no history, it repeats this one.
+struct previous_constants {
+    vec3 eye; // From this frame's, in voxels.
+    uint width;
+    vec3 forward;
+    uint height;
+    vec3 right;
+    uint unused;
+    vec3 up;
+    uint unused_too;
+    vec2 centre;
+    vec2 jitter;
+    device_address texels;
+    device_address unused_address;
+};
+
+// What every program sees, for one view.
 struct frame_constants {
     device_address pool;
     device_address materials;
     device_address beams;
     device_address texels;
-    device_address colours;
+    device_address radiance;
     device_address openness;
 
     ivec3 eye_voxel;
     uint width;
     vec3 eye_fraction;
     uint height;
-    // The ray through (x, y), in pixels from the image's centre, is forward + x right - y up.
+    // The ray through (x, y), in pixels from `centre`, is forward + x right - y up.
     vec3 forward;
     uint tiles_across;
     vec3 right;
@@ -163,10 +138,14 @@ struct frame_constants {
     float daylight;
     vec3 sun; // The way to it.
     float voxel_metres;
+    vec2 centre; // The place, in traced pixels, whose ray is `forward`. It includes the jitter.
+    vec2 jitter; // From a pixel's centre to where its ray is traced in this frame.
+    uint full_width, full_height; // The view's size on the screen.
+    uint number;                  // The view's frames since its history was last dropped.
+    uint view;
 
+    previous_constants previous;
     window_constants windows[LEVEL_COUNT];
-    brush_constants brush;
-    result_constants result;
 };
 
 #endif

@@ -1,26 +1,29 @@
-// The projection that matches a frame's rays.
+// A view: one camera's part of the frame, and what it keeps from one frame to the next.
 #ifndef KARST_RENDER_VIEW_H
 #define KARST_RENDER_VIEW_H
 
-#include "render/shared.h"
+#include "render/compose.h"
+#include "render/lighting.h"
+#include "render/visibility.h"
 
-static inline float vec3_dot(vec3 a, vec3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+struct render_view {
+    frame_constants frame; // The newest.
+    karst_point eye;
+    uint32_t left, top; // Its place in the frame.
+    gpu_room texels[2]; // This frame's G-buffer, and the last one's.
+    gpu_room radiance;
+    visibility_view visibility;
+    lighting_view lighting;
+    compose_view compose;
+};
+
+// Buffers have room for these, so that a change of render scale allocates nothing. A change of the
+// full size drops the view's history.
+static inline uint64_t view_pixels(const render_view *view) {
+    return (uint64_t)view->frame.full_width * view->frame.full_height;
 }
 
-// Dotted with a position from the eye, these give Vulkan's clip-space x, y and w.
-typedef struct clip_rows {
-    vec3 x, y, w;
-} clip_rows;
-
-static inline vec3 clip_row(vec3 pixel_step, float half_size) {
-    float factor = 1 / (vec3_dot(pixel_step, pixel_step) * half_size);
-    return (vec3){pixel_step.x * factor, pixel_step.y * factor, pixel_step.z * factor};
-}
-
-static inline clip_rows clip_rows_of(const frame_constants *frame) {
-    return (clip_rows){clip_row(frame->right, 0.5F * (float)frame->width),
-                       clip_row(frame->up, -0.5F * (float)frame->height), frame->forward};
-}
+// Moves one of the renderer's views on to the frame in `renderer->desc`.
+karst_result karst_view_advance(karst_renderer *renderer, uint32_t index);
 
 #endif

@@ -53,6 +53,7 @@ static inline karst_frame_desc frame_from(karst_point eye, float yaw, float pitc
     frame.height = PICTURE_HEIGHT;
     frame.camera = (karst_camera){eye, yaw, pitch, 70};
     frame.wait_until_current = true;
+    frame.restart = true;
     return frame;
 }
 

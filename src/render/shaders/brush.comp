@@ -7,16 +7,19 @@
 #include "march.glsl"
 #include "texel.glsl"
 #include "blend.glsl"
+#include "canvas.glsl"
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
+
+ARGUMENTS(brush_arguments);
 
 const uint MAX_STEPS = 256; // Only a ray that grazes a large shape takes many.
 const float VOXEL_DIAGONAL = 1.74;
 
 // The square of the distance from a voxel's centre to the brush's axis.
 float gap_squared(vec3 voxel) {
-    vec3 from_start = voxel - frame.brush.start;
-    vec3 axis = frame.brush.axis;
+    vec3 from_start = voxel - arguments.start;
+    vec3 axis = arguments.axis;
     float along = clamp(dot(from_start, axis) / max(dot(axis, axis), 1e-12), 0, 1);
     vec3 gap = from_start - along * axis;
     return dot(gap, gap);
@@ -24,22 +27,22 @@ float gap_squared(vec3 voxel) {
 
 // The slack keeps the centres that lie exactly on the skin, as ops do.
 bool is_within(float gap_squared) {
-    return gap_squared <= frame.brush.radius * frame.brush.radius * (1 + 1e-6) + 1e-6;
+    return gap_squared <= arguments.radius * arguments.radius * (1 + 1e-6) + 1e-6;
 }
 
 bool holds_surface(Surface surface) {
     int edge = 1 << surface.size;
     ivec3 voxel = surface.corner + min(ivec3(surface.within * edge), edge - 1) - frame.eye_voxel -
-                  frame.brush.low;
-    return all(lessThan(uvec3(voxel), uvec3(frame.brush.size))) &&
+                  arguments.low;
+    return all(lessThan(uvec3(voxel), uvec3(arguments.size))) &&
            is_within(gap_squared(vec3(voxel)));
 }
 
 // The brightness of the first face of the brush's voxels that a ray meets before `depth`, or 0. It
 // goes from voxel to voxel, and strides where the shape is far.
 float meet_brush(vec3 direction, float depth) {
-    vec3 origin = frame.eye_fraction - vec3(frame.brush.low);
-    vec3 size = vec3(frame.brush.size);
+    vec3 origin = frame.eye_fraction - vec3(arguments.low);
+    vec3 size = vec3(arguments.size);
     vec3 ahead = step(0, direction);
     vec3 pace = (2 * ahead - 1) / max(abs(direction), 1e-12);
     float time = max(greatest(((1 - ahead) * size - origin) * pace), 0);
@@ -52,29 +55,29 @@ float meet_brush(vec3 direction, float depth) {
             vec3 entries = (voxel + 1 - ahead - origin) * pace;
             return entries.y == greatest(entries) ? 1 : entries.x > entries.z ? 0.8 : 0.62;
         }
-        float stride = max(sqrt(gap) - frame.brush.radius - VOXEL_DIAGONAL, 0);
+        float stride = max(sqrt(gap) - arguments.radius - VOXEL_DIAGONAL, 0);
         time = max(least((voxel + ahead - origin) * pace), time + stride);
     }
     return 0;
 }
 
 void main() {
-    uvec2 pixel = gl_GlobalInvocationID.xy + uvec2(frame.brush.left, frame.brush.top);
-    if (!is_in_image(pixel)) {
+    uvec2 pixel = gl_GlobalInvocationID.xy + uvec2(arguments.left, arguments.top);
+    if (!is_on(arguments.target, pixel)) {
         return;
     }
-    uvec2 texel = Texels(frame.texels).texels[pixel_index(pixel)];
-    vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
+    uvec2 traced = traced_under(arguments.target, pixel);
+    uvec2 texel = Texels(frame.texels).texels[pixel_index(traced)];
+    vec3 direction = normalize(ray_through(vec2(traced) + 0.5));
     Surface surface = unpack_surface(texel, direction);
     bool is_hit = texel_outcome(texel) == OUTCOME_HIT;
     bool tinted = is_hit && holds_surface(surface);
-    float ghost = meet_brush(direction, frame.brush.fills == 0 ? 0 : is_hit ? surface.depth : NEVER);
+    float ghost = meet_brush(direction, arguments.fills == 0 ? 0 : is_hit ? surface.depth : NEVER);
     if (tinted || ghost > 0) {
-        Colours image = Colours(frame.colours);
-        uint tint = frame.brush.colour;
+        uint tint = arguments.colour;
         uint weight = uint(weight_of(tint) + 0.5);
-        uint colour = blend(image.colours[pixel_index(pixel)], tint, tinted ? weight : 0);
-        image.colours[pixel_index(pixel)] =
-            blend(colour, blend(0, tint, uint(ghost * 256)), ghost > 0 ? weight : 0);
+        uint colour = blend(load_pixel(arguments.target, pixel), tint, tinted ? weight : 0);
+        store_pixel(arguments.target, pixel,
+                    blend(colour, blend(0, tint, uint(ghost * 256)), ghost > 0 ? weight : 0));
     }
 }

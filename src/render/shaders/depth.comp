@@ -2,23 +2,21 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"
+#include "canvas.glsl"
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
-layout(buffer_reference, std430) restrict writeonly buffer Depths {
-    float depths[];
-};
+ARGUMENTS(depth_arguments);
 
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
-    uvec2 size = uvec2(frame.result.width, frame.result.height);
-    if (any(greaterThanEqual(pixel, size))) {
+    if (!is_on(arguments.target, pixel)) {
         return;
     }
-    uvec2 traced = NEAREST_TRACED(pixel, uvec2(frame.width, frame.height), size);
+    uvec2 traced = traced_under(arguments.target, pixel);
     float along_ray = uintBitsToFloat(Texels(frame.texels).texels[pixel_index(traced)].x);
     float along_axis = along_ray / length(ray_through(vec2(traced) + 0.5));
-    float near = frame.result.near_plane;
-    Depths(frame.result.depths).depths[pixel.y * size.x + pixel.x] =
-        along_ray > NEVER ? 0 : min(near / max(along_axis, near), 1);
+    float near = arguments.near_plane;
+    float depth = along_ray > NEVER ? 0 : min(near / max(along_axis, near), 1);
+    store_pixel(arguments.target, pixel, floatBitsToUint(depth));
 }

@@ -9,6 +9,9 @@ layout(set = 0, binding = 0, std140) uniform Constants {
     frame_constants frame;
 };
 
+// Declares a program's own `arguments`, which are laid out as std430.
+#define ARGUMENTS(type) layout(push_constant, std430) uniform Arguments { type arguments; }
+
 // The variant that counts steps, and heeds `frame.skips`.
 layout(constant_id = 0) const bool INSPECTING = false;
 
@@ -26,16 +29,13 @@ layout(buffer_reference, std430, buffer_reference_align = 16) restrict buffer Be
 layout(buffer_reference, std430) restrict buffer Texels {
     uvec2 texels[];
 };
-layout(buffer_reference, std430) restrict buffer Colours {
-    uint colours[];
-};
 layout(buffer_reference, std430) restrict buffer Openness {
     uint escaped; // How many of SKY_RAYS from the eye reach the sky.
 };
 
 // The ray through a place in the image, whose pixel centres are at halves. Not normalised.
 vec3 ray_through(vec2 place) {
-    precise vec2 offset = place - 0.5 * vec2(frame.width, frame.height);
+    precise vec2 offset = place - frame.centre;
     precise vec3 direction = frame.forward + offset.x * frame.right - offset.y * frame.up;
     return direction;
 }
@@ -46,6 +46,41 @@ bool is_in_image(uvec2 pixel) {
 
 uint pixel_index(uvec2 pixel) {
     return pixel.y * frame.width + pixel.x;
+}
+
+// Whether the view's buffers hold a frame before this one.
+bool has_history() {
+    return frame.number > 0;
+}
+
+// Where a direction from the last frame's eye lay in that frame, in its traced pixels. It is far
+// outside the image for one that pointed behind.
+vec2 previous_place(vec3 direction) {
+    vec3 right = frame.previous.right, up = frame.previous.up;
+    float ahead = dot(direction, frame.previous.forward);
+    vec2 offset = vec2(dot(direction, right) / dot(right, right), -dot(direction, up) / dot(up, up));
+    return ahead > 1e-9 ? clamp(frame.previous.centre + offset / ahead, -1e6, 1e6) : vec2(-1e6);
+}
+
+// For a position from this frame's eye: its place in the last frame, and its distance from the eye
+// then, which is negative if it lay behind.
+vec3 reproject(vec3 position) {
+    vec3 from_eye = position - frame.previous.eye;
+    float depth = dot(from_eye, frame.previous.forward) > 0 ? length(from_eye) : -1;
+    return vec3(previous_place(from_eye), depth);
+}
+
+vec3 previous_ray_through(vec2 place) {
+    vec2 offset = place - frame.previous.centre;
+    return frame.previous.forward + offset.x * frame.previous.right - offset.y * frame.previous.up;
+}
+
+bool is_in_previous(ivec2 pixel) {
+    return uint(pixel.x) < frame.previous.width && uint(pixel.y) < frame.previous.height;
+}
+
+uint previous_index(ivec2 pixel) {
+    return pixel.y * frame.previous.width + pixel.x;
 }
 
 float least(vec3 v) {

@@ -5,6 +5,7 @@
 #include "mirror.glsl"
 #include "march.glsl"
 #include "texel.glsl"
+#include "radiance.glsl"
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
@@ -53,6 +54,6 @@ void main() {
         hit.outcome == OUTCOME_HIT ? pack_hit(hit, walker_voxel(ray), hit.time * span)
                                    : pack_miss(hit.outcome);
     if (INSPECTING && frame.show_steps != 0) {
-        Colours(frame.colours).colours[pixel_index(pixel)] = packUnorm4x8(vec4(heat(ray.steps), 1));
+        store_radiance(pixel, heat(ray.steps));
     }
 }

@@ -4,8 +4,11 @@
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"
 #include "blend.glsl"
+#include "canvas.glsl"
 
 layout(local_size_x = BIN_WIDTH, local_size_y = BINS_IN_GROUP) in;
+
+ARGUMENTS(overlay_arguments);
 
 layout(buffer_reference, std430) restrict readonly buffer Items {
     overlay_item items[];
@@ -37,26 +40,25 @@ float line_cover(overlay_item line, vec2 place) {
 void main() {
     uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
     uint bin = group * BINS_IN_GROUP + gl_LocalInvocationID.y;
-    if (bin >= frame.result.bin_count) {
+    if (bin >= arguments.bin_count) {
         return;
     }
-    Bins bins = Bins(frame.result.bins);
+    Bins bins = Bins(arguments.bins);
     uint corner = bins.words[2 * bin];
     uvec2 top = uvec2((corner & 0xFFFF) * BIN_WIDTH + gl_LocalInvocationID.x,
                       (corner >> 16) * BIN_HEIGHT);
-    if (top.x >= frame.result.width) {
+    if (top.x >= arguments.target.width) {
         return;
     }
-    Colours image = Colours(frame.result.colours);
     uint column[BIN_HEIGHT];
     [[unroll]] for (uint i = 0; i < BIN_HEIGHT; i++) {
-        uint y = min(top.y + i, frame.result.height - 1);
-        column[i] = image.colours[y * frame.result.width + top.x];
+        uint y = min(top.y + i, arguments.target.height - 1);
+        column[i] = load_pixel(arguments.target, uvec2(top.x, y));
     }
 
     uint end = bins.words[2 * bin + 3];
     for (uint listed = bins.words[2 * bin + 1]; listed < end; listed++) {
-        overlay_item item = Items(frame.result.items).items[bins.words[listed]];
+        overlay_item item = Items(arguments.items).items[bins.words[listed]];
         vec2 place = vec2(top) + 0.5 - vec2(item.x, item.y);
         bool is_line = item.reach > 0;
         uint dots = is_line ? 0 : dots_at(item, place.x);
@@ -68,8 +70,8 @@ void main() {
     }
 
     [[unroll]] for (uint i = 0; i < BIN_HEIGHT; i++) {
-        if (top.y + i < frame.result.height) {
-            image.colours[(top.y + i) * frame.result.width + top.x] = column[i];
+        if (top.y + i < arguments.target.height) {
+            store_pixel(arguments.target, top + uvec2(0, i), column[i]);
         }
     }
 }

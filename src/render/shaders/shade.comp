@@ -1,10 +1,12 @@
-// Lights the G-buffer with the headlamp, the sun and the sky, and maps it to sRGB.
+// Lights the G-buffer with the headlamp, the sun and the sky.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"
 #include "mirror.glsl"
 #include "march.glsl"
 #include "texel.glsl"
+#include "colour.glsl"
+#include "radiance.glsl"
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
@@ -24,22 +26,6 @@ const vec3 GROUND_LIGHT = vec3(0.20, 0.19, 0.16);
 const float HAZE_METRES = 3600;
 const vec3 MURK_COLOUR = vec3(0.004, 0.008, 0.016);
 const float MURK_METRES = 70;
-
-vec3 from_srgb(vec3 colour) {
-    return mix(colour / 12.92, pow((colour + 0.055) / 1.055, vec3(2.4)),
-               greaterThan(colour, vec3(0.04045)));
-}
-
-vec3 to_srgb(vec3 colour) {
-    return mix(colour * 12.92, 1.055 * pow(colour, vec3(1 / 2.4)) - 0.055,
-               greaterThan(colour, vec3(0.0031308)));
-}
-
-// Rolls highlights off towards white, mostly along their own hue.
-vec3 tone_map(vec3 light) {
-    float peak = max(greatest(light), 1e-6);
-    return mix(light * ((1 - exp(-peak)) / peak), 1 - exp(-light), 0.5);
-}
 
 vec3 haze_colour(vec3 direction) {
     float glow = pow(max(dot(direction, frame.sun), 0), 8);
@@ -166,6 +152,5 @@ void main() {
         float open = texel_outcome(texel) == OUTCOME_MISSED ? 1 : outdoors;
         light = mix(MURK_COLOUR, sky_colour(direction), open);
     }
-    Colours(frame.colours).colours[pixel_index(pixel)] =
-        packUnorm4x8(vec4(to_srgb(tone_map(light)), 1));
+    store_radiance(pixel, light);
 }

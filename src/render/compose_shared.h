@@ -1,0 +1,75 @@
+// What C and GLSL agree on from radiance to the screen. Both languages include this file.
+#ifndef KARST_RENDER_COMPOSE_SHARED_H
+#define KARST_RENDER_COMPOSE_SHARED_H
+
+#include "render/shared.h"
+
+#ifndef GL_core_profile
+typedef struct canvas canvas;
+typedef struct overlay_item overlay_item;
+typedef struct overlay_arguments overlay_arguments;
+typedef struct brush_arguments brush_arguments;
+typedef struct scale_arguments scale_arguments;
+typedef struct depth_arguments depth_arguments;
+#endif
+
+// The traced pixel under the centre of a finished frame's pixel, along one axis.
+#define NEAREST_TRACED(pixel, traced_size, size) ((2 * (pixel) + 1) * (traced_size) / (2 * (size)))
+
+#define SCALE_GROUP 64 // Columns that a workgroup scales up, and the traced rows that it walks.
+#define SCALE_ROWS 8
+#define BIN_WIDTH 16 // The overlay is sorted into bins of these many pixels.
+#define BIN_HEIGHT 8
+#define BINS_IN_GROUP 4
+#define GLYPH_COLUMNS 5
+#define GLYPH_ROWS 9
+#define LEFT_COLUMNS 3
+
+// A line, or a glyph's grid of dots. A rectangle is a glyph of one large dot.
+struct overlay_item {
+    float x, y;
+    float across, down;         // The way to a line's other end, or the size of a dot.
+    uint left_dots, right_dots; // Column by column: the first LEFT_COLUMNS, and the others.
+    uint colour;
+    float reach; // How far from its axis a line fades to nothing. 0 for dots.
+};
+
+// A rectangle of an image with a word for each pixel.
+struct canvas {
+    device_address first; // Its top left pixel.
+    uint width, height;
+    uint stride;
+    uint unused;
+};
+
+struct overlay_arguments {
+    canvas target;
+    device_address items;
+    device_address bins;
+    uint bin_count;
+};
+
+// The voxels of a box that lie within `radius` of a segment.
+struct brush_arguments {
+    ivec3 low; // From the eye's voxel.
+    uint colour;
+    ivec3 size;
+    uint fills;
+    vec3 start; // From the centre of the lowest voxel.
+    float radius;
+    vec3 axis;
+    uint unused;
+    uint left, top, right, bottom; // The pixels that it may cover.
+    canvas target;
+};
+
+struct scale_arguments {
+    canvas source, target;
+};
+
+struct depth_arguments {
+    canvas target;
+    float near_plane;
+};
+
+#endif

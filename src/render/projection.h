@@ -1,0 +1,32 @@
+// The projection that matches a frame's rays.
+#ifndef KARST_RENDER_PROJECTION_H
+#define KARST_RENDER_PROJECTION_H
+
+#include "render/shared.h"
+
+static inline float vec3_dot(vec3 a, vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline vec3 voxels_between(karst_point from, karst_point to) {
+    return (vec3){(float)(to.x - from.x) / KARST_FIXED_ONE,
+                  (float)(to.y - from.y) / KARST_FIXED_ONE,
+                  (float)(to.z - from.z) / KARST_FIXED_ONE};
+}
+
+// Dotted with a position from the eye, these give Vulkan's clip-space x, y and w.
+typedef struct clip_rows {
+    vec3 x, y, w;
+} clip_rows;
+
+static inline vec3 clip_row(vec3 pixel_step, float half_size) {
+    float factor = 1 / (vec3_dot(pixel_step, pixel_step) * half_size);
+    return (vec3){pixel_step.x * factor, pixel_step.y * factor, pixel_step.z * factor};
+}
+
+static inline clip_rows clip_rows_of(const frame_constants *frame) {
+    return (clip_rows){clip_row(frame->right, 0.5F * (float)frame->width),
+                       clip_row(frame->up, -0.5F * (float)frame->height), frame->forward};
+}
+
+#endif

@@ -1,0 +1,41 @@
+// Primary visibility: the beams, and then the rays.
+#include "base/error.h"
+#include "render/renderer.h"
+
+#include <beam_comp.h>
+#include <hit_comp.h>
+
+#define EVERY_SKIP (SKIP_BEAMS | ((2U << CHUNK_SHIFT) - 1))
+
+karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *view) {
+    frame_constants *frame = &view->frame;
+    uint64_t tiles =
+        (uint64_t)groups(frame->full_width, TILE_SIZE) * groups(frame->full_height, TILE_SIZE);
+    TRY(karst_gpu_provide(renderer->gpu, &view->visibility.beams, tiles * BEAM_BYTES, "the beams"));
+    frame->beams = view->visibility.beams.address;
+    return KARST_OK;
+}
+
+karst_result karst_visibility_record_shared(karst_renderer *renderer) {
+    (void)renderer;
+    return KARST_OK;
+}
+
+karst_result karst_visibility_record(karst_renderer *renderer, render_view *view) {
+    karst_gpu *gpu = renderer->gpu;
+    const frame_constants *frame = &view->frame;
+    if (frame->skips & SKIP_BEAMS) {
+        TRY(karst_gpu_run(
+            gpu, &(gpu_dispatch){SHADER(beam), .groups = {frame->tiles_across,
+                                                          groups(frame->height, TILE_SIZE)}}));
+    }
+    bool inspecting = frame->show_steps || frame->skips != EVERY_SKIP;
+    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(hit), .constants = {inspecting},
+                                           OVER_PIXELS(frame->width, frame->height)}));
+    karst_gpu_mark(gpu, PASS_HIT);
+    return KARST_OK;
+}
+
+void karst_visibility_release(karst_renderer *renderer) {
+    (void)renderer;
+}
