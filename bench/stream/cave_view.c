@@ -3,7 +3,7 @@
 
 #include "harness/bench.h"
 
-enum { UPDATE_MICROSECONDS = 300, UPLOAD_MICROSECONDS = 400 };
+enum { UPDATE_MICROSECONDS = 80, UPLOAD_MICROSECONDS = 450 };
 
 void cave_view_open(cave_view *view) {
     karst_world_desc world = karst_world_defaults();

@@ -55,7 +55,8 @@ KARST_API karst_result karst_viewer_move(karst_viewer *viewer, karst_point posit
 KARST_API karst_result karst_viewer_change(karst_viewer *viewer, const karst_viewer_desc *desc);
 
 // Does the calling thread's share of streaming: call it once a frame. It takes at least one small
-// step, stops once `microseconds` have passed, and waits for no worker, disk or edit. In a world
+// step unless another thread is at it, stops once `microseconds` have passed, and waits for no
+// worker, disk or edit. A worker goes on with what is left, except for unloading. In a world
 // without workers the steps include making chunks and saving; with them, it saves only once the
 // unsaved edits have far outgrown their budget.
 //

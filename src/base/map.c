@@ -115,3 +115,9 @@ void karst_map_remove(karst_map *map, const void *key) {
     }
     map->count--;
 }
+
+void karst_map_clear(karst_map *map) {
+    while (map->count != 0) {
+        karst_map_remove(map, map_key_at(map, map->count - 1));
+    }
+}

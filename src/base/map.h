@@ -21,6 +21,9 @@ void karst_map_init(karst_map *map, karst_heap *heap, size_t value_size);
 // Empties the map and frees its memory. It can be used again.
 void karst_map_release(karst_map *map);
 
+// Empties the map, and keeps its memory. It costs as much as there were entries.
+void karst_map_clear(karst_map *map);
+
 // Makes room for `extra` more entries, so that adding them cannot fail.
 karst_result karst_map_reserve(karst_map *map, size_t extra);
 

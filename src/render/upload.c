@@ -150,7 +150,7 @@ karst_result karst_mirror_upload_entries(karst_mirror *mirror) {
         const uint32_t *place = map_key_at(&mirror->entries, i);
         TRY(send(mirror, (uint64_t)place[0] * UNIT, map_value_at(&mirror->entries, i), UNIT));
     }
-    karst_map_release(&mirror->entries);
+    karst_map_clear(&mirror->entries);
     return KARST_OK;
 }
 

@@ -12,7 +12,9 @@ karst_result karst_streamer_create(karst_residency *residency, karst_streamer **
         return FAIL_MEMORY();
     }
     made->store = residency->store;
-    made->is_settled = true;
+    made->desk.stats = (karst_stream_stats){.radius_scale = 1, .is_settled = true};
+    made->sequel.run = karst_streamer_go_on;
+    karst_mutex_init(&made->desk.lock);
     karst_mutex_init(&made->lock);
     karst_wants_init(&made->wants, residency);
     karst_streamer_set_budget(made, DEFAULT_BUDGET);
@@ -39,10 +41,17 @@ void karst_streamer_destroy(karst_streamer *streamer) {
     }
     karst_wants_release(&streamer->wants);
     karst_mutex_destroy(&streamer->lock);
+    karst_mutex_destroy(&streamer->desk.lock);
     karst_release(streamer->store->heap, streamer, sizeof *streamer);
 }
 
 // Viewers -----------------------------------------------------------------------------------------
+
+static void announce_news(karst_streamer *streamer) {
+    karst_mutex_lock(&streamer->desk.lock);
+    streamer->desk.has_news = true;
+    karst_mutex_unlock(&streamer->desk.lock);
+}
 
 // Growing a large map takes milliseconds, so they all grow now and not in the middle of a flight.
 static karst_result make_room_for(karst_streamer *streamer, const karst_viewer_desc *desc) {
@@ -71,12 +80,12 @@ static karst_result add_viewer(karst_streamer *streamer, const karst_viewer_desc
     if (!made) {
         return FAIL_MEMORY();
     }
-    *made = (karst_viewer){.streamer = streamer, .desc = *desc};
+    *made = (karst_viewer){.streamer = streamer, .desc = *desc, .wish = *desc};
     for (int32_t level = 0; level <= KARST_MAX_LEVEL; level++) {
         karst_shell_init(&made->shells[level], streamer->store->heap, level);
     }
     list_append(&streamer->viewers, &made->link);
-    streamer->is_settled = false;
+    announce_news(streamer);
     *viewer = made;
     return KARST_OK;
 }
@@ -96,7 +105,7 @@ void karst_viewer_destroy(karst_viewer *viewer) {
         karst_streamer *streamer = viewer->streamer;
         karst_mutex_lock(&streamer->lock);
         viewer->is_leaving = true;
-        streamer->is_settled = false;
+        announce_news(streamer);
         karst_mutex_unlock(&streamer->lock);
     }
 }
@@ -104,29 +113,29 @@ void karst_viewer_destroy(karst_viewer *viewer) {
 static karst_result describe(karst_viewer *viewer, const karst_viewer_desc *desc) {
     karst_viewer_desc whole;
     TRY(karst_viewer_read(desc, &whole));
-    viewer->desc = whole;
-    viewer->streamer->is_settled = false;
+    viewer->wish = whole;
+    viewer->streamer->desk.has_news = true;
     return KARST_OK;
 }
 
 karst_result karst_viewer_change(karst_viewer *viewer, const karst_viewer_desc *desc) {
     REQUIRE(viewer);
-    karst_mutex_lock(&viewer->streamer->lock);
+    karst_mutex_lock(&viewer->streamer->desk.lock);
     karst_result result = describe(viewer, desc);
-    karst_mutex_unlock(&viewer->streamer->lock);
+    karst_mutex_unlock(&viewer->streamer->desk.lock);
     return result;
 }
 
 karst_result karst_viewer_move(karst_viewer *viewer, karst_point position, const float facing[3]) {
     REQUIRE(viewer);
-    karst_mutex_lock(&viewer->streamer->lock);
-    karst_viewer_desc desc = viewer->desc;
+    karst_mutex_lock(&viewer->streamer->desk.lock);
+    karst_viewer_desc desc = viewer->wish;
     desc.position = position;
     if (facing) {
         memcpy(desc.facing, facing, sizeof desc.facing);
     }
     karst_result result = describe(viewer, &desc);
-    karst_mutex_unlock(&viewer->streamer->lock);
+    karst_mutex_unlock(&viewer->streamer->desk.lock);
     return result;
 }
 
@@ -134,18 +143,22 @@ karst_result karst_viewer_move(karst_viewer *viewer, karst_point position, const
 
 void karst_streamer_attach(karst_streamer *streamer, karst_consumer *consumer) {
     karst_mutex_lock(&streamer->lock);
+    karst_mutex_lock(&streamer->desk.lock);
     consumer->sibling = streamer->governor.consumers;
     streamer->governor.consumers = consumer;
+    karst_mutex_unlock(&streamer->desk.lock);
     karst_mutex_unlock(&streamer->lock);
 }
 
 void karst_streamer_detach(karst_streamer *streamer, karst_consumer *consumer) {
     karst_mutex_lock(&streamer->lock);
+    karst_mutex_lock(&streamer->desk.lock);
     karst_consumer **link = &streamer->governor.consumers;
     while (*link != consumer) {
         link = &(*link)->sibling;
     }
     *link = consumer->sibling;
+    karst_mutex_unlock(&streamer->desk.lock);
     karst_mutex_unlock(&streamer->lock);
 }
 
@@ -170,12 +183,12 @@ karst_result karst_streamer_make_room(karst_streamer *streamer) {
 
 bool karst_streamer_is_ready(karst_streamer *streamer, karst_box box) {
     uint64_t shown = UINT64_MAX;
-    karst_mutex_lock(&streamer->lock);
+    karst_mutex_lock(&streamer->desk.lock);
     for (const karst_consumer *consumer = streamer->governor.consumers; consumer;
          consumer = consumer->sibling) {
         shown = MIN(shown, (uint64_t)counter_get(&consumer->shown_version));
     }
-    karst_mutex_unlock(&streamer->lock);
+    karst_mutex_unlock(&streamer->desk.lock);
 
     karst_store *store = streamer->store;
     karst_box chunks = store_chunks_in(store, box);
@@ -193,17 +206,11 @@ bool karst_streamer_is_ready(karst_streamer *streamer, karst_box box) {
 }
 
 karst_stream_stats karst_streamer_stats(karst_streamer *streamer) {
-    karst_mutex_lock(&streamer->lock);
-    const karst_wants *wants = &streamer->wants;
-    karst_stream_stats stats = {
-        .wanted_chunks = (uint32_t)(wants->by_key.count - wants->in_state[WANT_LINGERING].count),
-        .waiting_chunks = (uint32_t)wants_waiting(wants),
-        .pressure = streamer->governor.pressure,
-        .radius_scale = karst_governor_scale(&streamer->governor),
-        .made_chunks = (uint64_t)counter_get(&wants->maker.made),
-        .is_settled = streamer->is_settled,
-    };
-    karst_mutex_unlock(&streamer->lock);
+    karst_mutex_lock(&streamer->desk.lock);
+    karst_stream_stats stats = streamer->desk.stats;
+    stats.is_settled &= !streamer->desk.has_news;
+    karst_mutex_unlock(&streamer->desk.lock);
+    stats.made_chunks = (uint64_t)counter_get(&streamer->wants.maker.made);
     karst_read_lock(&streamer->store->view);
     stats.resident_chunks = (uint32_t)streamer->store->chunks.count;
     karst_read_unlock(&streamer->store->view);

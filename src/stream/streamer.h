@@ -7,6 +7,17 @@
 
 struct karst_streamer {
     karst_store *store;
+
+    // What a game tells and asks every frame has a lock of its own, which is taken last and held
+    // briefly, so that the game never waits for planning. Changing the consumers takes both locks.
+    struct {
+        karst_mutex lock;
+        karst_stream_stats stats; // As the last update left them.
+        bool has_news;            // A viewer has changed since an update last looked.
+    } desk;
+
+    karst_job sequel; // Goes on, on a worker, with what an update had no time for.
+
     karst_mutex lock; // Guards the rest. Taken before the store's turn, which an update only tries.
     karst_list viewers;
     karst_wants wants;
@@ -16,7 +27,6 @@ struct karst_streamer {
     size_t to_recall[WANT_STATES]; // Those whose urgency is out of date, or that get another try.
     uint64_t retry_at;             // On the clock.
     bool has_more_to_evict;
-    bool is_settled;
     karst_atomic missed_turn; // An edit had the store's turn when an update last tried it.
 };
 
@@ -30,6 +40,9 @@ karst_result karst_streamer_add_viewer(karst_streamer *streamer, const karst_vie
 
 // Hold the lock.
 void karst_streamer_free_viewer(karst_streamer *streamer, karst_viewer *viewer);
+
+// The `run` of the sequel.
+void karst_streamer_go_on(karst_job *job);
 
 // As karst_world_update(), karst_world_load_wanted() and karst_world_is_ready().
 karst_result karst_streamer_update(karst_streamer *streamer, uint32_t microseconds);

@@ -1,5 +1,6 @@
 // One update: rounds of small steps, each of which moves some chunks a stage on, until there is
-// nothing to do or the time is up.
+// nothing to do or the time is up. A worker then goes on with all but the evicting, so that chunks
+// leave memory only during the game's own calls.
 //
 // Viewers that keep moving may never all be planned at once, so time is also counted in laps. One
 // ends when every shell has made a whole pass in it, or has needed none.
@@ -11,13 +12,16 @@ enum {
     FEED_STEP = 256,
     RETRY_NANOSECONDS = 250 * 1000 * 1000,
     LOADING_SLICE_MICROSECONDS = 2000,
+    SEQUEL_MICROSECONDS = 4000,
     CATCH_UP_NANOSECONDS = 250 * 1000,
     ALL_LEVELS = (2 << KARST_MAX_LEVEL) - 1,
 };
 
 typedef struct update {
     karst_streamer *streamer;
+    uint64_t deadline; // On the clock.
     float scale;
+    bool is_sequel;
     bool helps;       // The calling thread makes chunks too.
     size_t to_review; // Lingering chunks that this update has yet to look at.
     bool is_planned;
@@ -143,11 +147,18 @@ static bool follow_edits(karst_streamer *streamer) {
     return count == FEED_STEP;
 }
 
+static karst_result evict(karst_streamer *streamer) {
+    return karst_residency_evict(streamer->wants.residency, WANTS_STEP,
+                                 &streamer->has_more_to_evict);
+}
+
 static karst_result change_store(update *now) {
     karst_streamer *streamer = now->streamer;
     size_t admitted;
     TRY(karst_wants_admit(&streamer->wants, &admitted));
-    TRY(karst_residency_evict(streamer->wants.residency, WANTS_STEP, &streamer->has_more_to_evict));
+    if (!now->is_sequel) {
+        TRY(evict(streamer));
+    }
     now->is_tidy = !follow_edits(streamer) && !streamer->has_more_to_evict;
     size_t *changes = &streamer->wants.changes;
     now->did_work |= admitted != 0 || !now->is_tidy || *changes != 0;
@@ -187,6 +198,30 @@ static karst_result run_round(update *now) {
     return KARST_OK;
 }
 
+// Evicts what the last sequel let go. That comes first, as nothing else can be left to the next.
+static karst_result clear_up(update *now) {
+    karst_streamer *streamer = now->streamer;
+    karst_result result = KARST_OK;
+    if (karst_mutex_try_lock(&streamer->store->turn)) {
+        do {
+            result = evict(streamer);
+        } while (result == KARST_OK && streamer->has_more_to_evict &&
+                 karst_clock_now() < now->deadline);
+        karst_mutex_unlock(&streamer->store->turn);
+    }
+    return result;
+}
+
+static void take_news(karst_streamer *streamer) {
+    karst_mutex_lock(&streamer->desk.lock);
+    for (karst_link *link = streamer->viewers.first; link; link = link->next) {
+        viewer_at(link)->desc = viewer_at(link)->wish;
+    }
+    streamer->desk.stats.is_settled &= !streamer->desk.has_news;
+    streamer->desk.has_news = false;
+    karst_mutex_unlock(&streamer->desk.lock);
+}
+
 static void prepare(karst_streamer *streamer, uint64_t time) {
     const karst_list *lists = streamer->wants.in_state;
     size_t *to_recall = streamer->to_recall;
@@ -217,6 +252,22 @@ static bool end_lap(karst_streamer *streamer) {
     return true;
 }
 
+static void publish(const update *now) {
+    karst_streamer *streamer = now->streamer;
+    const karst_wants *wants = &streamer->wants;
+    size_t lingering = wants->in_state[WANT_LINGERING].count;
+    karst_stream_stats stats = {.wanted_chunks = (uint32_t)(wants->by_key.count - lingering),
+                                .waiting_chunks = (uint32_t)wants_waiting(wants),
+                                .pressure = streamer->governor.pressure,
+                                .radius_scale = karst_governor_scale(&streamer->governor)};
+    stats.is_settled = now->is_planned && now->is_tidy && lingering == 0 &&
+                       stats.waiting_chunks == hopeless(streamer) &&
+                       stats.radius_scale == now->scale;
+    karst_mutex_lock(&streamer->desk.lock);
+    streamer->desk.stats = stats;
+    karst_mutex_unlock(&streamer->desk.lock);
+}
+
 static void conclude(update *now) {
     karst_streamer *streamer = now->streamer;
     karst_wants *wants = &streamer->wants;
@@ -233,32 +284,61 @@ static void conclude(update *now) {
         .is_loaded = wants_waiting(wants) == 0,
     };
     karst_governor_adjust(&streamer->governor, &use);
-    streamer->is_settled = now->is_planned && now->is_tidy &&
-                           wants_waiting(wants) == hopeless(streamer) &&
-                           wants->in_state[WANT_LINGERING].count == 0 &&
-                           karst_governor_scale(&streamer->governor) == now->scale;
+    publish(now);
 }
 
-static karst_result run(karst_streamer *streamer, uint32_t microseconds, bool helps) {
+static update begin(karst_streamer *streamer, uint32_t microseconds) {
     uint64_t start = karst_clock_now();
-    karst_mutex_lock(&streamer->lock);
-    update now = {.streamer = streamer,
-                  .scale = karst_governor_scale(&streamer->governor),
-                  .helps = helps,
-                  .to_review = streamer->wants.in_state[WANT_LINGERING].count};
+    take_news(streamer);
     prepare(streamer, start);
-    karst_result result;
+    return (update){.streamer = streamer,
+                    .deadline = start + microseconds * (uint64_t)1000,
+                    .scale = karst_governor_scale(&streamer->governor),
+                    .to_review = streamer->wants.in_state[WANT_LINGERING].count};
+}
+
+static karst_result run_rounds(update *now) {
     do {
-        result = run_round(&now);
-    } while (result == KARST_OK && now.did_work &&
-             karst_clock_now() - start < microseconds * (uint64_t)1000);
-    conclude(&now);
+        TRY(run_round(now));
+    } while (now->did_work && karst_clock_now() < now->deadline);
+    return KARST_OK;
+}
+
+// Hold the lock, which this lets go.
+static karst_result run(update *now) {
+    karst_streamer *streamer = now->streamer;
+    karst_result result = now->helps ? KARST_OK : clear_up(now);
+    result = result == KARST_OK ? run_rounds(now) : result;
+    conclude(now);
+    bool hands_over = now->did_work && !now->helps && !streamer->has_more_to_evict;
     karst_mutex_unlock(&streamer->lock);
-    return result == KARST_OK ? karst_maker_raise(&streamer->wants.maker) : result;
+    TRY(result);
+    if (hands_over) {
+        TRY(karst_jobs_submit(streamer->wants.residency->jobs, &streamer->sequel));
+    }
+    return karst_maker_raise(&streamer->wants.maker);
+}
+
+void karst_streamer_go_on(karst_job *job) {
+    karst_streamer *streamer = OWNER_OF(job, karst_streamer, sequel);
+    if (!karst_mutex_try_lock(&streamer->lock)) {
+        return;
+    }
+    if (!streamer->has_more_to_evict) {
+        update now = begin(streamer, SEQUEL_MICROSECONDS);
+        now.is_sequel = true;
+        (void)run_rounds(&now); // The next update tries again, and tells of the failure.
+    }
+    karst_mutex_unlock(&streamer->lock);
 }
 
 karst_result karst_streamer_update(karst_streamer *streamer, uint32_t microseconds) {
-    return run(streamer, microseconds, karst_jobs_workers(streamer->wants.residency->jobs) == 0);
+    if (!karst_mutex_try_lock(&streamer->lock)) {
+        return KARST_OK;
+    }
+    update now = begin(streamer, microseconds);
+    now.helps = karst_jobs_workers(streamer->wants.residency->jobs) == 0;
+    return run(&now);
 }
 
 void karst_streamer_catch_up(karst_streamer *streamer) {
@@ -277,7 +357,10 @@ void karst_streamer_catch_up(karst_streamer *streamer) {
 karst_result karst_streamer_load_wanted(karst_streamer *streamer, const karst_progress *progress) {
     karst_failure damage = {KARST_OK, ""};
     for (;;) {
-        karst_result result = run(streamer, LOADING_SLICE_MICROSECONDS, true);
+        karst_mutex_lock(&streamer->lock);
+        update now = begin(streamer, LOADING_SLICE_MICROSECONDS);
+        now.helps = true;
+        karst_result result = run(&now);
         if (result != KARST_OK && result != KARST_ERROR_FORMAT) {
             return result;
         }

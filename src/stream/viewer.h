@@ -12,6 +12,7 @@ struct karst_viewer {
     karst_link link;
     karst_streamer *streamer;
     karst_viewer_desc desc; // Checked; its `facing` is of length 1, or 0.
+    karst_viewer_desc wish; // What the next update takes for `desc`. The desk's lock guards it.
     bool is_leaving;        // It has been destroyed, and its shells are emptying.
     karst_shell shells[KARST_MAX_LEVEL + 1];
 

@@ -37,6 +37,32 @@ TEST(a_dig_is_still_there_after_a_flight_of_300_metres_and_back) {
     karst_world_destroy(world);
 }
 
+TEST(workers_go_on_after_an_update_but_unload_nothing) {
+    karst_world *world = make_threaded_world();
+    karst_viewer *viewer = add_viewer(world, viewer_desc(int3_splat(0), 4, 0, 0));
+    assert_ok(karst_world_load_wanted(world, NULL));
+    for (int32_t frame = 1; frame <= 20; frame++) {
+        assert_ok(karst_viewer_move(viewer, karst_voxel_centre(100 * frame, 0, 0), NULL));
+        assert_ok(karst_world_update(world, 0));
+        karst_feed *feed;
+        assert_ok(karst_feed_create(world, &feed));
+        // Once a worker has taken the sequel, the streamer's lock is free only after it.
+        karst_streamer *streamer = world->streamer;
+        if (karst_jobs_cancel(world->jobs, &streamer->sequel)) {
+            streamer->sequel.run(&streamer->sequel);
+        }
+        karst_mutex_lock(&streamer->lock);
+        karst_mutex_unlock(&streamer->lock);
+        for (karst_change change; karst_feed_poll(feed, &change, 1, sizeof change) != 0;) {
+            assert_int_not_equal(change.cause, KARST_CAUSE_UNLOAD);
+        }
+        karst_feed_destroy(feed);
+    }
+    assert_ok(karst_world_load_wanted(world, NULL));
+    assert_false(karst_world_is_loaded(world, around_zero(1)));
+    karst_world_destroy(world);
+}
+
 typedef struct digger {
     karst_world *world;
     karst_atomic is_done;
@@ -101,6 +127,7 @@ TEST(worlds_are_made_and_destroyed_with_work_in_flight) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dig_is_still_there_after_a_flight_of_300_metres_and_back),
+        cmocka_unit_test(workers_go_on_after_an_update_but_unload_nothing),
         cmocka_unit_test(digs_from_another_thread_survive_a_viewer_that_jumps_about),
         cmocka_unit_test(worlds_are_made_and_destroyed_with_work_in_flight),
     };
