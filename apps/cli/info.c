@@ -128,6 +128,7 @@ static status run_info(const usage *about, int argc, char **argv) {
         region_option("--region", &region, "The half-open box to count (default: a bounded world)"),
         edits_option(&options),
         materials_option(&options),
+        smooth_option(&options),
         json_option(&json),
         threads_option(&options.threads),
     };

@@ -25,22 +25,18 @@ static status run_new(const usage *about, int argc, char **argv) {
     source_options options = {0};
     const char *path = NULL;
     bool force = false;
-    bool smooth = false;
     bool json = false;
     const argument arguments[] = {
         operand("OUT.karst", &path, "The file to make"),
         required(text_option("--from", "SOURCE", &options.name, "The world that it starts as")),
         flag_option("--force", &force, "Replace a file that exists"),
-        flag_option("--smooth", &smooth, "A smooth world; not in this version"),
+        smooth_option(&options),
         edits_option(&options),
         materials_option(&options),
         json_option(&json),
         threads_option(&options.threads),
     };
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
-    if (smooth) {
-        return FAILED("smooth worlds are not in this version: leave out --smooth for a blocky one");
-    }
     if (is_other_source(path)) {
         return FAILED("%s would not be read as a world file: name it %s.karst", path, path);
     }

@@ -217,6 +217,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         text_option("--device", "NAME", &run->device.device, "Part of a Vulkan device's name"),
         edits_option(&run->options),
         materials_option(&run->options),
+        smooth_option(&run->options),
         json_option(&run->json),
         threads_option(&run->options.threads),
     };

@@ -31,6 +31,11 @@ argument materials_option(source_options *options) {
                        "Add or change materials from a JSON table");
 }
 
+argument smooth_option(source_options *options) {
+    return flag_option("--smooth", &options->smooth,
+                       "Make a smooth world of a SOURCE that is not a world file");
+}
+
 status parse_world_arguments(const usage *about, int argc, char **argv, source_options *options,
                              bool *json) {
     const argument arguments[] = {
@@ -87,8 +92,9 @@ static status describe_built_in(const char *name, karst_world_desc *desc) {
     return STATUS_OK;
 }
 
-static karst_world_desc desc_with_threads(const source_options *options) {
+static karst_world_desc desc_from(const source_options *options) {
     karst_world_desc desc = karst_world_defaults();
+    desc.smooth = options->smooth;
     if (options->threads != 0) {
         desc.workers = options->threads - 1;
     }
@@ -97,7 +103,7 @@ static karst_world_desc desc_with_threads(const source_options *options) {
 
 status source_describe(source *opened, const source_options *options) {
     karst_world_desc *desc = &opened->desc;
-    *desc = desc_with_threads(options);
+    *desc = desc_from(options);
     STEP(describe_built_in(options->name, desc));
     if (options->materials) {
         STEP(check(karst_material_table_load(options->materials, desc->generator, NULL,
@@ -195,7 +201,7 @@ static karst_box newest_shape(karst_world *world) {
 }
 
 static status open_file(source *opened, const source_options *options, bool writable) {
-    opened->desc = desc_with_threads(options);
+    opened->desc = desc_from(options);
     STEP(
         check(karst_world_open(options->name, writable ? KARST_OPEN_EXISTING : KARST_OPEN_READ_ONLY,
                                &opened->desc, &opened->world)));

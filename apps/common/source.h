@@ -13,6 +13,7 @@ typedef struct source_options {
     const char *edits;     // Optional. A script to apply in memory.
     const char *materials; // Optional. A JSON material table.
     uint32_t threads;      // 0 for every core.
+    bool smooth;           // For a world that has no file yet.
     bool writable;         // Whether ops are to reach a world's file.
 } source_options;
 
@@ -25,6 +26,7 @@ argument source_operand(source_options *options);
 argument world_operand(source_options *options);
 argument edits_option(source_options *options);
 argument materials_option(source_options *options);
+argument smooth_option(source_options *options);
 
 // Parses the command line of a command that takes a WORLD and only the common options.
 status parse_world_arguments(const usage *about, int argc, char **argv, source_options *options,

@@ -120,6 +120,7 @@ static status parse_and_run(session *run, int argc, char **argv) {
         text_option("--trace", "FILE", &asked->trace, "Write a line of JSON for each frame"),
         edits_option(&plan->source),
         materials_option(&plan->source),
+        smooth_option(&plan->source),
         json_option(&asked->json),
         threads_option(&plan->source.threads),
     };

@@ -11,9 +11,11 @@ typedef struct karst_generate_request {
     uint32_t size;
     void *state; // What `open` made, or else the generator's `user`.
     uint32_t seed;
-    int32_t level;     // A cell is 2^level voxels a side.
-    karst_box cells;   // In cells of that level. For `fill` it is one chunk.
-    uint32_t channels; // Bit n: the world wants karst_channel n.
+    int32_t level;   // A cell is 2^level voxels a side.
+    karst_box cells; // In cells of that level. For `fill` it is one chunk.
+    // Bit n: the world wants karst_channel n. A distance is in 1/32 of a cell, from the centre of
+    // the cell's lowest voxel. Where none is written, the surface lies halfway between two cells.
+    uint32_t channels;
     // The world's ids for the generator's materials: [0] is air, and [n + 1] is its material n.
     const karst_material *materials;
 } karst_generate_request;
@@ -43,7 +45,8 @@ typedef struct karst_generator {
     void (*close)(void *state, const karst_allocator *allocator);
 
     // Optional. True, with the world's id of the material, if all the cells surely hold that one
-    // material, which may be air. False if they may be mixed.
+    // material, which may be air, and `fill` would give them no channel. False if they may be
+    // mixed.
     bool (*is_uniform)(const karst_generate_request *request, karst_material *material);
 
     // Writes the bricks of one chunk.

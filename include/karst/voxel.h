@@ -72,6 +72,11 @@ static inline karst_material_desc karst_material_defaults(void) {
     return desc;
 }
 
+// The distances of a smooth world: from each voxel's centre to the surface, and zero or below where
+// the voxel is not air. Those that are farther than two voxels are held at the limit.
+#define KARST_DISTANCE_ONE 32 // One voxel.
+#define KARST_DISTANCE_LIMIT 64
+
 // Extras that a brick may carry for each of its voxels. A brick without a channel reads as if each
 // voxel held the channel's value for air or for solid.
 typedef enum karst_channel {
@@ -150,7 +155,9 @@ KARST_API void karst_write_layers(karst_writer *writer, uint32_t brick, const ka
 KARST_API void karst_write_voxels(karst_writer *writer, uint32_t brick,
                                   const karst_material *voxels);
 
-// Adds 512 values of a channel to a brick whose voxels have been written.
+// Adds 512 values of a channel to a brick whose voxels have been written. A distance that is past
+// the limit, or has the wrong sign for its voxel, is moved to the nearest that is allowed. A blocky
+// world ignores distances.
 KARST_API void karst_write_channel(karst_writer *writer, uint32_t brick, karst_channel channel,
                                    const void *values);
 

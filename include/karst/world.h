@@ -37,6 +37,9 @@ typedef struct karst_world_desc {
     // How long a change waits for others to share its save. 1000 by default. Saving has a thread of
     // its own, except that with no workers the first edit after that time does it.
     uint32_t save_delay_ms;
+    // Keeps the distance to the surface beside each voxel, for smooth meshes and pictures. It is
+    // fixed when a world is made, and a file remembers it.
+    bool smooth;
 } karst_world_desc;
 
 KARST_API void karst_world_init(karst_world_desc *desc, size_t size);
@@ -60,6 +63,9 @@ KARST_API bool karst_world_bounds(const karst_world *world, karst_box *bounds);
 
 // A voxel's edge, in metres.
 KARST_API float karst_world_voxel_size(const karst_world *world);
+
+// Whether the world keeps distances.
+KARST_API bool karst_world_is_smooth(const karst_world *world);
 
 // The bytes that the world holds in memory.
 KARST_API size_t karst_world_bytes(const karst_world *world);
@@ -120,6 +126,10 @@ KARST_API karst_result karst_world_get(karst_world *world, karst_int3 voxel,
 
 // Copies the voxels of a box to an array in which x runs fastest, then y, then z.
 KARST_API karst_result karst_world_read(karst_world *world, karst_box box, karst_material *voxels);
+
+// The same for the distances. Those of a blocky world are all at the limit.
+KARST_API karst_result karst_world_read_distances(karst_world *world, karst_box box,
+                                                  int8_t *distances);
 
 // Counts a box's voxels into counts[material], for the materials below `capacity`.
 KARST_API karst_result karst_world_count(karst_world *world, karst_box box, uint64_t *counts,

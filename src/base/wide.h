@@ -31,4 +31,9 @@ static inline bool wide_at_most(karst_wide a, karst_wide b) {
 // The square root, rounded down.
 uint64_t karst_wide_root(karst_wide value);
 
+// The nearest whole number to the square root of a value below 2^62.
+static inline uint64_t rounded_root(uint64_t value) {
+    return (karst_wide_root((karst_wide){4 * value, 0}) + 1) / 2;
+}
+
 #endif

@@ -142,16 +142,13 @@ static void carry_channels(karst_editor *editor, const rewrite *work, karst_bric
     for (size_t i = 0; i < work->count; i++) {
         solid = mask_or(&solid, &editor->layers[i].voxels);
     }
+    karst_brick_read_channels(old, editor->channels, channels);
     for (karst_channel channel = 0; channel < (karst_channel)CHANNEL_COUNT; channel++) {
-        channels[channel] = karst_brick_channel(old, channel);
         if (channels[channel]) {
-            void *values =
-                memcpy(editor->channels[channel], channels[channel], channel_bytes(channel));
             FOR_EACH_BIT (voxel, &work->changed) {
-                channel_set(channel, values, voxel,
+                channel_set(channel, editor->channels[channel], voxel,
                             channel_default(channel, mask_get(&solid, voxel)));
             }
-            channels[channel] = values;
         }
     }
 }

@@ -1,15 +1,18 @@
 // The `cave` world, and the reference `level`: the same caves in a shell of bedrock.
 #include "base/error.h"
+#include "base/wide.h"
 #include "generate/cave_field.h"
-#include "generate/corners.h"
+#include "generate/gauge.h"
 #include "generate/palette.h"
-#include "voxel/layout.h"
+#include "voxel/writer.h"
 
 enum {
     SHELL_THICKNESS = 2,
     ROOM_RADIUS = 15,
     LAST_VEINED_LEVEL = 1,
     MAX_PROOF_POINTS = 1 << 15,
+    BAND_CELLS = KARST_DISTANCE_LIMIT / KARST_DISTANCE_ONE,
+    STEEPEST_MARGIN = 664, // A voxel: √3 times the most that two lattice points differ by, over 16.
 };
 
 static const karst_int3 room_centre = {640, 256, 640};
@@ -39,6 +42,12 @@ static karst_box inside_shell(const karst_generate_request *request) {
 static bool touches_room(karst_box cells, int32_t level) {
     karst_box room = box_cube(int3_add(room_centre, int3_splat(-ROOM_RADIUS)), 2 * ROOM_RADIUS + 1);
     return !box_is_empty(box_intersection(cells, box_coarsen(room, level)));
+}
+
+// Whether cells hold some of the room, or in a smooth world some of the distances to its wall.
+static bool nears_room(const karst_generate_request *request, karst_box cells) {
+    return touches_room(box_widen(cells, wants_distances(request) ? BAND_CELLS : 0),
+                        request->level);
 }
 
 // The square of the distance along one axis from the room's centre to a cell's farthest voxel.
@@ -88,7 +97,8 @@ static bool field_stays_within(karst_cave_row field, const karst_generate_reques
 
 static bool cave_is_uniform(const karst_generate_request *request, karst_material *material) {
     if (!box_covers(inside_shell(request), request->cells) ||
-        touches_room(request->cells, request->level)) {
+        (request->level <= CAVE_LATTICE_SHIFT ? nears_room(request, request->cells)
+                                              : touches_room(request->cells, request->level))) {
         return false;
     }
     *material = request->materials[KARST_ROCK];
@@ -97,11 +107,12 @@ static bool cave_is_uniform(const karst_generate_request *request, karst_materia
     }
     // Coarse cells round the margin up, by less than this.
     int32_t slack = request->level == 0 ? 0 : 32;
-    if (field_stays_within(karst_cave_margins, request, INT16_MIN, -slack)) {
+    int32_t band = wants_distances(request) ? BAND_CELLS * STEEPEST_MARGIN << request->level : 0;
+    if (field_stays_within(karst_cave_margins, request, INT16_MIN, -slack - band)) {
         *material = KARST_AIR;
         return true;
     }
-    return field_stays_within(karst_cave_margins, request, 0, INT16_MAX) &&
+    return field_stays_within(karst_cave_margins, request, band, INT16_MAX) &&
            (request->level > LAST_VEINED_LEVEL ||
             field_stays_within(karst_cave_veins, request, 0, CAVE_ORE));
 }
@@ -145,7 +156,7 @@ static karst_box brick_cells(const cave_chunk *chunk, uint32_t brick) {
 
 static karst_mask built_bricks(const cave_chunk *chunk) {
     const karst_generate_request *request = chunk->request;
-    if (touches_room(request->cells, request->level)) {
+    if (nears_room(request, request->cells)) {
         return mask_all(true);
     }
     karst_box inside =
@@ -179,7 +190,28 @@ static void split_vein(const karst_cut *vein, uint32_t brick, karst_material mat
     layer->voxels = mask_without(&layer->voxels, &voxels);
 }
 
-static void write_brick(const cave_chunk *chunk, uint32_t brick, karst_mask solid) {
+// Takes the room out of a brick's distances, and adds the shell, which is as blocky as it is hard.
+static void build_distances(const cave_chunk *chunk, uint32_t brick, const karst_mask *shell,
+                            int8_t *distances) {
+    karst_box cells = brick_cells(chunk, brick);
+    int32_t level = chunk->request->level;
+    karst_box near_room = nears_room(chunk->request, cells) ? cells : (karst_box){0};
+    FOR_EACH_IN_BOX (at, near_room) {
+        karst_int3 way = int3_subtract(int3_scale(at, 1 << level), room_centre);
+        uint64_t squared = (uint64_t)(way.x * way.x + way.y * way.y + way.z * way.z);
+        int32_t inside = KARST_DISTANCE_ONE * ROOM_RADIUS -
+                         (int32_t)rounded_root(squared * KARST_DISTANCE_ONE * KARST_DISTANCE_ONE);
+        distances[place_index(at)] =
+            MAX(distances[place_index(at)], clamp_distance(inside >> level));
+    }
+    FOR_EACH_BIT (voxel, shell) {
+        distances[voxel] = -KARST_DISTANCE_LIMIT;
+    }
+}
+
+// `distances` is NULL, or has those of the caves alone.
+static void write_brick(const cave_chunk *chunk, uint32_t brick, karst_mask solid,
+                        int8_t *distances) {
     const karst_material *ids = chunk->request->materials;
     karst_layer layers[4];
     layers[0] = (karst_layer){solid, ids[KARST_ROCK]};
@@ -195,7 +227,26 @@ static void write_brick(const cave_chunk *chunk, uint32_t brick, karst_mask soli
     if (is_built) {
         layers[count++] = (karst_layer){shell, ids[KARST_BEDROCK]};
     }
-    karst_write_layers(chunk->writer, brick, layers, count);
+    if (is_built && distances) {
+        build_distances(chunk, brick, &shell, distances);
+    }
+    karst_write_smooth_layers(chunk->writer, brick, layers, count, distances);
+}
+
+static void fill_smooth(const cave_chunk *chunk) {
+    karst_corners margins;
+    sample_corners(karst_cave_margins, chunk->request, &margins);
+    karst_cut cut = karst_corners_cut(&margins, 0, chunk->simd);
+    for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
+        karst_mask solid = karst_cut_voxels(&cut, brick);
+        int8_t distances[BRICK_VOXELS];
+        bool has_distances = karst_cut_distances(&cut, brick, distances);
+        if (!has_distances && nears_room(chunk->request, brick_cells(chunk, brick))) {
+            karst_band_unpack(NULL, &solid, distances);
+            has_distances = true;
+        }
+        write_brick(chunk, brick, solid, has_distances ? distances : NULL);
+    }
 }
 
 static void fill_full_detail(const cave_chunk *chunk) {
@@ -212,7 +263,7 @@ static void fill_full_detail(const cave_chunk *chunk) {
         }
         for (uint64_t rest = occupied.words[z] & ~plain.words[z]; rest != 0; rest &= rest - 1) {
             uint32_t brick = 64 * z + lowest_bit(rest);
-            write_brick(chunk, brick, karst_cut_voxels(&solid, brick));
+            write_brick(chunk, brick, karst_cut_voxels(&solid, brick), NULL);
         }
     }
 }
@@ -221,12 +272,19 @@ static void fill_full_detail(const cave_chunk *chunk) {
 static void fill_coarse(const cave_chunk *chunk) {
     const karst_generate_request *request = chunk->request;
     bool has_caves = request->level <= CAVE_LATTICE_SHIFT;
+    bool has_distances = has_caves && wants_distances(request);
     karst_rows solid;
     if (has_caves) {
         karst_cave_coarse_solid(caves_of(request), request->cells.min, request->level, &solid);
     }
     for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
-        write_brick(chunk, brick, has_caves ? folded_brick(&solid, brick) : mask_all(true));
+        int8_t distances[BRICK_VOXELS];
+        if (has_distances) {
+            karst_cave_coarse_distances(caves_of(request), brick_cells(chunk, brick).min,
+                                        request->level, distances);
+        }
+        write_brick(chunk, brick, has_caves ? folded_brick(&solid, brick) : mask_all(true),
+                    has_distances ? distances : NULL);
     }
 }
 
@@ -241,10 +299,12 @@ static karst_result cave_fill(const karst_generate_request *request, karst_write
         chunk.ore = karst_corners_cut(&chunk.veins, 8 * CAVE_ORE, chunk.simd);
         chunk.crystal = karst_corners_cut(&chunk.veins, 8 * CAVE_CRYSTAL, chunk.simd);
     }
-    if (request->level == 0) {
-        fill_full_detail(&chunk);
-    } else {
+    if (request->level != 0) {
         fill_coarse(&chunk);
+    } else if (wants_distances(request)) {
+        fill_smooth(&chunk);
+    } else {
+        fill_full_detail(&chunk);
     }
     return KARST_OK;
 }

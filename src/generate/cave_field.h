@@ -32,6 +32,12 @@ void karst_cave_veins(karst_caves caves, karst_int3 first, int32_t count, int16_
 void karst_cave_coarse_solid(karst_caves caves, karst_int3 first_cell, int32_t level,
                              karst_rows *solid);
 
+// Gives 512 distances for the brick of level 1 to CAVE_LATTICE_SHIFT that starts at a cell: the
+// margin at each cell's lowest voxel, over its usual slope. That puts the surface in the right
+// place without a gradient, which cells this large could not follow.
+void karst_cave_coarse_distances(karst_caves caves, karst_int3 first_cell, int32_t level,
+                                 int8_t *distances);
+
 // The way from one value to another, in 2^shift steps that round up so that no rock is lost.
 static inline int16_t blend_up(int16_t from, int16_t to, int16_t steps, int shift) {
     int16_t step = (int16_t)((int16_t)(to - from + (1 << shift) - 1) >> shift);

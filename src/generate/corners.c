@@ -56,20 +56,16 @@ karst_cut karst_corners_cut(const karst_corners *corners, int32_t threshold, kar
     return cut;
 }
 
-static int32_t blend(int32_t low, int32_t high, int32_t eighths) {
-    return low * (8 - eighths) + high * eighths;
-}
-
 static void blend_signs(const int32_t corners[8], karst_mask *voxels) {
     for (int z = 0; z < 8; z++) {
         uint64_t word = 0;
         for (int y = 0; y < 8; y++) {
-            int32_t left =
-                blend(blend(corners[0], corners[4], z), blend(corners[2], corners[6], z), y);
-            int32_t right =
-                blend(blend(corners[1], corners[5], z), blend(corners[3], corners[7], z), y);
+            int32_t left = blend_eighths(blend_eighths(corners[0], corners[4], z),
+                                         blend_eighths(corners[2], corners[6], z), y);
+            int32_t right = blend_eighths(blend_eighths(corners[1], corners[5], z),
+                                          blend_eighths(corners[3], corners[7], z), y);
             for (int x = 0; x < 8; x++) {
-                word |= (uint64_t)(blend(left, right, x) >= 0) << (x + 8 * y);
+                word |= (uint64_t)(blend_eighths(left, right, x) >= 0) << (x + 8 * y);
             }
         }
         voxels->words[z] = word;
@@ -81,13 +77,8 @@ karst_mask karst_cut_voxels(const karst_cut *cut, uint32_t brick) {
     if (covered || !mask_get(&cut->touched, brick)) {
         return mask_all(covered);
     }
-    karst_int3 at = place_at(brick);
     int32_t corners[8];
-    for (int corner = 0; corner < 8; corner++) {
-        corners[corner] =
-            cut->corners->values[at.z + corner / 4][at.y + corner / 2 % 2][at.x + corner % 2] -
-            cut->threshold;
-    }
+    cut_corners(cut, brick, corners);
     karst_mask voxels;
 #ifdef KARST_X86_64
     if (cut->simd >= SIMD_AVX2) {

@@ -31,6 +31,20 @@ void karst_corners_refine(karst_corners *corners);
 // The corners must outlive the cut.
 karst_cut karst_corners_cut(const karst_corners *corners, int32_t threshold, karst_simd simd);
 
+static inline int32_t blend_eighths(int32_t low, int32_t high, int32_t eighths) {
+    return low * (8 - eighths) + high * eighths;
+}
+
+// The corners of a brick, indexed x + 2y + 4z, less the threshold.
+static inline void cut_corners(const karst_cut *cut, uint32_t brick, int32_t corners[8]) {
+    karst_int3 at = place_at(brick);
+    for (int corner = 0; corner < 8; corner++) {
+        corners[corner] =
+            cut->corners->values[at.z + corner / 4][at.y + corner / 2 % 2][at.x + corner % 2] -
+            cut->threshold;
+    }
+}
+
 // The voxels of a brick that are in the cut. A voxel is judged at its lowest corner.
 karst_mask karst_cut_voxels(const karst_cut *cut, uint32_t brick);
 

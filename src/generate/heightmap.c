@@ -4,10 +4,12 @@
 #include "field/noise.h"
 #include "generate/ground.h"
 #include "generate/palette.h"
+#include "generate/slopes.h"
+#include "voxel/writer.h"
 
 #include <string.h>
 
-enum { OCTAVES = 4, COLUMNS = KARST_CHUNK_SIZE * KARST_CHUNK_SIZE, MAX_PROOF_CHUNKS = 256 };
+enum { OCTAVES = 4, MAX_PROOF_CHUNKS = 256 };
 
 typedef struct heightmap {
     karst_allocator allocator;
@@ -87,30 +89,41 @@ typedef struct survey {
     const karst_generate_request *request;
     karst_int3 first_cell;
     int32_t (*tops)[KARST_CHUNK_SIZE]; // Receives the first cell of air in each column of a chunk.
+    karst_slopes *slopes;              // Optional.
 } survey;
 
-// A coarse column has the height of the voxel column at its middle, rounded up.
+// A coarse column has the height of one of its voxel columns, rounded up.
 static void run_survey(void *context) {
     const survey *job = context;
     const heightmap *map = job->request->state;
     int32_t cell = 1 << job->request->level;
-    karst_int3 first = {job->first_cell.x * cell + cell / 2, 0,
-                        job->first_cell.z * cell + cell / 2};
-    float samples[COLUMNS];
-    karst_octave_sum_fill(&map->noise, first, (karst_int3){KARST_CHUNK_SIZE, 1, KARST_CHUNK_SIZE},
-                          int3_splat(cell), samples);
-    for (int i = 0; i < COLUMNS; i++) {
-        int32_t top = (int32_t)(samples[i] * (float)map->height + (float)map->height) - map->height;
-        job->tops[i / KARST_CHUNK_SIZE][i % KARST_CHUNK_SIZE] =
-            (top + cell - 1) >> job->request->level;
+    int32_t offset = column_offset(job->request);
+    karst_int3 first = {job->first_cell.x * cell + offset, 0, job->first_cell.z * cell + offset};
+    int32_t edge = job->slopes ? SLOPES_EDGE : KARST_CHUNK_SIZE;
+    float heights[SLOPES_EDGE * SLOPES_EDGE];
+    karst_octave_sum_fill(&map->noise, first, (karst_int3){edge, 1, edge}, int3_splat(cell),
+                          heights);
+    for (int i = 0; i < edge * edge; i++) {
+        heights[i] = heights[i] * (float)map->height + (float)map->height;
+    }
+    for (int z = 0; z < KARST_CHUNK_SIZE; z++) {
+        for (int x = 0; x < KARST_CHUNK_SIZE; x++) {
+            int32_t top = (int32_t)heights[z * edge + x] - map->height;
+            job->tops[z][x] = (top + cell - 1) >> job->request->level;
+        }
+    }
+    if (job->slopes) {
+        karst_slopes_measure(job->slopes, heights, job->first_cell.y * cell + map->height + 1,
+                             job->request->level);
     }
 }
 
 static bool lies_outside(const karst_generate_request *request, int32_t lowest, int32_t highest,
                          karst_material *material) {
-    bool is_sky = request->cells.min.y >= highest;
+    bool is_sky = request->cells.min.y >= highest + slopes_reach(request);
     *material = is_sky ? KARST_AIR : request->materials[KARST_ROCK];
-    return is_sky || request->cells.max.y <= lowest - karst_ground_depth(request->level);
+    return is_sky || request->cells.max.y <=
+                         lowest - MAX(karst_ground_depth(request->level), slopes_reach(request));
 }
 
 static bool heightmap_is_uniform(const karst_generate_request *request, karst_material *material) {
@@ -127,7 +140,7 @@ static bool heightmap_is_uniform(const karst_generate_request *request, karst_ma
     int32_t highest = INT32_MIN;
     FOR_EACH_IN_BOX (chunk, chunks) {
         int32_t tops[KARST_CHUNK_SIZE][KARST_CHUNK_SIZE];
-        survey job = {request, int3_scale(chunk, KARST_CHUNK_SIZE), tops};
+        survey job = {request, int3_scale(chunk, KARST_CHUNK_SIZE), tops, NULL};
         karst_with_standard_floats(run_survey, &job);
         for (int z = 0; z < KARST_CHUNK_SIZE; z++) {
             for (int x = 0; x < KARST_CHUNK_SIZE; x++) {
@@ -139,13 +152,21 @@ static bool heightmap_is_uniform(const karst_generate_request *request, karst_ma
     return lies_outside(request, lowest, highest, material);
 }
 
+typedef struct draft {
+    karst_ground ground;
+    karst_slopes slopes;
+} draft;
+
 static karst_result heightmap_fill(const karst_generate_request *request, karst_writer *writer) {
     const karst_allocator *allocator = &((const heightmap *)request->state)->allocator;
-    karst_ground *ground = allocator->allocate(allocator->user, sizeof *ground);
-    if (!ground) {
+    draft *d = allocator->allocate(allocator->user, sizeof *d);
+    if (!d) {
         return FAIL_MEMORY();
     }
-    karst_with_standard_floats(run_survey, &(survey){request, request->cells.min, ground->tops});
+    karst_ground *ground = &d->ground;
+    karst_slopes *slopes = wants_distances(request) ? &d->slopes : NULL;
+    karst_with_standard_floats(run_survey,
+                               &(survey){request, request->cells.min, ground->tops, slopes});
     for (int z = 0; z < KARST_CHUNK_SIZE; z++) {
         for (int x = 0; x < KARST_CHUNK_SIZE; x++) {
             ground->tops[z][x] -= request->cells.min.y;
@@ -153,15 +174,19 @@ static karst_result heightmap_fill(const karst_generate_request *request, karst_
     }
     memset(ground->covers, COVER_GRASS, sizeof ground->covers);
     karst_ground_build(ground, request->cells.min.y, request->level);
+    // The cells are point samples at every level.
+    karst_writer_treat_distances(writer, slopes != NULL, SIGNS_EXACT);
     for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
         karst_mask solid = folded_brick(&ground->solid, brick);
-        if (!mask_is_empty(&solid)) {
+        int8_t distances[BRICK_VOXELS];
+        bool is_near = slopes && karst_slopes_distances(slopes, brick, distances);
+        if (is_near || !mask_is_empty(&solid)) {
             karst_layer layers[GROUND_MAX_LAYERS];
             size_t count = karst_ground_layers(ground, brick, &solid, request->materials, layers);
-            karst_write_layers(writer, brick, layers, count);
+            karst_write_smooth_layers(writer, brick, layers, count, is_near ? distances : NULL);
         }
     }
-    allocator->release(allocator->user, ground, sizeof *ground);
+    allocator->release(allocator->user, d, sizeof *d);
     return KARST_OK;
 }
 

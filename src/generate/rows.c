@@ -36,29 +36,79 @@ static float offset_of(blob_axis axis, int32_t cell) {
     return (float)(cell - axis.anchor_cell) - axis.centre;
 }
 
+// A blob in the cells of a chunk.
+typedef struct placed_blob {
+    float radius, flatness;
+    blob_axis x, y, z;
+    span xs, ys, zs;
+} placed_blob;
+
+// False if the blob is more than `margin` cells from the chunk.
+static bool place_blob(karst_box cells, int32_t level, karst_int3 anchor, karst_blob blob,
+                       float margin, placed_blob *placed) {
+    placed->radius = blob.radius / (float)(1 << level);
+    placed->flatness = blob.radius / blob.half_height;
+    placed->x = measure(anchor.x, blob.x, cells.min.x, level);
+    placed->y = measure(anchor.y, blob.y, cells.min.y, level);
+    placed->z = measure(anchor.z, blob.z, cells.min.z, level);
+    placed->xs = span_within(placed->x, placed->radius + margin);
+    placed->ys = span_within(placed->y, placed->radius / placed->flatness + margin);
+    placed->zs = span_within(placed->z, placed->radius + margin);
+    return placed->xs.first < placed->xs.end && placed->ys.first < placed->ys.end &&
+           placed->zs.first < placed->zs.end;
+}
+
+// The blob is a squashed sphere, so a distance is the sphere's over the length of its gradient.
+static void gauge_row(const placed_blob *blob, float dy, float dz, int8_t *row) {
+    float squashed = dy * blob->flatness;
+    float across = dz * dz + squashed * squashed + 0x1p-20F;
+    float steeper = squashed * squashed * (blob->flatness * blob->flatness - 1);
+    float radius = blob->radius;
+    blob_axis along_x = blob->x;
+    for (int32_t x = blob->xs.first, end = blob->xs.end; x < end; x++) {
+        float dx = offset_of(along_x, x);
+        float squared = dx * dx + across;
+        float distance = (squared - radius * sqrtf(squared)) / sqrtf(squared + steeper);
+        int32_t raised = (int32_t)(distance * KARST_DISTANCE_ONE + (KARST_DISTANCE_LIMIT + 0.5F));
+        row[x] = (int8_t)MIN(row[x], MAX(raised, 0) - KARST_DISTANCE_LIMIT);
+    }
+}
+
+void karst_blob_gauge(karst_blob_distances *distances, karst_box cells, int32_t level,
+                      karst_int3 anchor, karst_blob blob) {
+    placed_blob placed;
+    if (!place_blob(cells, level, anchor, blob, (float)KARST_DISTANCE_LIMIT / KARST_DISTANCE_ONE,
+                    &placed)) {
+        return;
+    }
+    if (!distances->is_used) {
+        memset(distances->cells, KARST_DISTANCE_LIMIT, sizeof distances->cells);
+        distances->is_used = true;
+    }
+    for (int32_t z = placed.zs.first; z < placed.zs.end; z++) {
+        for (int32_t y = placed.ys.first; y < placed.ys.end; y++) {
+            gauge_row(&placed, offset_of(placed.y, y), offset_of(placed.z, z),
+                      distances->cells[z][y]);
+        }
+    }
+}
+
 void karst_rows_draw(karst_rows *rows, karst_box cells, int32_t level, karst_int3 anchor,
                      karst_blob blob) {
-    float radius = blob.radius / (float)(1 << level);
-    float flatness = blob.radius / blob.half_height;
-    blob_axis along_x = measure(anchor.x, blob.x, cells.min.x, level);
-    blob_axis along_y = measure(anchor.y, blob.y, cells.min.y, level);
-    blob_axis along_z = measure(anchor.z, blob.z, cells.min.z, level);
-    span xs = span_within(along_x, radius);
-    span ys = span_within(along_y, radius / flatness);
-    span zs = span_within(along_z, radius);
-    if (xs.first >= xs.end || ys.first >= ys.end || zs.first >= zs.end) {
+    placed_blob placed;
+    if (!place_blob(cells, level, anchor, blob, 0, &placed)) {
         return;
     }
     if (!rows->is_used) {
         memset(rows->words, 0, sizeof rows->words);
         rows->is_used = true;
     }
-    for (int32_t z = zs.first; z < zs.end; z++) {
-        float dz = offset_of(along_z, z);
-        for (int32_t y = ys.first; y < ys.end; y++) {
-            float dy = offset_of(along_y, y) * flatness;
-            float left = radius * radius - dz * dz - dy * dy;
-            span row = left > 0 ? span_within(along_x, sqrtf(left)) : (span){0, 0};
+    for (int32_t z = placed.zs.first; z < placed.zs.end; z++) {
+        float dz = offset_of(placed.z, z);
+        for (int32_t y = placed.ys.first; y < placed.ys.end; y++) {
+            float dy = offset_of(placed.y, y) * placed.flatness;
+            float left = placed.radius * placed.radius - dz * dz - dy * dy;
+            span row = left > 0 ? span_within(placed.x, sqrtf(left)) : (span){0, 0};
             if (row.first < row.end) {
                 rows->words[z][y] |= UINT64_MAX >> (64 - (row.end - row.first)) << row.first;
             }

@@ -22,6 +22,16 @@ typedef struct karst_blob {
 void karst_rows_draw(karst_rows *rows, karst_box cells, int32_t level, karst_int3 anchor,
                      karst_blob blob);
 
+// The distances from each cell of a chunk to the nearest of some blobs.
+typedef struct karst_blob_distances {
+    int8_t cells[KARST_CHUNK_SIZE][KARST_CHUNK_SIZE][KARST_CHUNK_SIZE]; // By z, y and x.
+    bool is_used; // If not, all are at the limit and `cells` is unset.
+} karst_blob_distances;
+
+// Adds the blob that karst_rows_draw() would draw.
+void karst_blob_gauge(karst_blob_distances *distances, karst_box cells, int32_t level,
+                      karst_int3 anchor, karst_blob blob);
+
 // Ends the drawing.
 void karst_rows_fold(karst_rows *rows);
 

@@ -161,6 +161,7 @@ static karst_generate_request request_for(const karst_source *source, karst_box 
                                     .seed = source->seed,
                                     .level = level,
                                     .cells = cells,
+                                    .channels = source->is_smooth ? DISTANCE_BIT : 0,
                                     .materials = source->materials.items};
 }
 
@@ -185,6 +186,8 @@ static karst_result fill_chunk(const karst_source *source, karst_chunk_key key,
     karst_failure before;
     karst_failure_keep(&before, KARST_OK);
     karst_writer_begin(writer, NULL);
+    karst_writer_treat_distances(writer, source->is_smooth,
+                                 key.level == 0 ? SIGNS_EXACT : SIGNS_COARSE);
     karst_result result = source->generator.fill(&request, writer);
     if (result != KARST_OK) {
         return FAIL(result, "generator '%s' failed on chunk %d,%d,%d of level %d: %s", source->name,
@@ -199,23 +202,35 @@ static karst_result fill_chunk(const karst_source *source, karst_chunk_key key,
     return karst_writer_finish(writer, chunk);
 }
 
+static void clip_brick(karst_writer *writer, uint32_t index, karst_brick brick,
+                       const karst_mask *inside) {
+    karst_material voxels[BRICK_VOXELS] = {KARST_AIR};
+    int8_t distances[BRICK_VOXELS];
+    memset(distances, KARST_DISTANCE_LIMIT, sizeof distances);
+    FOR_EACH_BIT (voxel, inside) {
+        voxels[voxel] = brick_get(brick, voxel);
+        distances[voxel] = brick_distance(brick, voxel);
+    }
+    karst_write_voxels(writer, index, voxels);
+    if (brick_band(brick)) {
+        karst_write_channel(writer, index, KARST_CHANNEL_DISTANCE, distances);
+    }
+}
+
 // Replaces a chunk with one that is air outside `kept`, a box in the chunk's own cells.
 static karst_result clip_chunk(karst_box kept, karst_writer *writer, karst_chunk **chunk) {
     karst_chunk *whole = *chunk;
     *chunk = NULL;
     karst_writer_begin(writer, NULL);
-    FOR_EACH_BIT (index, &whole->occupied) {
+    karst_writer_treat_distances(writer, true, SIGNS_COARSE);
+    for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
         karst_brick brick = chunk_brick(whole, index);
         karst_mask inside =
             mask_of_box(box_from(kept, int3_scale(place_at(index), KARST_BRICK_SIZE)));
         if (mask_is_full(&inside)) {
             karst_write_brick(writer, index, brick);
         } else if (!mask_is_empty(&inside)) {
-            karst_material voxels[BRICK_VOXELS] = {KARST_AIR};
-            FOR_EACH_BIT (voxel, &inside) {
-                voxels[voxel] = brick_get(brick, voxel);
-            }
-            karst_write_voxels(writer, index, voxels);
+            clip_brick(writer, index, brick, &inside);
         }
     }
     karst_chunk_release(whole);

@@ -19,6 +19,7 @@ typedef struct karst_source {
     karst_box bounds;         // On chunk borders; box_everywhere() if endless.
     void *state;
     bool is_open;
+    bool is_smooth; // It asks for distances. The owner sets this after opening it.
 } karst_source;
 
 // Checks a caller's generator, adds the materials that the table lacks, and opens it. Close the

@@ -5,13 +5,15 @@
 #include "base/floats.h"
 #include "generate/ground.h"
 #include "generate/palette.h"
+#include "generate/slopes.h"
 #include "generate/trees.h"
 #include "generate/underground.h"
+#include "voxel/writer.h"
 
 #include <math.h>
 
 enum {
-    SURVEY_EDGE = KARST_CHUNK_SIZE + 1, // One more than the columns, for their slopes.
+    SURVEY_EDGE = SLOPES_EDGE, // One more than the columns, for their slopes.
     RELIEF_MARGIN = 8,
     MAX_PROOF_CHUNKS = 256,
 };
@@ -89,6 +91,8 @@ static void prove(void *context) {
     proof *job = context;
     const karst_land *land = &((const terrain *)job->request->state)->land;
     karst_box cells = job->request->cells;
+    cells.min.y -= slopes_reach(job->request);
+    cells.max.y += slopes_reach(job->request);
     int32_t level = job->request->level;
     int32_t lowest = top_cell(LAND_LOWEST, level) - 1;
     int32_t highest = top_cell(LAND_HIGHEST + TREE_HEIGHT, level) + 1;
@@ -103,7 +107,7 @@ static void prove(void *context) {
     int32_t sea = KARST_SEA_LEVEL >> level;
     if (cells.max.y <= lowest - crust_depth(level)) {
         job->material = KARST_ROCK;
-        job->holds = !karst_find_veins(land->seed, cells, level, NULL);
+        job->holds = !karst_find_veins(land->seed, job->request->cells, level, NULL);
     } else if (cells.min.y >= highest && (cells.min.y >= sea || cells.max.y <= sea)) {
         job->material = cells.min.y >= sea ? KARST_AIR : KARST_WATER;
         job->holds = !karst_find_trees(land, cells, level, NULL);
@@ -119,11 +123,18 @@ static bool terrain_is_uniform(const karst_generate_request *request, karst_mate
 
 // Chunks ------------------------------------------------------------------------------------------
 
+typedef struct smooth_parts {
+    karst_slopes slopes;
+    karst_blob_distances trees;
+} smooth_parts;
+
 // A chunk on its way through the stages.
 typedef struct draft {
     const terrain *world;
     karst_box cells;
     int32_t level;
+    const karst_generate_request *request;
+    smooth_parts *smooth; // NULL in a blocky world.
 
     relief relief;
     bool is_buried;   // All of it is under the soil.
@@ -140,8 +151,9 @@ typedef struct draft {
 
 static void raise_columns(draft *d) {
     int32_t cell = 1 << d->level;
-    karst_land_survey(&d->world->land, d->cells.min.x * cell + cell / 2,
-                      d->cells.min.z * cell + cell / 2, SURVEY_EDGE, SURVEY_EDGE, cell, d->columns);
+    int32_t offset = column_offset(d->request);
+    karst_land_survey(&d->world->land, d->cells.min.x * cell + offset,
+                      d->cells.min.z * cell + offset, SURVEY_EDGE, SURVEY_EDGE, cell, d->columns);
     for (int z = 0; z < KARST_CHUNK_SIZE; z++) {
         for (int x = 0; x < KARST_CHUNK_SIZE; x++) {
             int32_t top = top_cell(d->columns[z * SURVEY_EDGE + x].height, d->level);
@@ -151,17 +163,29 @@ static void raise_columns(draft *d) {
     }
 }
 
+static void measure_slopes(draft *d) {
+    float heights[SURVEY_EDGE * SURVEY_EDGE];
+    for (size_t i = 0; i < COUNT_OF(heights); i++) {
+        heights[i] = d->columns[i].height;
+    }
+    karst_slopes_measure(&d->smooth->slopes, heights, d->cells.min.y * (1 << d->level), d->level);
+}
+
 static void shape_base(draft *d) {
     survey_relief(&d->world->land, d->cells.min, d->level, &d->relief);
-    bool has_ground = d->cells.min.y < d->relief.highest;
-    d->is_buried = d->cells.max.y <= d->relief.lowest - karst_ground_depth(d->level);
+    int32_t reach = slopes_reach(d->request);
+    bool has_ground = d->cells.min.y - reach < d->relief.highest;
+    d->is_buried = d->cells.max.y + reach <= d->relief.lowest - karst_ground_depth(d->level);
     d->has_surface = has_ground && !d->is_buried;
     if (d->has_surface) {
         raise_columns(d);
     }
+    if (d->has_surface && d->smooth) {
+        measure_slopes(d);
+    }
     d->hollows = (karst_cut){0};
     if (d->level <= HOLLOW_LAST_LEVEL && has_ground &&
-        d->cells.max.y > d->relief.lowest - crust_depth(d->level)) {
+        d->cells.max.y + reach > d->relief.lowest - crust_depth(d->level)) {
         karst_find_hollows(&d->world->land, d->cells, d->level, d->relief.corners,
                            &d->hollow_corners);
         d->hollows = karst_corners_cut(&d->hollow_corners, 0, d->world->simd);
@@ -212,6 +236,10 @@ static void decorate(draft *d) {
                               &d->veins.crystal};
     for (size_t i = 0; i < COUNT_OF(drawings); i++) {
         drawings[i]->is_used = false;
+    }
+    d->forest.distances = d->smooth ? &d->smooth->trees : NULL;
+    if (d->smooth) {
+        d->smooth->trees.is_used = false;
     }
     if (d->has_surface) {
         cover_columns(d);
@@ -265,6 +293,52 @@ static size_t tree_layers(const draft *d, uint32_t brick, karst_mask sky, const 
                         : claim_drawn(&sky, &forest->wood, brick, ids[KARST_WOOD], &layers[count]));
 }
 
+// The ground less its hollows. False if the brick's mask says it all.
+static bool ground_distances(const draft *d, uint32_t brick, const karst_mask *ground,
+                             int8_t *distances) {
+    bool is_near = d->has_surface && karst_slopes_distances(&d->smooth->slopes, brick, distances);
+    if (!is_near) {
+        karst_band_unpack(NULL, ground, distances);
+    }
+    int8_t hollow[BRICK_VOXELS];
+    if (d->hollows.corners && (is_near || !mask_is_empty(ground)) &&
+        karst_cut_distances(&d->hollows, brick, hollow)) {
+        for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+            distances[voxel] = (int8_t)MAX(distances[voxel], (int8_t)-hollow[voxel]);
+        }
+        return true;
+    }
+    if (mask_get(&d->hollows.covered, brick)) {
+        memset(distances, KARST_DISTANCE_LIMIT, BRICK_VOXELS);
+        return false;
+    }
+    return is_near;
+}
+
+// The distances to all that is not air: the ground, the sea and the trees.
+static bool find_distances(const draft *d, uint32_t brick, const karst_mask *ground,
+                           int8_t *distances) {
+    bool is_near = ground_distances(d, brick, ground, distances);
+    karst_int3 first = int3_scale(place_at(brick), KARST_BRICK_SIZE);
+    int32_t over_sea = d->cells.min.y + first.y - (KARST_SEA_LEVEL >> d->level);
+    const karst_blob_distances *trees = &d->smooth->trees;
+    if (!is_near && !trees->is_used && over_sea != 0 && over_sea != -KARST_BRICK_SIZE) {
+        return false;
+    }
+    over_sea = MIN(MAX(over_sea, -2 * KARST_BRICK_SIZE), KARST_BRICK_SIZE);
+    for (int32_t row = 0; row < BRICK_ROWS; row++) {
+        int8_t *values = distances + (size_t)8 * row;
+        int8_t sea = clamp_distance((over_sea + row % 8) * KARST_DISTANCE_ONE +
+                                    (KARST_DISTANCE_ONE / 2 >> d->level));
+        const int8_t *tree =
+            trees->is_used ? &trees->cells[first.z + row / 8][first.y + row % 8][first.x] : values;
+        for (int x = 0; x < 8; x++) {
+            values[x] = (int8_t)MIN(MIN(values[x], tree[x]), sea);
+        }
+    }
+    return true;
+}
+
 // Water takes all that is open under the sea's level, caves included, and trees the air above both
 // it and the ground.
 static void write_brick(const draft *d, uint32_t brick, const karst_material *ids,
@@ -292,7 +366,10 @@ static void write_brick(const draft *d, uint32_t brick, const karst_material *id
     if (d->has_trees) {
         count += tree_layers(d, brick, sky, ids, &layers[count]);
     }
-    if (count == 1 && mask_is_full(&layers[0].voxels)) {
+    int8_t distances[BRICK_VOXELS];
+    if (d->smooth && find_distances(d, brick, &ground, distances)) {
+        karst_write_smooth_layers(writer, brick, layers, count, distances);
+    } else if (count == 1 && mask_is_full(&layers[0].voxels)) {
         karst_write_uniform(writer, brick, layers[0].material);
     } else if (count != 0) {
         karst_write_layers(writer, brick, layers, count);
@@ -301,18 +378,23 @@ static void write_brick(const draft *d, uint32_t brick, const karst_material *id
 
 static karst_result terrain_fill(const karst_generate_request *request, karst_writer *writer) {
     const terrain *world = request->state;
-    draft *d = world->allocator.allocate(world->allocator.user, sizeof *d);
+    size_t size = sizeof(draft) + (wants_distances(request) ? sizeof(smooth_parts) : 0);
+    draft *d = world->allocator.allocate(world->allocator.user, size);
     if (!d) {
         return FAIL_MEMORY();
     }
     d->world = world;
     d->cells = request->cells;
     d->level = request->level;
+    d->request = request;
+    d->smooth = wants_distances(request) ? (smooth_parts *)(d + 1) : NULL;
     karst_with_standard_floats(run_stages, d);
+    // The cells are point samples at every level.
+    karst_writer_treat_distances(writer, d->smooth != NULL, SIGNS_EXACT);
     for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
         write_brick(d, brick, request->materials, writer);
     }
-    world->allocator.release(world->allocator.user, d, sizeof *d);
+    world->allocator.release(world->allocator.user, d, size);
     return KARST_OK;
 }
 

@@ -59,8 +59,11 @@ static vector roll_bearing(tree *t) {
 // A blob that is at least a cell wide, so that it is not lost between the cells' centres.
 static void draw_blob(const tree *t, karst_rows *rows, vector at, float radius, float half_height) {
     float least = 0.72F * (float)(1 << t->level);
-    karst_rows_draw(rows, t->cells, t->level, t->foot,
-                    (karst_blob){at.x, at.y, at.z, MAX(radius, least), MAX(half_height, least)});
+    karst_blob blob = {at.x, at.y, at.z, MAX(radius, least), MAX(half_height, least)};
+    karst_rows_draw(rows, t->cells, t->level, t->foot, blob);
+    if (t->forest->distances) {
+        karst_blob_gauge(t->forest->distances, t->cells, t->level, t->foot, blob);
+    }
 }
 
 // Returns where the limb ends. Limbs much thinner than a cell are left out.

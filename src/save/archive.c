@@ -148,6 +148,7 @@ static karst_result start_new(karst_archive *archive, const karst_materials *tab
 karst_result karst_archive_start(karst_archive *archive, karst_store *store,
                                  const karst_origin *origin, const karst_archive_options *options) {
     archive->is_unstable = origin->is_unstable;
+    archive->is_smooth = origin->is_smooth;
     archive->history_bytes = options->history_bytes;
     archive->delay = (uint64_t)options->save_delay_ms * 1000000;
     store->sequence = archive->state.sequence;

@@ -67,7 +67,8 @@ static karst_result put_summary(karst_batch *work, const karst_key *key, const k
     karst_id_map map = ids_to_file(work->archive);
     karst_brick_room summary;
     uint8_t bytes[BRICK_MAX_BYTES];
-    uint8_t *end = put_brick(bytes, karst_chunk_summary(chunk, summary.bytes), &map);
+    uint8_t *end =
+        put_brick(bytes, karst_chunk_summary(chunk, work->archive->is_smooth, summary.bytes), &map);
     return karst_row_put(&work->writer, TABLE_SUMMARIES, key,
                          reader_of(bytes, (size_t)(end - bytes)));
 }

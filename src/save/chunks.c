@@ -207,7 +207,7 @@ karst_result karst_stored_summary(const karst_bytes *content, const karst_id_map
                                   karst_brick_parts *parts, karst_brick_room *room,
                                   karst_brick *summary) {
     karst_reader reader = reader_of(content->items, content->count);
-    *summary = karst_take_brick(&reader, map, parts, room);
+    *summary = karst_take_coarse_brick(&reader, map, parts, room);
     return reader_is_done(&reader) ? KARST_OK : FAIL(KARST_ERROR_FORMAT, "it is malformed");
 }
 
@@ -267,7 +267,9 @@ static karst_result show_base(tour *trip, const karst_range *range) {
             TRY(past_damage(load_base(archive, key, trip->writer, &chunk)));
         }
         karst_result result =
-            chunk ? show(trip, key, karst_chunk_summary(chunk, trip->room.bytes)) : KARST_OK;
+            chunk
+                ? show(trip, key, karst_chunk_summary(chunk, archive->is_smooth, trip->room.bytes))
+                : KARST_OK;
         karst_chunk_release(chunk);
         TRY(result);
     }
@@ -283,7 +285,8 @@ static karst_result go_round(tour *trip, karst_chunk_key key) {
     TRY(result);
     for (size_t i = 0; i < trip->unsaved.count; i++) {
         const karst_unsaved *entry = &trip->unsaved.items[i];
-        TRY(show(trip, entry->key, karst_chunk_summary(entry->chunk, trip->room.bytes)));
+        TRY(show(trip, entry->key,
+                 karst_chunk_summary(entry->chunk, archive->is_smooth, trip->room.bytes)));
     }
     karst_range range = karst_range_under(TABLE_SUMMARIES, key);
     for (size_t layer = 0; layer < LAYER_COUNT; layer++) {

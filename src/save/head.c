@@ -1,6 +1,8 @@
 // The rows in the head of a world file.
 #include "save/head.h"
 
+enum { ORIGIN_UNSTABLE = 1, ORIGIN_SMOOTH = 2 };
+
 static karst_result finish_reading(const karst_reader *reader, const char *name) {
     if (!reader_is_done(reader)) {
         return FAIL(KARST_ERROR_FORMAT, "the world's row '%s' is malformed", name);
@@ -14,7 +16,8 @@ karst_result karst_origin_encode(karst_heap *heap, karst_bytes *bytes, const kar
     TRY(bytes_extend(heap, bytes, sizeof *origin + origin->parameters.left, &out));
     out = put_string(out, origin->generator, strlen(origin->generator));
     out = put_varint(out, origin->version);
-    out = put_varint(out, origin->is_unstable);
+    out = put_varint(out, (origin->is_unstable ? ORIGIN_UNSTABLE : 0) |
+                              (origin->is_smooth ? ORIGIN_SMOOTH : 0));
     out = put_varint(out, origin->seed);
     out = put_bytes(out, &origin->voxel_size, sizeof origin->voxel_size);
     out = put_bytes(out, &origin->bounds, sizeof origin->bounds);
@@ -29,7 +32,9 @@ karst_result karst_origin_decode(const karst_bytes *bytes, karst_origin *origin)
         reader_expect(&reader, (uint8_t)*next > ' ');
     }
     origin->version = take_bounded(&reader, UINT32_MAX);
-    origin->is_unstable = take_bounded(&reader, 1);
+    uint32_t flags = take_bounded(&reader, ORIGIN_UNSTABLE | ORIGIN_SMOOTH);
+    origin->is_unstable = flags & ORIGIN_UNSTABLE;
+    origin->is_smooth = flags & ORIGIN_SMOOTH;
     origin->seed = take_bounded(&reader, UINT32_MAX);
     take_bytes(&reader, &origin->voxel_size, sizeof origin->voxel_size);
     take_bytes(&reader, &origin->bounds, sizeof origin->bounds);

@@ -15,7 +15,7 @@
 typedef struct karst_origin {
     char generator[64];
     uint32_t version, seed;
-    bool is_unstable;
+    bool is_unstable, is_smooth;
     float voxel_size;
     karst_box bounds;
     karst_reader parameters;

@@ -35,7 +35,7 @@ struct karst_archive {
     bool is_replay;
     bool is_started;
     bool writes_file;
-    bool is_unstable; // Its generator is.
+    bool is_unstable, is_smooth; // Its generator is.
     bool may_start_thread;
     uint64_t delay; // In nanoseconds, from a change to its save.
     size_t history_bytes;

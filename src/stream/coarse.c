@@ -25,12 +25,12 @@ static karst_result make_full_detail(const karst_residency *residency, karst_chu
 }
 
 // Lays those of eight children that are there over `base`, and releases all nine.
-static karst_result reduce_onto(karst_chunk *base, karst_chunk **children, karst_result result,
-                                karst_writer *writer, karst_chunk **chunk) {
+static karst_result reduce_onto(const karst_store *store, karst_chunk *base, karst_chunk **children,
+                                karst_result result, karst_writer *writer, karst_chunk **chunk) {
     karst_writer_begin(writer, base);
     for (uint32_t octant = 0; octant < 8; octant++) {
         if (children[octant] && result == KARST_OK) {
-            karst_mip_reduce(writer, octant, children[octant]);
+            karst_mip_reduce(writer, octant, children[octant], store->is_smooth);
         }
         karst_chunk_release(children[octant]);
     }
@@ -55,7 +55,7 @@ static karst_result make_reduced(const karst_residency *residency, karst_chunk_k
     for (uint32_t octant = 0; octant < 8 && result == KARST_OK; octant++) {
         result = make_reduced(residency, chunk_key_child(key, octant), writer, &children[octant]);
     }
-    return reduce_onto(NULL, children, result, writer, chunk);
+    return reduce_onto(residency->store, NULL, children, result, writer, chunk);
 }
 
 // The first far level takes its 1/8 mips from the quarter ones, wherever those are resident.
@@ -67,7 +67,7 @@ static karst_result add_resident_mips(karst_store *store, karst_chunk_key key, k
         children[octant] = karst_store_retain(store, chunk_key_child(key, octant));
         has_any = has_any || children[octant];
     }
-    return has_any ? reduce_onto(*chunk, children, KARST_OK, writer, chunk) : KARST_OK;
+    return has_any ? reduce_onto(store, *chunk, children, KARST_OK, writer, chunk) : KARST_OK;
 }
 
 karst_result karst_coarse_make(const karst_residency *residency, karst_chunk_key key,
@@ -77,8 +77,9 @@ karst_result karst_coarse_make(const karst_residency *residency, karst_chunk_key
         return make_reduced(residency, key, writer, chunk);
     }
     TRY(karst_source_make(residency->source, key, writer, chunk));
-    if (key.level == FIRST_FAR_LEVEL) {
+    // Far distances are in cells, which the quarter mips cannot tell.
+    if (key.level == FIRST_FAR_LEVEL && !residency->store->is_smooth) {
         TRY(add_resident_mips(residency->store, key, writer, chunk));
     }
-    return karst_overlay_edits(residency->archive, key, writer, chunk);
+    return karst_overlay_edits(residency->archive, key, residency->store->is_smooth, writer, chunk);
 }

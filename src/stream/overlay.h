@@ -6,7 +6,7 @@
 
 // Replaces `chunk`, whose level is at least 3, by one with the edits under it. On failure it is
 // released, and set to NULL.
-karst_result karst_overlay_edits(karst_archive *archive, karst_chunk_key key, karst_writer *writer,
-                                 karst_chunk **chunk);
+karst_result karst_overlay_edits(karst_archive *archive, karst_chunk_key key, bool is_smooth,
+                                 karst_writer *writer, karst_chunk **chunk);
 
 #endif

@@ -70,7 +70,8 @@ typedef struct open_brick {
     karst_brick brick;
     uint32_t layer_count;
     karst_mask layers[FEW_LAYERS];
-    const int8_t *distances; // NULL if it stores none.
+    bool has_distances;
+    int8_t distances[BRICK_VOXELS]; // Set only if the brick stores some.
 } open_brick;
 
 static ALWAYS_INLINE uint16_t mask_row(const karst_mask *mask, uint32_t row) {
@@ -100,7 +101,7 @@ static ALWAYS_INLINE void read_row(const open_brick *open, uint32_t first, size_
     karst_material cells[ROW];
     unpack_row(open, first / ROW, cells);
     memcpy(materials, cells + first % ROW, width * sizeof *cells);
-    if (distances && open->distances) {
+    if (distances && open->has_distances) {
         memcpy(distances, open->distances + first, width);
     } else if (distances) {
         int8_t defaults[ROW];
@@ -131,7 +132,10 @@ static void read_brick(karst_brick brick, karst_box part, const karst_cell_array
     open_brick open;
     open.brick = brick;
     open.layer_count = brick.data ? brick.data->palette_size : 0;
-    open.distances = karst_brick_channel(brick, KARST_CHANNEL_DISTANCE);
+    open.has_distances = arrays->distances && brick_band(brick);
+    if (open.has_distances) {
+        karst_brick_read_channel(brick, KARST_CHANNEL_DISTANCE, open.distances);
+    }
     for (uint32_t layer = 0; open.layer_count <= FEW_LAYERS && layer < open.layer_count; layer++) {
         open.layers[layer] = brick_layer_voxels(brick, layer);
     }

@@ -1,4 +1,5 @@
 target_sources(karst_core PRIVATE
+    band.c
     brick.c
     cast.c
     chunk.c

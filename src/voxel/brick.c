@@ -15,20 +15,35 @@ const void *karst_brick_channel(karst_brick brick, karst_channel channel) {
     if (!(brick_channels(brick) >> channel & 1)) {
         return NULL;
     }
-    uint32_t earlier = brick.data->channels & ((1U << channel) - 1);
-    return (const uint8_t *)brick.data + brick_channels_offset(brick.data->palette_size) +
-           channels_bytes(earlier);
+    const uint8_t *start =
+        (const uint8_t *)brick.data + brick_channels_offset(brick.data->palette_size);
+    return start + channels_bytes(brick.data->channels & ((1U << channel) - 1), start);
 }
 
 void karst_brick_read_channel(karst_brick brick, karst_channel channel, void *values) {
+    karst_mask solid = brick_solid(brick);
+    if (channel == KARST_CHANNEL_DISTANCE) {
+        karst_band_unpack(brick_band(brick), &solid, values);
+        return;
+    }
     const void *stored = karst_brick_channel(brick, channel);
     if (stored) {
         memcpy(values, stored, channel_bytes(channel));
         return;
     }
-    karst_mask solid = brick_solid(brick);
     for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
         channel_set(channel, values, voxel, channel_default(channel, mask_get(&solid, voxel)));
+    }
+}
+
+void karst_brick_read_channels(karst_brick brick, uint16_t (*values)[BRICK_VOXELS],
+                               const void **channels) {
+    for (uint32_t channel = 0; channel < CHANNEL_COUNT; channel++) {
+        channels[channel] = NULL;
+        if (brick_channels(brick) >> channel & 1) {
+            karst_brick_read_channel(brick, channel, values[channel]);
+            channels[channel] = values[channel];
+        }
     }
 }
 
@@ -124,15 +139,27 @@ static bool holds_only_defaults(karst_channel channel, const void *values,
     return true;
 }
 
-// Appends the channels that say something to a brick that is otherwise whole.
+// Returns the bytes that a channel takes, or 0 if it says nothing.
+static size_t encode_channel(karst_channel channel, const void *values, const karst_mask *solid,
+                             void *bytes) {
+    if (channel == KARST_CHANNEL_DISTANCE) {
+        return karst_band_pack(values, solid, bytes);
+    }
+    if (holds_only_defaults(channel, values, solid)) {
+        return 0;
+    }
+    memcpy(bytes, values, channel_bytes(channel));
+    return channel_bytes(channel);
+}
+
+// Appends channels to a brick that is otherwise whole.
 static void encode_channels(karst_brick_data *data, const void *const *channels) {
     uint8_t *end = (uint8_t *)data + brick_channels_offset(data->palette_size);
     for (karst_channel channel = 0; channel < (karst_channel)CHANNEL_COUNT; channel++) {
-        if (channels[channel] && !holds_only_defaults(channel, channels[channel], &data->solid)) {
-            data->channels |= (uint16_t)(1U << channel);
-            memcpy(end, channels[channel], channel_bytes(channel));
-            end += channel_bytes(channel);
-        }
+        size_t size =
+            channels[channel] ? encode_channel(channel, channels[channel], &data->solid, end) : 0;
+        data->channels |= (uint16_t)((size != 0) << channel);
+        end += size;
     }
 }
 

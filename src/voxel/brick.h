@@ -46,9 +46,14 @@ static inline const karst_mask *brick_planes(const karst_brick_data *data) {
 
 // A multiple of BRICK_ALIGNMENT; 0 for a uniform brick.
 static inline size_t brick_bytes(karst_brick brick) {
-    return brick.data ? brick_channels_offset(brick.data->palette_size) +
-                            channels_bytes(brick.data->channels)
-                      : 0;
+    if (!brick.data) {
+        return 0;
+    }
+    size_t offset = brick_channels_offset(brick.data->palette_size);
+    return brick.data->channels == 0
+               ? offset
+               : offset +
+                     channels_bytes(brick.data->channels, (const uint8_t *)brick.data + offset);
 }
 
 static inline uint32_t brick_channels(karst_brick brick) {
@@ -109,11 +114,36 @@ static inline karst_material brick_get(karst_brick brick, uint32_t voxel) {
     return brick.data->palette[layer];
 }
 
-// The stored values of a channel, or NULL if the brick holds only its defaults.
+// The stored distances, or NULL if all are at the limit.
+static inline const karst_band *brick_band(karst_brick brick) {
+    if (!(brick_channels(brick) & DISTANCE_BIT)) {
+        return NULL;
+    }
+    return (const karst_band *)((const uint8_t *)brick.data +
+                                brick_channels_offset(brick.data->palette_size));
+}
+
+// The eight distances of row y + 8z, with x = 0 in the lowest byte.
+static inline uint64_t brick_distance_row(karst_brick brick, uint32_t row) {
+    if (!brick.data) {
+        return channel_default(KARST_CHANNEL_DISTANCE, brick.uniform != KARST_AIR) * EVERY_BYTE;
+    }
+    return band_row(brick_band(brick), &brick.data->solid, row);
+}
+
+static inline int8_t brick_distance(karst_brick brick, uint32_t voxel) {
+    return (int8_t)(brick_distance_row(brick, voxel / 8) >> voxel % 8 * 8);
+}
+
+// The stored values of a channel other than the distance, or NULL if it holds only its defaults.
 const void *karst_brick_channel(karst_brick brick, karst_channel channel);
 
 // Gives the 512 values of a channel, stored or not.
 void karst_brick_read_channel(karst_brick brick, karst_channel channel, void *values);
+
+// Copies the stored channels to `values`, and lists them as karst_brick_encode() takes them.
+void karst_brick_read_channels(karst_brick brick, uint16_t (*values)[BRICK_VOXELS],
+                               const void **channels);
 
 // Gives the 512 materials.
 void karst_brick_read(karst_brick brick, karst_material *voxels);
@@ -129,7 +159,7 @@ size_t karst_brick_split(const karst_material *voxels, karst_layer *layers);
 
 // Makes the canonical brick in `bytes`, which has room for BRICK_MAX_BYTES and is aligned to 8. The
 // layers are not empty, not air, disjoint, and in rising order of material. `channels` is NULL, or
-// has each channel's 512 values or NULL.
+// has each channel's 512 values or NULL. Distances are settled.
 karst_brick karst_brick_encode(const karst_layer *layers, size_t count, const void *const *channels,
                                void *bytes);
 

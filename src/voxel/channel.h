@@ -3,14 +3,15 @@
 #ifndef KARST_VOXEL_CHANNEL_H
 #define KARST_VOXEL_CHANNEL_H
 
-#include "voxel/layout.h"
+#include "voxel/band.h"
 
 #include <karst/voxel.h>
 
 enum {
     CHANNEL_COUNT = 3,
     CHANNEL_MAX_BYTES = 2 * BRICK_VOXELS,
-    ALL_CHANNELS_BYTES = 4 * BRICK_VOXELS,
+    ALL_CHANNELS_BYTES = BAND_MAX_BYTES + 3 * BRICK_VOXELS,
+    DISTANCE_BIT = 1 << KARST_CHANNEL_DISTANCE,
 };
 
 typedef struct karst_channel_info {
@@ -20,7 +21,7 @@ typedef struct karst_channel_info {
 
 static inline karst_channel_info channel_info(karst_channel channel) {
     static const karst_channel_info table[CHANNEL_COUNT] = {
-        [KARST_CHANNEL_DISTANCE] = {1, 64, (uint8_t)-64},
+        [KARST_CHANNEL_DISTANCE] = {1, KARST_DISTANCE_LIMIT, (uint8_t)-KARST_DISTANCE_LIMIT},
         [KARST_CHANNEL_LIQUID] = {1, 0, 255},
         [KARST_CHANNEL_PAINT] = {2, 0, 0},
     };
@@ -31,10 +32,10 @@ static inline size_t channel_bytes(karst_channel channel) {
     return (size_t)channel_info(channel).width * BRICK_VOXELS;
 }
 
-// The bytes that a set of channels takes in a brick.
-static inline size_t channels_bytes(uint32_t set) {
-    size_t bytes = 0;
-    for (uint32_t channel = 0; channel < CHANNEL_COUNT && set >> channel != 0; channel++) {
+// The bytes that a set of channels takes in a brick, where they begin at `start`.
+static inline size_t channels_bytes(uint32_t set, const void *start) {
+    size_t bytes = set & DISTANCE_BIT ? band_bytes(((const karst_band *)start)->rows) : 0;
+    for (uint32_t channel = 1; channel < CHANNEL_COUNT && set >> channel != 0; channel++) {
         bytes += set >> channel & 1 ? channel_bytes(channel) : 0;
     }
     return bytes;

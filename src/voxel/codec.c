@@ -31,8 +31,12 @@ static karst_brick take_unchecked(karst_reader *reader, uint32_t palette_size,
     take_bytes(reader, &data->solid, sizeof data->solid);
     take_bytes(reader, data->palette, palette_size * sizeof *data->palette);
     karst_brick brick = {data, KARST_AIR};
+    // The rows of a band say how long it is.
     size_t planes = brick_planes_offset(palette_size);
-    take_bytes(reader, room->bytes + planes, brick_bytes(brick) - planes);
+    size_t known = brick_channels_offset(palette_size) +
+                   (data->channels & DISTANCE_BIT ? sizeof(karst_band) : 0);
+    take_bytes(reader, room->bytes + planes, known - planes);
+    take_bytes(reader, room->bytes + known, brick_bytes(brick) - known);
     return brick;
 }
 
@@ -65,8 +69,20 @@ static bool split_checked(karst_brick brick, const karst_id_map *map, karst_laye
     return mask_is_empty(&unnamed);
 }
 
-karst_brick karst_take_brick(karst_reader *reader, const karst_id_map *map,
-                             karst_brick_parts *parts, karst_brick_room *room) {
+// Whether a brick's band is just what its distances would be stored as, once they are settled.
+static bool band_is_sound(karst_brick brick, int8_t *distances, karst_signs signs) {
+    const karst_band *band = brick_band(brick);
+    if (!band) {
+        return true;
+    }
+    uint64_t packed[BAND_MAX_BYTES / sizeof(uint64_t)];
+    karst_distances_settle(distances, &brick.data->solid, signs);
+    size_t size = karst_band_pack(distances, &brick.data->solid, (karst_band *)packed);
+    return size == band_bytes(band->rows) && memcmp(packed, band, size) == 0;
+}
+
+static karst_brick take_brick(karst_reader *reader, const karst_id_map *map, karst_signs signs,
+                              karst_brick_parts *parts, karst_brick_room *room) {
     uint64_t tag = take_varint(reader);
     uint64_t number = tag >> 1;
     if (!reader_expect(reader, tag & 1 ? number <= BRICK_VOXELS : number < map->count)) {
@@ -80,16 +96,25 @@ karst_brick karst_take_brick(karst_reader *reader, const karst_id_map *map,
         return brick_uniform(KARST_AIR);
     }
     uint32_t stored = brick_channels(unchecked);
-    const void *channels[CHANNEL_COUNT] = {NULL};
-    for (uint32_t channel = 0; channel < CHANNEL_COUNT; channel++) {
-        if (stored >> channel & 1) {
-            karst_brick_read_channel(unchecked, channel, parts->values[channel]);
-            channels[channel] = parts->values[channel];
-        }
+    const void *channels[CHANNEL_COUNT];
+    karst_brick_read_channels(unchecked, parts->values, channels);
+    int8_t *distances = (int8_t *)parts->values[KARST_CHANNEL_DISTANCE];
+    if (!reader_expect(reader, band_is_sound(unchecked, distances, signs))) {
+        return brick_uniform(KARST_AIR);
     }
     karst_brick brick = karst_brick_encode(parts->layers, number, channels, room->bytes);
     bool canonical = brick.data && brick_channels(brick) == stored;
     return reader_expect(reader, canonical) ? brick : brick_uniform(KARST_AIR);
+}
+
+karst_brick karst_take_brick(karst_reader *reader, const karst_id_map *map,
+                             karst_brick_parts *parts, karst_brick_room *room) {
+    return take_brick(reader, map, SIGNS_EXACT, parts, room);
+}
+
+karst_brick karst_take_coarse_brick(karst_reader *reader, const karst_id_map *map,
+                                    karst_brick_parts *parts, karst_brick_room *room) {
+    return take_brick(reader, map, SIGNS_COARSE, parts, room);
 }
 
 uint8_t *karst_put_chunk(uint8_t *out, const karst_chunk *chunk, const karst_id_map *map) {

@@ -46,6 +46,10 @@ static inline uint8_t *put_brick(uint8_t *out, karst_brick brick, const karst_id
 karst_brick karst_take_brick(karst_reader *reader, const karst_id_map *map,
                              karst_brick_parts *parts, karst_brick_room *room);
 
+// The same for a brick above level 0.
+karst_brick karst_take_coarse_brick(karst_reader *reader, const karst_id_map *map,
+                                    karst_brick_parts *parts, karst_brick_room *room);
+
 // The most bytes that a chunk's bricks take.
 static inline size_t coded_chunk_bound(const karst_chunk *chunk) {
     return (size_t)CHUNK_BRICKS * CODED_UNIFORM_MAX_BYTES + chunk->brick_bytes;

@@ -16,6 +16,22 @@ static uint64_t hash_channel(karst_brick brick, karst_channel channel, const kar
     return hash;
 }
 
+// `part` is NULL for the whole brick.
+static uint64_t hash_band(karst_brick brick, const karst_mask *part) {
+    const karst_band *band = brick_band(brick);
+    uint64_t hash = 0;
+    size_t next = 0;
+    for (uint64_t rest = band ? band->rows : 0; rest != 0; rest &= rest - 1) {
+        uint32_t row = lowest_bit(rest);
+        uint64_t difference = band->values[next++] ^ default_row(&brick.data->solid, row);
+        if (part) {
+            difference &= (row_flags(part, row) >> 7) * 0xFF;
+        }
+        hash += difference != 0 ? hash_distance_row(difference, row) : 0;
+    }
+    return hash;
+}
+
 static uint64_t hash_part(const karst_materials *materials, karst_brick brick,
                           const karst_mask *part) {
     uint64_t hash = 0;
@@ -26,10 +42,11 @@ static uint64_t hash_part(const karst_materials *materials, karst_brick brick,
             hash += hash_layer(materials, &voxels, brick_layer_material(brick, layer));
         }
     }
-    for (karst_channel channel = 0; brick_channels(brick) >> channel != 0; channel++) {
+    for (karst_channel channel = 1; brick_channels(brick) >> channel != 0; channel++) {
         hash += hash_channel(brick, channel, part);
     }
-    return hash;
+    return brick_channels(brick) == 0 ? hash
+                                      : hash + hash_band(brick, mask_is_full(part) ? NULL : part);
 }
 
 static uint64_t hash_whole(const karst_materials *materials, karst_brick brick) {

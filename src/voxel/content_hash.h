@@ -8,7 +8,7 @@
 #include "voxel/materials.h"
 
 // Lanes 0 to 3 are the mask's.
-enum { LANE_MATERIAL = 4, LANE_CHANNEL, LANE_PLACE, LANE_BRICK };
+enum { LANE_MATERIAL = 4, LANE_CHANNEL, LANE_PLACE, LANE_BRICK, LANE_DISTANCE };
 
 // A brick's content is the sum of this over its layers, and of its channels' hashes.
 static ALWAYS_INLINE uint64_t hash_layer(const karst_materials *materials, const karst_mask *voxels,
@@ -18,6 +18,11 @@ static ALWAYS_INLINE uint64_t hash_layer(const karst_materials *materials, const
         shape += hash_pair(voxels->words[2 * lane], voxels->words[2 * lane + 1], lane);
     }
     return hash_pair(shape, material_entry(materials, material)->name_hash, LANE_MATERIAL);
+}
+
+// One row's part in the content, from how its distances differ from their defaults.
+static ALWAYS_INLINE uint64_t hash_distance_row(uint64_t difference, uint32_t row) {
+    return hash_pair(difference, (row + 1) * HASH_STEP, LANE_DISTANCE);
 }
 
 // A brick's hash, from its content and its place in bricks.

@@ -11,10 +11,16 @@
 //   76      2n      the palette: the materials in the brick other than air, in rising order
 //                   zeros up to a multiple of 16
 //           64 each ceil(log2 n) planes: plane p has bit p of each solid voxel's palette index
-//                   512 values for each channel, in the order of their tags
+//                   each channel, in the order of their tags
+//
+// A channel is its 512 values, except for the distances, which keep only some rows along x:
+//
+//           8       rows: bit y + 8z is set if that row is stored
+//           8 each  those rows, in rising order
+//                   zeros up to a multiple of 16
 //
 // The form is canonical, so equal bricks have equal bytes: every palette entry is used, planes are
-// 0 in air, and a channel that holds only its default values is left out.
+// 0 in air, and a channel or a row of distances that holds only its default values is left out.
 #ifndef KARST_VOXEL_LAYOUT_H
 #define KARST_VOXEL_LAYOUT_H
 

@@ -135,17 +135,39 @@ static bool gather(const karst_chunk *chunk, karst_int3 at, karst_brick *childre
     return alike;
 }
 
-void karst_mip_reduce(karst_writer *writer, uint32_t octant, const karst_chunk *child) {
+// Takes every other distance of eight bricks, along each axis.
+static void sample_distances(const karst_brick *children, int8_t *distances) {
+    for (uint32_t octant = 0; octant < 8; octant++) {
+        int8_t *first = distances + place_index(int3_scale(octant_at(octant), 4));
+        for (uint32_t row = 0; row < 16; row++) {
+            uint32_t y = row % 4;
+            uint32_t z = row / 4;
+            uint64_t even = brick_distance_row(children[octant], 2 * y + 16 * z);
+            even &= 0x00FF00FF00FF00FFU;
+            even = (even | even >> 8) & 0x0000FFFF0000FFFFU;
+            uint32_t four = (uint32_t)(even | even >> 16);
+            memcpy(first + (size_t)8 * y + (size_t)64 * z, &four, sizeof four);
+        }
+    }
+}
+
+void karst_mip_reduce(karst_writer *writer, uint32_t octant, const karst_chunk *child,
+                      bool is_smooth) {
     karst_layer layers[BRICK_VOXELS];
+    int8_t distances[BRICK_VOXELS];
+    const void *channels[CHANNEL_COUNT] = {[KARST_CHANNEL_DISTANCE] = distances};
     karst_box bricks = box_cube(int3_scale(octant_at(octant), 4), 4);
     FOR_EACH_IN_BOX (at, bricks) {
         karst_brick children[8];
         if (gather(child, at, children)) {
             karst_write_brick(writer, place_index(at), children[0]);
-        } else {
-            karst_write_encoded(writer, place_index(at), layers, reduce_bricks(children, layers),
-                                NULL);
+            continue;
         }
+        if (is_smooth) {
+            sample_distances(children, distances);
+        }
+        karst_write_encoded(writer, place_index(at), layers, reduce_bricks(children, layers),
+                            is_smooth ? channels : NULL);
     }
 }
 
@@ -165,7 +187,17 @@ static karst_brick reduce_levels(const karst_chunk *chunk, karst_int3 at, int le
     return karst_brick_encode(layers, reduce_bricks(children, layers), NULL, bytes);
 }
 
-karst_brick karst_chunk_summary(const karst_chunk *chunk, void *bytes) {
+karst_brick karst_chunk_summary(const karst_chunk *chunk, bool is_smooth, void *bytes) {
     karst_layer layers[BRICK_VOXELS];
-    return reduce_levels(chunk, int3_splat(0), CHUNK_SHIFT - BRICK_SHIFT, layers, bytes);
+    karst_brick summary =
+        reduce_levels(chunk, int3_splat(0), CHUNK_SHIFT - BRICK_SHIFT, layers, bytes);
+    if (!is_smooth) {
+        return summary;
+    }
+    int8_t distances[BRICK_VOXELS];
+    for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
+        distances[index] = brick_distance(chunk_brick(chunk, index), 0);
+    }
+    const void *channels[CHANNEL_COUNT] = {[KARST_CHANNEL_DISTANCE] = distances};
+    return karst_brick_encode(layers, brick_layers(summary, layers), channels, bytes);
 }

@@ -1,6 +1,6 @@
 // Reducing voxels to the next level. A cell is solid if any of the eight under it is, so no wall
-// ever gains a hole, and it takes their commonest solid material, the lowest id on a tie. Coarse
-// levels carry no channels.
+// ever gains a hole, and it takes their commonest solid material, the lowest id on a tie. In a
+// smooth world it also keeps the distance of its lowest voxel as it is, whatever the sign.
 #ifndef KARST_VOXEL_MIP_H
 #define KARST_VOXEL_MIP_H
 
@@ -30,9 +30,10 @@ static inline karst_chunk_key chunk_key_above(karst_chunk_key key, int32_t level
 void karst_mip_voxels(const karst_material *voxels, karst_box box, karst_material *cells);
 
 // Writes the 4³ bricks of one octant of a chunk from the finer chunk that lies under it.
-void karst_mip_reduce(karst_writer *writer, uint32_t octant, const karst_chunk *child);
+void karst_mip_reduce(karst_writer *writer, uint32_t octant, const karst_chunk *child,
+                      bool is_smooth);
 
 // A whole chunk three levels up, where it is one brick. `bytes` is as for karst_brick_encode().
-karst_brick karst_chunk_summary(const karst_chunk *chunk, void *bytes);
+karst_brick karst_chunk_summary(const karst_chunk *chunk, bool is_smooth, void *bytes);
 
 #endif

@@ -78,6 +78,21 @@ void karst_region_read(const karst_region *region, karst_material *voxels) {
     }
 }
 
+void karst_region_read_distances(const karst_region *region, int8_t *distances) {
+    karst_box bricks = box_coarsen(region->box, BRICK_SHIFT);
+    FOR_EACH_IN_BOX (at, bricks) {
+        karst_brick brick = region_brick(region, at);
+        karst_box rows = part_in(region, at, KARST_BRICK_SIZE);
+        size_t row_bytes = (size_t)(rows.max.x - rows.min.x);
+        rows.max.x = rows.min.x + 1;
+        FOR_EACH_IN_BOX (start, rows) {
+            uint32_t first = place_index(start);
+            uint64_t row = brick_distance_row(brick, first / 8) >> first % 8 * 8;
+            memcpy(&distances[box_index(region->box, start)], &row, row_bytes);
+        }
+    }
+}
+
 void karst_region_read_coarse(const karst_region *region, uint16_t *solid_counts) {
     karst_box bricks = box_coarsen(region->box, BRICK_SHIFT);
     FOR_EACH_IN_BOX (at, bricks) {

@@ -14,6 +14,7 @@
 typedef struct karst_store {
     karst_heap *heap;
     karst_box bounds; // In voxels, on chunk borders. Never changes.
+    bool is_smooth;   // Its bricks carry distances. Never changes.
     karst_mutex turn;
     karst_shared_lock view;
     karst_map chunks; // karst_chunk_key to karst_chunk *.

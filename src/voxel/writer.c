@@ -20,6 +20,8 @@ struct karst_writer {
     karst_result failure;
     const char *reason;
     karst_material highest_material;
+    bool keeps_distances;
+    karst_signs signs;
 
     // The chunk as it now stands.
     karst_mask occupied;
@@ -35,6 +37,8 @@ struct karst_writer {
     ARRAY(uint8_t) bytes;
 
     karst_layer layers[BRICK_VOXELS];
+    int8_t distances[BRICK_VOXELS];
+    uint16_t channels[CHANNEL_COUNT][BRICK_VOXELS];
 };
 
 karst_result karst_writer_create(karst_heap *heap, karst_writer **writer) {
@@ -57,6 +61,7 @@ void karst_writer_begin(karst_writer *writer, const karst_chunk *base) {
     writer->base = base;
     writer->failure = KARST_OK;
     writer->highest_material = KARST_AIR;
+    karst_writer_treat_distances(writer, true, SIGNS_EXACT);
     writer->occupied = base ? base->occupied : mask_all(false);
     writer->brick_bytes = writer->base_bytes = base ? base->brick_bytes : 0;
     writer->written = mask_all(false);
@@ -64,6 +69,11 @@ void karst_writer_begin(karst_writer *writer, const karst_chunk *base) {
     writer->count = 0;
     writer->bytes.count = 0;
     memset(writer->recent, 0, sizeof writer->recent);
+}
+
+void karst_writer_treat_distances(karst_writer *writer, bool are_kept, karst_signs signs) {
+    writer->keeps_distances = are_kept;
+    writer->signs = signs;
 }
 
 static void refuse(karst_writer *writer, karst_result failure, const char *reason) {
@@ -164,16 +174,37 @@ void karst_write_uniform(karst_writer *writer, uint32_t brick, karst_material ma
     karst_write_brick(writer, brick, brick_uniform(material));
 }
 
-static void write_own_layers(karst_writer *writer, uint32_t brick, size_t count) {
+// A copy of a caller's distances that suits the first `count` of the writer's layers, or NULL.
+static const int8_t *settled(karst_writer *writer, const int8_t *distances, size_t count) {
+    if (!distances || !writer->keeps_distances) {
+        return NULL;
+    }
+    karst_mask solid = {{0}};
+    for (size_t layer = 0; layer < count; layer++) {
+        solid = mask_or(&solid, &writer->layers[layer].voxels);
+    }
+    memcpy(writer->distances, distances, sizeof writer->distances);
+    karst_distances_settle(writer->distances, &solid, writer->signs);
+    return writer->distances;
+}
+
+static void write_own_layers(karst_writer *writer, uint32_t brick, size_t count,
+                             const int8_t *distances) {
     if (count != 0) {
         writer->highest_material =
             MAX(writer->highest_material, writer->layers[count - 1].material);
     }
-    karst_write_encoded(writer, brick, writer->layers, count, NULL);
+    const void *channels[CHANNEL_COUNT] = {settled(writer, distances, count)};
+    karst_write_encoded(writer, brick, writer->layers, count, distances ? channels : NULL);
 }
 
 void karst_write_layers(karst_writer *writer, uint32_t brick, const karst_layer *layers,
                         size_t count) {
+    karst_write_smooth_layers(writer, brick, layers, count, NULL);
+}
+
+void karst_write_smooth_layers(karst_writer *writer, uint32_t brick, const karst_layer *layers,
+                               size_t count, const int8_t *distances) {
     karst_mask taken = {{0}};
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -189,11 +220,11 @@ void karst_write_layers(karst_writer *writer, uint32_t brick, const karst_layer 
             layer->voxels = mask_or(&layer->voxels, voxels);
         }
     }
-    write_own_layers(writer, brick, kept);
+    write_own_layers(writer, brick, kept, distances);
 }
 
 void karst_write_voxels(karst_writer *writer, uint32_t brick, const karst_material *voxels) {
-    write_own_layers(writer, brick, karst_brick_split(voxels, writer->layers));
+    write_own_layers(writer, brick, karst_brick_split(voxels, writer->layers), NULL);
 }
 
 void karst_write_channel(karst_writer *writer, uint32_t brick, karst_channel channel,
@@ -202,16 +233,15 @@ void karst_write_channel(karst_writer *writer, uint32_t brick, karst_channel cha
         refuse(writer, KARST_ERROR_ARGUMENT, "there is no such channel");
         return;
     }
-    // Making room first keeps the scratch bytes from moving under the view of the old brick.
     if (!room_for(writer, brick)) {
         return;
     }
     karst_brick old = current_brick(writer, brick);
+    size_t count = brick_layers(old, writer->layers);
     const void *channels[CHANNEL_COUNT];
-    for (karst_channel tag = 0; tag < (karst_channel)CHANNEL_COUNT; tag++) {
-        channels[tag] = tag == channel ? values : karst_brick_channel(old, tag);
-    }
-    karst_write_encoded(writer, brick, writer->layers, brick_layers(old, writer->layers), channels);
+    karst_brick_read_channels(old, writer->channels, channels);
+    channels[channel] = channel == KARST_CHANNEL_DISTANCE ? settled(writer, values, count) : values;
+    karst_write_encoded(writer, brick, writer->layers, count, channels);
 }
 
 karst_material karst_writer_highest_material(const karst_writer *writer) {

@@ -11,6 +11,14 @@ void karst_writer_destroy(karst_writer *writer);
 // Starts a chunk as a copy of `base`, which must outlive the writing, or as air if that is NULL.
 void karst_writer_begin(karst_writer *writer, const karst_chunk *base);
 
+// Says what becomes of the distances that the public functions are given, until the next
+// karst_writer_begin(). Without this call they are kept, with exact signs.
+void karst_writer_treat_distances(karst_writer *writer, bool are_kept, karst_signs signs);
+
+// karst_write_layers() and karst_write_channel() in one. `distances` may be NULL.
+void karst_write_smooth_layers(karst_writer *writer, uint32_t brick, const karst_layer *layers,
+                               size_t count, const int8_t *distances);
+
 // Copies a brick in. It must not be a view that this writer gave out.
 void karst_write_brick(karst_writer *writer, uint32_t index, karst_brick brick);
 

@@ -7,6 +7,7 @@ karst_origin karst_origin_of(const karst_source *source, float voxel_size) {
     karst_origin origin = {
         .version = source->generator.version,
         .is_unstable = source->generator.flags & KARST_GENERATOR_UNSTABLE,
+        .is_smooth = source->is_smooth,
         .seed = source->seed,
         .voxel_size = voxel_size,
         .bounds = source->bounds,
@@ -74,6 +75,11 @@ karst_result karst_origin_adopt(const karst_origin *saved, const char *path,
         return FAIL(KARST_ERROR_ARGUMENT, "%s was made with other parameters for its generator",
                     path);
     }
+    if (desc->smooth && !saved->is_smooth) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "%s holds a blocky world, and only a new world can be made smooth", path);
+    }
+    desc->smooth = saved->is_smooth;
     desc->seed = saved->seed;
     desc->parameters = saved->parameters.next;
     desc->parameter_bytes = saved->parameters.left;

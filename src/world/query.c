@@ -42,6 +42,16 @@ karst_result karst_world_read(karst_world *world, karst_box box, karst_material 
     return KARST_OK;
 }
 
+karst_result karst_world_read_distances(karst_world *world, karst_box box, int8_t *distances) {
+    REQUIRE(world);
+    REQUIRE(distances);
+    karst_region region;
+    TRY(take_region(world, box, &region));
+    karst_region_read_distances(&region, distances);
+    karst_region_release(&region);
+    return KARST_OK;
+}
+
 karst_result karst_world_count(karst_world *world, karst_box box, uint64_t *counts,
                                size_t capacity) {
     REQUIRE(world);

@@ -19,6 +19,7 @@ static karst_result create_second(karst_replay *replay, const karst_material_lis
     desc.parameters = first->source.parameters.items;
     desc.parameter_bytes = first->source.parameters.count;
     desc.voxel_size = first->voxel_size;
+    desc.smooth = first->store.is_smooth;
     desc.materials = materials->items + 1;
     desc.material_count = materials->count - 1;
     desc.workers = karst_jobs_workers(first->jobs);

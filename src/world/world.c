@@ -76,6 +76,7 @@ static karst_result start(karst_world *world, const char *path, karst_open_mode 
                           desc->generator ? desc->generator : &karst_empty_generator, desc->seed,
                           desc->parameters, desc->parameter_bytes, materials));
     world->store.bounds = world->source.bounds;
+    world->store.is_smooth = world->source.is_smooth = desc->smooth;
     karst_origin origin = karst_origin_of(&world->source, world->voxel_size);
     if (saved.exists) {
         TRY(karst_origin_check(&saved.origin, &origin, path));
@@ -153,6 +154,10 @@ bool karst_world_bounds(const karst_world *world, karst_box *bounds) {
 
 float karst_world_voxel_size(const karst_world *world) {
     return world->voxel_size;
+}
+
+bool karst_world_is_smooth(const karst_world *world) {
+    return world->store.is_smooth;
 }
 
 size_t karst_world_bytes(const karst_world *world) {

@@ -96,7 +96,6 @@ class WorldFileTest(CommandTest):
         self.refuses(1, "nothing to redo", "redo", WORLD)
         self.refuses(1, "--force", "new", WORLD, "--from", "empty")
         self.refuses(1, "unknown source", "new", WORLD, "--force", "--from", "caves")
-        self.refuses(1, "not in this version", "new", "other.karst", "--from", "solid", "--smooth")
         self.refuses(1, "No such file", "new", "missing/other.karst", "--from", "solid")
         self.refuses(1, "No such file", "edit", "other.karst", "-", stdin=SCRIPT[0])
         self.refuses(1, "karst new", "undo", "solid")

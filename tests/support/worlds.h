@@ -8,21 +8,31 @@
 #include <karst/karst.h>
 
 // A world of seed 1 without workers, with a box loaded. `allocator` may be NULL.
-static inline karst_world *make_world_with(const karst_generator *generator, karst_box loaded,
-                                           const karst_allocator *allocator) {
+static inline karst_world *make_world_of(const karst_generator *generator, karst_box loaded,
+                                         const karst_allocator *allocator, bool smooth) {
     karst_world_desc desc = karst_world_defaults();
     desc.generator = generator;
     desc.seed = 1;
     desc.workers = 0;
     desc.allocator = allocator;
+    desc.smooth = smooth;
     karst_world *world;
     assert_ok(karst_world_create(&desc, &world));
     assert_ok(karst_world_load(world, loaded, NULL));
     return world;
 }
 
+static inline karst_world *make_world_with(const karst_generator *generator, karst_box loaded,
+                                           const karst_allocator *allocator) {
+    return make_world_of(generator, loaded, allocator, false);
+}
+
 static inline karst_world *make_world(const karst_generator *generator, karst_box loaded) {
     return make_world_with(generator, loaded, NULL);
+}
+
+static inline karst_world *make_smooth_world(const karst_generator *generator, karst_box loaded) {
+    return make_world_of(generator, loaded, NULL, true);
 }
 
 static inline karst_box around_zero(int32_t reach) {
@@ -56,6 +66,13 @@ static inline karst_material *read_voxels(karst_world *world, karst_box box) {
     karst_material *voxels = calloc(MAX(box_volume(box), 1), sizeof *voxels);
     assert_ok(karst_world_read(world, box, voxels));
     return voxels;
+}
+
+// A box's distances, for free().
+static inline int8_t *read_distances(karst_world *world, karst_box box) {
+    int8_t *distances = calloc(MAX(box_volume(box), 1), 1);
+    assert_ok(karst_world_read_distances(world, box, distances));
+    return distances;
 }
 
 static inline karst_int3 random_voxel(uint64_t *random, karst_box box) {

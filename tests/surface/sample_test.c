@@ -89,7 +89,7 @@ TEST(stored_distances_are_read_and_mirrored_at_the_regions_faces) {
     karst_generator slope = karst_solid_generator;
     slope.is_uniform = NULL;
     slope.fill = fill_slope;
-    karst_world *world = make_world(&slope, around_zero(64));
+    karst_world *world = make_smooth_world(&slope, around_zero(64));
     karst_box cells = box_cube(int3_splat(-21), 40);
     karst_sampling sampling = into_buffers();
     sampling.region.max.z = 11;

@@ -67,9 +67,11 @@ TEST(a_channel_takes_room_only_where_it_differs_from_its_defaults) {
     distances[7] = 12;
     karst_brick brick = encode(voxels, channels, &room);
     assert_true(brick_is_air(brick));
-    assert_int_equal(brick_bytes(brick), 80 + 512);
-    assert_memory_equal(karst_brick_channel(brick, KARST_CHANNEL_DISTANCE), distances,
-                        sizeof distances);
+    assert_int_equal(brick_bytes(brick), 80 + 16);
+    assert_int_equal(brick_distance(brick, 7), 12);
+    int8_t read[BRICK_VOXELS];
+    karst_brick_read_channel(brick, KARST_CHANNEL_DISTANCE, read);
+    assert_memory_equal(read, distances, sizeof distances);
     assert_null(karst_brick_channel(brick, KARST_CHANNEL_PAINT));
 }
 
@@ -156,7 +158,7 @@ TEST(a_mip_cell_takes_the_commonest_solid_under_it) {
         karst_box cells = box_cube(int3_scale(octant_at(octant), 32), 32);
         for (size_t level = 1; level < 4; level++) {
             karst_writer_begin(writer, NULL);
-            karst_mip_reduce(writer, octant, levels[level - 1]);
+            karst_mip_reduce(writer, octant, levels[level - 1], false);
             assert_ok(karst_writer_finish(writer, &levels[level]));
             FOR_EACH_IN_BOX (at, cells) {
                 assert_true(chunk_get(levels[level], at) == expected_cell(levels[level - 1], at));
@@ -164,7 +166,7 @@ TEST(a_mip_cell_takes_the_commonest_solid_under_it) {
         }
         brick_room room;
         karst_brick top = chunk_brick(levels[3], place_index(int3_scale(octant_at(octant), 7)));
-        assert_true(karst_brick_equal(karst_chunk_summary(levels[0], &room), top));
+        assert_true(karst_brick_equal(karst_chunk_summary(levels[0], false, &room), top));
         for (size_t level = 0; level < 4; level++) {
             karst_chunk_release(levels[level]);
         }

@@ -24,6 +24,12 @@ static karst_brick random_brick(uint64_t *random, karst_brick_room *room) {
             parts.values[channel][voxel] = (uint16_t)random_next(random);
         }
     }
+    int8_t *distances = (int8_t *)parts.values[KARST_CHANNEL_DISTANCE];
+    uint64_t rows = random_next(random);
+    for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        int32_t size = rows >> voxel / 8 & 1 ? random_between(random, 1, 64) : 64;
+        distances[voxel] = (int8_t)(voxels[voxel] == KARST_AIR ? size : -size);
+    }
     return karst_brick_encode(parts.layers, karst_brick_split(voxels, parts.layers), channels,
                               room->bytes);
 }
@@ -36,9 +42,7 @@ static karst_brick rebuilt(karst_brick brick, const karst_id_map *map, karst_bri
         voxels[voxel] = map_id(map, brick_get(brick, voxel));
         assert_true(voxels[voxel] < MATERIALS);
     }
-    for (uint32_t channel = 0; channel < CHANNEL_COUNT; channel++) {
-        channels[channel] = karst_brick_channel(brick, channel);
-    }
+    karst_brick_read_channels(brick, parts.values, channels);
     return karst_brick_encode(parts.layers, karst_brick_split(voxels, parts.layers), channels,
                               room->bytes);
 }
@@ -97,7 +101,7 @@ static bool is_accepted(fields brick) {
     for (uint32_t p = 0; p < bits_for(brick.palette_size); p++) {
         out = put_bytes(out, &(karst_mask){{brick.planes[p]}}, sizeof(karst_mask));
     }
-    karst_reader reader = reader_of(bytes, out - bytes + channels_bytes(brick.channels));
+    karst_reader reader = reader_of(bytes, out - bytes + channels_bytes(brick.channels, NULL));
     karst_brick_room room;
     karst_take_brick(&reader, &SAME_IDS, &parts, &room);
     return reader_is_done(&reader);

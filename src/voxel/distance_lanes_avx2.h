@@ -1,0 +1,30 @@
+// What the AVX2 kernels that make distances share. A vector holds a row of eight voxels.
+#ifndef KARST_VOXEL_DISTANCE_LANES_AVX2_H
+#define KARST_VOXEL_DISTANCE_LANES_AVX2_H
+
+#include "voxel/band.h"
+
+#include <immintrin.h>
+
+// Rounds sizes that are known to within `doubt`, and holds them to the limit. Returns whether the
+// doubt leaves any of them open.
+static ALWAYS_INLINE bool round_steps(__m256 sizes, float doubt, __m256i *rounded) {
+    sizes = _mm256_min_ps(sizes, _mm256_set1_ps(KARST_DISTANCE_LIMIT));
+    *rounded = _mm256_cvttps_epi32(_mm256_add_ps(sizes, _mm256_set1_ps(0.5F - doubt)));
+    __m256i higher = _mm256_cvttps_epi32(_mm256_add_ps(sizes, _mm256_set1_ps(0.5F + doubt)));
+    return _mm256_movemask_epi8(_mm256_cmpgt_epi32(higher, *rounded)) != 0;
+}
+
+// Narrows eight rows to the 64 bytes of a slice.
+static ALWAYS_INLINE void store_slice(const __m256i rows[8], int8_t *distances) {
+    for (size_t half = 0; half < 2; half++) {
+        const __m256i *four = rows + 4 * half;
+        __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(four[0], four[1]),
+                                           _mm256_packs_epi32(four[2], four[3]));
+        _mm256_storeu_si256(
+            (__m256i *)distances + half,
+            _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    }
+}
+
+#endif
