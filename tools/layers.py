@@ -30,6 +30,7 @@ WITHIN_ROW = {
 
 # include/karst/NAME.h belongs to src/NAME, except for these.
 HEADER_OWNERS = {
+    "detail": "src/mesh",
     "history": "src/edit",
     "karst": "src/world",
     "noise": "src/field",

@@ -3,6 +3,7 @@
 #define KARST_KARST_H
 
 #include <karst/base.h>
+#include <karst/detail.h>
 #include <karst/edit.h>
 #include <karst/format.h>
 #include <karst/generate.h>

@@ -21,3 +21,8 @@ target_sources(karst_core PRIVATE
     tile.c
     tile_kernels.c)
 karst_add_simd_sources(karst_core AVX2 tile_kernels_avx2.c)
+
+target_sources(karst_core PRIVATE
+    detail.c
+    levels.c)
+karst_add_simd_sources(karst_core AVX2 detail_avx2.c)

@@ -5,6 +5,8 @@ karst_add_test(cubes LIBRARIES karst_smooth_fixture)
 karst_add_test(smooth_arrays SIMD LIBRARIES karst_smooth_fixture)
 karst_add_test(smooth_shape LIBRARIES karst_smooth_fixture)
 karst_add_test(transition LIBRARIES karst_smooth_fixture)
+karst_add_test(detail SIMD LIBRARIES karst_smooth_fixture)
+karst_add_test(levels LIBRARIES karst_smooth_fixture)
 
 add_library(karst_blocky_fixture STATIC blocky_fixture.c)
 karst_configure_target(karst_blocky_fixture)
