@@ -13,6 +13,7 @@
 #define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
 #define KARST_MAX_VIEWS 4
 #define KARST_MIN_RENDER_SCALE 0.0625F
+#define KARST_MAX_CONTOUR_RADIUS 8
 #define KARST_MAX_MIRROR_RADIUS 63
 #define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31)
 
@@ -78,8 +79,16 @@ typedef struct karst_camera {
 } karst_camera;
 
 typedef enum karst_look {
-    KARST_LOOK_FACE, // The exact cubes.
+    KARST_LOOK_FACE,      // The exact cubes.
+    KARST_LOOK_TRILINEAR, // The same cubes, shaded by the 8 voxels around each point.
+    KARST_LOOK_GRADIENT,  // The same cubes, shaded by the 27 voxels around each.
+    // A smooth surface through the voxels, silhouettes included. What is built of boxes stays
+    // sharp, and a smooth world shows its true surface.
+    KARST_LOOK_CONTOUR,
 } karst_look;
+
+// A look's name, such as "contour", or NULL past the last. Any thread.
+KARST_API const char *karst_look_name(karst_look look);
 
 typedef enum karst_debug_view {
     KARST_DEBUG_NONE,
@@ -100,7 +109,14 @@ typedef struct karst_frame_desc {
     uint32_t size;
     uint32_t width, height; // 1280 × 720 by default.
     karst_camera camera;    // At the origin by default, with a field of view of 70.
-    karst_look look;
+    karst_look look;        // KARST_LOOK_CONTOUR by default.
+    // How far from the eye that look reaches, in chunks, from 1 to KARST_MAX_CONTOUR_RADIUS. Beyond
+    // it, and where voxels are smaller than pixels, KARST_LOOK_GRADIENT takes over. 4 by default.
+    uint32_t contour_radius;
+    float detail; // The strength of the bumps and stains on surfaces, from 0 to 1. 0.1 by default.
+    // From inside an opaque voxel or outside a bounded world, rays ignore solid until they have
+    // crossed air, so that caves show as a doll's house. True by default.
+    bool cutaway;
     karst_debug_view debug_view;
     uint32_t skips; // KARST_SKIP_*. All by default.
     // The brightness of a spot light 0.25 m to the eye's right and 0.15 m lower, which casts

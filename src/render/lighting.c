@@ -25,11 +25,12 @@ karst_result karst_lighting_record(karst_renderer *renderer, render_view *view) 
     karst_gpu_clear(gpu, view->lighting.openness.buffer, 0, sizeof(uint32_t));
     karst_gpu_barrier(gpu);
     if (frame->daylight > 0) {
-        TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(sky), .groups = {SKY_RAYS}}));
+        TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(sky), .constants = {WALK_CONSTANTS(renderer)},
+                                               .groups = {SKY_RAYS}}));
     }
     karst_gpu_mark(gpu, PASS_SKY);
-    TRY(karst_gpu_run(gpu,
-                      &(gpu_dispatch){SHADER(shade), OVER_PIXELS(frame->width, frame->height)}));
+    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(shade), .constants = {WALK_CONSTANTS(renderer)},
+                                           OVER_PIXELS(frame->width, frame->height)}));
     karst_gpu_mark(gpu, PASS_SHADE);
     return KARST_OK;
 }

@@ -15,6 +15,9 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .height = 720,
                                  .camera.fov = 70,
                                  .skips = KARST_SKIP_ALL,
+                                 .detail = 0.1F,
+                                 .cutaway = true,
+                                 .contour_radius = 4,
                                  .headlamp = 1,
                                  .daylight = 1,
                                  .vsync = true,
@@ -48,6 +51,20 @@ static karst_result check_brightness(float brightness, const char *light) {
     return KARST_OK;
 }
 
+static karst_result check_look(const karst_frame_desc *desc) {
+    if (!karst_look_name(desc->look)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "there is no look %d", (int)desc->look);
+    }
+    if (!(desc->detail >= 0 && desc->detail <= 1)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the detail is %g; it must be from 0 to 1", desc->detail);
+    }
+    if (desc->contour_radius < 1 || desc->contour_radius > KARST_MAX_CONTOUR_RADIUS) {
+        return FAIL(KARST_ERROR_LIMIT, "the contour radius is %u chunks; it must be from 1 to %d",
+                    desc->contour_radius, KARST_MAX_CONTOUR_RADIUS);
+    }
+    return KARST_OK;
+}
+
 static karst_result check_finish(const karst_frame_desc *desc) {
     if (!(desc->render_scale >= KARST_MIN_RENDER_SCALE && desc->render_scale <= 1)) {
         return FAIL(KARST_ERROR_ARGUMENT, "the render scale is %g; it must be from %g to 1",
@@ -67,9 +84,7 @@ karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed,
                     "the image size is %ux%u; each side must be from 1 to %d pixels", desc->width,
                     desc->height, KARST_MAX_IMAGE_SIZE);
     }
-    if (desc->look != KARST_LOOK_FACE) {
-        return FAIL(KARST_ERROR_ARGUMENT, "there is no look %d", (int)desc->look);
-    }
+    TRY(check_look(desc));
     if ((uint32_t)desc->debug_view > KARST_DEBUG_STEPS) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no debug view %d", (int)desc->debug_view);
     }

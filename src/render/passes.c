@@ -10,7 +10,9 @@ const char *karst_pass_name(uint32_t pass) {
     static const char *const names[PASS_COUNT] = {
         [PASS_UPLOAD] = "upload",
 
+        [PASS_CONTOUR] = "contour",
         [PASS_HIT] = "hit",
+        [PASS_SURFACE] = "surface",
 
         [PASS_SKY] = "sky",
         [PASS_SHADE] = "shade",

@@ -8,7 +8,9 @@
 typedef enum pass_id {
     PASS_UPLOAD,
 
+    PASS_CONTOUR,
     PASS_HIT,
+    PASS_SURFACE,
 
     PASS_SKY,
     PASS_SHADE,

@@ -61,8 +61,8 @@ static karst_result check_room(const karst_renderer *renderer, const void *array
 
 static karst_result fetch_texels(karst_renderer *renderer, size_t first, size_t count,
                                  texel *texels) {
-    return karst_gpu_read(renderer->gpu, renderer->views[0].texels[0].buffer, first * TEXEL_BYTES,
-                          count * TEXEL_BYTES, texels);
+    return karst_gpu_read(renderer->gpu, renderer->views[0].visibility.hits.buffer,
+                          first * HIT_BYTES, count * HIT_BYTES, texels);
 }
 
 static karst_result read_texels(karst_renderer *renderer, texel_reader read, void *array,
@@ -93,8 +93,8 @@ static int32_t settle(double position, uint32_t low_bits, uint32_t size) {
 }
 
 static karst_hit decode(const frame_constants *frame, texel value, size_t pixel) {
-    karst_hit hit = {.outcome = (karst_ray_outcome)(value.fields >> TEXEL_OUTCOME_SHIFT & 3),
-                     .face = (karst_face)(value.fields >> TEXEL_FACE_SHIFT & 7)};
+    karst_hit hit = {.outcome = (karst_ray_outcome)(value.fields >> HIT_OUTCOME_SHIFT & 3),
+                     .face = (karst_face)(value.fields >> HIT_FACE_SHIFT & 7)};
     if (hit.outcome != KARST_RAY_HIT) {
         return hit;
     }
@@ -105,8 +105,8 @@ static karst_hit decode(const frame_constants *frame, texel value, size_t pixel)
     double y = frame->forward.y + across * frame->right.y - down * frame->up.y;
     double z = frame->forward.z + across * frame->right.z - down * frame->up.z;
     double time = value.depth / sqrt(x * x + y * y + z * z);
-    uint32_t size = value.fields >> TEXEL_SIZE_SHIFT & 15;
-    uint32_t cell = value.fields >> TEXEL_CELL_SHIFT;
+    uint32_t size = value.fields >> HIT_SIZE_SHIFT & 15;
+    uint32_t cell = value.fields >> HIT_CELL_SHIFT;
     karst_int3 voxel = {
         settle(x * time + frame->eye_fraction.x + frame->eye_voxel.x, cell, size),
         settle(y * time + frame->eye_fraction.y + frame->eye_voxel.y, cell >> 2, size),

@@ -20,6 +20,9 @@ typedef struct vec3 {
 typedef karst_int3 ivec3;
 typedef struct material_constants material_constants;
 typedef struct window_constants window_constants;
+typedef struct look_constants look_constants;
+typedef struct contour_job contour_job;
+typedef struct contour_arguments contour_arguments;
 typedef struct previous_constants previous_constants;
 typedef struct frame_constants frame_constants;
 
@@ -30,6 +33,8 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 #else
 #define device_address uvec2
 #endif
+
+#include "render/look_shared.h"
 
 #define LEVEL_COUNT 13
 
@@ -48,19 +53,7 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 // units of BRICK_ALIGNMENT: that of a brick's bytes, or of a chunk's 512 slots.
 #define POINTER 0x80000000U
 
-// A G-buffer texel is the distance along the ray, as a float, and then a word of these fields.
-#define TEXEL_BYTES 8
-#define TEXEL_MATERIAL_BITS 16
-#define TEXEL_FACE_SHIFT 16    // 3 bits: a karst_face.
-#define TEXEL_OUTCOME_SHIFT 19 // 2 bits: a karst_ray_outcome.
-#define TEXEL_SIZE_SHIFT 21    // 4 bits: the cell is 2^n voxels a side.
-// The low two bits of the cell's x, y and z. They settle which cell the distance leads to.
-#define TEXEL_CELL_SHIFT 25
-
-#define FACE_NONE 6U
-#define OUTCOME_MISSED 0U
-#define OUTCOME_HIT 1U
-#define OUTCOME_UNLOADED 2U
+#define TEXEL_BYTES 16 // Of the G-buffer, which shaders/gbuffer.glsl describes.
 
 // A bit of a frame's `skips`, beside bit n for each block of 2^n cells that a ray may pass at once.
 #define SKIP_BEAMS 0x100U
@@ -77,7 +70,11 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 struct material_constants {
     uint colour; // sRGB, red in the low byte.
     float emission;
+    uint finish;   // The roughness in 16 bits, and FINISH_TRANSLUCENT.
+    uint tiles[3]; // 16 bits for each face.
 };
+
+#define FINISH_TRANSLUCENT 0x10000U
 
 // A level's window, in its own chunks of frame space. The entry of a chunk in [low, low + size) is
 // first + dot((chunk + turn) & wrap, stride).
@@ -144,6 +141,7 @@ struct frame_constants {
     uint number;                  // The view's frames since its history was last dropped.
     uint view;
 
+    look_constants look;
     previous_constants previous;
     window_constants windows[LEVEL_COUNT];
 };

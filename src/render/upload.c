@@ -154,6 +154,17 @@ karst_result karst_mirror_upload_entries(karst_mirror *mirror) {
     return KARST_OK;
 }
 
+static material_constants describe_material(const karst_material_desc *desc) {
+    material_constants material = {
+        .emission = desc->emission,
+        .finish = (uint32_t)(desc->roughness * UINT16_MAX) |
+                  (desc->opacity == KARST_TRANSLUCENT ? FINISH_TRANSLUCENT : 0),
+    };
+    memcpy(&material.colour, desc->colour, sizeof desc->colour);
+    memcpy(material.tiles, desc->tiles, sizeof desc->tiles);
+    return material;
+}
+
 karst_result karst_mirror_upload_materials(karst_mirror *mirror) {
     const karst_materials *table = &mirror->store->materials;
     if (mirror->materials_revision == table->revision) {
@@ -164,9 +175,7 @@ karst_result karst_mirror_upload_materials(karst_mirror *mirror) {
     TRY(karst_gpu_upload(mirror->gpu, mirror->materials, 0, size, &staged));
     material_constants *materials = staged;
     for (uint32_t id = 0; id < table->count; id++) {
-        const karst_material_desc *desc = &material_entry(table, (karst_material)id)->desc;
-        memcpy(&materials[id].colour, desc->colour, sizeof desc->colour);
-        materials[id].emission = desc->emission;
+        materials[id] = describe_material(&material_entry(table, (karst_material)id)->desc);
     }
     mirror->uploaded_bytes += size;
     mirror->materials_revision = table->revision;

@@ -6,12 +6,17 @@
 
 // What all views share.
 typedef struct visibility_shared {
-    bool unused;
+    bool contours, translucent; // This frame's variants of the walk.
 } visibility_shared;
+
+// The first three specialisation constants of every program that walks rays or reads layers.
+#define WALK_CONSTANTS(renderer) false, DRAWN_CONSTANTS(renderer)
+#define DRAWN_CONSTANTS(renderer)                                                                  \
+    (renderer)->visibility.contours, (renderer)->visibility.translucent
 
 // What a view keeps from one frame to the next.
 typedef struct visibility_view {
-    gpu_room beams;
+    gpu_room beams, hits, layers;
 } visibility_view;
 
 karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *view);

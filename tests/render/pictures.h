@@ -54,6 +54,8 @@ static inline karst_frame_desc frame_from(karst_point eye, float yaw, float pitc
     frame.camera = (karst_camera){eye, yaw, pitch, 70};
     frame.wait_until_current = true;
     frame.restart = true;
+    frame.look = KARST_LOOK_FACE;
+    frame.cutaway = false;
     return frame;
 }
 

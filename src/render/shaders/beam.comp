@@ -61,7 +61,7 @@ uvec2 cells_touched(ivec3 low, ivec3 high) {
 }
 
 bool brick_may_hold_solid(ivec3 corner, ivec3 low, ivec3 high) {
-    uvec4 entry = load_entry(corner, 0);
+    uvec4 entry = load_drawn_entry(corner, 0);
     uint slot = load_slot(entry, place_of(uvec3(corner)));
     if (is_pointer(slot)) {
         return (load_brick_cells(slot) & cells_touched(low - corner, high - corner)) != uvec2(0);

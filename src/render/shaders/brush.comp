@@ -3,9 +3,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"
-#include "mirror.glsl"
-#include "march.glsl"
-#include "texel.glsl"
+#include "hits.glsl"
 #include "blend.glsl"
 #include "canvas.glsl"
 
@@ -30,7 +28,7 @@ bool is_within(float gap_squared) {
     return gap_squared <= arguments.radius * arguments.radius * (1 + 1e-6) + 1e-6;
 }
 
-bool holds_surface(Surface surface) {
+bool holds_surface(Spot surface) {
     int edge = 1 << surface.size;
     ivec3 voxel = surface.corner + min(ivec3(surface.within * edge), edge - 1) - frame.eye_voxel -
                   arguments.low;
@@ -67,10 +65,10 @@ void main() {
         return;
     }
     uvec2 traced = traced_under(arguments.target, pixel);
-    uvec2 texel = Texels(frame.texels).texels[pixel_index(traced)];
+    uvec2 hit = load_hit(traced);
     vec3 direction = normalize(ray_through(vec2(traced) + 0.5));
-    Surface surface = unpack_surface(texel, direction);
-    bool is_hit = texel_outcome(texel) == OUTCOME_HIT;
+    Spot surface = unpack_hit(hit, direction);
+    bool is_hit = hit_outcome(hit) == OUTCOME_HIT;
     bool tinted = is_hit && holds_surface(surface);
     float ghost = meet_brush(direction, arguments.fills == 0 ? 0 : is_hit ? surface.depth : NEVER);
     if (tinted || ghost > 0) {

@@ -1,4 +1,6 @@
 // Linear light and sRGB.
+#ifndef COLOUR_GLSL
+#define COLOUR_GLSL
 
 vec3 from_srgb(vec3 colour) {
     return mix(colour / 12.92, pow((colour + 0.055) / 1.055, vec3(2.4)),
@@ -13,3 +15,5 @@ vec3 to_srgb(vec3 colour) {
 float luminance(vec3 light) {
     return dot(light, vec3(0.2126, 0.7152, 0.0722));
 }
+
+#endif

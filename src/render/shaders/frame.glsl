@@ -15,7 +15,12 @@ layout(set = 0, binding = 0, std140) uniform Constants {
 // The variant that counts steps, and heeds `frame.skips`.
 layout(constant_id = 0) const bool INSPECTING = false;
 
+// The variants that draw lattices, and that see through translucent voxels.
+layout(constant_id = 1) const bool CONTOURS = false;
+layout(constant_id = 2) const bool TRANSLUCENT = false;
+
 const float NEVER = 1e30;
+const uint INFINITY_BITS = 0x7F800000;
 
 // Which slabs a tile's rays may meet something in; see beam.comp.
 struct Beam {
@@ -27,7 +32,7 @@ layout(buffer_reference, std430, buffer_reference_align = 16) restrict buffer Be
     Beam beams[];
 };
 layout(buffer_reference, std430) restrict buffer Texels {
-    uvec2 texels[];
+    uvec4 texels[];
 };
 layout(buffer_reference, std430) restrict buffer Openness {
     uint escaped; // How many of SKY_RAYS from the eye reach the sky.
@@ -81,6 +86,11 @@ bool is_in_previous(ivec2 pixel) {
 
 uint previous_index(ivec2 pixel) {
     return pixel.y * frame.previous.width + pixel.x;
+}
+
+// Zero for what is no face of a cube.
+vec3 face_normal(uint face) {
+    return vec3(equal(uvec3(face / 2), uvec3(0, 1, 2))) * (float(face % 2) * 2 - 1);
 }
 
 float least(vec3 v) {

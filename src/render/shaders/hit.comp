@@ -1,13 +1,14 @@
-// Primary visibility: walks each ray through the runs of its tile's beam, and fills the G-buffer.
+// Primary visibility: walks each ray through the runs of its tile's beam, and notes its hit.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"
-#include "mirror.glsl"
 #include "march.glsl"
-#include "texel.glsl"
+#include "hits.glsl"
 #include "radiance.glsl"
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
+
+layout(constant_id = 3) const bool CUTS_AWAY = false;
 
 // Dark blue, through red at 16 steps and yellow at 64, to white at 256.
 vec3 heat(uint steps) {
@@ -38,21 +39,44 @@ Hit follow_beam(inout Ray ray, uint tile) {
     return hit;
 }
 
+// The surface pass finds the material under a patch, which may be another cell's.
+uvec2 find_hit(inout Ray ray, uint tile, float span, out float end) {
+    Hit hit;
+    bool is_cut = false;
+    end = NEVER;
+    if (CUTS_AWAY && !find_air(ray, hit.outcome, is_cut)) {
+        return pack_miss(hit.outcome);
+    }
+    hit = follow_beam(ray, tile);
+    if (hit.outcome == OUTCOME_UNLOADED) {
+        march(ray, false, NEVER, hit);
+    }
+    if (hit.outcome != OUTCOME_HIT) {
+        return pack_miss(hit.outcome);
+    }
+    end = hit.time;
+    uint material = has_lattice(hit.slot) ? 0 : load_material(hit.slot, hit.place);
+    return pack_hit(hit.time * span, walker_voxel(ray), hit.size, hit.face, material) |
+           uvec2(0, is_cut ? HIT_CUT_AWAY : 0);
+}
+
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
     if (!is_in_image(pixel)) {
         return;
     }
     vec3 direction = ray_through(vec2(pixel) + 0.5);
-    float span = length(direction);
     Ray ray = ray_from_eye(direction);
-    Hit hit = follow_beam(ray, pixel.y / TILE_SIZE * frame.tiles_across + pixel.x / TILE_SIZE);
-    if (hit.outcome == OUTCOME_UNLOADED) {
-        march(ray, false, NEVER, hit);
+    ray.pixel = pixel_index(pixel);
+    uint tile = pixel.y / TILE_SIZE * frame.tiles_across + pixel.x / TILE_SIZE;
+    float end;
+    store_hit(pixel, find_hit(ray, tile, length(direction), end));
+    if (TRANSLUCENT) {
+        close_layer(ray, end);
+        if (ray.layer_count < MAX_LAYERS) {
+            store_layer(ray.pixel, ray.layer_count, Layer(0, FACE_NONE, 0, 0));
+        }
     }
-    Texels(frame.texels).texels[pixel_index(pixel)] =
-        hit.outcome == OUTCOME_HIT ? pack_hit(hit, walker_voxel(ray), hit.time * span)
-                                   : pack_miss(hit.outcome);
     if (INSPECTING && frame.show_steps != 0) {
         store_radiance(pixel, heat(ray.steps));
     }

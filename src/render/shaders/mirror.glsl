@@ -1,6 +1,8 @@
 // Reading the mirror: entries, slots and the bricks of voxel/layout.h.
+#ifndef MIRROR_GLSL
+#define MIRROR_GLSL
 
-layout(buffer_reference, std430) restrict readonly buffer PoolWords {
+layout(buffer_reference, std430, buffer_reference_align = 4) restrict readonly buffer PoolWords {
     uint words[];
 };
 layout(buffer_reference, std430) restrict readonly buffer PoolPairs {
@@ -19,8 +21,21 @@ uint load_word(uint slot, uint word) {
     return PoolWords(frame.pool).words[slot * (BRICK_ALIGNMENT / 4) + word];
 }
 
-// The entry of a level's chunk that holds a voxel.
-uvec4 load_entry(ivec3 voxel, uint level) {
+// The same for two words. Only lattices need the shifts, which drop their second flag.
+uvec2 load_pair(uint slot, uint pair) {
+    uint first = CONTOURS ? slot << 2 >> 1 : slot * (BRICK_ALIGNMENT / 8);
+    return PoolPairs(frame.pool).pairs[first + pair];
+}
+
+// The words from one on, so that those at fixed offsets share the sum that finds them.
+PoolWords pool_words_at(uint slot, uint word) {
+    uint carry;
+    uint low = uaddCarry(frame.pool.x, slot * BRICK_ALIGNMENT + 4 * word, carry);
+    return PoolWords(uvec2(low, frame.pool.y + carry));
+}
+
+// The entry of a level's chunk that holds a voxel. The slots of a `drawn` one may be lattices.
+uvec4 load_entry(ivec3 voxel, uint level, const bool drawn) {
     window_constants window = frame.windows[level];
     ivec3 chunk = voxel >> (level + CHUNK_SHIFT);
     if (any(greaterThanEqual(uvec3(chunk - window.low), uvec3(window.size)))) {
@@ -28,7 +43,15 @@ uvec4 load_entry(ivec3 voxel, uint level) {
     }
     uvec3 at = uvec3((chunk + window.turn) & window.wrap);
     uint index = window.first + at.x + at.y * window.stride_y + at.z * window.stride_z;
-    return PoolEntries(frame.pool).entries[index];
+    return PoolEntries(frame.pool).entries[index + (CONTOURS && drawn ? frame.look.drawn_entries : 0)];
+}
+
+uvec4 load_entry(ivec3 voxel, uint level) {
+    return load_entry(voxel, level, false);
+}
+
+uvec4 load_drawn_entry(ivec3 voxel, uint level) {
+    return load_entry(voxel, level, true);
 }
 
 // A place is a cell of a chunk, as x + (y << 10) + (z << 20). With the fields so far apart, a mask
@@ -60,7 +83,7 @@ uint load_slot(uvec4 entry, uint place) {
 
 // The slot must be a pointer.
 uvec2 load_brick_cells(uint slot) {
-    return PoolPairs(frame.pool).pairs[slot * (BRICK_ALIGNMENT / 8) + BRICK_CELLS_OFFSET / 8];
+    return load_pair(slot, BRICK_CELLS_OFFSET / 8);
 }
 
 // A voxel's bit in the mask that starts at byte `offset` of a brick.
@@ -79,8 +102,7 @@ uint load_material(uint slot, uint place) {
         return slot;
     }
     // The palette's size is the high half of one word, and the palette starts the next.
-    uvec2 head = PoolPairs(frame.pool).pairs[slot * (BRICK_ALIGNMENT / 8) +
-                                             BRICK_PALETTE_SIZE_OFFSET / 8];
+    uvec2 head = load_pair(slot, BRICK_PALETTE_SIZE_OFFSET / 8);
     uint size = head.x >> 16;
     if (size == 1) {
         return head.y & 0xFFFF;
@@ -92,6 +114,18 @@ uint load_material(uint slot, uint place) {
         planes += BRICK_PLANE_BYTES;
     }
     return load_word(slot, BRICK_PALETTE_OFFSET / 4 + index / 2) >> (index & 1) * 16 & 0xFFFF;
+}
+
+bool is_voxel_solid(ivec3 voxel, uint level) {
+    uint place = place_of(uvec3(voxel >> level));
+    return is_solid(load_slot(load_entry(voxel, level), place), place);
+}
+
+// The material of a level's cell that holds a voxel. It is air where nothing is mirrored.
+uint load_voxel(ivec3 voxel, uint level) {
+    uint place = place_of(uvec3(voxel >> level));
+    uint slot = load_slot(load_entry(voxel, level), place);
+    return is_solid(slot, place) ? load_material(slot, place) : 0;
 }
 
 // An aligned cube in which one chunk is the finest that is mirrored, or in which none is.
@@ -106,11 +140,11 @@ struct Region {
 // The entries with any flag form an octree. Its deepest node around the voxel gives the size, and
 // the first chunk from there up gives the content. One loop goes both ways, since each copy of
 // load_entry() is slow to compile.
-Region find_region(ivec3 voxel, uint level) {
+Region find_region(ivec3 voxel, uint level, const bool drawn) {
     uint size = 0; // Until that node is found.
     bool has_descended = false;
     for (;;) {
-        uvec4 entry = load_entry(voxel, level);
+        uvec4 entry = load_entry(voxel, level, drawn);
         if (entry.w == ENTRY_MIRRORED && size == 0) {
             return Region(entry, level, level + CHUNK_SHIFT);
         }
@@ -127,3 +161,9 @@ Region find_region(ivec3 voxel, uint level) {
         level = descends ? level - 1 : level + 1;
     }
 }
+
+Region find_region(ivec3 voxel, uint level) {
+    return find_region(voxel, level, false);
+}
+
+#endif

@@ -1,0 +1,83 @@
+// The translucent layers in front of each pixel's opaque surface, and what they do to its light.
+#ifndef LAYERS_GLSL
+#define LAYERS_GLSL
+#include "gbuffer.glsl"
+
+// An image for each layer, from the nearest. A pixel's list ends early with one of air.
+layout(buffer_reference, std430, buffer_reference_align = 8) restrict buffer Layers {
+    uvec2 layers[];
+};
+
+// An unbroken run of one material along a ray.
+struct Layer {
+    uint material;
+    uint face; // The way in.
+    float entry, exit;
+};
+
+uint layer_index(uint pixel, uint nth) {
+    return nth * frame.width * frame.height + pixel;
+}
+
+// Its thickness is a half float without the sign and the last two bits.
+void store_layer(uint pixel, uint nth, Layer layer) {
+    uint thickness = packHalf2x16(vec2(clamp(layer.exit - layer.entry, 0, 6e4), 0)) >> 2 & 0x1FFF;
+    Layers(frame.look.layers).layers[layer_index(pixel, nth)] =
+        uvec2(floatBitsToUint(layer.entry), layer.material | layer.face << 16 | thickness << 19);
+}
+
+// Its times count lengths of ray_through().
+Layer load_layer(uint pixel, uint nth) {
+    uvec2 words = Layers(frame.look.layers).layers[layer_index(pixel, nth)];
+    float entry = uintBitsToFloat(words.x);
+    return Layer(words.y & 0xFFFF, words.y >> 16 & 7, entry,
+                 entry + unpackHalf2x16(words.y >> 19 << 2).x);
+}
+
+// What a layer reflects from a direction. A program that calls seen_through() defines it.
+vec3 mirrored_light(vec3 direction);
+
+// A light at the eye would be shadowed by the solid that is cut away, so this stands in for it.
+vec3 cutaway_light(Surface surface, vec3 direction) {
+    float facing = max(-dot(surface.normal, direction), 0);
+    return vec3(1.0, 0.9, 0.76) * 1.6 * facing * facing +
+           vec3(0.20, 0.26, 0.36) * (0.6 + 0.4 * surface.normal.y);
+}
+
+// Schlick's approximation, for an index of refraction of 1.4.
+float reflectance(float cosine) {
+    float grazing = (1 - cosine) * (1 - cosine);
+    return 0.03 + 0.97 * grazing * grazing * (1 - cosine);
+}
+
+// The light that reaches the eye, given what leaves the pixel's opaque surface or its background.
+// `ambient` is the radiance around the layers. What they stop of the view, they scatter in its place.
+vec3 seen_through(uvec2 pixel, uvec4 texel, vec3 direction, vec3 radiance, vec3 ambient) {
+    if (frame.look.cuts_away != 0 && texel_outcome(texel) == OUTCOME_HIT) {
+        Surface surface = unpack_surface(texel, direction);
+        radiance += surface.cut_away ? surface.albedo * cutaway_light(surface, direction) : vec3(0);
+    }
+    vec3 added = vec3(0);
+    vec3 passed = vec3(1);
+    [[dont_unroll]] for (uint nth = 0; TRANSLUCENT && nth < MAX_LAYERS; nth++) {
+        Layer layer = load_layer(pixel_index(pixel), nth);
+        if (layer.material == 0) {
+            break;
+        }
+        if (layer.face != FACE_NONE) {
+            vec3 normal = face_normal(layer.face);
+            float share = reflectance(abs(dot(normal, direction))) *
+                          (1 - material_roughness(layer.material));
+            added += passed * share * mirrored_light(reflect(direction, normal));
+            passed *= 1 - share;
+        }
+        float voxels = (layer.exit - layer.entry) * length(ray_through(vec2(pixel) + 0.5));
+        vec3 through = layer_transmittance(layer.material, voxels);
+        added += passed * (1 - luminance(through)) * material_albedo(layer.material) *
+                 (ambient + material_emission(layer.material));
+        passed *= through;
+    }
+    return added + passed * radiance;
+}
+
+#endif

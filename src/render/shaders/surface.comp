@@ -1,0 +1,142 @@
+// Turns each pixel's hit into a surface, as the look draws it, and fills the G-buffer.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "frame.glsl"
+#include "gbuffer.glsl"
+#include "normals.glsl"
+#include "texture.glsl"
+
+layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
+
+layout(constant_id = 3) const uint LOOK = LOOK_FACE;
+layout(constant_id = 4) const bool TILED = false;
+
+// Lifts, for a cell of level 0. The first is a sixteenth of it. The second is nearly a whole one,
+// which clears the stairs that a smooth normal hides.
+const uint PATCH_LIFT = 5;
+const uint STAIRS_LIFT = 9;
+
+uint nearest_face(vec3 normal) {
+    float longest = greatest(abs(normal));
+    uint axis = abs(normal.x) == longest ? 0 : abs(normal.y) == longest ? 1 : 2;
+    return 2 * axis + uint(normal[axis] > 0);
+}
+
+// The opaque material that weighs most among the eight cells around a point, so that a vein has a
+// rounded outline. Rivals cancel each other's weight, which finds any that has half of it.
+uint vote_material(Spot spot) {
+    uint leader = spot.material;
+    float lead = 0;
+    vec3 share = fract(spot.within + 0.5);
+    ivec3 first = ivec3(floor(spot.within - 0.5));
+    [[dont_unroll]] for (int i = 0; i < 8; i++) {
+        ivec3 side = ivec3(i) >> ivec3(0, 1, 2) & 1;
+        uint material = load_opaque(spot.corner + (first + side << spot.size), spot.size);
+        vec3 weights = mix(1 - share, share, bvec3(side));
+        float weight = material == 0 ? 0 : weights.x * weights.y * weights.z;
+        lead += material == leader ? weight : -weight;
+        leader = lead < 0 ? material : leader;
+        lead = abs(lead);
+    }
+    return leader;
+}
+
+// A hit in a lattice has yet to find its voxel and its material.
+void shape_patch(inout Spot spot, uint slot, float pixels, vec3 direction, inout Surface surface) {
+    Patch corners = load_patch(slot, place_of(uvec3(spot.corner >> spot.size)));
+    bool is_cube = spot.face == FACE_NONE || spot.face != FACE_PATCH && is_face_whole(corners, spot.face);
+    if (!is_cube) {
+        surface.geometric_normal = unit_or(patch_gradient(corners, spot.within), -direction);
+        surface.normal = pixels > 3 ? unit_or(smooth_slope(spot, slot, corners), -direction)
+                                    : surface.geometric_normal;
+        surface.lift = PATCH_LIFT + spot.size;
+    }
+    ivec3 corner = spot.corner;
+    uint face = is_cube ? spot.face : nearest_face(surface.geometric_normal);
+    spot.material = find_material(slot, corner, spot.size, spot.within, surface.geometric_normal);
+    uint cut_away = surface.cut_away ? HIT_CUT_AWAY : 0;
+    store_hit(gl_GlobalInvocationID.xy,
+              pack_hit(spot.depth, corner, spot.size, face, spot.material) | uvec2(0, cut_away));
+    if (!is_cube && pixels > 2 && (load_lattice_flags(slot) & LATTICE_VARIED) != 0) {
+        spot.material = vote_material(spot);
+    }
+}
+
+// Cubes that are shaded as if they were smooth. The normal never turns into the face.
+void smooth_cube(Spot spot, uint neighbours, inout Surface surface) {
+    vec3 face = surface.geometric_normal;
+    vec3 normal = unit_or(LOOK == LOOK_TRILINEAR ? trilinear_normal(neighbours, spot.within)
+                                                 : gradient_normal(neighbours),
+                          face);
+    surface.normal = normalize(normal + face * max(0.05 - dot(normal, face), 0));
+    surface.geometric_normal = surface.normal;
+    surface.lift = STAIRS_LIFT + spot.size;
+}
+
+// Sets the normals and the lift, and gives the shade that makes cubes easy to tell apart.
+float shape(inout Spot spot, float pixels, vec3 direction, inout Surface surface) {
+    surface.geometric_normal = spot.face < FACE_NONE ? face_normal(spot.face) : -direction;
+    surface.normal = surface.geometric_normal;
+    surface.lift = 0;
+    if (CONTOURS && spot.size < CONTOUR_LEVELS) {
+        uvec4 entry = load_drawn_entry(spot.corner, spot.size);
+        uint slot = load_slot(entry, place_of(uvec3(spot.corner >> spot.size)));
+        if (has_lattice(slot)) {
+            shape_patch(spot, slot, pixels, direction, surface);
+            return 1;
+        }
+        // Where a chunk has its contours, the cubes that are left are meant to be cubes.
+        if (entry.z != load_entry(spot.corner, spot.size).z) {
+            return 1;
+        }
+    }
+    float strength = min(10 * frame.look.detail, 1) * smoothstep(1, 5, pixels);
+    if (spot.face == FACE_NONE || LOOK == LOOK_FACE && strength == 0) {
+        return 1;
+    }
+    uint neighbours = load_neighbours(spot.corner, spot.size);
+    if (LOOK != LOOK_FACE) {
+        smooth_cube(spot, neighbours, surface);
+        return 1;
+    }
+    float shade = corner_light(neighbours, surface.normal, spot.within) * (1 + 0.08 * cube_grain(spot));
+    return mix(1, shade, strength);
+}
+
+Surface describe(uvec2 hit, vec3 direction) {
+    Spot spot = unpack_hit(hit, direction);
+    Surface surface;
+    surface.depth = spot.depth;
+    surface.cut_away = hit.y >= HIT_CUT_AWAY;
+    float pixels_a_voxel = 1 / max(spot.depth * length(frame.up), 1e-6);
+    float pixels = pixels_a_voxel * (1 << spot.size);
+    float shade = shape(spot, pixels, direction, surface);
+
+    surface.material = spot.material;
+    surface.roughness = material_roughness(spot.material);
+    vec3 colour = material_colour(spot.material).rgb;
+    if (TILED) {
+        float slant = max(abs(dot(surface.normal, direction)), 0.1);
+        colour *= tile_colour(spot, surface.normal, pixels * sqrt(slant));
+    }
+    if (frame.look.detail > 0) {
+        vec4 detail = frame.look.detail * detail_at(spot, pixels_a_voxel);
+        vec3 bump = detail.xyz - surface.normal * dot(detail.xyz, surface.normal);
+        surface.normal = normalize(surface.normal - bump * surface.roughness);
+        shade *= max(1 + detail.w, 0);
+    }
+    surface.albedo = from_srgb(colour) * (spot.face == FACE_NONE ? 0.05 : shade);
+    return surface;
+}
+
+void main() {
+    uvec2 pixel = gl_GlobalInvocationID.xy;
+    if (!is_in_image(pixel)) {
+        return;
+    }
+    uvec2 hit = load_hit(pixel);
+    Texels(frame.texels).texels[pixel_index(pixel)] =
+        hit_outcome(hit) == OUTCOME_HIT
+            ? pack_surface(describe(hit, normalize(ray_through(vec2(pixel) + 0.5))))
+            : pack_background(hit_outcome(hit));
+}

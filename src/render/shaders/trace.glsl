@@ -1,0 +1,69 @@
+// Secondary rays, which meet the same surface as the eye's do.
+#ifndef TRACE_GLSL
+#define TRACE_GLSL
+#include "march.glsl"
+
+// How far the drawn surface may lie in front of a cube's face, in voxels.
+#define DRAWN_SLACK (CONTOURS ? 1.0 : 0.0)
+
+// What a ray met. A field that is not read costs nothing.
+struct Traced {
+    uint outcome; // OUTCOME_MISSED if nothing lies within reach.
+    float time;
+    vec3 normal;
+    uint material;
+    bool starts_inside;
+    vec3 transmittance; // Of the translucent voxels on the way.
+};
+
+// `origin` is from the eye, and `direction` is 1 long.
+Ray ray_from(vec3 origin, vec3 direction) {
+    vec3 from_eye_voxel = frame.eye_fraction + origin;
+    vec3 whole = floor(from_eye_voxel);
+    return make_ray(frame.eye_voxel + ivec3(whole), from_eye_voxel - whole, direction);
+}
+
+Traced trace(Ray ray, float reach) {
+    Hit hit;
+    bool stopped = march(ray, true, reach, hit);
+    if (stopped && hit.outcome == OUTCOME_UNLOADED) {
+        stopped = march(ray, false, reach, hit);
+    }
+    stopped = stopped && hit.outcome != OUTCOME_MISSED && hit.time <= reach;
+    Traced traced = Traced(OUTCOME_MISSED, reach, vec3(0), 0, false, vec3(1));
+    if (stopped) {
+        traced.outcome = hit.outcome;
+        traced.time = hit.time;
+        traced.normal = face_normal(hit.face);
+    }
+    if (traced.outcome == OUTCOME_HIT) {
+        traced.starts_inside = hit.face == FACE_NONE;
+        // A lattice's own material is that of most of its surface, which is enough for a bounce.
+        traced.material = has_lattice(hit.slot) ? load_lattice_flags(hit.slot) & 0xFFFF
+                                                : load_material(hit.slot, hit.place);
+        if (CONTOURS && hit.face == FACE_PATCH) {
+            traced.normal = unit_or(patch_gradient(load_patch(hit.slot, hit.place), vec3(0.5)),
+                                    mix(-ray.speed, ray.speed, notEqual(ray.flip, uvec3(0))));
+        }
+    }
+    if (TRANSLUCENT) {
+        close_layer(ray, traced.time);
+        traced.transmittance = ray.transmittance;
+    }
+    return traced;
+}
+
+Traced trace(vec3 origin, vec3 direction, float reach) {
+    return trace(ray_from(origin, direction), reach);
+}
+
+// The share of light that comes along the ray.
+vec3 shadow_of(Traced traced) {
+    return traced.outcome == OUTCOME_HIT ? vec3(0) : traced.transmittance;
+}
+
+vec3 trace_shadow(vec3 origin, vec3 direction, float reach) {
+    return shadow_of(trace(origin, direction, reach));
+}
+
+#endif
