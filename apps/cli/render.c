@@ -16,6 +16,8 @@
 
 enum {
     MAX_FRAMES = 100000,
+    GPU_FRAMES = 128, // That are gathered by default.
+    SOFTWARE_FRAMES = 8,
     LOADED_WHOLE_CHUNKS = 1 << 14, // A larger world is streamed around the eye.
 };
 
@@ -24,8 +26,8 @@ typedef struct render_run {
     const char *picture_path, *depth_path;
     karst_renderer_desc device;
     karst_frame_desc frame;
-    uint32_t frames;
-    bool has_eye, json;
+    uint32_t frames; // 0 until it is chosen.
+    bool has_eye, has_frames, json;
     framing wish;
 
     source opened;
@@ -34,6 +36,7 @@ typedef struct render_run {
     double *pass_ms; // All frames of the first pass, then of the second, and so on.
     uint8_t *colour;
     float *depth;
+    float exposure;
 } render_run;
 
 // Finds what can be found wrong without a world or a device.
@@ -75,6 +78,10 @@ static status load_view(karst_world *world, const karst_frame_desc *frame) {
 }
 
 static status draw_frames(render_run *run) {
+    run->has_frames = run->frames > 0;
+    if (!run->has_frames) {
+        run->frames = karst_renderer_is_software(run->renderer) ? SOFTWARE_FRAMES : GPU_FRAMES;
+    }
     while (karst_pass_name(run->passes)) {
         run->passes++;
     }
@@ -100,6 +107,7 @@ static status write_images(render_run *run) {
     run->depth = allocate(pixels, sizeof *run->depth);
     STEP(check(karst_renderer_read_colour(run->renderer, run->colour, pixels)));
     STEP(check(karst_renderer_read_depth(run->renderer, run->depth, pixels)));
+    STEP(check(karst_renderer_read_exposure(run->renderer, 0, &run->exposure)));
     STEP(check(karst_write_png(run->picture_path, run->colour, width, height)));
     return run->depth_path ? check(karst_write_pfm(run->depth_path, run->depth, width, height))
                            : STATUS_OK;
@@ -143,6 +151,8 @@ static void print_json(const render_run *run) {
     cJSON_AddNumberToObject(object, "yaw", camera->yaw);
     cJSON_AddNumberToObject(object, "pitch", camera->pitch);
     cJSON_AddNumberToObject(object, "mean_depth", mean_depth(run));
+    cJSON_AddNumberToObject(object, "exposure", run->exposure);
+    cJSON_AddNumberToObject(object, "frames", run->frames);
     cJSON *passes = cJSON_AddObjectToObject(object, "passes_ms");
     for (uint32_t pass = 0; pass < run->passes; pass++) {
         cJSON_AddNumberToObject(passes, karst_pass_name(pass), median_ms(run, pass));
@@ -157,7 +167,7 @@ static void print_notes(const render_run *run) {
         note("chose --eye %.1f,%.1f,%.1f --yaw %g --pitch %g", in_voxels(camera->eye.x),
              in_voxels(camera->eye.y), in_voxels(camera->eye.z), camera->yaw, camera->pitch);
     }
-    for (uint32_t pass = 0; run->frames > 1 && pass < run->passes; pass++) {
+    for (uint32_t pass = 0; run->has_frames && pass < run->passes; pass++) {
         note("%s: %.3f ms", karst_pass_name(pass), median_ms(run, pass));
     }
     note("wrote %s (%ux%u, on %s)", run->picture_path, run->frame.width, run->frame.height,
@@ -187,11 +197,32 @@ static status render(render_run *run) {
     return STATUS_OK;
 }
 
+// A preset, and what the command line puts in its place.
+typedef struct finish {
+    uint32_t quality, antialiasing;
+    float scale, bloom;
+    bool has_antialiasing, has_scale, has_bloom;
+} finish;
+
+static status apply_finish(const finish *wish, karst_frame_desc *frame) {
+    STEP(check(karst_frame_set_quality(frame, (karst_quality)wish->quality)));
+    frame->render_scale = wish->has_scale ? wish->scale : frame->render_scale;
+    frame->antialiasing = wish->has_antialiasing ? wish->antialiasing : frame->antialiasing;
+    frame->bloom = wish->has_bloom ? wish->bloom : frame->bloom;
+    return STATUS_OK;
+}
+
 static status parse_request(render_run *run, const usage *about, int argc, char **argv) {
     static const char *const looks[] = {[KARST_LOOK_FACE] = "face", NULL};
     static const char *const paths[] = {"march", NULL};
     static const char *const views[] = {
         [KARST_DEBUG_NONE] = "none", [KARST_DEBUG_STEPS] = "steps", NULL};
+    static const char *const switches[] = {"off", "on", NULL};
+    const char *qualities[KARST_QUALITY_HIGH + 2];
+    for (uint32_t i = 0; i < LENGTH_OF(qualities); i++) {
+        qualities[i] = karst_quality_name((karst_quality)i);
+    }
+    finish wish = {.quality = KARST_QUALITY_MEDIUM};
     karst_camera *camera = &run->frame.camera;
     image_size size = {run->frame.width, run->frame.height};
     uint32_t look = run->frame.look;
@@ -212,7 +243,18 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         choice_option("--look", looks, &look, "The surface to draw"),
         choice_option("--path", paths, &path, "How to draw it"),
         choice_option("--debug", views, &view, "A view of the renderer's work"),
-        count_option("--frames", &run->frames, 1, MAX_FRAMES, "Draw N times, for median timings"),
+        choice_option("--quality", qualities, &wish.quality, "A preset"),
+        noticing(&wish.has_scale, number_option("--scale", "S", &wish.scale,
+                                                "The share of each side that is traced")),
+        noticing(&wish.has_antialiasing,
+                 choice_option("--antialiasing", switches, &wish.antialiasing, "Over the frames")),
+        noticing(&wish.has_bloom, number_option("--bloom", "SHARE", &wish.bloom,
+                                                "Of the light that spreads, from 0 to 1")),
+        number_option("--exposure", "FACTOR", &run->frame.exposure,
+                      "1 suits daylight (default: automatic)"),
+        number_option("--stops", "N", &run->frame.exposure_stops, "Make it 2^N times as bright"),
+        count_option("--frames", &run->frames, 1, MAX_FRAMES,
+                     "Gather N frames, and give median timings"),
         text_option("--depth", "OUT.pfm", &run->depth_path, "Also write each ray's length"),
         text_option("--device", "NAME", &run->device.device, "Part of a Vulkan device's name"),
         edits_option(&run->options),
@@ -226,12 +268,12 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
     run->frame.height = size.height;
     run->frame.look = (karst_look)look;
     run->frame.debug_view = (karst_debug_view)view;
-    return STATUS_OK;
+    return apply_finish(&wish, &run->frame);
 }
 
 static status run_render(const usage *about, int argc, char **argv) {
-    render_run run = {
-        .device = karst_renderer_defaults(), .frame = karst_frame_defaults(), .frames = 1};
+    render_run run = {.device = karst_renderer_defaults(), .frame = karst_frame_defaults()};
+    run.frame.seconds = INFINITY; // The exposure suits each frame at once.
     run.frame.wait_until_current = true;
     STEP(parse_request(&run, about, argc, argv));
 

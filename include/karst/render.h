@@ -12,6 +12,7 @@
 
 #define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
 #define KARST_MAX_VIEWS 4
+#define KARST_MAX_VIEW_GAP (1 << 21) // Voxels from the first view's eye to another, along an axis.
 #define KARST_MIN_RENDER_SCALE 0.0625F
 #define KARST_MAX_CONTOUR_RADIUS 8
 #define KARST_MAX_MIRROR_RADIUS 63
@@ -78,6 +79,30 @@ typedef struct karst_camera {
     float fov;   // Vertical; above 0 and below 180.
 } karst_camera;
 
+// One of several cameras, in a rectangle of the frame: a player's part of the screen, or an eye.
+typedef struct karst_view {
+    uint32_t size;
+    uint32_t x, y, width, height; // In the frame's pixels. A view covers those before it.
+    karst_point eye;
+    float forward[3], up[3]; // Of any length. `up` need not be square to `forward`.
+    // The frustum's sides, as tangents of their angles from `forward`: -1, 1, -1 and 1 by default.
+    float left, right, bottom, top;
+    // Takes the exposure and the headlamp of the view before it, as a second eye should.
+    bool paired;
+} karst_view;
+
+KARST_API void karst_view_init(karst_view *view, size_t size);
+
+// At the origin, looking along -z. It has no pixels yet.
+static inline karst_view karst_view_defaults(void) {
+    karst_view view;
+    karst_view_init(&view, sizeof view);
+    return view;
+}
+
+// Gives a view whose width and height are set a camera's eye, directions and frustum. Any thread.
+KARST_API karst_result karst_view_aim(karst_view *view, const karst_camera *camera);
+
 typedef enum karst_look {
     KARST_LOOK_FACE,      // The exact cubes.
     KARST_LOOK_TRILINEAR, // The same cubes, shaded by the 8 voxels around each point.
@@ -109,6 +134,10 @@ typedef struct karst_frame_desc {
     uint32_t size;
     uint32_t width, height; // 1280 × 720 by default.
     karst_camera camera;    // At the origin by default, with a field of view of 70.
+    // Up to KARST_MAX_VIEWS in place of `camera`, with the first one's `size` as their stride. A
+    // view's history goes with its index. The mirror is centred on the first.
+    const karst_view *views;
+    uint32_t view_count;
     karst_look look;        // KARST_LOOK_CONTOUR by default.
     // How far from the eye that look reaches, in chunks, from 1 to KARST_MAX_CONTOUR_RADIUS. Beyond
     // it, and where voxels are smaller than pixels, KARST_LOOK_GRADIENT takes over. 4 by default.
@@ -134,6 +163,14 @@ typedef struct karst_frame_desc {
     // The scene is traced at this share of the width and the height, and scaled up. From
     // KARST_MIN_RENDER_SCALE to 1, the default. It may change with every frame, at no cost.
     float render_scale;
+    // Moves the rays within their pixels from frame to frame, and gathers them at the frame's full
+    // size: temporal anti-aliasing and upscaling. True by default. Otherwise scaling is bilinear.
+    bool antialiasing;
+    float bloom; // The share of all light that spreads around its source, up to 1. 0.06 by default.
+    // The factor on radiance before tone mapping. With 0, the default, it follows what is in view.
+    float exposure;
+    float exposure_stops; // Makes the picture 2^n times as bright in either case. Within ±16.
+    float seconds;        // Since the last frame, which paces automatic exposure. 1/60 by default.
     // Drawn last, at the frame's full size. May be NULL.
     const karst_overlay *overlay;
     // A sphere, box or capsule to preview, or NULL. The visible voxels in it are tinted, and if its
@@ -149,6 +186,20 @@ static inline karst_frame_desc karst_frame_defaults(void) {
     karst_frame_init(&desc, sizeof desc);
     return desc;
 }
+
+typedef enum karst_quality {
+    KARST_QUALITY_LOWEST,
+    KARST_QUALITY_LOW, // For software devices and old laptops.
+    KARST_QUALITY_HANDHELD,
+    KARST_QUALITY_MEDIUM, // The defaults.
+    KARST_QUALITY_HIGH,
+} karst_quality;
+
+// Such as "handheld", or NULL past the last. Any thread.
+KARST_API const char *karst_quality_name(karst_quality quality);
+
+// Sets all the options that trade the picture against time, and leaves the others. Any thread.
+KARST_API karst_result karst_frame_set_quality(karst_frame_desc *desc, karst_quality quality);
 
 // Checks a frame's options as karst_render() does, without needing a world or a device. Any thread.
 KARST_API karst_result karst_frame_check(const karst_frame_desc *desc);
@@ -166,18 +217,22 @@ KARST_API karst_result karst_render(karst_renderer *renderer, const karst_frame_
 // Waits until the GPU has finished every frame.
 KARST_API karst_result karst_renderer_wait(karst_renderer *renderer);
 
-// The last frame's images. Each call waits for it. `pixels` is the array's room, in pixels
-// ---------
+// The last frame's images. Each call waits for it. `pixels` is the array's room, in pixels -------
 
 // Four bytes a pixel: sRGB red, green and blue, and 255. It has the brush and the overlay.
 KARST_API karst_result karst_renderer_read_colour(karst_renderer *renderer, uint8_t *rgba,
                                                   size_t pixels);
 
-// Below a render scale of 1, the next four give each pixel the ray that was traced nearest to it.
-
-// Three floats a pixel: linear red, green and blue, before anti-aliasing, bloom and exposure.
+// Three floats a pixel: linear red, green and blue, along the ray that was traced nearest to it. It
+// has the brush, but no anti-aliasing, bloom or exposure.
 KARST_API karst_result karst_renderer_read_radiance(karst_renderer *renderer, float *rgb,
                                                     size_t pixels);
+
+// The exposure that a view was given, with its `exposure_stops`. `camera` is view 0.
+KARST_API karst_result karst_renderer_read_exposure(karst_renderer *renderer, uint32_t view,
+                                                    float *exposure);
+
+// The next three are about the pixel centres' rays, which they trace if the frame did not.
 
 // The distance along each pixel centre's ray, in voxels: 0 if the eye is in a solid voxel, and
 // positive infinity where the ray met nothing.
@@ -197,11 +252,12 @@ KARST_API karst_result karst_renderer_pick(karst_renderer *renderer, uint32_t x,
 // Measurements ------------------------------------------------------------------------------------
 
 // The name of a GPU pass, or NULL past the last. `hit` is all of primary visibility, and
-// `overlay` includes the brush and scaling up. Any thread.
+// `overlay` includes the brush and bilinear scaling. Any thread.
 KARST_API const char *karst_pass_name(uint32_t pass);
 
-// A pass's GPU time in milliseconds, in the newest frame that has finished. It does not wait: call
-// karst_renderer_wait() first to time the last frame. 0 if there is no such frame or pass.
+// A pass's GPU time in milliseconds over all views, in the newest frame that has finished. It does
+// not wait: call karst_renderer_wait() first to time the last frame. 0 if there is no such frame or
+// pass.
 KARST_API double karst_renderer_pass_ms(karst_renderer *renderer, const char *name);
 
 typedef struct karst_mirror_stats {

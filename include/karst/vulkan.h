@@ -57,7 +57,7 @@ typedef struct karst_vulkan_frame {
     VkImage depth;
     VkImageView depth_view;
     // Column-major. It takes a position minus the camera's eye, in voxels, to Vulkan's clip space,
-    // for a viewport of the whole image. Front faces keep VK_FRONT_FACE_COUNTER_CLOCKWISE.
+    // for the first view's viewport. Front faces keep VK_FRONT_FACE_COUNTER_CLOCKWISE.
     float view_projection[16];
 } karst_vulkan_frame;
 
@@ -66,5 +66,9 @@ struct karst_renderer;
 // Describes the last frame, and does not wait for it. `frame->size` must be set.
 KARST_API karst_result karst_renderer_vulkan_frame(const struct karst_renderer *renderer,
                                                    karst_vulkan_frame *frame);
+
+// Gives `view_projection` for any of the last frame's views, with its rectangle as the viewport.
+KARST_API karst_result karst_renderer_view_projection(const struct karst_renderer *renderer,
+                                                      uint32_t view, float matrix[16]);
 
 #endif

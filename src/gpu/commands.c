@@ -219,8 +219,13 @@ karst_result karst_gpu_set_constants(karst_gpu *gpu, const void *constants, size
     return KARST_OK;
 }
 
+void karst_gpu_fill(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, uint64_t size,
+                    uint32_t word) {
+    gpu->vk.vkCmdFillBuffer(karst_gpu_commands(gpu), buffer->handle, offset, size, word);
+}
+
 void karst_gpu_clear(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, uint64_t size) {
-    gpu->vk.vkCmdFillBuffer(karst_gpu_commands(gpu), buffer->handle, offset, size, 0);
+    karst_gpu_fill(gpu, buffer, offset, size, 0);
 }
 
 static void wait_between(karst_gpu *gpu, VkPipelineStageFlags stages, VkAccessFlags accesses) {
@@ -274,6 +279,7 @@ karst_result karst_gpu_read(karst_gpu *gpu, const karst_gpu_buffer *buffer, uint
         gpu->vk.vkCmdCopyBuffer(karst_gpu_commands(gpu), buffer->handle, gpu->readback->handle, 1,
                                 &copy);
         wait_between(gpu, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+        gpu->batches[gpu->current].marks = 0;
         TRY(karst_gpu_submit(gpu));
         TRY(karst_gpu_wait(gpu));
         memcpy((uint8_t *)bytes + done, gpu->readback->mapped, copy.size);

@@ -85,6 +85,12 @@ typedef struct gpu_room {
     uint64_t bytes;
 } gpu_room;
 
+static inline void swap_rooms(gpu_room pair[2]) {
+    gpu_room first = pair[0];
+    pair[0] = pair[1];
+    pair[1] = first;
+}
+
 // Gives a room at least this size. Growing it waits for the GPU, and leaves it all zeros.
 karst_result karst_gpu_provide(karst_gpu *gpu, gpu_room *room, uint64_t bytes, const char *purpose);
 
@@ -94,7 +100,9 @@ size_t karst_gpu_upload_room(const karst_gpu *gpu);
 // Uploads the block of constants that every later program sees, and then a barrier.
 karst_result karst_gpu_set_constants(karst_gpu *gpu, const void *constants, size_t size);
 
-// Zeroes a range whose ends are multiples of 4.
+// Repeats a word over a range whose ends are multiples of 4.
+void karst_gpu_fill(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, uint64_t size,
+                    uint32_t word);
 void karst_gpu_clear(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, uint64_t size);
 
 // Makes later commands wait for earlier ones, and see what they wrote. Each batch starts with one.
@@ -136,7 +144,7 @@ karst_result karst_gpu_show(karst_gpu *gpu, const karst_gpu_buffer *colours, uin
 // Presents what the batch that was just submitted has to show, if anything.
 karst_result karst_gpu_present(karst_gpu *gpu);
 
-// Submits what is recorded, waits, and copies a range of a buffer out.
+// Submits what is recorded, waits, and copies a range of a buffer out. That batch is not timed.
 karst_result karst_gpu_read(karst_gpu *gpu, const karst_gpu_buffer *buffer, uint64_t offset,
                             size_t size, void *bytes);
 

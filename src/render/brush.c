@@ -32,9 +32,10 @@ static void find_pixels(brush_arguments *brush, const render_view *view, karst_b
     float left = INFINITY, right = -INFINITY, top = INFINITY, bottom = -INFINITY;
     int behind = 0;
     for (int corner = 0; corner < 8; corner++) {
-        vec3 at = voxels_between(view->eye, karst_voxel_corner(corner & 1 ? box.max.x : box.min.x,
-                                                               corner & 2 ? box.max.y : box.min.y,
-                                                               corner & 4 ? box.max.z : box.min.z));
+        vec3 at =
+            voxels_between(view->lens.eye, karst_voxel_corner(corner & 1 ? box.max.x : box.min.x,
+                                                              corner & 2 ? box.max.y : box.min.y,
+                                                              corner & 4 ? box.max.z : box.min.z));
         float w = vec3_dot(rows.w, at);
         if (w < 1e-3F) {
             behind++;
@@ -50,13 +51,13 @@ static void find_pixels(brush_arguments *brush, const render_view *view, karst_b
         left = top = -1;
         right = bottom = 1;
     }
-    brush->left = pixel_at(left, brush->target.width, -1);
-    brush->right = pixel_at(right, brush->target.width, 2);
-    brush->top = pixel_at(top, brush->target.height, -1);
-    brush->bottom = pixel_at(bottom, brush->target.height, 2);
+    brush->left = pixel_at(left, view->frame.width, -1);
+    brush->right = pixel_at(right, view->frame.width, 2);
+    brush->top = pixel_at(top, view->frame.height, -1);
+    brush->bottom = pixel_at(bottom, view->frame.height, 2);
 }
 
-karst_result karst_brush_record(karst_renderer *renderer, const render_view *view, canvas target) {
+karst_result karst_brush_record(karst_renderer *renderer, const render_view *view) {
     const karst_frame_desc *desc = &renderer->desc;
     if (!desc->brush) {
         return KARST_OK;
@@ -64,13 +65,13 @@ karst_result karst_brush_record(karst_renderer *renderer, const render_view *vie
     karst_op op;
     TRY(karst_brush_read(desc->brush, &op));
     karst_box box = karst_op_bounds(&op);
-    karst_int3 eye = int3_add(view->frame.origin, view->frame.eye_voxel);
+    karst_int3 eye = lens_voxel(&view->lens);
     karst_box in_range = box_cube(int3_add(eye, int3_splat(-FARTHEST)), 2 * FARTHEST);
     if (box_is_empty(box) || !box_covers(in_range, box)) {
         return KARST_OK;
     }
     brush_arguments brush = {
-        .target = target,
+        .exposure = karst_view_exposure(view)->address,
         .low = int3_subtract(box.min, eye),
         .size = int3_subtract(box.max, box.min),
         .start = voxels_between(karst_voxel_centre(box.min.x, box.min.y, box.min.z), op.a),

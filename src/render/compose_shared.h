@@ -9,6 +9,10 @@ typedef struct canvas canvas;
 typedef struct overlay_item overlay_item;
 typedef struct overlay_arguments overlay_arguments;
 typedef struct brush_arguments brush_arguments;
+typedef struct bloom_level bloom_level;
+typedef struct bloom_arguments bloom_arguments;
+typedef struct exposure_arguments exposure_arguments;
+typedef struct tone_arguments tone_arguments;
 typedef struct scale_arguments scale_arguments;
 typedef struct depth_arguments depth_arguments;
 #endif
@@ -59,8 +63,46 @@ struct brush_arguments {
     float radius;
     vec3 axis;
     uint unused;
-    uint left, top, right, bottom; // The pixels that it may cover.
+    uint left, top, right, bottom; // The traced pixels that it may cover.
+    device_address exposure;
+};
+
+#define BLOOM_CELL 4    // Traced pixels along the side of a cell of the finest level.
+#define BLOOM_GATHER 0U // The steps of bloom.comp.
+#define BLOOM_HALVE 1U
+#define BLOOM_SPREAD 2U
+
+// Cells of radiance. Each level's are twice as large as those of the one before.
+struct bloom_level {
+    device_address cells;
+    uint width, height;
+};
+
+struct bloom_arguments {
+    bloom_level source, target;
+    float source_share; // When spreading.
+};
+
+// A view's exposure is two floats: the factor, and the stops that the eye has adapted to.
+#define EXPOSURE_BYTES 8
+
+struct exposure_arguments {
+    device_address exposure;
+    float manual;                 // 0 to follow the view.
+    float factor;                 // On either.
+    float to_darker, to_brighter; // The share of the way that this frame goes.
+};
+
+#define TONE_WIDTH 16 // The workgroup of tone.comp.
+#define TONE_HEIGHT 8
+
+struct tone_arguments {
     canvas target;
+    device_address exposure;
+    bloom_level glow;
+    device_address history, next_history; // Light, and the weight of all that went into it.
+    float bloom;
+    uint remembers; // Whether `history` holds the last frame.
 };
 
 struct scale_arguments {

@@ -1,9 +1,11 @@
 // From a frame's options to the constants that its shaders read.
 #include "render/frame.h"
 
+#include "render/renderer.h"
+#include "world/world.h"
+
 #include <math.h>
 
-#define RADIANS_PER_DEGREE 0.017453292519943295
 #define LAMP_RIGHT_METRES 0.25
 #define LAMP_DOWN_METRES 0.15
 
@@ -12,42 +14,28 @@ enum { COARSEST_CHUNK = KARST_CHUNK_SIZE << KARST_MAX_LEVEL, FRAME_SPACE = 1 << 
 _Static_assert(sizeof(frame_constants) <= GPU_CONSTANTS_BYTES, "the constants fit their block");
 _Static_assert(offsetof(frame_constants, windows) % 16 == 0, "std140 aligns arrays to 16");
 
-// Exact at the right angles, so that a view along an axis has rays that run along it.
-static double sine(double degrees) {
-    double turned = remainder(degrees, 360);
-    turned = fabs(turned) > 90 ? copysign(180, turned) - turned : turned;
-    return sin(turned * RADIANS_PER_DEGREE);
-}
-
-static double cosine(double degrees) {
-    return sine(90 - fabs(remainder(degrees, 360)));
-}
-
-static vec3 scaled(double x, double y, double z, double factor) {
-    return (vec3){(float)(x * factor), (float)(y * factor), (float)(z * factor)};
+static vec3 scaled(lens_axis axis, double factor) {
+    return (vec3){(float)(axis.x * factor), (float)(axis.y * factor), (float)(axis.z * factor)};
 }
 
 static float fraction(karst_fixed position) {
     return (float)(position & (KARST_FIXED_ONE - 1)) / KARST_FIXED_ONE;
 }
 
-static void aim(frame_constants *frame, const karst_camera *camera) {
-    double sin_yaw = sine(camera->yaw), cos_yaw = cosine(camera->yaw);
-    double sin_pitch = sine(camera->pitch), cos_pitch = cosine(camera->pitch);
-    double pixel = 2 * tan(camera->fov * RADIANS_PER_DEGREE / 2) / frame->height;
-    // Each side is rounded by itself when it is scaled, so a traced pixel need not be square.
-    double widening =
-        (double)(frame->full_width * frame->height) / (frame->full_height * frame->width);
-    double up[3] = {-sin_yaw * sin_pitch, cos_pitch, cos_yaw * sin_pitch};
-    frame->centre = (vec2){0.5F * (float)frame->width, 0.5F * (float)frame->height};
-    frame->forward = scaled(sin_yaw * cos_pitch, sin_pitch, -cos_yaw * cos_pitch, 1);
-    frame->right = scaled(cos_yaw, 0, sin_yaw, pixel * widening);
-    frame->up = scaled(up[0], up[1], up[2], pixel);
-    frame->lamp =
-        scaled(cos_yaw * LAMP_RIGHT_METRES - up[0] * LAMP_DOWN_METRES, -up[1] * LAMP_DOWN_METRES,
-               sin_yaw * LAMP_RIGHT_METRES - up[2] * LAMP_DOWN_METRES, 1 / frame->voxel_metres);
+// Each side is rounded by itself when it is scaled, so a traced pixel need not be square.
+static void aim(frame_constants *frame, const lens *view) {
+    double wide = view->right - view->left, tall = view->top - view->bottom;
+    frame->forward = scaled(view->forward, 1);
+    frame->right = scaled(view->across, wide / frame->width);
+    frame->up = scaled(view->up, tall / frame->height);
+    frame->centre = (vec2){(float)(-view->left / wide * frame->width),
+                           (float)(view->top / tall * frame->height)};
+    lens_axis lamp = {view->across.x * LAMP_RIGHT_METRES - view->up.x * LAMP_DOWN_METRES,
+                      view->across.y * LAMP_RIGHT_METRES - view->up.y * LAMP_DOWN_METRES,
+                      view->across.z * LAMP_RIGHT_METRES - view->up.z * LAMP_DOWN_METRES};
+    frame->lamp = scaled(lamp, 1 / frame->voxel_metres);
     frame->eye_fraction =
-        (vec3){fraction(camera->eye.x), fraction(camera->eye.y), fraction(camera->eye.z)};
+        (vec3){fraction(view->eye.x), fraction(view->eye.y), fraction(view->eye.z)};
 }
 
 // The part of a box of cells, 2^shift voxels a side, that frame space holds, as seen from there.
@@ -74,7 +62,7 @@ static window_constants describe_window(const mirror_window *window, karst_int3 
 }
 
 static void place(frame_constants *frame, karst_int3 eye, const karst_mirror *mirror) {
-    karst_int3 coarse = int3_shift_down(eye, CHUNK_SHIFT + KARST_MAX_LEVEL);
+    karst_int3 coarse = int3_shift_down(mirror->eye, KARST_MAX_LEVEL);
     frame->origin = int3_subtract(int3_scale(coarse, COARSEST_CHUNK), int3_splat(FRAME_SPACE / 2));
     frame->eye_voxel = int3_subtract(eye, frame->origin);
     karst_box bounds = in_frame_space(mirror->store->bounds, frame->origin, 0);
@@ -99,25 +87,27 @@ static uint32_t traced_size(uint32_t size, float scale) {
     return (uint32_t)fmaxf(roundf((float)size * scale), 1);
 }
 
-frame_constants karst_frame_constants(const karst_frame_desc *desc, const karst_mirror *mirror,
-                                      float voxel_metres) {
-    uint32_t width = traced_size(desc->width, desc->render_scale);
+frame_constants karst_frame_constants(const karst_renderer *renderer, const lens *view,
+                                      float scale) {
+    const karst_frame_desc *desc = &renderer->desc;
+    const karst_mirror *mirror = &renderer->mirror;
+    uint32_t width = traced_size(view->width, scale);
     frame_constants frame = {
         .pool = karst_gpu_address(mirror->buffer),
         .materials = karst_gpu_address(mirror->materials),
         .width = width,
-        .height = traced_size(desc->height, desc->render_scale),
+        .height = traced_size(view->height, scale),
         .tiles_across = (width + TILE_SIZE - 1) / TILE_SIZE,
         .skips = skip_sizes(desc->skips),
         .show_steps = desc->debug_view == KARST_DEBUG_STEPS,
         .lamp_brightness = desc->headlamp,
         .daylight = desc->daylight,
         .sun = {0.64F, 0.6F, 0.48F},
-        .voxel_metres = voxel_metres,
-        .full_width = desc->width,
-        .full_height = desc->height,
+        .voxel_metres = renderer->world->voxel_size,
+        .full_width = view->width,
+        .full_height = view->height,
     };
-    aim(&frame, &desc->camera);
-    place(&frame, camera_voxel(&desc->camera), mirror);
+    aim(&frame, view);
+    place(&frame, lens_voxel(view), mirror);
     return frame;
 }

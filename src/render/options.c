@@ -4,11 +4,11 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "render/brush.h"
-#include "voxel/cast.h"
 
 #include <math.h>
 
 #define MAX_BRIGHTNESS 1e6
+#define MAX_STOPS 16
 
 void karst_frame_init(karst_frame_desc *desc, size_t size) {
     karst_frame_desc defaults = {.width = 1280,
@@ -21,32 +21,16 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .headlamp = 1,
                                  .daylight = 1,
                                  .vsync = true,
-                                 .render_scale = 1,
+                                 .seconds = 1.0F / 60,
                                  .brush_colour = 0x40FF8060};
+    karst_quality_apply(&defaults, KARST_QUALITY_MEDIUM);
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
-static karst_result check_camera(const karst_camera *camera) {
-    TRY(karst_point_check(camera->eye, "the camera's eye"));
-    if (!isfinite(camera->yaw)) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the camera's yaw is %g; it must be finite", camera->yaw);
-    }
-    if (!(fabsf(camera->pitch) <= 90)) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the camera's pitch is %g; it must be from -90 to 90",
-                    camera->pitch);
-    }
-    if (!(camera->fov > 0 && camera->fov < 180)) {
-        return FAIL(KARST_ERROR_ARGUMENT,
-                    "the camera's field of view is %g; it must be above 0 and below 180",
-                    camera->fov);
-    }
-    return KARST_OK;
-}
-
-static karst_result check_brightness(float brightness, const char *light) {
-    if (!(brightness >= 0 && brightness <= MAX_BRIGHTNESS)) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the %s is %g; it must be from 0 to %.0f", light,
-                    brightness, MAX_BRIGHTNESS);
+static karst_result check_range(float value, double low, double high, const char *name) {
+    if (!(value >= low && value <= high)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the %s is %g; it must be from %.7g to %.7g", name, value,
+                    low, high);
     }
     return KARST_OK;
 }
@@ -66,16 +50,17 @@ static karst_result check_look(const karst_frame_desc *desc) {
 }
 
 static karst_result check_finish(const karst_frame_desc *desc) {
-    if (!(desc->render_scale >= KARST_MIN_RENDER_SCALE && desc->render_scale <= 1)) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the render scale is %g; it must be from %g to 1",
-                    desc->render_scale, KARST_MIN_RENDER_SCALE);
-    }
+    TRY(check_range(desc->render_scale, KARST_MIN_RENDER_SCALE, 1, "render scale"));
+    TRY(check_range(desc->bloom, 0, 1, "bloom"));
+    TRY(check_range(desc->exposure, 0, MAX_BRIGHTNESS, "exposure"));
+    TRY(check_range(desc->exposure_stops, -MAX_STOPS, MAX_STOPS, "exposure's shift in stops"));
+    TRY(check_range(desc->seconds, 0, INFINITY, "frame's time in seconds"));
     karst_op brush;
     return desc->brush ? karst_brush_read(desc->brush, &brush) : KARST_OK;
 }
 
-karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed,
-                              karst_frame_desc *desc) {
+karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed, karst_frame_desc *desc,
+                              lens_list *lenses) {
     karst_frame_init(desc, sizeof *desc);
     TRY(karst_options_read(desc, sizeof *desc, theirs, "karst_frame_desc"));
     bool empty = !windowed && (desc->width == 0 || desc->height == 0);
@@ -91,13 +76,14 @@ karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed,
     if (desc->skips > KARST_SKIP_ALL) {
         return FAIL(KARST_ERROR_ARGUMENT, "the skips 0x%X have unknown bits", desc->skips);
     }
-    TRY(check_brightness(desc->headlamp, "headlamp"));
-    TRY(check_brightness(desc->daylight, "daylight"));
+    TRY(check_range(desc->headlamp, 0, MAX_BRIGHTNESS, "headlamp"));
+    TRY(check_range(desc->daylight, 0, MAX_BRIGHTNESS, "daylight"));
     TRY(check_finish(desc));
-    return check_camera(&desc->camera);
+    return karst_lenses_read(desc, lenses);
 }
 
 karst_result karst_frame_check(const karst_frame_desc *desc) {
     karst_frame_desc whole;
-    return karst_frame_read(desc, false, &whole);
+    lens_list lenses;
+    return karst_frame_read(desc, false, &whole, &lenses);
 }

@@ -14,12 +14,10 @@ const char *karst_pass_name(uint32_t pass) {
         [PASS_HIT] = "hit",
         [PASS_SURFACE] = "surface",
 
-        [PASS_SKY] = "sky",
-        [PASS_SHADE] = "shade",
+        [PASS_SKY] = "sky",         [PASS_SHADE] = "shade",
 
-        [PASS_COMPOSITE] = "composite",
-        [PASS_OVERLAY] = "overlay",
-        [PASS_PRESENT] = "present",
+        [PASS_BLOOM] = "bloom",     [PASS_COMPOSITE] = "composite",
+        [PASS_OVERLAY] = "overlay", [PASS_PRESENT] = "present",
     };
     return pass < PASS_COUNT ? names[pass] : NULL;
 }
@@ -51,13 +49,13 @@ static karst_result record_view(karst_renderer *renderer, render_view *view) {
 }
 
 karst_result karst_passes_record(karst_renderer *renderer) {
-    for (uint32_t i = 0; i < renderer->view_count; i++) {
+    for (uint32_t i = 0; i < renderer->lenses.count; i++) {
         TRY(prepare_view(renderer, i));
     }
     TRY(karst_compose_prepare(renderer));
     TRY(karst_deliver_prepare(renderer));
     TRY(record_shared(renderer));
-    for (uint32_t i = 0; i < renderer->view_count; i++) {
+    for (uint32_t i = 0; i < renderer->lenses.count; i++) {
         TRY(record_view(renderer, &renderer->views[i]));
     }
     TRY(karst_compose_overlay(renderer));

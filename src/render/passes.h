@@ -15,6 +15,7 @@ typedef enum pass_id {
     PASS_SKY,
     PASS_SHADE,
 
+    PASS_BLOOM,
     PASS_COMPOSITE,
     PASS_OVERLAY,
     PASS_PRESENT,

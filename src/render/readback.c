@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TEXELS_AT_ONCE = 1 << 18 };
+enum { BAND_BYTES = 2 << 20 };
 
 _Static_assert(FACE_NONE == KARST_FACE_NONE && OUTCOME_MISSED == KARST_RAY_MISSED &&
                    OUTCOME_HIT == KARST_RAY_HIT && OUTCOME_UNLOADED == KARST_RAY_UNLOADED,
@@ -16,73 +16,79 @@ typedef struct texel {
     uint32_t fields;
 } texel;
 
-// Stores what a pixel's texel says in an array over the image.
-typedef void (*texel_reader)(const frame_constants *frame, texel value, size_t pixel, void *array);
+static const karst_hit MISS = {.outcome = KARST_RAY_MISSED, .face = KARST_FACE_NONE};
 
-static size_t pixel_count(const frame_constants *frame) {
-    return (size_t)frame->full_width * frame->full_height;
-}
+// How one of a view's images becomes a caller's array.
+typedef struct image_reader {
+    bool is_radiance; // Otherwise it is the hits of the pixel centres' rays.
+    size_t item_size;
+    const void *blank; // The item of a pixel that is in no view.
+    void (*read)(const frame_constants *frame, const void *value, size_t pixel, void *item);
+} image_reader;
 
-static size_t nearest_texel(const frame_constants *frame, uint32_t x, uint32_t y) {
-    return (size_t)NEAREST_TRACED(y, frame->height, frame->full_height) * frame->width +
-           NEAREST_TRACED(x, frame->width, frame->full_width);
-}
-
-// Spreads an array over the traced pixels to one over the frame's. Working backwards, it overwrites
-// nothing that is still needed.
-static void spread(const frame_constants *frame, uint8_t *array, size_t item_size) {
-    size_t pixel = pixel_count(frame);
-    for (uint32_t y = frame->full_height; y-- > 0;) {
-        for (uint32_t x = frame->full_width; x-- > 0;) {
-            memmove(array + --pixel * item_size, array + nearest_texel(frame, x, y) * item_size,
-                    item_size);
-        }
-    }
-}
-
-karst_result karst_renderer_check_drawn(const karst_renderer *renderer) {
+karst_result karst_renderer_check_drawn(const karst_renderer *renderer, uint32_t view) {
     REQUIRE(renderer);
     if (renderer->drawn_views == 0) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no frame to read: render one first");
+    }
+    if (view >= renderer->drawn_views) {
+        return FAIL(KARST_ERROR_ARGUMENT, "there is no view %u: the frame has %u", view,
+                    renderer->drawn_views);
     }
     return KARST_OK;
 }
 
 static karst_result check_room(const karst_renderer *renderer, const void *array, size_t pixels) {
-    TRY(karst_renderer_check_drawn(renderer));
+    TRY(karst_renderer_check_drawn(renderer, 0));
     REQUIRE(array);
-    if (pixels < pixel_count(&renderer->views[0].frame)) {
+    if (pixels < frame_pixels(renderer)) {
         return FAIL(KARST_ERROR_ARGUMENT, "the frame is %ux%u, and there is room for %zu pixels",
-                    renderer->views[0].frame.full_width, renderer->views[0].frame.full_height,
-                    pixels);
+                    renderer->desc.width, renderer->desc.height, pixels);
     }
     return KARST_OK;
 }
 
-static karst_result fetch_texels(karst_renderer *renderer, size_t first, size_t count,
-                                 texel *texels) {
-    return karst_gpu_read(renderer->gpu, renderer->views[0].visibility.hits.buffer,
-                          first * HIT_BYTES, count * HIT_BYTES, texels);
-}
-
-static karst_result read_texels(karst_renderer *renderer, texel_reader read, void *array,
-                                size_t pixels, size_t item_size) {
-    TRY(check_room(renderer, array, pixels));
-    size_t total = (size_t)renderer->views[0].frame.width * renderer->views[0].frame.height;
-    size_t room = MIN(total, TEXELS_AT_ONCE);
-    texel *texels = karst_allocate(&renderer->heap, room * sizeof *texels);
-    karst_result result = texels ? KARST_OK : FAIL_MEMORY();
-    for (size_t first = 0; first < total && result == KARST_OK; first += room) {
-        size_t count = MIN(total - first, room);
-        result = fetch_texels(renderer, first, count, texels);
-        for (size_t i = 0; i < count && result == KARST_OK; i++) {
-            read(&renderer->views[0].frame, texels[i], first + i, array);
+// The image comes over in bands of whole rows.
+static karst_result read_view(karst_renderer *renderer, const render_view *view,
+                              const image_reader *reader, uint8_t *band, uint8_t *array) {
+    const lens *place = &view->lens;
+    TRY(reader->is_radiance ? KARST_OK : karst_view_centred(renderer, view, 1, &view));
+    const frame_constants *frame = &view->frame;
+    const gpu_room *image = reader->is_radiance ? &view->radiance : &view->visibility.hits;
+    size_t value_size = reader->is_radiance ? RADIANCE_BYTES : HIT_BYTES;
+    size_t row_size = frame->width * value_size;
+    size_t first = 0, end = 0;
+    for (size_t y = 0; y < place->height; y++) {
+        size_t row = NEAREST_TRACED(y, frame->height, (size_t)place->height);
+        if (row >= end) {
+            first = row;
+            end = MIN(first + BAND_BYTES / row_size, frame->height);
+            TRY(karst_gpu_read(renderer->gpu, image->buffer, first * row_size,
+                               (end - first) * row_size, band));
+        }
+        uint8_t *items =
+            array + ((place->y + y) * renderer->desc.width + place->x) * reader->item_size;
+        for (uint32_t x = 0; x < place->width; x++) {
+            size_t column = NEAREST_TRACED(x, frame->width, place->width);
+            reader->read(frame, band + (row - first) * row_size + column * value_size,
+                         row * frame->width + column, items + x * reader->item_size);
         }
     }
-    karst_release(&renderer->heap, texels, room * sizeof *texels);
-    if (result == KARST_OK && total < pixel_count(&renderer->views[0].frame)) {
-        spread(&renderer->views[0].frame, array, item_size);
+    return KARST_OK;
+}
+
+static karst_result read_image(karst_renderer *renderer, image_reader reader, void *array,
+                               size_t pixels) {
+    TRY(check_room(renderer, array, pixels));
+    for (size_t i = 0; renderer->desc.view_count > 0 && i < frame_pixels(renderer); i++) {
+        memcpy((uint8_t *)array + i * reader.item_size, reader.blank, reader.item_size);
     }
+    uint8_t *band = karst_allocate(&renderer->heap, BAND_BYTES);
+    karst_result result = band ? KARST_OK : FAIL_MEMORY();
+    for (uint32_t i = 0; i < renderer->drawn_views && result == KARST_OK; i++) {
+        result = read_view(renderer, &renderer->views[i], &reader, band, array);
+    }
+    karst_release(&renderer->heap, band, BAND_BYTES);
     return result;
 }
 
@@ -117,61 +123,81 @@ static karst_hit decode(const frame_constants *frame, texel value, size_t pixel)
     return hit;
 }
 
-static void read_depth(const frame_constants *frame, texel value, size_t pixel, void *array) {
+static void read_depth(const frame_constants *frame, const void *value, size_t pixel, void *item) {
     (void)frame;
-    ((float *)array)[pixel] = value.depth;
+    (void)pixel;
+    *(float *)item = ((const texel *)value)->depth;
 }
 
-static void read_hit(const frame_constants *frame, texel value, size_t pixel, void *array) {
-    ((karst_hit *)array)[pixel] = decode(frame, value, pixel);
+static void read_hit(const frame_constants *frame, const void *value, size_t pixel, void *item) {
+    *(karst_hit *)item = decode(frame, *(const texel *)value, pixel);
+}
+
+// Radiance is never negative, infinite or NaN.
+static void read_radiance(const frame_constants *frame, const void *value, size_t pixel,
+                          void *item) {
+    (void)frame;
+    (void)pixel;
+    for (int channel = 0; channel < 3; channel++) {
+        int half = ((const uint16_t *)value)[channel], exponent = half >> 10;
+        ((float *)item)[channel] =
+            ldexpf((float)(half % 1024 + (exponent > 0 ? 1024 : 0)), MAX(exponent, 1) - 25);
+    }
 }
 
 karst_result karst_renderer_read_colour(karst_renderer *renderer, uint8_t *rgba, size_t pixels) {
     TRY(check_room(renderer, rgba, pixels));
     return karst_gpu_read(renderer->gpu, renderer->compose.colours.buffer, 0,
-                          4 * pixel_count(&renderer->views[0].frame), rgba);
-}
-
-static float from_half(uint16_t half) {
-    int exponent = half >> 10 & 31;
-    return ldexpf((float)((half & 1023) + (exponent > 0 ? 1024 : 0)), MAX(exponent, 1) - 25);
+                          4 * frame_pixels(renderer), rgba);
 }
 
 karst_result karst_renderer_read_radiance(karst_renderer *renderer, float *rgb, size_t pixels) {
-    TRY(check_room(renderer, rgb, pixels));
-    const render_view *view = &renderer->views[0];
-    size_t total = (size_t)view->frame.width * view->frame.height;
-    TRY(karst_gpu_read(renderer->gpu, view->radiance.buffer, 0, total * RADIANCE_BYTES, rgb));
-    for (size_t i = total; i-- > 0;) {
-        uint16_t halves[3];
-        memcpy(halves, (const uint8_t *)rgb + i * RADIANCE_BYTES, sizeof halves);
-        for (size_t channel = 0; channel < 3; channel++) {
-            rgb[3 * i + channel] = from_half(halves[channel]);
-        }
-    }
-    spread(&view->frame, (uint8_t *)rgb, 3 * sizeof *rgb);
-    return KARST_OK;
+    static const float black[3] = {0};
+    return read_image(renderer, (image_reader){true, sizeof black, black, read_radiance}, rgb,
+                      pixels);
+}
+
+karst_result karst_renderer_read_exposure(karst_renderer *renderer, uint32_t view,
+                                          float *exposure) {
+    TRY(karst_renderer_check_drawn(renderer, view));
+    REQUIRE(exposure);
+    return karst_gpu_read(renderer->gpu, karst_view_exposure(&renderer->views[view])->buffer, 0,
+                          sizeof *exposure, exposure);
 }
 
 karst_result karst_renderer_read_depth(karst_renderer *renderer, float *depth, size_t pixels) {
-    return read_texels(renderer, read_depth, depth, pixels, sizeof *depth);
+    const float nothing = INFINITY;
+    return read_image(renderer, (image_reader){false, sizeof nothing, &nothing, read_depth}, depth,
+                      pixels);
 }
 
 karst_result karst_renderer_read_hits(karst_renderer *renderer, karst_hit *hits, size_t pixels) {
-    return read_texels(renderer, read_hit, hits, pixels, sizeof *hits);
+    return read_image(renderer, (image_reader){false, sizeof MISS, &MISS, read_hit}, hits, pixels);
+}
+
+static karst_result pick_in(karst_renderer *renderer, const render_view *view, uint32_t x,
+                            uint32_t y, karst_hit *hit) {
+    const render_view *pixel = NULL;
+    texel value;
+    TRY(karst_view_pixel(renderer, view, x, y, &pixel));
+    TRY(karst_gpu_read(renderer->gpu, pixel->visibility.hits.buffer, 0, sizeof value, &value));
+    *hit = decode(&pixel->frame, value, 0);
+    return KARST_OK;
 }
 
 karst_result karst_renderer_pick(karst_renderer *renderer, uint32_t x, uint32_t y, karst_hit *hit) {
-    TRY(karst_renderer_check_drawn(renderer));
+    TRY(karst_renderer_check_drawn(renderer, 0));
     REQUIRE(hit);
-    const frame_constants *frame = &renderer->views[0].frame;
-    if (x >= frame->full_width || y >= frame->full_height) {
+    if (x >= renderer->desc.width || y >= renderer->desc.height) {
         return FAIL(KARST_ERROR_ARGUMENT, "pixel %u,%u is outside the %ux%u frame", x, y,
-                    frame->full_width, frame->full_height);
+                    renderer->desc.width, renderer->desc.height);
     }
-    size_t pixel = nearest_texel(frame, x, y);
-    texel value;
-    TRY(fetch_texels(renderer, pixel, 1, &value));
-    *hit = decode(frame, value, pixel);
+    for (uint32_t i = renderer->drawn_views; i-- > 0;) {
+        const lens *place = &renderer->views[i].lens;
+        if (x - place->x < place->width && y - place->y < place->height) {
+            return pick_in(renderer, &renderer->views[i], x - place->x, y - place->y, hit);
+        }
+    }
+    *hit = MISS;
     return KARST_OK;
 }

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/options.h"
-#include "render/frame.h"
 #include "render/options.h"
 #include "world/world.h"
 
@@ -90,20 +89,21 @@ static karst_result record(karst_renderer *renderer) {
     const karst_frame_desc *desc = &renderer->desc;
     uint64_t deadline =
         desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + renderer->upload_nanoseconds;
-    TRY(karst_mirror_update(&renderer->mirror, camera_voxel(&desc->camera), deadline));
+    TRY(karst_mirror_update(&renderer->mirror, lens_voxel(renderer->lenses.items), deadline));
     karst_mirror_report(&renderer->mirror, &renderer->consumer);
-    renderer->view_count = frame_pixels(renderer) > 0 ? 1 : 0;
-    return renderer->view_count > 0 ? karst_passes_record(renderer) : KARST_OK;
+    return frame_pixels(renderer) > 0 ? karst_passes_record(renderer) : KARST_OK;
 }
 
 karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc) {
     REQUIRE(renderer);
     karst_frame_desc whole;
-    TRY(karst_frame_read(desc, karst_gpu_describe(renderer->gpu)->presents, &whole));
+    lens_list lenses;
+    TRY(karst_frame_read(desc, karst_gpu_describe(renderer->gpu)->presents, &whole, &lenses));
     TRY(karst_bins_fill(&renderer->compose.bins, &renderer->heap, whole.overlay, whole.width,
                         whole.height));
     TRY(karst_gpu_begin(renderer->gpu));
     renderer->desc = whole;
+    renderer->lenses = lenses;
     // What was recorded before a failure still runs, since the mirror counts on its uploads.
     karst_result recorded = record(renderer);
     karst_result submitted = karst_gpu_submit(renderer->gpu);
@@ -112,7 +112,7 @@ karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc
         renderer->mirror.sound = renderer->mirror.sound && submitted == KARST_OK;
         return submitted != KARST_OK ? submitted : recorded;
     }
-    renderer->drawn_views = renderer->view_count;
+    renderer->drawn_views = frame_pixels(renderer) > 0 ? lenses.count : 0;
     return karst_gpu_present(renderer->gpu);
 }
 

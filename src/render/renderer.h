@@ -14,8 +14,9 @@ struct karst_renderer {
     uint64_t upload_nanoseconds;
 
     karst_frame_desc desc; // The newest frame's. What it points to lasts only for karst_render().
+    lens_list lenses;
     render_view views[KARST_MAX_VIEWS];
-    uint32_t view_count;
+    render_view spare_view; // For the pixel centres' rays.
     uint32_t drawn_views; // Those whose images hold a whole frame: 0 at first and after a failure.
 
     visibility_shared visibility;
@@ -28,7 +29,7 @@ static inline uint64_t frame_pixels(const karst_renderer *renderer) {
     return (uint64_t)renderer->desc.width * renderer->desc.height;
 }
 
-// Fails unless the images hold a frame.
-karst_result karst_renderer_check_drawn(const karst_renderer *renderer);
+// Fails unless the images hold a frame that has this view.
+karst_result karst_renderer_check_drawn(const karst_renderer *renderer, uint32_t view);
 
 #endif

@@ -39,7 +39,7 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 #define LEVEL_COUNT 13
 
 // Shaders work in frame space: voxels in [0, 2^23), which a float holds exactly. It is the world
-// moved by whole chunks of the coarsest level, so that the eye is near its middle.
+// moved by whole chunks of the coarsest level, so that the first view is near its middle.
 #define FRAME_SPACE_BITS 23
 
 // The mirror's pool starts with a window of 16-byte entries for each level. An entry has four

@@ -3,13 +3,13 @@
 #define KARST_RENDER_VIEW_H
 
 #include "render/compose.h"
+#include "render/lens.h"
 #include "render/lighting.h"
 #include "render/visibility.h"
 
 struct render_view {
     frame_constants frame; // The newest.
-    karst_point eye;
-    uint32_t left, top; // Its place in the frame.
+    lens lens;
     gpu_room texels[2]; // This frame's G-buffer, and the last one's.
     gpu_room radiance;
     visibility_view visibility;
@@ -25,5 +25,14 @@ static inline uint64_t view_pixels(const render_view *view) {
 
 // Moves one of the renderer's views on to the frame in `renderer->desc`.
 karst_result karst_view_advance(karst_renderer *renderer, uint32_t index);
+
+// Gives a view whose G-buffer holds the pixel centres' rays of another, at a render scale. If the
+// other's does not, they are traced, and the result lasts until the next call.
+karst_result karst_view_centred(karst_renderer *renderer, const render_view *view, float scale,
+                                const render_view **centred);
+
+// Likewise, but it always traces, and only one pixel of the view's full size.
+karst_result karst_view_pixel(karst_renderer *renderer, const render_view *view, uint32_t x,
+                              uint32_t y, const render_view **pixel);
 
 #endif

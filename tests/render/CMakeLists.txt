@@ -9,8 +9,10 @@ set_tests_properties(render/golden PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_
 find_package(X11 REQUIRED)
 karst_add_test(present DISPLAY SOURCES screen.c LIBRARIES karst::render X11::X11)
 karst_add_test(host LIBRARIES karst::render)
-# These two reach into the device's table of functions, to watch calls and to make them fail.
-foreach(target render_present_test render_host_test)
+karst_add_test(views LIBRARIES karst::render)
+karst_add_test(composite LIBRARIES karst::render)
+# These reach into the device's table of functions, to watch calls and to make them fail.
+foreach(target render_present_test render_host_test render_views_test)
     target_include_directories(${target} SYSTEM PRIVATE
         ${PROJECT_BINARY_DIR}/generated/volk ${KARST_VOLK_DIR} ${KARST_VULKAN_INCLUDE_DIR})
 endforeach()

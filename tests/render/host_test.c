@@ -91,9 +91,9 @@ static karst_vulkan_frame check_frame(game *g, karst_renderer *renderer, karst_f
     assert_memory_equal(colour, taken.colour, 4 * taken.pixels);
     size_t hits = 0;
     for (size_t i = 0; i < taken.pixels; i++) {
-        bool hit = taken.hits[i].outcome == KARST_RAY_HIT;
+        bool hit = depth[i] > 0;
         hits += hit;
-        assert_true(hit ? depth[i] > 0 : depth[i] == 0);
+        assert_true(desc.render_scale < 1 || hit == (taken.hits[i].outcome == KARST_RAY_HIT));
         if (hit && desc.render_scale == 1) {
             assert_projects(&frame, i, pixel_ray(&desc, i), taken.depth[i], depth[i]);
         }
@@ -116,11 +116,42 @@ TEST(the_images_hold_the_frame_and_agree_with_the_matrix) {
     assert_ok(karst_renderer_create(g.world, &g.desc, &renderer));
     karst_frame_desc desc = frame_from(karst_voxel_centre(20, 15, -3), -40, -25);
     uint32_t first = check_frame(&g, renderer, desc).generation;
+    desc.restart = false;
+    desc.antialiasing = true; // Its jitter reaches neither the depths nor the matrix.
+    check_frame(&g, renderer, desc);
     desc = frame_from(karst_voxel_corner(0, 0, 0), 0, 0);
     desc.render_scale = 0.4F;
     assert_int_equal(check_frame(&g, renderer, desc).generation, first);
     desc.width = 77;
     assert_int_not_equal(check_frame(&g, renderer, desc).generation, first);
+    karst_renderer_destroy(renderer);
+    close_game(&g);
+}
+
+TEST(each_view_has_a_matrix_for_its_own_frustum) {
+    game g;
+    open_game(&g);
+    karst_renderer *renderer;
+    assert_ok(karst_renderer_create(g.world, &g.desc, &renderer));
+    karst_view views[] = {karst_view_defaults(), karst_view_defaults()};
+    views[0].width = views[1].width = views[0].height = views[1].height = views[1].x = 40;
+    views[1].left = -0.25F;
+    views[1].top = 0.5F;
+    karst_frame_desc desc = frame_from(karst_voxel_corner(0, 0, 0), 0, 0);
+    desc.views = views;
+    desc.view_count = 2;
+    assert_ok(karst_render(renderer, &desc));
+    karst_vulkan_frame frame = {.size = sizeof frame};
+    assert_ok(karst_renderer_vulkan_frame(renderer, &frame));
+    float *depth = read_image(&g, &frame, true);
+    assert_true(depth[PICTURE_PIXELS - 1] == 0);
+    assert_ok(karst_renderer_view_projection(renderer, 1, frame.view_projection));
+    frame.width = frame.height = 40;
+    direction way = {-0.25 + 1.25 * 5.5 / 40, 0.5 - 1.5 * 9.5 / 40, -1};
+    assert_projects(&frame, 9 * 40 + 5, way, 20, depth[9 * PICTURE_WIDTH + 45]);
+    assert_fails(karst_renderer_view_projection(renderer, 2, frame.view_projection),
+                 KARST_ERROR_ARGUMENT, "no view 2");
+    free(depth);
     karst_renderer_destroy(renderer);
     close_game(&g);
 }
@@ -213,6 +244,7 @@ TEST(what_the_device_lacks_is_named_and_the_device_is_left_alone) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_images_hold_the_frame_and_agree_with_the_matrix),
+        cmocka_unit_test(each_view_has_a_matrix_for_its_own_frustum),
         cmocka_unit_test(the_queue_is_used_only_under_the_games_lock),
         cmocka_unit_test(what_the_device_lacks_is_named_and_the_device_is_left_alone),
     };

@@ -37,6 +37,10 @@ TEST(a_bad_frame_is_named_and_the_last_good_one_stays) {
     assert_refuses(daylight, NAN, KARST_ERROR_ARGUMENT, "daylight");
     assert_refuses(look, (karst_look)9, KARST_ERROR_ARGUMENT, "look");
     assert_refuses(debug_view, (karst_debug_view)9, KARST_ERROR_ARGUMENT, "debug view");
+    assert_refuses(bloom, 1.5F, KARST_ERROR_ARGUMENT, "bloom");
+    assert_refuses(exposure, NAN, KARST_ERROR_ARGUMENT, "exposure");
+    assert_refuses(exposure_stops, 17, KARST_ERROR_ARGUMENT, "stops");
+    assert_refuses(seconds, -1, KARST_ERROR_ARGUMENT, "seconds");
     assert_refuses(skips, UINT32_MAX, KARST_ERROR_ARGUMENT, "skips");
     assert_refuses(size, 0, KARST_ERROR_ARGUMENT, "size");
     assert_fails(karst_render(renderer, NULL), KARST_ERROR_ARGUMENT, "NULL");

@@ -1,6 +1,7 @@
 // The mirror: what it uploads, in which order, and what it does when room or memory runs out.
 #include "render/pictures.h"
 #include "render/renderer.h"
+#include "render/renderer.h"
 #include "support/allocator.h"
 
 enum { SMALLEST_BRICK = 80, SLOT = 4 };
@@ -204,6 +205,7 @@ TEST(a_frame_that_runs_out_of_memory_is_made_good_by_the_next) {
     int64_t turn = 0;
     for (bool failed = true; failed;) {
         must_apply(world, karst_carve_sphere(random_point(&random, small), 0));
+        renderer->mirror.sound = false; // Starting over makes every allocation again.
         test_allocator_fail_at(&allocator, ++turn);
         karst_result result = karst_render(renderer, &away);
         result = result == KARST_OK ? karst_render(renderer, &frame) : result;

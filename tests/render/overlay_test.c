@@ -1,7 +1,7 @@
 // The overlay, against a plain painter that visits every pixel for every item.
+#include "render/compose_shared.h"
 #include "render/font.h"
 #include "render/pictures.h"
-#include "render/compose_shared.h"
 #include "support/allocator.h"
 
 #define WHITE 0xFFFFFFFFU

@@ -47,6 +47,7 @@ static inline karst_mirror_stats stats_of(const karst_renderer *renderer) {
     return stats;
 }
 
+// A frame that owes nothing to earlier ones, and whose pixels owe nothing to each other.
 static inline karst_frame_desc frame_from(karst_point eye, float yaw, float pitch) {
     karst_frame_desc frame = karst_frame_defaults();
     frame.width = PICTURE_WIDTH;
@@ -56,6 +57,9 @@ static inline karst_frame_desc frame_from(karst_point eye, float yaw, float pitc
     frame.restart = true;
     frame.look = KARST_LOOK_FACE;
     frame.cutaway = false;
+    frame.antialiasing = false;
+    frame.bloom = 0;
+    frame.exposure = 1;
     return frame;
 }
 

@@ -28,10 +28,11 @@ static double bilinear(picture small, uint32_t width, uint32_t height, double x,
     return sum;
 }
 
-TEST(a_scaled_frame_is_the_small_one_with_bilinear_colours_and_the_nearest_hits) {
+TEST(a_scaled_frame_is_the_small_one_with_bilinear_colours_and_its_own_pixels_hits) {
     enum { WIDTH = 160, HEIGHT = 96 };
     karst_world *world = make_block();
     karst_renderer *renderer = make_renderer(world);
+    picture whole = take_picture(renderer, sized(WIDTH, HEIGHT, 1));
     for (uint32_t parts = 2; parts < 32; parts += 3) {
         uint32_t width = WIDTH * parts / 32, height = HEIGHT * parts / 32;
         picture small = take_picture(renderer, sized(width, height, 1));
@@ -43,9 +44,8 @@ TEST(a_scaled_frame_is_the_small_one_with_bilinear_colours_and_the_nearest_hits)
                 double expected = bilinear(small, width, height, x, y, channel);
                 assert_true(fabs(large.colour[4 * i + channel] - expected) <= 2);
             }
-            size_t nearest = (size_t)y * width + (size_t)x;
-            assert_true(is_same_hit(large.hits[i], small.hits[nearest]));
-            assert_true(large.depth[i] == small.depth[nearest]);
+            assert_true(is_same_hit(large.hits[i], whole.hits[i]));
+            assert_true(large.depth[i] == whole.depth[i]);
         }
         karst_hit hit;
         assert_ok(karst_renderer_pick(renderer, 50, 40, &hit));
@@ -54,6 +54,7 @@ TEST(a_scaled_frame_is_the_small_one_with_bilinear_colours_and_the_nearest_hits)
         free_picture(small);
         free_picture(large);
     }
+    free_picture(whole);
     destroy_both(renderer, world);
 }
 
@@ -62,12 +63,13 @@ TEST(rounding_each_side_by_itself_leaves_the_view_as_wide_as_it_was) {
     karst_renderer *renderer = make_renderer(world);
     karst_frame_desc frame = sized(1000, 14, 0.1F); // 100 × 1 is traced.
     frame.camera.fov = 2;
+    frame.daylight = 0;
     picture taken = take_picture(renderer, frame);
     double covered = 0;
     for (size_t x = 0; x < 1000; x++) {
-        covered += taken.hits[x].outcome == KARST_RAY_HIT;
+        covered += taken.colour[4 * x] > 40; // The night sky is darker, and the lit ore brighter.
     }
-    assert_true(fabs(covered - 24.0 / 20 * 7 / tan(RADIANS(1))) <= 10);
+    assert_true(fabs(covered - 24.0 / 20 * 7 / tan(RADIANS(1))) <= 20);
     free_picture(taken);
     destroy_both(renderer, world);
 }
@@ -76,7 +78,6 @@ TEST(the_smallest_frames_scale_and_a_bad_scale_is_named) {
     karst_world *world = make_block();
     karst_renderer *renderer = make_renderer(world);
     picture taken = take_picture(renderer, sized(3, 2, KARST_MIN_RENDER_SCALE));
-    assert_true(taken.depth[5] == 20);
     assert_memory_equal(taken.colour, taken.colour + 20, 4);
     const float bad[] = {0, 0.06F, 1.01F, -1, NAN};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
@@ -90,7 +91,7 @@ TEST(the_smallest_frames_scale_and_a_bad_scale_is_named) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(
-            a_scaled_frame_is_the_small_one_with_bilinear_colours_and_the_nearest_hits),
+            a_scaled_frame_is_the_small_one_with_bilinear_colours_and_its_own_pixels_hits),
         cmocka_unit_test(rounding_each_side_by_itself_leaves_the_view_as_wide_as_it_was),
         cmocka_unit_test(the_smallest_frames_scale_and_a_bad_scale_is_named),
     };

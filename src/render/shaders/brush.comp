@@ -4,8 +4,9 @@
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"
 #include "hits.glsl"
-#include "blend.glsl"
 #include "canvas.glsl"
+#include "exposure.glsl"
+#include "radiance.glsl"
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
@@ -13,6 +14,7 @@ ARGUMENTS(brush_arguments);
 
 const uint MAX_STEPS = 256; // Only a ray that grazes a large shape takes many.
 const float VOXEL_DIAGONAL = 1.74;
+const float BRIGHTEST = 0.9; // Squeezed light never reaches 1.
 
 // The square of the distance from a voxel's centre to the brush's axis.
 float gap_squared(vec3 voxel) {
@@ -61,21 +63,22 @@ float meet_brush(vec3 direction, float depth) {
 
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy + uvec2(arguments.left, arguments.top);
-    if (!is_on(arguments.target, pixel)) {
+    if (!is_in_image(pixel)) {
         return;
     }
-    uvec2 traced = traced_under(arguments.target, pixel);
-    uvec2 hit = load_hit(traced);
-    vec3 direction = normalize(ray_through(vec2(traced) + 0.5));
+    uvec2 hit = load_hit(pixel);
+    vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
     Spot surface = unpack_hit(hit, direction);
     bool is_hit = hit_outcome(hit) == OUTCOME_HIT;
     bool tinted = is_hit && holds_surface(surface);
     float ghost = meet_brush(direction, arguments.fills == 0 ? 0 : is_hit ? surface.depth : NEVER);
     if (tinted || ghost > 0) {
-        uint tint = arguments.colour;
-        uint weight = uint(weight_of(tint) + 0.5);
-        uint colour = blend(load_pixel(arguments.target, pixel), tint, tinted ? weight : 0);
-        store_pixel(arguments.target, pixel,
-                    blend(colour, blend(0, tint, uint(ghost * 256)), ghost > 0 ? weight : 0));
+        // Blending is done on roughly what the screen will show.
+        float exposure = Exposure(arguments.exposure).factor;
+        vec4 tint = unpackUnorm4x8(arguments.colour) * vec4(vec3(BRIGHTEST), 1);
+        vec3 shown = sqrt(squeeze(exposure * load_radiance(pixel)));
+        shown = mix(shown, tint.rgb, tinted ? tint.a : 0);
+        shown = mix(shown, tint.rgb * ghost, ghost > 0 ? tint.a : 0);
+        store_radiance(pixel, unsqueeze(shown * shown) / exposure);
     }
 }

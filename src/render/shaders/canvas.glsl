@@ -16,8 +16,3 @@ uint load_pixel(canvas image, uvec2 pixel) {
 void store_pixel(canvas image, uvec2 pixel, uint word) {
     CanvasWords(image.first).words[pixel.y * image.stride + pixel.x] = word;
 }
-
-// The traced pixel under a pixel's centre.
-uvec2 traced_under(canvas image, uvec2 pixel) {
-    return NEAREST_TRACED(pixel, uvec2(frame.width, frame.height), uvec2(image.width, image.height));
-}

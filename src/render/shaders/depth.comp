@@ -13,7 +13,8 @@ void main() {
     if (!is_on(arguments.target, pixel)) {
         return;
     }
-    uvec2 traced = traced_under(arguments.target, pixel);
+    uvec2 traced = NEAREST_TRACED(pixel, uvec2(frame.width, frame.height),
+                                  uvec2(frame.full_width, frame.full_height));
     float along_ray = uintBitsToFloat(Texels(frame.texels).texels[pixel_index(traced)].x);
     float along_axis = along_ray / length(ray_through(vec2(traced) + 0.5));
     float near = arguments.near_plane;
