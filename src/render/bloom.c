@@ -9,8 +9,8 @@ enum { MAX_LEVELS = 8 };
 
 // Light spreads evenly over the octaves between these shares of the view's height. So a glow keeps
 // its look at any size and render scale.
-#define NARROWEST_OCTAVE (-8.5F)
-#define WIDEST_OCTAVE (-3.5F)
+#define NARROWEST_OCTAVE (-8.0F)
+#define WIDEST_OCTAVE (-2.5F)
 
 static uint64_t bytes_of(bloom_level level) {
     return (uint64_t)level.width * level.height * RADIANCE_BYTES;
@@ -36,9 +36,9 @@ static float share_from(int level, uint32_t height) {
 }
 
 static karst_result run(karst_gpu *gpu, uint32_t step, bloom_arguments levels) {
-    return karst_gpu_run(gpu,
-                         &(gpu_dispatch){SHADER(bloom), .constants = {0, step}, ARGUMENTS(levels),
-                                         OVER_PIXELS(levels.target.width, levels.target.height)});
+    return karst_gpu_run(
+        gpu, &(gpu_dispatch){SHADER(bloom), .constants = {[4] = step}, ARGUMENTS(levels),
+                             OVER_PIXELS(levels.target.width, levels.target.height)});
 }
 
 karst_result karst_bloom_record(karst_gpu *gpu, render_view *view, bloom_level *glow) {

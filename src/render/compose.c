@@ -112,12 +112,12 @@ static karst_result finish(karst_renderer *renderer, render_view *view, tone_arg
         TRY(karst_gpu_provide(gpu, room, view_pixels(view) * sizeof(uint32_t), "scaling up"));
         tone.target = (canvas){room->address, frame->width, frame->height, .stride = frame->width};
     }
-    TRY(karst_gpu_run(gpu,
-                      &(gpu_dispatch){SHADER(tone),
-                                      .constants = {frame->show_steps, gathers, tone.bloom > 0},
-                                      ARGUMENTS(tone),
-                                      .groups = {groups(tone.target.width, TONE_WIDTH),
-                                                 groups(tone.target.height, TONE_HEIGHT)}}));
+    TRY(karst_gpu_run(
+        gpu, &(gpu_dispatch){SHADER(tone),
+                             .constants = {frame->show_steps, [4] = gathers, tone.bloom > 0},
+                             ARGUMENTS(tone),
+                             .groups = {groups(tone.target.width, TONE_WIDTH),
+                                        groups(tone.target.height, TONE_HEIGHT)}}));
     karst_gpu_mark(gpu, PASS_COMPOSITE);
     if (scales) {
         scale_arguments scale = {tone.target, finished};

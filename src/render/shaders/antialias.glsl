@@ -44,13 +44,13 @@ float load_depth(device_address texels, ivec2 pixel, uvec2 size) {
     return min(uintBitsToFloat(Texels(texels).texels[inside.y * size.x + inside.x].x), SKY_DEPTH);
 }
 
-// Of the four rays around a place. An edge then moves with what is in front.
+// Of the ray at a place and those at its corners. An edge then moves with what is in front.
 float nearest_depth(vec2 place) {
-    ivec2 first = ivec2(floor(place - 0.5));
-    float depth = SKY_DEPTH;
+    uvec2 size = uvec2(frame.width, frame.height);
+    ivec2 pixel = ivec2(floor(place));
+    float depth = load_depth(frame.texels, pixel, size);
     [[unroll]] for (int i = 0; i < 4; i++) {
-        depth = min(depth, load_depth(frame.texels, first + ivec2(i % 2, i / 2),
-                                      uvec2(frame.width, frame.height)));
+        depth = min(depth, load_depth(frame.texels, pixel + 2 * ivec2(i % 2, i / 2) - 1, size));
     }
     return depth;
 }

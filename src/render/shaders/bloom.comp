@@ -9,7 +9,7 @@
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
-layout(constant_id = 1) const uint STEP = BLOOM_GATHER;
+layout(constant_id = 4) const uint STEP = BLOOM_GATHER;
 
 ARGUMENTS(bloom_arguments);
 

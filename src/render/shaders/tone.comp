@@ -11,8 +11,8 @@
 
 layout(local_size_x = TONE_WIDTH, local_size_y = TONE_HEIGHT) in;
 
-layout(constant_id = 1) const bool ANTIALIASING = false;
-layout(constant_id = 2) const bool BLOOM = false;
+layout(constant_id = 4) const bool ANTIALIASING = false;
+layout(constant_id = 5) const bool BLOOM = false;
 
 ARGUMENTS(tone_arguments);
 
