@@ -35,7 +35,7 @@ typedef struct karst_field_builder karst_field_builder;
 
 // A value in a builder: a function of x, y and z, with a material at each point.
 typedef struct karst_term {
-    uint32_t id;
+    uint32_t value, material; // They mean something only to that builder.
 } karst_term;
 
 // The caller owns the builder. `allocator` is copied, and may be NULL for the C library's.
@@ -59,7 +59,8 @@ KARST_API karst_term karst_field_paint(karst_field_builder *builder, karst_term 
 // A copy of a whole field, with its materials.
 KARST_API karst_term karst_field_include(karst_field_builder *builder, const karst_field *field);
 
-// The caller owns one reference to the field, which uses the builder's allocator but may outlive it.
+// The caller owns one reference to the field, which uses the builder's allocator but may outlive
+// it.
 KARST_API karst_result karst_field_compile(karst_field_builder *builder, karst_term term,
                                            karst_field **field);
 
@@ -172,5 +173,10 @@ KARST_API karst_result karst_field_specialise(const karst_field *field,
 // Finds a close box around all that is solid within ±2^30. A side on which the solid may go on is
 // ±INFINITY, and min > max if there is surely none. It costs some thousands of bounds: keep it.
 KARST_API karst_result karst_field_extent(const karst_field *field, karst_field_region *extent);
+
+// Looks for the root of a negative number, or a division by zero, at 9³ points across a region.
+// Both have a defined value, but they are seldom meant: KARST_ERROR_ARGUMENT says where one is.
+KARST_API karst_result karst_field_check(const karst_field *field,
+                                         const karst_field_region *region);
 
 #endif

@@ -5,6 +5,7 @@
 #include <karst/base.h>
 #include <karst/detail.h>
 #include <karst/edit.h>
+#include <karst/field.h>
 #include <karst/format.h>
 #include <karst/generate.h>
 #include <karst/history.h>

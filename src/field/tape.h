@@ -35,7 +35,8 @@ typedef enum karst_field_operation {
     FIELD_SMOOTH_MIN, // c, the blend, is a constant above 0.
     FIELD_SMOOTH_MAX,
     FIELD_LENGTH,
-    FIELD_SELECT, // b if a <= 0, and otherwise c.
+    FIELD_BRANCH, // b if a <= 0, and otherwise c.
+    FIELD_SELECT, // The same, between materials.
     FIELD_OPERATIONS
 } karst_field_operation;
 
@@ -53,7 +54,7 @@ typedef struct karst_field_instruction {
     uint32_t seed; // Of noise.
 } karst_field_instruction;
 
-// A view: it owns nothing.
+// A view: it owns nothing. To prune away one of its two results, set it to the other.
 typedef struct karst_field_tape {
     const karst_field_instruction *instructions;
     const double *constants;
@@ -72,6 +73,13 @@ static inline bool is_constant(uint16_t operand) {
 
 static inline double constant_of(const karst_field_tape *tape, uint16_t operand) {
     return tape->constants[operand - FIELD_CONSTANT];
+}
+
+// What an operand becomes when each instruction n is replaced by the operand places[n].
+static inline uint16_t renumbered(uint16_t operand, const uint16_t *places) {
+    // Operands name only earlier instructions, which the analyser cannot know.
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn)
+    return is_constant(operand) ? operand : places[operand];
 }
 
 // The field owns it.

@@ -1,0 +1,101 @@
+// Finds a box around a field's solid. A round cuts the box into cells and keeps the hull of those
+// that may hold any; rounds go on for as long as that shrinks it.
+#include "base/floats.h"
+#include "field/field.h"
+
+#include <math.h>
+
+enum { QUICK_LEVELS = 3, CLOSE_LEVELS = 6, MAX_ROUNDS = 64 };
+
+#define WORK_LIMIT 2e7 // Instructions. Past it cells are no longer cut, and the box is less close.
+
+typedef struct search {
+    const karst_field_tape *tape;
+    karst_field_instruction *room;
+    karst_field_region hull;
+    double work;
+} search;
+
+static const karst_field_region nowhere = {{INFINITY, INFINITY, INFINITY},
+                                           {-INFINITY, -INFINITY, -INFINITY}};
+
+static bool covers(const karst_field_region *outer, const karst_field_region *inner) {
+    bool is_inside = true;
+    for (int axis = 0; axis < 3; axis++) {
+        is_inside &= outer->min[axis] <= inner->min[axis] && inner->max[axis] <= outer->max[axis];
+    }
+    return is_inside;
+}
+
+static void visit(search *state, const karst_field_tape *outer, const karst_field_region *cell,
+                  int levels, karst_field_instruction *room) {
+    if (covers(&state->hull, cell)) {
+        return;
+    }
+    karst_field_tape tape;
+    karst_field_range range = karst_field_tape_prune(outer, cell, room, &tape);
+    state->work += outer->count;
+    if ((float)range.low > 0) {
+        return;
+    }
+    if (levels == 0 || range.high <= 0 || state->work > WORK_LIMIT) {
+        for (int axis = 0; axis < 3; axis++) {
+            state->hull.min[axis] = MIN(state->hull.min[axis], cell->min[axis]);
+            state->hull.max[axis] = MAX(state->hull.max[axis], cell->max[axis]);
+        }
+        return;
+    }
+    static const int opposites_first[8] = {0, 7, 1, 6, 2, 5, 3, 4};
+    for (int i = 0; i < 8; i++) {
+        karst_field_region part = *cell;
+        for (int axis = 0; axis < 3; axis++) {
+            double *side = opposites_first[i] >> axis & 1 ? part.min : part.max;
+            side[axis] = (cell->min[axis] + cell->max[axis]) / 2;
+        }
+        visit(state, &tape, &part, levels - 1, room + tape.count);
+    }
+}
+
+// Says whether any side came in by much.
+static bool shrink(search *state, int levels) {
+    karst_field_region before = state->hull;
+    state->hull = nowhere;
+    visit(state, state->tape, &before, levels, state->room);
+    bool has_shrunk = false;
+    for (int axis = 0; axis < 3; axis++) {
+        has_shrunk |= state->hull.max[axis] - state->hull.min[axis] <
+                      0.9 * (before.max[axis] - before.min[axis]);
+    }
+    return has_shrunk;
+}
+
+static void run_search(void *context) {
+    search *state = context;
+    const double limit = KARST_COORDINATE_LIMIT;
+    state->hull = (karst_field_region){{-limit, -limit, -limit}, {limit, limit, limit}};
+    for (int round = 0; round < MAX_ROUNDS && state->hull.min[0] < INFINITY; round++) {
+        if (!shrink(state, QUICK_LEVELS) && !shrink(state, CLOSE_LEVELS)) {
+            break;
+        }
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        state->hull.min[axis] = state->hull.min[axis] == -limit ? -INFINITY : state->hull.min[axis];
+        state->hull.max[axis] = state->hull.max[axis] == limit ? INFINITY : state->hull.max[axis];
+    }
+}
+
+karst_result karst_field_extent(const karst_field *field, karst_field_region *extent) {
+    REQUIRE(field);
+    REQUIRE(extent);
+    karst_field_tape tape = field->tape;
+    tape.material = tape.value;
+    size_t size = (CLOSE_LEVELS + 1) * (size_t)tape.count * sizeof(karst_field_instruction);
+    search state = {.tape = &tape, .room = karst_allocate(field_heap(field), size)};
+    if (!state.room) {
+        return FAIL_MEMORY();
+    }
+    karst_with_standard_floats(run_search, &state);
+    karst_release(field_heap(field), state.room, size);
+    *extent = state.hull;
+    return KARST_OK;
+}
