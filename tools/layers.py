@@ -35,7 +35,9 @@ HEADER_OWNERS = {
     "karst": "src/world",
     "noise": "src/field",
     "overlay": "src/render",
+    "prefab": "src/edit",
     "quads": "src/mesh",
+    "vox": "src/format",
     "vulkan": "src/gpu",
 }
 

@@ -2,9 +2,9 @@
 #ifndef KARST_GENERATE_H
 #define KARST_GENERATE_H
 
-#include <karst/voxel.h>
+#include <karst/prefab.h>
 
-#define KARST_MAX_PARAMETERS 65536 // Bytes of a generator's parameters.
+#define KARST_MAX_PARAMETERS KARST_MAX_PREFAB_BYTES // Bytes of a generator's parameters.
 
 // What a generator is asked for. Karst owns it for the length of the call.
 typedef struct karst_generate_request {
@@ -37,7 +37,8 @@ typedef struct karst_generator {
     void *user;
 
     // Optional. Describes material `index` on top of the defaults; false once past the last.
-    bool (*describe_material)(void *user, uint32_t index, karst_material_desc *desc);
+    // `state` is as in a request, or `user` where there is no world.
+    bool (*describe_material)(void *state, uint32_t index, karst_material_desc *desc);
 
     // Optional. Checks the parameters and prepares the state of one world, which `close` frees.
     karst_result (*open)(void *user, uint32_t seed, const void *parameters, size_t parameter_bytes,
@@ -51,7 +52,17 @@ typedef struct karst_generator {
 
     // Writes the bricks of one chunk.
     karst_result (*fill)(const karst_generate_request *request, karst_writer *writer);
+
+    // Optional. True, with a box of voxels, if all that it makes outside that box is air.
+    bool (*find_extent)(void *state, karst_box *box);
 } karst_generator;
+
+// For `fill`: lays a prefab over what it has written so far, with the result that stamping would
+// have. `materials` holds the world's id for each of karst_prefab_entries() in turn.
+KARST_API karst_result karst_write_prefab(const karst_generate_request *request,
+                                          karst_writer *writer, const karst_prefab *prefab,
+                                          karst_placement placement,
+                                          const karst_material *materials);
 
 // For `open` and `fill` to say why they fail: return karst_generator_error(result, "why"). The
 // message is copied, and reaches the caller of the world with the generator's name. Any thread.
@@ -79,6 +90,9 @@ KARST_API const karst_generator karst_level_generator; // Caves in a bedrock box
 KARST_API const karst_generator karst_cave_generator;  // The same caves without end.
 KARST_API const karst_generator karst_solid_generator; // Endless rock.
 KARST_API const karst_generator karst_empty_generator; // Endless air.
+
+// A prefab in endless air. The parameters are its karst_prefab_bytes(). Its materials come first.
+KARST_API const karst_generator karst_prefab_generator;
 
 // An endless landscape of mountains, hills, plateaus, seas, forests and caves, for voxels of 10 cm.
 // For every seed the origin is on open, dry ground: voxel (0, 0, 0) is the first of air.

@@ -12,10 +12,12 @@
 #include <karst/mesh.h>
 #include <karst/noise.h>
 #include <karst/physics.h>
+#include <karst/prefab.h>
 #include <karst/quads.h>
 #include <karst/save.h>
 #include <karst/stream.h>
 #include <karst/surface.h>
+#include <karst/vox.h>
 #include <karst/voxel.h>
 #include <karst/world.h>
 

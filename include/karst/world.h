@@ -61,6 +61,10 @@ KARST_API void karst_world_destroy(karst_world *world);
 // coordinates can address. `bounds` may be NULL.
 KARST_API bool karst_world_bounds(const karst_world *world, karst_box *bounds);
 
+// Gives a box outside which all is air: the bounds, or for a model or a field in endless air, a box
+// around that and all that was built. KARST_ERROR_LIMIT if there is none. It may wait for the disk.
+KARST_API karst_result karst_world_extent(karst_world *world, karst_box *extent);
+
 // A voxel's edge, in metres.
 KARST_API float karst_world_voxel_size(const karst_world *world);
 
@@ -130,6 +134,11 @@ KARST_API karst_result karst_world_read(karst_world *world, karst_box box, karst
 // The same for the distances. Those of a blocky world are all at the limit.
 KARST_API karst_result karst_world_read_distances(karst_world *world, karst_box box,
                                                   int8_t *distances);
+
+// Copies a box into a prefab, which the caller owns and which may outlive the world. Its entries
+// are the world's ids, and its voxel (0, 0, 0) is the world's `origin`.
+KARST_API karst_result karst_world_copy(karst_world *world, karst_box box, karst_int3 origin,
+                                        karst_prefab **prefab);
 
 // Counts a box's voxels into counts[material], for the materials below `capacity`.
 KARST_API karst_result karst_world_count(karst_world *world, karst_box box, uint64_t *counts,

@@ -5,7 +5,13 @@ target_sources(karst_world PRIVATE
     material_table.c
     number.c
     script.c
-    text.c)
+    swatch.c
+    text.c
+    vox_graph.c
+    vox_palette.c
+    vox_read.c
+    vox_scene.c
+    vox_write.c)
 
 find_package(PNG REQUIRED)
 find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)

@@ -10,6 +10,7 @@ target_sources(karst_world PRIVATE
     land.c
     slopes.c
     palette.c
+    prefab.c
     rows.c
     source.c
     terrain.c

@@ -28,6 +28,12 @@ static karst_result empty_fill(const karst_generate_request *request, karst_writ
     return KARST_OK;
 }
 
+static bool empty_extent(void *state, karst_box *box) {
+    (void)state;
+    *box = (karst_box){{0, 0, 0}, {0, 0, 0}};
+    return true;
+}
+
 const karst_generator karst_solid_generator = {
     .size = sizeof(karst_generator),
     .name = "solid",
@@ -44,12 +50,14 @@ const karst_generator karst_empty_generator = {
     .describe_material = karst_describe_cave_material,
     .is_uniform = empty_is_uniform,
     .fill = empty_fill,
+    .find_extent = empty_extent,
 };
 
 const karst_generator *karst_find_generator(const char *name) {
     static const karst_generator *const generators[] = {
-        &karst_level_generator, &karst_cave_generator,    &karst_solid_generator,
-        &karst_empty_generator, &karst_terrain_generator, &karst_heightmap_generator,
+        &karst_level_generator,  &karst_cave_generator,    &karst_solid_generator,
+        &karst_empty_generator,  &karst_terrain_generator, &karst_heightmap_generator,
+        &karst_prefab_generator,
     };
     for (size_t i = 0; name && i < COUNT_OF(generators); i++) {
         if (karst_same_name(name, generators[i]->name)) {

@@ -91,6 +91,9 @@ static karst_result append_id(karst_source *source, karst_material material) {
 // A material that the table already has by name stands in for the generator's.
 static karst_result bind_material(karst_source *source, const karst_material_desc *theirs,
                                   karst_materials *materials) {
+    if (strncmp(theirs->name, "air", sizeof theirs->name) == 0) {
+        return append_id(source, KARST_AIR);
+    }
     karst_material_desc desc;
     TRY(karst_material_read(theirs, &desc));
     karst_material material = KARST_AIR;
@@ -105,7 +108,7 @@ static karst_result bind_materials(karst_source *source, karst_materials *materi
     TRY(append_id(source, KARST_AIR));
     for (uint32_t index = 0; generator->describe_material; index++) {
         karst_material_desc desc = karst_material_defaults();
-        if (!generator->describe_material(generator->user, index, &desc)) {
+        if (!generator->describe_material(source->state, index, &desc)) {
             break;
         }
         karst_result result = bind_material(source, &desc, materials);
@@ -125,10 +128,9 @@ karst_result karst_source_open(karst_source *source, karst_heap *heap,
     *source = (karst_source){.heap = heap, .seed = seed};
     TRY(read_generator(source, generator));
     TRY(copy_parameters(source, parameters, parameter_bytes));
-    TRY(bind_materials(source, materials));
     source->state = source->generator.user;
     if (!source->generator.open) {
-        return KARST_OK;
+        return bind_materials(source, materials);
     }
     karst_failure before;
     karst_failure_keep(&before, KARST_OK);
@@ -141,7 +143,7 @@ karst_result karst_source_open(karst_source *source, karst_heap *heap,
                     reason_for(result, &before));
     }
     source->is_open = true;
-    return KARST_OK;
+    return bind_materials(source, materials);
 }
 
 void karst_source_close(karst_source *source) {
@@ -202,21 +204,6 @@ static karst_result fill_chunk(const karst_source *source, karst_chunk_key key,
     return karst_writer_finish(writer, chunk);
 }
 
-static void clip_brick(karst_writer *writer, uint32_t index, karst_brick brick,
-                       const karst_mask *inside) {
-    karst_material voxels[BRICK_VOXELS] = {KARST_AIR};
-    int8_t distances[BRICK_VOXELS];
-    memset(distances, KARST_DISTANCE_LIMIT, sizeof distances);
-    FOR_EACH_BIT (voxel, inside) {
-        voxels[voxel] = brick_get(brick, voxel);
-        distances[voxel] = brick_distance(brick, voxel);
-    }
-    karst_write_voxels(writer, index, voxels);
-    if (brick_band(brick)) {
-        karst_write_channel(writer, index, KARST_CHANNEL_DISTANCE, distances);
-    }
-}
-
 // Replaces a chunk with one that is air outside `kept`, a box in the chunk's own cells.
 static karst_result clip_chunk(karst_box kept, karst_writer *writer, karst_chunk **chunk) {
     karst_chunk *whole = *chunk;
@@ -224,14 +211,9 @@ static karst_result clip_chunk(karst_box kept, karst_writer *writer, karst_chunk
     karst_writer_begin(writer, NULL);
     karst_writer_treat_distances(writer, true, SIGNS_COARSE);
     for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
-        karst_brick brick = chunk_brick(whole, index);
         karst_mask inside =
             mask_of_box(box_from(kept, int3_scale(place_at(index), KARST_BRICK_SIZE)));
-        if (mask_is_full(&inside)) {
-            karst_write_brick(writer, index, brick);
-        } else if (!mask_is_empty(&inside)) {
-            clip_brick(writer, index, brick, &inside);
-        }
+        karst_write_clipped(writer, index, chunk_brick(whole, index), &inside);
     }
     karst_chunk_release(whole);
     return karst_writer_finish(writer, chunk);

@@ -30,9 +30,9 @@ karst_result karst_archive_keep(karst_archive *archive, karst_chunk_key key, kar
 typedef karst_result (*karst_summary_visitor)(void *context, karst_chunk_key key,
                                               karst_brick summary);
 
-// Visits each edited chunk under a key of any level once, in no set order. A damaged summary is
-// listed and skipped. May wait.
-karst_result karst_archive_visit(karst_archive *archive, karst_chunk_key key,
+// Visits each edited chunk under a key of any level, or all if that is NULL, once and in no set
+// order. A damaged summary is listed and skipped. May wait.
+karst_result karst_archive_visit(karst_archive *archive, const karst_chunk_key *key,
                                  karst_summary_visitor visit, void *context);
 
 // Whether there may be an edited chunk under a key of any level. It is exact unless the file cannot

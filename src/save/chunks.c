@@ -276,11 +276,11 @@ static karst_result show_base(tour *trip, const karst_range *range) {
     return KARST_OK;
 }
 
-static karst_result go_round(tour *trip, karst_chunk_key key) {
+static karst_result go_round(tour *trip, const karst_chunk_key *key) {
     karst_archive *archive = trip->archive;
     karst_mutex_lock(&archive->lock);
     karst_layers layers = archive->layers;
-    karst_result result = karst_pending_list(&archive->pending, &key, &trip->unsaved);
+    karst_result result = karst_pending_list(&archive->pending, key, &trip->unsaved);
     karst_mutex_unlock(&archive->lock);
     TRY(result);
     for (size_t i = 0; i < trip->unsaved.count; i++) {
@@ -288,7 +288,8 @@ static karst_result go_round(tour *trip, karst_chunk_key key) {
         TRY(show(trip, entry->key,
                  karst_chunk_summary(entry->chunk, archive->is_smooth, trip->room.bytes)));
     }
-    karst_range range = karst_range_under(TABLE_SUMMARIES, key);
+    karst_range range =
+        key ? karst_range_under(TABLE_SUMMARIES, *key) : karst_range_of_table(TABLE_SUMMARIES);
     for (size_t layer = 0; layer < LAYER_COUNT; layer++) {
         karst_storage *storage = layers.storage[layer];
         result =
@@ -299,9 +300,9 @@ static karst_result go_round(tour *trip, karst_chunk_key key) {
     return archive->parent ? show_base(trip, &range) : KARST_OK;
 }
 
-karst_result karst_archive_visit(karst_archive *archive, karst_chunk_key key,
+karst_result karst_archive_visit(karst_archive *archive, const karst_chunk_key *key,
                                  karst_summary_visitor visit, void *context) {
-    if (!karst_archive_has_any(archive, key)) {
+    if (key && !karst_archive_has_any(archive, *key)) {
         return KARST_OK;
     }
     karst_heap *heap = archive->heap;

@@ -123,7 +123,7 @@ static karst_result settle_shared_cells(overlay *work) {
 
 static karst_result lay_edits(overlay *work, karst_archive *archive, karst_chunk_key key,
                               karst_writer *writer, karst_chunk **chunk) {
-    TRY(karst_archive_visit(archive, key, lay_summary, work));
+    TRY(karst_archive_visit(archive, &key, lay_summary, work));
     TRY(settle_shared_cells(work));
     if (work->bricks.count == 0) {
         *chunk = karst_chunk_retain(work->generated);

@@ -244,6 +244,35 @@ void karst_write_channel(karst_writer *writer, uint32_t brick, karst_channel cha
     karst_write_encoded(writer, brick, writer->layers, count, channels);
 }
 
+void karst_write_clipped(karst_writer *writer, uint32_t index, karst_brick brick,
+                         const karst_mask *inside) {
+    if (mask_is_full(inside)) {
+        karst_write_brick(writer, index, brick);
+        return;
+    }
+    size_t count = 0;
+    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
+        karst_mask voxels = brick_layer_voxels(brick, layer);
+        writer->layers[count] =
+            (karst_layer){mask_and(&voxels, inside), brick_layer_material(brick, layer)};
+        count += !mask_is_empty(&writer->layers[count].voxels);
+    }
+    int8_t distances[BRICK_VOXELS];
+    for (uint32_t voxel = 0; voxel < BRICK_VOXELS && brick_band(brick); voxel++) {
+        distances[voxel] =
+            (int8_t)(mask_get(inside, voxel) ? brick_distance(brick, voxel) : KARST_DISTANCE_LIMIT);
+    }
+    write_own_layers(writer, index, count, brick_band(brick) ? distances : NULL);
+}
+
+karst_heap *karst_writer_heap(const karst_writer *writer) {
+    return writer->heap;
+}
+
+karst_brick karst_writer_brick(const karst_writer *writer, uint32_t index) {
+    return current_brick(writer, index);
+}
+
 karst_material karst_writer_highest_material(const karst_writer *writer) {
     return writer->highest_material;
 }

@@ -19,6 +19,15 @@ void karst_writer_treat_distances(karst_writer *writer, bool are_kept, karst_sig
 void karst_write_smooth_layers(karst_writer *writer, uint32_t brick, const karst_layer *layers,
                                size_t count, const int8_t *distances);
 
+karst_heap *karst_writer_heap(const karst_writer *writer);
+
+// A brick as it now stands. The view lasts until the next write.
+karst_brick karst_writer_brick(const karst_writer *writer, uint32_t index);
+
+// Copies in the part of a brick that lies in a mask, and makes the rest air.
+void karst_write_clipped(karst_writer *writer, uint32_t index, karst_brick brick,
+                         const karst_mask *inside);
+
 // Copies a brick in. It must not be a view that this writer gave out.
 void karst_write_brick(karst_writer *writer, uint32_t index, karst_brick brick);
 

@@ -7,6 +7,7 @@ target_sources(karst_world PRIVATE
     load.c
     materials.c
     origin.c
+    prefab.c
     query.c
     replay.c
     sample.c

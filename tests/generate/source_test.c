@@ -91,7 +91,7 @@ TEST(parameters_that_would_be_ignored_or_are_too_long_are_refused) {
     assert_fails(fixture_bind(&f, &karst_solid_generator, 0, "x", 1), KARST_ERROR_ARGUMENT,
                  "no parameters");
     assert_fails(fixture_bind(&f, cave, 0, NULL, 1), KARST_ERROR_ARGUMENT, "NULL");
-    assert_fails(fixture_bind(&f, cave, 0, "x", SIZE_MAX), KARST_ERROR_LIMIT, "65536");
+    assert_fails(fixture_bind(&f, cave, 0, "x", SIZE_MAX), KARST_ERROR_LIMIT, "268435456");
     fixture_close(&f);
 }
 

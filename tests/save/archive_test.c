@@ -45,7 +45,7 @@ static void assert_pyramid(karst_archive *archive) {
         karst_chunk_key key =
             chunk_key(int3_add(int3_shift_down(spot(round % SPOTS), level), near), level);
         int visits[SPOTS] = {0};
-        assert_ok(karst_archive_visit(archive, key, tick_off, visits));
+        assert_ok(karst_archive_visit(archive, &key, tick_off, visits));
         bool any = false;
         for (size_t i = 0; i < SPOTS; i++) {
             bool is_under = int3_equal(int3_shift_down(spot(i), level), chunk_key_place(key));

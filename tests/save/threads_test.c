@@ -37,7 +37,7 @@ static void read_and_flush(void *context) {
     uint64_t seen = 0;
     for (uint64_t round = 1; !counter_get(&all->is_done); round++) {
         assert_ok(karst_world_read_log(all->world, seen, expect_next, &seen));
-        assert_ok(karst_archive_visit(all->world->archive, (karst_chunk_key){-1, 0, -1, 4},
+        assert_ok(karst_archive_visit(all->world->archive, &(karst_chunk_key){-1, 0, -1, 4},
                                       ignore_summary, NULL));
         uint64_t stored;
         size_t size;

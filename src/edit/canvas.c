@@ -1,0 +1,80 @@
+// Gathering scattered voxels into bricks.
+#include "edit/canvas.h"
+
+#include "base/error.h"
+
+enum { SLAB_BYTES = 32 << 10 };
+
+void karst_canvas_init(karst_canvas *canvas, karst_heap *heap, size_t limit) {
+    *canvas = (karst_canvas){.heap = heap, .limit = limit};
+    karst_map_init(&canvas->sheets, heap, sizeof(karst_sheet *));
+}
+
+void karst_canvas_release(karst_canvas *canvas) {
+    for (size_t i = 0; i < canvas->slabs.count; i++) {
+        karst_release(canvas->heap, canvas->slabs.items[i], SLAB_BYTES);
+    }
+    ARRAY_RELEASE(canvas->heap, &canvas->slabs);
+    karst_map_release(&canvas->sheets);
+}
+
+static karst_result cut_zeroed(karst_canvas *canvas, size_t size, void **block) {
+    if (canvas->slab_left < size) {
+        if (canvas->bytes + SLAB_BYTES > canvas->limit) {
+            return FAIL(KARST_ERROR_LIMIT, "its voxels are spread over more than %zu MiB",
+                        canvas->limit >> 20);
+        }
+        TRY(ARRAY_RESERVE(canvas->heap, &canvas->slabs, canvas->slabs.count + 1));
+        uint8_t *slab = karst_allocate(canvas->heap, SLAB_BYTES);
+        if (!slab) {
+            return FAIL_MEMORY();
+        }
+        canvas->slabs.items[canvas->slabs.count++] = slab;
+        canvas->slab_left = SLAB_BYTES;
+        canvas->bytes += SLAB_BYTES;
+    }
+    canvas->slab_left -= size;
+    *block = memset(canvas->slabs.items[canvas->slabs.count - 1] + canvas->slab_left, 0, size);
+    return KARST_OK;
+}
+
+karst_result karst_canvas_sheet(karst_canvas *canvas, karst_int3 chunk, karst_sheet **sheet) {
+    karst_chunk_key key = chunk_key(chunk, 0);
+    karst_sheet **found = karst_map_find(&canvas->sheets, &key);
+    if (!found) {
+        void *block;
+        TRY(karst_map_reserve(&canvas->sheets, 1));
+        TRY(cut_zeroed(canvas, sizeof **sheet, &block));
+        found = karst_map_put(&canvas->sheets, &key);
+        *found = block;
+    }
+    *sheet = *found;
+    return KARST_OK;
+}
+
+karst_result karst_canvas_brick(karst_canvas *canvas, karst_sheet *sheet, uint32_t index) {
+    void *block = sheet->bricks[index];
+    if (!block) {
+        TRY(cut_zeroed(canvas, BRICK_VOXELS * sizeof(karst_material), &block));
+    }
+    sheet->bricks[index] = block;
+    return KARST_OK;
+}
+
+karst_result karst_canvas_print(const karst_canvas *canvas, karst_prefab *prefab) {
+    karst_writer *writer;
+    karst_result result = karst_writer_create(&prefab->heap, &writer);
+    for (size_t i = 0; i < canvas->sheets.count && result == KARST_OK; i++) {
+        const karst_chunk_key *key = map_key_at(&canvas->sheets, i);
+        const karst_sheet *sheet = *(karst_sheet **)map_value_at(&canvas->sheets, i);
+        karst_writer_begin(writer, NULL);
+        for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
+            if (sheet->bricks[index]) {
+                karst_write_voxels(writer, index, sheet->bricks[index]);
+            }
+        }
+        result = karst_prefab_add_chunk(prefab, chunk_key_place(*key), writer);
+    }
+    karst_writer_destroy(writer);
+    return result;
+}

@@ -1,0 +1,31 @@
+// A canvas takes single voxels in any order, anywhere, and then becomes a prefab's chunks.
+#ifndef KARST_EDIT_CANVAS_H
+#define KARST_EDIT_CANVAS_H
+
+#include "edit/prefab.h"
+
+// A chunk of the canvas: for each brick, its 512 voxels or NULL.
+typedef struct karst_sheet {
+    karst_material *bricks[CHUNK_BRICKS];
+} karst_sheet;
+
+typedef struct karst_canvas {
+    karst_heap *heap;
+    size_t bytes, limit;
+    karst_map sheets;
+    ARRAY(uint8_t *) slabs; // Sheets and bricks are cut from these.
+    size_t slab_left;
+} karst_canvas;
+
+// Drawing fails with KARST_ERROR_LIMIT once it has taken `limit` bytes.
+void karst_canvas_init(karst_canvas *canvas, karst_heap *heap, size_t limit);
+void karst_canvas_release(karst_canvas *canvas);
+
+// These two make what is not there yet, as air. Neither ever moves.
+karst_result karst_canvas_sheet(karst_canvas *canvas, karst_int3 chunk, karst_sheet **sheet);
+karst_result karst_canvas_brick(karst_canvas *canvas, karst_sheet *sheet, uint32_t index);
+
+// Adds the canvas's chunks to a prefab that has been begun.
+karst_result karst_canvas_print(const karst_canvas *canvas, karst_prefab *prefab);
+
+#endif

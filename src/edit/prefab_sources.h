@@ -1,0 +1,12 @@
+// Making prefabs from plain arrays and from snapshots of a world.
+#ifndef KARST_EDIT_PREFAB_SOURCES_H
+#define KARST_EDIT_PREFAB_SOURCES_H
+
+#include "edit/prefab.h"
+#include "voxel/region.h"
+
+// Copies a region of a store. Hold no lock.
+karst_result karst_prefab_from_region(const karst_region *region, karst_store *store,
+                                      karst_int3 origin, karst_prefab **prefab);
+
+#endif
