@@ -210,18 +210,29 @@ static uint32_t trace_outline(const quad_expander *expander, const open_quad *qu
     return count;
 }
 
-// A fan from the centre has no triangle without area, wherever the outline's points lie.
+// From corner 0, along the quad's edges.
+static float steps_to(quad_point point) {
+    return point.across + point.up;
+}
+
+// Zips the outline's two halves together, from corner 0 to the corner across from it. Each triangle
+// has an edge on one half and a vertex on the other, so none is without area.
 static void add_stitched(quad_expander *expander, const open_quad *quad) {
-    quad_point points[MAX_OUTLINE + 1];
+    quad_point points[MAX_OUTLINE];
     uint32_t count = trace_outline(expander, quad, points);
     if (count == 4) {
         add_rectangle(expander, quad);
         return;
     }
-    points[count] = (quad_point){(float)quad->width / 2, (float)quad->height / 2};
-    uint32_t first = add_vertices(expander, quad, points, count + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        add_triangle(expander, quad, first + count, first + i, first + (i + 1 < count ? i + 1 : 0));
+    uint32_t first = add_vertices(expander, quad, points, count);
+    uint32_t ahead = 1;
+    uint32_t behind = count - 1;
+    add_triangle(expander, quad, first, first + ahead, first + behind);
+    while (ahead + 1 < behind) {
+        bool forwards = steps_to(points[ahead + 1]) <= steps_to(points[behind - 1]);
+        uint32_t next = forwards ? ahead + 1 : behind - 1;
+        add_triangle(expander, quad, first + ahead, first + next, first + behind);
+        *(forwards ? &ahead : &behind) = next;
     }
 }
 
@@ -247,12 +258,12 @@ karst_result karst_blocky_sizes(const karst_samples *samples, karst_mesh_sizes *
     REQUIRE(sizes);
     karst_block block;
     TRY(karst_block_describe(&block, samples));
-    // Leaves show all six faces, and a fan has at most six triangles for two faces.
+    // Leaves show all six faces, and no quad has more than two triangles for each face.
     uint64_t faces = 6 * box_volume(block_inner_cells(&block));
-    if (faces > SIZE_MAX / 9) {
+    if (faces > SIZE_MAX / 6) {
         return FAIL(KARST_ERROR_LIMIT, "the block's worst case is too large for this machine");
     }
-    *sizes = (karst_mesh_sizes){4 * (size_t)faces, 9 * (size_t)faces, karst_blocky_scratch_size()};
+    *sizes = (karst_mesh_sizes){4 * (size_t)faces, 6 * (size_t)faces, karst_blocky_scratch_size()};
     return KARST_OK;
 }
 
