@@ -31,8 +31,11 @@ WITHIN_ROW = {
 # include/karst/NAME.h belongs to src/NAME, except for these.
 HEADER_OWNERS = {
     "detail": "src/mesh",
+    "export": "src/format",
     "history": "src/edit",
     "karst": "src/world",
+    "mesh_check": "src/mesh",
+    "mesh_file": "src/format",
     "noise": "src/field",
     "overlay": "src/render",
     "prefab": "src/edit",

@@ -26,3 +26,10 @@ target_sources(karst_core PRIVATE
     detail.c
     levels.c)
 karst_add_simd_sources(karst_core AVX2 detail_avx2.c)
+
+target_sources(karst_core PRIVATE
+    indexed.c
+    tree.c
+    tree_cast.c
+    validate.c
+    weld.c)
