@@ -5,11 +5,14 @@
 #include <karst/base.h>
 #include <karst/detail.h>
 #include <karst/edit.h>
+#include <karst/export.h>
 #include <karst/field.h>
 #include <karst/format.h>
 #include <karst/generate.h>
 #include <karst/history.h>
 #include <karst/mesh.h>
+#include <karst/mesh_check.h>
+#include <karst/mesh_file.h>
 #include <karst/noise.h>
 #include <karst/physics.h>
 #include <karst/prefab.h>

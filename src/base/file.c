@@ -16,15 +16,28 @@ static karst_result fail_io(const char *action, const char *path, int error) {
     return FAIL(KARST_ERROR_IO, "cannot %s %.400s: %s", action, path, strerror(error));
 }
 
+// The bytes that are left in a stream, or 0 if there is no telling.
+static size_t measure_rest(FILE *stream) {
+    long here = ftell(stream);
+    if (here < 0 || fseek(stream, 0, SEEK_END) != 0) {
+        return 0;
+    }
+    long end = ftell(stream);
+    return fseek(stream, here, SEEK_SET) == 0 && end > here ? (size_t)(end - here) : 0;
+}
+
 static karst_result read_stream(karst_heap *heap, FILE *stream, const char *name, size_t limit,
                                 karst_file_bytes *bytes) {
+    size_t known = 0; // Of the length.
     while (!feof(stream)) {
-        TRY(ARRAY_RESERVE(heap, bytes, bytes->count + READ_STEP));
+        TRY(ARRAY_RESERVE(heap, bytes, known + READ_STEP));
         bytes->count += fread(bytes->items + bytes->count, 1, READ_STEP, stream);
         if (ferror(stream)) {
             return fail_io("read", name, errno);
         }
-        if (bytes->count > limit) {
+        bool is_first = known == 0 && !feof(stream);
+        known = MAX(known, bytes->count) + (is_first ? measure_rest(stream) : 0);
+        if (known > limit) {
             return FAIL(KARST_ERROR_LIMIT, "%s is longer than the limit of %zu bytes", name, limit);
         }
     }
@@ -70,7 +83,7 @@ static karst_result open_temporary(karst_output *output) {
                      output->target, karst_clock_now() + attempt) >= PATH_SIZE) {
             return fail_io("write", output->path, ENAMETOOLONG);
         }
-        output->stream = karst_system_open(output->temporary, "wbx");
+        output->stream = karst_system_open(output->temporary, "w+bx");
         if (output->stream) {
             return KARST_OK;
         }
@@ -87,6 +100,18 @@ karst_result karst_output_open(karst_output *output, const char *path) {
     }
     output->stream = karst_system_open(output->target, "ab"); // Keeps what `>>` would keep.
     return output->stream ? KARST_OK : fail_io("write", path, errno);
+}
+
+karst_result karst_output_open_scratch(karst_output *output, const char *path) {
+    bool direct;
+    TRY(find_target(output, path, &direct));
+    if (direct) {
+        output->stream = tmpfile();
+        return output->stream ? KARST_OK : fail_io("write", path, errno);
+    }
+    TRY(open_temporary(output));
+    karst_system_remove(output->temporary);
+    return KARST_OK;
 }
 
 static void remember(karst_output *output, bool worked) {

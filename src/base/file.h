@@ -41,6 +41,10 @@ karst_result karst_output_commit(karst_output *output);
 
 void karst_output_abandon(karst_output *output);
 
+// Opens a file to write and read back, on the disk that `path` is on. Where the system allows, it
+// has no name, so that nothing is left if the program is killed. End with karst_output_abandon().
+karst_result karst_output_open_scratch(karst_output *output, const char *path);
+
 // Fails as karst_output_open() would, and leaves nothing behind.
 karst_result karst_output_check(const char *path);
 

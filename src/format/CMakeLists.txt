@@ -20,3 +20,5 @@ add_library(karst::cjson UNKNOWN IMPORTED GLOBAL)
 set_target_properties(karst::cjson PROPERTIES
     IMPORTED_LOCATION ${CJSON_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${CJSON_INCLUDE_DIR})
 target_link_libraries(karst_world PRIVATE PNG::PNG karst::cjson)
+
+add_subdirectory(mesh)

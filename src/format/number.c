@@ -1,4 +1,5 @@
-// Decimal text to fixed point, in integers, so that neither a locale nor a double rounds it first.
+// Decimal text to numbers, in any locale. Fixed point is made in integers, so that no double rounds
+// it first.
 #include "base/error.h"
 #include "format/text.h"
 
@@ -95,6 +96,35 @@ static bool round_to_fixed(const decimal *number, karst_fixed *value) {
     return true;
 }
 
+static double round_to_real(const decimal *number) {
+    enum { KEPT_DIGITS = 18, EXACT_POWER = 22, FURTHEST_POWER = 400 };
+    uint64_t digits = 0;
+    uint64_t significant = 0; // The same without the zeros at its end.
+    int64_t exponent = 0;
+    int64_t place = number->whole_digits;
+    int kept = 0;
+    for (const char *digit = number->digits; digit < number->digits_end && kept < KEPT_DIGITS;
+         digit++) {
+        if (*digit != '.') {
+            place--;
+            digits = 10 * digits + (uint64_t)(*digit - '0');
+            kept += digits != 0;
+            significant = *digit != '0' ? digits : significant;
+            exponent = *digit != '0' ? place : exponent;
+        }
+    }
+    double value = (double)significant;
+    for (int64_t left = MIN(MAX(exponent, -exponent), FURTHEST_POWER); left > 0;
+         left -= EXACT_POWER) {
+        double power = 1;
+        for (int64_t i = 0; i < MIN(left, EXACT_POWER); i++) {
+            power *= 10;
+        }
+        value = exponent < 0 ? value / power : value * power;
+    }
+    return number->negative ? -value : value;
+}
+
 // What is wrong with a word that is no number.
 static const char *diagnose(const char *text, size_t size) {
     const char *comma = memchr(text, ',', size);
@@ -108,14 +138,26 @@ static const char *diagnose(const char *text, size_t size) {
     return "has a decimal comma; write a point, as in 2.5, and no separator in thousands";
 }
 
+static karst_result read_decimal(const char *text, size_t size, decimal *number) {
+    if (!split(text, text + size, number)) {
+        return FAIL(KARST_ERROR_FORMAT, "'%.*s' %s", karst_quoted_length(text, size), text,
+                    diagnose(text, size));
+    }
+    return KARST_OK;
+}
+
+karst_result karst_parse_real(const char *text, size_t size, double *value) {
+    decimal number;
+    TRY(read_decimal(text, size, &number));
+    *value = round_to_real(&number);
+    return KARST_OK;
+}
+
 karst_result karst_parse_fixed(const char *text, size_t size, karst_fixed *value) {
     REQUIRE(text);
     REQUIRE(value);
     decimal number;
-    if (!split(text, text + size, &number)) {
-        return FAIL(KARST_ERROR_FORMAT, "'%.*s' %s", karst_quoted_length(text, size), text,
-                    diagnose(text, size));
-    }
+    TRY(read_decimal(text, size, &number));
     if (!round_to_fixed(&number, value)) {
         return FAIL(KARST_ERROR_LIMIT, "'%.*s' is far past the limit of %d voxels",
                     karst_quoted_length(text, size), text, KARST_COORDINATE_LIMIT);

@@ -27,6 +27,10 @@ karst_result karst_fail_on_line(karst_result result, const char *name, uint32_t 
 // How many of a word's bytes a message should quote: a short start that ends on a whole character.
 int karst_quoted_length(const char *word, size_t size);
 
+// Reads `size` bytes such as "-12.5" or "1e3". The result is the nearest double for up to 15 digits
+// and 22 decimals, and otherwise within a few steps of it. It may be infinite.
+karst_result karst_parse_real(const char *text, size_t size, double *value);
+
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }

@@ -1,0 +1,127 @@
+// Samples and meshes one block of an export.
+#include "base/box.h"
+#include "base/clock.h"
+#include "format/mesh/export.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { FIRST_VERTICES = 4096, HALF_CELL = 16 };
+
+// Lays a shell's vertex buffers end to end, with room for at least these counts.
+static karst_result make_room(const export_plan *plan, export_shell *shell, size_t vertices,
+                              size_t indices) {
+    size_t floats = 3 + (plan->with_normals ? 3 : 0) + (plan->with_uvs ? 2 : 0);
+    size_t vertex_size = floats * sizeof(float) + sizeof(karst_material);
+    TRY(ARRAY_RESERVE(plan->heap, &shell->vertices, vertices * vertex_size));
+    TRY(ARRAY_RESERVE(plan->heap, &shell->indices, indices));
+    karst_mesh *mesh = &shell->mesh;
+    size_t capacity = shell->vertices.capacity / vertex_size;
+    mesh->vertex_capacity = capacity;
+    mesh->positions = (void *)shell->vertices.items;
+    mesh->normals = plan->with_normals ? mesh->positions + 3 * capacity : NULL;
+    mesh->uvs = plan->with_uvs ? mesh->positions + (floats - 2) * capacity : NULL;
+    mesh->materials = (void *)(mesh->positions + floats * capacity);
+    mesh->index_capacity = shell->indices.capacity;
+    mesh->indices = shell->indices.items;
+    return KARST_OK;
+}
+
+static karst_smooth_mesher smooth_mesher(const export_plan *plan) {
+    return (karst_smooth_mesher)(plan->desc.method - KARST_EXPORT_MARCHING_CUBES);
+}
+
+static karst_result run_mesher(const export_plan *plan, const karst_samples *samples,
+                               karst_mesh *mesh) {
+    if (!plan->is_smooth) {
+        return karst_mesh_blocky(samples, &plan->blocky, mesh);
+    }
+    if (plan->source.mesh_smooth) {
+        return plan->source.mesh_smooth(plan->source.user, samples, smooth_mesher(plan), mesh);
+    }
+    return karst_mesh_smooth(samples, smooth_mesher(plan), mesh);
+}
+
+static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
+                               const karst_samples *samples, export_shell *shell) {
+    karst_mesh *mesh = &shell->mesh;
+    karst_mesh_sizes sizes = {.scratch = karst_blocky_scratch_size()};
+    if (plan->is_smooth) {
+        TRY(karst_smooth_sizes(samples, smooth_mesher(plan), &sizes));
+    }
+    TRY(ARRAY_RESERVE(plan->heap, &lane->scratch, sizes.scratch));
+    mesh->scratch = lane->scratch.items;
+    mesh->scratch_size = lane->scratch.capacity;
+    TRY(make_room(plan, shell, FIRST_VERTICES, 6 * (size_t)FIRST_VERTICES));
+    uint64_t start = karst_clock_now();
+    karst_result result = run_mesher(plan, samples, mesh);
+    if (result == KARST_ERROR_LIMIT) {
+        TRY(make_room(plan, shell, mesh->vertex_count, mesh->index_count));
+        start = karst_clock_now();
+        result = run_mesher(plan, samples, mesh);
+    }
+    lane->mesh_nanoseconds += karst_clock_now() - start;
+    TRY(result);
+    if (plan->welds) {
+        karst_allocator allocator = karst_heap_allocator(plan->heap);
+        TRY(karst_mesh_weld(mesh, 0, &allocator));
+    }
+    if (plan->desc.simplify < 1) {
+        TRY(karst_simplify(plan->heap, mesh, plan->desc.simplify, plan->desc.simplify_error));
+    }
+    return KARST_OK;
+}
+
+static void make_air(export_lane *lane, const karst_sample_array *distances, size_t sample) {
+    lane->materials.items[sample] = KARST_AIR;
+    if (distances->data && distances->type == KARST_SAMPLE_INT8) {
+        ((int8_t *)lane->distances.items)[sample] = HALF_CELL;
+    } else if (distances->data) {
+        lane->distances.items[sample] = fmaxf(fabsf(lane->distances.items[sample]), FLT_MIN);
+    }
+}
+
+// Moves what can be seen through to the other buffer, and says whether there was any.
+static bool set_clear_apart(const export_plan *plan, export_lane *lane,
+                            const karst_samples *samples, size_t count) {
+    const karst_material *materials = lane->materials.items;
+    uint8_t found = KARST_OPAQUE;
+    for (size_t i = 0; i < count; i++) {
+        found |= plan->opacities[materials[i]];
+    }
+    for (size_t i = 0; i < count && found != KARST_OPAQUE; i++) {
+        bool is_clear = plan->opacities[materials[i]] != KARST_OPAQUE;
+        lane->clear_materials.items[i] = is_clear ? materials[i] : KARST_AIR;
+        if (is_clear) {
+            make_air(lane, &samples->distances, i);
+        }
+    }
+    return found != KARST_OPAQUE;
+}
+
+karst_result karst_export_block(const export_plan *plan, export_lane *lane, karst_box cells,
+                                export_shell shells[SHELL_COUNT]) {
+    karst_samples samples = karst_samples_defaults();
+    samples.padding = plan->is_smooth ? KARST_SMOOTH_PADDING : 1;
+    samples.origin = cells.min;
+    samples.dimensions =
+        int3_add(int3_subtract(cells.max, cells.min), int3_splat(2 * samples.padding));
+    size_t count = (size_t)box_volume((karst_box){{0, 0, 0}, samples.dimensions});
+    TRY(ARRAY_RESERVE(plan->heap, &lane->materials, count));
+    TRY(ARRAY_RESERVE(plan->heap, &lane->clear_materials, count));
+    TRY(ARRAY_RESERVE(plan->heap, &lane->distances, count));
+    shells[SHELL_OPAQUE].mesh = shells[SHELL_CLEAR].mesh = karst_mesh_defaults();
+    TRY(plan->source.sample(plan->source.user, plan->desc.region, &samples, lane->materials.items,
+                            plan->is_smooth ? lane->distances.items : NULL));
+    if (!samples.materials.data && !samples.distances.data) {
+        return KARST_OK;
+    }
+    if (plan->has_clear_materials && samples.materials.data &&
+        set_clear_apart(plan, lane, &samples, count)) {
+        karst_samples clear = samples;
+        clear.materials.data = lane->clear_materials.items;
+        clear.distances.data = NULL;
+        TRY(mesh_shell(plan, lane, &clear, &shells[SHELL_CLEAR]));
+    }
+    return mesh_shell(plan, lane, &samples, &shells[SHELL_OPAQUE]);
+}
