@@ -1,10 +1,13 @@
 add_executable(karst
     check.c
+    check_mesh.c
     compact.c
     edit.c
     info.c
     log.c
     main.c
+    mesh.c
+    mesh_world.c
     new.c
     output.c
     replay.c

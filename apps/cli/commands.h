@@ -14,6 +14,7 @@ extern const command compact_command;
 extern const command edit_command;
 extern const command info_command;
 extern const command log_command;
+extern const command mesh_command;
 extern const command new_command;
 extern const command redo_command;
 extern const command render_command;

@@ -104,8 +104,7 @@ static void print_text(const census *sum) {
 
 static status describe(karst_world *world, karst_box region, bool json) {
     if (!has_voxels(region) && !karst_world_bounds(world, &region)) {
-        return WRONG_USAGE("this world is endless, so give a --region, such as "
-                           "--region 0,0,0:256,256,256");
+        return WRONG_USAGE(NEEDS_REGION);
     }
     census sum = {.world = world, .region = region, .materials = karst_world_material_count(world)};
     sum.counts = allocate(sum.materials, sizeof *sum.counts);

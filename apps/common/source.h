@@ -22,6 +22,9 @@ typedef struct source_options {
     "A SOURCE is a world file (.karst) or a built-in world: level:SEED (bounded),\n"               \
     "cave:SEED, terrain:SEED, heightmap:SEED, solid (endless rock) or empty."
 
+// For a command that needs all of a world.
+#define NEEDS_REGION "this world is endless, so give a --region, such as --region 0,0,0:256,256,256"
+
 argument source_operand(source_options *options);
 argument world_operand(source_options *options);
 argument edits_option(source_options *options);
