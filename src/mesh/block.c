@@ -27,7 +27,8 @@ static karst_result check_axis(const karst_block *block, int axis) {
                     "%d on each side",
                     samples, "xyz"[axis], block -> padding);
     }
-    if (block->origin[axis] < -KARST_COORDINATE_LIMIT ||
+    // The cells around the lowest voxel start one before it.
+    if (block->origin[axis] < -KARST_COORDINATE_LIMIT - 1 ||
         block->origin[axis] > KARST_COORDINATE_LIMIT) {
         return FAIL(KARST_ERROR_LIMIT, "the block's origin has %c = %d, which is past 2^30",
                     "xyz"[axis], block -> origin[axis]);
