@@ -14,6 +14,8 @@ add_library(karst_sandbox STATIC
     hud.c
     hud_figures.c
     hud_tools.c
+    knobs.c
+    layout.c
     menu.c
     movement.c
     panel.c
@@ -22,6 +24,7 @@ add_library(karst_sandbox STATIC
     scenes/cave.c
     scenes/course.c
     scenes/flight.c
+    scenes/grotto.c
     scenes/level.c
     scenes/terrain.c
     scenes/visit.c

@@ -1,7 +1,7 @@
 // The keys and buttons, in the order of the help.
 #include "sandbox/bindings.h"
 
-#include "common/program.h"
+#include "sandbox/knobs.h"
 
 const binding bindings[] = {
     {"Look", "Mouse", "Right stick", .hold = 0},
@@ -53,6 +53,11 @@ const binding bindings[] = {
     {"Help", "H, F1", "Back", {KEY(H), KEY(F1), PAD(BACK)}, .request = REQUEST_HELP},
     {"Take the material", "T", NULL, {KEY(T)}, .action = ACTION_PICK},
     {"Headlamp", "L", NULL, {KEY(L)}, .action = ACTION_LAMP},
+    {"Picture and views", "P", NULL, {KEY(P)}, .request = REQUEST_KNOBS},
+    {.buttons = {KEY(F4)}, .request = REQUEST_TURN_KNOB + KNOB_QUALITY},
+    {.buttons = {KEY(K)}, .request = REQUEST_TURN_KNOB + KNOB_LOOK},
+    {.buttons = {KEY(V)}, .request = REQUEST_TURN_KNOB + KNOB_VIEWS},
+    {.buttons = {KEY(O)}, .request = REQUEST_TURN_KNOB + KNOB_CUTAWAY},
     {"Back to the start", "Home", NULL, {KEY(HOME)}, .action = ACTION_HOME},
     {"Save to a file", "F5, Ctrl+S", NULL, {KEY(F5)}, .request = REQUEST_SAVE},
     {"Screenshot", "F2", NULL, {KEY(F2)}, .request = REQUEST_SCREENSHOT},

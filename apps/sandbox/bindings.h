@@ -36,6 +36,8 @@ typedef enum request {
     REQUEST_CAPTURE,
     REQUEST_LEAVE,
     REQUEST_QUIT,
+    REQUEST_KNOBS,
+    REQUEST_TURN_KNOB, // Plus a knob_id.
 } request;
 
 // A key by its place, a mouse button or a gamepad button, in one range of numbers. 0 is none.

@@ -66,7 +66,12 @@ static cJSON *describe_moment(const session *run) {
     add_player(object, &run->set.play);
     const int size[] = {(int)run->screen.size.width, (int)run->screen.size.height};
     cJSON_AddItemToObject(object, "size", cJSON_CreateIntArray(size, 2));
-    cJSON_AddStringToObject(object, "quality", quality_names[sight->quality]);
+    cJSON_AddStringToObject(object, "quality", karst_quality_name((karst_quality)sight->quality));
+    cJSON *chosen = cJSON_AddObjectToObject(object, "chosen");
+    for (size_t i = 0; i < KNOB_COUNT; i++) {
+        cJSON_AddStringToObject(chosen, knobs[i].option + 2,
+                                knobs[i].choices[sight->options->chosen.of[i]]);
+    }
     add_number(object, "scale", view_scale(sight));
     json_add_count(object, "resident_chunks", sight->stream.resident_chunks);
     json_add_count(object, "waiting_chunks", sight->stream.waiting_chunks);
@@ -135,7 +140,7 @@ static void print_words(const session *run) {
     printf("device   %s\n", karst_renderer_device_name(sight->renderer));
     printf("picture  %ux%u at %.0f%%, %s quality; the first after %.0f ms\n",
            run->screen.size.width, run->screen.size.height, view_scale(sight) * 100,
-           quality_names[sight->quality], run->first_frame_ms);
+           karst_quality_name((karst_quality)sight->quality), run->first_frame_ms);
     print_percentiles("frame", &sight->timings->frame);
     print_percentiles("game", &sight->timings->game);
     printf("GPU     ");

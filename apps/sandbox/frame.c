@@ -3,6 +3,7 @@
 #include "sandbox/brush.h"
 #include "sandbox/geometry.h"
 #include "sandbox/hud.h"
+#include "sandbox/layout.h"
 
 #include <math.h>
 
@@ -80,6 +81,7 @@ karst_frame_desc session_frame(session *run, karst_op *brush) {
     uint32_t strength = aim_brush(play, &frame.camera, brush);
     frame.brush_colour = BRUSH_COLOUR | strength;
     frame.brush = strength > 0 && run->settings.hud != HUD_OFF ? brush : NULL;
+    lay_out_views(run, &frame);
     draw_hud(run, strength > 0);
     frame.overlay = run->overlay;
     return frame;

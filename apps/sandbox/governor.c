@@ -1,16 +1,13 @@
 // Following the frame time.
 #include "sandbox/governor.h"
 
-#include <karst/render.h>
-
 #include <math.h>
 
 #define FEWEST_PIXELS (256.0 * 144)
+#define COARSE_PIXELS (640.0 * 360) // Below this, a costly preset is not worth its pixels.
 #define GPU_SHARE 0.8 // Of a frame's time. The rest absorbs the changes from view to view.
 
 enum { LATE_REVIEWS = 4, FIRST_PATIENCE = 2, LONGEST_PATIENCE = 256 };
-
-const char *const quality_names[] = {"lowest", "low", "medium", "high", "highest", "auto", NULL};
 
 const radii quality_radii[] = {
     {2, 4, 160}, {4, 6, 320}, {8, 12, 640}, {12, 18, 640}, {16, 24, 640},
@@ -18,9 +15,9 @@ const radii quality_radii[] = {
 
 governor governor_start(device_kind kind, double period_ms) {
     static const governor starts[] = {
-        [DEVICE_SOFTWARE] = {1000.0 / 15, 320 * 180, .quality = 1},
-        [DEVICE_INTEGRATED] = {1000.0 / 60, 960 * 540, .quality = 2},
-        [DEVICE_DISCRETE] = {1000.0 / 60, 2560 * 1440, .quality = 3},
+        [DEVICE_SOFTWARE] = {1000.0 / 15, 320 * 180, .quality = KARST_QUALITY_LOW},
+        [DEVICE_INTEGRATED] = {1000.0 / 60, 960 * 540, .quality = KARST_QUALITY_HANDHELD},
+        [DEVICE_DISCRETE] = {1000.0 / 60, 2560 * 1440, .quality = KARST_QUALITY_MEDIUM},
     };
     return (governor){fmax(starts[kind].target_ms, period_ms), starts[kind].pixels,
                       starts[kind].quality, .patience = FIRST_PATIENCE};
@@ -39,7 +36,9 @@ static void steer_pixels(governor *self, const review *frames, double headroom) 
 static void steer_quality(governor *self, const review *frames, double headroom) {
     bool is_late = frames->frame_ms > 1.5 * self->target_ms;
     bool pixels_can_help = headroom < 0.9 && self->pixels > FEWEST_PIXELS;
-    if (is_late && !pixels_can_help) {
+    bool is_coarse = self->quality > KARST_QUALITY_LOW &&
+                     self->pixels < fmin(COARSE_PIXELS, frames->window_pixels / 2);
+    if ((is_late && !pixels_can_help) || is_coarse) {
         self->streak = (self->streak < 0 ? self->streak : 0) - 1;
     } else if (!is_late && headroom > 1.5 && self->pixels >= frames->window_pixels) {
         self->streak = (self->streak > 0 ? self->streak : 0) + !frames->is_streaming;

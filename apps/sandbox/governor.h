@@ -1,13 +1,12 @@
 // Trades the picture against the frame time. The GPU's time steers the pixels that are traced; the
-// quality, which is how far each level of detail reaches, gives way when that is not enough.
+// quality, which is the renderer's preset and how far detail reaches, gives way when that is not
+// enough.
 #ifndef KARST_SANDBOX_GOVERNOR_H
 #define KARST_SANDBOX_GOVERNOR_H
 
-#include <karst/base.h>
+#include <karst/render.h>
 
-enum { QUALITY_COUNT = 5, QUALITY_AUTO = QUALITY_COUNT };
-
-extern const char *const quality_names[QUALITY_COUNT + 2]; // Then "auto", and NULL.
+enum { QUALITY_COUNT = KARST_QUALITY_HIGH + 1 };
 
 // In chunks, as for a viewer.
 typedef struct radii {

@@ -3,6 +3,7 @@
 
 #include "common/places.h"
 #include "sandbox/brush.h"
+#include "sandbox/layout.h"
 #include "sandbox/menu.h"
 
 // The layout is made for this many dots, and takes the largest scale that keeps them.
@@ -10,15 +11,22 @@ enum { DOTS_ACROSS = 600, DOTS_DOWN = 340 };
 
 enum { HINT_DOTS = 122, MESSAGE_COLUMNS = 64 };
 
-static void draw_crosshair(const canvas *page, bool touches) {
+static void draw_crosshair(const canvas *page, int32_t x, bool touches) {
     static const rectangle arms[] = {{-6, 0, 4, 1}, {3, 0, 4, 1}, {0, -6, 1, 4}, {0, 3, 1, 4}};
     int32_t scale = page->scale;
     for (size_t i = 0; i < LENGTH_OF(arms); i++) {
-        rectangle arm = {(page->width - scale) / 2 + arms[i].x * scale,
+        rectangle arm = {x - scale / 2 + arms[i].x * scale,
                          (page->height - scale) / 2 + arms[i].y * scale, arms[i].width * scale,
                          arms[i].height * scale};
         fill_rectangle(page, widened(arm, (scale + 1) / 2), COLOUR_GROUND);
         fill_rectangle(page, arm, touches ? COLOUR_TEXT : COLOUR_QUIET);
+    }
+}
+
+static void draw_crosshairs(const canvas *page, layout kind, bool touches) {
+    draw_crosshair(page, page->width / (kind == LAYOUT_SINGLE ? 2 : 4), touches);
+    if (kind == LAYOUT_STEREO) {
+        draw_crosshair(page, page->width - page->width / 4, touches);
     }
 }
 
@@ -56,6 +64,21 @@ static void draw_menu(const canvas *page, const session *run) {
     panel_draw(page, &box, 0.5, 0.5);
 }
 
+// It keeps to a corner, since the picture is what it is about.
+static void draw_knobs(const canvas *page, const session *run) {
+    panel box = {.is_solid = true};
+    panel_print(&box, COLOUR_QUIET, "%-27s%s", "Picture", "Key");
+    for (size_t row = 0; row < KNOB_COUNT; row++) {
+        const knob *one = &knobs[row];
+        panel_print(&box, row == run->menu_row ? COLOUR_ACCENT : COLOUR_TEXT, "%c %-14s%-11s%s",
+                    row == run->menu_row ? '>' : ' ', one->name,
+                    one->choices[run->settings.view.chosen.of[row]], one->key ? one->key : "");
+    }
+    panel_print(&box, COLOUR_QUIET, " ");
+    panel_print(&box, COLOUR_QUIET, "Enter or A changes it.");
+    panel_draw(page, &box, 1, 0);
+}
+
 static const char *hint_for(const session *run) {
     if (is_unattended(&run->settings)) {
         return run->set.replay ? "Replay" : "Autopilot";
@@ -79,9 +102,9 @@ void draw_hud(const session *run, bool touches) {
     if (run->shows_help) {
         draw_help(&page);
     } else if (run->input.in_menu) {
-        draw_menu(&page, run);
+        (run->shows_knobs ? draw_knobs : draw_menu)(&page, run);
     } else if (run->settings.hud != HUD_OFF) {
-        draw_crosshair(&page, touches);
+        draw_crosshairs(&page, layout_of(run), touches);
         if (draw_tools(&page, &run->set.play) >= HINT_DOTS * page.scale) {
             draw_line(&page, hint_for(run), COLOUR_QUIET, 0, 1);
         }

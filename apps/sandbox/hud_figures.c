@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define SMALLEST_SHARE 0.02F // A pass that takes less of the GPU's time is not listed.
+
 enum {
     GRAPH_LINES = 2,
     RECENT_FRAMES = 144, // In the percentiles. The graph has a dot for each.
@@ -41,10 +43,13 @@ static void print_times(panel *box, const timings *times) {
     panel_print(box, COLOUR_QUIET, "%-6s%6s%6s%6s", "ms", "50%", "95%", "99%");
     print_percentiles(box, "frame", &times->frame);
     print_percentiles(box, "game", &times->game);
+    const char *heading = "GPU";
     for (uint32_t pass = 0; pass < times->pass_count; pass++) {
-        panel_print(box, COLOUR_QUIET, "%-6s%-11.11s%7.2f", pass == 0 ? "GPU" : "",
-                    karst_pass_name(pass),
-                    series_percentile(&times->passes[pass], PASS_FRAMES, 0.5));
+        float ms = series_percentile(&times->passes[pass], PASS_FRAMES, 0.5);
+        if (ms > SMALLEST_SHARE * series_percentile(&times->gpu, PASS_FRAMES, 0.5)) {
+            panel_print(box, COLOUR_QUIET, "%-6s%-11.11s%7.2f", heading, karst_pass_name(pass), ms);
+            heading = "";
+        }
     }
 }
 
@@ -60,7 +65,8 @@ static void print_memory(panel *box, const view *sight) {
                 (double)sight->mirror.used_bytes / (1 << 20));
     panel_print(box, stream->pressure > 0.9F ? COLOUR_BAD : COLOUR_TEXT, "%-16s%7.0f%%",
                 "       pressure", stream->pressure * 100);
-    panel_print(box, COLOUR_TEXT, "quality %-8s%7.0f%%", quality_names[sight->quality],
+    const char *quality = karst_quality_name((karst_quality)sight->quality);
+    panel_print(box, COLOUR_TEXT, "quality %-8s%7.0f%%", quality ? quality : "",
                 view_scale(sight) * 100);
 }
 

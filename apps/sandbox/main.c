@@ -92,7 +92,7 @@ static status parse_and_run(session *run, int argc, char **argv) {
     stage_plan *plan = &asked->plan;
     const char *scene_name = NULL;
     bool lists = false, has_scale = false;
-    *asked = (settings){.size = {1280, 720}, .view.quality = QUALITY_AUTO};
+    *asked = (settings){.size = {1280, 720}};
     const argument arguments[] = {
         optional(source_operand(&plan->source)),
         text_option("--scene", "NAME", &scene_name, "The scene to start in (default: level)"),
@@ -113,7 +113,13 @@ static status parse_and_run(session *run, int argc, char **argv) {
         noticing(&plan->has_pitch,
                  number_option("--pitch", "DEG", &plan->pitch, "From -90, straight down, to 90")),
         choice_option("--hud", hud_levels, &asked->hud, "How much of it"),
-        choice_option("--quality", quality_names, &asked->view.quality, "How far detail reaches"),
+        knob_option(KNOB_QUALITY, &asked->view.chosen),
+        knob_option(KNOB_LOOK, &asked->view.chosen),
+        knob_option(KNOB_VIEWS, &asked->view.chosen),
+        knob_option(KNOB_CUTAWAY, &asked->view.chosen),
+        knob_option(KNOB_ANTIALIASING, &asked->view.chosen),
+        knob_option(KNOB_BLOOM, &asked->view.chosen),
+        knob_option(KNOB_EXPOSURE, &asked->view.chosen),
         noticing(&has_scale, number_option("--scale", "S", &asked->view.scale,
                                            "The render scale, up to 1 (default: by frame time)")),
         text_option("--device", "NAME", &asked->view.device, "Part of a Vulkan device's name"),

@@ -18,6 +18,9 @@ menu_entry menu_entry_at(const session *run, size_t row) {
 }
 
 size_t menu_length(const session *run) {
+    if (run->shows_knobs) {
+        return KNOB_COUNT;
+    }
     size_t length = 0;
     while (menu_entry_at(run, length).scene || menu_entry_at(run, length).binding) {
         length++;
@@ -27,11 +30,29 @@ size_t menu_length(const session *run) {
 
 static void toggle_menu(session *run) {
     run->input.in_menu = !run->input.in_menu && !is_unattended(&run->settings);
-    run->shows_help = false;
+    run->shows_help = run->shows_knobs = false;
     for (size_t row = 0; row < menu_length(run); row++) {
         if (menu_entry_at(run, row).scene == run->set.scene) {
             run->menu_row = row;
         }
+    }
+}
+
+static void toggle_knobs(session *run) {
+    run->shows_knobs = !(run->input.in_menu && run->shows_knobs) && !is_unattended(&run->settings);
+    run->input.in_menu = run->shows_knobs;
+    run->shows_help = false;
+    run->menu_row = 0;
+}
+
+static void turn_knob(session *run, knob_id id) {
+    choices *chosen = &run->settings.view.chosen;
+    knob_turn(id, chosen);
+    if (!run->input.in_menu) {
+        char message[MESSAGE_SIZE];
+        (void)snprintf(message, sizeof message, "%s: %s", knobs[id].name,
+                       knobs[id].choices[chosen->of[id]]);
+        session_tell(run, message);
     }
 }
 
@@ -55,6 +76,10 @@ static void leave(session *run) {
 static status grant(session *run, request asked);
 
 static status choose(session *run) {
+    if (run->shows_knobs) {
+        turn_knob(run, (knob_id)run->menu_row);
+        return STATUS_OK;
+    }
     menu_entry entry = menu_entry_at(run, run->menu_row);
     run->input.in_menu = false;
     if (entry.binding) {
@@ -102,6 +127,11 @@ static status grant(session *run, request asked) {
     case REQUEST_QUIT:
         session_quit(run);
         break;
+    case REQUEST_KNOBS:
+        toggle_knobs(run);
+        break;
+    default:
+        turn_knob(run, (knob_id)(asked - REQUEST_TURN_KNOB));
     }
     return STATUS_OK;
 }

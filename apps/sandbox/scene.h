@@ -2,7 +2,7 @@
 #ifndef KARST_SANDBOX_SCENE_H
 #define KARST_SANDBOX_SCENE_H
 
-#include "common/program.h"
+#include "sandbox/knobs.h"
 
 #include <karst/karst.h>
 
@@ -19,11 +19,13 @@ typedef struct scene {
 
     bool has_daylight; // Otherwise the player starts with the headlamp on.
     uint32_t horizon;  // The most chunks that can be seen, or 0 for as many as the quality allows.
+    layout layout;     // Optional.
 
     const char *const *autopilot; // The lines of an input script, ending in NULL.
 } scene;
 
 extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
+extern const scene grotto_scene, split_scene, stereo_scene;
 
 // For a SOURCE that no scene is about. It is not in the list.
 extern const scene visit_scene;

@@ -92,7 +92,7 @@ static void tell_failure(session *run, karst_result result) {
 static status open_scene(session *run, const stage_plan *plan) {
     STEP(stage_open(&run->set, plan, &run->tape));
     const scene *show = run->set.scene;
-    run->view = (view){.options = run->settings.view,
+    run->view = (view){.options = &run->settings.view,
                        .world = run->set.play.world,
                        .screen = &run->screen,
                        .horizon = show->horizon};
@@ -101,6 +101,7 @@ static status open_scene(session *run, const stage_plan *plan) {
     run->ticks = 0;
     run->last_eye = game_eye(&run->set.play);
     run->last_command = (command){0};
+    run->start = (karst_camera){run->last_eye, .yaw = show->yaw + 60};
     tell_failure(run, view_prepare(&run->view, &(karst_camera){.eye = run->last_eye}));
     if (run->screen.window) {
         char title[64];
@@ -201,8 +202,9 @@ static status play_frame(session *run, double *seconds) {
     session_advance(run, *seconds);
     karst_op brush;
     karst_frame_desc frame = session_frame(run, &brush);
+    frame.seconds = (float)*seconds;
     uint64_t durable;
-    tell_failure(run, view_stream(&run->view, &frame.camera));
+    tell_failure(run, view_stream(&run->view, &frame));
     tell_failure(run, karst_world_durable(run->set.play.world, &durable));
     double game_ms = (seconds_now() - started) * 1e3;
 
@@ -237,7 +239,7 @@ static status take_last_picture(session *run) {
     karst_op brush;
     karst_frame_desc frame = session_frame(run, &brush);
     karst_progress progress = progress_bar("loading");
-    tell_failure(run, view_stream(&run->view, &frame.camera));
+    tell_failure(run, view_stream(&run->view, &frame));
     if (!is_interrupted) {
         tell_failure(run, karst_world_load_wanted(run->view.world, &progress));
     }

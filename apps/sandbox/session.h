@@ -41,13 +41,16 @@ typedef struct session {
     double tick_part; // How far time has run into the next tick, from 0 to 1.
     karst_point last_eye;
     command last_command;
+    karst_camera start;   // Where the scene was entered.
+    karst_view halves[2]; // Of a frame that has two views.
 
     uint64_t frames;
     double device_ready;   // When, in seconds.
     double first_frame_ms; // From then until the first frame was finished.
 
     bool shows_help, wants_screenshot, is_over;
-    bool was_warned; // That quitting would lose what is not saved.
+    bool was_warned;  // That quitting would lose what is not saved.
+    bool shows_knobs; // The menu that is open is the picture's.
     size_t menu_row;
     char message[MESSAGE_SIZE], last_failure[MESSAGE_SIZE];
     double message_until;
@@ -81,7 +84,7 @@ status session_listen(session *run);
 // Runs the ticks that a frame owes, after `seconds` of real time.
 void session_advance(session *run, double seconds);
 
-// Describes the picture for this moment, HUD and all. It points to `brush`.
+// Describes the picture for this moment, HUD and all. It points to `brush` and to the session.
 karst_frame_desc session_frame(session *run, karst_op *brush);
 
 #endif

@@ -12,10 +12,9 @@ static const struct {
     uint8_t colour[4];
     float emission;
 } building_materials[] = {
-    {"brick", {170, 74, 52, 255}, 0},
-    {"marble", {232, 226, 214, 255}, 0},
-    {"moss", {92, 138, 58, 255}, 0},
-    {"lantern", {255, 190, 92, 255}, 2.5F},
+    {"brick", {170, 74, 52, 255}, 0},  {"marble", {232, 226, 214, 255}, 0},
+    {"moss", {92, 138, 58, 255}, 0},   {"lantern", {255, 190, 92, 255}, 2.5F},
+    {"glass", {190, 232, 214, 70}, 0},
 };
 
 static status add_building_materials(karst_world *world) {
@@ -24,6 +23,10 @@ static status add_building_materials(karst_world *world) {
         (void)snprintf(desc.name, sizeof desc.name, "%s", building_materials[i].name);
         memcpy(desc.colour, building_materials[i].colour, sizeof desc.colour);
         desc.emission = building_materials[i].emission;
+        if (desc.colour[3] < 255) {
+            desc.opacity = KARST_TRANSLUCENT;
+            desc.roughness = 0.05F;
+        }
         karst_material known;
         if (karst_world_find_material(world, desc.name, &known) != KARST_OK) {
             STEP(check(karst_world_set_material(world, &desc, NULL)));

@@ -17,7 +17,7 @@ enum {
 
 static status create_renderer(view *self) {
     karst_renderer_desc desc = karst_renderer_defaults();
-    desc.device = self->options.device;
+    desc.device = self->options->device;
     desc.surface = self->screen->window ? &self->screen->surface : NULL;
     desc.upload_microseconds = 2000;
     return check(karst_renderer_create(self->world, &desc, &self->renderer));
@@ -44,6 +44,7 @@ status view_open(view *self) {
 }
 
 void view_close(view *self) {
+    karst_viewer_destroy(self->second_viewer);
     karst_viewer_destroy(self->viewer);
     karst_renderer_destroy(self->renderer);
     free(self->timings);
@@ -66,14 +67,14 @@ static karst_viewer_desc describe_viewer(const karst_camera *camera, radii reach
 
 karst_result view_prepare(view *self, const karst_camera *camera) {
     karst_viewer_desc desc = describe_viewer(camera, (radii){2, 0, 0});
-    self->quality = QUALITY_AUTO;
+    self->quality = QUALITY_COUNT;
     karst_result result = karst_viewer_change(self->viewer, &desc);
     return result == KARST_OK ? karst_world_load_wanted(self->world, NULL) : result;
 }
 
 static karst_result follow_camera(view *self, const karst_camera *camera) {
-    uint32_t quality =
-        self->options.quality != QUALITY_AUTO ? self->options.quality : self->governor.quality;
+    uint32_t chosen = self->options->chosen.of[KNOB_QUALITY];
+    uint32_t quality = chosen != CHOICE_AUTO ? chosen - 1 : self->governor.quality;
     radii reach = quality_radii[quality];
     reach.far = self->horizon != 0 && self->horizon < reach.far ? self->horizon : reach.far;
     karst_viewer_desc desc = describe_viewer(camera, reach);
@@ -84,9 +85,24 @@ static karst_result follow_camera(view *self, const karst_camera *camera) {
     return karst_viewer_change(self->viewer, &desc);
 }
 
-karst_result view_stream(view *self, const karst_camera *camera) {
+// It never moves, and needs only its own surroundings.
+static karst_result follow_second_player(view *self, const karst_frame_desc *frame) {
+    if (frame->view_count < 2 || frame->views[1].paired) {
+        karst_viewer_destroy(self->second_viewer);
+        self->second_viewer = NULL;
+        return KARST_OK;
+    }
+    karst_viewer_desc desc = describe_viewer(&(karst_camera){.eye = frame->views[1].eye},
+                                             quality_radii[KARST_QUALITY_LOW]);
+    desc.far_radius = 0;
+    return self->second_viewer ? KARST_OK
+                               : karst_viewer_create(self->world, &desc, &self->second_viewer);
+}
+
+karst_result view_stream(view *self, const karst_frame_desc *frame) {
     uint32_t microseconds = (uint32_t)(self->governor.target_ms * 1000 * STREAM_SHARE);
-    karst_result result = follow_camera(self, camera);
+    karst_result result = follow_camera(self, &frame->camera);
+    result = result == KARST_OK ? follow_second_player(self, frame) : result;
     return result == KARST_OK ? karst_world_update(self->world, microseconds) : result;
 }
 
@@ -95,8 +111,8 @@ static double window_pixels(const view *self) {
 }
 
 float view_scale(const view *self) {
-    return self->options.scale > 0 ? self->options.scale
-                                   : governor_scale(&self->governor, window_pixels(self));
+    return self->options->scale > 0 ? self->options->scale
+                                    : governor_scale(&self->governor, window_pixels(self));
 }
 
 static status recover(view *self) {
@@ -116,6 +132,7 @@ status view_draw(view *self, karst_frame_desc frame) {
     bool is_hidden = self->screen->is_hidden;
     frame.width = is_hidden ? 0 : self->screen->size.width;
     frame.height = is_hidden ? 0 : self->screen->size.height;
+    knobs_apply(&self->options->chosen, (karst_quality)self->quality, &frame);
     frame.render_scale = view_scale(self);
     frame.wait_until_current = self->timings->frame.count == 0;
     karst_result result = karst_render(self->renderer, &frame);
@@ -131,7 +148,8 @@ status view_draw(view *self, karst_frame_desc frame) {
 karst_result view_photograph(view *self, karst_frame_desc frame, const char *path) {
     frame.width = self->screen->size.width;
     frame.height = self->screen->size.height;
-    frame.render_scale = self->options.scale > 0 ? self->options.scale : 1;
+    knobs_apply(&self->options->chosen, (karst_quality)self->quality, &frame);
+    frame.render_scale = self->options->scale > 0 ? self->options->scale : 1;
     frame.wait_until_current = true;
     size_t pixels = (size_t)frame.width * frame.height;
     uint8_t *rgba = allocate(pixels, 4);

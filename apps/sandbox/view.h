@@ -4,6 +4,7 @@
 
 #include "sandbox/display.h"
 #include "sandbox/governor.h"
+#include "sandbox/knobs.h"
 #include "sandbox/series.h"
 
 #include <karst/stream.h>
@@ -12,8 +13,8 @@ enum { MAX_PASSES = 24 };
 
 typedef struct view_options {
     const char *device; // Part of its name, or NULL.
-    uint32_t quality;   // Or QUALITY_AUTO.
-    float scale;        // The render scale, or 0 to follow the frame time.
+    choices chosen;
+    float scale; // The render scale, or 0 to follow the frame time.
 } view_options;
 
 // In milliseconds.
@@ -27,15 +28,16 @@ typedef struct timings {
 
 // Zero it, and set the first four.
 typedef struct view {
-    view_options options;
+    const view_options *options;
     karst_world *world;
     const display *screen;
     uint32_t horizon; // As a scene gives it.
 
     karst_renderer *renderer;
     karst_viewer *viewer;
+    karst_viewer *second_viewer; // While the screen is split.
     governor governor;
-    uint32_t quality;       // That the viewer has.
+    uint32_t quality;       // That the viewer has, or QUALITY_COUNT before the first frame.
     uint32_t recent_losses; // Of the device, with no long run of good frames between them.
     uint64_t last_loss;     // The frame.
     uint64_t last_review;   // Likewise.
@@ -53,7 +55,7 @@ void view_close(view *self);
 karst_result view_prepare(view *self, const karst_camera *camera);
 
 // Does a frame's share of streaming. A failure is about one chunk, and the rest go on.
-karst_result view_stream(view *self, const karst_camera *camera);
+karst_result view_stream(view *self, const karst_frame_desc *frame);
 
 float view_scale(const view *self);
 

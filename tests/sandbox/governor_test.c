@@ -56,6 +56,17 @@ TEST(quality_gives_way_when_fewer_pixels_cannot_help) {
     assert_true(governor_scale(&self, hopeless.window_pixels) > 0.19F);
 }
 
+TEST(a_costly_preset_gives_way_before_the_picture_gets_coarse) {
+    machine slow = {1920 * 1080, .ms_per_megapixel = 100};
+    governor self = governor_start(DEVICE_DISCRETE, 0);
+    govern(&self, &slow, 40);
+    assert_int_equal(self.quality, KARST_QUALITY_LOW);
+    slow.ms_per_megapixel = 30;
+    self = governor_start(DEVICE_DISCRETE, 0);
+    govern(&self, &slow, 40);
+    assert_int_equal(self.quality, KARST_QUALITY_MEDIUM);
+}
+
 TEST(a_quality_that_is_too_much_for_the_processor_is_tried_ever_more_rarely) {
     machine weak = {1280 * 720, 1, {1, 2, 8, 40, 90}};
     governor self = governor_start(DEVICE_DISCRETE, 0);
@@ -69,6 +80,7 @@ int main(void) {
         cmocka_unit_test(a_fast_device_climbs_to_every_pixel_and_the_highest_quality),
         cmocka_unit_test(a_slow_device_soon_holds_still_just_within_the_frame_time),
         cmocka_unit_test(quality_gives_way_when_fewer_pixels_cannot_help),
+        cmocka_unit_test(a_costly_preset_gives_way_before_the_picture_gets_coarse),
         cmocka_unit_test(a_quality_that_is_too_much_for_the_processor_is_tried_ever_more_rarely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -89,6 +89,17 @@ class Window(SandboxTest):
         self.assertIn("saved play.karst", notes)
         self.assert_same_end(self.replay("play.karst"), played)
 
+    def test_keys_and_a_menu_change_the_picture(self):
+        game = self.open()
+        self.xdotool("key", "v", "v", "k")
+        game.until(lambda frame: frame["chosen"]["look"] == "face")
+        self.assertEqual(game.frame["chosen"]["views"], "split")
+        self.xdotool("key", "p", "Return", "Up", "Return", "p", "f")
+        game.until_has(quality="low", flying=True)
+        self.assertEqual(game.frame["chosen"]["exposure"], "darker")
+        self.xdotool("key", "ctrl+q")
+        game.ends()
+
     def test_a_gamepad_that_is_plugged_in_later_does_it_all(self):
         game = self.open("--save", "play.karst", program=RIGGED)
         start = game.frame

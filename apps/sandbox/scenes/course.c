@@ -1,24 +1,7 @@
 // A walking course: ledges on both sides of the step height, stairs, ramps, gaps and low doors.
-#include "sandbox/scene.h"
+#include "sandbox/scenes/builder.h"
 
 enum { LANE = 20, LANE_PITCH = 26 }; // In voxels, across.
-
-// After a failure it builds nothing more.
-typedef struct builder {
-    karst_world *world;
-    karst_result result;
-} builder;
-
-static void apply(builder *site, karst_op op, karst_mode mode, const char *material) {
-    op.mode = mode;
-    op.load_first = true;
-    if (site->result == KARST_OK) {
-        site->result = karst_world_find_material(site->world, material, &op.material);
-    }
-    if (site->result == KARST_OK) {
-        site->result = karst_world_apply(site->world, &op, NULL);
-    }
-}
 
 static karst_op box(int32_t x, int32_t y, int32_t z, int32_t width, int32_t height, int32_t depth) {
     return karst_carve_box(karst_voxel_corner(x, y, z),

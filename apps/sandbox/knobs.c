@@ -1,0 +1,55 @@
+// The picture's knobs, and what they do to a frame.
+#include "sandbox/knobs.h"
+
+enum { SWITCH_OFF = 1, SWITCH_ON };
+
+#define BLOOM_WHEN_ON 0.06F
+
+// After "auto", those that stand for an enumeration follow its order.
+static const char *const qualities[] = {"auto",   "lowest", "low", "handheld",
+                                        "medium", "high",   NULL};
+static const char *const looks[] = {"auto", "face", "trilinear", "gradient", "contour", NULL};
+static const char *const layouts[] = {"auto", "single", "split", "stereo", NULL};
+static const char *const switches[] = {"auto", "off", "on", NULL};
+static const char *const exposures[] = {"auto", "darker", "brighter", "day", "cave", NULL};
+
+const knob knobs[] = {
+    [KNOB_QUALITY] = {"Quality", "--quality", "The preset, and how far detail reaches", "F4",
+                      qualities},
+    [KNOB_LOOK] = {"Look", "--look", "The surface to draw", "K", looks},
+    [KNOB_VIEWS] = {"Views", "--views", "Two players, or two eyes", "V", layouts},
+    [KNOB_CUTAWAY] = {"Cutaway", "--cutaway", "See caves from inside the rock", "O", switches},
+    [KNOB_ANTIALIASING] = {"Anti-aliasing", "--antialiasing", "Over the frames", NULL, switches},
+    [KNOB_BLOOM] = {"Bloom", "--bloom", "The glow around bright things", NULL, switches},
+    [KNOB_EXPOSURE] = {"Exposure", "--exposure", "The last two hold it still", NULL, exposures},
+};
+
+argument knob_option(knob_id id, choices *chosen) {
+    return choice_option(knobs[id].option, knobs[id].choices, &chosen->of[id], knobs[id].help);
+}
+
+void knob_turn(knob_id id, choices *chosen) {
+    chosen->of[id] = knobs[id].choices[chosen->of[id] + 1] ? chosen->of[id] + 1 : CHOICE_AUTO;
+}
+
+static bool is_on(uint32_t choice, bool by_itself) {
+    return choice == CHOICE_AUTO ? by_itself : choice == SWITCH_ON;
+}
+
+void knobs_apply(const choices *chosen, karst_quality quality, karst_frame_desc *frame) {
+    static const struct {
+        float factor, stops;
+    } exposure[] = {{0, 0}, {0, -1}, {0, 1}, {1, 0}, {8, 0}};
+    const uint32_t *of = chosen->of;
+    (void)karst_frame_set_quality(frame, quality);
+    if (of[KNOB_LOOK] != CHOICE_AUTO) {
+        frame->look = (karst_look)(of[KNOB_LOOK] - 1);
+    }
+    if (of[KNOB_BLOOM] != CHOICE_AUTO) {
+        frame->bloom = of[KNOB_BLOOM] == SWITCH_ON ? BLOOM_WHEN_ON : 0;
+    }
+    frame->cutaway = is_on(of[KNOB_CUTAWAY], frame->cutaway);
+    frame->antialiasing = is_on(of[KNOB_ANTIALIASING], frame->antialiasing);
+    frame->exposure = exposure[of[KNOB_EXPOSURE]].factor;
+    frame->exposure_stops = exposure[of[KNOB_EXPOSURE]].stops;
+}

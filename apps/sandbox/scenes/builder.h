@@ -1,0 +1,24 @@
+// Building a scene with ops, and asking only at the end whether they worked.
+#ifndef KARST_SANDBOX_BUILDER_H
+#define KARST_SANDBOX_BUILDER_H
+
+#include "sandbox/scene.h"
+
+// After a failure it builds nothing more.
+typedef struct builder {
+    karst_world *world;
+    karst_result result;
+} builder;
+
+static inline void apply(builder *site, karst_op op, karst_mode mode, const char *material) {
+    op.mode = mode;
+    op.load_first = true;
+    if (site->result == KARST_OK) {
+        site->result = karst_world_find_material(site->world, material, &op.material);
+    }
+    if (site->result == KARST_OK) {
+        site->result = karst_world_apply(site->world, &op, NULL);
+    }
+}
+
+#endif
