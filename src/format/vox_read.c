@@ -21,6 +21,8 @@ enum {
 // the model's first. Each has three bits for x, y and z.
 enum { PART_BITS = 9, PART_MASK = 511 };
 
+enum { RUN = 128 };
+
 typedef struct loader {
     karst_vox_desc desc;
     karst_vox_info info;
@@ -30,8 +32,10 @@ typedef struct loader {
     // For the instance that is being drawn.
     karst_int3 first_chunk;
     uint32_t addresses[3][VOX_MAX_SIDE]; // By a voxel's coordinates in the model. They add up.
-    karst_sheet *sheets[PART_MASK + 1];
+    const karst_sheet *sheets[PART_MASK + 1];
 } loader;
+
+static const karst_sheet BLANK_SHEET = {{NULL}};
 
 void karst_vox_init(karst_vox_desc *desc, size_t size) {
     karst_options_write(desc, size, &(karst_vox_desc){0}, sizeof *desc);
@@ -73,19 +77,48 @@ static karst_result lay_out(loader *work, const vox_instance *instance) {
     }
     karst_box chunks = box_coarsen(box, CHUNK_SHIFT);
     FOR_EACH_IN_BOX (at, chunks) {
-        work->sheets[place_index(at)] = NULL;
+        work->sheets[place_index(at)] = &BLANK_SHEET;
     }
     return KARST_OK;
 }
 
-static karst_result make_brick(loader *work, uint32_t address, karst_material **brick) {
-    uint32_t chunk = address >> 2 * PART_BITS, index = address >> PART_BITS & PART_MASK;
-    karst_sheet **sheet = &work->sheets[chunk];
-    if (!*sheet) {
-        TRY(karst_canvas_sheet(&work->canvas, int3_add(work->first_chunk, place_at(chunk)), sheet));
+static uint32_t address_of(const loader *work, const uint8_t *voxel) {
+    return work->addresses[0][voxel[0]] + work->addresses[1][voxel[1]] +
+           work->addresses[2][voxel[2]];
+}
+
+static karst_result make_brick(loader *work, uint32_t address) {
+    uint32_t chunk = address >> 2 * PART_BITS;
+    karst_sheet *sheet = (karst_sheet *)work->sheets[chunk];
+    if (sheet == &BLANK_SHEET) {
+        TRY(karst_canvas_sheet(&work->canvas, int3_add(work->first_chunk, place_at(chunk)),
+                               &sheet));
+        work->sheets[chunk] = sheet;
     }
-    TRY(karst_canvas_brick(&work->canvas, *sheet, index));
-    *brick = (*sheet)->bricks[index];
+    return karst_canvas_brick(&work->canvas, sheet, address >> PART_BITS & PART_MASK);
+}
+
+static karst_material *brick_of(const loader *work, uint32_t address) {
+    return work->sheets[address >> 2 * PART_BITS]->bricks[address >> PART_BITS & PART_MASK];
+}
+
+// All the places are found before any is written. Where the system keeps loads from passing stores
+// to unknown addresses, as many virtual machines do, that takes half the time.
+static karst_result draw_run(loader *work, const uint8_t *voxels, size_t count) {
+    karst_material *places[RUN];
+    for (size_t i = 0; i < count; i++) {
+        uint32_t address = address_of(work, &voxels[i * VOX_VOXEL_BYTES]);
+        if (!brick_of(work, address)) {
+            TRY(make_brick(work, address));
+        }
+        places[i] = &brick_of(work, address)[address & PART_MASK];
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint8_t entry = voxels[i * VOX_VOXEL_BYTES + 3];
+        if (entry != KARST_AIR) {
+            *places[i] = entry;
+        }
+    }
     return KARST_OK;
 }
 
@@ -95,18 +128,10 @@ static karst_result draw_instance(void *context, const vox_instance *instance) {
         return KARST_OK;
     }
     TRY(lay_out(work, instance));
-    const uint8_t *voxel = instance->model->voxels;
-    for (uint32_t left = instance->model->count; left != 0; left--, voxel += VOX_VOXEL_BYTES) {
-        uint32_t address = work->addresses[0][voxel[0]] + work->addresses[1][voxel[1]] +
-                           work->addresses[2][voxel[2]];
-        const karst_sheet *sheet = work->sheets[address >> 2 * PART_BITS];
-        karst_material *brick = sheet ? sheet->bricks[address >> PART_BITS & PART_MASK] : NULL;
-        if (!brick) {
-            TRY(make_brick(work, address, &brick));
-        }
-        if (voxel[3] != KARST_AIR) {
-            brick[address & PART_MASK] = voxel[3];
-        }
+    const vox_model *model = instance->model;
+    for (size_t first = 0; first < model->count; first += RUN) {
+        TRY(draw_run(work, &model->voxels[first * VOX_VOXEL_BYTES],
+                     MIN(model->count - first, RUN)));
     }
     return KARST_OK;
 }

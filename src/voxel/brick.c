@@ -4,6 +4,10 @@
 #include <stddef.h>
 #include <string.h>
 
+#ifdef KARST_X86_64
+#include <emmintrin.h>
+#endif
+
 _Static_assert(offsetof(karst_brick_data, cells) == BRICK_CELLS_OFFSET &&
                    offsetof(karst_brick_data, solid) == BRICK_SOLID_OFFSET &&
                    offsetof(karst_brick_data, channels) == BRICK_CHANNELS_OFFSET &&
@@ -101,6 +105,16 @@ karst_layer *karst_layer_for(karst_layer *layers, size_t *count, karst_material 
 
 // One bit for each of 64 voxels that holds the material.
 static uint64_t match_slice(const karst_material *voxels, karst_material material) {
+#ifdef KARST_X86_64
+    // Every such processor has SSE2.
+    const __m128i *rows = (const __m128i *)voxels, wanted = _mm_set1_epi16((int16_t)material);
+    uint64_t matches = 0;
+    for (size_t row = 0; row < 8; row += 2) {
+        __m128i flags = _mm_packs_epi16(_mm_cmpeq_epi16(_mm_loadu_si128(&rows[row]), wanted),
+                                        _mm_cmpeq_epi16(_mm_loadu_si128(&rows[row + 1]), wanted));
+        matches |= (uint64_t)_mm_movemask_epi8(flags) << 8 * row;
+    }
+#else
     uint8_t flags[64];
     for (size_t i = 0; i < 64; i++) {
         flags[i] = voxels[i] == material;
@@ -111,10 +125,15 @@ static uint64_t match_slice(const karst_material *voxels, karst_material materia
         memcpy(&bytes, &flags[8 * row], sizeof bytes);
         matches |= bytes * 0x0102040810204080U >> 56 << 8 * row;
     }
+#endif
     return matches;
 }
 
 size_t karst_brick_split(const karst_material *voxels, karst_layer *layers) {
+    if (memcmp(voxels, voxels + 1, (BRICK_VOXELS - 1) * sizeof *voxels) == 0) {
+        layers[0] = (karst_layer){mask_all(true), voxels[0]};
+        return voxels[0] != KARST_AIR;
+    }
     size_t count = 0;
     for (size_t z = 0; z < 8; z++) {
         const karst_material *slice = voxels + 64 * z;
