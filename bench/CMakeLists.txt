@@ -22,6 +22,7 @@ if(TARGET karst-sandbox)
     add_dependencies(karst-bench karst-sandbox)
 endif()
 karst_add_bench(mesh smooth)
+karst_add_bench(field brushes)
 karst_add_bench(field detail)
 
 if(KARST_BENCH_PEERS)

@@ -41,6 +41,7 @@ HEADER_OWNERS = {
     "prefab": "src/edit",
     "quads": "src/mesh",
     "vox": "src/format",
+    "sculpt": "src/field",
     "vulkan": "src/gpu",
 }
 

@@ -18,6 +18,7 @@
 #include <karst/prefab.h>
 #include <karst/quads.h>
 #include <karst/save.h>
+#include <karst/sculpt.h>
 #include <karst/stream.h>
 #include <karst/surface.h>
 #include <karst/vox.h>

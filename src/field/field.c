@@ -3,6 +3,7 @@
 
 #include "base/floats.h"
 #include "field/batch.h"
+#include "field/points.h"
 
 #include <math.h>
 
@@ -45,7 +46,7 @@ const karst_field_tape *karst_field_tape_of(const karst_field *field) {
 
 typedef struct sample_call {
     const karst_field_tape *tape;
-    double origin[3];
+    karst_int3 origin;
     const float *offsets;
     size_t count;
     karst_field_outputs outputs;
@@ -54,23 +55,14 @@ typedef struct sample_call {
 
 static karst_result sample_points(const sample_call *call) {
     double positions[3][BATCH_MOST];
-    karst_field_outputs outputs = call->outputs;
     for (size_t first = 0; first < call->count; first += BATCH_MOST) {
         size_t count = MIN(call->count - first, BATCH_MOST);
-        for (size_t i = 0; i < 3 * count; i++) {
-            double offset = call->offsets[3 * first + i];
-            if (!(fabs(offset) <= KARST_FIELD_FAR)) {
-                return FAIL(KARST_ERROR_ARGUMENT, "point %zu has an offset of %g", first + i / 3,
-                            offset);
-            }
-            positions[i % 3][i / 3] = call->origin[i % 3] + offset;
-        }
+        TRY(place_points(call->origin, call->offsets, first, count,
+                         (double *const[3]){positions[0], positions[1], positions[2]}));
+        karst_field_outputs outputs = outputs_from(&call->outputs, first);
         karst_field_tape_run(call->tape,
                              (const double *[]){positions[0], positions[1], positions[2]}, count,
                              &outputs);
-        outputs.values = outputs.values ? outputs.values + count : NULL;
-        outputs.gradients = outputs.gradients ? outputs.gradients + 3 * count : NULL;
-        outputs.materials = outputs.materials ? outputs.materials + count : NULL;
     }
     return KARST_OK;
 }
@@ -85,10 +77,7 @@ karst_result karst_field_sample(const karst_field *field, karst_int3 origin, con
                                 uint16_t *materials) {
     REQUIRE(field);
     REQUIRE(offsets);
-    sample_call call = {.tape = &field->tape,
-                        .origin = {origin.x, origin.y, origin.z},
-                        .offsets = offsets,
-                        .count = count};
+    sample_call call = {.tape = &field->tape, .origin = origin, .offsets = offsets, .count = count};
     call.outputs.values = values;
     call.outputs.gradients = gradients;
     call.outputs.materials = materials;
