@@ -24,6 +24,7 @@ endif()
 karst_add_bench(mesh smooth)
 karst_add_bench(field brushes)
 karst_add_bench(field detail)
+karst_add_bench(field smooth_world)
 
 if(KARST_BENCH_PEERS)
     enable_language(CXX)

@@ -19,7 +19,7 @@ typedef struct listing {
 } listing;
 
 typedef struct line {
-    char text[320];
+    char text[640];
 } line;
 
 static void add_word(line *words, const char *word) {
@@ -50,25 +50,61 @@ static void add_number(line *words, uint64_t number) {
     add_word(words, digits);
 }
 
-static void add_shape(line *words, karst_world *world, const karst_op *op) {
-    static const char *const modes[] = {"carve", "fill", "paint", "replace"};
-    static const char *const shapes[] = {"sphere", "box", "capsule"};
-    add_word(words, modes[op->mode]);
-    add_word(words, shapes[op->shape]);
-    add_point(words, op->a);
-    if (op->shape != KARST_SHAPE_SPHERE) {
+static void add_options(line *words, const karst_op *op) {
+    if (op->shape == KARST_SHAPE_FIELD) {
+        add_word(words, "within");
+        add_point(words, op->a);
         add_point(words, op->b);
     }
-    if (op->shape != KARST_SHAPE_BOX) {
-        add_length(words, op->radius);
+    if (op->mode == KARST_FLATTEN) {
+        karst_int3 normal = op->plane_normal;
+        add_word(words, "plane");
+        add_point(words, op->plane_point);
+        add_point(words, (karst_point){normal.x, normal.y, normal.z});
     }
-    if (op->mode != KARST_CARVE) {
-        add_word(words, describe_material(world, op->material).name);
+    if (op->blend != 0) {
+        add_word(words, "blend");
+        add_length(words, op->blend);
+    }
+    if (op->strength != KARST_FIXED_ONE) {
+        add_word(words, "strength");
+        add_length(words, op->strength);
     }
     if (op->power != KARST_FULL_POWER) {
         add_word(words, "power");
         add_number(words, op->power);
     }
+}
+
+// The log knows a field by its content, not by its file.
+static void add_field(line *words, const karst_op *op) {
+    char hash[17];
+    (void)snprintf(hash, sizeof hash, "%016" PRIx64, karst_field_hash(op->field));
+    add_word(words, hash);
+    add_point(words, op->field_origin);
+    add_length(words, op->field_scale);
+}
+
+static void add_shape(line *words, karst_world *world, const karst_op *op) {
+    static const char *const modes[] = {"carve", "fill", "paint", "replace", "smoothen", "flatten"};
+    static const char *const shapes[] = {"sphere", "box", "capsule", "tool", "field"};
+    add_word(words, modes[op->mode]);
+    add_word(words, shapes[op->shape]);
+    if (op->shape == KARST_SHAPE_FIELD) {
+        add_field(words, op);
+    } else {
+        add_point(words, op->a);
+    }
+    if (op->shape == KARST_SHAPE_BOX || op->shape == KARST_SHAPE_CAPSULE) {
+        add_point(words, op->b);
+    }
+    if (op->shape == KARST_SHAPE_SPHERE || op->shape == KARST_SHAPE_CAPSULE) {
+        add_length(words, op->radius);
+    }
+    if (op->material != KARST_AIR) {
+        add_word(words, describe_material(world, op->material).name);
+    }
+    add_options(words, op);
 }
 
 static line describe(karst_world *world, const karst_record *record) {

@@ -2,9 +2,12 @@
 #ifndef KARST_EDIT_H
 #define KARST_EDIT_H
 
+#include <karst/field.h>
 #include <karst/voxel.h>
 
-#define KARST_MAX_OP_SIZE 2048 // The most voxels that an op may span along one axis.
+#define KARST_MAX_OP_SIZE 2048   // The most voxels that an op may span along one axis.
+#define KARST_MAX_MOULD_SIZE 256 // The same for one that blends, smoothens or flattens.
+#define KARST_MAX_BLEND 16       // In voxels.
 #define KARST_FULL_POWER UINT32_MAX
 
 typedef enum karst_shape {
@@ -14,27 +17,41 @@ typedef enum karst_shape {
     // A capsule that starts at the centre of the voxel that `ray` hits, and runs on for `depth`.
     // KARST_FILL starts in front of the face that was hit, and runs back towards the ray's origin.
     KARST_SHAPE_TOOL,
+    KARST_SHAPE_FIELD, // Voxels of the box `a` to `b` whose centres are solid in `field`.
 } karst_shape;
 
 // No mode changes an indestructible voxel, or one that is harder than the op's power.
 typedef enum karst_mode {
-    KARST_CARVE,   // Solid becomes air.
-    KARST_FILL,    // Air becomes the material.
-    KARST_PAINT,   // Solid becomes the material.
-    KARST_REPLACE, // Both air and solid become the material.
+    KARST_CARVE,    // Solid becomes air.
+    KARST_FILL,     // Air becomes the material.
+    KARST_PAINT,    // Solid becomes the material.
+    KARST_REPLACE,  // Both air and solid become the material.
+    KARST_SMOOTHEN, // Bumps wear down, and dents fill with the material beside them.
+    KARST_FLATTEN,  // The surface moves to a plane. What grows is of the material.
 } karst_mode;
 
 typedef struct karst_op {
     uint32_t size;
     karst_shape shape;
     karst_mode mode;
-    karst_material material; // Not used by KARST_CARVE.
+    karst_material material; // Not used by KARST_CARVE or KARST_SMOOTHEN.
     bool load_first;         // Wait for unloaded chunks in place of refusing the op.
     uint32_t power;          // Harder materials are left alone. KARST_FULL_POWER by default.
     karst_point a, b;
     karst_fixed radius;
     karst_ray ray;
     karst_fixed depth;
+
+    // A carve, fill or replace rounds its seam with the surface to this radius. Smoothening and
+    // flattening fade out over this width, inside the shape's skin.
+    karst_fixed blend;
+    karst_fixed strength;    // How much of the way they go, up to the default of KARST_FIXED_ONE.
+    karst_point plane_point; // What KARST_FLATTEN moves the surface to.
+    karst_int3 plane_normal; // Towards the air, of any length but zero. Up by default.
+
+    const karst_field *field; // Needed only for the call. A world keeps one copy of each.
+    karst_point field_origin; // Where the field's (0, 0, 0) lies.
+    karst_fixed field_scale;  // The length of its unit. One voxel by default.
 } karst_op;
 
 // Fills the `size` bytes of an op with a carve of radius 0 at the origin. Any thread.
@@ -77,11 +94,29 @@ static inline karst_op karst_carve_along(karst_ray ray, karst_fixed radius, kars
     return op;
 }
 
+// Gives an op the shape of a field, and finds the box `a` to `b` around it. If the field is
+// endless, or too large for one op, it fails with KARST_ERROR_LIMIT and leaves the box for you to
+// set. It costs as much as karst_field_extent(), so move the op to use it again. Any thread.
+KARST_API karst_result karst_op_set_field(karst_op *op, const karst_field *field,
+                                          karst_point origin, karst_fixed scale);
+
 // The same shape in another mode: karst_with_mode(karst_carve_box(a, b), KARST_FILL, rock).
 static inline karst_op karst_with_mode(karst_op op, karst_mode mode, karst_material material) {
     op.mode = mode;
     op.material = material;
     return op;
+}
+
+static inline karst_op karst_with_blend(karst_op op, karst_fixed blend) {
+    op.blend = blend;
+    return op;
+}
+
+static inline karst_op karst_flatten_to(karst_op op, karst_point point, karst_int3 normal,
+                                        karst_material material) {
+    op.plane_point = point;
+    op.plane_normal = normal;
+    return karst_with_mode(op, KARST_FLATTEN, material);
 }
 
 // Fails for an op that no world would take: one that is malformed, or past a limit. A tool's reach
@@ -112,7 +147,8 @@ KARST_API const karst_material *karst_report_materials(const karst_report *repor
 // Voxels that an undo, a redo or a revert left alone, as they no longer held what had been written.
 KARST_API uint64_t karst_report_conflicts(const karst_report *report);
 
-// The smallest box around the changed voxels; all zero if nothing changed.
+// The smallest box around the changed voxels; all zero if nothing changed. In a smooth world that
+// includes those of which only the distance changed.
 KARST_API karst_box karst_report_bounds(const karst_report *report);
 
 // The chunks that changed, ordered by z, then y, then x. The report owns the array.

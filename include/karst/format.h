@@ -11,6 +11,7 @@
 
 #define KARST_MAX_TEXT_BYTES (128 << 20) // Of a script.
 #define KARST_MAX_TABLE_BYTES (32 << 20) // Of a material table.
+#define KARST_MAX_SCRIPT_FIELDS 256      // Different files.
 #define KARST_MAX_SCRIPT_OPS (1 << 20)
 
 // Reads `size` bytes such as "-12.5" or "1e3" as a number of voxels. It rounds exactly to the
@@ -36,7 +37,7 @@ typedef struct karst_script karst_script;
 KARST_API karst_result karst_script_load(const char *path, const karst_allocator *allocator,
                                          karst_script **script);
 
-// The same for a script in memory, which messages call `name`.
+// The same for a script in memory, which messages call `name`. It cannot name field files.
 KARST_API karst_result karst_script_parse(const void *bytes, size_t size, const char *name,
                                           const karst_allocator *allocator, karst_script **script);
 
@@ -45,11 +46,11 @@ KARST_API void karst_script_destroy(karst_script *script);
 
 KARST_API size_t karst_script_count(const karst_script *script);
 
-// Fills an op, whose `size` must be set, with all but its material.
+// Fills an op, whose `size` must be set, with all but its material. The script owns its field.
 KARST_API karst_result karst_script_op(const karst_script *script, size_t index, karst_op *op);
 
 // The name of an op's material, for karst_world_find_material(). The script owns it. NULL for a
-// carve, and past the last op.
+// mode that takes none, and past the last op.
 KARST_API const char *karst_script_material(const karst_script *script, size_t index);
 
 // The line that an op stands on, from 1. It is 0 past the last op.

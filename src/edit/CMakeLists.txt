@@ -3,16 +3,21 @@ target_sources(karst_core PRIVATE
     commute.c
     editor.c
     entry.c
+    field_op.c
+    mould.c
     op.c
     orientation.c
     patch.c
     prefab.c
     prefab_codec.c
     prefab_sources.c
+    reach.c
     report.c
     revert.c
+    ruler.c
+    ruler_field.c
     stage.c
     stamp.c
     stencil.c
     tape.c)
-karst_add_simd_sources(karst_core AVX2 stage_avx2.c stencil_avx2.c)
+karst_add_simd_sources(karst_core AVX2 ruler_avx2.c stage_avx2.c stage_smooth_avx2.c stencil_avx2.c)

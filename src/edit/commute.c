@@ -1,6 +1,9 @@
-// Whether two ops commute. A shape's effect on a voxel depends on that voxel alone, so shapes
-// commute if they share no voxel centre, which is tested exactly. They also do if they write the
-// same material, air included: either order then changes the voxels that either op alone would.
+// Whether two ops commute. A plain shape's effect on a voxel depends on that voxel alone, so two of
+// them commute if they share no voxel centre, which is tested exactly. They also do if they write
+// the same material, air included: either order then changes the voxels that either op alone would.
+//
+// Around their shapes, carves raise distances and the other modes lower them. That too is the same
+// in either order, except inside a shape of the other kind. A mould must be left all that it reads.
 #include "edit/op.h"
 #include "edit/stencil.h"
 #include "voxel/layout.h"
@@ -22,8 +25,8 @@ static int64_t longest_component(karst_int3 v) {
     return MAX(highest, -lowest);
 }
 
-// An op as a shape that holds all the voxels that it may read or write.
-static karst_op footprint(const karst_op *op) {
+// A tool as the same op on a box that holds its ray and wherever it may dig.
+static karst_op without_ray(const karst_op *op) {
     if (op->shape != KARST_SHAPE_TOOL) {
         return *op;
     }
@@ -33,8 +36,11 @@ static karst_op footprint(const karst_op *op) {
     tool_span(op, ray->origin.x, ray->direction.x, longest, &box.min.x, &box.max.x);
     tool_span(op, ray->origin.y, ray->direction.y, longest, &box.min.y, &box.max.y);
     tool_span(op, ray->origin.z, ray->direction.z, longest, &box.min.z, &box.max.z);
-    return karst_carve_box(karst_voxel_corner(box.min.x, box.min.y, box.min.z),
-                           karst_voxel_corner(box.max.x, box.max.y, box.max.z));
+    karst_op boxed = *op;
+    boxed.shape = KARST_SHAPE_BOX;
+    boxed.a = karst_voxel_corner(box.min.x, box.min.y, box.min.z);
+    boxed.b = karst_voxel_corner(box.max.x, box.max.y, box.max.z);
+    return boxed;
 }
 
 // Whether two shapes share a voxel in a cube of whole bricks. `both` is where their bounds meet.
@@ -74,17 +80,31 @@ static bool shapes_meet(const karst_op *a, const karst_op *b) {
                    KARST_BRICK_SIZE << bits_for((uint64_t)span));
 }
 
+static bool write_the_same(const karst_op *a, const karst_op *b) {
+    // Where a voxel resists only one of two carves, their order decides its distance.
+    return a->shape != KARST_SHAPE_TOOL && b->shape != KARST_SHAPE_TOOL && !op_is_mould(a) &&
+           !op_is_mould(b) && a->material == b->material &&
+           (a->mode != KARST_CARVE || a->power == b->power);
+}
+
 bool karst_ops_commute(const karst_op *a, const karst_op *b) {
     karst_op first;
     karst_op second;
     if (karst_op_read(a, &first) != KARST_OK || karst_op_read(b, &second) != KARST_OK) {
         return false;
     }
-    if (first.shape != KARST_SHAPE_TOOL && second.shape != KARST_SHAPE_TOOL &&
-        first.material == second.material) {
+    if (write_the_same(&first, &second)) {
         return true;
     }
-    first = footprint(&first);
-    second = footprint(&second);
-    return !shapes_meet(&first, &second);
+    first = without_ray(&first);
+    second = without_ray(&second);
+    karst_op around_first = karst_op_footprint(&first, true);
+    karst_op around_second = karst_op_footprint(&second, true);
+    if (op_is_mould(&first) || op_is_mould(&second)) {
+        return !shapes_meet(&around_first, &around_second);
+    }
+    if ((first.mode == KARST_CARVE) == (second.mode == KARST_CARVE)) {
+        return !shapes_meet(&first, &second);
+    }
+    return !shapes_meet(&around_first, &second) && !shapes_meet(&first, &around_second);
 }

@@ -135,17 +135,26 @@ static ALWAYS_INLINE void put_in(karst_editor *editor, rewrite *work, const kars
     }
 }
 
-// Copies the old brick's channels, with the defaults in the voxels that changed.
-static void carry_channels(karst_editor *editor, const rewrite *work, karst_brick old,
-                           const void **channels) {
+static karst_mask solid_after(const karst_editor *editor, const rewrite *work) {
     karst_mask solid = {{0}};
     for (size_t i = 0; i < work->count; i++) {
         solid = mask_or(&solid, &editor->layers[i].voxels);
     }
+    return solid;
+}
+
+// Copies the old brick's channels, with the defaults in the voxels that changed.
+static void carry_channels(karst_editor *editor, const rewrite *work, karst_brick old,
+                           const void **channels) {
+    karst_mask solid = solid_after(editor, work);
+    karst_mask was_solid = brick_solid(old);
+    karst_mask still_solid = mask_and(&solid, &was_solid);
+    karst_mask flipped = mask_without(&work->changed, &still_solid);
     karst_brick_read_channels(old, editor->channels, channels);
     for (karst_channel channel = 0; channel < (karst_channel)CHANNEL_COUNT; channel++) {
+        const karst_mask *reset = channel == KARST_CHANNEL_DISTANCE ? &flipped : &work->changed;
         if (channels[channel]) {
-            FOR_EACH_BIT (voxel, &work->changed) {
+            FOR_EACH_BIT (voxel, reset) {
                 channel_set(channel, editor->channels[channel], voxel,
                             channel_default(channel, mask_get(&solid, voxel)));
             }
@@ -158,12 +167,9 @@ static ALWAYS_INLINE void account(karst_editor *editor, uint32_t index, karst_br
                                   karst_brick made, const karst_mask *changed) {
     const karst_materials *materials = &editor->store->materials;
     karst_int3 at = int3_add(int3_scale(chunk_key_place(editor->swap.key), 8), place_at(index));
-    mask_set(&editor->swap.bricks, index);
-    editor->swap.channels |= brick_channels(old) | brick_channels(made);
+    editor_mark(editor, index, brick_channels(old) | brick_channels(made), changed);
     editor->drift +=
         karst_brick_hash(materials, made, at, NULL) - karst_brick_hash(materials, old, at, NULL);
-    karst_box bounds = box_move(mask_bounds(changed), int3_scale(at, KARST_BRICK_SIZE));
-    editor->report->bounds = box_union(editor->report->bounds, bounds);
 }
 
 void karst_editor_write(karst_editor *editor, uint32_t index, const karst_layer *layers,
@@ -187,6 +193,56 @@ void karst_editor_write(karst_editor *editor, uint32_t index, const karst_layer 
     account(editor, index, old, made, &work.changed);
 }
 
+// Marks the voxels in which two arrays of 512 bytes differ.
+static void mark_differences(const void *first, const void *second, karst_mask *changed) {
+    for (size_t row = 0; row < BRICK_ROWS; row++) {
+        uint64_t a;
+        uint64_t b;
+        memcpy(&a, (const uint8_t *)first + 8 * row, sizeof a);
+        memcpy(&b, (const uint8_t *)second + 8 * row, sizeof b);
+        // The sum carries into each byte's top bit, and the product gathers those.
+        uint64_t differs = (((a ^ b) & 0x7F * EVERY_BYTE) + 0x7F * EVERY_BYTE) | (a ^ b);
+        changed->words[row / 8] |=
+            (differs >> 7 & EVERY_BYTE) * 0x0102040810204080U >> 56 << row % 8 * 8;
+    }
+}
+
+static void hold_back_resisting(const karst_editor *editor, karst_brick old, const int8_t *before,
+                                int8_t *distances) {
+    for (uint32_t layer = 0; layer < brick_layer_count(old); layer++) {
+        if (material_resists(editor, brick_layer_material(old, layer), editor->power)) {
+            karst_mask voxels = brick_layer_voxels(old, layer);
+            FOR_EACH_BIT (voxel, &voxels) {
+                distances[voxel] = (int8_t)MIN(distances[voxel], before[voxel]);
+            }
+        }
+    }
+}
+
+void karst_editor_reshape(karst_editor *editor, uint32_t index, const karst_layer *layers,
+                          size_t count, int8_t *distances) {
+    karst_brick old = chunk_brick(editor->before, index);
+    rewrite work = {0};
+    take_away(editor, &work, old, layers, count, editor->power);
+    put_in(editor, &work, layers, count);
+    const void *channels[CHANNEL_COUNT] = {NULL};
+    if (brick_channels(old) & ~(uint32_t)DISTANCE_BIT) {
+        carry_channels(editor, &work, old, channels);
+    }
+    channels[KARST_CHANNEL_DISTANCE] = distances;
+    int8_t before[BRICK_VOXELS];
+    karst_brick_read_channel(old, KARST_CHANNEL_DISTANCE, before);
+    hold_back_resisting(editor, old, before, distances);
+    karst_mask solid = solid_after(editor, &work);
+    karst_distances_settle(distances, &solid, SIGNS_EXACT);
+    mark_differences(before, distances, &work.changed);
+    if (!mask_is_empty(&work.changed)) {
+        karst_brick made =
+            karst_write_encoded(editor->writer, index, editor->layers, work.count, channels);
+        account(editor, index, old, made, &work.changed);
+    }
+}
+
 // Marks the voxels in which a channel differs between two bricks.
 static void mark_channel_changes(karst_editor *editor, karst_brick old, karst_brick made,
                                  karst_mask *changed) {
@@ -194,9 +250,12 @@ static void mark_channel_changes(karst_editor *editor, karst_brick old, karst_br
     for (karst_channel channel = 0; stored >> channel != 0; channel++) {
         karst_brick_read_channel(old, channel, editor->channels[0]);
         karst_brick_read_channel(made, channel, editor->channels[1]);
+        if (channel_info(channel).width == 1) {
+            mark_differences(editor->channels[0], editor->channels[1], changed);
+            continue;
+        }
         for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-            if (channel_get(channel, editor->channels[0], voxel) !=
-                channel_get(channel, editor->channels[1], voxel)) {
+            if (editor->channels[0][voxel] != editor->channels[1][voxel]) {
                 mask_set(changed, voxel);
             }
         }

@@ -57,13 +57,31 @@ static inline bool material_resists(const karst_editor *editor, karst_material m
 karst_result karst_editor_open(karst_editor *editor, karst_int3 chunk);
 
 // Gives voxels of a brick the materials of some layers, as far as the power allows. The layers are
-// disjoint and in rising order, and may include air. Changed voxels get their channels' defaults.
-// An op changes each brick at most once, by this or by karst_editor_put().
+// disjoint and in rising order, and may include air. Changed voxels get their channels' defaults,
+// but one that stays solid keeps its distance.
+// An op changes each brick at most once, by this or by one of the next two.
 void karst_editor_write(karst_editor *editor, uint32_t index, const karst_layer *layers,
                         size_t count);
 
+// The same with 512 new distances too, which are settled in place. That of a voxel which resists
+// the op never rises. There is at least one layer, which may be empty.
+void karst_editor_reshape(karst_editor *editor, uint32_t index, const karst_layer *layers,
+                          size_t count, int8_t *distances);
+
 // Replaces a brick, channels and all, whatever the power. It uses `wanted`.
 void karst_editor_put(karst_editor *editor, uint32_t index, karst_brick brick);
+
+// Books the changed voxels of a brick that has been written into the swap and the report's bounds.
+// `channels` are those that it had or has.
+static ALWAYS_INLINE void editor_mark(karst_editor *editor, uint32_t index, uint32_t channels,
+                                      const karst_mask *changed) {
+    karst_int3 corner = int3_add(chunk_key_cells(editor->swap.key).min,
+                                 int3_scale(place_at(index), KARST_BRICK_SIZE));
+    mask_set(&editor->swap.bricks, index);
+    editor->swap.channels |= channels;
+    editor->report->bounds =
+        box_union(editor->report->bounds, box_move(mask_bounds(changed), corner));
+}
 
 // Adds the open chunk to the swaps, if anything in it changed.
 karst_result karst_editor_close(karst_editor *editor);

@@ -15,6 +15,7 @@ enum {
     TAG_UNDO,
     TAG_REDO,
     TAG_REVERT,
+    TAG_FIELD,
     TAG_COUNT,
 };
 
@@ -23,11 +24,15 @@ _Static_assert(KARST_RECORD_REVERT - KARST_RECORD_MATERIAL == TAG_REVERT - TAG_M
                "the other kinds are in the order of their tags");
 
 // The byte that starts a shape.
-enum { MODE_MASK = 3, HAS_POWER = 4 };
+enum { MODE_MASK = 3, HAS_POWER = 4, LATER_MODE = 8, HAS_BLEND = 16, ALL_FLAGS = 31 };
 
 enum { IMAGE_MISSING, IMAGE_BEFORE, IMAGE_BEFORE_AND_AFTER };
 
-enum { RECORD_HEAD_MAX_BYTES = 1 + 3 * VARINT_MAX_BYTES + CODED_MATERIAL_MAX_BYTES };
+// The longest is a field that flattens, with 23 numbers and an asset.
+enum { RECORD_HEAD_MAX_BYTES = 2 + 23 * VARINT_MAX_BYTES + sizeof(karst_asset_id) };
+
+_Static_assert(RECORD_HEAD_MAX_BYTES >= 1 + 3 * VARINT_MAX_BYTES + CODED_MATERIAL_MAX_BYTES,
+               "a material fits too");
 
 // Far enough for any op, and near enough that sums cannot overflow.
 #define FIXED_LIMIT ((int64_t)1 << 48)
@@ -62,42 +67,88 @@ static karst_point take_offset(karst_reader *reader, karst_point origin) {
     return origin;
 }
 
-static uint8_t *put_shape(uint8_t *out, const karst_op *op, const karst_id_map *map) {
+static const karst_point zero;
+
+// All of an op but its shape.
+static uint8_t *put_brush(uint8_t *out, const karst_op *op, const karst_id_map *map) {
     bool has_power = op->power != KARST_FULL_POWER;
-    *out++ = (uint8_t)(op->mode | (has_power ? HAS_POWER : 0));
-    if (op->mode != KARST_CARVE) {
-        out = put_varint(out, map_id(map, op->material));
+    *out++ = (uint8_t)((op->mode & MODE_MASK) | (op->mode > KARST_REPLACE ? LATER_MODE : 0) |
+                       (has_power ? HAS_POWER : 0) | (op->blend != 0 ? HAS_BLEND : 0));
+    out = op_has_material(op) ? put_varint(out, map_id(map, op->material)) : out;
+    out = has_power ? put_varint(out, op->power) : out;
+    out = op->blend != 0 ? put_varint(out, (uint64_t)op->blend) : out;
+    out = op->mode > KARST_REPLACE ? put_varint(out, (uint64_t)op->strength) : out;
+    if (op->mode == KARST_FLATTEN) {
+        karst_int3 normal = op->plane_normal;
+        out = put_offset(out, op->plane_point, zero);
+        out = put_offset(out, (karst_point){normal.x, normal.y, normal.z}, zero);
     }
-    if (has_power) {
-        out = put_varint(out, op->power);
-    }
-    out = put_offset(out, op->a, (karst_point){0, 0, 0});
-    if (op->shape != KARST_SHAPE_SPHERE) {
-        out = put_offset(out, op->b, op->a);
-    }
-    return op->shape == KARST_SHAPE_BOX ? out : put_varint(out, (uint64_t)op->radius);
+    return out;
 }
 
-static void take_shape(karst_reader *reader, karst_shape shape, const karst_id_map *map,
-                       karst_op *op) {
-    *op = karst_op_defaults();
-    op->shape = shape;
-    uint32_t flags = take_bounded(reader, MODE_MASK | HAS_POWER);
-    op->mode = (karst_mode)(flags & MODE_MASK);
-    if (op->mode != KARST_CARVE) {
+static int32_t take_int32(karst_reader *reader) {
+    int64_t value = take_signed(reader, -(int64_t)INT32_MIN);
+    return reader_expect(reader, value <= INT32_MAX) ? (int32_t)value : 0;
+}
+
+static void take_brush(karst_reader *reader, const karst_id_map *map, karst_op *op) {
+    uint32_t flags = take_bounded(reader, ALL_FLAGS);
+    op->mode = (karst_mode)((flags & MODE_MASK) + (flags & LATER_MODE ? KARST_SMOOTHEN : 0));
+    if (op_has_material(op)) {
         op->material = map_id(map, (karst_material)take_bounded(reader, map->count - 1));
     }
     if (flags & HAS_POWER) {
         op->power = take_bounded(reader, KARST_FULL_POWER - 1);
     }
-    op->a = take_offset(reader, (karst_point){0, 0, 0});
+    if (flags & HAS_BLEND) {
+        op->blend = take_bounded(reader, UINT32_MAX);
+        reader_expect(reader, op->blend != 0);
+    }
+    if (op->mode > KARST_REPLACE) {
+        op->strength = take_bounded(reader, UINT32_MAX);
+    }
+    if (op->mode == KARST_FLATTEN) {
+        op->plane_point = take_offset(reader, zero);
+        op->plane_normal.x = take_int32(reader);
+        op->plane_normal.y = take_int32(reader);
+        op->plane_normal.z = take_int32(reader);
+    }
+}
+
+static uint8_t *put_shape(uint8_t *out, const karst_entry *entry, const karst_id_map *map) {
+    const karst_op *op = &entry->op;
+    out = put_offset(put_brush(out, op, map), op->a, zero);
+    if (op->shape != KARST_SHAPE_SPHERE) {
+        out = put_offset(out, op->b, op->a);
+    }
+    if (op->shape == KARST_SHAPE_FIELD) {
+        out = put_varint(put_offset(out, op->field_origin, op->a), (uint64_t)op->field_scale);
+        return put_bytes(out, &entry->asset, sizeof entry->asset);
+    }
+    return op->shape == KARST_SHAPE_BOX ? out : put_varint(out, (uint64_t)op->radius);
+}
+
+static void take_shape(karst_reader *reader, karst_shape shape, const karst_id_map *map,
+                       karst_entry *entry) {
+    karst_op *op = &entry->op;
+    *op = karst_op_defaults();
+    op->shape = shape;
+    take_brush(reader, map, op);
+    op->a = take_offset(reader, zero);
     if (shape != KARST_SHAPE_SPHERE) {
         op->b = take_offset(reader, op->a);
     }
-    if (shape != KARST_SHAPE_BOX) {
+    if (shape == KARST_SHAPE_FIELD) {
+        op->field_origin = take_offset(reader, op->a);
+        op->field_scale = take_bounded(reader, UINT32_MAX);
+        take_bytes(reader, &entry->asset, sizeof entry->asset);
+    } else if (shape != KARST_SHAPE_BOX) {
         op->radius = take_bounded(reader, UINT32_MAX);
     }
-    reader_expect(reader, karst_op_check(op) == KARST_OK);
+    reader_expect(reader, karst_op_check_values(op) == KARST_OK);
+    if (op_is_mould(op)) {
+        entry->pieces = karst_take_patch(reader);
+    }
 }
 
 // An earlier op, or 0 for none, is written as the distance back to it.
@@ -109,7 +160,7 @@ static uint64_t take_earlier(karst_reader *reader, uint64_t sequence) {
 static uint8_t *put_body(uint8_t *out, const karst_entry *entry, const karst_id_map *map) {
     switch (entry->kind) {
     case KARST_RECORD_SHAPE:
-        return put_shape(out, &entry->op, map);
+        return put_shape(out, entry, map);
     case KARST_RECORD_MATERIAL:
         return karst_put_material(put_varint(out, map_id(map, entry->material)), &entry->desc);
     case KARST_RECORD_WRITE:
@@ -124,8 +175,8 @@ static uint8_t *put_body(uint8_t *out, const karst_entry *entry, const karst_id_
 
 static void take_body(karst_reader *reader, uint32_t tag, const karst_id_map *map,
                       karst_entry *entry) {
-    if (tag < TAG_MATERIAL) {
-        take_shape(reader, (karst_shape)tag, map, &entry->op);
+    if (tag < TAG_MATERIAL || tag == TAG_FIELD) {
+        take_shape(reader, tag == TAG_FIELD ? KARST_SHAPE_FIELD : (karst_shape)tag, map, entry);
         return;
     }
     entry->kind = (karst_record_kind)(tag - TAG_MATERIAL + KARST_RECORD_MATERIAL);
@@ -143,11 +194,16 @@ static void take_body(karst_reader *reader, uint32_t tag, const karst_id_map *ma
     entry->pieces = karst_take_patch(reader);
 }
 
+static uint32_t tag_of(const karst_entry *entry) {
+    if (entry->kind != KARST_RECORD_SHAPE) {
+        return entry->kind - KARST_RECORD_MATERIAL + TAG_MATERIAL;
+    }
+    return entry->op.shape == KARST_SHAPE_FIELD ? TAG_FIELD : (uint32_t)entry->op.shape;
+}
+
 karst_result karst_record_encode(karst_heap *heap, karst_bytes *record, const karst_entry *entry,
                                  const karst_swap *swaps, size_t count, const karst_id_map *map) {
-    uint32_t tag = entry->kind == KARST_RECORD_SHAPE
-                       ? entry->op.shape
-                       : entry->kind - KARST_RECORD_MATERIAL + TAG_MATERIAL;
+    uint32_t tag = tag_of(entry);
     uint8_t *out;
     record->count = 0;
     TRY(bytes_extend(heap, record, RECORD_HEAD_MAX_BYTES, &out));
@@ -185,7 +241,7 @@ karst_result karst_record_decode(karst_reader record, const karst_id_map *map, k
 karst_result karst_image_encode(karst_bytes *image, const karst_image *head,
                                 const karst_entry *entry, const karst_store *store,
                                 const karst_swap *swaps, size_t count, const karst_id_map *map) {
-    bool needs_after = entry->kind == KARST_RECORD_SHAPE && !head->follows_shape;
+    bool needs_after = entry_is_plain_shape(entry) && !head->follows_shape;
     uint8_t *out;
     image->count = 0;
     TRY(bytes_extend(store->heap, image, VARINT_MAX_BYTES + 1, &out));
@@ -218,11 +274,12 @@ static bool are_parallel(karst_reader first, karst_reader second) {
 }
 
 karst_result karst_image_decode(karst_reader bytes, const karst_entry *entry, karst_image *image) {
-    bool is_shape = entry->kind == KARST_RECORD_SHAPE;
+    bool is_shape = entry_is_plain_shape(entry);
     *image = (karst_image){.below = take_earlier(&bytes, entry->sequence)};
     uint32_t form = take_bounded(&bytes, is_shape ? IMAGE_BEFORE_AND_AFTER : IMAGE_BEFORE);
     image->is_missing = form == IMAGE_MISSING;
     image->follows_shape = is_shape && form == IMAGE_BEFORE;
+    reader_expect(&bytes, !image->follows_shape || entry_asset_kind(entry) == ASSET_NONE);
     if (!image->is_missing) {
         image->before = karst_take_patch(&bytes);
         image->after = form == IMAGE_BEFORE ? entry->pieces : karst_take_patch(&bytes);

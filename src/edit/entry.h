@@ -3,6 +3,8 @@
 #ifndef KARST_EDIT_ENTRY_H
 #define KARST_EDIT_ENTRY_H
 
+#include "edit/asset.h"
+#include "edit/op.h"
 #include "edit/patch.h"
 
 #include <karst/history.h>
@@ -15,6 +17,7 @@ typedef struct karst_entry {
     uint64_t sequence, tick;
     bool joins_stroke;
     karst_op op;              // A checked shape other than a tool.
+    karst_asset_id asset;     // What the op refers to. Once read, a record has only this.
     karst_material material;  // The id of `desc`.
     karst_material_desc desc; // What a material becomes.
     uint64_t target;          // The newest op that is taken back.
@@ -37,7 +40,18 @@ typedef struct karst_image {
 } karst_image;
 
 static inline bool entry_has_patch(const karst_entry *entry) {
-    return entry->kind != KARST_RECORD_SHAPE && entry->kind != KARST_RECORD_MATERIAL;
+    return entry->kind == KARST_RECORD_SHAPE ? op_is_mould(&entry->op)
+                                             : entry->kind != KARST_RECORD_MATERIAL;
+}
+
+// Whether a record leaves the bricks that its op wrote to be worked out again.
+static inline bool entry_is_plain_shape(const karst_entry *entry) {
+    return entry->kind == KARST_RECORD_SHAPE && !op_is_mould(&entry->op);
+}
+
+static inline karst_asset_kind entry_asset_kind(const karst_entry *entry) {
+    bool is_field = entry->kind == KARST_RECORD_SHAPE && entry->op.shape == KARST_SHAPE_FIELD;
+    return is_field ? ASSET_FIELD : ASSET_NONE;
 }
 
 // Moves the stacks past an entry, and returns the op that then lies below it.

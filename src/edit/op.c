@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/wide.h"
+#include "edit/mould.h"
 #include "voxel/cast.h"
 
 #define MAX_SPAN ((karst_fixed)KARST_MAX_OP_SIZE * KARST_FIXED_ONE)
@@ -15,14 +16,17 @@ typedef struct extent {
 } extent;
 
 void karst_op_init(karst_op *op, size_t size) {
-    const karst_op defaults = {.power = KARST_FULL_POWER};
+    const karst_op defaults = {.power = KARST_FULL_POWER,
+                               .strength = KARST_FIXED_ONE,
+                               .plane_normal = {0, 1, 0},
+                               .field_scale = KARST_FIXED_ONE};
     karst_options_write(op, size, &defaults, sizeof defaults);
 }
 
 static extent extent_of(const karst_op *op) {
     karst_point a = op->a;
     karst_point b = op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
-    karst_fixed r = op->shape == KARST_SHAPE_BOX ? 0 : op->radius;
+    karst_fixed r = shape_is_round(op->shape) ? op->radius : 0;
     return (extent){{MIN(a.x, b.x) - r, MIN(a.y, b.y) - r, MIN(a.z, b.z) - r},
                     {MAX(a.x, b.x) + r, MAX(a.y, b.y) + r, MAX(a.z, b.z) + r}};
 }
@@ -39,14 +43,66 @@ karst_box karst_op_bounds(const karst_op *op) {
     extent reach = extent_of(op);
     // A box leaves out the centres on its upper faces; round shapes include those on their skin.
     return (karst_box){first_centre(reach.low, 0),
-                       first_centre(reach.high, op->shape != KARST_SHAPE_BOX)};
+                       first_centre(reach.high, shape_is_round(op->shape))};
 }
 
-static karst_result check_span(karst_fixed span) {
-    if (span > MAX_SPAN) {
+karst_op karst_op_grown(const karst_op *op, int32_t voxels) {
+    karst_fixed by = KARST_VOXELS(voxels);
+    karst_op grown = *op;
+    extent reach = extent_of(op);
+    karst_fixed narrowest = MIN(reach.high.x - reach.low.x,
+                                MIN(reach.high.y - reach.low.y, reach.high.z - reach.low.z));
+    if (shape_is_round(op->shape) ? op->radius + by < 0 : narrowest + 2 * by < 0) {
+        grown.shape = KARST_SHAPE_BOX;
+        grown.b = grown.a;
+    } else if (shape_is_round(op->shape)) {
+        grown.radius += by;
+    } else {
+        grown.shape = KARST_SHAPE_BOX;
+        grown.a = (karst_point){reach.low.x - by, reach.low.y - by, reach.low.z - by};
+        grown.b = (karst_point){reach.high.x + by, reach.high.y + by, reach.high.z + by};
+    }
+    return grown;
+}
+
+static int32_t whole_voxels(karst_fixed length) {
+    return (int32_t)((length + KARST_FIXED_ONE - 1) >> KARST_FIXED_BITS);
+}
+
+int32_t karst_op_halo(const karst_op *op, bool is_smooth) {
+    if (op->mode > KARST_REPLACE) {
+        return BAND_VOXELS;
+    }
+    if (op->blend != 0) {
+        return MAX(whole_voxels(op->blend), BAND_VOXELS);
+    }
+    return is_smooth && op->mode != KARST_PAINT ? BAND_VOXELS : 0;
+}
+
+// One more than it measures, as a crossing lies between two voxels.
+int32_t karst_op_margin(const karst_op *op) {
+    return op_is_mould(op) ? karst_mould_range(op) + 1 + (op->mode == KARST_SMOOTHEN) * BLUR_RADIUS
+                           : 0;
+}
+
+karst_op karst_op_footprint(const karst_op *op, bool is_smooth) {
+    karst_op footprint = karst_op_grown(op, karst_op_halo(op, is_smooth));
+    if (op_is_mould(op)) {
+        karst_box read = box_widen(karst_op_bounds(&footprint), karst_op_margin(op));
+        footprint.shape = KARST_SHAPE_BOX;
+        footprint.a = karst_voxel_corner(read.min.x, read.min.y, read.min.z);
+        footprint.b = karst_voxel_corner(read.max.x, read.max.y, read.max.z);
+    }
+    return footprint;
+}
+
+static karst_result check_span(karst_fixed span, bool is_mould) {
+    int32_t limit = is_mould ? KARST_MAX_MOULD_SIZE : KARST_MAX_OP_SIZE;
+    if (span > KARST_VOXELS(limit)) {
         return FAIL(KARST_ERROR_LIMIT,
-                    "the op spans %lld voxels, past the limit of %d along an axis",
-                    (long long)((span + KARST_FIXED_ONE - 1) / KARST_FIXED_ONE), KARST_MAX_OP_SIZE);
+                    "the op spans %lld voxels, past the limit of %d along an axis%s",
+                    (long long)((span + KARST_FIXED_ONE - 1) / KARST_FIXED_ONE), limit,
+                    is_mould ? " for blending, smoothening and flattening" : "");
     }
     return KARST_OK;
 }
@@ -63,7 +119,7 @@ karst_result karst_op_check_box(karst_box box) {
     TRY(check_within_limits(box));
     int64_t span = MAX((int64_t)box.max.x - box.min.x,
                        MAX((int64_t)box.max.y - box.min.y, (int64_t)box.max.z - box.min.z));
-    return check_span(span * KARST_FIXED_ONE);
+    return check_span(span * KARST_FIXED_ONE, false);
 }
 
 static karst_result check_length(karst_fixed length, karst_fixed limit, const char *what) {
@@ -78,13 +134,13 @@ static karst_result check_length(karst_fixed length, karst_fixed limit, const ch
 }
 
 static karst_result check_shape(const karst_op *op) {
-    if (op->shape != KARST_SHAPE_BOX) {
+    if (shape_is_round(op->shape)) {
         TRY(check_length(op->radius, MAX_SPAN / 2, "radius"));
     }
     if (op->shape == KARST_SHAPE_TOOL) {
         TRY(check_length(op->depth, MAX_SPAN, "tool's depth"));
         TRY(check_length(op->ray.reach, MAX_SPAN, "tool's reach"));
-        TRY(check_span(op->depth + 2 * op->radius));
+        TRY(check_span(op->depth + 2 * op->radius, op_is_mould(op)));
         return karst_ray_check(&op->ray);
     }
     TRY(karst_point_check(op->a, "the op's position"));
@@ -93,23 +149,63 @@ static karst_result check_shape(const karst_op *op) {
     }
     extent reach = extent_of(op);
     TRY(check_span(MAX(reach.high.x - reach.low.x,
-                       MAX(reach.high.y - reach.low.y, reach.high.z - reach.low.z))));
+                       MAX(reach.high.y - reach.low.y, reach.high.z - reach.low.z)),
+                   op_is_mould(op)));
     return check_within_limits(karst_op_bounds(op));
+}
+
+static karst_result check_field_placement(karst_point origin, karst_fixed scale) {
+    if (scale == 0) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the field's scale is 0");
+    }
+    TRY(check_length(scale, KARST_VOXELS(1 << 20), "field's scale"));
+    return karst_point_check(origin, "the field's origin");
+}
+
+static karst_result check_moulding(const karst_op *op) {
+    TRY(check_length(op->blend, KARST_VOXELS(KARST_MAX_BLEND), "blend"));
+    if (op->mode == KARST_PAINT) {
+        return FAIL(KARST_ERROR_ARGUMENT, "paint moves no surface, so it has nothing to blend");
+    }
+    if (op->mode > KARST_REPLACE && (op->strength <= 0 || op->strength > KARST_FIXED_ONE)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the strength must be above 0, and at most 1");
+    }
+    if (op->mode != KARST_FLATTEN) {
+        return KARST_OK;
+    }
+    if (int3_equal(op->plane_normal, int3_splat(0))) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the plane's normal is zero");
+    }
+    return karst_point_check(op->plane_point, "the plane's point");
+}
+
+karst_result karst_op_check_values(const karst_op *op) {
+    if ((uint32_t)op->shape > KARST_SHAPE_FIELD || (uint32_t)op->mode > KARST_FLATTEN) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the op has an unknown shape or mode");
+    }
+    if (op_has_material(op) && op->material == KARST_AIR) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "the op needs a material other than air: carve to make air");
+    }
+    if (op_is_mould(op)) {
+        TRY(check_moulding(op));
+    }
+    if (op->shape == KARST_SHAPE_FIELD) {
+        TRY(check_field_placement(op->field_origin, op->field_scale));
+    }
+    return check_shape(op);
 }
 
 karst_result karst_op_read(const karst_op *theirs, karst_op *op) {
     *op = karst_op_defaults();
     TRY(karst_options_read(op, sizeof *op, theirs, "karst_op"));
-    if ((uint32_t)op->shape > KARST_SHAPE_TOOL || (uint32_t)op->mode > KARST_REPLACE) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the op has an unknown shape or mode");
+    op->material = op_has_material(op) ? op->material : KARST_AIR;
+    if (op->shape != KARST_SHAPE_FIELD) {
+        op->field = NULL;
+    } else if (!op->field) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the op's shape is a field, but its `field` is NULL");
     }
-    if (op->mode == KARST_CARVE) {
-        op->material = KARST_AIR;
-    } else if (op->material == KARST_AIR) {
-        return FAIL(KARST_ERROR_ARGUMENT,
-                    "the op needs a material other than air: carve to make air");
-    }
-    return check_shape(op);
+    return karst_op_check_values(op);
 }
 
 karst_result karst_op_check(const karst_op *op) {

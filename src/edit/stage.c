@@ -2,7 +2,8 @@
 #include "edit/stage.h"
 
 #include "base/error.h"
-#include "edit/stencil.h"
+#include "edit/mould.h"
+#include "edit/op.h"
 
 #include <string.h>
 
@@ -14,11 +15,6 @@ static karst_result check_meets_world(const karst_store *store, karst_box box) {
     return KARST_OK;
 }
 
-// The bricks of a chunk that a box of voxels touches.
-static karst_box bricks_in(karst_int3 chunk, karst_box box) {
-    return box_coarsen(box_intersection(box, chunk_key_cells(chunk_key(chunk, 0))), BRICK_SHIFT);
-}
-
 // Whether an op has nothing to do in a brick, whatever its shape.
 static bool is_idle(const karst_op *op, karst_brick brick) {
     if (brick.data) {
@@ -28,18 +24,39 @@ static bool is_idle(const karst_op *op, karst_brick brick) {
            op->mode == (brick.uniform == KARST_AIR ? KARST_PAINT : KARST_FILL);
 }
 
-void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut) {
-    karst_brick old = chunk_brick(editor->before, cut->brick);
-    if (is_idle(op, old)) {
-        return;
-    }
+// The voxels of a cut that the op's mode applies to, with its material.
+static ALWAYS_INLINE karst_layer wanted_layer(const karst_op *op, const karst_cut *cut,
+                                              karst_brick old) {
     karst_layer layer = {cut->voxels, op->material};
     if (op->mode == KARST_FILL || op->mode == KARST_PAINT) {
         karst_mask solid = brick_solid(old);
         layer.voxels = op->mode == KARST_FILL ? mask_without(&layer.voxels, &solid)
                                               : mask_and(&layer.voxels, &solid);
     }
-    karst_editor_write(editor, cut->brick, &layer, 1);
+    return layer;
+}
+
+void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut) {
+    karst_brick old = chunk_brick(editor->before, cut->brick);
+    if (!is_idle(op, old)) {
+        karst_layer layer = wanted_layer(op, cut, old);
+        karst_editor_write(editor, cut->brick, &layer, 1);
+    }
+}
+
+// Each voxel takes the nearer of the two surfaces, which is all that a union of shapes is.
+void karst_stage_smooth_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut,
+                            const int8_t *skin) {
+    karst_brick old = chunk_brick(editor->before, cut->brick);
+    int8_t distances[BRICK_VOXELS];
+    karst_brick_read_channel(old, KARST_CHANNEL_DISTANCE, distances);
+    bool is_carve = op->mode == KARST_CARVE;
+    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        distances[voxel] = (int8_t)(is_carve ? MAX(distances[voxel], (int8_t)-skin[voxel])
+                                             : MIN(distances[voxel], skin[voxel]));
+    }
+    karst_layer layer = wanted_layer(op, cut, old);
+    karst_editor_reshape(editor, cut->brick, &layer, 1, distances);
 }
 
 static void stage_cuts(karst_editor *editor, const karst_op *op, size_t count) {
@@ -77,11 +94,68 @@ static void prefetch_chunks(const karst_store *store, karst_box chunks) {
     }
 }
 
+static void stage_measured_brick(karst_editor *editor, const karst_op *op, karst_ruler *ruler,
+                                 karst_int3 at) {
+    karst_cut cut;
+    cut.brick = place_index(at);
+    int8_t skin[BRICK_VOXELS];
+    if (is_idle(op, chunk_brick(editor->before, cut.brick)) ||
+        !karst_ruler_measure(ruler, int3_scale(at, KARST_BRICK_SIZE), &cut.voxels, skin)) {
+        return;
+    }
+    if (ruler->reach == 0) {
+        karst_stage_cut(editor, op, &cut);
+        return;
+    }
+#ifdef KARST_X86_64
+    if (editor->simd >= SIMD_AVX2 && karst_stage_smooth_cut_avx2(editor, op, &cut, skin)) {
+        return;
+    }
+#endif
+    karst_stage_smooth_cut(editor, op, &cut, skin);
+}
+
+static karst_result stage_measured_chunks(karst_editor *editor, const karst_op *op,
+                                          karst_ruler *ruler) {
+    karst_box chunks = store_chunks_in(editor->store, ruler->outer.bounds);
+    prefetch_chunks(editor->store, chunks);
+    FOR_EACH_IN_BOX (chunk, chunks) {
+        if (!stencil_touches_chunk(&ruler->outer, chunk)) {
+            continue;
+        }
+        TRY(karst_editor_open(editor, chunk));
+        if ((chunk_is_uniform(editor->before) && is_idle(op, chunk_brick(editor->before, 0))) ||
+            !karst_ruler_enter(ruler, chunk)) {
+            continue;
+        }
+        karst_box bricks = bricks_in(chunk, ruler->outer.bounds);
+        FOR_EACH_IN_BOX (at, bricks) {
+            stage_measured_brick(editor, op, ruler, at);
+        }
+        TRY(karst_editor_close(editor));
+    }
+    return KARST_OK;
+}
+
+// Stages a field, or an op that needs the distances from its shape.
+static karst_result stage_measured(karst_editor *editor, const karst_op *op, int32_t halo) {
+    karst_ruler ruler;
+    TRY(karst_ruler_open(&ruler, editor->store->heap, op, halo, editor->simd));
+    karst_result result = op_is_mould(op) ? karst_stage_mould(editor, op, &ruler)
+                                          : stage_measured_chunks(editor, op, &ruler);
+    karst_ruler_close(&ruler);
+    return result;
+}
+
 karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
     karst_stencil stencil;
     karst_stencil_init(&stencil, op, editor->simd);
     TRY(karst_materials_check(&editor->store->materials, op->material));
     TRY(check_meets_world(editor->store, stencil.bounds));
+    int32_t halo = karst_op_halo(op, editor->store->is_smooth);
+    if (halo != 0 || op->field) {
+        return box_is_empty(stencil.bounds) ? KARST_OK : stage_measured(editor, op, halo);
+    }
     karst_box chunks = store_chunks_in(editor->store, stencil.bounds);
     prefetch_chunks(editor->store, chunks);
     FOR_EACH_IN_BOX (chunk, chunks) {

@@ -4,7 +4,7 @@
 
 #include "edit/editor.h"
 
-// Stages a checked sphere, box or capsule.
+// Stages a checked op that is no tool.
 karst_result karst_stage_shape(karst_editor *editor, const karst_op *op);
 
 // Stages the writing of an array, x fastest, over a checked box.
@@ -14,5 +14,17 @@ karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst
 void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut);
 void karst_stage_cuts_avx2(karst_editor *editor, const karst_op *op, const karst_cut *cuts,
                            size_t count);
+
+// The same two for a smooth world, given the distances from the shape's skin. The tuned one is
+// false for a brick that it leaves to the reference.
+void karst_stage_smooth_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut,
+                            const int8_t *skin);
+bool karst_stage_smooth_cut_avx2(karst_editor *editor, const karst_op *op, const karst_cut *cut,
+                                 const int8_t *skin);
+
+// The bricks of a chunk that a box of voxels touches.
+static inline karst_box bricks_in(karst_int3 chunk, karst_box box) {
+    return box_coarsen(box_intersection(box, chunk_key_cells(chunk_key(chunk, 0))), BRICK_SHIFT);
+}
 
 #endif

@@ -24,6 +24,10 @@ static bool is_within(const karst_stencil *stencil, karst_point p, karst_fixed r
            wide_at_most(wide_multiply(excess, length_squared), wide_multiply(along, along));
 }
 
+bool karst_stencil_is_within(const karst_stencil *stencil, karst_point point, karst_fixed radius) {
+    return radius >= 0 && is_within(stencil, point, radius);
+}
+
 bool karst_stencil_holds(const karst_stencil *stencil, karst_int3 voxel) {
     return is_within(stencil, stencil_offset(stencil, voxel), stencil->radius);
 }
@@ -45,12 +49,13 @@ static void cut_box(const karst_stencil *stencil, karst_int3 corner, karst_mask 
 void karst_stencil_init(karst_stencil *stencil, const karst_op *op, karst_simd simd) {
     *stencil =
         (karst_stencil){op->shape, karst_op_bounds(op), op->a, {0, 0, 0}, op->radius, cut_round};
-    if (op->shape == KARST_SHAPE_BOX) {
+    if (op->shape != KARST_SHAPE_SPHERE) {
+        stencil->axis = (karst_point){op->b.x - op->a.x, op->b.y - op->a.y, op->b.z - op->a.z};
+    }
+    if (!shape_is_round(op->shape)) {
+        stencil->shape = KARST_SHAPE_BOX;
         stencil->cut = cut_box;
         return;
-    }
-    if (op->shape == KARST_SHAPE_CAPSULE) {
-        stencil->axis = (karst_point){op->b.x - op->a.x, op->b.y - op->a.y, op->b.z - op->a.z};
     }
     if (point_dot(stencil->axis, stencil->axis) == 0) {
         stencil->shape = KARST_SHAPE_SPHERE;

@@ -20,12 +20,12 @@ struct karst_stencil {
     karst_shape shape; // A capsule of no length counts as a sphere.
     karst_box bounds;  // In voxels.
     karst_point start;
-    karst_point axis; // From a capsule's start to its end.
+    karst_point axis; // From a capsule's start to its end, or a box's corner to the opposite one.
     karst_fixed radius;
     karst_stencil_kernel cut;
 };
 
-// `op` is checked, and is no tool.
+// `op` is checked, and is no tool. A field counts as its box.
 void karst_stencil_init(karst_stencil *stencil, const karst_op *op, karst_simd simd);
 
 // How much of a cube of voxels that meets the bounds is in the shape. COVER_PART promises nothing.
@@ -57,6 +57,10 @@ static inline karst_point stencil_offset(const karst_stencil *stencil, karst_int
 static inline int64_t point_dot(karst_point a, karst_point b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
+
+// Whether a point near a sphere or capsule, measured from its start, is within `radius` of its
+// axis.
+bool karst_stencil_is_within(const karst_stencil *stencil, karst_point point, karst_fixed radius);
 
 // Whether a voxel near a sphere or capsule is in it.
 bool karst_stencil_holds(const karst_stencil *stencil, karst_int3 voxel);

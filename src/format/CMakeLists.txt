@@ -5,6 +5,7 @@ target_sources(karst_world PRIVATE
     material_table.c
     number.c
     script.c
+    script_fields.c
     swatch.c
     text.c
     vox_graph.c

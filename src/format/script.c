@@ -1,12 +1,15 @@
-// Edit scripts: one op a line, as `mode shape numbers... [material] [power N]`.
+// Edit scripts: one op a line, as `mode shape numbers... [material] [options]`.
 #include "base/error.h"
 #include "base/file.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "edit/op.h"
+#include "format/script_fields.h"
 #include "format/text.h"
 
 #include <karst/format.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +23,7 @@ struct karst_script {
     karst_heap heap;
     karst_text text; // Parsing cuts it into words.
     ARRAY(statement) statements;
+    karst_script_fields fields;
 };
 
 enum { MAX_NUMBERS = 9 };
@@ -46,12 +50,37 @@ static const shape_syntax shapes[] = {
                           "X Y Z DX DY DZ REACH RADIUS DEPTH",
                           {"x", "y", "z", "direction's x", "direction's y", "direction's z",
                            "reach", "radius", "depth"}},
+    [KARST_SHAPE_FIELD] = {"field", "FILE X Y Z SCALE", {"x", "y", "z", "scale"}},
 };
 
-static const char *const modes[] = {[KARST_CARVE] = "carve",
-                                    [KARST_FILL] = "fill",
-                                    [KARST_PAINT] = "paint",
-                                    [KARST_REPLACE] = "replace"};
+// The options that may follow, in any order.
+enum { OPTION_BLEND, OPTION_STRENGTH, OPTION_PLANE, OPTION_WITHIN, OPTION_POWER, OPTION_COUNT };
+
+static const shape_syntax options[OPTION_COUNT] = {
+    [OPTION_BLEND] = {"blend", "RADIUS", {"blend"}},
+    [OPTION_STRENGTH] = {"strength", "SHARE", {"strength"}},
+    [OPTION_PLANE] = {"plane",
+                      "X Y Z NX NY NZ",
+                      {"plane's x", "plane's y", "plane's z", "normal's x", "normal's y",
+                       "normal's z"}},
+    [OPTION_WITHIN] = {"within",
+                       "X0 Y0 Z0 X1 Y1 Z1",
+                       {"first x", "first y", "first z", "second x", "second y", "second z"}},
+    [OPTION_POWER] = {"power", "N", {NULL}},
+};
+
+static bool takes_option(const karst_op *op, size_t option) {
+    const bool takes[OPTION_COUNT] = {[OPTION_BLEND] = op->mode != KARST_PAINT,
+                                      [OPTION_STRENGTH] = op->mode > KARST_REPLACE,
+                                      [OPTION_PLANE] = op->mode == KARST_FLATTEN,
+                                      [OPTION_WITHIN] = op->shape == KARST_SHAPE_FIELD,
+                                      [OPTION_POWER] = true};
+    return takes[option];
+}
+
+static const char *const modes[] = {
+    [KARST_CARVE] = "carve",     [KARST_FILL] = "fill",         [KARST_PAINT] = "paint",
+    [KARST_REPLACE] = "replace", [KARST_SMOOTHEN] = "smoothen", [KARST_FLATTEN] = "flatten"};
 
 // Cuts the next word off a line. NULL at the line's end.
 static char *take_word(char **rest) {
@@ -61,6 +90,18 @@ static char *take_word(char **rest) {
         *(*rest)++ = '\0';
     }
     return *word != '\0' ? word : NULL;
+}
+
+// The same for a file's name, which may stand between double quotes.
+static char *take_file_name(char **rest) {
+    char *name = *rest + strspn(*rest, " ");
+    char *end = *name == '"' ? strchr(name + 1, '"') : NULL;
+    if (!end) {
+        return take_word(rest);
+    }
+    *end = '\0';
+    *rest = end + 1;
+    return name + 1;
 }
 
 static karst_result parse_mode(const char *word, karst_op *op) {
@@ -75,14 +116,16 @@ static karst_result parse_mode(const char *word, karst_op *op) {
         return FAIL(KARST_ERROR_UNSUPPORTED, "'%s' is not in this version, which has no simulation",
                     word);
     }
-    return FAIL(KARST_ERROR_FORMAT,
-                "unknown mode '%.*s'; a line starts with carve, fill, paint or replace",
-                QUOTE(word));
+    return FAIL(
+        KARST_ERROR_FORMAT,
+        "unknown mode '%.*s'; a line starts with carve, fill, paint, replace, smoothen or flatten",
+        QUOTE(word));
 }
 
 static karst_result parse_shape(const char *word, karst_op *op) {
     if (!word) {
-        return FAIL(KARST_ERROR_FORMAT, "the shape is missing: sphere, box, capsule or tool");
+        return FAIL(KARST_ERROR_FORMAT,
+                    "the shape is missing: sphere, box, capsule, tool or field");
     }
     for (size_t shape = 0; shape < COUNT_OF(shapes); shape++) {
         if (karst_same_name(word, shapes[shape].name)) {
@@ -91,18 +134,26 @@ static karst_result parse_shape(const char *word, karst_op *op) {
         }
     }
     return FAIL(KARST_ERROR_FORMAT,
-                "unknown shape '%.*s'; the shapes are sphere, box, capsule and tool", QUOTE(word));
+                "unknown shape '%.*s'; the shapes are sphere, box, capsule, tool and field",
+                QUOTE(word));
 }
 
 // Adds the form that the line should have to the last message.
 static karst_result fail_with_form(const karst_op *op) {
-    return FAIL(KARST_ERROR_FORMAT, "%s; the form is `%s %s %s%s [power N]`", karst_last_error(),
+    char ending[128] = "";
+    for (size_t option = 0, used = 0; option < OPTION_COUNT; option++) {
+        if (takes_option(op, option)) {
+            used += (size_t)snprintf(ending + used, sizeof ending - used, " [%s %s]",
+                                     options[option].name, options[option].form);
+        }
+    }
+    return FAIL(KARST_ERROR_FORMAT, "%s; the form is `%s %s %s%s%s`", karst_last_error(),
                 modes[op->mode], shapes[op->shape].name, shapes[op->shape].form,
-                op->mode == KARST_CARVE ? "" : " MATERIAL");
+                op_has_material(op) ? " MATERIAL" : "", ending);
 }
 
-static karst_result read_numbers(char **rest, const karst_op *op, karst_fixed *numbers) {
-    const char *const *names = shapes[op->shape].numbers;
+static karst_result read_numbers(char **rest, const karst_op *op, const char *const *names,
+                                 karst_fixed *numbers) {
     for (size_t i = 0; names[i]; i++) {
         const char *word = take_word(rest);
         if (!word) {
@@ -118,20 +169,18 @@ static karst_result read_numbers(char **rest, const karst_op *op, karst_fixed *n
     return KARST_OK;
 }
 
-static karst_result make_ray(karst_point origin, karst_point direction, karst_fixed reach,
-                             karst_ray *ray) {
-    if (MAX(llabs(direction.x), MAX(llabs(direction.y), llabs(direction.z))) > INT32_MAX) {
+static karst_result make_direction(karst_point point, karst_int3 *direction) {
+    if (MAX(llabs(point.x), MAX(llabs(point.y), llabs(point.z))) > INT32_MAX) {
         return FAIL(KARST_ERROR_LIMIT, "the direction is past the limit of %d on an axis",
                     INT32_MAX / KARST_FIXED_ONE);
     }
-    *ray = (karst_ray){
-        origin, {(int32_t)direction.x, (int32_t)direction.y, (int32_t)direction.z}, reach};
+    *direction = (karst_int3){(int32_t)point.x, (int32_t)point.y, (int32_t)point.z};
     return KARST_OK;
 }
 
 static karst_result parse_geometry(char **rest, karst_op *op) {
     karst_fixed numbers[MAX_NUMBERS] = {0};
-    TRY(read_numbers(rest, op, numbers));
+    TRY(read_numbers(rest, op, shapes[op->shape].numbers, numbers));
     karst_point first = {numbers[0], numbers[1], numbers[2]};
     karst_point second = {numbers[3], numbers[4], numbers[5]};
     switch (op->shape) {
@@ -142,7 +191,12 @@ static karst_result parse_geometry(char **rest, karst_op *op) {
     case KARST_SHAPE_TOOL:
         op->radius = numbers[7];
         op->depth = numbers[8];
-        return make_ray(first, second, numbers[6], &op->ray);
+        op->ray = (karst_ray){.origin = first, .reach = numbers[6]};
+        return make_direction(second, &op->ray.direction);
+    case KARST_SHAPE_FIELD:
+        op->field_origin = first;
+        op->field_scale = numbers[3];
+        return KARST_OK;
     default:
         op->a = first;
         op->b = second;
@@ -161,25 +215,83 @@ static karst_result parse_power(const char *word, karst_op *op) {
     return KARST_OK;
 }
 
-// What follows the numbers.
-static karst_result parse_ending(char **rest, statement *parsed) {
-    if (parsed->op.mode != KARST_CARVE) {
+static karst_result parse_option(char **rest, size_t option, karst_op *op) {
+    karst_fixed numbers[MAX_NUMBERS] = {0};
+    TRY(read_numbers(rest, op, options[option].numbers, numbers));
+    karst_point first = {numbers[0], numbers[1], numbers[2]};
+    karst_point second = {numbers[3], numbers[4], numbers[5]};
+    switch (option) {
+    case OPTION_BLEND:
+        op->blend = numbers[0];
+        return KARST_OK;
+    case OPTION_STRENGTH:
+        op->strength = numbers[0];
+        return KARST_OK;
+    case OPTION_PLANE:
+        op->plane_point = first;
+        return make_direction(second, &op->plane_normal);
+    case OPTION_WITHIN:
+        op->a = first;
+        op->b = second;
+        return KARST_OK;
+    default:
+        return parse_power(take_word(rest), op);
+    }
+}
+
+// What follows the numbers. `given` gets a bit for each option.
+static karst_result parse_ending(char **rest, statement *parsed, uint32_t *given) {
+    if (op_has_material(&parsed->op)) {
         parsed->material = take_word(rest);
         if (!parsed->material) {
             karst_set_error("the material is missing");
             return fail_with_form(&parsed->op);
         }
     }
-    const char *word = take_word(rest);
-    if (word && karst_same_name(word, "power")) {
-        TRY(parse_power(take_word(rest), &parsed->op));
-        word = take_word(rest);
-    }
-    if (word) {
-        karst_set_error("'%.*s' is one word too many", QUOTE(word));
-        return fail_with_form(&parsed->op);
+    for (const char *word = take_word(rest); word; word = take_word(rest)) {
+        size_t option = 0;
+        while (option < OPTION_COUNT && !karst_same_name(word, options[option].name)) {
+            option++;
+        }
+        if (option == OPTION_COUNT || !takes_option(&parsed->op, option) || *given >> option & 1) {
+            karst_set_error("'%.*s' is one word too many", QUOTE(word));
+            return fail_with_form(&parsed->op);
+        }
+        *given |= 1U << option;
+        TRY(parse_option(rest, option, &parsed->op));
     }
     return KARST_OK;
+}
+
+// Without a plane of its own, an op flattens to the level one through the middle of its shape.
+static karst_result choose_plane(karst_op *op) {
+    if (op->shape == KARST_SHAPE_TOOL) {
+        karst_set_error("a tool needs a `plane` to flatten to");
+        return fail_with_form(op);
+    }
+    karst_point end = op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
+    op->plane_point =
+        (karst_point){(op->a.x + end.x) >> 1, (op->a.y + end.y) >> 1, (op->a.z + end.z) >> 1};
+    return KARST_OK;
+}
+
+static karst_result parse_statement(karst_script *script, const char *mode, char *rest,
+                                    statement *parsed) {
+    karst_op *op = &parsed->op;
+    TRY(parse_mode(mode, op));
+    TRY(parse_shape(take_word(&rest), op));
+    const char *file = op->shape == KARST_SHAPE_FIELD ? take_file_name(&rest) : NULL;
+    if (op->shape == KARST_SHAPE_FIELD && !file) {
+        karst_set_error("the field's file is missing");
+        return fail_with_form(op);
+    }
+    uint32_t given = 0;
+    TRY(parse_geometry(&rest, op));
+    TRY(parse_ending(&rest, parsed, &given));
+    if (file) {
+        TRY(karst_script_fields_place(&script->fields, file, !(given >> OPTION_WITHIN & 1), op));
+    }
+    return op->mode == KARST_FLATTEN && !(given >> OPTION_PLANE & 1) ? choose_plane(op) : KARST_OK;
 }
 
 static karst_result parse_line(karst_script *script, char *rest, uint32_t line) {
@@ -189,10 +301,7 @@ static karst_result parse_line(karst_script *script, char *rest, uint32_t line) 
         return KARST_OK;
     }
     statement parsed = {karst_op_defaults(), NULL, line};
-    TRY(parse_mode(mode, &parsed.op));
-    TRY(parse_shape(take_word(&rest), &parsed.op));
-    TRY(parse_geometry(&rest, &parsed.op));
-    TRY(parse_ending(&rest, &parsed));
+    TRY(parse_statement(script, mode, rest, &parsed));
     // Any solid will do until a world gives the name its id.
     karst_op placed = karst_with_mode(parsed.op, parsed.op.mode, parsed.material ? 1 : KARST_AIR);
     TRY(karst_op_check(&placed));
@@ -228,7 +337,9 @@ static karst_result parse_lines(karst_script *script, const char *name) {
 static karst_result create_script(const karst_allocator *allocator, karst_script **script) {
     REQUIRE(script);
     *script = NULL;
-    return karst_heap_create_owner(allocator, sizeof **script, (void **)script);
+    TRY(karst_heap_create_owner(allocator, sizeof **script, (void **)script));
+    (*script)->fields.heap = &(*script)->heap;
+    return KARST_OK;
 }
 
 // Parses a script whose text was read with `result`, and destroys it after any failure.
@@ -246,6 +357,7 @@ static karst_result finish_script(karst_result result, const char *name, karst_s
 karst_result karst_script_load(const char *path, const karst_allocator *allocator,
                                karst_script **script) {
     TRY(create_script(allocator, script));
+    (*script)->fields.script_path = path ? path : "";
     karst_result result =
         karst_text_load(&(*script)->heap, path, KARST_MAX_TEXT_BYTES, &(*script)->text);
     return finish_script(result, input_name(path), script);
@@ -268,6 +380,7 @@ void karst_script_destroy(karst_script *script) {
     if (script) {
         ARRAY_RELEASE(&script->heap, &script->text);
         ARRAY_RELEASE(&script->heap, &script->statements);
+        karst_script_fields_release(&script->fields);
         karst_heap_destroy_owner(script, sizeof *script);
     }
 }

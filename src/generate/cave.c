@@ -11,7 +11,6 @@ enum {
     ROOM_RADIUS = 15,
     LAST_VEINED_LEVEL = 1,
     MAX_PROOF_POINTS = 1 << 15,
-    BAND_CELLS = KARST_DISTANCE_LIMIT / KARST_DISTANCE_ONE,
     STEEPEST_MARGIN = 664, // A voxel: √3 times the most that two lattice points differ by, over 16.
 };
 
@@ -46,7 +45,7 @@ static bool touches_room(karst_box cells, int32_t level) {
 
 // Whether cells hold some of the room, or in a smooth world some of the distances to its wall.
 static bool nears_room(const karst_generate_request *request, karst_box cells) {
-    return touches_room(box_widen(cells, wants_distances(request) ? BAND_CELLS : 0),
+    return touches_room(box_widen(cells, wants_distances(request) ? BAND_VOXELS : 0),
                         request->level);
 }
 
@@ -107,7 +106,7 @@ static bool cave_is_uniform(const karst_generate_request *request, karst_materia
     }
     // Coarse cells round the margin up, by less than this.
     int32_t slack = request->level == 0 ? 0 : 32;
-    int32_t band = wants_distances(request) ? BAND_CELLS * STEEPEST_MARGIN << request->level : 0;
+    int32_t band = wants_distances(request) ? BAND_VOXELS * STEEPEST_MARGIN << request->level : 0;
     if (field_stays_within(karst_cave_margins, request, INT16_MIN, -slack - band)) {
         *material = KARST_AIR;
         return true;

@@ -76,9 +76,9 @@ karst_result karst_brush_record(karst_renderer *renderer, const render_view *vie
         .size = int3_subtract(box.max, box.min),
         .start = voxels_between(karst_voxel_centre(box.min.x, box.min.y, box.min.z), op.a),
         .axis = voxels_between(op.a, op.shape == KARST_SHAPE_CAPSULE ? op.b : op.a),
-        // A box is a sphere that covers all its bounds.
-        .radius = op.shape == KARST_SHAPE_BOX ? 2 * KARST_MAX_OP_SIZE
-                                              : (float)op.radius / KARST_FIXED_ONE,
+        // A box, or that of a field, is a sphere that covers all its bounds.
+        .radius =
+            !shape_is_round(op.shape) ? 2 * KARST_MAX_OP_SIZE : (float)op.radius / KARST_FIXED_ONE,
         .colour = shader_colour(desc->brush_colour),
         .fills = op.mode == KARST_FILL || op.mode == KARST_REPLACE,
     };

@@ -1,5 +1,6 @@
 target_sources(karst_world PRIVATE
     archive.c
+    assets.c
     batch.c
     blobs.c
     check.c

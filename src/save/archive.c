@@ -44,6 +44,7 @@ karst_result karst_archive_create(karst_heap *heap, const char *path, karst_open
     made->tapes[TAPE_RECORDS] = (karst_tape){.heap = heap, .block_size = RECORD_BLOCK_BYTES};
     made->tapes[TAPE_IMAGES] = (karst_tape){.heap = heap, .block_size = IMAGE_BLOCK_BYTES};
     karst_pending_init(&made->pending, heap);
+    karst_map_init(&made->assets, heap, 0);
     karst_map_init(&made->directory, heap, sizeof(karst_mask));
     karst_mutex_init(&made->lock);
     karst_mutex_init(&made->saving);
@@ -253,6 +254,7 @@ void karst_archive_destroy(karst_archive *archive) {
     }
     karst_pending_release(&archive->pending);
     karst_blob_list_release(heap, &archive->blobs);
+    karst_map_release(&archive->assets);
     karst_map_release(&archive->directory);
     karst_release(heap, archive->id_tables, 2 * sizeof(karst_material) * archive->mapped_ids);
     ARRAY_RELEASE(heap, &archive->origin_row);

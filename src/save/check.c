@@ -2,6 +2,7 @@
 #include "save/state.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct checker {
     karst_archive *archive;
@@ -113,12 +114,20 @@ static bool bricks_are_sound(checker *work, karst_reader pieces) {
     return true;
 }
 
+// Its bytes have been checked with the other blobs.
+static bool has_asset(const checker *work, const karst_entry *entry) {
+    karst_key key = karst_key_of_asset(entry->asset);
+    return entry_asset_kind(entry) == ASSET_NONE ||
+           (work->blobs.count != 0 &&
+            bsearch(&key, work->blobs.items, work->blobs.count, sizeof key, karst_compare_keys));
+}
+
 static bool entry_is_sound(checker *work, uint64_t sequence) {
     karst_entry entry;
     karst_image image;
     if (karst_record_decode(karst_run_string(&work->runs[TAPE_RECORDS], sequence), &work->map,
                             &entry) != KARST_OK ||
-        entry.sequence != sequence) {
+        entry.sequence != sequence || !has_asset(work, &entry)) {
         return false;
     }
     if (!run_holds(&work->runs[TAPE_IMAGES], sequence)) {

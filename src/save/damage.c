@@ -68,6 +68,10 @@ karst_result karst_note_damaged_row(karst_archive *archive, karst_result result,
     if (table == TABLE_BLOBS && karst_voxel_of_key(key, &voxel)) {
         karst_set_error("the blob on voxel %d,%d,%d is damaged: %s", voxel.x, voxel.y, voxel.z,
                         karst_last_error());
+    } else if (table == TABLE_BLOBS && karst_key_is_of_asset(key)) {
+        karst_set_error("the asset %02x%02x%02x%02x, which the log needs, is damaged: %s",
+                        key->bytes[1], key->bytes[2], key->bytes[3], key->bytes[4],
+                        karst_last_error());
     } else if (table == TABLE_BLOBS) {
         name_blob(key);
     } else if (karst_chunk_of_key(key, &chunk)) {

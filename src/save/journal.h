@@ -60,6 +60,11 @@ karst_result karst_archive_commit(karst_archive *archive, karst_store *store, ka
 karst_result karst_archive_set_material(karst_archive *archive, karst_store *store,
                                         const karst_material_desc *desc, karst_material *material);
 
+// Keeps the bytes of an asset, unless the world has them already, and gives their id. Call it
+// before the commit of an op that refers to them, so that they are saved no later than its record.
+karst_result karst_archive_put_asset(karst_archive *archive, karst_asset_kind kind,
+                                     karst_reader bytes, karst_asset_id *id);
+
 karst_result karst_archive_set_tick(karst_archive *archive, uint64_t tick);
 
 // Reading, on any thread --------------------------------------------------------------------------
@@ -75,6 +80,11 @@ karst_id_map karst_archive_ids(karst_archive *archive);
 // recent or the run holds it. KARST_ERROR_NOT_FOUND if it has been forgotten.
 karst_result karst_archive_read(karst_archive *archive, karst_tape_kind tape, uint64_t sequence,
                                 karst_run *run, karst_reader *string);
+
+// Replaces `bytes` with those of an asset. KARST_ERROR_FORMAT if it is missing or damaged. May
+// wait.
+karst_result karst_archive_get_asset(karst_archive *archive, karst_asset_kind kind,
+                                     karst_asset_id id, karst_bytes *bytes);
 
 // The calls behind <karst/save.h>, on any thread --------------------------------------------------
 

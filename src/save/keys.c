@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { AXIS_BITS = 25, AXIS_OFFSET = 1 << (AXIS_BITS - 1) };
-enum { NAMED_BLOB, VOXEL_BLOB };
+enum { NAMED_BLOB, VOXEL_BLOB, ASSET_BLOB };
 enum { VOXEL_KEY_BYTES = 1 + CHUNK_KEY_BYTES + 3 };
 
 _Static_assert(AXIS_OFFSET == KARST_COORDINATE_LIMIT >> CHUNK_SHIFT, "a key holds any chunk");
@@ -77,6 +77,16 @@ karst_key karst_key_of_named_blob(const char *name) {
     karst_key key = {.size = (uint8_t)(1 + strlen(name)), .bytes = {NAMED_BLOB}};
     put_bytes(key.bytes + 1, name, key.size - 1U);
     return key;
+}
+
+karst_key karst_key_of_asset(karst_asset_id id) {
+    karst_key key = {.size = 1 + sizeof id, .bytes = {ASSET_BLOB}};
+    memcpy(key.bytes + 1, &id, sizeof id);
+    return key;
+}
+
+bool karst_key_is_of_asset(const karst_key *key) {
+    return key->size == 1 + sizeof(karst_asset_id) && key->bytes[0] == ASSET_BLOB;
 }
 
 karst_key karst_key_of_voxel_blob(karst_int3 voxel) {

@@ -2,6 +2,7 @@
 #ifndef KARST_SAVE_KEYS_H
 #define KARST_SAVE_KEYS_H
 
+#include "edit/asset.h"
 #include "save/storage.h"
 
 enum { CHUNK_KEY_BYTES = 10 };
@@ -14,11 +15,13 @@ karst_key karst_key_of_sequence(uint64_t sequence);
 karst_key karst_key_of_name(const char *name); // In the head. At most KEY_MAX_BYTES.
 karst_key karst_key_of_named_blob(const char *name);
 karst_key karst_key_of_voxel_blob(karst_int3 voxel);
+karst_key karst_key_of_asset(karst_asset_id id); // Among the blobs.
 
 // These are false for a key of another form.
 bool karst_chunk_of_key(const karst_key *key, karst_chunk_key *chunk);
 bool karst_sequence_of_key(const karst_key *key, uint64_t *sequence);
 bool karst_voxel_of_key(const karst_key *key, karst_int3 *voxel);
+bool karst_key_is_of_asset(const karst_key *key);
 
 // The level-0 chunks, or in TABLE_BLOBS the voxels, under a sound key.
 karst_range karst_range_under(karst_table table, karst_chunk_key key);

@@ -47,6 +47,7 @@ struct karst_archive {
 
     // Under the store's turn.
     karst_bytes record, image;
+    karst_map assets; // The ids of those that have been put since the archive was made.
 
     // Under `lock`.
     karst_mutex lock;

@@ -8,7 +8,11 @@
 
 #include <string.h>
 
-enum { BRICK_ROWS = 64, BAND_MAX_BYTES = BRICK_VOXELS + BRICK_ALIGNMENT };
+enum {
+    BRICK_ROWS = 64,
+    BAND_VOXELS = KARST_DISTANCE_LIMIT / KARST_DISTANCE_ONE,
+    BAND_MAX_BYTES = BRICK_VOXELS + BRICK_ALIGNMENT,
+};
 
 typedef struct karst_band {
     uint64_t rows;     // Bit y + 8z: the row is stored.

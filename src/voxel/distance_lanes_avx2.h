@@ -6,13 +6,15 @@
 
 #include <immintrin.h>
 
-// Rounds sizes that are known to within `doubt`, and holds them to the limit. Returns whether the
-// doubt leaves any of them open.
-static ALWAYS_INLINE bool round_steps(__m256 sizes, float doubt, __m256i *rounded) {
-    sizes = _mm256_min_ps(sizes, _mm256_set1_ps(KARST_DISTANCE_LIMIT));
-    *rounded = _mm256_cvttps_epi32(_mm256_add_ps(sizes, _mm256_set1_ps(0.5F - doubt)));
-    __m256i higher = _mm256_cvttps_epi32(_mm256_add_ps(sizes, _mm256_set1_ps(0.5F + doubt)));
-    return _mm256_movemask_epi8(_mm256_cmpgt_epi32(higher, *rounded)) != 0;
+// Rounds distances that are known to within `doubt`, and holds them to the limit. Returns a bit for
+// each lane that the doubt leaves open.
+static ALWAYS_INLINE uint32_t round_steps(__m256 steps, float doubt, __m256i *rounded) {
+    const float limit = KARST_DISTANCE_LIMIT;
+    steps = _mm256_max_ps(_mm256_min_ps(steps, _mm256_set1_ps(limit)), _mm256_set1_ps(-limit));
+    __m256i lower = _mm256_cvttps_epi32(_mm256_add_ps(steps, _mm256_set1_ps(limit + 0.5F - doubt)));
+    __m256i upper = _mm256_cvttps_epi32(_mm256_add_ps(steps, _mm256_set1_ps(limit + 0.5F + doubt)));
+    *rounded = _mm256_sub_epi32(lower, _mm256_set1_epi32(KARST_DISTANCE_LIMIT));
+    return (uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(upper, lower)));
 }
 
 // Narrows eight rows to the 64 bytes of a slice.

@@ -78,17 +78,17 @@ void karst_region_read(const karst_region *region, karst_material *voxels) {
     }
 }
 
-void karst_region_read_distances(const karst_region *region, int8_t *distances) {
-    karst_box bricks = box_coarsen(region->box, BRICK_SHIFT);
+void karst_region_read_distances(const karst_region *region, karst_box part, int8_t *distances) {
+    karst_box bricks = box_coarsen(part, BRICK_SHIFT);
     FOR_EACH_IN_BOX (at, bricks) {
-        karst_brick brick = region_brick(region, at);
-        karst_box rows = part_in(region, at, KARST_BRICK_SIZE);
+        int8_t dense[BRICK_VOXELS];
+        karst_brick_read_channel(region_brick(region, at), KARST_CHANNEL_DISTANCE, dense);
+        karst_box rows =
+            box_intersection(part, box_cube(int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE));
         size_t row_bytes = (size_t)(rows.max.x - rows.min.x);
         rows.max.x = rows.min.x + 1;
         FOR_EACH_IN_BOX (start, rows) {
-            uint32_t first = place_index(start);
-            uint64_t row = brick_distance_row(brick, first / 8) >> first % 8 * 8;
-            memcpy(&distances[box_index(region->box, start)], &row, row_bytes);
+            memcpy(&distances[box_index(part, start)], &dense[place_index(start)], row_bytes);
         }
     }
 }

@@ -32,8 +32,8 @@ static inline karst_brick region_brick(const karst_region *region, karst_int3 at
 // Gives the material of each voxel of the box.
 void karst_region_read(const karst_region *region, karst_material *voxels);
 
-// Gives the distance of each voxel of the box.
-void karst_region_read_distances(const karst_region *region, int8_t *distances);
+// Gives the distance of each voxel of a part of the box.
+void karst_region_read_distances(const karst_region *region, karst_box part, int8_t *distances);
 
 // Gives the number of solid voxels in each brick that the box touches.
 void karst_region_read_coarse(const karst_region *region, uint16_t *solid_counts);

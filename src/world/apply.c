@@ -23,7 +23,14 @@ karst_result karst_world_commit(karst_world *world, karst_entry *entry) {
     karst_editor *editor = world->editor;
     bool is_edit = entry->kind != KARST_RECORD_UNDO && entry->kind != KARST_RECORD_REDO;
     entry->joins_stroke = is_edit && world->stroke == STROKE_OPEN;
-    TRY(karst_archive_commit(world->archive, &world->store, entry, follows_shape(editor),
+    if (entry_asset_kind(entry) == ASSET_FIELD) {
+        size_t size;
+        const uint8_t *bytes = karst_field_bytes(entry->op.field, &size);
+        TRY(karst_archive_put_asset(world->archive, ASSET_FIELD, reader_of(bytes, size),
+                                    &entry->asset));
+    }
+    TRY(karst_archive_commit(world->archive, &world->store, entry,
+                             entry_asset_kind(entry) == ASSET_NONE && follows_shape(editor),
                              editor->swaps.items, editor->swaps.count));
     if (world->stroke != STROKE_NONE) {
         world->stroke = is_edit ? STROKE_OPEN : STROKE_EMPTY;

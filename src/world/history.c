@@ -145,18 +145,45 @@ karst_result karst_world_revert(karst_world *world, uint64_t sequence, karst_rep
 
 // The log -----------------------------------------------------------------------------------------
 
+void karst_log_reader_release(karst_world *world, karst_log_reader *reader) {
+    ARRAY_RELEASE(&world->heap, &reader->run.bytes);
+    karst_field_release(reader->field);
+    reader->field = NULL;
+}
+
+static karst_result read_field(karst_world *world, karst_log_reader *reader, karst_asset_id id) {
+    if (reader->field && memcmp(&reader->field_id, &id, sizeof id) == 0) {
+        return KARST_OK;
+    }
+    karst_field_release(reader->field);
+    reader->field = NULL;
+    reader->field_id = id;
+    karst_bytes bytes = {0};
+    karst_result result = karst_archive_get_asset(world->archive, ASSET_FIELD, id, &bytes);
+    if (result == KARST_OK) {
+        result =
+            karst_field_decode(bytes.items, bytes.count, &world->heap.allocator, &reader->field);
+    }
+    ARRAY_RELEASE(&world->heap, &bytes);
+    return result;
+}
+
 karst_result karst_world_read_entry(karst_world *world, uint64_t sequence, const karst_id_map *map,
-                                    karst_run *run, karst_entry *entry, size_t *bytes) {
+                                    karst_log_reader *reader, karst_entry *entry, size_t *bytes) {
     karst_reader record;
-    TRY(karst_archive_read(world->archive, TAPE_RECORDS, sequence, run, &record));
+    TRY(karst_archive_read(world->archive, TAPE_RECORDS, sequence, &reader->run, &record));
     *bytes = record.left;
     if (karst_record_decode(record, map, entry) != KARST_OK || entry->sequence != sequence) {
         return FAIL(KARST_ERROR_FORMAT, "op %" PRIu64 " in the log is malformed", sequence);
     }
+    if (entry_asset_kind(entry) == ASSET_FIELD) {
+        TRY(read_field(world, reader, entry->asset));
+        entry->op.field = reader->field;
+    }
     return KARST_OK;
 }
 
-static karst_result visit_records(karst_world *world, uint64_t after, karst_run *run,
+static karst_result visit_records(karst_world *world, uint64_t after, karst_log_reader *reader,
                                   karst_record_visitor visit, void *user) {
     uint64_t remembered;
     uint64_t last = karst_archive_state(world->archive, &remembered).sequence;
@@ -164,7 +191,7 @@ static karst_result visit_records(karst_world *world, uint64_t after, karst_run 
     for (uint64_t done = MAX(after, remembered); done < last; done++) {
         karst_entry entry;
         size_t bytes;
-        TRY(karst_world_read_entry(world, done + 1, &map, run, &entry, &bytes));
+        TRY(karst_world_read_entry(world, done + 1, &map, reader, &entry, &bytes));
         karst_record record = {.size = sizeof record,
                                .kind = entry.kind,
                                .sequence = entry.sequence,
@@ -185,9 +212,9 @@ karst_result karst_world_read_log(karst_world *world, uint64_t sequence, karst_r
                                   void *user) {
     REQUIRE(world);
     REQUIRE(visit);
-    karst_run run = {0};
-    karst_result result = visit_records(world, sequence, &run, visit, user);
-    ARRAY_RELEASE(&world->heap, &run.bytes);
+    karst_log_reader reader = {0};
+    karst_result result = visit_records(world, sequence, &reader, visit, user);
+    karst_log_reader_release(world, &reader);
     return result;
 }
 
@@ -206,7 +233,7 @@ karst_result karst_world_follow(karst_world *world, const karst_entry *entry,
     if (entry->kind == KARST_RECORD_MATERIAL) {
         return karst_world_set_material(world, &entry->desc, NULL);
     }
-    if (entry->kind != KARST_RECORD_SHAPE) {
+    if (entry_has_patch(entry)) {
         return apply(world, stage_patch, entry, map, NULL);
     }
     karst_op op = entry->op;

@@ -65,8 +65,9 @@ karst_result karst_world_claim_box(karst_world *world, karst_claims *claims, kar
 }
 
 karst_result karst_world_claim_shape(karst_world *world, karst_claims *claims, const karst_op *op) {
+    karst_op footprint = karst_op_footprint(op, world->store.is_smooth);
     karst_stencil stencil;
-    karst_stencil_init(&stencil, op, SIMD_NONE);
+    karst_stencil_init(&stencil, &footprint, SIMD_NONE);
     return claim_box(world, claims, stencil.bounds, &stencil, NULL);
 }
 

@@ -47,7 +47,7 @@ karst_result karst_world_read_distances(karst_world *world, karst_box box, int8_
     REQUIRE(distances);
     karst_region region;
     TRY(take_region(world, box, &region));
-    karst_region_read_distances(&region, distances);
+    karst_region_read_distances(&region, box, distances);
     karst_region_release(&region);
     return KARST_OK;
 }

@@ -8,7 +8,7 @@ struct karst_replay {
     uint64_t sequence; // Of the last op that has been applied.
     karst_state end;
     karst_id_map map;
-    karst_run run;
+    karst_log_reader reader;
 };
 
 static karst_result create_second(karst_replay *replay, const karst_material_list *materials) {
@@ -72,7 +72,7 @@ void karst_replay_destroy(karst_replay *replay) {
     if (replay) {
         karst_heap *heap = &replay->first->heap;
         karst_world_destroy(replay->second);
-        ARRAY_RELEASE(heap, &replay->run.bytes);
+        karst_log_reader_release(replay->first, &replay->reader);
         karst_release(heap, replay, sizeof *replay);
     }
 }
@@ -96,8 +96,8 @@ karst_result karst_replay_step(karst_replay *replay, uint64_t count,
     for (uint64_t done = 1; done <= count; done++) {
         karst_entry entry;
         size_t bytes;
-        TRY(karst_world_read_entry(replay->first, replay->sequence + 1, &replay->map, &replay->run,
-                                   &entry, &bytes));
+        TRY(karst_world_read_entry(replay->first, replay->sequence + 1, &replay->map,
+                                   &replay->reader, &entry, &bytes));
         karst_result result = karst_world_follow(replay->second, &entry, &replay->map);
         if (result != KARST_OK) {
             return FAIL(result, "op %" PRIu64 " does not replay: %s", entry.sequence,

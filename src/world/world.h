@@ -44,9 +44,19 @@ static inline karst_result catch_up(karst_world *world, karst_result result) {
     return result;
 }
 
-// Reads an op of the log, which lasts until `run` is used again, and the length of its record.
+// Goes through a world's log. Zero it to start.
+typedef struct karst_log_reader {
+    karst_run run;
+    karst_field *field; // The last one that an op needed, or NULL.
+    karst_asset_id field_id;
+} karst_log_reader;
+
+void karst_log_reader_release(karst_world *world, karst_log_reader *reader);
+
+// Reads an op of the log with its asset, which last until the reader is used again, and the length
+// of its record.
 karst_result karst_world_read_entry(karst_world *world, uint64_t sequence, const karst_id_map *map,
-                                    karst_run *run, karst_entry *entry, size_t *bytes);
+                                    karst_log_reader *reader, karst_entry *entry, size_t *bytes);
 
 // Applies the next op of another world's log, loading what it needs. Hold no lock.
 karst_result karst_world_follow(karst_world *world, const karst_entry *entry,
@@ -65,7 +75,7 @@ karst_result karst_world_claim(karst_world *world, karst_claims *claims,
 // The same for the chunks of a box.
 karst_result karst_world_claim_box(karst_world *world, karst_claims *claims, karst_box box);
 
-// The same for the chunks that a sphere, box or capsule touches.
+// The same for the chunks that an op other than a tool reads or writes.
 karst_result karst_world_claim_shape(karst_world *world, karst_claims *claims, const karst_op *op);
 
 // Gives the claims up. The chunks stay until they are unloaded, streaming finds them unwanted, or a

@@ -19,9 +19,15 @@ static uint64_t hash_after(karst_world *world, karst_op first, karst_op second) 
 
 static karst_op random_op_or_tool(uint64_t *random) {
     karst_op op = random_op(random, around_zero(20), 7);
+    if (random_next(random) % 32 == 0) {
+        op = karst_with_blend(
+            karst_carve_sphere(random_point(random, around_zero(45)), op.radius / 2),
+            KARST_VOXELS(2));
+        op.mode = random_next(random) % 2 ? KARST_FILL : KARST_SMOOTHEN;
+    }
     op.material = (karst_material)random_between(random, KARST_ROCK, KARST_BEDROCK);
     op.power = random_next(random) % 2 ? (uint32_t)random_between(random, 0, 4) : op.power;
-    if (random_next(random) % 4 == 0) {
+    if (op.blend == 0 && random_next(random) % 4 == 0) {
         op.shape = KARST_SHAPE_TOOL;
         op.ray = (karst_ray){op.a, random_voxel(random, around_zero(50)), KARST_VOXELS(12)};
         op.ray.direction.x |= 1;
@@ -44,11 +50,11 @@ static karst_result fill_with_specks(const karst_generate_request *request, kars
     return KARST_OK;
 }
 
-TEST(ops_that_are_said_to_commute_do_in_a_world_where_others_do_not) {
+static void swap_random_ops(bool smooth) {
     karst_generator specks = karst_solid_generator;
     specks.is_uniform = NULL;
     specks.fill = fill_with_specks;
-    karst_world *world = make_world(&specks, around_zero(64));
+    karst_world *world = make_world_of(&specks, around_zero(64), NULL, smooth);
     for (uint32_t id = KARST_ROCK; id <= KARST_CRYSTAL; id++) {
         karst_material_desc desc = karst_material_defaults();
         assert_ok(karst_world_get_material(world, (karst_material)id, &desc));
@@ -58,7 +64,7 @@ TEST(ops_that_are_said_to_commute_do_in_a_world_where_others_do_not) {
     uint64_t random = 1;
     size_t said = 0;
     size_t differed = 0;
-    for (int round = 0; round < 3000; round++) {
+    for (int round = 0; round < 2000; round++) {
         karst_op a = random_op_or_tool(&random);
         karst_op b = random_op_or_tool(&random);
         bool commute = karst_ops_commute(&a, &b);
@@ -68,8 +74,13 @@ TEST(ops_that_are_said_to_commute_do_in_a_world_where_others_do_not) {
         said += commute;
         differed += !same;
     }
-    assert_true(said > 1500 && differed > 150);
+    assert_true(said > 1000 && differed > 80);
     karst_world_destroy(world);
+}
+
+TEST(ops_that_are_said_to_commute_do_in_a_world_where_others_do_not) {
+    swap_random_ops(false);
+    swap_random_ops(true);
 }
 
 TEST(shapes_commute_exactly_if_they_share_no_voxel_or_write_the_same) {
@@ -78,7 +89,7 @@ TEST(shapes_commute_exactly_if_they_share_no_voxel_or_write_the_same) {
     size_t near_misses = 0;
     for (int round = 0; round < 3000; round++) {
         karst_box box = box_move(around_zero(20), int3_splat(places[round % 3]));
-        karst_op a = karst_with_mode(random_op(&random, box, 8), KARST_CARVE, KARST_AIR);
+        karst_op a = karst_with_mode(random_op(&random, box, 8), KARST_PAINT, KARST_ROCK);
         karst_op b = karst_with_mode(random_op(&random, box, 8), KARST_FILL, KARST_ORE);
         b.shape = round % 2 ? KARST_SHAPE_CAPSULE : b.shape;
         karst_box both = box_intersection(karst_op_bounds(&a), karst_op_bounds(&b));
@@ -88,7 +99,7 @@ TEST(shapes_commute_exactly_if_they_share_no_voxel_or_write_the_same) {
         }
         assert_int_equal(karst_ops_commute(&a, &b), !share);
         near_misses += !share && !box_is_empty(both);
-        b.mode = KARST_CARVE;
+        b.material = KARST_ROCK;
         assert_true(karst_ops_commute(&a, &b));
     }
     assert_true(near_misses > 200);
@@ -97,7 +108,8 @@ TEST(shapes_commute_exactly_if_they_share_no_voxel_or_write_the_same) {
 TEST(the_largest_shapes_are_told_apart_to_the_voxel_and_bad_ops_never_commute) {
     karst_op a = karst_carve_sphere(karst_voxel_centre(0, 0, 0), KARST_VOXELS(1000));
     karst_op b = karst_with_mode(a, KARST_FILL, KARST_ORE);
-    b.a = karst_voxel_centre(1200, 1600, 0); // They touch at the centre of voxel 600,800,0.
+    b.a = karst_voxel_centre(1200, 1600, 0);
+    b.radius -= KARST_VOXELS(2); // The band around the fill touches the carve at voxel 600,800,0.
     assert_false(karst_ops_commute(&a, &b));
     b.radius--;
     assert_true(karst_ops_commute(&a, &b));

@@ -61,6 +61,24 @@ TEST(each_form_fills_its_fields) {
     karst_script_destroy(script);
 }
 
+TEST(options_come_in_any_order_and_flattening_defaults_to_the_shapes_middle) {
+    karst_script *script;
+    assert_ok(parse("Smoothen sphere 1 2 3 4 power 9 STRENGTH 0.25 blend 1.5\n"
+                    "flatten box 0 0 0 4 10 2 rock\n"
+                    "flatten sphere 0 0 0 4 rock plane 1 2 3 0 1 -1\n",
+                    NULL, &script));
+    karst_op op = op_at(script, 0, KARST_SMOOTHEN, KARST_SHAPE_SPHERE);
+    assert_true(op.power == 9 && op.strength == 64 && op.blend == 384);
+    assert_null(karst_script_material(script, 0));
+    op = op_at(script, 1, KARST_FLATTEN, KARST_SHAPE_BOX);
+    assert_point(op.plane_point, 2, 5, 1);
+    assert_true(op.plane_normal.x == 0 && op.plane_normal.y > 0 && op.plane_normal.z == 0);
+    op = op_at(script, 2, KARST_FLATTEN, KARST_SHAPE_SPHERE);
+    assert_point(op.plane_point, 1, 2, 3);
+    assert_memory_equal(&op.plane_normal, (&(karst_int3){0, 256, -256}), sizeof(karst_int3));
+    karst_script_destroy(script);
+}
+
 TEST(a_bad_line_is_named_with_its_cause) {
     static const struct {
         const char *text;
@@ -82,6 +100,16 @@ TEST(a_bad_line_is_named_with_its_cause) {
         {"carve sphere 2e9 0 0 1", KARST_ERROR_LIMIT, "limit"},
         {"carve tool 0 0 0  0 0 0  9 1 1", KARST_ERROR_ARGUMENT, "direction"},
         {"carve tool 0 0 0  1e9 0 0  9 1 1", KARST_ERROR_LIMIT, "direction"},
+        {"paint sphere 0 0 0 1 ore blend 2", KARST_ERROR_FORMAT, "'blend' is one word too many"},
+        {"carve sphere 0 0 0 1 blend 1 blend 2", KARST_ERROR_FORMAT, "one word too many"},
+        {"carve sphere 0 0 0 1 blend", KARST_ERROR_FORMAT, "the blend is missing"},
+        {"carve sphere 0 0 0 1 blend 17", KARST_ERROR_LIMIT, "blend is past the limit of 16"},
+        {"smoothen sphere 0 0 0 129", KARST_ERROR_LIMIT, "limit of 256"},
+        {"smoothen sphere 0 0 0 5 strength 50", KARST_ERROR_ARGUMENT, "at most 1"},
+        {"flatten sphere 0 0 0 5 ore plane 0 0 0 0 0 0", KARST_ERROR_ARGUMENT, "normal is zero"},
+        {"flatten tool 0 0 0  1 0 0  9 1 1 ore", KARST_ERROR_FORMAT, "needs a `plane`"},
+        {"carve field", KARST_ERROR_FORMAT, "file is missing"},
+        {"carve field a.field 0 0 0 1", KARST_ERROR_UNSUPPORTED, "cannot name a file"},
         {"Tick 100", KARST_ERROR_UNSUPPORTED, "not in this version"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -129,6 +157,7 @@ TEST(each_allocation_may_fail) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_form_fills_its_fields),
+        cmocka_unit_test(options_come_in_any_order_and_flattening_defaults_to_the_shapes_middle),
         cmocka_unit_test(a_bad_line_is_named_with_its_cause),
         cmocka_unit_test(a_damaged_script_parses_or_fails_and_leaks_nothing),
         cmocka_unit_test(each_allocation_may_fail),

@@ -115,4 +115,19 @@ static inline karst_op random_op(uint64_t *random, karst_box box, int32_t larges
     return op;
 }
 
+// Any op that blends, smoothens or flattens, and that reads no more than 24 voxels outside a box.
+static inline karst_op random_mould(uint64_t *random, karst_box box, int32_t largest_radius) {
+    const karst_mode modes[] = {KARST_CARVE, KARST_FILL, KARST_REPLACE, KARST_SMOOTHEN,
+                                KARST_FLATTEN};
+    karst_op op = random_op(random, box, largest_radius);
+    op.mode = modes[random_next(random) % COUNT_OF(modes)];
+    op.blend = random_between(random, op.mode > KARST_REPLACE ? 0 : 1, 6 * KARST_FIXED_ONE);
+    op.blend *= op.mode <= KARST_REPLACE || random_next(random) % 2;
+    op.strength = random_between(random, KARST_FIXED_ONE / 4, KARST_FIXED_ONE);
+    op.plane_point = random_point(random, box);
+    op.plane_normal = random_voxel(random, around_zero(9));
+    op.plane_normal.y |= 1;
+    return op;
+}
+
 #endif
