@@ -56,6 +56,8 @@ BENCH_TOPIC(overlay) {
     karst_frame_desc frame = karst_frame_defaults();
     frame.width = WIDTH;
     frame.height = HEIGHT;
+    BENCH_OK(karst_frame_set_quality(&frame, KARST_QUALITY_LOWEST));
+    frame.exposure = 1;
     frame.render_scale = 0.5F;
     const size_t middle = HEIGHT / 2 * WIDTH + WIDTH / 2, first_dot = 20 * WIDTH + 20;
     uint32_t bare, pixel;

@@ -67,12 +67,13 @@ struct brush_arguments {
     device_address exposure;
 };
 
-#define BLOOM_CELL 4    // Traced pixels along the side of a cell of the finest level.
+#define BLOOM_CELL 4 // Traced pixels along the side of a cell of the finest level.
+#define BLOOM_LEVELS 8
 #define BLOOM_GATHER 0U // The steps of bloom.comp.
 #define BLOOM_HALVE 1U
-#define BLOOM_SPREAD 2U
+#define BLOOM_SUM 2U
 
-// Cells of radiance. Each level's are twice as large as those of the one before.
+// Cells of radiance. Each level's are twice as large as those of the one before, and follow them.
 struct bloom_level {
     device_address cells;
     uint width, height;
@@ -80,7 +81,7 @@ struct bloom_level {
 
 struct bloom_arguments {
     bloom_level source, target;
-    float source_share; // When spreading.
+    float shares[BLOOM_LEVELS]; // Of the glow, that each level gives.
 };
 
 // A view's exposure is two floats: the factor, and the stops that the eye has adapted to.

@@ -33,16 +33,34 @@ vec3 halve(ivec2 cell) {
     return sum / 64;
 }
 
-// A quadratic B-spline, which hides the coarser level's grid.
-vec3 spread(ivec2 cell) {
+// A quadratic B-spline, which hides the level's grid.
+vec3 sample_smoothly(bloom_level level, vec2 place) {
     vec3 sum = vec3(0);
     for (int i = 0; i < 9; i++) {
-        ivec2 source = cell / 2 - 1 + ivec2(i % 3, i / 3);
-        vec2 gap = abs(vec2(source) + 0.5 - 0.5 * (vec2(cell) + 0.5));
+        ivec2 cell = ivec2(place) - 1 + ivec2(i % 3, i / 3);
+        vec2 gap = abs(vec2(cell) + 0.5 - place);
         vec2 weight = mix(0.75 - gap * gap, 0.5 * (1.5 - gap) * (1.5 - gap), step(0.5, gap));
-        sum += weight.x * weight.y * load_cell(arguments.source, source);
+        sum += weight.x * weight.y * load_cell(level, cell);
     }
-    return mix(load_cell(arguments.target, cell), sum, arguments.source_share);
+    return sum;
+}
+
+bloom_level coarser(bloom_level level) {
+    uint carry;
+    uint low = uaddCarry(level.cells.x, level.width * level.height * RADIANCE_BYTES, carry);
+    return bloom_level(uvec2(low, level.cells.y + carry), (level.width + 1) / 2,
+                       (level.height + 1) / 2);
+}
+
+// All levels at once: a dispatch for each would cost more in barriers than it saved in loads.
+vec3 sum_levels(ivec2 cell) {
+    bloom_level level = arguments.target;
+    vec3 sum = arguments.shares[0] * load_cell(level, cell);
+    [[dont_unroll]] for (int i = 1; i < BLOOM_LEVELS && arguments.shares[i] > 0; i++) {
+        level = coarser(level);
+        sum += arguments.shares[i] * sample_smoothly(level, (vec2(cell) + 0.5) / float(1 << i));
+    }
+    return sum;
 }
 
 void main() {
@@ -51,6 +69,8 @@ void main() {
     if (cell.x >= target.width || cell.y >= target.height) {
         return;
     }
-    vec3 light = STEP == BLOOM_GATHER ? gather(cell) : STEP == BLOOM_HALVE ? halve(cell) : spread(cell);
+    vec3 light = STEP == BLOOM_GATHER  ? gather(cell)
+                 : STEP == BLOOM_HALVE ? halve(cell)
+                                       : sum_levels(cell);
     Radiances(target.cells).radiances[cell.y * target.width + cell.x] = pack_radiance(light);
 }
