@@ -18,6 +18,8 @@ typedef struct texel {
 
 static const karst_hit MISS = {.outcome = KARST_RAY_MISSED, .face = KARST_FACE_NONE};
 
+_Static_assert(sizeof(texel) == RADIANCE_BYTES, "one size reads both");
+
 // How one of a view's images becomes a caller's array.
 typedef struct image_reader {
     bool is_radiance; // Otherwise it is the hits of the pixel centres' rays.
@@ -55,8 +57,7 @@ static karst_result read_view(karst_renderer *renderer, const render_view *view,
     TRY(reader->is_radiance ? KARST_OK : karst_view_centred(renderer, view, 1, &view));
     const frame_constants *frame = &view->frame;
     const gpu_room *image = reader->is_radiance ? &view->radiance : &view->visibility.hits;
-    size_t value_size = reader->is_radiance ? RADIANCE_BYTES : HIT_BYTES;
-    size_t row_size = frame->width * value_size;
+    size_t row_size = frame->width * sizeof(texel);
     size_t first = 0, end = 0;
     for (size_t y = 0; y < place->height; y++) {
         size_t row = NEAREST_TRACED(y, frame->height, (size_t)place->height);
@@ -70,7 +71,7 @@ static karst_result read_view(karst_renderer *renderer, const render_view *view,
             array + ((place->y + y) * renderer->desc.width + place->x) * reader->item_size;
         for (uint32_t x = 0; x < place->width; x++) {
             size_t column = NEAREST_TRACED(x, frame->width, place->width);
-            reader->read(frame, band + (row - first) * row_size + column * value_size,
+            reader->read(frame, band + (row - first) * row_size + column * sizeof(texel),
                          row * frame->width + column, items + x * reader->item_size);
         }
     }

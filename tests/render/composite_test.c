@@ -216,7 +216,7 @@ TEST(exposure_follows_the_light_at_its_own_pace_whatever_the_frame_rate) {
     s.frame.exposure = 0;
     s.frame.daylight = 1;
     draw(&s, 1);
-    double dim = log2(exposure_of(&s));
+    double dim = log2f(exposure_of(&s));
     double after_half_a_second[2];
     for (int fast = 0; fast < 2; fast++) {
         s.frame.daylight = 1;
@@ -225,11 +225,11 @@ TEST(exposure_follows_the_light_at_its_own_pace_whatever_the_frame_rate) {
         s.frame.daylight = 32;
         s.frame.seconds = fast ? 0.05F : 0.25F;
         draw(&s, fast ? 10 : 2);
-        after_half_a_second[fast] = log2(exposure_of(&s)) - dim;
+        after_half_a_second[fast] = log2f(exposure_of(&s)) - dim;
     }
     s.frame.restart = true;
     draw(&s, 1);
-    double whole_way = log2(exposure_of(&s)) - dim;
+    double whole_way = log2f(exposure_of(&s)) - dim;
     assert_true(whole_way < -3.5 && whole_way > -5); // The light rose by five stops.
     assert_true(fabs(after_half_a_second[0] - after_half_a_second[1]) < 0.05);
     assert_true(after_half_a_second[0] > 0.95 * whole_way &&
