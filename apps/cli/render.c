@@ -23,7 +23,8 @@ enum {
 
 typedef struct render_run {
     source_options options;
-    const char *picture_path, *depth_path;
+    const char *picture_path, *depth_path, *atlas_path;
+    uint32_t tile_size;
     karst_renderer_desc device;
     karst_frame_desc frame;
     uint32_t frames; // 0 until it is chosen.
@@ -43,10 +44,18 @@ typedef struct render_run {
 static status check_request(const render_run *run) {
     STEP(check(karst_frame_check(&run->frame)));
     const char *outputs[] = {run->picture_path, run->depth_path};
-    const char *inputs[] = {run->options.name, run->options.edits, run->options.materials};
+    const char *inputs[] = {run->options.name, run->options.edits, run->options.materials,
+                            run->atlas_path};
     STEP(check_outputs_apart(outputs, LENGTH_OF(outputs), inputs, LENGTH_OF(inputs)));
     STEP(check_output(run->picture_path, ".png"));
     return check_output(run->depth_path, ".pfm");
+}
+
+static bool is_opaque(karst_world *world, karst_material material) {
+    karst_material_desc desc = karst_material_defaults();
+    return material != KARST_AIR &&
+           karst_world_get_material(world, material, &desc) == KARST_OK &&
+           desc.opacity != KARST_TRANSLUCENT;
 }
 
 static status load_view(karst_world *world, const karst_frame_desc *frame) {
@@ -71,8 +80,9 @@ static status load_view(karst_world *world, const karst_frame_desc *frame) {
     }
 
     karst_material material;
-    if (karst_world_get(world, eye, &material) == KARST_OK && material != KARST_AIR) {
-        note("the eye is inside a solid voxel, so the picture shows only that");
+    if (karst_world_get(world, eye, &material) == KARST_OK && is_opaque(world, material)) {
+        note("the eye is inside a solid voxel, so the picture shows %s",
+             frame->cutaway ? "the caves beyond, cut away" : "only that");
     }
     return STATUS_OK;
 }
@@ -179,6 +189,9 @@ static status render(render_run *run) {
     STEP(source_open(&run->opened, &run->options));
     karst_world *world = run->opened.world;
     STEP(check(karst_renderer_create(world, &run->device, &run->renderer)));
+    if (run->atlas_path) {
+        STEP(check(karst_renderer_load_atlas(run->renderer, run->atlas_path, run->tile_size)));
+    }
     if (karst_renderer_is_software(run->renderer)) {
         const char *name = karst_renderer_device_name(run->renderer);
         note("rendering in software, on %s, which is far slower than a GPU",
@@ -187,6 +200,7 @@ static status render(render_run *run) {
     if (!run->has_eye) {
         run->wish.subject = run->opened.edited;
         run->wish.detail = run->opened.last_edited;
+        run->wish.cuts_away = run->frame.cutaway;
         run->wish.aspect = (float)run->frame.width / (float)run->frame.height;
         STEP(frame_world(world, &run->wish, &run->frame.camera));
     }
@@ -213,7 +227,6 @@ static status apply_finish(const finish *wish, karst_frame_desc *frame) {
 }
 
 static status parse_request(render_run *run, const usage *about, int argc, char **argv) {
-    static const char *const looks[] = {[KARST_LOOK_FACE] = "face", NULL};
     static const char *const paths[] = {"march", NULL};
     static const char *const views[] = {
         [KARST_DEBUG_NONE] = "none", [KARST_DEBUG_STEPS] = "steps", NULL};
@@ -222,6 +235,11 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
     for (uint32_t i = 0; i < LENGTH_OF(qualities); i++) {
         qualities[i] = karst_quality_name((karst_quality)i);
     }
+    const char *looks[KARST_LOOK_CONTOUR + 2];
+    for (uint32_t i = 0; i < LENGTH_OF(looks); i++) {
+        looks[i] = karst_look_name((karst_look)i);
+    }
+    uint32_t cutaway = run->frame.cutaway;
     finish wish = {.quality = KARST_QUALITY_MEDIUM};
     karst_camera *camera = &run->frame.camera;
     image_size size = {run->frame.width, run->frame.height};
@@ -241,6 +259,12 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         number_option("--fov", "DEG", &camera->fov, "The vertical field of view (default: 70)"),
         size_option("--size", &size, "In pixels (default: 1280x720)"),
         choice_option("--look", looks, &look, "The surface to draw"),
+        number_option("--detail", "STRENGTH", &run->frame.detail,
+                      "Of bumps and stains, from 0 to 1 (default: 0.1)"),
+        text_option("--atlas", "FILE.png", &run->atlas_path, "The tiles that materials name"),
+        count_option("--tile", &run->tile_size, 1, KARST_MAX_ATLAS_SIZE,
+                     "Their size in pixels (default: 1/16 of the width)"),
+        choice_option("--cutaway", switches, &cutaway, "See out of solid, to the caves"),
         choice_option("--path", paths, &path, "How to draw it"),
         choice_option("--debug", views, &view, "A view of the renderer's work"),
         choice_option("--quality", qualities, &wish.quality, "A preset"),
@@ -267,6 +291,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
     run->frame.width = size.width;
     run->frame.height = size.height;
     run->frame.look = (karst_look)look;
+    run->frame.cutaway = cutaway;
     run->frame.debug_view = (karst_debug_view)view;
     return apply_finish(&wish, &run->frame);
 }

@@ -1,5 +1,5 @@
-// Choosing a camera: around the subject if there is one, above the ground under an open sky, and
-// otherwise in a cave near the middle of the world.
+// Choosing a camera: around the subject if there is one, above the ground under an open sky,
+// outside a closed level, and otherwise in a cave near the middle of the world.
 #include "common/framing.h"
 
 #include "common/places.h"
@@ -11,6 +11,8 @@ enum {
     PROBE_COLUMNS = 12,
     PROBE_ROWS = 8,
     SUBJECT_CHUNKS = 40000, // More than one op spans.
+    LEVEL_CHUNKS = 1 << 14, // The most that are shown whole.
+    FARTHEST = 1 << 20,     // From what is shown, however narrow the view.
     SIGHT = 320,            // How far probes look.
     SKY = 2048,             // How far above and below the middle the ground is looked for.
     OPEN_SKY = 512,         // More air overhead than any cave has.
@@ -186,6 +188,31 @@ static status stand_above_ground(search *state, karst_int3 middle) {
     return STATUS_OK;
 }
 
+// From above a corner, and as near as leaves all of the level in the picture.
+static void stand_outside(search *state) {
+    karst_box box = state->bounds;
+    karst_camera camera = state->camera;
+    camera.yaw = state->wish.keep_yaw ? camera.yaw : 325;
+    camera.pitch = state->wish.keep_pitch ? camera.pitch : -35;
+    double half_height = tan(radians(camera.fov / 2));
+    double yaw = radians(camera.yaw), pitch = radians(camera.pitch), distance = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        double x = (box.max.x - box.min.x) * (corner & 1 ? 0.5 : -0.5);
+        double y = (box.max.y - box.min.y) * (corner & 2 ? 0.5 : -0.5);
+        double z = (box.max.z - box.min.z) * (corner & 4 ? 0.5 : -0.5);
+        double level = x * sin(yaw) - z * cos(yaw);
+        double across = fabs(x * cos(yaw) + z * sin(yaw)) / state->wish.aspect;
+        double up = fabs(y * cos(pitch) - level * sin(pitch));
+        distance =
+            fmax(distance, fmax(across, up) / half_height - level * cos(pitch) - y * sin(pitch));
+    }
+    karst_int3 middle = middle_of(box),
+               back = direction_of(&camera, 0, 0, -fmin(distance + 1, FARTHEST));
+    camera.eye = karst_voxel_centre(middle.x + back.x, middle.y + back.y, middle.z + back.z);
+    state->best = camera;
+    state->best_score = 1;
+}
+
 static status search_caves(search *state, karst_int3 middle) {
     STEP(load(state, around(middle, SIGHT, SIGHT)));
     for (int z = -2; z <= 2; z++) {
@@ -208,6 +235,9 @@ status frame_world(karst_world *world, const framing *wish, karst_camera *camera
     STEP(circle_subject(&state, wish->detail));
     if (state.best_score <= 0) {
         STEP(stand_above_ground(&state, middle));
+    }
+    if (state.best_score <= 0 && wish->cuts_away && chunks_in(state.bounds) <= LEVEL_CHUNKS) {
+        stand_outside(&state);
     }
     if (state.best_score <= 0) {
         STEP(search_caves(&state, middle));

@@ -11,6 +11,7 @@ typedef struct framing {
     karst_box detail;  // A part of it, to show if the whole cannot be seen.
     float aspect;      // The picture's width over its height.
     bool keep_yaw, keep_pitch;
+    bool cuts_away; // A closed level may be shown from outside.
 } framing;
 
 // Sets the camera's eye, and the angles that are not to be kept. It loads what it looks at.

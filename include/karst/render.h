@@ -14,6 +14,7 @@
 #define KARST_MAX_VIEWS 4
 #define KARST_MAX_VIEW_GAP (1 << 21) // Voxels from the first view's eye to another, along an axis.
 #define KARST_MIN_RENDER_SCALE 0.0625F
+#define KARST_MAX_ATLAS_SIZE 8192
 #define KARST_MAX_CONTOUR_RADIUS 8
 #define KARST_MAX_MIRROR_RADIUS 63
 #define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31)
@@ -68,6 +69,21 @@ KARST_API bool karst_renderer_is_software(const karst_renderer *renderer);
 
 // True if the device is a GPU that is built into the processor, and shares its memory.
 KARST_API bool karst_renderer_is_integrated(const karst_renderer *renderer);
+
+// Gives the renderer a texture atlas of four bytes a pixel: sRGB, and an alpha that is ignored. It
+// is copied, and NULL removes it. A tile covers a voxel's face, and multiplies the material's
+// colour.
+//
+// Tiles count from the top left, row by row, as a material's `tiles` name them; a number past the
+// last leaves that face plain. Their size is a power of two, and 0 means a sixteenth of the width.
+// An image that is refused leaves the atlas as it was.
+KARST_API karst_result karst_renderer_set_atlas(karst_renderer *renderer, const uint8_t *rgba,
+                                                uint32_t width, uint32_t height,
+                                                uint32_t tile_size);
+
+// The same from a PNG file, which its messages name.
+KARST_API karst_result karst_renderer_load_atlas(karst_renderer *renderer, const char *path,
+                                                 uint32_t tile_size);
 
 // Frames ------------------------------------------------------------------------------------------
 
@@ -138,7 +154,7 @@ typedef struct karst_frame_desc {
     // view's history goes with its index. The mirror is centred on the first.
     const karst_view *views;
     uint32_t view_count;
-    karst_look look;        // KARST_LOOK_CONTOUR by default.
+    karst_look look; // KARST_LOOK_CONTOUR by default.
     // How far from the eye that look reaches, in chunks, from 1 to KARST_MAX_CONTOUR_RADIUS. Beyond
     // it, and where voxels are smaller than pixels, KARST_LOOK_GRADIENT takes over. 4 by default.
     uint32_t contour_radius;
@@ -262,13 +278,15 @@ KARST_API double karst_renderer_pass_ms(karst_renderer *renderer, const char *na
 
 typedef struct karst_mirror_stats {
     uint32_t size;
-    uint32_t chunks;          // Of all levels, in the mirror.
-    uint32_t waiting_chunks;  // Loaded and in range, but still to be uploaded.
-    uint32_t refused_chunks;  // Left out because the pool is full. A coarser level stands in.
-    uint64_t reserved_bytes;  // The GPU memory that the mirror holds.
-    uint64_t used_bytes;      // The part of that which is in use.
-    uint64_t uploaded_bytes;  // Since the renderer was made.
-    uint64_t uploaded_bricks; // Likewise. Uniform bricks have no bytes, and do not count.
+    uint32_t chunks;           // Of all levels, in the mirror.
+    uint32_t waiting_chunks;   // Loaded and in range, but still to be uploaded.
+    uint32_t refused_chunks;   // Left out because the pool is full. A coarser level stands in.
+    uint64_t reserved_bytes;   // The GPU memory that the mirror holds.
+    uint64_t used_bytes;       // The part of that which is in use.
+    uint64_t uploaded_bytes;   // Since the renderer was made.
+    uint64_t uploaded_bricks;  // Likewise. Uniform bricks have no bytes, and do not count.
+    uint64_t contour_bytes;    // The part of `used_bytes` that the contour look takes.
+    uint64_t waiting_contours; // Chunks in its reach that show as cubes until it comes to them.
 } karst_mirror_stats;
 
 // Fills the statistics, whose `size` must be set.

@@ -1,4 +1,6 @@
 // PNG and Portable Float Map files.
+#include "format/image.h"
+
 #include "base/error.h"
 #include "base/file.h"
 
@@ -8,7 +10,46 @@
 #include <png.h>
 #include <string.h>
 
-enum { MAX_SIDE = 16384 };
+enum { MAX_SIDE = 16384, MAX_PNG_BYTES = 512 << 20 };
+
+void karst_image_release(karst_heap *heap, karst_image image) {
+    karst_release(heap, (void *)image.rgba, 4 * (size_t)image.width * image.height);
+}
+
+static karst_result decode_png(karst_heap *heap, const char *path, uint32_t longest, png_image *png,
+                               karst_image *image) {
+    if (MAX(png->width, png->height) > longest) {
+        return FAIL(KARST_ERROR_LIMIT, "%s is %ux%u pixels, and each side may be %u at most", path,
+                    png->width, png->height, longest);
+    }
+    png->format = PNG_FORMAT_RGBA;
+    png->flags |= PNG_IMAGE_FLAG_16BIT_sRGB; // As paint programs mean it, unless the file says not.
+    uint8_t *rgba = karst_allocate(heap, 4 * (size_t)png->width * png->height);
+    if (!rgba) {
+        return FAIL_MEMORY();
+    }
+    *image = (karst_image){rgba, png->width, png->height};
+    if (!png_image_finish_read(png, NULL, rgba, 0, NULL)) {
+        karst_image_release(heap, *image);
+        return FAIL(KARST_ERROR_FORMAT, "%s is a damaged PNG: %s", path, png->message);
+    }
+    return KARST_OK;
+}
+
+karst_result karst_png_read(karst_heap *heap, const char *path, uint32_t longest,
+                            karst_image *image) {
+    karst_file_bytes bytes = {0};
+    png_image png = {.version = PNG_IMAGE_VERSION};
+    karst_result result = karst_file_read(heap, path, MAX_PNG_BYTES, &bytes);
+    if (result == KARST_OK) {
+        result = png_image_begin_read_from_memory(&png, bytes.items, bytes.count)
+                     ? decode_png(heap, path, longest, &png, image)
+                     : FAIL(KARST_ERROR_FORMAT, "%s is not a PNG image", path);
+    }
+    png_image_free(&png);
+    ARRAY_RELEASE(heap, &bytes);
+    return result;
+}
 
 static karst_result open_image(karst_output *output, const char *path, uint32_t width,
                                uint32_t height) {

@@ -224,6 +224,12 @@ void karst_gpu_fill(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, u
     gpu->vk.vkCmdFillBuffer(karst_gpu_commands(gpu), buffer->handle, offset, size, word);
 }
 
+void karst_gpu_copy(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t from, uint64_t to,
+                    uint64_t size) {
+    gpu->vk.vkCmdCopyBuffer(karst_gpu_commands(gpu), buffer->handle, buffer->handle, 1,
+                            &(VkBufferCopy){from, to, size});
+}
+
 void karst_gpu_clear(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, uint64_t size) {
     karst_gpu_fill(gpu, buffer, offset, size, 0);
 }

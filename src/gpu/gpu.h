@@ -105,6 +105,10 @@ void karst_gpu_fill(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, u
                     uint32_t word);
 void karst_gpu_clear(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t offset, uint64_t size);
 
+// Copies a range within a buffer, to one that it does not overlap.
+void karst_gpu_copy(karst_gpu *gpu, karst_gpu_buffer *buffer, uint64_t from, uint64_t to,
+                    uint64_t size);
+
 // Makes later commands wait for earlier ones, and see what they wrote. Each batch starts with one.
 void karst_gpu_barrier(karst_gpu *gpu);
 

@@ -20,7 +20,7 @@ add_dependencies(karst_generated karst_shaders)
 # The mirror.
 target_sources(karst_render PRIVATE backlog.c mirror.c nodes.c pool.c upload.c window.c)
 # Primary visibility.
-target_sources(karst_render PRIVATE visibility.c)
+target_sources(karst_render PRIVATE atlas.c contour_jobs.c contours.c visibility.c)
 # Lighting.
 target_sources(karst_render PRIVATE lighting.c)
 # The frame, and its way from radiance to the screen.

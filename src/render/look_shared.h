@@ -74,8 +74,7 @@ struct contour_arguments {
     device_address jobs;
     device_address tasks;  // An indirect dispatch, and then the bricks that it builds.
     device_address spares; // A stack of the places for lattices that are free.
-    uint first, count;     // Of the places that are added to that.
-    uint from_distances;
+    uint slab;             // In the pool, for contour_stock.comp.
     uint unused;
 };
 

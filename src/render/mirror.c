@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     DEFAULT_POOL_BYTES = 1 << 30,
@@ -51,7 +52,9 @@ static void drop_contents(karst_mirror *mirror) {
     karst_map_release(&mirror->waiting);
     karst_map_release(&mirror->edits);
     karst_map_release(&mirror->entries);
+    karst_contours_drop(mirror);
     karst_pool_release(&mirror->pool);
+    memset(mirror->holders, 0, sizeof mirror->holders);
 }
 
 void karst_mirror_release(karst_mirror *mirror) {
@@ -150,6 +153,34 @@ uint32_t karst_mirror_top_level(const karst_mirror *mirror) {
     return level;
 }
 
+bool karst_mirror_has_translucent(const karst_mirror *mirror) {
+    uint64_t bits = mirror->translucent;
+    while (bits != 0 && mirror->holders[lowest_bit(bits)] == 0) {
+        bits &= bits - 1;
+    }
+    return bits != 0;
+}
+
+bool karst_mirror_is_opaque(const karst_mirror *mirror, karst_int3 voxel) {
+    karst_material material = KARST_AIR;
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        karst_int3 cell = int3_shift_down(voxel, level);
+        const mirror_node *node =
+            mirror_find(mirror, chunk_key(int3_shift_down(cell, CHUNK_SHIFT), level));
+        if (node && node->mirrored) {
+            material = chunk_get(node->chunk, cell);
+            break;
+        }
+    }
+    if (material == KARST_AIR) {
+        return false;
+    }
+    karst_read_lock(&mirror->store->view);
+    karst_opacity opacity = material_entry(&mirror->store->materials, material)->desc.opacity;
+    karst_read_unlock(&mirror->store->view);
+    return opacity != KARST_TRANSLUCENT;
+}
+
 karst_mirror_stats karst_mirror_measure(const karst_mirror *mirror) {
     uint64_t used = (uint64_t)mirror->window_entries + mirror->pool.used;
     karst_mirror_stats stats = {
@@ -160,6 +191,8 @@ karst_mirror_stats karst_mirror_measure(const karst_mirror *mirror) {
         .used_bytes = used * BRICK_ALIGNMENT + MATERIALS_BYTES,
         .uploaded_bytes = mirror->uploaded_bytes,
         .uploaded_bricks = mirror->uploaded_bricks,
+        .contour_bytes = karst_contours_bytes(mirror),
+        .waiting_contours = mirror->contours.waiting,
     };
     for (int level = 0; level < LEVEL_COUNT; level++) {
         stats.chunks += mirror->level_chunks[level];

@@ -6,6 +6,7 @@
 #define KARST_RENDER_MIRROR_H
 
 #include "gpu/gpu.h"
+#include "render/contours.h"
 #include "render/pool.h"
 #include "render/window.h"
 #include "stream/consumer.h"
@@ -45,6 +46,10 @@ typedef struct karst_mirror {
 
     karst_gpu_buffer *materials;
     uint64_t materials_revision;
+    uint32_t material_count;
+    uint64_t translucent_hash; // Of which of those are translucent.
+    uint64_t translucent;      // As a chunk's `materials`.
+    uint32_t holders[64];      // For each of those bits, the nodes whose chunks have it.
 
     karst_map nodes;   // karst_chunk_key to mirror_node.
     karst_map waiting; // The keys of the nodes whose chunks are not mirrored, to waiting_chunk.
@@ -52,6 +57,8 @@ typedef struct karst_mirror {
     karst_map entries; // Places in the pool, to the entries that this update will write there.
     key_list queue, victims;
     bool full; // The nearest waiting chunk does not fit, and nothing has changed since.
+
+    karst_contours contours;
 
     uint32_t level_chunks[LEVEL_COUNT];
     uint64_t uploaded_bytes, uploaded_bricks;
@@ -71,6 +78,12 @@ karst_result karst_mirror_update(karst_mirror *mirror, karst_int3 eye, uint64_t 
 // The coarsest level that has a mirrored chunk, or 0.
 uint32_t karst_mirror_top_level(const karst_mirror *mirror);
 
+// False only if no chunk in the windows has a translucent voxel.
+bool karst_mirror_has_translucent(const karst_mirror *mirror);
+
+// Whether the finest mirrored cell that holds a voxel is solid, and not translucent.
+bool karst_mirror_is_opaque(const karst_mirror *mirror, karst_int3 voxel);
+
 karst_mirror_stats karst_mirror_measure(const karst_mirror *mirror);
 
 // Tells the streamer how far the last update came, and how much room the chunks need.
@@ -89,6 +102,9 @@ karst_result karst_mirror_notice(karst_mirror *mirror, karst_chunk_key key,
 
 // Points a node's entry at its chunk, whose bytes are on their way.
 karst_result karst_mirror_show(karst_mirror *mirror, karst_chunk_key key);
+
+// Writes the entry of a mirrored node again.
+karst_result karst_mirror_rewrite_entry(karst_mirror *mirror, karst_chunk_key key);
 
 // Frees a mirrored chunk's memory, and puts it among the waiting.
 karst_result karst_mirror_evict(karst_mirror *mirror, karst_chunk_key key);

@@ -23,7 +23,22 @@ static karst_result queue_entry(karst_mirror *mirror, karst_chunk_key key,
     entry[1] = (uint32_t)(cells >> 32);
     entry[2] = slots;
     entry[3] = node->finer | (node->mirrored ? ENTRY_MIRRORED : 0);
-    return KARST_OK;
+    return karst_contours_unlink(mirror, key);
+}
+
+karst_result karst_mirror_rewrite_entry(karst_mirror *mirror, karst_chunk_key key) {
+    return queue_entry(mirror, key, mirror_find(mirror, key));
+}
+
+// Gives a node another chunk, or NULL.
+static void hold(karst_mirror *mirror, mirror_node *node, const karst_chunk *chunk) {
+    const karst_chunk *before = node->chunk;
+    uint64_t had = before ? before->materials : 0, has = chunk ? chunk->materials : 0;
+    for (uint64_t bits = had ^ has; bits != 0; bits &= bits - 1) {
+        mirror->holders[lowest_bit(bits)] += has >> lowest_bit(bits) & 1 ? 1 : UINT32_MAX;
+    }
+    node->chunk = chunk ? karst_chunk_retain(chunk) : NULL;
+    karst_chunk_release(before);
 }
 
 // Queues a node's entry and tells its ancestors. Nodes that have no more use are removed.
@@ -60,17 +75,20 @@ void karst_mirror_free_blocks(karst_mirror *mirror, mirror_node *node) {
 
 karst_result karst_mirror_show(karst_mirror *mirror, karst_chunk_key key) {
     mirror_node *node = mirror_find(mirror, key);
-    mirror->level_chunks[key.level] += !node->mirrored;
+    bool is_new = !node->mirrored;
+    mirror->level_chunks[key.level] += is_new;
     node->mirrored = true;
     karst_map_remove(&mirror->waiting, &key);
-    return publish(mirror, key, node);
+    TRY(publish(mirror, key, node));
+    return is_new ? karst_contours_touch(mirror, key, ALL_BRICKS, false) : KARST_OK;
 }
 
 static karst_result hide(karst_mirror *mirror, karst_chunk_key key, mirror_node *node) {
     karst_mirror_free_blocks(mirror, node);
     mirror->level_chunks[key.level] -= node->mirrored;
     node->mirrored = false;
-    return publish(mirror, key, node);
+    TRY(publish(mirror, key, node));
+    return karst_contours_touch(mirror, key, ALL_BRICKS, false);
 }
 
 static karst_result make_wait(karst_mirror *mirror, karst_chunk_key key, const karst_chunk *chunk) {
@@ -93,8 +111,7 @@ static karst_result forget(karst_mirror *mirror, karst_chunk_key key) {
     if (!node || !node->chunk) {
         return KARST_OK;
     }
-    karst_chunk_release(node->chunk);
-    node->chunk = NULL;
+    hold(mirror, node, NULL);
     karst_map_remove(&mirror->waiting, &key);
     karst_map_remove(&mirror->edits, &key);
     return hide(mirror, key, node);
@@ -120,9 +137,10 @@ karst_result karst_mirror_notice(karst_mirror *mirror, karst_chunk_key key,
     if (!node) {
         return FAIL_MEMORY();
     }
-    const karst_chunk *before = node->chunk;
-    node->chunk = karst_chunk_retain(chunk);
-    karst_chunk_release(before);
+    hold(mirror, node, chunk);
+    if (node->mirrored && !mask_is_empty(bricks)) {
+        TRY(karst_contours_touch(mirror, key, mask_bounds(bricks), true));
+    }
     if (chunk_is_uniform(chunk)) {
         karst_mirror_free_blocks(mirror, node);
         return karst_mirror_show(mirror, key);

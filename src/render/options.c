@@ -16,8 +16,9 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .camera.fov = 70,
                                  .skips = KARST_SKIP_ALL,
                                  .detail = 0.1F,
+                                 .look = KARST_LOOK_CONTOUR,
                                  .cutaway = true,
-                                 .contour_radius = 4,
+
                                  .headlamp = 1,
                                  .daylight = 1,
                                  .vsync = true,

@@ -65,7 +65,6 @@ void karst_renderer_destroy(karst_renderer *renderer) {
     karst_streamer_detach(renderer->world->streamer, &renderer->consumer);
     if (renderer->gpu) {
         karst_lighting_release(renderer);
-        karst_visibility_release(renderer);
         karst_mirror_release(&renderer->mirror);
         karst_gpu_destroy(renderer->gpu);
     }

@@ -1,5 +1,6 @@
 // Filling the staging ring: whole chunks, the bricks that edits changed, entries and materials.
 #include "base/error.h"
+#include "base/hash.h"
 #include "render/mirror.h"
 
 #include <string.h>
@@ -146,12 +147,32 @@ karst_result karst_mirror_upload_edits(karst_mirror *mirror) {
 }
 
 karst_result karst_mirror_upload_entries(karst_mirror *mirror) {
+    uint64_t drawn = drawn_entries(&mirror->contours, &mirror->pool);
     for (size_t i = 0; i < mirror->entries.count; i++) {
         const uint32_t *place = map_key_at(&mirror->entries, i);
-        TRY(send(mirror, (uint64_t)place[0] * UNIT, map_value_at(&mirror->entries, i), UNIT));
+        const void *entry = map_value_at(&mirror->entries, i);
+        TRY(send(mirror, (uint64_t)place[0] * UNIT, entry, UNIT));
+        TRY(drawn ? send(mirror, (drawn + place[0]) * UNIT, entry, UNIT) : KARST_OK);
     }
-    karst_map_clear(&mirror->entries);
+    karst_map_release(&mirror->entries);
     return KARST_OK;
+}
+
+// Contours follow the opaque voxels, so they start again when a material changes sides.
+static karst_result note_translucent(karst_mirror *mirror, const karst_materials *table) {
+    uint64_t hash = 0, hash_of_known = 0;
+    mirror->translucent = 0;
+    for (uint32_t id = 1; id < table->count; id++) {
+        if (material_entry(table, (karst_material)id)->desc.opacity == KARST_TRANSLUCENT) {
+            mirror->translucent |= material_bit((karst_material)id);
+            hash = hash_pair(hash, id, 0);
+            hash_of_known = id < mirror->material_count ? hash : hash_of_known;
+        }
+    }
+    bool has_changed = hash_of_known != mirror->translucent_hash;
+    mirror->translucent_hash = hash;
+    mirror->material_count = table->count;
+    return has_changed ? karst_contours_switch(mirror, false) : KARST_OK;
 }
 
 static material_constants describe_material(const karst_material_desc *desc) {
@@ -179,5 +200,5 @@ karst_result karst_mirror_upload_materials(karst_mirror *mirror) {
     }
     mirror->uploaded_bytes += size;
     mirror->materials_revision = table->revision;
-    return KARST_OK;
+    return note_translucent(mirror, table);
 }

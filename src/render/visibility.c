@@ -1,10 +1,12 @@
-// Primary visibility: the beams, the rays, and then the surfaces that they met.
+// Primary visibility: the contours, the beams, the rays, and then the surfaces that they met.
 #include "base/error.h"
 #include "render/renderer.h"
 
 #include <beam_comp.h>
 #include <hit_comp.h>
 #include <surface_comp.h>
+
+#include <math.h>
 
 #define EVERY_SKIP (SKIP_BEAMS | ((2U << CHUNK_SHIFT) - 1))
 
@@ -17,21 +19,71 @@ const char *karst_look_name(karst_look look) {
     return (uint32_t)look < COUNT_OF(names) ? names[look] : NULL;
 }
 
-karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *view) {
-    frame_constants *frame = &view->frame;
+static karst_result provide_images(karst_renderer *renderer, render_view *view) {
+    const frame_constants *frame = &view->frame;
+    visibility_view *own = &view->visibility;
     uint64_t tiles =
         (uint64_t)groups(frame->full_width, TILE_SIZE) * groups(frame->full_height, TILE_SIZE);
-    TRY(karst_gpu_provide(renderer->gpu, &view->visibility.beams, tiles * BEAM_BYTES, "the beams"));
-    TRY(karst_gpu_provide(renderer->gpu, &view->visibility.hits, view_pixels(view) * HIT_BYTES,
-                          "the hits"));
-    frame->beams = view->visibility.beams.address;
-    frame->look =
-        (look_constants){.hits = view->visibility.hits.address, .detail = renderer->desc.detail};
+    uint64_t layers = renderer->visibility.translucent ? MAX_LAYERS : 0;
+    TRY(karst_gpu_provide(renderer->gpu, &own->beams, tiles * BEAM_BYTES, "the beams"));
+    TRY(karst_gpu_provide(renderer->gpu, &own->hits, view_pixels(view) * HIT_BYTES, "the hits"));
+    return karst_gpu_provide(renderer->gpu, &own->layers, view_pixels(view) * layers * LAYER_BYTES,
+                             "the translucent layers");
+}
+
+static bool cuts_away(const karst_renderer *renderer, const frame_constants *frame) {
+    return renderer->desc.cutaway &&
+           (frame->eye_outside ||
+            karst_mirror_is_opaque(&renderer->mirror, int3_add(frame->eye_voxel, frame->origin)));
+}
+
+karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *view) {
+    karst_mirror *mirror = &renderer->mirror;
+    visibility_shared *shared = &renderer->visibility;
+    TRY(karst_contours_switch(mirror, renderer->desc.look == KARST_LOOK_CONTOUR));
+    shared->contours = mirror->contours.windows != 0;
+    shared->translucent = karst_mirror_has_translucent(mirror);
+    TRY(provide_images(renderer, view));
+    view->frame.beams = view->visibility.beams.address;
+    view->frame.look = (look_constants){
+        .hits = view->visibility.hits.address,
+        .layers = view->visibility.layers.address,
+        .atlas = shared->atlas.texels.address,
+        .tile_count = shared->atlas.tile_count,
+        .tile_shift = shared->atlas.tile_shift,
+        .drawn_entries = drawn_entries(&mirror->contours, &mirror->pool),
+        .cuts_away = cuts_away(renderer, &view->frame),
+        .detail = renderer->desc.detail,
+    };
     return KARST_OK;
 }
 
+// The chunks that lie between a view's eye and where a voxel shrinks to a pixel.
+static uint32_t chunks_in_sight(const lens *view) {
+    double voxels = view->height / (view->top - view->bottom);
+    return (uint32_t)fmin(1 + ceil(voxels / KARST_CHUNK_SIZE), KARST_MAX_CONTOUR_RADIUS);
+}
+
+static karst_result update_contours(karst_renderer *renderer) {
+    karst_int3 eyes[KARST_MAX_VIEWS];
+    uint32_t sight = 0;
+    for (uint32_t i = 0; i < renderer->lenses.count; i++) {
+        eyes[i] = lens_voxel(&renderer->lenses.items[i]);
+        sight = MAX(sight, chunks_in_sight(&renderer->lenses.items[i]));
+    }
+    TRY(karst_contours_follow(&renderer->mirror, eyes, renderer->lenses.count,
+                              (int32_t)MIN(sight, renderer->desc.contour_radius)));
+    return karst_contours_build(renderer, renderer->desc.wait_until_current);
+}
+
 karst_result karst_visibility_record_shared(karst_renderer *renderer) {
-    (void)renderer;
+    if (!renderer->visibility.contours) {
+        return KARST_OK;
+    }
+    renderer->mirror.sound = false;
+    TRY(update_contours(renderer));
+    renderer->mirror.sound = true;
+    karst_gpu_mark(renderer->gpu, PASS_CONTOUR);
     return KARST_OK;
 }
 
@@ -40,21 +92,21 @@ karst_result karst_visibility_record(karst_renderer *renderer, render_view *view
     const frame_constants *frame = &view->frame;
     if (frame->skips & SKIP_BEAMS) {
         TRY(karst_gpu_run(
-            gpu, &(gpu_dispatch){SHADER(beam), .groups = {frame->tiles_across,
-                                                          groups(frame->height, TILE_SIZE)}}));
+            gpu,
+            &(gpu_dispatch){SHADER(beam), .constants = {false, renderer->visibility.contours},
+                            .groups = {frame->tiles_across, groups(frame->height, TILE_SIZE)}}));
     }
     bool inspecting = frame->show_steps || frame->skips != EVERY_SKIP;
-    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(hit), .constants = {inspecting},
+    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(hit),
+                                           .constants = {inspecting, DRAWN_CONSTANTS(renderer),
+                                                         frame->look.cuts_away},
                                            OVER_PIXELS(frame->width, frame->height)}));
     karst_gpu_mark(gpu, PASS_HIT);
     TRY(karst_gpu_run(gpu,
                       &(gpu_dispatch){SHADER(surface),
-                                      .constants = {WALK_CONSTANTS(renderer), renderer->desc.look},
+                                      .constants = {WALK_CONSTANTS(renderer), renderer->desc.look,
+                                                    frame->look.tile_count > 0},
                                       OVER_PIXELS(frame->width, frame->height)}));
     karst_gpu_mark(gpu, PASS_SURFACE);
     return KARST_OK;
-}
-
-void karst_visibility_release(karst_renderer *renderer) {
-    (void)renderer;
 }

@@ -2,11 +2,13 @@
 #ifndef KARST_RENDER_VISIBILITY_H
 #define KARST_RENDER_VISIBILITY_H
 
+#include "render/atlas.h"
 #include "render/stage.h"
 
 // What all views share.
 typedef struct visibility_shared {
     bool contours, translucent; // This frame's variants of the walk.
+    render_atlas atlas;
 } visibility_shared;
 
 // The first three specialisation constants of every program that walks rays or reads layers.
@@ -22,6 +24,5 @@ typedef struct visibility_view {
 karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *view);
 karst_result karst_visibility_record_shared(karst_renderer *renderer);
 karst_result karst_visibility_record(karst_renderer *renderer, render_view *view);
-void karst_visibility_release(karst_renderer *renderer);
 
 #endif

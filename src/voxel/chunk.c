@@ -30,6 +30,7 @@ karst_chunk *karst_chunk_uniform(karst_heap *heap, karst_material material) {
     karst_chunk *chunk = karst_chunk_allocate(heap, true);
     if (chunk) {
         chunk->occupied = mask_all(material != KARST_AIR);
+        chunk->materials = material == KARST_AIR ? 0 : material_bit(material);
         chunk->slots[0] = material;
     }
     return chunk;

@@ -30,6 +30,7 @@ typedef struct karst_chunk {
     uint64_t version;    // Given by the store.
     uint64_t drift;      // The chunk's hash minus that of the generated chunk.
     karst_mask occupied; // The bricks that are not all air.
+    uint64_t materials;  // The material_bit() of each that it holds, or held before an edit.
     karst_page *pages[PAGE_COUNT];
     uint32_t brick_bytes; // The sum over the slots, though equal bricks may share their bytes.
     uint32_t patch_bytes; // The start of the patch page that holds all of its bricks there.
@@ -37,6 +38,10 @@ typedef struct karst_chunk {
     bool edited;          // It cannot be had from the generator again.
     uint32_t slots[];
 } karst_chunk;
+
+static inline uint64_t material_bit(karst_material material) {
+    return (uint64_t)1 << material % 64;
+}
 
 static inline karst_brick chunk_brick(const karst_chunk *chunk, uint32_t index) {
     uint32_t slot = chunk->slots[index & chunk->slot_mask];

@@ -25,6 +25,7 @@ struct karst_writer {
 
     // The chunk as it now stands.
     karst_mask occupied;
+    uint64_t materials;
     size_t brick_bytes;
     size_t base_bytes; // The part of those that is still on the base's pages.
 
@@ -63,6 +64,7 @@ void karst_writer_begin(karst_writer *writer, const karst_chunk *base) {
     writer->highest_material = KARST_AIR;
     karst_writer_treat_distances(writer, true, SIGNS_EXACT);
     writer->occupied = base ? base->occupied : mask_all(false);
+    writer->materials = base ? base->materials : 0;
     writer->brick_bytes = writer->base_bytes = base ? base->brick_bytes : 0;
     writer->written = mask_all(false);
     writer->has_garbage = false;
@@ -144,6 +146,9 @@ static ALWAYS_INLINE void record(karst_writer *writer, uint32_t index, karst_bri
     writer->slots[index] = brick.data ? settle(writer, brick, size) : brick.uniform;
     mask_clear(&writer->occupied, index);
     writer->occupied.words[index >> 6] |= (uint64_t)!brick_is_air(brick) << (index & 63);
+    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
+        writer->materials |= material_bit(brick_layer_material(brick, layer));
+    }
 }
 
 void karst_write_in_room(karst_writer *writer, uint32_t index, karst_brick brick) {
@@ -391,6 +396,7 @@ static karst_chunk *make_chunk(karst_writer *writer) {
         return NULL;
     }
     chunk->occupied = writer->occupied;
+    chunk->materials = writer->materials;
     chunk->brick_bytes = (uint32_t)writer->brick_bytes;
     return chunk;
 }

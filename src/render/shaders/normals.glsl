@@ -4,34 +4,62 @@
 #include "hits.glsl"
 #include "lattice.glsl"
 
-// Bit x + 3y + 9z of the cells around one is set if that is solid. They lie in up to eight bricks.
-uint load_neighbours(ivec3 corner, uint level) {
-    ivec3 low = (corner >> level) - 1;
-    ivec3 spills = ivec3(greaterThan(low & 7, ivec3(5)));
+// Bit x + width * y of slice z is set if that cell of the cube around one is solid. `width` is 3 or
+// 5, and the cells lie in up to eight bricks.
+void load_slices(ivec3 corner, uint level, const int width, out uint slices[5]) {
+    ivec3 low = (corner >> level) - width / 2;
+    ivec3 spills = ivec3(greaterThan(low & 7, ivec3(8 - width)));
     uint axes = spills.x + 2 * spills.y + 4 * spills.z;
-    uint neighbours = 0;
+    uint row = (1u << width) - 1;
+    slices = uint[](0, 0, 0, 0, 0);
     uint part = 0;
     [[dont_unroll]] do {
         ivec3 brick = (low & ~7) + (ivec3(part << 3, part << 2, part << 1) & 8);
         uint slot = load_slot(load_entry(brick << level, level), place_of(uvec3(brick)));
-        ivec3 first = low - brick; // From -2 to 7.
-        // Which of the three along each axis lie in this brick.
-        uvec3 held = uvec3(0x3FC) >> first + 2 & 7;
-        uint square = (held.y * 0x15 & 0x49) * held.x;
-        [[unroll]] for (int z = 0; z < 3; z++) {
-            uint rows = slot != 0 ? ~0u : 0;
-            if (is_pointer(slot)) {
-                uvec2 slice = load_pair(slot, BRICK_SOLID_OFFSET / 8 + (first.z + z & 7));
-                uint shift = first.x + 8 * first.y & 63;
-                slice = shift < 32 ? slice : slice.yx;
-                rows = slice.x >> (shift & 31) | slice.y << 1 << (~shift & 31);
+        ivec3 first = low - brick;
+        uvec3 held = uvec3(0xFF0) >> first + 4 & row; // Which along each axis lie in this brick.
+        uint square = 0;
+        [[unroll]] for (int y = 0; y < width; y++) {
+            square |= has_bit(held.y, y) ? held.x << width * y : 0;
+        }
+        uint shift = first.x + 8 * first.y & 63;
+        [[unroll]] for (int z = 0; z < width; z++) {
+            uvec2 rows = is_pointer(slot) ? load_pair(slot, BRICK_SOLID_OFFSET / 8 + (first.z + z & 7))
+                                          : uvec2(slot != 0 ? ~0u : 0);
+            rows = shift < 32 ? rows : rows.yx;
+            rows = rows >> (shift & 31) | rows.yx << 1 << (~shift & 31);
+            uint bits = 0;
+            [[unroll]] for (int y = 0; y < width; y++) {
+                bits |= (rows[y / 4] >> y % 4 * 8 & row) << width * y;
             }
-            uint bits = rows & 7 | rows >> 5 & 0x38 | rows >> 10 & 0x1C0;
-            neighbours |= has_bit(held.z, z) ? (bits & square) << 9 * z : 0;
+            slices[z] |= has_bit(held.z, z) ? bits & square : 0;
         }
         part = part - axes & axes;
     } while (part != 0);
-    return neighbours;
+}
+
+// Bit x + 3y + 9z.
+uint load_neighbours(ivec3 corner, uint level) {
+    uint slices[5];
+    load_slices(corner, level, 3, slices);
+    return slices[0] | slices[1] << 9 | slices[2] << 18;
+}
+
+// Away from the centre of mass of the solid cells in a ball. It is wide enough to hide most stairs.
+vec3 wide_normal(ivec3 corner, uint level) {
+    const uint BALL[5] = {0x00739C0, 0x0EFFFEE, 0x0EFFFEE, 0x0EFFFEE, 0x00739C0};
+    const uint COLUMN = 0x108421, ROW = 31;
+    uint slices[5];
+    load_slices(corner, level, 5, slices);
+    ivec3 moment = ivec3(0);
+    [[unroll]] for (int z = 0; z < 5; z++) {
+        uint solid = slices[z] & BALL[z];
+        [[unroll]] for (int i = 0; i < 5; i++) {
+            moment.xy += (i - 2) * bitCount(solid & uvec2(COLUMN << i, ROW << 5 * i));
+        }
+        moment.z += (z - 2) * bitCount(solid);
+    }
+    return vec3(-moment);
 }
 
 // The slope of the blend of the eight cells nearest to a point.

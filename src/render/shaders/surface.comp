@@ -63,11 +63,17 @@ void shape_patch(inout Spot spot, uint slot, float pixels, vec3 direction, inout
 }
 
 // Cubes that are shaded as if they were smooth. The normal never turns into the face.
-void smooth_cube(Spot spot, uint neighbours, inout Surface surface) {
+void smooth_cube(Spot spot, inout Surface surface) {
     vec3 face = surface.geometric_normal;
-    vec3 normal = unit_or(LOOK == LOOK_TRILINEAR ? trilinear_normal(neighbours, spot.within)
-                                                 : gradient_normal(neighbours),
-                          face);
+    vec3 normal;
+    if (LOOK == LOOK_CONTOUR) {
+        normal = wide_normal(spot.corner, spot.size);
+    } else {
+        uint neighbours = load_neighbours(spot.corner, spot.size);
+        normal = LOOK == LOOK_TRILINEAR ? trilinear_normal(neighbours, spot.within)
+                                        : gradient_normal(neighbours);
+    }
+    normal = unit_or(normal, face);
     surface.normal = normalize(normal + face * max(0.05 - dot(normal, face), 0));
     surface.geometric_normal = surface.normal;
     surface.lift = STAIRS_LIFT + spot.size;
@@ -94,11 +100,11 @@ float shape(inout Spot spot, float pixels, vec3 direction, inout Surface surface
     if (spot.face == FACE_NONE || LOOK == LOOK_FACE && strength == 0) {
         return 1;
     }
-    uint neighbours = load_neighbours(spot.corner, spot.size);
     if (LOOK != LOOK_FACE) {
-        smooth_cube(spot, neighbours, surface);
+        smooth_cube(spot, surface);
         return 1;
     }
+    uint neighbours = load_neighbours(spot.corner, spot.size);
     float shade = corner_light(neighbours, surface.normal, spot.within) * (1 + 0.08 * cube_grain(spot));
     return mix(1, shade, strength);
 }

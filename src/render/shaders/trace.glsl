@@ -23,6 +23,18 @@ Ray ray_from(vec3 origin, vec3 direction) {
     return make_ray(frame.eye_voxel + ivec3(whole), from_eye_voxel - whole, direction);
 }
 
+// The material, and the normal at the cell's centre, which is near enough for a bounce.
+uint describe_patch(Ray ray, Hit hit, inout vec3 normal) {
+    if (hit.face >= FACE_NONE) {
+        vec3 back = mix(-ray.speed, ray.speed, notEqual(ray.flip, uvec3(0)));
+        normal = unit_or(patch_gradient(load_patch(hit.slot, hit.place), vec3(0.5)), back);
+    }
+    uint flags = load_lattice_flags(hit.slot);
+    ivec3 voxel = walker_voxel(ray);
+    return (flags & LATTICE_VARIED) == 0 ? flags & 0xFFFF
+                                         : find_material(hit.slot, voxel, hit.size, vec3(0.5), normal);
+}
+
 Traced trace(Ray ray, float reach) {
     Hit hit;
     bool stopped = march(ray, true, reach, hit);
@@ -38,13 +50,8 @@ Traced trace(Ray ray, float reach) {
     }
     if (traced.outcome == OUTCOME_HIT) {
         traced.starts_inside = hit.face == FACE_NONE;
-        // A lattice's own material is that of most of its surface, which is enough for a bounce.
-        traced.material = has_lattice(hit.slot) ? load_lattice_flags(hit.slot) & 0xFFFF
+        traced.material = has_lattice(hit.slot) ? describe_patch(ray, hit, traced.normal)
                                                 : load_material(hit.slot, hit.place);
-        if (CONTOURS && hit.face == FACE_PATCH) {
-            traced.normal = unit_or(patch_gradient(load_patch(hit.slot, hit.place), vec3(0.5)),
-                                    mix(-ray.speed, ray.speed, notEqual(ray.flip, uvec3(0))));
-        }
     }
     if (TRANSLUCENT) {
         close_layer(ray, traced.time);

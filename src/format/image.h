@@ -1,0 +1,18 @@
+// Reading PNG files.
+#ifndef KARST_FORMAT_IMAGE_H
+#define KARST_FORMAT_IMAGE_H
+
+#include "base/heap.h"
+
+typedef struct karst_image {
+    const uint8_t *rgba; // As karst_write_png() takes them.
+    uint32_t width, height;
+} karst_image;
+
+// Reads any kind of PNG whose sides are at most `longest`. Release the image after success. The
+// decoder's own memory is malloc()'s.
+karst_result karst_png_read(karst_heap *heap, const char *path, uint32_t longest,
+                            karst_image *image);
+void karst_image_release(karst_heap *heap, karst_image image);
+
+#endif
