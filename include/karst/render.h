@@ -162,6 +162,9 @@ typedef struct karst_frame_desc {
     // From inside an opaque voxel or outside a bounded world, rays ignore solid until they have
     // crossed air, so that caves show as a doll's house. True by default.
     bool cutaway;
+    // Rays pass through translucent voxels, and depths and hits are of the opaque one behind. True
+    // by default; otherwise they are drawn as opaque.
+    bool translucency;
     karst_debug_view debug_view;
     uint32_t skips; // KARST_SKIP_*. All by default.
     // The brightness of a spot light 0.25 m to the eye's right and 0.15 m lower, which casts

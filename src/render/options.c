@@ -18,6 +18,7 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .detail = 0.1F,
                                  .look = KARST_LOOK_CONTOUR,
                                  .cutaway = true,
+                                 .translucency = true,
 
                                  .headlamp = 1,
                                  .daylight = 1,

@@ -40,9 +40,13 @@ static bool cuts_away(const karst_renderer *renderer, const frame_constants *fra
 karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *view) {
     karst_mirror *mirror = &renderer->mirror;
     visibility_shared *shared = &renderer->visibility;
+    if (shared->translucency != renderer->desc.translucency) {
+        shared->translucency = renderer->desc.translucency;
+        TRY(karst_contours_switch(mirror, false));
+    }
     TRY(karst_contours_switch(mirror, renderer->desc.look == KARST_LOOK_CONTOUR));
     shared->contours = mirror->contours.windows != 0;
-    shared->translucent = karst_mirror_has_translucent(mirror);
+    shared->translucent = shared->translucency && karst_mirror_has_translucent(mirror);
     TRY(provide_images(renderer, view));
     view->frame.beams = view->visibility.beams.address;
     view->frame.look = (look_constants){

@@ -8,6 +8,7 @@
 // What all views share.
 typedef struct visibility_shared {
     bool contours, translucent; // This frame's variants of the walk.
+    bool translucency;          // The option that the contours were made under.
     render_atlas atlas;
 } visibility_shared;
 

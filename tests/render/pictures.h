@@ -57,6 +57,7 @@ static inline karst_frame_desc frame_from(karst_point eye, float yaw, float pitc
     frame.restart = true;
     frame.look = KARST_LOOK_FACE;
     frame.cutaway = false;
+    frame.translucency = false;
     frame.antialiasing = false;
     frame.bloom = 0;
     frame.exposure = 1;
