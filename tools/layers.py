@@ -42,6 +42,7 @@ HEADER_OWNERS = {
     "quads": "src/mesh",
     "vox": "src/format",
     "sculpt": "src/field",
+    "voxelise": "src/format",
     "vulkan": "src/gpu",
 }
 

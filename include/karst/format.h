@@ -87,6 +87,21 @@ KARST_API karst_result karst_write_png(const char *path, const uint8_t *rgba, ui
 KARST_API karst_result karst_write_pfm(const char *path, const float *values, uint32_t width,
                                        uint32_t height);
 
+// The samples of a height map, for karst_relief_parameters().
+typedef struct karst_relief karst_relief;
+
+// Reads a grey PNG of 8 or 16 bits. The caller owns it. `allocator` may be NULL; libpng's own
+// memory is malloc()'s.
+KARST_API karst_result karst_relief_load(const char *path, const karst_allocator *allocator,
+                                         karst_relief **relief);
+
+// NULL is allowed.
+KARST_API void karst_relief_destroy(karst_relief *relief);
+
+// White is 65,535 at either depth. The relief owns them.
+KARST_API const uint16_t *karst_relief_samples(const karst_relief *relief, uint32_t *width,
+                                               uint32_t *depth);
+
 // Fails if no file could be written at `path`, and changes nothing. Call it before long work.
 KARST_API karst_result karst_check_output(const char *path);
 

@@ -40,7 +40,8 @@ typedef struct karst_generator {
     // `state` is as in a request, or `user` where there is no world.
     bool (*describe_material)(void *state, uint32_t index, karst_material_desc *desc);
 
-    // Optional. Checks the parameters and prepares the state of one world, which `close` frees.
+    // Optional. Checks the parameters and prepares the state of one world, which `close` frees. The
+    // parameters last until then.
     karst_result (*open)(void *user, uint32_t seed, const void *parameters, size_t parameter_bytes,
                          const karst_allocator *allocator, void **state);
     void (*close)(void *state, const karst_allocator *allocator);
@@ -112,6 +113,35 @@ KARST_API const karst_generator karst_heightmap_generator;
 // when a world is made. Any thread.
 KARST_API void karst_heightmap_parameters(float frequency, uint32_t height,
                                           uint8_t bytes[KARST_HEIGHTMAP_PARAMETER_BYTES]);
+
+// The same ground, with heights from a grid of samples. Past the grid its edges go on for ever.
+KARST_API const karst_generator karst_relief_generator;
+
+#define KARST_RELIEF_MAX_SAMPLES (1 << 26)
+#define KARST_RELIEF_MAX_SPACING 1024
+
+// Sample (i, j) gives the column at x = i * spacing and z = j * spacing. Between them the ground
+// runs straight.
+typedef struct karst_relief_desc {
+    uint32_t size;
+    const uint16_t *samples; // i runs fastest. With 0, y = 0 is the first voxel of air.
+    uint32_t width, depth;
+    uint32_t spacing; // In voxels. 1.
+    uint32_t height;  // Of the sample 65,535, in voxels, and at most that many. 255.
+} karst_relief_desc;
+
+KARST_API void karst_relief_init(karst_relief_desc *desc, size_t size);
+
+static inline karst_relief_desc karst_relief_defaults(void) {
+    karst_relief_desc desc;
+    karst_relief_init(&desc, sizeof desc);
+    return desc;
+}
+
+// Encodes a relief's parameters into room of `*size` bytes, and sets that to what they take. With
+// NULL for `bytes` it only measures them. Any thread.
+KARST_API karst_result karst_relief_parameters(const karst_relief_desc *desc, void *bytes,
+                                               size_t *size);
 
 // The built-in generator of that name, in any letter case, or NULL. Any thread.
 KARST_API const karst_generator *karst_find_generator(const char *name);

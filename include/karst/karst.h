@@ -23,6 +23,7 @@
 #include <karst/surface.h>
 #include <karst/vox.h>
 #include <karst/voxel.h>
+#include <karst/voxelise.h>
 #include <karst/world.h>
 
 #endif

@@ -4,15 +4,11 @@ target_sources(karst_world PRIVATE
     material_json.c
     material_table.c
     number.c
+    relief.c
     script.c
     script_fields.c
     swatch.c
-    text.c
-    vox_graph.c
-    vox_palette.c
-    vox_read.c
-    vox_scene.c
-    vox_write.c)
+    text.c)
 
 find_package(PNG REQUIRED)
 find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
@@ -23,3 +19,5 @@ set_target_properties(karst::cjson PROPERTIES
 target_link_libraries(karst_world PRIVATE PNG::PNG karst::cjson)
 
 add_subdirectory(mesh)
+add_subdirectory(vox)
+add_subdirectory(voxelise)

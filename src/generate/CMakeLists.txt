@@ -11,6 +11,7 @@ target_sources(karst_world PRIVATE
     slopes.c
     palette.c
     prefab.c
+    relief.c
     rows.c
     source.c
     terrain.c

@@ -1,9 +1,10 @@
-// The `heightmap` world: grassy ground whose height is one sum of noise.
+// The `heightmap` and `relief` worlds: grassy ground whose height is one sum of noise, or a grid.
 #include "base/error.h"
 #include "base/floats.h"
 #include "field/noise.h"
 #include "generate/ground.h"
 #include "generate/palette.h"
+#include "generate/relief.h"
 #include "generate/slopes.h"
 #include "voxel/writer.h"
 
@@ -14,6 +15,7 @@ enum { OCTAVES = 4, MAX_PROOF_CHUNKS = 256 };
 typedef struct heightmap {
     karst_allocator allocator;
     karst_octave_sum noise;
+    karst_height_grid grid; // Without samples, the noise counts.
     int32_t height;
 } heightmap;
 
@@ -60,6 +62,25 @@ static karst_result read_parameters(const uint8_t *bytes, size_t size, float *fr
     return KARST_OK;
 }
 
+static karst_result keep_state(const heightmap *map, void **state) {
+    *state = map->allocator.allocate(map->allocator.user, sizeof *map);
+    if (!*state) {
+        return FAIL_MEMORY();
+    }
+    memcpy(*state, map, sizeof *map);
+    return KARST_OK;
+}
+
+static karst_result relief_open(void *user, uint32_t seed, const void *parameters,
+                                size_t parameter_bytes, const karst_allocator *allocator,
+                                void **state) {
+    (void)user, (void)seed;
+    heightmap map = {.allocator = *allocator};
+    TRY(karst_height_grid_read(&map.grid, parameters, parameter_bytes));
+    map.height = (int32_t)map.grid.height;
+    return keep_state(&map, state);
+}
+
 static karst_result heightmap_open(void *user, uint32_t seed, const void *parameters,
                                    size_t parameter_bytes, const karst_allocator *allocator,
                                    void **state) {
@@ -73,12 +94,7 @@ static karst_result heightmap_open(void *user, uint32_t seed, const void *parame
     TRY(read_parameters(parameters, parameter_bytes, &desc.frequency, &height));
     heightmap map = {.allocator = *allocator, .height = (int32_t)height};
     TRY(karst_octave_sum_init(&map.noise, &desc));
-    *state = allocator->allocate(allocator->user, sizeof map);
-    if (!*state) {
-        return FAIL_MEMORY();
-    }
-    memcpy(*state, &map, sizeof map);
-    return KARST_OK;
+    return keep_state(&map, state);
 }
 
 static void heightmap_close(void *state, const karst_allocator *allocator) {
@@ -92,6 +108,23 @@ typedef struct survey {
     karst_slopes *slopes;              // Optional.
 } survey;
 
+// Gives a square of heights, `cell` apart, each over y = -height.
+static void measure(const heightmap *map, karst_int3 first, int32_t edge, int32_t cell,
+                    float *heights) {
+    if (map->grid.samples) {
+        for (int32_t i = 0; i < edge * edge; i++) {
+            int32_t x = first.x + i % edge * cell, z = first.z + i / edge * cell;
+            heights[i] = karst_height_grid_at(&map->grid, x, z) + (float)map->height;
+        }
+        return;
+    }
+    karst_octave_sum_fill(&map->noise, first, (karst_int3){edge, 1, edge}, int3_splat(cell),
+                          heights);
+    for (int i = 0; i < edge * edge; i++) {
+        heights[i] = heights[i] * (float)map->height + (float)map->height;
+    }
+}
+
 // A coarse column has the height of one of its voxel columns, rounded up.
 static void run_survey(void *context) {
     const survey *job = context;
@@ -101,11 +134,7 @@ static void run_survey(void *context) {
     karst_int3 first = {job->first_cell.x * cell + offset, 0, job->first_cell.z * cell + offset};
     int32_t edge = job->slopes ? SLOPES_EDGE : KARST_CHUNK_SIZE;
     float heights[SLOPES_EDGE * SLOPES_EDGE];
-    karst_octave_sum_fill(&map->noise, first, (karst_int3){edge, 1, edge}, int3_splat(cell),
-                          heights);
-    for (int i = 0; i < edge * edge; i++) {
-        heights[i] = heights[i] * (float)map->height + (float)map->height;
-    }
+    measure(map, first, edge, cell, heights);
     for (int z = 0; z < KARST_CHUNK_SIZE; z++) {
         for (int x = 0; x < KARST_CHUNK_SIZE; x++) {
             int32_t top = (int32_t)heights[z * edge + x] - map->height;
@@ -196,6 +225,17 @@ const karst_generator karst_heightmap_generator = {
     .version = 1,
     .describe_material = karst_describe_land_material,
     .open = heightmap_open,
+    .close = heightmap_close,
+    .is_uniform = heightmap_is_uniform,
+    .fill = heightmap_fill,
+};
+
+const karst_generator karst_relief_generator = {
+    .size = sizeof(karst_generator),
+    .name = "relief",
+    .version = 1,
+    .describe_material = karst_describe_land_material,
+    .open = relief_open,
     .close = heightmap_close,
     .is_uniform = heightmap_is_uniform,
     .fill = heightmap_fill,

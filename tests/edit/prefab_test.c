@@ -96,17 +96,6 @@ TEST(a_generated_prefab_lies_where_its_turns_take_each_voxel) {
     assert_int_equal(seen, (1U << KARST_ROTATIONS) - 1);
 }
 
-static karst_world *world_of(const karst_prefab *prefab, bool smooth) {
-    karst_world_desc desc = karst_world_defaults();
-    desc.generator = &karst_prefab_generator;
-    desc.smooth = smooth;
-    assert_ok(karst_prefab_bytes(prefab, &desc.parameters, &desc.parameter_bytes));
-    karst_world *world;
-    assert_ok(karst_world_create(&desc, &world));
-    assert_ok(karst_world_load(world, karst_prefab_bounds(prefab), NULL));
-    return world;
-}
-
 TEST(a_copy_outlives_its_world_and_has_its_hash) {
     const karst_box box = {{-37, -70, -5}, {41, 3, 66}};
     for (int smooth = 0; smooth < 2; smooth++) {
@@ -117,7 +106,7 @@ TEST(a_copy_outlives_its_world_and_has_its_hash) {
                      KARST_ERROR_NOT_LOADED, "not loaded");
         assert_ok(karst_world_copy(cave, box, int3_splat(0), &copy));
         karst_world_destroy(cave);
-        karst_world *again = world_of(copy, smooth);
+        karst_world *again = make_prefab_world(copy, smooth);
         assert_ok(karst_world_load(again, around_zero(128), NULL));
         assert_int_equal(hash_of(again, around_zero(128)), hash);
         karst_world_destroy(again);
@@ -138,7 +127,7 @@ TEST(a_variant_moves_the_origin_or_renames_entries) {
                  "no space");
     assert_ok(karst_prefab_with_materials(moved, mappings, 3, &mapped));
     karst_prefab_release(moved);
-    karst_world *world = world_of(mapped, false);
+    karst_world *world = make_prefab_world(mapped, false);
     const char *const names[] = {"air", "ore", "air", "part3"};
     FOR_EACH_IN_BOX (at, around_zero(6)) {
         assert_holds(world, int3_subtract(at, origin), names[karst_prefab_get(prefab, at)]);
@@ -151,7 +140,7 @@ TEST(a_variant_moves_the_origin_or_renames_entries) {
 TEST(the_extent_of_a_world_holds_its_prefab_and_all_that_was_built) {
     uint64_t random = 3;
     karst_prefab *prefab = random_prefab(&random, around_zero(5), 3, NULL);
-    karst_world *world = world_of(prefab, false);
+    karst_world *world = make_prefab_world(prefab, false);
     karst_box extent;
     assert_ok(karst_world_extent(world, &extent));
     assert_same_box(extent, around_zero(5));

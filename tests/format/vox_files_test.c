@@ -1,7 +1,7 @@
 // Real MagicaVoxel files against their known answers. They are not part of the project: the folder
 // that KARST_VOX_FILES names holds them and EXPECTED.tsv, and without it this test is skipped.
 #include "base/file.h"
-#include "format/vox_scene.h"
+#include "format/vox/scene.h"
 #include "support/prefabs.h"
 
 enum { SKIPPED = 77 };

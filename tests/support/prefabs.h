@@ -36,6 +36,18 @@ static inline karst_prefab *random_prefab(uint64_t *random, karst_box box, size_
     return prefab;
 }
 
+// A prefab in endless air, with its bounds loaded.
+static inline karst_world *make_prefab_world(const karst_prefab *prefab, bool smooth) {
+    karst_world_desc desc = karst_world_defaults();
+    desc.generator = &karst_prefab_generator;
+    desc.smooth = smooth;
+    assert_ok(karst_prefab_bytes(prefab, &desc.parameters, &desc.parameter_bytes));
+    karst_world *world;
+    assert_ok(karst_world_create(&desc, &world));
+    assert_ok(karst_world_load(world, karst_prefab_bounds(prefab), NULL));
+    return world;
+}
+
 // A voxel after one quarter turn, counter-clockwise as seen from the axis's positive end.
 static inline karst_int3 quarter_turn(karst_int3 v, karst_axis axis) {
     const karst_int3 turned[] = {{v.x, -v.z - 1, v.y}, {v.z, v.y, -v.x - 1}, {-v.y - 1, v.x, v.z}};

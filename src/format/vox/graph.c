@@ -1,6 +1,6 @@
 // Walking the scene graph of a MagicaVoxel file. A node may have several parents, so a few bytes
 // can describe any number of paths: they are counted before any is walked.
-#include "format/vox_scene.h"
+#include "format/vox/scene.h"
 
 #include <karst/vox.h>
 

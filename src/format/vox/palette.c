@@ -1,8 +1,8 @@
 // MagicaVoxel's colours and materials. A value that is missing or malformed takes its default,
 // since a material changes no voxel.
-#include "format/vox_palette.h"
+#include "format/vox/palette.h"
 
-#include "format/vox_bytes.h"
+#include "format/vox/bytes.h"
 
 #include <karst/format.h>
 

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/options.h"
 #include "edit/canvas.h"
-#include "format/vox_scene.h"
+#include "format/vox/scene.h"
 
 #include <karst/vox.h>
 

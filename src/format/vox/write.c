@@ -3,8 +3,8 @@
 // stream.
 #include "base/file.h"
 #include "edit/prefab.h"
-#include "format/vox_bytes.h"
-#include "format/vox_scene.h"
+#include "format/vox/bytes.h"
+#include "format/vox/scene.h"
 
 #include <karst/vox.h>
 

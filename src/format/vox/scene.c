@@ -1,9 +1,9 @@
 // Reading the chunks of a MagicaVoxel file. Nothing is allocated for what a chunk only claims.
-#include "format/vox_scene.h"
+#include "format/vox/scene.h"
 
 #include "base/box.h"
 #include "format/text.h"
-#include "format/vox_bytes.h"
+#include "format/vox/bytes.h"
 
 enum { HEAD_BYTES = 8, CHUNK_HEAD_BYTES = 12, OLDEST_VERSION = 150, NEWEST_VERSION = 200 };
 

@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "base/map.h"
 #include "edit/orientation.h"
-#include "format/vox_palette.h"
+#include "format/vox/palette.h"
 
 enum { VOX_MAX_SIDE = 256, VOX_VOXEL_BYTES = 4 };
 
