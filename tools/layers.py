@@ -23,6 +23,7 @@ ROWS = [
 # The includes within a row. They must make no cycle.
 WITHIN_ROW = {
     "src/format": ["src/generate"],
+    "src/surface": ["src/stream"],
     "src/render": ["src/gpu"],
     "apps/cli": ["apps/common"],
     "apps/sandbox": ["apps/common"],

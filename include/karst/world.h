@@ -53,8 +53,8 @@ static inline karst_world_desc karst_world_defaults(void) {
 // Makes a world with nothing loaded, and no file. The caller owns it.
 KARST_API karst_result karst_world_create(const karst_world_desc *desc, karst_world **world);
 
-// Frees a world, after its feeds and renderers have been destroyed. NULL is allowed. A world with a
-// file saves first, but only karst_world_flush() can tell of a failure.
+// Frees a world, after its feeds, surfaces and renderers have been destroyed. NULL is allowed. A
+// world with a file saves first, but only karst_world_flush() can tell of a failure.
 KARST_API void karst_world_destroy(karst_world *world);
 
 // Gives the box that holds the world. False if the world is endless, and the box is then all that

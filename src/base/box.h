@@ -87,6 +87,11 @@ static inline karst_box box_move(karst_box box, karst_int3 offset) {
     return (karst_box){int3_add(box.min, offset), int3_add(box.max, offset)};
 }
 
+static inline karst_box box_grow(karst_box box, int32_t margin) {
+    return (karst_box){int3_add(box.min, int3_splat(-margin)),
+                       int3_add(box.max, int3_splat(margin))};
+}
+
 // The same box, measured from `origin`.
 static inline karst_box box_from(karst_box box, karst_int3 origin) {
     return (karst_box){int3_subtract(box.min, origin), int3_subtract(box.max, origin)};

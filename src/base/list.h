@@ -30,4 +30,21 @@ static inline void list_remove(karst_list *list, karst_link *link) {
     list->count--;
 }
 
+// A link that knows which list it is in, if any. Zero it to start.
+typedef struct karst_seat {
+    karst_link link;
+    karst_list *list;
+} karst_seat;
+
+// Moves a seat to the end of a list, or with NULL out of any.
+static inline void seat_move(karst_seat *seat, karst_list *list) {
+    if (seat->list) {
+        list_remove(seat->list, &seat->link);
+    }
+    seat->list = list;
+    if (list) {
+        list_append(list, &seat->link);
+    }
+}
+
 #endif

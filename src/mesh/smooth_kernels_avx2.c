@@ -6,15 +6,22 @@ static ALWAYS_INLINE __m256i load(const char *address) {
     return _mm256_loadu_si256((const __m256i *)address);
 }
 
-// A bit for each of 32 packed samples that is air. For floats, `peak` keeps the highest exponent.
-static ALWAYS_INLINE uint32_t air_in_32(karst_sample_type type, const char *address,
+static ALWAYS_INLINE __m256i load_halves(const char *low, const char *high) {
+    return high == low + 16 ? load(low)
+                            : _mm256_loadu2_m128i((const __m128i *)high, (const __m128i *)low);
+}
+
+// A bit for each sample that is air, in two runs of 16 packed ones that start `step` samples apart.
+// For floats, `peak` keeps the highest exponent.
+static ALWAYS_INLINE uint32_t air_in_32(karst_sample_type type, const char *address, size_t step,
                                         __m256i *peak) {
     const __m256i zero = _mm256_setzero_si256();
+    const char *second = address + step * sample_width(type);
     __m256i air;
     if (type == KARST_SAMPLE_FLOAT) {
         __m256i parts[4];
         UNROLLED for (int i = 0; i < 4; i++) {
-            parts[i] = load(address + 32 * i);
+            parts[i] = load((i < 2 ? address : second) + 32 * (i % 2));
             *peak = _mm256_max_epu32(*peak, _mm256_add_epi32(parts[i], parts[i]));
         }
         // Packing saturates, so each byte keeps its float's sign, and is 0 only if that is.
@@ -23,21 +30,24 @@ static ALWAYS_INLINE uint32_t air_in_32(karst_sample_type type, const char *addr
         bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
         air = _mm256_cmpgt_epi8(bytes, zero);
     } else if (type == KARST_SAMPLE_UINT16) {
-        __m256i bytes = _mm256_packs_epi16(load(address), load(address + 32));
+        __m256i bytes = _mm256_packs_epi16(load(address), load(second));
         air = _mm256_cmpeq_epi8(_mm256_permute4x64_epi64(bytes, 0xD8), zero);
     } else if (type == KARST_SAMPLE_INT8) {
-        air = _mm256_cmpgt_epi8(load(address), zero);
+        air = _mm256_cmpgt_epi8(load_halves(address, second), zero);
     } else {
-        air = _mm256_cmpeq_epi8(load(address), zero);
+        air = _mm256_cmpeq_epi8(load_halves(address, second), zero);
     }
     return (uint32_t)_mm256_movemask_epi8(air);
 }
 
-// A row's last run of 32 overlaps the one before, so that nothing past its end is read.
-static ALWAYS_INLINE uint32_t scan_as(karst_sample_type type, const karst_block *block, int32_t z,
-                                      uint8_t *restrict plane, uint32_t pitch) {
+// A row's last run of 32 overlaps the one before, so that nothing past its end is read. In a narrow
+// row, of 16 to 31, two runs of 16 overlap.
+static ALWAYS_INLINE uint32_t scan_rows(karst_sample_type type, bool is_narrow,
+                                        const karst_block *block, int32_t z,
+                                        uint8_t *restrict plane, uint32_t pitch) {
     const karst_sample_array shape = *block_shape(block);
-    size_t last = (size_t)block->dimensions[0] - 32;
+    size_t last = is_narrow ? 0 : (size_t)block->dimensions[0] - 32;
+    size_t step = is_narrow ? (size_t)block->dimensions[0] - 16 : 16;
     size_t last_byte = (last + 31) / 32 * 4;
     __m256i peak = _mm256_setzero_si256();
     uint32_t any_air = 0;
@@ -45,14 +55,15 @@ static ALWAYS_INLINE uint32_t scan_as(karst_sample_type type, const karst_block 
     for (int32_t y = 0; y < block->dimensions[1]; y++, plane += pitch / 8) {
         const char *row = sample_address(&shape, 0, y, z);
         for (size_t x = 0; x < last; x += 32) {
-            uint32_t air = air_in_32(type, row + x * sample_width(type), &peak);
+            uint32_t air = air_in_32(type, row + x * sample_width(type), 16, &peak);
             uint32_t solid = ~air;
             memcpy(plane + x / 8, &solid, sizeof solid);
             any_air |= air;
             all_air &= air;
         }
-        uint32_t air = air_in_32(type, row + last * sample_width(type), &peak);
-        uint32_t solid = ~air >> (8 * last_byte - last);
+        uint32_t air = air_in_32(type, row + last * sample_width(type), step, &peak);
+        uint32_t solid =
+            is_narrow ? (~air & 0xFFFF) | ~air >> 16 << step : ~air >> (8 * last_byte - last);
         memcpy(plane + last_byte, &solid, sizeof solid);
         any_air |= air;
         all_air &= air;
@@ -63,9 +74,15 @@ static ALWAYS_INLINE uint32_t scan_as(karst_sample_type type, const karst_block 
            (full_bytes & 0x88888888U ? HAS_NOT_FINITE : 0);
 }
 
+static ALWAYS_INLINE uint32_t scan_as(karst_sample_type type, const karst_block *block, int32_t z,
+                                      uint8_t *plane, uint32_t pitch) {
+    return block->dimensions[0] < 32 ? scan_rows(type, true, block, z, plane, pitch)
+                                     : scan_rows(type, false, block, z, plane, pitch);
+}
+
 static uint32_t scan(const karst_block *block, int32_t z, uint8_t *plane, uint32_t pitch) {
     const karst_sample_array *shape = block_shape(block);
-    if (block->dimensions[0] < 32 || shape->strides[0] != (ptrdiff_t)sample_width(shape->type)) {
+    if (block->dimensions[0] < 16 || shape->strides[0] != (ptrdiff_t)sample_width(shape->type)) {
         return karst_smooth_reference.scan(block, z, plane, pitch);
     }
     switch (shape->type) {

@@ -1,5 +1,6 @@
 target_sources(karst_world PRIVATE
     coarse.c
+    demand.c
     governor.c
     maker.c
     overlay.c

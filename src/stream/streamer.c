@@ -39,6 +39,7 @@ void karst_streamer_destroy(karst_streamer *streamer) {
     if (streamer->is_following) {
         karst_store_unfollow(streamer->store, &streamer->cursor);
     }
+    ARRAY_RELEASE(streamer->store->heap, &streamer->desk.demands.queue);
     karst_wants_release(&streamer->wants);
     karst_mutex_destroy(&streamer->lock);
     karst_mutex_destroy(&streamer->desk.lock);
@@ -47,8 +48,11 @@ void karst_streamer_destroy(karst_streamer *streamer) {
 
 // Viewers -----------------------------------------------------------------------------------------
 
-static void announce_news(karst_streamer *streamer) {
+// Tells the desk that a viewer has come, or is leaving.
+static void announce(karst_viewer *viewer) {
+    karst_streamer *streamer = viewer->streamer;
     karst_mutex_lock(&streamer->desk.lock);
+    (viewer->is_leaving ? list_remove : list_append)(&streamer->desk.viewers, &viewer->desk_link);
     streamer->desk.has_news = true;
     karst_mutex_unlock(&streamer->desk.lock);
 }
@@ -85,7 +89,7 @@ static karst_result add_viewer(karst_streamer *streamer, const karst_viewer_desc
         karst_shell_init(&made->shells[level], streamer->store->heap, level);
     }
     list_append(&streamer->viewers, &made->link);
-    announce_news(streamer);
+    announce(made);
     *viewer = made;
     return KARST_OK;
 }
@@ -105,7 +109,7 @@ void karst_viewer_destroy(karst_viewer *viewer) {
         karst_streamer *streamer = viewer->streamer;
         karst_mutex_lock(&streamer->lock);
         viewer->is_leaving = true;
-        announce_news(streamer);
+        announce(viewer);
         karst_mutex_unlock(&streamer->lock);
     }
 }

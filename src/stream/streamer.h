@@ -2,6 +2,7 @@
 #ifndef KARST_STREAM_STREAMER_H
 #define KARST_STREAM_STREAMER_H
 
+#include "stream/demand.h"
 #include "stream/governor.h"
 #include "stream/viewer.h"
 
@@ -14,6 +15,8 @@ struct karst_streamer {
         karst_mutex lock;
         karst_stream_stats stats; // As the last update left them.
         bool has_news;            // A viewer has changed since an update last looked.
+        karst_list viewers;       // By their `desk_link`, without those that are leaving.
+        karst_demands demands;
     } desk;
 
     karst_job sequel; // Goes on, on a worker, with what an update had no time for.

@@ -188,6 +188,7 @@ static karst_result run_round(update *now) {
     if (streamer->wants.changes == 0) {
         TRY(plan(now));
     }
+    TRY(karst_demands_meet(streamer, &now->did_work));
     TRY(order(now));
     if (now->helps) {
         now->did_work |= karst_jobs_run_one(streamer->wants.residency->jobs);
@@ -264,6 +265,7 @@ static void publish(const update *now) {
                        stats.waiting_chunks == hopeless(streamer) &&
                        stats.radius_scale == now->scale;
     karst_mutex_lock(&streamer->desk.lock);
+    stats.is_settled &= streamer->desk.demands.queue.count == 0;
     streamer->desk.stats = stats;
     karst_mutex_unlock(&streamer->desk.lock);
 }
@@ -273,7 +275,7 @@ static void conclude(update *now) {
     karst_wants *wants = &streamer->wants;
     for (karst_link *link = streamer->viewers.first;
          link && wants->in_state[WANT_POSTPONED].count != 0; link = link->next) {
-        karst_wants_hasten(wants, karst_viewer_voxel(viewer_at(link)), urgency_of, streamer);
+        karst_wants_hasten(wants, karst_viewer_voxel(&viewer_at(link)->desc), urgency_of, streamer);
     }
     bool has_lapped = end_lap(streamer);
     karst_memory_use use = {

@@ -9,7 +9,7 @@
 
 // The streamer's lock guards it.
 struct karst_viewer {
-    karst_link link;
+    karst_link link, desk_link;
     karst_streamer *streamer;
     karst_viewer_desc desc; // Checked; its `facing` is of length 1, or 0.
     karst_viewer_desc wish; // What the next update takes for `desc`. The desk's lock guards it.
@@ -32,10 +32,13 @@ static inline karst_viewer *viewer_at(karst_link *link) {
 // Reads a caller's description into a whole one, and checks it.
 karst_result karst_viewer_read(const karst_viewer_desc *theirs, karst_viewer_desc *desc);
 
-// What the shell of a level should cover, with the detail and mip radii multiplied by `scale`.
+// How many voxels a level reaches, with the detail and mip radii multiplied by `scale`.
+int32_t karst_viewer_reach(const karst_viewer_desc *desc, int32_t level, float scale);
+
+// What the shell of a level should cover, at the same scale.
 karst_shell_goal karst_viewer_goal(const karst_viewer *viewer, int32_t level, float scale);
 
-karst_int3 karst_viewer_voxel(const karst_viewer *viewer);
+karst_int3 karst_viewer_voxel(const karst_viewer_desc *desc);
 
 // As karst_urgency.
 uint64_t karst_viewer_urgency(const karst_viewer *viewer, karst_chunk_key key);

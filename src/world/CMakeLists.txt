@@ -12,4 +12,5 @@ target_sources(karst_world PRIVATE
     replay.c
     sample.c
     stream.c
+    surface.c
     world.c)

@@ -28,6 +28,8 @@ struct karst_world {
     karst_jobs *jobs;
     karst_residency residency;
     karst_streamer *streamer;
+    karst_mutex surfaces_lock; // Taken before any other.
+    karst_list surfaces;
     size_t history_bytes;
     float voxel_size;
 };
@@ -61,6 +63,9 @@ karst_result karst_world_read_entry(karst_world *world, uint64_t sequence, const
 // Applies the next op of another world's log, loading what it needs. Hold no lock.
 karst_result karst_world_follow(karst_world *world, const karst_entry *entry,
                                 const karst_id_map *map);
+
+// Whether every mesh cache has handed over all that it will for a box. Hold no lock.
+bool karst_world_is_meshed(karst_world *world, karst_box box);
 
 // Chunks of level 0 that one call has claimed. Zero it to start.
 typedef ARRAY(karst_chunk_key) karst_claims;

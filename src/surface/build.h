@@ -1,0 +1,78 @@
+// The workers' side: meshing parts of one chunk from a snapshot of all that they read.
+#ifndef KARST_SURFACE_BUILD_H
+#define KARST_SURFACE_BUILD_H
+
+#include "mesh/chunk_quads.h"
+#include "surface/cells.h"
+#include "surface/panel.h"
+#include "surface/recipe.h"
+
+// A chunk's parts are its six transitions, as bit 1 << face, and its body.
+enum { ALL_TRANSITIONS = 63, PART_BODY = 64, ALL_PARTS = ALL_TRANSITIONS | PART_BODY };
+
+static inline uint32_t slot_part(size_t slot) {
+    return slot < FIRST_TRANSITION_SLOT ? PART_BODY : 1U << (slot - FIRST_TRANSITION_SLOT);
+}
+
+// The samples around a block of the next level up that its morph targets depend on.
+enum { MORPH_PADDING = KARST_SMOOTH_PADDING };
+
+// A chunk's meshes read chunks of the level below, of its own, and of the level above.
+typedef enum karst_tier { TIER_FINER, TIER_OWN, TIER_COARSER, TIERS } karst_tier;
+
+enum { TIER_CHUNKS = 4 * 4 * 4 };
+
+static inline int32_t tier_level(karst_chunk_key key, karst_tier tier) {
+    return key.level + (int32_t)tier - TIER_OWN;
+}
+
+// The chunks of a tier that lie around a chunk.
+static inline karst_box tier_extent(karst_chunk_key key, karst_tier tier) {
+    karst_box around = box_grow(box_cube(chunk_key_place(key), 1), 1);
+    return tier == TIER_FINER ? box_grow(box_cube(int3_scale(chunk_key_place(key), 2), 2), 1)
+           : tier == TIER_OWN ? around
+                              : box_coarsen(around, 1);
+}
+
+// The cells of the level below that a smooth transition reads.
+static inline karst_box transition_cells(karst_chunk_key key, karst_face face) {
+    return face_slab(box_scale(chunk_key_cells(key), 2), face, 2);
+}
+
+typedef struct karst_build {
+    const karst_recipe *recipe;
+    karst_looks *looks;
+    karst_chunk_key key;
+    uint32_t parts;
+    uint64_t sections; // Those of the body that are out of date.
+    const karst_chunk *chunks[TIERS][TIER_CHUNKS];
+    karst_panel *before[PANEL_SLOTS];
+    karst_panel *after[PANEL_SLOTS]; // Starts as `before`. What differs has one reference.
+    uint64_t meshed_sections;
+} karst_build;
+
+// One worker's memory, which is worth keeping from chunk to chunk. Zero it but for the draft's
+// heap.
+typedef struct karst_workshop {
+    struct karst_workshop *sibling;
+    karst_draft draft;
+    ARRAY(karst_quad) quads, sorted_quads;
+    karst_byte_array samples[2]; // A block, and the finer or coarser one that goes with it.
+} karst_workshop;
+
+void karst_workshop_release(karst_workshop *workshop);
+
+// Whether all that a build reads is one material that shows no face.
+bool karst_build_is_void(const karst_build *build);
+
+// Fills `after`. A failure leaves it as `before`.
+karst_result karst_build_run(karst_build *build, karst_workshop *workshop);
+
+// Each family's half of that. These add the dirty sections to the draft, in boxes of `unit` cells,
+// or else a transition as section 0.
+karst_result karst_build_blocky(const karst_build *build, karst_workshop *workshop, karst_int3 unit,
+                                karst_face transition);
+karst_result karst_build_sampled(const karst_build *build, karst_workshop *workshop,
+                                 karst_int3 unit, karst_face transition);
+
+#endif

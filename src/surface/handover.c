@@ -1,0 +1,101 @@
+// The events of one swap. They are delivered in two passes: first each new mesh is prepared, for as
+// many frames as that takes, and then all of them happen at once.
+#include "surface/cache.h"
+
+karst_result karst_handover_reserve(karst_surface *surface, size_t fresh_panels) {
+    // A swap has at most one event for a panel.
+    return ARRAY_RESERVE(surface->heap, &surface->handover.events,
+                         surface->panel_count + fresh_panels);
+}
+
+static karst_panel *panel_of(karst_surface_event event) {
+    return OWNER_OF(event.mesh, karst_panel, mesh);
+}
+
+// The event has a reference to the panel.
+static void post(karst_surface *surface, karst_node *node, karst_surface_event_kind kind,
+                 karst_panel *panel) {
+    karst_handover *handover = &surface->handover;
+    handover->events.items[handover->events.count++] = (karst_surface_event){kind, &panel->mesh};
+    panel->references++;
+    node->swap = handover->swaps + 1;
+}
+
+void karst_handover_present(karst_surface *surface, karst_node *node, uint32_t transitions) {
+    node->visible = (uint8_t)(PART_BODY | transitions);
+    for (karst_panel *panel = node->panels; panel; panel = panel->sibling) {
+        uint32_t finer_faces = panel->triangles.borders ? transitions : 0;
+        bool is_current = panel->is_shown && panel->finer_faces == finer_faces;
+        if (node->visible & slot_part(panel->slot) && !is_current) {
+            post(surface, node, panel->is_shown ? KARST_SURFACE_RESEAM : KARST_SURFACE_SHOW, panel);
+            panel->is_shown = true;
+            panel->finer_faces = finer_faces;
+        }
+    }
+}
+
+void karst_handover_replace(karst_surface *surface, karst_node *node, uint32_t slot,
+                            karst_panel *panel) {
+    karst_panel **link = &node->panels;
+    while (*link && (*link)->slot != slot) {
+        link = &(*link)->sibling;
+    }
+    karst_panel *old = *link;
+    if (old) {
+        *link = old->sibling;
+        surface->panel_count--;
+        if (old->is_shown) {
+            post(surface, node, KARST_SURFACE_REMOVE, old);
+        }
+        karst_panel_release(surface->heap, old);
+    }
+    if (panel) {
+        panel->sibling = *link;
+        *link = panel;
+        surface->panel_count++;
+    }
+}
+
+static void count_in(karst_handover *handover, karst_surface_event event) {
+    if (event.kind == KARST_SURFACE_SHOW) {
+        handover->shown_meshes++;
+        handover->shown_bytes += panel_of(event)->bytes;
+    } else if (event.kind == KARST_SURFACE_REMOVE) {
+        handover->shown_meshes--;
+        handover->shown_bytes -= panel_of(event)->bytes;
+    }
+}
+
+karst_surface_event karst_handover_next(karst_surface *surface) {
+    karst_handover *handover = &surface->handover;
+    while (handover->prepared < handover->events.count) {
+        karst_surface_event event = handover->events.items[handover->prepared++];
+        if (event.kind == KARST_SURFACE_SHOW) {
+            event.mesh->finer_faces = panel_of(event)->finer_faces;
+            return (karst_surface_event){KARST_SURFACE_PREPARE, event.mesh};
+        }
+    }
+    karst_surface_event event = handover->events.items[handover->delivered++];
+    event.mesh->finer_faces = panel_of(event)->finer_faces;
+    count_in(handover, event);
+    handover->last_panel = panel_of(event);
+    if (handover->delivered == handover->events.count) {
+        handover->events.count = handover->prepared = handover->delivered = 0;
+        handover->swaps++;
+    }
+    return event;
+}
+
+void karst_handover_forget(karst_surface *surface) {
+    karst_panel_release(surface->heap, surface->handover.last_panel);
+    surface->handover.last_panel = NULL;
+}
+
+void karst_handover_release(karst_surface *surface) {
+    karst_handover *handover = &surface->handover;
+    karst_handover_forget(surface);
+    for (size_t i = handover->delivered; i < handover->events.count; i++) {
+        karst_panel_release(surface->heap, panel_of(handover->events.items[i]));
+    }
+    ARRAY_RELEASE(surface->heap, &handover->events);
+}
