@@ -37,13 +37,24 @@ function(karst_add_test name)
     endif()
 endfunction()
 
-# karst_add_python_test(name) runs <name>_test.py, with the folder of the programs in KARST_BIN.
+# karst_add_python_test(name [PYTHON path] [NEEDS path]) runs <name>_test.py, with the folder of the
+# programs in KARST_BIN. The paths are in build-tools, which ./dev test fills; without them, CTest
+# lists the test as disabled.
 function(karst_add_python_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "PYTHON;NEEDS" "")
+    set(tools ${PROJECT_SOURCE_DIR}/build-tools)
+    set(python ${Python3_EXECUTABLE})
+    if(arg_PYTHON)
+        set(python ${tools}/${arg_PYTHON})
+    endif()
     get_filename_component(module ${CMAKE_CURRENT_SOURCE_DIR} NAME)
     add_test(NAME ${module}/${name}
-        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+        COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
     set_tests_properties(${module}/${name} PROPERTIES
         ENVIRONMENT KARST_BIN=${PROJECT_BINARY_DIR}/bin)
+    if(NOT EXISTS ${python} OR (arg_NEEDS AND NOT EXISTS ${tools}/${arg_NEEDS}))
+        set_tests_properties(${module}/${name} PROPERTIES DISABLED ON)
+    endif()
 endfunction()
 
 add_custom_target(karst_thread_tests)

@@ -1,6 +1,9 @@
 karst_add_python_test(conventions)
 karst_add_python_test(edit)
 karst_add_python_test(info)
+karst_add_python_test(mesh)
+karst_add_python_test(mesh_godot NEEDS godot/bin/godot)
+karst_add_python_test(mesh_trimesh PYTHON python/bin/python)
 karst_add_python_test(world_file)
 
 if(TARGET karst::render)

@@ -1,9 +1,11 @@
-// Decimal text to fixed point.
+// Decimal text to numbers.
+#include "format/text.h"
 #include "support/test.h"
 
 #include <karst/format.h>
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 static karst_result parse(const char *text, karst_fixed *value) {
@@ -57,10 +59,26 @@ TEST(what_is_no_number_is_refused) {
     assert_fails(parse("-1e99999999999999999999", &value), KARST_ERROR_LIMIT, "limit");
 }
 
+TEST(reals_agree_with_the_c_library) {
+    uint64_t seed = 5;
+    for (int round = 0; round < 20000; round++) {
+        bool is_short = round % 2 == 0;
+        char text[64];
+        double drawn = ldexp((double)(int64_t)random_next(&seed),
+                             random_between(&seed, is_short ? -70 : -900, is_short ? -20 : 900));
+        (void)snprintf(text, sizeof text, "%.*g", is_short ? 1 + round % 15 : 25, drawn);
+        double value;
+        assert_ok(karst_parse_real(text, strlen(text), &value));
+        double expected = strtod(text, NULL);
+        assert_true(fabs(value - expected) <= (is_short ? 0 : 2e-15 * fabs(expected)));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_of_a_number_has_its_value),
         cmocka_unit_test(rounding_is_exact_beside_every_half_step),
+        cmocka_unit_test(reals_agree_with_the_c_library),
         cmocka_unit_test(what_is_no_number_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

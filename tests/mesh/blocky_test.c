@@ -1,6 +1,7 @@
 // Triangles from the blocky meshers: their geometry, their attributes, and the seams between
 // blocks.
 #include "blocky_fixture.h"
+#include "soup.h"
 
 static const karst_material rocks[] = {1, 2, 300};
 
@@ -70,51 +71,6 @@ TEST(triangles_enclose_the_cells_in_either_winding_at_any_size_and_level) {
     grid_destroy(&block);
 }
 
-// Directed edges, in half cells, with 10 bits for each coordinate. The lowest bit is the direction.
-typedef struct edge_list {
-    uint64_t *keys;
-    size_t count;
-} edge_list;
-
-static uint64_t point_key(const float *position, karst_int3 origin) {
-    return (uint64_t)(2 * (position[0] + (float)origin.x)) << 20 |
-           (uint64_t)(2 * (position[1] + (float)origin.y)) << 10 |
-           (uint64_t)(2 * (position[2] + (float)origin.z));
-}
-
-static void add_edges(edge_list *edges, const karst_mesh *mesh, karst_int3 origin) {
-    uint64_t *keys = realloc(edges->keys, (edges->count + mesh->index_count + 1) * sizeof *keys);
-    assert_non_null(keys);
-    edges->keys = keys;
-    for (size_t i = 0; i < mesh->index_count; i++) {
-        uint64_t from = point_key(corner_of(mesh, i), origin);
-        uint64_t to = point_key(corner_of(mesh, i % 3 == 2 ? i - 2 : i + 1), origin);
-        keys[edges->count++] = MIN(from, to) << 31 | MAX(from, to) << 1 | (from < to);
-    }
-}
-
-static int compare_keys(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-// Counts the edges that are not run along equally often each way, and frees the list.
-static size_t count_open_edges(edge_list edges) {
-    assert_non_null(edges.keys);
-    qsort(edges.keys, edges.count, sizeof *edges.keys, compare_keys);
-    size_t open = 0;
-    int balance = 0;
-    for (size_t i = 0; i < edges.count; i++) {
-        balance += edges.keys[i] & 1 ? 1 : -1;
-        if (i + 1 == edges.count || edges.keys[i + 1] >> 1 != edges.keys[i] >> 1) {
-            open += balance != 0;
-            balance = 0;
-        }
-    }
-    free(edges.keys);
-    return open;
-}
-
 // The samples of a box of a grid, with the cells around it as padding.
 static karst_samples samples_within(const grid *whole, karst_box box) {
     karst_samples samples = grid_samples(whole);
@@ -147,17 +103,17 @@ TEST(blocks_weld_into_a_closed_mesh_only_without_t_junctions) {
         karst_blocky_desc desc = karst_blocky_defaults();
         desc.without_t_junctions = round & 1;
         desc.ambient_occlusion = round & 2;
-        edge_list edges = {0};
+        soup all = {0};
         karst_box halves = box_cube(int3_splat(0), 2);
         FOR_EACH_IN_BOX (half, halves) {
             karst_box box = {{70 * half.x, 9 * half.y, 13 * half.z},
                              {half.x ? 90 : 70, half.y ? 20 : 9, half.z ? 24 : 13}};
             karst_samples samples = samples_within(&island, box);
             karst_mesh mesh = triangles_of(&samples, &desc);
-            add_edges(&edges, &mesh, box.min);
+            soup_add(&all, &mesh, box.min, 0);
             triangles_destroy(&mesh);
         }
-        assert_int_equal(count_open_edges(edges) == 0, desc.without_t_junctions);
+        assert_int_equal(count_faults(&all).open == 0, desc.without_t_junctions);
     }
     grid_destroy(&island);
 }

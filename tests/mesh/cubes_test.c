@@ -94,7 +94,7 @@ TEST(the_counter_finds_planted_faults) {
     assert_int_equal(count_faults(&all).pinched, 2);
     soup_add(&all, &mesh, zero, 0);
     soup_add(&all, &mesh, zero, 0);
-    assert_int_equal(count_faults(&all).crowded, 2 * mesh.index_count);
+    assert_int_equal(count_faults(&all).crowded, mesh.index_count / 2);
 
     uint32_t *indices = mesh.indices;
     indices[0] = indices[1];

@@ -1,8 +1,9 @@
-// Samples from a formula, meshes on the heap, and a plain count of a surface's faults.
+// Samples from a formula, and meshes on the heap.
 #ifndef KARST_TESTS_MESH_SMOOTH_FIXTURE_H
 #define KARST_TESTS_MESH_SMOOTH_FIXTURE_H
 
 #include "base/compiler.h"
+#include "mesh/soup.h"
 #include "support/test.h"
 
 #include <karst/mesh.h>
@@ -41,26 +42,5 @@ karst_mesh mesh_block(const karst_samples *samples, karst_smooth_mesher mesher);
 karst_mesh mesh_field(karst_samples samples, field shape, karst_smooth_mesher mesher);
 
 void assert_same_mesh(const karst_mesh *a, const karst_mesh *b);
-
-// Triangles from any number of meshes, in the world's voxels.
-typedef struct soup {
-    size_t count;
-    double (*triangles)[3][3];
-} soup;
-
-void soup_add(soup *all, const karst_mesh *mesh, karst_int3 origin, uint32_t finer_faces);
-
-// Corners with equal coordinates count as one vertex.
-typedef struct faults {
-    size_t open;      // Edges that are not run along as often in one direction as in the other.
-    size_t crowded;   // Edges that are run along more than once in one direction.
-    size_t pinched;   // Vertices whose triangles are not one fan. Only for a closed surface.
-    size_t collapsed; // Triangles with two equal corners. The other counts leave them out.
-    double volume;
-} faults;
-
-// Frees the soup.
-faults count_faults(soup *all);
-faults mesh_faults(const karst_mesh *mesh);
 
 #endif
