@@ -33,6 +33,7 @@ WITHIN_ROW = {
 HEADER_OWNERS = {
     "detail": "src/mesh",
     "export": "src/format",
+    "field_mesh": "src/mesh",
     "history": "src/edit",
     "karst": "src/world",
     "mesh_check": "src/mesh",

@@ -7,6 +7,7 @@ add_executable(karst
     log.c
     main.c
     mesh.c
+    mesh_field.c
     mesh_world.c
     new.c
     output.c

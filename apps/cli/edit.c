@@ -64,6 +64,7 @@ static status run_edit(const usage *about, int argc, char **argv) {
         flag_option("--dry-run", &run.dry_run, "Give the same report, and change no file"),
         edits_option(&run.options),
         materials_option(&run.options),
+        cell_option(&run.options),
         smooth_option(&run.options),
         json_option(&run.json),
         threads_option(&run.options.threads),

@@ -103,7 +103,7 @@ static void print_text(const census *sum) {
 }
 
 static status describe(karst_world *world, karst_box region, bool json) {
-    if (!has_voxels(region) && !karst_world_bounds(world, &region)) {
+    if (!has_voxels(region) && karst_world_extent(world, &region) != KARST_OK) {
         return WRONG_USAGE(NEEDS_REGION);
     }
     census sum = {.world = world, .region = region, .materials = karst_world_material_count(world)};
@@ -127,6 +127,7 @@ static status run_info(const usage *about, int argc, char **argv) {
         region_option("--region", &region, "The half-open box to count (default: a bounded world)"),
         edits_option(&options),
         materials_option(&options),
+        cell_option(&options),
         smooth_option(&options),
         json_option(&json),
         threads_option(&options.threads),

@@ -117,8 +117,9 @@ static status run_mesh(const usage *about, int argc, char **argv) {
         source_operand(&job.source),
         required(also_named("--output", text_option("-o", "OUT", &job.output,
                                                     "The file: .glb, .obj, .ply or .stl"))),
-        noticing(&has_method, choice_option("--method", methods, &method,
-                                            "culled, greedy (the default), mc, nets or dc")),
+        noticing(&has_method,
+                 choice_option("--method", methods, &method,
+                               "culled, greedy (the default), mc (a field's), nets or dc")),
         text_option("--region", "X0,Y0,Z0:X1,Y1,Z1", &job.region,
                     "The half-open box to mesh (default: a bounded world)"),
         noticing(&job.has_scale, number_option("--scale", "S", &job.scale,
@@ -138,17 +139,20 @@ static status run_mesh(const usage *about, int argc, char **argv) {
                                             "For an OUT with no extension, such as a pipe")),
         edits_option(&job.source),
         materials_option(&job.source),
+        cell_option(&job.source),
         json_option(&job.json),
         threads_option(&job.source.threads),
     };
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
+    bool is_field = is_field_file(job.source.name);
+    method = is_field && !has_method ? KARST_EXPORT_MARCHING_CUBES : method;
     job.desc.method = job.file.atlas && !has_method ? KARST_EXPORT_CULLED : method;
     job.desc.atlas_columns = (int32_t)(grid.width < INT32_MAX ? grid.width : INT32_MAX);
     job.desc.atlas_rows = (int32_t)(grid.height < INT32_MAX ? grid.height : INT32_MAX);
     STEP(choose_format(&job, has_format ? &format : NULL));
     STEP(check_choices(&job));
     STEP(check_files(&job));
-    return mesh_world(&job);
+    return is_field ? mesh_field(&job) : mesh_world(&job);
 }
 
 const command mesh_command = {

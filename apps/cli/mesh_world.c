@@ -23,8 +23,8 @@ static karst_result release_world(void *world, karst_box box) {
     return karst_world_unload(world, box);
 }
 
-static status export_world(mesh_job *job, karst_world *world) {
-    if (!job->region && !karst_world_bounds(world, &job->desc.region)) {
+status export_world(mesh_job *job, karst_world *world, float unit, double cell) {
+    if (!job->region && karst_world_extent(world, &job->desc.region) != KARST_OK) {
         return WRONG_USAGE(NEEDS_REGION);
     }
     uint32_t count = karst_world_material_count(world);
@@ -37,7 +37,7 @@ static status export_world(mesh_job *job, karst_world *world) {
     job->desc.source = &blocks;
     job->file.materials = materials;
     job->file.material_count = count;
-    status outcome = export_mesh(job, karst_world_voxel_size(world), 1, (const double[3]){0});
+    status outcome = export_mesh(job, unit, cell, (const double[3]){0});
     job->desc.source = NULL;
     free(materials);
     return outcome;
@@ -51,7 +51,7 @@ status mesh_world(mesh_job *job) {
     source opened = {0};
     status outcome = source_open(&opened, &job->source);
     if (outcome == STATUS_OK) {
-        outcome = export_world(job, opened.world);
+        outcome = export_world(job, opened.world, karst_world_voxel_size(opened.world), 1);
     }
     source_close(&opened);
     return outcome;

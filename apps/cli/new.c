@@ -33,6 +33,7 @@ static status run_new(const usage *about, int argc, char **argv) {
         smooth_option(&options),
         edits_option(&options),
         materials_option(&options),
+        cell_option(&options),
         json_option(&json),
         threads_option(&options.threads),
     };

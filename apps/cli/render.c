@@ -53,8 +53,7 @@ static status check_request(const render_run *run) {
 
 static bool is_opaque(karst_world *world, karst_material material) {
     karst_material_desc desc = karst_material_defaults();
-    return material != KARST_AIR &&
-           karst_world_get_material(world, material, &desc) == KARST_OK &&
+    return material != KARST_AIR && karst_world_get_material(world, material, &desc) == KARST_OK &&
            desc.opacity != KARST_TRANSLUCENT;
 }
 
@@ -186,6 +185,8 @@ static void print_notes(const render_run *run) {
 
 static status render(render_run *run) {
     STEP(check_request(run));
+    run->options.smooth |= is_field_file(run->options.name);
+    run->options.is_only_shown = !run->has_eye && !run->options.edits;
     STEP(source_open(&run->opened, &run->options));
     karst_world *world = run->opened.world;
     STEP(check(karst_renderer_create(world, &run->device, &run->renderer)));
@@ -199,6 +200,11 @@ static status render(render_run *run) {
     }
     if (!run->has_eye) {
         run->wish.subject = run->opened.edited;
+        karst_box bounds;
+        if (!has_voxels(run->wish.subject) && !karst_world_bounds(world, &bounds) &&
+            karst_world_extent(world, &bounds) == KARST_OK) {
+            run->wish.subject = bounds;
+        }
         run->wish.detail = run->opened.last_edited;
         run->wish.cuts_away = run->frame.cutaway;
         run->wish.aspect = (float)run->frame.width / (float)run->frame.height;
@@ -283,6 +289,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         text_option("--device", "NAME", &run->device.device, "Part of a Vulkan device's name"),
         edits_option(&run->options),
         materials_option(&run->options),
+        cell_option(&run->options),
         smooth_option(&run->options),
         json_option(&run->json),
         threads_option(&run->options.threads),

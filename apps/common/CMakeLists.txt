@@ -2,6 +2,7 @@
 add_library(karst_apps_common STATIC
     arguments.c
     edits.c
+    field_source.c
     framing.c
     outputs.c
     printing.c

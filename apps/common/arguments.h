@@ -11,6 +11,8 @@
 
 #include "common/program.h"
 
+#include <karst/field.h>
+
 typedef struct argument argument;
 
 // An option if its name starts with '-', and otherwise the next operand.
@@ -59,6 +61,8 @@ argument text_option(const char *name, const char *value_name, const char **targ
 argument number_option(const char *name, const char *value_name, float *target, const char *help);
 argument point_option(const char *name, karst_point *target, const char *help);
 argument region_option(const char *name, karst_box *target, const char *help);
+argument real_region_option(const char *name, karst_field_region *target, const char *help);
+argument length_option(const char *name, double *target, const char *help);
 argument size_option(const char *name, image_size *target, const char *help);
 
 // With a name that does not start with '-', this is an operand that may be left out.

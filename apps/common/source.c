@@ -2,6 +2,7 @@
 #include "common/source.h"
 
 #include "common/edits.h"
+#include "common/field_source.h"
 #include "common/places.h"
 
 #include <karst/history.h>
@@ -36,6 +37,10 @@ argument smooth_option(source_options *options) {
                        "Make a smooth world of a SOURCE that is not a world file");
 }
 
+argument cell_option(source_options *options) {
+    return length_option("--cell", &options->cell, "For a field, a cell's edge in its own units");
+}
+
 status parse_world_arguments(const usage *about, int argc, char **argv, source_options *options,
                              bool *json) {
     const argument arguments[] = {
@@ -51,13 +56,17 @@ static bool has_extension(const char *name, const char *extension) {
     return dot && same_word(dot, extension);
 }
 
+bool is_field_file(const char *name) {
+    return has_extension(name, ".field");
+}
+
 static bool is_model_or_field(const char *name) {
-    return has_extension(name, ".vox") || has_extension(name, ".field");
+    return has_extension(name, ".vox") || is_field_file(name);
 }
 
 static status fail_unknown_source(const char *name) {
     if (is_model_or_field(name)) {
-        return FAILED("%s: models and fields are not in this version", name);
+        return FAILED("%s: models are not in this version", name);
     }
     return FAILED("unknown source '%s'. %s", name, SOURCE_DETAILS);
 }
@@ -65,7 +74,8 @@ static status fail_unknown_source(const char *name) {
 static const karst_generator *generator_in(const char *name) {
     char generator[32];
     (void)snprintf(generator, sizeof generator, "%.*s", (int)strcspn(name, ":"), name);
-    return karst_find_generator(generator);
+    const karst_generator *found = karst_find_generator(generator);
+    return found == &karst_field_generator ? NULL : found;
 }
 
 bool is_other_source(const char *name) {
@@ -101,10 +111,8 @@ static karst_world_desc desc_from(const source_options *options) {
     return desc;
 }
 
-status source_describe(source *opened, const source_options *options) {
+status source_add_materials(source *opened, const source_options *options) {
     karst_world_desc *desc = &opened->desc;
-    *desc = desc_from(options);
-    STEP(describe_built_in(options->name, desc));
     if (options->materials) {
         STEP(check(karst_material_table_load(options->materials, desc->generator, NULL,
                                              &opened->materials)));
@@ -112,6 +120,13 @@ status source_describe(source *opened, const source_options *options) {
                                                        &desc->material_stride);
     }
     return STATUS_OK;
+}
+
+status source_describe(source *opened, const source_options *options) {
+    opened->desc = desc_from(options);
+    STEP(is_field_file(options->name) ? describe_field(opened, options)
+                                      : describe_built_in(options->name, &opened->desc));
+    return source_add_materials(opened, options);
 }
 
 static status apply_all(source *opened, const edits *list, karst_report *report) {
@@ -209,6 +224,9 @@ static status open_file(source *opened, const source_options *options, bool writ
 }
 
 status source_open(source *opened, const source_options *options) {
+    if (options->cell != 0 && !is_field_file(options->name)) {
+        return WRONG_USAGE("--cell is for a SOURCE that is a .field file");
+    }
     if (is_world_file(options->name)) {
         STEP(open_file(opened, options, options->writable));
         if (!options->edits) {
@@ -243,5 +261,6 @@ status source_reopen_to_write(source *opened, const source_options *options) {
 void source_close(source *opened) {
     karst_world_destroy(opened->world);
     karst_material_table_destroy(opened->materials);
+    karst_field_release(opened->field);
     *opened = (source){0};
 }

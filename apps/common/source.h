@@ -14,13 +14,16 @@ typedef struct source_options {
     const char *materials; // Optional. A JSON material table.
     uint32_t threads;      // 0 for every core.
     bool smooth;           // For a world that has no file yet.
+    double cell;           // For a field, a voxel's edge in its units. 0 to have it chosen.
+    bool is_only_shown;    // Nothing is given in voxels, so a small field may be enlarged.
     bool writable;         // Whether ops are to reach a world's file.
 } source_options;
 
 // For the `details` of a command's usage.
 #define SOURCE_DETAILS                                                                             \
-    "A SOURCE is a world file (.karst) or a built-in world: level:SEED (bounded),\n"               \
-    "cave:SEED, terrain:SEED, heightmap:SEED, solid (endless rock) or empty."
+    "A SOURCE is a world file (.karst), a field (.field) or a built-in world:\n"                   \
+    "level:SEED (bounded), cave:SEED, terrain:SEED, heightmap:SEED,\nsolid (endless rock) or "     \
+    "empty."
 
 // For a command that needs all of a world.
 #define NEEDS_REGION "this world is endless, so give a --region, such as --region 0,0,0:256,256,256"
@@ -30,6 +33,7 @@ argument world_operand(source_options *options);
 argument edits_option(source_options *options);
 argument materials_option(source_options *options);
 argument smooth_option(source_options *options);
+argument cell_option(source_options *options);
 
 // Parses the command line of a command that takes a WORLD and only the common options.
 status parse_world_arguments(const usage *about, int argc, char **argv, source_options *options,
@@ -39,6 +43,8 @@ status parse_world_arguments(const usage *about, int argc, char **argv, source_o
 typedef struct source {
     karst_world_desc desc;
     karst_material_table *materials; // For a built-in world, what `desc` points into.
+    karst_field *field;              // The same for a field, in voxels.
+    double cell;                     // A voxel's edge in the units of the field's file.
     karst_world *world;
     // Around what `edits` changed: all ops, and the last that changed anything. Without
     // `edits`, both are around the newest shape in a file's log. Otherwise empty.
@@ -47,6 +53,11 @@ typedef struct source {
 
 // Fills only `desc`, from a built-in world's name and the other options.
 status source_describe(source *opened, const source_options *options);
+
+// Puts the options' material table, if there is one, in a `desc` that has its generator.
+status source_add_materials(source *opened, const source_options *options);
+
+bool is_field_file(const char *name);
 
 // Whether a name stands for a built-in world, a model or a field, even if a world file has it.
 bool is_other_source(const char *name);

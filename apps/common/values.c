@@ -42,17 +42,31 @@ static status parse_flag(const argument *self, const char *text) {
     return STATUS_OK;
 }
 
-static status parse_number(const argument *self, const char *text) {
+static status read_number(const argument *self, const char *text, double *value) {
     char *end;
-    double value = strtod(text, &end); // The programs keep the C locale.
+    *value = strtod(text, &end); // The programs keep the C locale.
     if (*end == ',') {
         return malformed(self, text, "a decimal point in place of the decimal comma");
     }
-    if (end == text || *end != '\0' || !(fabs(value) <= FLT_MAX)) {
+    if (end == text || *end != '\0' || !(fabs(*value) <= FLT_MAX)) {
         return malformed(self, text, "a number");
     }
+    return STATUS_OK;
+}
+
+static status parse_number(const argument *self, const char *text) {
+    double value;
+    STEP(read_number(self, text, &value));
     *(float *)self->target = (float)value;
     return STATUS_OK;
+}
+
+static status parse_length(const argument *self, const char *text) {
+    double *value = self->target;
+    STEP(read_number(self, text, value));
+    return *value >= 1e-12 && *value <= 1e12
+               ? STATUS_OK
+               : FAILED("%s must be above 0, from 1e-12 to 1e12, not %s", self->name, text);
 }
 
 static status parse_count(const argument *self, const char *text) {
@@ -126,6 +140,27 @@ static status parse_point(const argument *self, const char *text) {
     return STATUS_OK;
 }
 
+static status fail_empty(const argument *self, const char *text, int axis) {
+    return FAILED("%s %s is empty: its second %c must be greater than its first", self->name, text,
+                  'x' + axis);
+}
+
+static status parse_real_region(const argument *self, const char *text) {
+    karst_fixed rounded[6];
+    STEP(parse_coordinates(self, text, ",,:,,", rounded));
+    karst_field_region *region = self->target;
+    const char *next = text;
+    for (int i = 0; i < 6; i++) {
+        char *end;
+        (i < 3 ? region->min : region->max)[i % 3] = strtod(next, &end);
+        next = end + strspn(end, " ,:");
+        if (i >= 3 && region->min[i % 3] >= region->max[i % 3]) {
+            return fail_empty(self, text, i % 3);
+        }
+    }
+    return STATUS_OK;
+}
+
 static status parse_region(const argument *self, const char *text) {
     karst_fixed values[6] = {0};
     STEP(parse_coordinates(self, text, ",,:,,", values));
@@ -138,8 +173,7 @@ static status parse_region(const argument *self, const char *text) {
     }
     for (int axis = 0; axis < 3; axis++) {
         if (voxels[axis] >= voxels[axis + 3]) {
-            return FAILED("%s %s is empty: its second %c must be greater than its first",
-                          self->name, text, 'x' + axis);
+            return fail_empty(self, text, axis);
         }
     }
     *(karst_box *)self->target =
@@ -170,6 +204,14 @@ argument point_option(const char *name, karst_point *target, const char *help) {
 
 argument region_option(const char *name, karst_box *target, const char *help) {
     return (argument){name, "X0,Y0,Z0:X1,Y1,Z1", help, parse_region, .target = target};
+}
+
+argument real_region_option(const char *name, karst_field_region *target, const char *help) {
+    return (argument){name, "X0,Y0,Z0:X1,Y1,Z1", help, parse_real_region, .target = target};
+}
+
+argument length_option(const char *name, double *target, const char *help) {
+    return (argument){name, "SIZE", help, parse_length, .target = target};
 }
 
 argument size_option(const char *name, image_size *target, const char *help) {

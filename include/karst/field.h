@@ -145,7 +145,7 @@ static inline karst_field_grid karst_field_grid_defaults(void) {
     return grid;
 }
 
-// Writes a grid's samples, x fastest, then y, then z. `materials` may be NULL; it is 0 in the air.
+// Writes a grid's samples, x fastest, then y, then z. Either array may be NULL. Air is material 0.
 KARST_API karst_result karst_field_fill(const karst_field *field, const karst_field_grid *grid,
                                         float *values, uint16_t *materials);
 

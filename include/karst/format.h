@@ -1,4 +1,4 @@
-// Files that people write or look at: edit scripts, material tables and images.
+// Files that people write or look at: edit scripts, fields, material tables and images.
 //
 // Paths are UTF-8. Text may be UTF-8, UTF-16 or Windows-1252, with any kind of line end, and reads
 // the same in every locale. A message about it starts with the file and the line. Any thread may
@@ -7,6 +7,7 @@
 #define KARST_FORMAT_H
 
 #include <karst/edit.h>
+#include <karst/field.h>
 #include <karst/generate.h>
 
 #define KARST_MAX_TEXT_BYTES (128 << 20) // Of a script.
@@ -55,6 +56,20 @@ KARST_API const char *karst_script_material(const karst_script *script, size_t i
 
 // The line that an op stands on, from 1. It is 0 past the last op.
 KARST_API uint32_t karst_script_line(const karst_script *script, size_t index);
+
+// Fields ------------------------------------------------------------------------------------------
+
+#define KARST_MAX_FIELD_TEXT_BYTES (4 << 20)
+#define KARST_MAX_FIELD_NESTING 200 // Of brackets, signs and powers.
+
+// Reads the field at `path`, or on the standard input if that is NULL. The caller owns one
+// reference. A message also gives the column. `allocator` is copied, and may be NULL.
+KARST_API karst_result karst_field_load(const char *path, const karst_allocator *allocator,
+                                        karst_field **field);
+
+// The same for a field in memory, which messages call `name`.
+KARST_API karst_result karst_field_parse(const void *bytes, size_t size, const char *name,
+                                         const karst_allocator *allocator, karst_field **field);
 
 // Material tables ---------------------------------------------------------------------------------
 

@@ -143,6 +143,10 @@ static inline karst_relief_desc karst_relief_defaults(void) {
 KARST_API karst_result karst_relief_parameters(const karst_relief_desc *desc, void *bytes,
                                                size_t *size);
 
+// Any field, with a voxel as its unit. The parameters are karst_field_bytes(), and the seed is not
+// used. Its materials are the terrain's, and then those that only the field names.
+KARST_API const karst_generator karst_field_generator;
+
 // The built-in generator of that name, in any letter case, or NULL. Any thread.
 KARST_API const karst_generator *karst_find_generator(const char *name);
 

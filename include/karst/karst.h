@@ -7,6 +7,7 @@
 #include <karst/edit.h>
 #include <karst/export.h>
 #include <karst/field.h>
+#include <karst/field_mesh.h>
 #include <karst/format.h>
 #include <karst/generate.h>
 #include <karst/history.h>

@@ -67,6 +67,16 @@ static karst_term make_difference(const function_call *call) {
     return minus(call->g, call->count == 1 ? ZERO : call->in[0], call->in[call->count - 1]);
 }
 
+static karst_term make_power(const function_call *call) {
+    karst_term power = number(call->g, 1);
+    karst_term square = call->in[0];
+    for (uint32_t left = whole_argument(call, 1, "exponent", 0, 64); left != 0; left /= 2) {
+        power = left % 2 ? times(call->g, power, square) : power;
+        square = times(call->g, square, square);
+    }
+    return power;
+}
+
 static karst_term clamp(graph *g, karst_term a, karst_term low, karst_term high) {
     return binary(g, FIELD_MIN, binary(g, FIELD_MAX, a, low), high);
 }
@@ -280,6 +290,7 @@ static const function functions[] = {
     {"-", "a, b", 1, 2, make_difference, 0},
     {"*", "a, b", 2, 2, make_operation, FIELD_MULTIPLY},
     {"/", "a, b", 2, 2, make_operation, FIELD_DIVIDE},
+    {"^", "a, exponent", 2, 2, make_power, 0},
     {"x", "", 0, 0, make_operation, FIELD_X},
     {"y", "", 0, 0, make_operation, FIELD_Y},
     {"z", "", 0, 0, make_operation, FIELD_Z},
@@ -337,9 +348,14 @@ bool karst_field_is_function(const char *name) {
     return find_function(name) != NULL;
 }
 
+bool karst_field_function_takes(const char *name, size_t count) {
+    const function *found = find_function(name);
+    return found && count >= found->least && count <= found->most;
+}
+
 static karst_result check_call(const function *found, const char *name, size_t count) {
     if (!found) {
-        return FAIL(KARST_ERROR_NOT_FOUND, "unknown function \"%.40s\"", name);
+        return FAIL(KARST_ERROR_NOT_FOUND, "unknown function '%.40s'", name);
     }
     if (count < found->least || count > found->most) {
         return FAIL(KARST_ERROR_ARGUMENT, "%s(%s) cannot take %zu argument%s", found->name,

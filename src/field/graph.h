@@ -63,8 +63,9 @@ uint32_t karst_graph_select(karst_field_builder *builder, uint32_t region, uint3
 // Applies the function of that name to the builder's `arguments`.
 karst_term karst_graph_call(karst_field_builder *builder, const char *name);
 
-// Whether karst_field_call() knows a name. Any floating-point mode.
+// Whether there is a function of that name, and whether it takes that many arguments.
 bool karst_field_is_function(const char *name);
+bool karst_field_function_takes(const char *name, size_t count);
 
 // Whether a term is the same everywhere; if so, gives its number.
 static inline bool graph_is_number(const karst_field_builder *builder, karst_term term,

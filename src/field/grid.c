@@ -28,7 +28,7 @@ static size_t row_start(const filling *fill, int32_t x, int32_t y, int32_t z) {
 }
 
 static void fill_values(const filling *fill, karst_box box, float value) {
-    for (int32_t z = box.min.z; z < box.max.z; z++) {
+    for (int32_t z = box.min.z; fill->values && z < box.max.z; z++) {
         for (int32_t y = box.min.y; y < box.max.y; y++) {
             float *row = fill->values + row_start(fill, 0, y, z);
             for (int32_t x = box.min.x; x < box.max.x; x++) {
@@ -78,7 +78,9 @@ static ALWAYS_INLINE void store_row(const filling *fill, size_t lane, size_t sta
         float value = MAX(batch->values[lane + x], -band);
         values[x] = MIN(value, band);
     }
-    memcpy(fill->values + start, values, width * sizeof *values);
+    if (fill->values) {
+        memcpy(fill->values + start, values, width * sizeof *values);
+    }
     if (fill->materials) {
         for (size_t x = 0; x < TILE; x++) {
             int32_t material = (int32_t)batch->materials[lane + x];
@@ -128,23 +130,11 @@ static void evaluate_box(filling *fill, const karst_field_tape *tape, karst_box 
 
 // Pruning -----------------------------------------------------------------------------------------
 
-// Where a box's samples lie, and those within `margin` steps of them.
-static karst_field_region region_of(const karst_field_grid *grid, karst_box box, int64_t margin) {
-    const int64_t first[3] = {box.min.x, box.min.y, box.min.z};
-    const int64_t end[3] = {box.max.x, box.max.y, box.max.z};
-    karst_field_region region;
-    for (int axis = 0; axis < 3; axis++) {
-        region.min[axis] = grid_position(grid, axis, first[axis] - margin);
-        region.max[axis] = grid_position(grid, axis, end[axis] - 1 + margin);
-    }
-    return region;
-}
-
 // The box is within a cube of TILE << level samples. `room` has space for level + 1 tapes.
 static void fill_box(filling *fill, const karst_field_tape *outer, karst_box box, uint32_t level,
                      bool is_buried, karst_field_instruction *room) {
     const karst_field_grid *grid = fill->grid;
-    karst_field_region region = region_of(grid, box, is_buried ? 0 : MAX(grid->reach, 0));
+    karst_field_region region = grid_region(grid, box, is_buried ? 0 : MAX(grid->reach, 0));
     karst_field_tape tape;
     karst_field_range range = karst_field_tape_prune(outer, &region, room, &tape);
     float low = (float)range.low;
@@ -182,7 +172,7 @@ static karst_result fill_grid(filling *fill) {
     if (box_is_empty(box)) {
         return KARST_OK;
     }
-    karst_field_region region = region_of(grid, box, MAX(grid->reach, 0));
+    karst_field_region region = grid_region(grid, box, MAX(grid->reach, 0));
     TRY(karst_field_region_check(&region));
     if (grid->is_exhaustive) {
         evaluate_box(fill, &tape, box, false);
@@ -244,7 +234,6 @@ karst_result karst_field_grid_read(const karst_field_grid *theirs, karst_field_g
 karst_result karst_field_fill(const karst_field *field, const karst_field_grid *grid, float *values,
                               uint16_t *materials) {
     REQUIRE(field);
-    REQUIRE(values);
     karst_field_grid whole;
     TRY(karst_field_grid_read(grid, &whole));
     filling fill = {.field = field,

@@ -117,4 +117,17 @@ static inline double grid_position(const karst_field_grid *grid, int axis, int64
     return grid->offset[axis] + (double)(origin + index) * grid->step;
 }
 
+// Where a box of a grid's samples lies, with those within `margin` steps of them.
+static inline karst_field_region grid_region(const karst_field_grid *grid, karst_box box,
+                                             int64_t margin) {
+    const int64_t first[3] = {box.min.x, box.min.y, box.min.z};
+    const int64_t end[3] = {box.max.x, box.max.y, box.max.z};
+    karst_field_region region;
+    for (int axis = 0; axis < 3; axis++) {
+        region.min[axis] = grid_position(grid, axis, first[axis] - margin);
+        region.max[axis] = grid_position(grid, axis, end[axis] - 1 + margin);
+    }
+    return region;
+}
+
 #endif

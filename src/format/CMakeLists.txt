@@ -1,4 +1,6 @@
 target_sources(karst_world PRIVATE
+    field_text.c
+    field_tokens.c
     image.c
     json.c
     material_json.c

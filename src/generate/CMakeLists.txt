@@ -4,6 +4,8 @@ target_sources(karst_world PRIVATE
     cave_field.c
     cave_samples.c
     corners.c
+    field_distances.c
+    field_world.c
     gauge.c
     ground.c
     heightmap.c

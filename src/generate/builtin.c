@@ -57,7 +57,7 @@ const karst_generator *karst_find_generator(const char *name) {
     static const karst_generator *const generators[] = {
         &karst_level_generator,  &karst_cave_generator,    &karst_solid_generator,
         &karst_empty_generator,  &karst_terrain_generator, &karst_heightmap_generator,
-        &karst_prefab_generator, &karst_relief_generator,
+        &karst_prefab_generator, &karst_relief_generator,  &karst_field_generator,
     };
     for (size_t i = 0; name && i < COUNT_OF(generators); i++) {
         if (karst_same_name(name, generators[i]->name)) {

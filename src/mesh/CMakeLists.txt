@@ -7,6 +7,8 @@ target_sources(karst_core PRIVATE
     cell.c
     cubes.c
     dual.c
+    exact.c
+    field_mesh.c
     morph.c
     polyhedron.c
     smooth.c

@@ -1,6 +1,7 @@
 // Marching Cubes (Lorensen and Cline, 1987): a vertex on each edge that the surface crosses, and in
 // each cell the triangles of its case.
 #include "mesh/border.h"
+#include "mesh/exact.h"
 #include "mesh/output.h"
 #include "mesh/sweep.h"
 
@@ -11,6 +12,9 @@ static void add_crossings(karst_sweep *sweep, int axis, int32_t z) {
         size_t first = sweep->output.vertex_count;
         karst_sweep_expect(sweep, edges.batch.count, 0);
         sweep->kernels->crossings(&sweep->block, &edges.batch, axis, &found);
+        if (sweep->exact) {
+            karst_exact_crossings(sweep->exact, &sweep->block, &edges.batch, axis, &found);
+        }
         if (karst_sweep_add_vertices(sweep, &edges.batch, &found,
                                      sweep->vertices[edge_map(axis, z)])) {
             karst_border_store(&sweep->block, &found, edges.batch.count, &sweep->output, first);

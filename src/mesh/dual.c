@@ -1,5 +1,6 @@
 // The dual meshers, Surface Nets and Dual Contouring: a vertex in each cell that the surface passes
 // through, and a quad across each edge that it crosses. They differ only in where the vertex goes.
+#include "mesh/exact.h"
 #include "mesh/output.h"
 #include "mesh/plane.h"
 #include "mesh/sweep.h"
@@ -10,6 +11,9 @@ static void keep_tangents(karst_sweep *sweep, int axis, int32_t z) {
     for (spot_queue edges = sweep_queue(sweep, sweep->picked, z); queue_next(&edges);) {
         karst_vertices found;
         sweep->kernels->sharp_crossings(&sweep->block, &edges.batch, axis, &found);
+        if (sweep->exact) {
+            karst_exact_crossings(sweep->exact, &sweep->block, &edges.batch, axis, &found);
+        }
         for (size_t i = 0; i < edges.batch.count; i++) {
             float along = found.position[axis][i] + KARST_SMOOTH_PADDING; // Not negative.
             tangents[edges.batch.list[i]] =
@@ -63,6 +67,9 @@ static void add_cell_vertices(karst_sweep *sweep, int32_t z) {
             sweep->kernels->contour_vertices(&sweep->block, &cells.batch, tangents, &found);
         } else {
             sweep->kernels->net_vertices(&sweep->block, &cells.batch, &found);
+        }
+        if (sweep->exact) {
+            karst_exact_normals(sweep->exact, &sweep->block, cells.batch.count, &found);
         }
         karst_sweep_add_vertices(sweep, &cells.batch, &found, sweep->vertices[z & 1]);
     }

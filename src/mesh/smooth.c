@@ -1,6 +1,7 @@
 // The public calls of the smooth meshers.
 #include "base/cpu.h"
 #include "base/error.h"
+#include "mesh/exact.h"
 #include "mesh/output.h"
 #include "mesh/sweep.h"
 
@@ -40,9 +41,9 @@ karst_result karst_smooth_sizes(const karst_samples *samples, karst_smooth_meshe
     return KARST_OK;
 }
 
-karst_result karst_mesh_smooth(const karst_samples *samples, karst_smooth_mesher mesher,
-                               karst_mesh *mesh) {
-    karst_sweep sweep = {.mesher = mesher, .kernels = choose_kernels()};
+karst_result karst_sweep_block(const karst_samples *samples, karst_smooth_mesher mesher,
+                               struct karst_exact_surface *exact, karst_mesh *mesh) {
+    karst_sweep sweep = {.mesher = mesher, .kernels = choose_kernels(), .exact = exact};
     TRY(karst_mesh_open(&sweep.output, mesh));
     TRY(check_mesher(mesher));
     TRY(karst_block_open(&sweep.block, samples, KARST_SMOOTH_PADDING));
@@ -60,5 +61,11 @@ karst_result karst_mesh_smooth(const karst_samples *samples, karst_smooth_mesher
             (mesher == KARST_MARCHING_CUBES ? karst_cubes_step : karst_dual_step)(&sweep, z);
         }
     }
+    TRY(exact ? exact->result : KARST_OK);
     return karst_mesh_close(&sweep.output, mesh);
+}
+
+karst_result karst_mesh_smooth(const karst_samples *samples, karst_smooth_mesher mesher,
+                               karst_mesh *mesh) {
+    return karst_sweep_block(samples, mesher, NULL, mesh);
 }

@@ -22,6 +22,7 @@ typedef struct karst_sweep {
     karst_block block;
     karst_smooth_mesher mesher;
     const karst_smooth_kernels *kernels;
+    struct karst_exact_surface *exact; // NULL if only the samples are known.
     karst_mesh output;
 
     int32_t low[3], high[3]; // The first and the last sample of the cells that may get triangles.
@@ -95,6 +96,10 @@ void karst_sweep_expect(const karst_sweep *sweep, size_t vertices, size_t indice
 // the mesh still fits its buffers.
 bool karst_sweep_add_vertices(karst_sweep *sweep, const karst_spots *spots,
                               const karst_vertices *vertices, uint32_t *map);
+
+// Does all of karst_mesh_smooth(). `exact` may be NULL.
+karst_result karst_sweep_block(const karst_samples *samples, karst_smooth_mesher mesher,
+                               struct karst_exact_surface *exact, karst_mesh *mesh);
 
 // Each mesher's work once slice z, from `low` to `high`, has been read.
 void karst_cubes_step(karst_sweep *sweep, int32_t z);
