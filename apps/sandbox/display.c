@@ -47,7 +47,7 @@ status display_open(display *screen) {
                       "Debian's mesa-vulkan-drivers",
                       SDL_GetError());
     }
-    screen->surface = karst_surface_defaults();
+    screen->surface = karst_window_defaults();
     screen->surface.extension_count = count;
     screen->surface.extensions = screen->extensions;
     screen->surface.create = create_surface;

@@ -15,7 +15,7 @@ typedef struct display {
     SDL_Window *window; // NULL offscreen.
     image_size size;    // In pixels. It is kept while the window is hidden.
     bool is_hidden;     // Minimised, so that nothing is drawn.
-    karst_surface_desc surface;
+    karst_window_desc surface;
     const char *extensions[MAX_SURFACE_EXTENSIONS];
 } display;
 

@@ -7,7 +7,7 @@
 #define KARST_MAX_SURFACE_EXTENSIONS 30
 
 // The game's window, in the terms that SDL and GLFW use.
-typedef struct karst_surface_desc {
+typedef struct karst_window_desc {
     uint32_t size;
     // The Vulkan instance extensions that the window needs.
     uint32_t extension_count;
@@ -16,13 +16,13 @@ typedef struct karst_surface_desc {
     // the VkSurfaceKHR. It returns false if it fails. karst_renderer_create() calls it once.
     bool (*create)(void *user, void *instance, void *surface);
     void *user;
-} karst_surface_desc;
+} karst_window_desc;
 
-KARST_API void karst_surface_init(karst_surface_desc *desc, size_t size);
+KARST_API void karst_window_init(karst_window_desc *desc, size_t size);
 
-static inline karst_surface_desc karst_surface_defaults(void) {
-    karst_surface_desc desc;
-    karst_surface_init(&desc, sizeof desc);
+static inline karst_window_desc karst_window_defaults(void) {
+    karst_window_desc desc;
+    karst_window_init(&desc, sizeof desc);
     return desc;
 }
 

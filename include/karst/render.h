@@ -38,7 +38,7 @@ typedef struct karst_renderer_desc {
     // Runs under the Vulkan validation layer, and turns what it finds into KARST_ERROR_DEVICE.
     bool validate;
     // With a surface, karst_render() presents each frame to it. The window outlives the renderer.
-    const karst_surface_desc *surface;
+    const karst_window_desc *surface;
     // The game's own device, as in karst/vulkan.h. It excludes `device`, `validate` and `surface`.
     const struct karst_vulkan_desc *vulkan;
 } karst_renderer_desc;

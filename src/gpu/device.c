@@ -35,7 +35,7 @@ static karst_result open_device(karst_gpu *gpu) {
 }
 
 static karst_result open_own(karst_gpu *gpu, karst_gpu_desc desc) {
-    karst_surface_desc surface = karst_surface_defaults();
+    karst_window_desc surface = karst_window_defaults();
     gpu->info.presents = desc.surface != NULL;
     TRY(desc.surface ? karst_gpu_surface_read(desc.surface, &surface) : KARST_OK);
     TRY(karst_gpu_instance_init(gpu, desc.validate, &surface));

@@ -95,7 +95,7 @@ static inline VkResult allow_incomplete(VkResult result) {
 // The parts of a device, in the order of their making. Each release takes a half-made part too.
 karst_result karst_gpu_load(PFN_vkGetInstanceProcAddr loader); // NULL for the system's.
 karst_result karst_gpu_instance_init(karst_gpu *gpu, bool validate,
-                                     const karst_surface_desc *surface);
+                                     const karst_window_desc *surface);
 void karst_gpu_instance_release(karst_gpu *gpu);
 karst_result karst_gpu_choose(karst_gpu *gpu, const char *name);
 karst_result karst_gpu_accept(karst_gpu *gpu, VkPhysicalDevice physical, uint32_t family);

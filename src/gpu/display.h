@@ -39,10 +39,10 @@ typedef struct gpu_display {
 } gpu_display;
 
 // Reads a caller's options into whole ones, and checks them.
-karst_result karst_gpu_surface_read(const karst_surface_desc *theirs, karst_surface_desc *surface);
+karst_result karst_gpu_surface_read(const karst_window_desc *theirs, karst_window_desc *surface);
 
 // Has the game make the surface, once there is an instance.
-karst_result karst_gpu_surface_init(karst_gpu *gpu, const karst_surface_desc *desc);
+karst_result karst_gpu_surface_init(karst_gpu *gpu, const karst_window_desc *desc);
 
 // Chooses the format and the present mode, once the device is chosen.
 karst_result karst_gpu_surface_survey(karst_gpu *gpu);

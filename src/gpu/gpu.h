@@ -34,7 +34,7 @@ typedef struct karst_gpu_info {
 typedef struct karst_gpu_desc {
     const char *name; // Part of a device's name.
     bool validate;
-    const karst_surface_desc *surface;
+    const karst_window_desc *surface;
     const struct karst_vulkan_desc *host; // The game's device, in place of all the above.
 } karst_gpu_desc;
 

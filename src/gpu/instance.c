@@ -59,7 +59,7 @@ static karst_result listen_to_validation(karst_gpu *gpu) {
         "listen to the validation layer");
 }
 
-static VkResult create_instance(bool validate, const karst_surface_desc *surface,
+static VkResult create_instance(bool validate, const karst_window_desc *surface,
                                 VkInstance *instance) {
     static const char *const layers[] = {"VK_LAYER_KHRONOS_validation"};
     const char *extensions[KARST_MAX_SURFACE_EXTENSIONS + 2];
@@ -104,7 +104,7 @@ karst_result karst_gpu_load(PFN_vkGetInstanceProcAddr loader) {
     return KARST_OK;
 }
 
-static karst_result refuse_extensions(const karst_surface_desc *surface) {
+static karst_result refuse_extensions(const karst_window_desc *surface) {
     karst_set_error("no Vulkan driver has all the extensions that the window needs:");
     for (uint32_t i = 0; i < surface->extension_count; i++) {
         karst_set_error("%s %s", karst_last_error(), surface->extensions[i]);
@@ -113,7 +113,7 @@ static karst_result refuse_extensions(const karst_surface_desc *surface) {
 }
 
 karst_result karst_gpu_instance_init(karst_gpu *gpu, bool validate,
-                                     const karst_surface_desc *surface) {
+                                     const karst_window_desc *surface) {
     TRY(karst_gpu_load(NULL));
     gpu->loader = vkGetInstanceProcAddr;
     VkInstance instance = VK_NULL_HANDLE;

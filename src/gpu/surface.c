@@ -17,14 +17,14 @@ static const struct {
     {VK_FORMAT_A2R10G10B10_UNORM_PACK32, VK_FORMAT_R8G8B8A8_UNORM},
 };
 
-void karst_surface_init(karst_surface_desc *desc, size_t size) {
-    karst_surface_desc defaults = {0};
+void karst_window_init(karst_window_desc *desc, size_t size) {
+    karst_window_desc defaults = {0};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
-karst_result karst_gpu_surface_read(const karst_surface_desc *theirs, karst_surface_desc *surface) {
-    *surface = karst_surface_defaults();
-    TRY(karst_options_read(surface, sizeof *surface, theirs, "karst_surface_desc"));
+karst_result karst_gpu_surface_read(const karst_window_desc *theirs, karst_window_desc *surface) {
+    *surface = karst_window_defaults();
+    TRY(karst_options_read(surface, sizeof *surface, theirs, "karst_window_desc"));
     if (!surface->create) {
         return FAIL(KARST_ERROR_ARGUMENT, "the surface has no `create` function");
     }
@@ -40,7 +40,7 @@ karst_result karst_gpu_surface_read(const karst_surface_desc *theirs, karst_surf
     return KARST_OK;
 }
 
-karst_result karst_gpu_surface_init(karst_gpu *gpu, const karst_surface_desc *desc) {
+karst_result karst_gpu_surface_init(karst_gpu *gpu, const karst_window_desc *desc) {
     gpu->display.get_capabilities = vkGetPhysicalDeviceSurfaceCapabilitiesKHR;
     if (!gpu->display.get_capabilities) {
         return FAIL(KARST_ERROR_ARGUMENT,

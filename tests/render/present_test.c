@@ -4,7 +4,7 @@
 
 typedef struct game {
     karst_world *world;
-    karst_surface_desc surface;
+    karst_window_desc surface;
     karst_renderer *renderer;
     karst_frame_desc frame;
 } game;

@@ -51,7 +51,7 @@ static bool create_surface(void *user, void *instance, void *surface) {
     return create(instance, &info, NULL, surface) == VK_SUCCESS;
 }
 
-karst_surface_desc window_open(uint32_t width, uint32_t height) {
+karst_window_desc window_open(uint32_t width, uint32_t height) {
     static const char *extensions[2] = {VK_KHR_SURFACE_EXTENSION_NAME};
     spy = (window_spy){0};
     // It stays open, since an X server resets, and refuses others, when its last client leaves.
@@ -67,7 +67,7 @@ karst_surface_desc window_open(uint32_t width, uint32_t height) {
     }
     extensions[1] =
         display ? VK_KHR_XLIB_SURFACE_EXTENSION_NAME : VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME;
-    karst_surface_desc surface = karst_surface_defaults();
+    karst_window_desc surface = karst_window_defaults();
     surface.extension_count = 2;
     surface.extensions = extensions;
     surface.create = create_surface;

@@ -23,7 +23,7 @@ typedef struct window_spy {
 extern window_spy spy;
 
 // Opens an X window, and resets the spy. Without a display, it is a VK_EXT_headless_surface.
-karst_surface_desc window_open(uint32_t width, uint32_t height);
+karst_window_desc window_open(uint32_t width, uint32_t height);
 void window_close(void);
 void window_resize(uint32_t width, uint32_t height);
 
