@@ -13,7 +13,7 @@ static const struct {
     float emission;
 } building_materials[] = {
     {"brick", {170, 74, 52, 255}, 0},  {"marble", {232, 226, 214, 255}, 0},
-    {"moss", {92, 138, 58, 255}, 0},   {"lantern", {255, 190, 92, 255}, 2.5F},
+    {"moss", {92, 138, 58, 255}, 0},   {"lantern", {255, 190, 92, 255}, 8},
     {"glass", {190, 232, 214, 70}, 0},
 };
 

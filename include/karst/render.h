@@ -7,6 +7,7 @@
 #define KARST_RENDER_H
 
 #include <karst/gpu.h>
+#include <karst/light.h>
 #include <karst/overlay.h>
 #include <karst/world.h>
 
@@ -168,11 +169,26 @@ typedef struct karst_frame_desc {
     karst_debug_view debug_view;
     uint32_t skips; // KARST_SKIP_*. All by default.
     // The brightness of a spot light 0.25 m to the eye's right and 0.15 m lower, which casts
-    // shadows. 1 by default; 0 turns it off. It fades as the eye comes out into daylight.
+    // shadows. 1 by default; 0 turns it off.
     float headlamp;
     // The brightness of the sun and the sky, which reach only what lies in the open. 1 by default;
     // 0 is night.
     float daylight;
+    float sun[3]; // The way to it, of any length but 0.
+    float fog;    // How thick the air is. 1 by default, and 0 is clear.
+    // Up to KARST_MAX_LIGHTS. Keep their order from frame to frame: a light that differs from the
+    // last frame's in its place counts as changed. The first one's `size` is the array's stride.
+    const karst_light *lights;
+    uint32_t light_count;
+    karst_lighting lighting;
+    // All light but the headlamp's and the sun's is found for one pixel in 1, 2 or 4 along each
+    // side, and scaled up.
+    uint32_t light_scale;
+    uint32_t bounces; // Of indirect light: from 1 to KARST_MAX_BOUNCES.
+    // How far from the eye each level of probes serves, in its own spacings: from
+    // KARST_MIN_PROBE_REACH to KARST_MAX_PROBE_REACH. Their number grows with its square.
+    uint32_t probe_reach;
+    uint32_t filter_passes; // Of the denoiser: from 0 to KARST_MAX_FILTER_PASSES.
     // Mirrors all that is loaded before drawing, however long that takes. For offline pictures.
     bool wait_until_current;
     // Forgets all earlier frames, as after a cut. The picture then depends on this frame alone.
@@ -278,6 +294,10 @@ KARST_API const char *karst_pass_name(uint32_t pass);
 // not wait: call karst_renderer_wait() first to time the last frame. 0 if there is no such frame or
 // pass.
 KARST_API double karst_renderer_pass_ms(karst_renderer *renderer, const char *name);
+
+// Fills the lighting's statistics, whose `size` must be set. It waits for the last frame.
+KARST_API karst_result karst_renderer_light_stats(karst_renderer *renderer,
+                                                  karst_light_stats *stats);
 
 typedef struct karst_mirror_stats {
     uint32_t size;

@@ -22,7 +22,7 @@ static const palette_entry palette[] = {
     [KARST_ROCK] = {"rock", {132, 126, 118, 255}, 0.9F, 0, KARST_OPAQUE, 10, 2600, 60000, FIRM},
     [KARST_ORE] = {"ore", {196, 128, 58, 255}, 0.45F, 0, KARST_OPAQUE, 20, 4500, 90000, FIRM},
     [KARST_CRYSTAL] =
-        {"crystal", {96, 214, 240, 255}, 0.1F, 2, KARST_OPAQUE, 30, 2650, 120000, FIRM},
+        {"crystal", {96, 214, 240, 255}, 0.1F, 6, KARST_OPAQUE, 30, 2650, 120000, FIRM},
     [KARST_BEDROCK] =
         {"bedrock", {54, 52, 58, 255}, 0.95F, 0, KARST_OPAQUE, 100, 3000, 300000, FIXED},
     [KARST_WATER] = {"water", {46, 108, 158, 160}, 0.05F, 0, KARST_TRANSLUCENT, 0, 1000, 0, LIQUID},

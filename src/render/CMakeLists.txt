@@ -22,7 +22,7 @@ target_sources(karst_render PRIVATE backlog.c mirror.c nodes.c pool.c upload.c w
 # Primary visibility.
 target_sources(karst_render PRIVATE atlas.c contour_jobs.c contours.c visibility.c)
 # Lighting.
-target_sources(karst_render PRIVATE lighting.c)
+target_sources(karst_render PRIVATE emitters.c lighting.c lights.c news.c probes.c stir.c)
 # The frame, and its way from radiance to the screen.
 target_sources(karst_render PRIVATE
     bins.c bloom.c brush.c compose.c deliver.c font.c frame.c lens.c options.c overlay.c passes.c

@@ -102,7 +102,6 @@ frame_constants karst_frame_constants(const karst_renderer *renderer, const lens
         .show_steps = desc->debug_view == KARST_DEBUG_STEPS,
         .lamp_brightness = desc->headlamp,
         .daylight = desc->daylight,
-        .sun = {0.64F, 0.6F, 0.48F},
         .voxel_metres = renderer->world->voxel_size,
         .full_width = view->width,
         .full_height = view->height,

@@ -1,40 +1,200 @@
-// Lighting: the sky that the eye sees, and then the light at each pixel.
+// The order of the lighting's passes, and the images that they fill for a view.
 #include "base/error.h"
+#include "base/options.h"
+#include "render/projection.h"
 #include "render/renderer.h"
 
+#include <filter_comp.h>
+#include <gather_comp.h>
+#include <reference_comp.h>
 #include <shade_comp.h>
 #include <sky_comp.h>
 
+#define OVER_TILES(width, height, across)                                                          \
+    .groups = {groups(width, (across)*LIGHT_TILE), groups(height, LIGHT_TILE)}
+
+// A software device takes seconds to compile the full lighting, so a game's first frame is plain.
+static karst_lighting choose_mode(const karst_renderer *renderer) {
+    bool hurries = karst_gpu_describe(renderer->gpu)->software && !renderer->lighting.has_drawn &&
+                   !renderer->desc.wait_until_current;
+    return hurries ? KARST_LIGHTING_PLAIN : renderer->desc.lighting;
+}
+
+static karst_result prepare_shared(karst_renderer *renderer, const frame_constants *frame) {
+    lighting_shared *shared = &renderer->lighting;
+    karst_lighting mode = choose_mode(renderer);
+    karst_stir_advance(&shared->stir, frame, frame->number == 0 || mode != shared->mode);
+    shared->mode = mode;
+    shared->has_drawn = true;
+    karst_stir_add(&shared->stir, renderer->mirror.news.edited);
+    renderer->mirror.news.edited = (karst_box){0};
+    if (mode == KARST_LIGHTING_PLAIN) {
+        return KARST_OK;
+    }
+    TRY(karst_emitters_prepare(renderer, frame));
+    TRY(karst_lights_upload(renderer));
+    return mode == KARST_LIGHTING_FULL ? karst_probes_prepare(renderer) : KARST_OK;
+}
+
+static karst_result prepare_filtering(karst_renderer *renderer, render_view *view) {
+    lighting_view *own = &view->lighting;
+    light_constants *light = &view->frame.light;
+    uint32_t scale = renderer->desc.light_scale;
+    light->shift = scale / 2;
+    light->width = groups(view->frame.width, scale);
+    light->height = groups(view->frame.height, scale);
+    light->has_history = light->has_history && light->shift == own->last.shift;
+
+    gpu_room older = own->histories[1];
+    own->histories[1] = own->histories[0];
+    own->histories[0] = older;
+    uint64_t bytes = (uint64_t)groups(view->frame.full_width, scale) *
+                     groups(view->frame.full_height, scale) * LIGHT_TEXEL_BYTES;
+    for (int i = 0; i < 2; i++) {
+        TRY(karst_gpu_provide(renderer->gpu, &own->histories[i], bytes, "the light's history"));
+        TRY(karst_gpu_provide(renderer->gpu, &own->images[i], bytes, "the light image"));
+    }
+    light->history = own->histories[0].address;
+    light->last_history = own->histories[1].address;
+    light->unfiltered = own->images[0].address;
+    light->filtered = own->images[renderer->desc.filter_passes % 2].address;
+    karst_probes_describe(renderer, &view->frame);
+    return KARST_OK;
+}
+
+static bool is_same_vector(vec3 a, vec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static bool has_moved(const frame_constants *frame) {
+    const previous_constants *last = &frame->previous;
+    return !is_same_vector(last->eye, (vec3){0}) ||
+           !is_same_vector(last->forward, frame->forward) ||
+           !is_same_vector(last->right, frame->right) || !is_same_vector(last->up, frame->up);
+}
+
+static karst_result prepare_reference(karst_renderer *renderer, render_view *view) {
+    light_constants *light = &view->frame.light;
+    light->has_history =
+        light->has_history && !renderer->lighting.stir.has_changed && !has_moved(&view->frame);
+    light->age = light->has_history ? view->lighting.last.age + 1 : 0;
+    TRY(karst_gpu_provide(renderer->gpu, &view->lighting.images[0],
+                          view_pixels(view) * LIGHT_TEXEL_BYTES, "the reference image"));
+    light->filtered = view->lighting.images[0].address;
+    return KARST_OK;
+}
+
 karst_result karst_lighting_prepare(karst_renderer *renderer, render_view *view) {
+    const lighting_shared *shared = &renderer->lighting;
+    frame_constants *frame = &view->frame;
+    frame->sun = karst_sun_direction(&renderer->desc);
+    TRY(view == &renderer->views[0] ? prepare_shared(renderer, frame) : KARST_OK);
     TRY(karst_gpu_provide(renderer->gpu, &view->lighting.openness, sizeof(uint32_t), "the sky"));
-    view->frame.openness = view->lighting.openness.address;
+    frame->openness = view->lighting.openness.address;
+    frame->light = (light_constants){
+        .nodes = shared->emitters.nodes.address,
+        .masks = shared->emitters.masks.address,
+        .ledger = shared->emitters.ledger.address,
+        .lights = shared->lights.room.address,
+        .emitter_low = int3_subtract(emitters_corner(&shared->emitters), frame->origin),
+        .light_count = shared->lights.placed,
+        .fog = renderer->desc.fog,
+        .has_history = frame->number > 0 && shared->stir.age > 0,
+        .bounces = renderer->desc.bounces,
+    };
+    karst_stir_describe(&shared->stir, frame);
+    if (shared->mode != KARST_LIGHTING_PLAIN) {
+        TRY(shared->mode == KARST_LIGHTING_FULL ? prepare_filtering(renderer, view)
+                                                : prepare_reference(renderer, view));
+    }
+    view->lighting.last = frame->light;
     return KARST_OK;
 }
 
 karst_result karst_lighting_record_shared(karst_renderer *renderer) {
-    (void)renderer;
+    if (renderer->lighting.mode != KARST_LIGHTING_PLAIN) {
+        TRY(karst_emitters_record(renderer));
+        karst_gpu_mark(renderer->gpu, PASS_EMITTERS);
+    }
     return KARST_OK;
 }
 
-karst_result karst_lighting_record(karst_renderer *renderer, render_view *view) {
+static karst_result record_sky(karst_renderer *renderer, const render_view *view) {
     karst_gpu *gpu = renderer->gpu;
-    const frame_constants *frame = &view->frame;
-    if (frame->show_steps) {
-        return KARST_OK;
-    }
     karst_gpu_clear(gpu, view->lighting.openness.buffer, 0, sizeof(uint32_t));
     karst_gpu_barrier(gpu);
-    if (frame->daylight > 0) {
+    if (view->frame.daylight > 0) {
         TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(sky), .constants = {WALK_CONSTANTS(renderer)},
                                                .groups = {SKY_RAYS}}));
     }
     karst_gpu_mark(gpu, PASS_SKY);
-    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(shade), .constants = {WALK_CONSTANTS(renderer)},
-                                           OVER_PIXELS(frame->width, frame->height)}));
-    karst_gpu_mark(gpu, PASS_SHADE);
+    return KARST_OK;
+}
+
+static karst_result record_filtered(karst_renderer *renderer, const render_view *view) {
+    karst_gpu *gpu = renderer->gpu;
+    const light_constants *light = &view->frame.light;
+    TRY(karst_probes_record(renderer, light));
+    karst_gpu_mark(gpu, PASS_PROBES);
+    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(gather), .constants = {WALK_CONSTANTS(renderer)},
+                                           OVER_TILES(light->width, light->height, 1)}));
+    karst_gpu_mark(gpu, PASS_GATHER);
+    const gpu_room *images = view->lighting.images;
+    for (uint32_t i = 0; i < renderer->desc.filter_passes; i++) {
+        filter_arguments pass = {.source = images[i % 2].address,
+                                 .target = images[1 - i % 2].address,
+                                 .stride = 1U << i};
+        TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(filter), ARGUMENTS(pass),
+                                               OVER_TILES(light->width, light->height, 2)}));
+    }
+    karst_gpu_mark(gpu, PASS_DENOISE);
+    return KARST_OK;
+}
+
+static karst_result record_reference(karst_renderer *renderer, const frame_constants *frame) {
+    TRY(karst_gpu_run(renderer->gpu,
+                      &(gpu_dispatch){SHADER(reference), .constants = {WALK_CONSTANTS(renderer)},
+                                      OVER_TILES(frame->width, frame->height, 1)}));
+    karst_gpu_mark(renderer->gpu, PASS_GATHER);
+    return KARST_OK;
+}
+
+karst_result karst_lighting_record(karst_renderer *renderer, render_view *view) {
+    const frame_constants *frame = &view->frame;
+    if (frame->show_steps) {
+        return KARST_OK;
+    }
+    TRY(record_sky(renderer, view));
+    uint32_t shading = SHADE_PLAIN;
+    if (renderer->lighting.mode == KARST_LIGHTING_FULL) {
+        shading = SHADE_FILTERED;
+        TRY(record_filtered(renderer, view));
+    } else if (renderer->lighting.mode == KARST_LIGHTING_REFERENCE) {
+        shading = SHADE_REFERENCE;
+        TRY(record_reference(renderer, frame));
+    }
+    TRY(karst_gpu_run(renderer->gpu, &(gpu_dispatch){SHADER(shade), ARGUMENTS(shading),
+                                                     .constants = {WALK_CONSTANTS(renderer)},
+                                                     OVER_PIXELS(frame->width, frame->height)}));
+    karst_gpu_mark(renderer->gpu, PASS_SHADE);
     return KARST_OK;
 }
 
 void karst_lighting_release(karst_renderer *renderer) {
-    (void)renderer;
+    ARRAY_RELEASE(&renderer->heap, &renderer->lighting.lights.last);
+}
+
+static karst_result read_count(karst_gpu *gpu, const gpu_room *room, uint32_t *count) {
+    *count = 0;
+    return room->buffer ? karst_gpu_read(gpu, room->buffer, 0, sizeof *count, count) : KARST_OK;
+}
+
+karst_result karst_renderer_light_stats(karst_renderer *renderer, karst_light_stats *stats) {
+    REQUIRE(renderer);
+    karst_light_stats ours = {0};
+    TRY(karst_options_read(&ours, sizeof ours, stats, "karst_light_stats"));
+    TRY(read_count(renderer->gpu, &renderer->lighting.emitters.ledger, &ours.samples));
+    TRY(read_count(renderer->gpu, &renderer->lighting.probes.queue, &ours.probes));
+    karst_options_write(stats, stats->size, &ours, sizeof ours);
+    return KARST_OK;
 }

@@ -2,16 +2,27 @@
 #ifndef KARST_RENDER_LIGHTING_H
 #define KARST_RENDER_LIGHTING_H
 
-#include "render/stage.h"
+#include "render/emitters.h"
+#include "render/lights.h"
+#include "render/probes.h"
+#include "render/stir.h"
 
 // What all views share.
 typedef struct lighting_shared {
-    bool unused;
+    karst_lighting mode; // Of the newest frame.
+    bool has_drawn;
+    karst_stir stir;
+    karst_emitters emitters;
+    karst_lights lights;
+    karst_probes probes;
 } lighting_shared;
 
 // What a view keeps from one frame to the next.
 typedef struct lighting_view {
     gpu_room openness;
+    gpu_room histories[2]; // This frame's, and the last one's.
+    gpu_room images[2];    // The filter goes to and fro between them.
+    light_constants last;
 } lighting_view;
 
 karst_result karst_lighting_prepare(karst_renderer *renderer, render_view *view);

@@ -7,6 +7,7 @@
 
 #include "gpu/gpu.h"
 #include "render/contours.h"
+#include "render/news.h"
 #include "render/pool.h"
 #include "render/window.h"
 #include "stream/consumer.h"
@@ -59,6 +60,7 @@ typedef struct karst_mirror {
     bool full; // The nearest waiting chunk does not fit, and nothing has changed since.
 
     karst_contours contours;
+    mirror_news news;
 
     uint32_t level_chunks[LEVEL_COUNT];
     uint64_t uploaded_bytes, uploaded_bricks;

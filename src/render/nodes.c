@@ -43,6 +43,7 @@ static void hold(karst_mirror *mirror, mirror_node *node, const karst_chunk *chu
 
 // Queues a node's entry and tells its ancestors. Nodes that have no more use are removed.
 static karst_result publish(karst_mirror *mirror, karst_chunk_key key, mirror_node *node) {
+    karst_news_of_chunk(&mirror->news, key, mirror->eye);
     for (;;) {
         TRY(queue_entry(mirror, key, node));
         bool present = node->mirrored || node->finer != 0;
@@ -140,6 +141,7 @@ karst_result karst_mirror_notice(karst_mirror *mirror, karst_chunk_key key,
     hold(mirror, node, chunk);
     if (node->mirrored && !mask_is_empty(bricks)) {
         TRY(karst_contours_touch(mirror, key, mask_bounds(bricks), true));
+        karst_news_of_edit(&mirror->news, key, mask_bounds(bricks));
     }
     if (chunk_is_uniform(chunk)) {
         karst_mirror_free_blocks(mirror, node);

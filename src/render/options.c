@@ -4,10 +4,11 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "render/brush.h"
+#include "render/lights.h"
 
 #include <math.h>
 
-#define MAX_BRIGHTNESS 1e6
+#define MAX_EXPOSURE 1e6
 #define MAX_STOPS 16
 
 void karst_frame_init(karst_frame_desc *desc, size_t size) {
@@ -22,6 +23,8 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
 
                                  .headlamp = 1,
                                  .daylight = 1,
+                                 .sun = {0.64F, 0.6F, 0.48F},
+                                 .fog = 1,
                                  .vsync = true,
                                  .seconds = 1.0F / 60,
                                  .brush_colour = 0x40FF8060};
@@ -29,7 +32,7 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
-static karst_result check_range(float value, double low, double high, const char *name) {
+karst_result karst_check_range(double value, double low, double high, const char *name) {
     if (!(value >= low && value <= high)) {
         return FAIL(KARST_ERROR_ARGUMENT, "the %s is %g; it must be from %.7g to %.7g", name, value,
                     low, high);
@@ -52,11 +55,12 @@ static karst_result check_look(const karst_frame_desc *desc) {
 }
 
 static karst_result check_finish(const karst_frame_desc *desc) {
-    TRY(check_range(desc->render_scale, KARST_MIN_RENDER_SCALE, 1, "render scale"));
-    TRY(check_range(desc->bloom, 0, 1, "bloom"));
-    TRY(check_range(desc->exposure, 0, MAX_BRIGHTNESS, "exposure"));
-    TRY(check_range(desc->exposure_stops, -MAX_STOPS, MAX_STOPS, "exposure's shift in stops"));
-    TRY(check_range(desc->seconds, 0, INFINITY, "frame's time in seconds"));
+    TRY(karst_check_range(desc->render_scale, KARST_MIN_RENDER_SCALE, 1, "render scale"));
+    TRY(karst_check_range(desc->bloom, 0, 1, "bloom"));
+    TRY(karst_check_range(desc->exposure, 0, MAX_EXPOSURE, "exposure"));
+    TRY(karst_check_range(desc->exposure_stops, -MAX_STOPS, MAX_STOPS,
+                          "exposure's shift in stops"));
+    TRY(karst_check_range(desc->seconds, 0, INFINITY, "frame's time in seconds"));
     karst_op brush;
     return desc->brush ? karst_brush_read(desc->brush, &brush) : KARST_OK;
 }
@@ -78,8 +82,7 @@ karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed, kar
     if (desc->skips > KARST_SKIP_ALL) {
         return FAIL(KARST_ERROR_ARGUMENT, "the skips 0x%X have unknown bits", desc->skips);
     }
-    TRY(check_range(desc->headlamp, 0, MAX_BRIGHTNESS, "headlamp"));
-    TRY(check_range(desc->daylight, 0, MAX_BRIGHTNESS, "daylight"));
+    TRY(karst_lights_check(desc));
     TRY(check_finish(desc));
     return karst_lenses_read(desc, lenses);
 }

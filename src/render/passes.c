@@ -8,13 +8,14 @@
 
 const char *karst_pass_name(uint32_t pass) {
     static const char *const names[PASS_COUNT] = {
-        [PASS_UPLOAD] = "upload",
+        [PASS_UPLOAD] = "upload",   [PASS_EMITTERS] = "emitters",
 
-        [PASS_CONTOUR] = "contour",
-        [PASS_HIT] = "hit",
+        [PASS_CONTOUR] = "contour", [PASS_HIT] = "hit",
         [PASS_SURFACE] = "surface",
 
-        [PASS_SKY] = "sky",         [PASS_SHADE] = "shade",
+        [PASS_SKY] = "sky",         [PASS_PROBES] = "probes",
+        [PASS_GATHER] = "gather",   [PASS_DENOISE] = "denoise",
+        [PASS_SHADE] = "shade",
 
         [PASS_BLOOM] = "bloom",     [PASS_COMPOSITE] = "composite",
         [PASS_OVERLAY] = "overlay", [PASS_PRESENT] = "present",

@@ -7,12 +7,16 @@
 // What the timers tell apart, in the order in which they run.
 typedef enum pass_id {
     PASS_UPLOAD,
+    PASS_EMITTERS,
 
     PASS_CONTOUR,
     PASS_HIT,
     PASS_SURFACE,
 
     PASS_SKY,
+    PASS_PROBES,
+    PASS_GATHER,
+    PASS_DENOISE,
     PASS_SHADE,
 
     PASS_BLOOM,

@@ -34,6 +34,7 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 #define device_address uvec2
 #endif
 
+#include "render/light_shared.h"
 #include "render/look_shared.h"
 
 #define LEVEL_COUNT 13
@@ -142,6 +143,7 @@ struct frame_constants {
     uint view;
 
     look_constants look;
+    light_constants light;
     previous_constants previous;
     window_constants windows[LEVEL_COUNT];
 };

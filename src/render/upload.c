@@ -200,5 +200,6 @@ karst_result karst_mirror_upload_materials(karst_mirror *mirror) {
     }
     mirror->uploaded_bytes += size;
     mirror->materials_revision = table->revision;
+    karst_news_of_everything(&mirror->news);
     return note_translucent(mirror, table);
 }

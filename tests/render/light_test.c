@@ -1,5 +1,5 @@
 // The headlamp, the sun and emission, against what geometry predicts.
-#include "render/pictures.h"
+#include "render/radiance.h"
 
 enum { SIDE = 400 };
 
@@ -80,35 +80,24 @@ TEST(the_sun_casts_a_parallel_shadow) {
     destroy_both(renderer, world);
 }
 
-// The linear red light that the headlamp adds to the wall straight ahead.
-static double lamp_light_from(karst_renderer *renderer, int32_t distance) {
-    karst_frame_desc frame = square_frame(distance - 100);
-    frame.camera.fov = (float)(1200.0 / distance); // The same piece of wall.
-    frame.headlamp = 0.25F;                        // Where tone mapping is nearly linear.
-    picture taken = take_picture(renderer, frame);
-    double sum = 0;
-    for (size_t i = 0; i < taken.pixels; i++) {
-        sum += pow((taken.colour[4 * i] / 255.0 + 0.055) / 1.055, 2.4);
-    }
-    free_picture(taken);
-    return sum;
-}
-
-// The same, less what is left with the lamp shut in a voxel.
-static double direct_light_from(karst_renderer *renderer, karst_world *world, int32_t distance) {
-    double open = lamp_light_from(renderer, distance);
-    karst_box lamp = {{2, -2, distance - 101}, {3, -1, distance - 99}};
-    must_apply(world, op_on_box(lamp, KARST_FILL, KARST_ROCK));
-    return open - lamp_light_from(renderer, distance);
+// What the headlamp adds to the same piece of wall from any distance: all light there, less what is
+// left with the lamp shut in a voxel.
+static double lamp_light_from(karst_renderer *renderer, karst_world *world, int32_t distance) {
+    karst_frame_desc frame = lit_frame(karst_voxel_corner(0, 0, distance - 100), 0, 0);
+    frame.camera.fov = (float)(1200.0 / distance);
+    frame.lighting = KARST_LIGHTING_PLAIN;
+    frame.headlamp = 1;
+    radiance open = expose_for(renderer, frame, 1);
+    put_box(world, (karst_box){{2, -2, distance - 101}, {3, -1, distance - 99}}, KARST_ROCK);
+    radiance shut = expose_for(renderer, frame, 1);
+    return mean_green(&open) - mean_green(&shut);
 }
 
 TEST(the_headlamp_dims_with_the_square_of_distance) {
     karst_world *world = make_wall(100);
     karst_renderer *renderer = make_renderer(world);
-    double far = direct_light_from(renderer, world, 200);
-    double near = direct_light_from(renderer, world, 100);
-    // Murk and tone mapping each move the ratio by about a tenth, in opposite ways.
-    assert_true(near / far > 3.6 && near / far < 4.6);
+    double far = lamp_light_from(renderer, world, 200);
+    assert_within(lamp_light_from(renderer, world, 100) / far, 4, 0.03);
     destroy_both(renderer, world);
 }
 

@@ -58,6 +58,7 @@ static inline karst_frame_desc frame_from(karst_point eye, float yaw, float pitc
     frame.look = KARST_LOOK_FACE;
     frame.cutaway = false;
     frame.translucency = false;
+    frame.lighting = KARST_LIGHTING_PLAIN;
     frame.antialiasing = false;
     frame.bloom = 0;
     frame.exposure = 1;

@@ -1,88 +1,90 @@
-// Lights the G-buffer with the headlamp, the sun and the sky.
+// Turns the G-buffer into radiance. The headlamp and the sun are traced here, at every pixel, so
+// their shadows are sharp and have no history. All other light comes from the light image.
 #version 460
 #extension GL_GOOGLE_include_directive : require
-#include "frame.glsl"
-#include "trace.glsl"
-#include "colour.glsl"
-#include "radiance.glsl"
+#include "lights.glsl"
+#include "gloss.glsl"
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
-const vec3 LAMP_COLOUR = vec3(1.0, 0.86, 0.66) * 115; // At one metre.
-const float LAMP_SPILL = 0.1; // What the lit rock around a shadow throws into it.
-const vec3 BOUNCE_COLOUR = vec3(0.62, 0.78, 1.0) * 0.22;
-const float BOUNCE_METRES = 22;
-const vec3 SUN_COLOUR = vec3(1.0, 0.91, 0.76) * 2.3;
-const vec3 ZENITH_COLOUR = vec3(0.10, 0.34, 0.95);
-const vec3 HORIZON_COLOUR = vec3(0.85, 1.15, 1.50);
-const vec3 SKY_LIGHT = vec3(0.42, 0.54, 0.78);
-const vec3 GROUND_LIGHT = vec3(0.20, 0.19, 0.16);
-const float HAZE_METRES = 3600;
-const vec3 MURK_COLOUR = vec3(0.004, 0.008, 0.016);
-const float MURK_METRES = 70;
+ARGUMENTS(uint); // SHADE_*.
 
-vec3 haze_colour(vec3 direction) {
-    float glow = pow(max(dot(direction, frame.sun), 0), 8);
-    float height = 1 - exp(-4 * max(direction.y, 0));
-    return (mix(HORIZON_COLOUR, ZENITH_COLOUR, height) + 0.2 * glow * SUN_COLOUR) * frame.daylight;
-}
-
-vec3 sky_colour(vec3 direction) {
-    float disc = smoothstep(0.9997, 0.9999, dot(direction, frame.sun));
-    return haze_colour(direction) + 10 * disc * frame.daylight * SUN_COLOUR;
+// What a ray that meets nothing shows. Space that is not loaded is sky only from outdoors.
+vec3 background(vec3 direction, bool is_open) {
+    return mix(MURK_COLOUR, sky_colour(direction), is_open ? 1 : outdoors());
 }
 
 vec3 mirrored_light(vec3 direction) {
-    return haze_colour(direction) * float(Openness(frame.openness).escaped) / SKY_RAYS;
+    return background(direction, false);
 }
 
-// Eyes that are used to the day hardly see it. `offset` leads from the surface to the lamp.
-float lamp_strength(vec3 offset, float outdoors) {
-    float reach = max(length(offset), 1e-3);
-    float cone = smoothstep(0.35, 0.97, dot(-offset / reach, normalize(frame.forward)));
-    float metres = reach * frame.voxel_metres;
-    float brightness = frame.lamp_brightness * (1 - outdoors) * (1 - outdoors);
-    return brightness * cone * cone / (metres * metres);
-}
+#include "radiance.glsl"
+#include "layers.glsl"
 
-// The lamp's and the sun's light. Their shadow rays take turns in one loop, since the walk is most
-// of this shader, and a second copy of it would double the time to compile.
-vec3 direct_light(Surface surface, float outdoors) {
-    vec3 offset = frame.lamp - surface.position;
-    float reach = max(length(offset), 1e-3);
-    vec3 to_lamp = offset / reach;
-    float strength = lamp_strength(offset, outdoors);
-    float lamp = strength * dot(surface.normal, to_lamp);
-    float sun = frame.daylight * dot(surface.normal, frame.sun);
-    vec3 light = LAMP_COLOUR * strength * LAMP_SPILL;
-    [[dont_unroll]] for (bool is_due = lamp > 0 || sun > 0; is_due; is_due = sun > 0) {
-        bool is_lamp = lamp > 0;
-        vec3 colour = is_lamp ? LAMP_COLOUR * lamp : SUN_COLOUR * sun;
-        sun = is_lamp ? sun : 0;
-        lamp = 0;
-        light += colour * trace_shadow(surface.origin, is_lamp ? to_lamp : frame.sun, is_lamp ? reach : NEVER);
+// The shadow rays take turns in one loop, since the walk is most of this shader, and a second copy
+// of it would double the time to compile.
+vec3 traced_radiance(Surface surface, vec3 direction) {
+    vec3 radiance = vec3(0);
+    uint rays = frame.daylight > 0 ? 2 : 1;
+    [[dont_unroll]] for (uint i = frame.lamp_brightness > 0 ? 0 : 1; i < rays; i++) {
+        Shadow shadow = i == 0 ? aim_at_lamp(surface.origin, surface.normal) : aim_at_sun(surface.normal);
+        vec3 shown = shadow.light * (surface.albedo + gloss(surface.normal, -direction, shadow.direction,
+                                                            highlight_width(surface.roughness)));
+        if (is_worth_tracing(shadow)) {
+            radiance += shown * shadow_of(trace(surface.origin, shadow.direction, shadow.reach));
+        }
     }
-    return light;
+    return radiance;
 }
 
-// Stands in for the light that comes from all around: the sky's, and the lamp's after a bounce.
-vec3 ambient_light(Surface surface, float outdoors) {
-    float upward = 0.5 + 0.5 * surface.normal.y;
-    float metres = surface.depth * frame.voxel_metres / BOUNCE_METRES;
-    float bounce = frame.lamp_brightness * (0.55 + 0.45 * upward) / (1 + metres * metres);
-    return mix(BOUNCE_COLOUR * bounce, mix(GROUND_LIGHT, SKY_LIGHT, upward) * frame.daylight,
-               outdoors);
+// Blends the four texels around a pixel, by how like its surface theirs are. `normal` receives the
+// one that the light was found for.
+LightSum enlarged_light(uvec2 pixel, Surface surface, out vec3 normal) {
+    uint taps = frame.light.shift > 0 ? 4 : 1;
+    vec2 place = vec2(pixel) / (1 << frame.light.shift);
+    float tolerance = 0.3 + 0.5 * texel_voxels(surface.depth);
+    LightSum sum = NO_LIGHT;
+    normal = vec3(0);
+    for (uint i = 0; i < taps; i++) {
+        uvec2 at = min(uvec2(place) + uvec2(i & 1, i >> 1),
+                       uvec2(frame.light.width, frame.light.height) - 1);
+        LightTexel tap = unpack_light(LightTexels(frame.light.filtered).texels[light_index(at)]);
+        vec3 offset = ray_through(vec2(traced_pixel(at)) + 0.5) * tap.ahead - surface.position;
+        vec2 shares = 1.05 - abs(place - vec2(at));
+        // This falls slowly at last, so that the best of four poor matches still serves.
+        float unlike = 1 + unlikeness(surface.geometric_normal, tap, offset, tolerance);
+        float weight = shares.x * shares.y / (unlike * unlike * unlike);
+        add_light(sum, tap.light, tap.lean, weight);
+        normal += tap.normal * weight;
+    }
+    normal /= max(sum.weight, 1e-30);
+    return sum;
 }
 
-vec3 surface_colour(Surface surface, vec3 direction, float outdoors) {
-    vec3 light = direct_light(surface, outdoors) + ambient_light(surface, outdoors);
+// The light's mean direction brings back the fine relief, and gives the highlight.
+vec3 sampled_radiance(uvec2 pixel, Surface surface, vec3 direction) {
+    vec3 lit_normal;
+    LightSum sum = enlarged_light(pixel, surface, lit_normal);
+    vec3 lean = mean_lean(sum);
+    float focus = min(length(lean), 1);
+    vec3 to_light = lean / max(focus, 1e-3);
+    float relief = dot(surface.normal - lit_normal, lean) / max(dot(lit_normal, to_light), 0.3);
+    float width = min(highlight_width(surface.roughness) + 0.5 * (1 - focus), 1);
+    return mean_light(sum) * max(1 + relief, 0) *
+           (surface.albedo + focus * gloss(surface.normal, -direction, to_light, width));
+}
+
+vec3 surface_radiance(uvec2 pixel, Surface surface, vec3 direction) {
     float facing = 0.6 - 0.4 * dot(surface.normal, direction);
-    vec3 colour = surface.albedo * light + surface.emission * facing;
-
-    float metres = surface.depth * frame.voxel_metres;
-    float haze = metres / HAZE_METRES;
-    float clear = exp(-mix(metres / MURK_METRES, haze * (0.25 + haze), outdoors));
-    return mix(mix(MURK_COLOUR, haze_colour(direction), outdoors), colour, clear);
+    vec3 radiance = surface.emission * facing;
+    if (arguments == SHADE_FILTERED) {
+        radiance += sampled_radiance(pixel, surface, direction);
+    } else if (arguments == SHADE_REFERENCE) {
+        radiance += uintBitsToFloat(LightTexels(frame.light.filtered).texels[pixel_index(pixel)].rgb);
+    } else {
+        radiance += surface.albedo * ambient_light(surface.normal, surface.depth);
+    }
+    return through_fog(radiance + traced_radiance(surface, direction), direction, surface.depth);
 }
 
 void main() {
@@ -92,14 +94,13 @@ void main() {
     }
     uvec4 texel = load_texel(pixel_index(pixel));
     vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
-    float sky_share = float(Openness(frame.openness).escaped) / SKY_RAYS;
-    float outdoors = smoothstep(0.03, 0.4, sky_share) * min(frame.daylight, 1);
-    vec3 light;
-    if (texel_outcome(texel) == OUTCOME_HIT) {
-        light = surface_colour(unpack_surface(texel, direction), direction, outdoors);
-    } else {
-        float open = texel_outcome(texel) == OUTCOME_MISSED ? 1 : outdoors;
-        light = mix(MURK_COLOUR, sky_colour(direction), open);
+    Surface surface = unpack_surface(texel, direction);
+    vec3 radiance = 0.005 * surface.albedo; // From inside a voxel.
+    if (has_lit_surface(texel)) {
+        radiance = surface_radiance(pixel, surface, direction);
+    } else if (texel_outcome(texel) != OUTCOME_HIT) {
+        radiance = background(direction, texel_outcome(texel) == OUTCOME_MISSED);
     }
-    store_radiance(pixel, seen_through(pixel, texel, direction, light, mix(BOUNCE_COLOUR, SKY_LIGHT, outdoors)));
+    vec3 ambient = ambient_light(vec3(0, 1, 0), 0);
+    store_radiance(pixel, seen_through(pixel, texel, direction, radiance, ambient));
 }

@@ -1,0 +1,137 @@
+// Fills the light image. Each texel chooses one source, resamples among its own and its neighbours'
+// choices, and casts one shadow ray. That goes into the history, and the probes' light on top.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "lights.glsl"
+#include "history.glsl"
+#include "probes.glsl"
+#include "indirect.glsl"
+
+layout(local_size_x = LIGHT_TILE, local_size_y = LIGHT_TILE) in;
+
+const uint TILE_TEXELS = LIGHT_TILE * LIGHT_TILE;
+const uint CANDIDATES = 8;
+const uint ANCHORS_TRIED = 3;
+const float SOFTENING = 0.15;
+
+shared Source sources[TILE_TEXELS];
+shared vec3 origins[TILE_TEXELS];
+shared uint normals[TILE_TEXELS];  // 0 where there is no surface.
+// The history's luminance and its deviation, or -1 if there is none; and the new sample's.
+shared vec3 luminances[TILE_TEXELS];
+
+// Each neighbour's choice stands for all sources, so their mean does. Those on other surfaces are
+// left out, since they chose for other needs.
+Source resample(vec3 origin, vec3 normal) {
+    Reservoir reservoir = empty_reservoir();
+    uint spacing = uint(random_share() * TILE_TEXELS) | 1;
+    float reach = 1 + 2 * LIGHT_TILE * texel_voxels(length(origin));
+    float count = 0;
+    [[dont_unroll]] for (uint i = 0; i < CANDIDATES; i++) {
+        uint other = (gl_LocalInvocationIndex + i * spacing) % TILE_TEXELS;
+        if (i == 0 || (normals[other] != 0 && distance(origins[other], origin) < reach &&
+                       dot(unpackSnorm4x8(normals[other]).xyz, normal) > 0.3)) {
+            offer(reservoir, sources[other], source_promise(sources[other], origin, normal, 0));
+            count++;
+        }
+    }
+    return winner(reservoir, 1 / count);
+}
+
+// Casts the shadow ray, and then those that look for an anchor. They take turns in one loop, so
+// that there is one copy of the walk. Gives the indirect light.
+vec3 cast_rays(uvec2 texel, Surface surface, inout Shadow shadow) {
+    Neighbourhood around = Neighbourhood(Cell(ivec3(0), 0), vec3(0), 255, uvec3(0));
+    around.cell = cell_around(surface.position, level_dither(texel), around.within);
+    uint rays = around.cell.level < PROBE_LEVELS ? 1 + ANCHORS_TRIED : 1;
+    uint anchor = 0;
+    bool is_anchored = false;
+    [[dont_unroll]] for (uint i = 0; i < rays && !is_anchored; i++) {
+        vec3 way = shadow.direction;
+        if (i > 0 && !next_anchor(around, surface.origin, surface.geometric_normal, anchor, way)) {
+            break;
+        }
+        if (i > 0 || is_worth_tracing(shadow)) {
+            Traced traced = trace(surface.origin, normalize(way), i > 0 ? length(way) : shadow.reach);
+            shadow.light *= i == 0 ? shadow_of(traced) : vec3(1);
+            is_anchored = i > 0 && traced.outcome != OUTCOME_HIT;
+        }
+    }
+    if (is_anchored) {
+        return blend_probes(around, anchor, surface.origin, surface.geometric_normal);
+    }
+    return rays == 1 ? ambient_light(surface.geometric_normal, surface.depth) : vec3(0);
+}
+
+// Compares the new samples with the history over the nearest 5 × 5 texels of the tile. If nothing
+// has changed, both are as noisy, so the calmer one says how much noise explains.
+float trusted_age(vec3 position) {
+    uvec2 low = clamp(gl_LocalInvocationID.xy, 2, LIGHT_TILE - 3) - 2;
+    vec2 means = vec2(0), squares = vec2(0);
+    float count = 1e-6;
+    [[dont_unroll]] for (uint i = 0; i < 25; i++) {
+        vec3 texel = luminances[(low.y + i / 5) * LIGHT_TILE + low.x + i % 5];
+        if (texel.x >= 0) {
+            means += texel.xz;
+            squares += texel.yz * texel.yz;
+            count++;
+        }
+    }
+    means /= count;
+    vec2 variances = max(squares / count - vec2(0, means.y * means.y), 0);
+    float noise = sqrt(min(variances.x, variances.y) / count);
+    bool is_near = is_near_stir(position);
+    return min(frames_to_trust(means.x, means.y, (is_near ? 2 : 3) * noise),
+               is_near ? FRAMES_NEAR_STIR : NEVER);
+}
+
+void store(uvec2 texel, LightTexel direct, vec3 indirect) {
+    LightTexels(frame.light.history).texels[light_index(texel)] = pack_light(direct);
+    LightSum sum = NO_LIGHT;
+    add_light(sum, direct.light, direct.lean, 1);
+    add_light(sum, indirect, vec3(0), 1);
+    // The probes' share lets the filter smooth the dither between their levels.
+    float deviation = direct.deviation * inversesqrt(direct.age) + 0.3 * luminance(indirect);
+    LightTexels(frame.light.unfiltered).texels[light_index(texel)] =
+        pack_light(LightTexel(sum.light, deviation, mean_lean(sum), 1, direct.normal, direct.ahead));
+}
+
+void main() {
+    uvec2 texel = gl_GlobalInvocationID.xy;
+    uint lane = gl_LocalInvocationIndex;
+    uvec2 pixel = traced_pixel(min(texel, uvec2(frame.light.width, frame.light.height) - 1));
+    uvec4 seen = load_texel(pixel_index(pixel));
+    Surface surface = unpack_surface(seen, normalize(ray_through(vec2(pixel) + 0.5)));
+    vec3 normal = surface.geometric_normal;
+    bool is_lit = is_in_light_image(texel) && has_lit_surface(seen);
+    seed_random(light_index(texel), frame.number);
+
+    origins[lane] = surface.origin;
+    normals[lane] = is_lit ? packSnorm4x8(vec4(normal, 1)) : 0;
+    if (is_lit) {
+        sources[lane] = choose_source(surface.origin, normal, even_share(texel, frame.number));
+    }
+    barrier();
+
+    Shadow shadow;
+    vec3 indirect;
+    LightTexel past;
+    if (is_lit) {
+        shadow = aim_at_source(resample(surface.origin, normal), surface.origin, normal, SOFTENING);
+        indirect = sound(vec4(cast_rays(texel, surface, shadow), 0)).rgb;
+        shadow.light = sound(vec4(shadow.light, 0)).rgb;
+        past = recall(surface.position, normal, dot(surface.position, frame.forward));
+    }
+    luminances[lane] = is_lit && past.age > 0
+                           ? vec3(luminance(past.light), past.deviation, luminance(shadow.light))
+                           : vec3(-1);
+    barrier();
+
+    if (is_lit) {
+        past.age = frame.light.is_stirred != 0 ? min(past.age, trusted_age(surface.position)) : past.age;
+        store(texel, accumulate(past, shadow.light, shadow.direction), indirect);
+    } else if (is_in_light_image(texel)) {
+        LightTexels(frame.light.history).texels[light_index(texel)] = uvec4(0);
+        LightTexels(frame.light.unfiltered).texels[light_index(texel)] = uvec4(0);
+    }
+}
