@@ -27,6 +27,8 @@ karst_add_bench(mesh remesh)
 karst_add_bench(field brushes)
 karst_add_bench(field detail)
 karst_add_bench(field smooth_world)
+karst_add_bench(models stamp)
+karst_add_bench(models vox)
 karst_add_bench(models voxelise)
 
 if(KARST_BENCH_PEERS)

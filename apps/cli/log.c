@@ -107,8 +107,36 @@ static void add_shape(line *words, karst_world *world, const karst_op *op) {
     add_options(words, op);
 }
 
+// A stamp's prefab has no file's name here, so its size stands in for one.
+static void add_stamp(line *words, const karst_op *op) {
+    static const char *const tilts[] = {NULL,         "turn x 90", "turn x 180",
+                                        "turn x 270", "turn z 90", "turn z 270"};
+    karst_box box = karst_prefab_bounds(op->prefab);
+    karst_placement place = op->placement;
+    char size[48];
+    (void)snprintf(size, sizeof size, "stamp %lldx%lldx%lld", (long long)box.max.x - box.min.x,
+                   (long long)box.max.y - box.min.y, (long long)box.max.z - box.min.z);
+    add_word(words, size);
+    add_point(words, karst_voxel_corner(place.at.x, place.at.y, place.at.z));
+    if (place.rotation >= 4) {
+        add_word(words, tilts[place.rotation / 4]);
+    }
+    if (place.rotation % 4 != 0) {
+        add_word(words, "turn y");
+        add_number(words, place.rotation % 4 * 90U);
+    }
+    if (place.keeps_air) {
+        add_word(words, "air");
+    }
+    add_options(words, op);
+}
+
 static line describe(karst_world *world, const karst_record *record) {
     line words = {{0}};
+    if (record->op && record->op->shape == KARST_SHAPE_PREFAB) {
+        add_stamp(&words, record->op);
+        return words;
+    }
     if (record->op) {
         add_shape(&words, world, record->op);
         return words;

@@ -3,7 +3,7 @@
 #define KARST_EDIT_H
 
 #include <karst/field.h>
-#include <karst/voxel.h>
+#include <karst/prefab.h>
 
 #define KARST_MAX_OP_SIZE 2048   // The most voxels that an op may span along one axis.
 #define KARST_MAX_MOULD_SIZE 256 // The same for one that blends, smoothens or flattens.
@@ -17,7 +17,8 @@ typedef enum karst_shape {
     // A capsule that starts at the centre of the voxel that `ray` hits, and runs on for `depth`.
     // KARST_FILL starts in front of the face that was hit, and runs back towards the ray's origin.
     KARST_SHAPE_TOOL,
-    KARST_SHAPE_FIELD, // Voxels of the box `a` to `b` whose centres are solid in `field`.
+    KARST_SHAPE_FIELD,  // Voxels of the box `a` to `b` whose centres are solid in `field`.
+    KARST_SHAPE_PREFAB, // `prefab` in its `placement`. The mode is KARST_REPLACE.
 } karst_shape;
 
 // No mode changes an indestructible voxel, or one that is harder than the op's power.
@@ -52,6 +53,9 @@ typedef struct karst_op {
     const karst_field *field; // Needed only for the call. A world keeps one copy of each.
     karst_point field_origin; // Where the field's (0, 0, 0) lies.
     karst_fixed field_scale;  // The length of its unit. One voxel by default.
+
+    const karst_prefab *prefab; // Likewise needed only for the call, and kept once.
+    karst_placement placement;
 } karst_op;
 
 // Fills the `size` bytes of an op with a carve of radius 0 at the origin. Any thread.
@@ -99,6 +103,17 @@ static inline karst_op karst_carve_along(karst_ray ray, karst_fixed radius, kars
 // set. It costs as much as karst_field_extent(), so move the op to use it again. Any thread.
 KARST_API karst_result karst_op_set_field(karst_op *op, const karst_field *field,
                                           karst_point origin, karst_fixed scale);
+
+// A world first adds those of the prefab's materials that it lacks, each as an op of its own. It
+// does that for a dry run too, but not for a stamp that it refuses.
+static inline karst_op karst_stamp_prefab(const karst_prefab *prefab, karst_placement placement) {
+    karst_op op = karst_op_defaults();
+    op.shape = KARST_SHAPE_PREFAB;
+    op.mode = KARST_REPLACE;
+    op.prefab = prefab;
+    op.placement = placement;
+    return op;
+}
 
 // The same shape in another mode: karst_with_mode(karst_carve_box(a, b), KARST_FILL, rock).
 static inline karst_op karst_with_mode(karst_op op, karst_mode mode, karst_material material) {

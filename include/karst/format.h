@@ -13,6 +13,7 @@
 #define KARST_MAX_TEXT_BYTES (128 << 20) // Of a script.
 #define KARST_MAX_TABLE_BYTES (32 << 20) // Of a material table.
 #define KARST_MAX_SCRIPT_FIELDS 256      // Different files.
+#define KARST_MAX_SCRIPT_PREFABS 1024    // Each frame of a file counts, and each set of mappings.
 #define KARST_MAX_SCRIPT_OPS (1 << 20)
 
 // Reads `size` bytes such as "-12.5" or "1e3" as a number of voxels. It rounds exactly to the

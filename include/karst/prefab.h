@@ -82,7 +82,8 @@ KARST_API karst_result karst_prefab_with_materials(const karst_prefab *prefab,
 
 // Placing -----------------------------------------------------------------------------------------
 
-// One of the 24 rotations of a cube. 0 is none, and 1 to 3 are quarter turns about y.
+// One of the 24 rotations of a cube. Number 4t + q is a tilt, and then q quarter turns about y. The
+// tilts are 0 to 3 quarter turns about x, and then 1 and 3 about z.
 typedef uint8_t karst_rotation;
 
 #define KARST_ROTATIONS 24

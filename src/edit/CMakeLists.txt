@@ -17,6 +17,7 @@ target_sources(karst_core PRIVATE
     ruler.c
     ruler_field.c
     stage.c
+    stage_stamp.c
     stamp.c
     stencil.c
     tape.c)

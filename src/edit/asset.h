@@ -8,7 +8,8 @@
 // These numbers are in files.
 typedef enum karst_asset_kind {
     ASSET_NONE,
-    ASSET_FIELD, // karst_field_bytes().
+    ASSET_FIELD,  // karst_field_bytes().
+    ASSET_PREFAB, // karst_prefab_bytes().
 } karst_asset_kind;
 
 typedef struct karst_asset_id {

@@ -80,10 +80,13 @@ static bool shapes_meet(const karst_op *a, const karst_op *b) {
                    KARST_BRICK_SIZE << bits_for((uint64_t)span));
 }
 
+static bool is_plain(const karst_op *op) {
+    return op->shape != KARST_SHAPE_TOOL && op->shape != KARST_SHAPE_PREFAB && !op_is_mould(op);
+}
+
 static bool write_the_same(const karst_op *a, const karst_op *b) {
     // Where a voxel resists only one of two carves, their order decides its distance.
-    return a->shape != KARST_SHAPE_TOOL && b->shape != KARST_SHAPE_TOOL && !op_is_mould(a) &&
-           !op_is_mould(b) && a->material == b->material &&
+    return is_plain(a) && is_plain(b) && a->material == b->material &&
            (a->mode != KARST_CARVE || a->power == b->power);
 }
 
@@ -100,7 +103,7 @@ bool karst_ops_commute(const karst_op *a, const karst_op *b) {
     second = without_ray(&second);
     karst_op around_first = karst_op_footprint(&first, true);
     karst_op around_second = karst_op_footprint(&second, true);
-    if (op_is_mould(&first) || op_is_mould(&second)) {
+    if (!is_plain(&first) || !is_plain(&second)) {
         return !shapes_meet(&around_first, &around_second);
     }
     if ((first.mode == KARST_CARVE) == (second.mode == KARST_CARVE)) {

@@ -16,8 +16,12 @@ enum {
     TAG_REDO,
     TAG_REVERT,
     TAG_FIELD,
+    TAG_PREFAB,
     TAG_COUNT,
 };
+
+// From a field or a prefab to its tag.
+enum { LATER_SHAPES = TAG_FIELD - KARST_SHAPE_FIELD };
 
 _Static_assert(KARST_SHAPE_CAPSULE - TAG_CAPSULE == 0, "the shapes are in the order of their tags");
 _Static_assert(KARST_RECORD_REVERT - KARST_RECORD_MATERIAL == TAG_REVERT - TAG_MATERIAL,
@@ -91,6 +95,11 @@ static int32_t take_int32(karst_reader *reader) {
     return reader_expect(reader, value <= INT32_MAX) ? (int32_t)value : 0;
 }
 
+static karst_int3 take_int3(karst_reader *reader) {
+    int32_t x = take_int32(reader), y = take_int32(reader);
+    return (karst_int3){x, y, take_int32(reader)};
+}
+
 static void take_brush(karst_reader *reader, const karst_id_map *map, karst_op *op) {
     uint32_t flags = take_bounded(reader, ALL_FLAGS);
     op->mode = (karst_mode)((flags & MODE_MASK) + (flags & LATER_MODE ? KARST_SMOOTHEN : 0));
@@ -109,9 +118,7 @@ static void take_brush(karst_reader *reader, const karst_id_map *map, karst_op *
     }
     if (op->mode == KARST_FLATTEN) {
         op->plane_point = take_offset(reader, zero);
-        op->plane_normal.x = take_int32(reader);
-        op->plane_normal.y = take_int32(reader);
-        op->plane_normal.z = take_int32(reader);
+        op->plane_normal = take_int3(reader);
     }
 }
 
@@ -120,6 +127,12 @@ static uint8_t *put_shape(uint8_t *out, const karst_entry *entry, const karst_id
     out = put_offset(put_brush(out, op, map), op->a, zero);
     if (op->shape != KARST_SHAPE_SPHERE) {
         out = put_offset(out, op->b, op->a);
+    }
+    if (op->shape == KARST_SHAPE_PREFAB) {
+        karst_int3 at = op->placement.at;
+        out = put_offset(out, (karst_point){at.x, at.y, at.z}, zero);
+        out = put_varint(out, (uint64_t)op->placement.rotation << 1 | op->placement.keeps_air);
+        return put_bytes(out, &entry->asset, sizeof entry->asset);
     }
     if (op->shape == KARST_SHAPE_FIELD) {
         out = put_varint(put_offset(out, op->field_origin, op->a), (uint64_t)op->field_scale);
@@ -141,6 +154,11 @@ static void take_shape(karst_reader *reader, karst_shape shape, const karst_id_m
     if (shape == KARST_SHAPE_FIELD) {
         op->field_origin = take_offset(reader, op->a);
         op->field_scale = take_bounded(reader, UINT32_MAX);
+        take_bytes(reader, &entry->asset, sizeof entry->asset);
+    } else if (shape == KARST_SHAPE_PREFAB) {
+        karst_int3 at = take_int3(reader);
+        uint32_t manner = take_bounded(reader, 2 * KARST_ROTATIONS - 1);
+        op->placement = (karst_placement){at, (karst_rotation)(manner >> 1), manner & 1};
         take_bytes(reader, &entry->asset, sizeof entry->asset);
     } else if (shape != KARST_SHAPE_BOX) {
         op->radius = take_bounded(reader, UINT32_MAX);
@@ -175,8 +193,8 @@ static uint8_t *put_body(uint8_t *out, const karst_entry *entry, const karst_id_
 
 static void take_body(karst_reader *reader, uint32_t tag, const karst_id_map *map,
                       karst_entry *entry) {
-    if (tag < TAG_MATERIAL || tag == TAG_FIELD) {
-        take_shape(reader, tag == TAG_FIELD ? KARST_SHAPE_FIELD : (karst_shape)tag, map, entry);
+    if (tag < TAG_MATERIAL || tag == TAG_FIELD || tag == TAG_PREFAB) {
+        take_shape(reader, (karst_shape)(tag < TAG_FIELD ? tag : tag - LATER_SHAPES), map, entry);
         return;
     }
     entry->kind = (karst_record_kind)(tag - TAG_MATERIAL + KARST_RECORD_MATERIAL);
@@ -198,7 +216,7 @@ static uint32_t tag_of(const karst_entry *entry) {
     if (entry->kind != KARST_RECORD_SHAPE) {
         return entry->kind - KARST_RECORD_MATERIAL + TAG_MATERIAL;
     }
-    return entry->op.shape == KARST_SHAPE_FIELD ? TAG_FIELD : (uint32_t)entry->op.shape;
+    return entry->op.shape + (entry->op.shape < KARST_SHAPE_FIELD ? 0 : LATER_SHAPES);
 }
 
 karst_result karst_record_encode(karst_heap *heap, karst_bytes *record, const karst_entry *entry,

@@ -50,8 +50,10 @@ static inline bool entry_is_plain_shape(const karst_entry *entry) {
 }
 
 static inline karst_asset_kind entry_asset_kind(const karst_entry *entry) {
-    bool is_field = entry->kind == KARST_RECORD_SHAPE && entry->op.shape == KARST_SHAPE_FIELD;
-    return is_field ? ASSET_FIELD : ASSET_NONE;
+    if (entry->kind != KARST_RECORD_SHAPE || entry->op.shape < KARST_SHAPE_FIELD) {
+        return ASSET_NONE;
+    }
+    return entry->op.shape == KARST_SHAPE_FIELD ? ASSET_FIELD : ASSET_PREFAB;
 }
 
 // Moves the stacks past an entry, and returns the op that then lies below it.

@@ -76,7 +76,8 @@ int32_t karst_op_halo(const karst_op *op, bool is_smooth) {
     if (op->blend != 0) {
         return MAX(whole_voxels(op->blend), BAND_VOXELS);
     }
-    return is_smooth && op->mode != KARST_PAINT ? BAND_VOXELS : 0;
+    return is_smooth && op->mode != KARST_PAINT && op->shape != KARST_SHAPE_PREFAB ? BAND_VOXELS
+                                                                                   : 0;
 }
 
 // One more than it measures, as a crossing lies between two voxels.
@@ -120,6 +121,14 @@ karst_result karst_op_check_box(karst_box box) {
     int64_t span = MAX((int64_t)box.max.x - box.min.x,
                        MAX((int64_t)box.max.y - box.min.y, (int64_t)box.max.z - box.min.z));
     return check_span(span * KARST_FIXED_ONE, false);
+}
+
+karst_result karst_op_check_meets(const karst_store *store, karst_box box) {
+    if (!box_is_empty(box) && box_is_empty(box_intersection(box, store->bounds))) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the op lies outside the world, which is " BOX_FORMAT,
+                    BOX_ARGUMENTS(store->bounds));
+    }
+    return KARST_OK;
 }
 
 static karst_result check_length(karst_fixed length, karst_fixed limit, const char *what) {
@@ -180,12 +189,15 @@ static karst_result check_moulding(const karst_op *op) {
 }
 
 karst_result karst_op_check_values(const karst_op *op) {
-    if ((uint32_t)op->shape > KARST_SHAPE_FIELD || (uint32_t)op->mode > KARST_FLATTEN) {
+    if ((uint32_t)op->shape > KARST_SHAPE_PREFAB || (uint32_t)op->mode > KARST_FLATTEN) {
         return FAIL(KARST_ERROR_ARGUMENT, "the op has an unknown shape or mode");
     }
     if (op_has_material(op) && op->material == KARST_AIR) {
         return FAIL(KARST_ERROR_ARGUMENT,
                     "the op needs a material other than air: carve to make air");
+    }
+    if (op->shape == KARST_SHAPE_PREFAB && (op->mode != KARST_REPLACE || op->blend != 0)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "a stamp only replaces, and does not blend");
     }
     if (op_is_mould(op)) {
         TRY(check_moulding(op));
@@ -194,6 +206,14 @@ karst_result karst_op_check_values(const karst_op *op) {
         TRY(check_field_placement(op->field_origin, op->field_scale));
     }
     return check_shape(op);
+}
+
+static karst_result fit_stamp(karst_op *op) {
+    karst_box box;
+    TRY(karst_placement_bounds(op->prefab, op->placement, &box));
+    op->a = karst_voxel_corner(box.min.x, box.min.y, box.min.z);
+    op->b = karst_voxel_corner(box.max.x, box.max.y, box.max.z);
+    return KARST_OK;
 }
 
 karst_result karst_op_read(const karst_op *theirs, karst_op *op) {
@@ -205,6 +225,7 @@ karst_result karst_op_read(const karst_op *theirs, karst_op *op) {
     } else if (!op->field) {
         return FAIL(KARST_ERROR_ARGUMENT, "the op's shape is a field, but its `field` is NULL");
     }
+    TRY(op->shape == KARST_SHAPE_PREFAB ? fit_stamp(op) : KARST_OK);
     return karst_op_check_values(op);
 }
 

@@ -6,14 +6,15 @@
 
 #include <karst/edit.h>
 
-// Reads a caller's op into a whole one, and checks all that can be checked without a world.
+// Reads a caller's op into a whole one, and checks all that can be checked without a world. A
+// stamp gets its box as `a` and `b`.
 karst_result karst_op_read(const karst_op *theirs, karst_op *op);
 
-// The same checks for a whole op, but for its field, which the log names only by a hash.
+// The same checks for a whole op, but for its field or prefab, which the log names only by a hash.
 karst_result karst_op_check_values(const karst_op *op);
 
 static inline bool op_has_material(const karst_op *op) {
-    return op->mode != KARST_CARVE && op->mode != KARST_SMOOTHEN;
+    return op->mode != KARST_CARVE && op->mode != KARST_SMOOTHEN && op->shape != KARST_SHAPE_PREFAB;
 }
 
 // Whether what an op does to a voxel depends on the voxels around it. It then travels as a patch.
@@ -22,11 +23,14 @@ static inline bool op_is_mould(const karst_op *op) {
 }
 
 static inline bool shape_is_round(karst_shape shape) {
-    return shape != KARST_SHAPE_BOX && shape != KARST_SHAPE_FIELD;
+    return shape != KARST_SHAPE_BOX && shape < KARST_SHAPE_FIELD;
 }
 
 // Fails for a box of voxels that is past the coordinate limits, or too large for one op.
 karst_result karst_op_check_box(karst_box box);
+
+// Fails for a box that lies wholly outside a bounded world.
+karst_result karst_op_check_meets(const karst_store *store, karst_box box);
 
 // The voxels that the shape of an op other than a tool may hold.
 karst_box karst_op_bounds(const karst_op *op);

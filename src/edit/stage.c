@@ -7,14 +7,6 @@
 
 #include <string.h>
 
-static karst_result check_meets_world(const karst_store *store, karst_box box) {
-    if (!box_is_empty(box) && box_is_empty(box_intersection(box, store->bounds))) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the op lies outside the world, which is " BOX_FORMAT,
-                    BOX_ARGUMENTS(store->bounds));
-    }
-    return KARST_OK;
-}
-
 // Whether an op has nothing to do in a brick, whatever its shape.
 static bool is_idle(const karst_op *op, karst_brick brick) {
     if (brick.data) {
@@ -151,7 +143,7 @@ karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
     karst_stencil stencil;
     karst_stencil_init(&stencil, op, editor->simd);
     TRY(karst_materials_check(&editor->store->materials, op->material));
-    TRY(check_meets_world(editor->store, stencil.bounds));
+    TRY(karst_op_check_meets(editor->store, stencil.bounds));
     int32_t halo = karst_op_halo(op, editor->store->is_smooth);
     if (halo != 0 || op->field) {
         return box_is_empty(stencil.bounds) ? KARST_OK : stage_measured(editor, op, halo);
@@ -197,7 +189,7 @@ static karst_result stage_brick_voxels(karst_editor *editor, karst_box box,
 }
 
 karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst_material *voxels) {
-    TRY(check_meets_world(editor->store, box));
+    TRY(karst_op_check_meets(editor->store, box));
     karst_box chunks = store_chunks_in(editor->store, box);
     FOR_EACH_IN_BOX (chunk, chunks) {
         TRY(karst_editor_open(editor, chunk));

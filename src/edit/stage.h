@@ -3,9 +3,15 @@
 #define KARST_EDIT_STAGE_H
 
 #include "edit/editor.h"
+#include "edit/stamp.h"
 
 // Stages a checked op that is no tool.
 karst_result karst_stage_shape(karst_editor *editor, const karst_op *op);
+
+// Fails unless a stamp meets the world, and all that it may change is loaded.
+karst_result karst_stamp_check_site(const karst_store *store, const karst_stamp *stamp);
+
+karst_result karst_stage_stamp(karst_editor *editor, const karst_stamp *stamp);
 
 // Stages the writing of an array, x fastest, over a checked box.
 karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst_material *voxels);

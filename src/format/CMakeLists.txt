@@ -9,6 +9,7 @@ target_sources(karst_world PRIVATE
     relief.c
     script.c
     script_fields.c
+    script_stamps.c
     swatch.c
     text.c)
 

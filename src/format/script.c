@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "edit/op.h"
 #include "format/script_fields.h"
-#include "format/text.h"
+#include "format/script_stamps.h"
+#include "format/script_words.h"
 
 #include <karst/format.h>
 
@@ -24,12 +25,10 @@ struct karst_script {
     karst_text text; // Parsing cuts it into words.
     ARRAY(statement) statements;
     karst_script_fields fields;
+    karst_script_stamps stamps;
 };
 
 enum { MAX_NUMBERS = 9 };
-
-// The arguments for quoting a word with "%.*s".
-#define QUOTE(word) karst_quoted_length(word, strlen(word)), (word)
 
 typedef struct shape_syntax {
     const char *name;
@@ -82,28 +81,6 @@ static const char *const modes[] = {
     [KARST_CARVE] = "carve",     [KARST_FILL] = "fill",         [KARST_PAINT] = "paint",
     [KARST_REPLACE] = "replace", [KARST_SMOOTHEN] = "smoothen", [KARST_FLATTEN] = "flatten"};
 
-// Cuts the next word off a line. NULL at the line's end.
-static char *take_word(char **rest) {
-    char *word = *rest + strspn(*rest, " ");
-    *rest = word + strcspn(word, " ");
-    if (**rest != '\0') {
-        *(*rest)++ = '\0';
-    }
-    return *word != '\0' ? word : NULL;
-}
-
-// The same for a file's name, which may stand between double quotes.
-static char *take_file_name(char **rest) {
-    char *name = *rest + strspn(*rest, " ");
-    char *end = *name == '"' ? strchr(name + 1, '"') : NULL;
-    if (!end) {
-        return take_word(rest);
-    }
-    *end = '\0';
-    *rest = end + 1;
-    return name + 1;
-}
-
 static karst_result parse_mode(const char *word, karst_op *op) {
     for (size_t mode = 0; mode < COUNT_OF(modes); mode++) {
         if (karst_same_name(word, modes[mode])) {
@@ -116,10 +93,10 @@ static karst_result parse_mode(const char *word, karst_op *op) {
         return FAIL(KARST_ERROR_UNSUPPORTED, "'%s' is not in this version, which has no simulation",
                     word);
     }
-    return FAIL(
-        KARST_ERROR_FORMAT,
-        "unknown mode '%.*s'; a line starts with carve, fill, paint, replace, smoothen or flatten",
-        QUOTE(word));
+    return FAIL(KARST_ERROR_FORMAT,
+                "unknown mode '%.*s'; a line starts with carve, fill, paint, replace, smoothen, "
+                "flatten or stamp",
+                QUOTE(word));
 }
 
 static karst_result parse_shape(const char *word, karst_op *op) {
@@ -278,6 +255,9 @@ static karst_result choose_plane(karst_op *op) {
 static karst_result parse_statement(karst_script *script, const char *mode, char *rest,
                                     statement *parsed) {
     karst_op *op = &parsed->op;
+    if (karst_same_name(mode, "stamp")) {
+        return karst_script_stamp(&script->stamps, script->fields.script_path, rest, op);
+    }
     TRY(parse_mode(mode, op));
     TRY(parse_shape(take_word(&rest), op));
     const char *file = op->shape == KARST_SHAPE_FIELD ? take_file_name(&rest) : NULL;
@@ -339,6 +319,7 @@ static karst_result create_script(const karst_allocator *allocator, karst_script
     *script = NULL;
     TRY(karst_heap_create_owner(allocator, sizeof **script, (void **)script));
     (*script)->fields.heap = &(*script)->heap;
+    karst_map_init(&(*script)->stamps.prefabs, &(*script)->heap, sizeof(karst_prefab *));
     return KARST_OK;
 }
 
@@ -381,6 +362,7 @@ void karst_script_destroy(karst_script *script) {
         ARRAY_RELEASE(&script->heap, &script->text);
         ARRAY_RELEASE(&script->heap, &script->statements);
         karst_script_fields_release(&script->fields);
+        karst_script_stamps_release(&script->stamps);
         karst_heap_destroy_owner(script, sizeof *script);
     }
 }

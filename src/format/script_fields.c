@@ -25,24 +25,29 @@ static bool is_absolute(const char *path) {
 #endif
 }
 
-static karst_result load(karst_script_fields *fields, const char *name) {
-    if (!fields->script_path) {
+karst_result karst_script_file(const char *script_path, const char *name, char path[PATH_SIZE]) {
+    if (!script_path) {
         return FAIL(KARST_ERROR_UNSUPPORTED, "a script in memory cannot name a file");
     }
+    size_t folder = is_absolute(name) ? 0 : strlen(script_path);
+    while (folder != 0 && !is_separator(script_path[folder - 1])) {
+        folder--;
+    }
+    if (folder + strlen(name) >= PATH_SIZE) {
+        return FAIL(KARST_ERROR_LIMIT, "the file's path is longer than %d bytes", PATH_SIZE - 1);
+    }
+    memcpy(path, script_path, folder);
+    memcpy(path + folder, name, strlen(name) + 1);
+    return KARST_OK;
+}
+
+static karst_result load(karst_script_fields *fields, const char *name) {
     if (fields->named.count == KARST_MAX_SCRIPT_FIELDS) {
         return FAIL(KARST_ERROR_LIMIT, "the script is past the limit of %d field files",
                     KARST_MAX_SCRIPT_FIELDS);
     }
-    size_t folder = is_absolute(name) ? 0 : strlen(fields->script_path);
-    while (folder != 0 && !is_separator(fields->script_path[folder - 1])) {
-        folder--;
-    }
     char path[PATH_SIZE];
-    if (folder + strlen(name) >= sizeof path) {
-        return FAIL(KARST_ERROR_LIMIT, "the field's path is longer than %d bytes", PATH_SIZE - 1);
-    }
-    memcpy(path, fields->script_path, folder);
-    memcpy(path + folder, name, strlen(name) + 1);
+    TRY(karst_script_file(fields->script_path, name, path));
     TRY(ARRAY_RESERVE(fields->heap, &fields->named, fields->named.count + 1));
     karst_named_field added = {.name = name};
     TRY(FAIL(KARST_ERROR_UNSUPPORTED, "%s: field files are not in this version", path));

@@ -2,7 +2,7 @@
 #ifndef KARST_FORMAT_SCRIPT_FIELDS_H
 #define KARST_FORMAT_SCRIPT_FIELDS_H
 
-#include "base/heap.h"
+#include "base/file.h"
 
 #include <karst/edit.h>
 
@@ -20,7 +20,10 @@ typedef struct karst_script_fields {
     ARRAY(karst_named_field) named;
 } karst_script_fields;
 
-// Gives an op the field of a file, whose name starts from the script's folder. With `fits` it also
+// The path of a file that a script names, which starts from the script's folder.
+karst_result karst_script_file(const char *script_path, const char *name, char path[PATH_SIZE]);
+
+// Gives an op the field of a file. With `fits` it also
 // gets the box around the field, from its origin and scale.
 karst_result karst_script_fields_place(karst_script_fields *fields, const char *name, bool fits,
                                        karst_op *op);

@@ -16,9 +16,9 @@ static karst_asset_id id_of(karst_asset_kind kind, const void *bytes, size_t siz
 // One that the file has from an earlier session is written over, which also mends it.
 karst_result karst_archive_put_asset(karst_archive *archive, karst_asset_kind kind,
                                      karst_reader bytes, karst_asset_id *id) {
-    if (bytes.left == 0 || bytes.left > KARST_MAX_BLOB_BYTES) {
+    if (bytes.left == 0 || bytes.left > ENTRY_MAX_BYTES) {
         return FAIL(KARST_ERROR_LIMIT, "an asset must have from 1 byte to %d MiB, not %zu bytes",
-                    KARST_MAX_BLOB_BYTES >> 20, bytes.left);
+                    ENTRY_MAX_BYTES >> 20, bytes.left);
     }
     *id = id_of(kind, bytes.next, bytes.left);
     if (karst_map_find(&archive->assets, id)) {

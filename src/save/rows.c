@@ -13,6 +13,10 @@ enum { COMPRESSION_LEVEL = 1, SMALLEST_COMPRESSED = 64 };
 
 _Static_assert(ENTRY_MAX_BYTES + VARINT_MAX_BYTES + SEAL_BYTES <= VALUE_MAX_BYTES, "entries fit");
 
+enum { ROW_FIELDS_MAX_BYTES = 256 };
+
+_Static_assert(KARST_MAX_PREFAB_BYTES <= ENTRY_MAX_BYTES, "assets and parameters fit in a row");
+
 // The most that a row may hold, which is checked before room is made for it.
 static size_t content_limit(karst_table table) {
     switch (table) {
@@ -21,13 +25,9 @@ static size_t content_limit(karst_table table) {
     case TABLE_CHUNKS:
     case TABLE_BASE:
         return CODED_CHUNK_MAX_BYTES + 2 * VARINT_MAX_BYTES;
-    case TABLE_LOG:
-    case TABLE_UNDO:
-        return ENTRY_MAX_BYTES + VARINT_MAX_BYTES;
-    case TABLE_BLOBS:
-        return KARST_MAX_BLOB_BYTES;
     default:
-        return (size_t)KARST_MAX_MATERIALS * CODED_MATERIAL_MAX_BYTES;
+        // An entry of the log, an asset, or the origin with its generator's parameters.
+        return ENTRY_MAX_BYTES + ROW_FIELDS_MAX_BYTES;
     }
 }
 

@@ -19,16 +19,23 @@ static bool follows_shape(const karst_editor *editor) {
     return exceptions == 0;
 }
 
+static karst_result keep_asset(karst_world *world, karst_entry *entry) {
+    karst_asset_kind kind = entry_asset_kind(entry);
+    const void *bytes;
+    size_t size;
+    if (kind == ASSET_FIELD) {
+        bytes = karst_field_bytes(entry->op.field, &size);
+    } else {
+        TRY(karst_prefab_bytes(entry->op.prefab, &bytes, &size));
+    }
+    return karst_archive_put_asset(world->archive, kind, reader_of(bytes, size), &entry->asset);
+}
+
 karst_result karst_world_commit(karst_world *world, karst_entry *entry) {
     karst_editor *editor = world->editor;
     bool is_edit = entry->kind != KARST_RECORD_UNDO && entry->kind != KARST_RECORD_REDO;
     entry->joins_stroke = is_edit && world->stroke == STROKE_OPEN;
-    if (entry_asset_kind(entry) == ASSET_FIELD) {
-        size_t size;
-        const uint8_t *bytes = karst_field_bytes(entry->op.field, &size);
-        TRY(karst_archive_put_asset(world->archive, ASSET_FIELD, reader_of(bytes, size),
-                                    &entry->asset));
-    }
+    TRY(entry_asset_kind(entry) != ASSET_NONE ? keep_asset(world, entry) : KARST_OK);
     TRY(karst_archive_commit(world->archive, &world->store, entry,
                              entry_asset_kind(entry) == ASSET_NONE && follows_shape(editor),
                              editor->swaps.items, editor->swaps.count));
@@ -57,7 +64,8 @@ static karst_result run(karst_world *world, karst_op *op, karst_report *report, 
         }
         TRY(karst_op_resolve(op, &hit));
     }
-    TRY(karst_stage_shape(editor, op));
+    TRY(op->shape == KARST_SHAPE_PREFAB ? karst_world_stage_stamp(world, op)
+                                        : karst_stage_shape(editor, op));
     karst_entry entry = {.kind = KARST_RECORD_SHAPE, .op = *op};
     return is_dry ? KARST_OK : karst_world_commit(world, &entry);
 }

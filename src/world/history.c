@@ -145,24 +145,33 @@ karst_result karst_world_revert(karst_world *world, uint64_t sequence, karst_rep
 
 // The log -----------------------------------------------------------------------------------------
 
-void karst_log_reader_release(karst_world *world, karst_log_reader *reader) {
-    ARRAY_RELEASE(&world->heap, &reader->run.bytes);
+static void release_asset(karst_log_reader *reader) {
     karst_field_release(reader->field);
+    karst_prefab_release(reader->prefab);
     reader->field = NULL;
+    reader->prefab = NULL;
 }
 
-static karst_result read_field(karst_world *world, karst_log_reader *reader, karst_asset_id id) {
-    if (reader->field && memcmp(&reader->field_id, &id, sizeof id) == 0) {
+void karst_log_reader_release(karst_world *world, karst_log_reader *reader) {
+    ARRAY_RELEASE(&world->heap, &reader->run.bytes);
+    release_asset(reader);
+}
+
+static karst_result read_asset(karst_world *world, karst_log_reader *reader, karst_asset_kind kind,
+                               karst_asset_id id) {
+    bool has_kind = kind == ASSET_FIELD ? reader->field != NULL : reader->prefab != NULL;
+    if (has_kind && memcmp(&reader->asset, &id, sizeof id) == 0) {
         return KARST_OK;
     }
-    karst_field_release(reader->field);
-    reader->field = NULL;
-    reader->field_id = id;
+    release_asset(reader);
+    reader->asset = id;
+    const karst_allocator *allocator = &world->heap.allocator;
     karst_bytes bytes = {0};
-    karst_result result = karst_archive_get_asset(world->archive, ASSET_FIELD, id, &bytes);
+    karst_result result = karst_archive_get_asset(world->archive, kind, id, &bytes);
     if (result == KARST_OK) {
-        result =
-            karst_field_decode(bytes.items, bytes.count, &world->heap.allocator, &reader->field);
+        result = kind == ASSET_FIELD
+                     ? karst_field_decode(bytes.items, bytes.count, allocator, &reader->field)
+                     : karst_prefab_decode(bytes.items, bytes.count, allocator, &reader->prefab);
     }
     ARRAY_RELEASE(&world->heap, &bytes);
     return result;
@@ -176,9 +185,10 @@ karst_result karst_world_read_entry(karst_world *world, uint64_t sequence, const
     if (karst_record_decode(record, map, entry) != KARST_OK || entry->sequence != sequence) {
         return FAIL(KARST_ERROR_FORMAT, "op %" PRIu64 " in the log is malformed", sequence);
     }
-    if (entry_asset_kind(entry) == ASSET_FIELD) {
-        TRY(read_field(world, reader, entry->asset));
+    if (entry_asset_kind(entry) != ASSET_NONE) {
+        TRY(read_asset(world, reader, entry_asset_kind(entry), entry->asset));
         entry->op.field = reader->field;
+        entry->op.prefab = reader->prefab;
     }
     return KARST_OK;
 }

@@ -46,11 +46,16 @@ static inline karst_result catch_up(karst_world *world, karst_result result) {
     return result;
 }
 
+// Adds the materials that a stamp lacks, and stages it on an editor that has been begun.
+karst_result karst_world_stage_stamp(karst_world *world, const karst_op *op);
+
 // Goes through a world's log. Zero it to start.
 typedef struct karst_log_reader {
     karst_run run;
-    karst_field *field; // The last one that an op needed, or NULL.
-    karst_asset_id field_id;
+    // The last asset that an op needed, as one of these two.
+    karst_asset_id asset;
+    karst_field *field;
+    karst_prefab *prefab;
 } karst_log_reader;
 
 void karst_log_reader_release(karst_world *world, karst_log_reader *reader);

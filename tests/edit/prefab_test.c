@@ -1,39 +1,6 @@
 // Prefabs: copying, variants, their bytes, and placing them during generation.
+#include "edit/site.h"
 #include "support/allocator.h"
-#include "support/prefabs.h"
-
-typedef struct site {
-    const karst_prefab *prefab;
-    karst_placement placement;
-} site;
-
-static bool describe(void *state, uint32_t index, karst_material_desc *desc) {
-    const site *place = state;
-    size_t count;
-    const karst_material *entries = karst_prefab_entries(place->prefab, &count);
-    if (index > count) {
-        return false;
-    }
-    return index == 0 ? karst_solid_generator.describe_material(NULL, 0, desc)
-                      : karst_prefab_material(place->prefab, entries[index - 1], desc) == KARST_OK;
-}
-
-static karst_result fill(const karst_generate_request *request, karst_writer *writer) {
-    const site *place = request->state;
-    assert_ok(karst_solid_generator.fill(request, writer));
-    return karst_write_prefab(request, writer, place->prefab, place->placement,
-                              request->materials + 2);
-}
-
-// Endless rock, with one prefab in it.
-static karst_world *generate(site *place, karst_box loaded) {
-    karst_generator generator = {.size = sizeof generator,
-                                 .name = "site",
-                                 .user = place,
-                                 .describe_material = describe,
-                                 .fill = fill};
-    return make_world(&generator, loaded);
-}
 
 static void assert_holds(karst_world *world, karst_int3 voxel, const char *name) {
     karst_material expected, found;
@@ -77,7 +44,7 @@ TEST(a_generated_prefab_lies_where_its_turns_take_each_voxel) {
             place.placement.rotation = karst_turn(place.placement.rotation, axes[i], 1);
         }
         seen |= 1U << place.placement.rotation;
-        karst_world *world = generate(&place, around_zero(40));
+        karst_world *world = generate(&place, around_zero(40), false);
         uint64_t rock = box_volume(around_zero(40));
         FOR_EACH_IN_BOX (at, box) {
             karst_int3 voxel = at;
@@ -169,7 +136,7 @@ TEST(damaged_bytes_are_refused_or_give_a_prefab_that_can_be_placed) {
         copy[i] ^= (uint8_t)(1U << random_next(&random) % 8);
         karst_prefab *damaged;
         if (karst_prefab_decode(copy, size, NULL, &damaged) == KARST_OK) {
-            karst_world_destroy(generate(&(site){damaged, {.rotation = 7}}, around_zero(1)));
+            karst_world_destroy(generate(&(site){damaged, {.rotation = 7}}, around_zero(1), true));
             karst_prefab_release(damaged);
         } else {
             refused++;
