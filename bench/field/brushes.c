@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "harness/bench.h"
 
-#include <karst/mesh.h>
+#include <karst/field_mesh.h>
 
 #include <stdlib.h>
 
@@ -99,16 +99,14 @@ static double tunnel_round(void *context, int round) {
     self->push_seconds = (bench_now() - start) / (self->digs - 1);
     karst_samples samples = karst_samples_defaults();
     samples.dimensions = int3_splat(SIDE);
-    samples.distances.data = self->samples->values;
-    samples.materials.data = self->samples->materials;
     karst_brush dig = next_dig(&digger);
-    karst_field_grid grid = around_digger(&digger);
+    samples.origin = around_digger(&digger).origin;
+    karst_field_cells cells = karst_brush_tape_cells(tape, 1);
 
     start = bench_now();
     BENCH_OK(karst_brush_tape_push(tape, &dig));
-    BENCH_OK(
-        karst_brush_tape_fill(tape, &grid, self->samples->values, self->samples->materials, NULL));
-    BENCH_OK(karst_mesh_smooth(&samples, KARST_MARCHING_CUBES, &self->mesh));
+    BENCH_OK(karst_field_block(&cells, &samples, self->samples->values, self->samples->materials));
+    BENCH_OK(karst_mesh_field(&cells, &samples, KARST_MARCHING_CUBES, &self->mesh));
     double seconds = bench_now() - start;
     BENCH_CHECK(self->mesh.vertex_count > 500, "the tunnel is missing");
     karst_brush_tape_destroy(tape);

@@ -2,7 +2,7 @@
 //
 // A sample depends only on the base, the brushes before the cursor, its position and the band. It
 // has the same bits on every processor, alone or in any grid, pruned or not. The cost of sampling
-// follows the brushes within a band of the samples, so keep the band narrow: 4 cells suit a mesher.
+// follows the brushes within a band of the samples, so keep the band to a few cells.
 // Lengths are in the base field's units.
 //
 // Any number of threads may call the functions that take a const tape, but not during a change.

@@ -10,6 +10,7 @@ enum { BATCH_POINTS = 1024, GROUP_POINTS = 64 };
 
 typedef struct batch {
     karst_sieve sieve;
+    bool is_exhaustive;
     const double *positions[3];
     uint16_t order[BATCH_POINTS]; // Each part is a run of these.
     float values[BATCH_POINTS], gradients[BATCH_POINTS][3];
@@ -82,6 +83,13 @@ static void apply_all(batch *self, const uint16_t *points, size_t count, karst_s
     }
 }
 
+static void apply_in_groups(batch *self, const uint16_t *points, size_t count,
+                            karst_shortlist list) {
+    for (size_t first = 0; first < count && list.count > 0; first += GROUP_POINTS) {
+        apply_all(self, points + first, MIN(count - first, GROUP_POINTS), list);
+    }
+}
+
 static karst_field_region region_around(const batch *self, const uint16_t *points, size_t count) {
     karst_field_region region = region_nowhere();
     for (int axis = 0; axis < 3; axis++) {
@@ -121,9 +129,7 @@ static karst_result run_part(batch *self, uint16_t *points, size_t count, karst_
         TRY(run_part(self, points, lower, list));
         return run_part(self, points + lower, count - lower, list);
     }
-    for (size_t first = 0; first < count && list.count > 0; first += GROUP_POINTS) {
-        apply_all(self, points + first, MIN(count - first, GROUP_POINTS), list);
-    }
+    apply_in_groups(self, points, count, list);
     return KARST_OK;
 }
 
@@ -136,8 +142,12 @@ static karst_result run_batch(batch *self, size_t count) {
     }
     karst_field_region region = region_around(self, self->order, count);
     karst_shortlist list;
-    TRY(karst_sieve_gather(&self->sieve, &region, &list));
-    TRY(run_part(self, self->order, count, list));
+    TRY(karst_sieve_gather(&self->sieve, self->is_exhaustive ? NULL : &region, &list));
+    if (self->is_exhaustive) {
+        apply_in_groups(self, self->order, count, list);
+    } else {
+        TRY(run_part(self, self->order, count, list));
+    }
     tape->kernels->finish(&(karst_clay){self->values, self->materials, count}, self->sieve.band);
     for (size_t i = 0; i < count; i++) {
         bool is_clamped = fabsf(self->values[i]) == self->sieve.band;
@@ -161,10 +171,11 @@ static void hand_over(const batch *self, size_t first, size_t count,
     }
 }
 
-karst_result karst_brush_tape_run(const karst_brush_tape *tape, float band,
+karst_result karst_brush_tape_run(const karst_brush_tape *tape, float band, bool is_exhaustive,
                                   const double *const positions[3], size_t count,
                                   const karst_field_outputs *outputs) {
     batch self;
+    self.is_exhaustive = is_exhaustive;
     karst_result result = karst_sieve_init(&self.sieve, tape, band, outputs->materials != NULL);
     for (size_t first = 0; first < count && result == KARST_OK; first += BATCH_POINTS) {
         for (int axis = 0; axis < 3; axis++) {
@@ -194,7 +205,7 @@ static karst_result sample_points(const sampling *self) {
         TRY(place_points(self->origin, self->offsets, first, count,
                          (double *const[3]){places[0], places[1], places[2]}));
         karst_field_outputs outputs = outputs_from(&self->outputs, first);
-        TRY(karst_brush_tape_run(self->tape, self->band,
+        TRY(karst_brush_tape_run(self->tape, self->band, false,
                                  (const double *const[3]){places[0], places[1], places[2]}, count,
                                  &outputs));
     }

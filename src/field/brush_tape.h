@@ -29,7 +29,7 @@ static inline karst_heap *brush_tape_heap(const karst_brush_tape *tape) {
 
 // As karst_field_tape_run(), within karst_with_standard_floats(), with the samples of
 // karst_brush_tape_sample().
-karst_result karst_brush_tape_run(const karst_brush_tape *tape, float band,
+karst_result karst_brush_tape_run(const karst_brush_tape *tape, float band, bool is_exhaustive,
                                   const double *const positions[3], size_t count,
                                   const karst_field_outputs *outputs);
 

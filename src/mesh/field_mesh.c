@@ -2,7 +2,7 @@
 #include "base/box.h"
 #include "base/floats.h"
 #include "base/options.h"
-#include "field/field.h"
+#include "field/brush_tape.h"
 #include "mesh/exact.h"
 #include "mesh/output.h"
 #include "mesh/sweep.h"
@@ -36,6 +36,7 @@ static karst_result place_grid(block_call *call, karst_field_region *region) {
     grid.count = samples->dimensions;
     grid.step = call->cells.cell;
     grid.reach = 1;
+    grid.band = call->cells.brushes ? (float)(KARST_SCULPT_BAND * grid.step) : grid.band;
     grid.is_exhaustive = call->cells.is_exhaustive;
     for (int axis = 0; axis < 3; axis++) {
         grid.offset[axis] = call->cells.corner[axis] + grid.step / 2;
@@ -49,9 +50,12 @@ static karst_result prune_and_work(block_call *call) {
     const karst_field *field = call->cells.field;
     karst_field_region region;
     TRY(place_grid(call, &region));
+    call->range = (karst_field_range){.low = -KARST_FIELD_FAR, .high = KARST_FIELD_FAR};
+    if (call->cells.brushes) {
+        return call->work(call); // A brush tape prunes itself.
+    }
     if (call->cells.is_exhaustive) {
         call->tape = field->tape;
-        call->range = (karst_field_range){.low = -KARST_FIELD_FAR, .high = KARST_FIELD_FAR};
         return call->work(call);
     }
     size_t size = field->tape.count * sizeof(karst_field_instruction);
@@ -76,8 +80,8 @@ static karst_result call_on_block(block_call *call, const karst_field_cells *cel
     call->samples = karst_samples_defaults();
     TRY(karst_options_read(&call->cells, sizeof call->cells, cells, "karst_field_cells"));
     TRY(karst_options_read(&call->samples, sizeof call->samples, samples, "karst_samples"));
-    if (!call->cells.field) {
-        return FAIL(KARST_ERROR_ARGUMENT, "a karst_field_cells needs a `field`");
+    if (!call->cells.field && !call->cells.brushes) {
+        return FAIL(KARST_ERROR_ARGUMENT, "a karst_field_cells needs a `field` or `brushes`");
     }
     karst_with_standard_floats(run_block, call);
     return call->result;
@@ -91,19 +95,28 @@ static karst_result fill_block(block_call *call) {
     }
     call->samples.materials.data = call->materials;
     call->samples.distances.data = call->distances;
+    if (call->cells.brushes) {
+        return karst_brush_tape_fill(call->cells.brushes, &call->grid, call->distances,
+                                     call->materials, NULL);
+    }
     call->grid.reach = call->distances ? 1 : 0;
     return karst_field_fill(call->cells.field, &call->grid, call->distances, call->materials);
 }
 
-static karst_result run_tape(const void *tape, const double *const positions[3], size_t count,
-                             const karst_field_outputs *outputs) {
-    karst_field_tape_run(tape, positions, count, outputs);
+static karst_result run_points(const void *context, const double *const positions[3], size_t count,
+                               const karst_field_outputs *outputs) {
+    const block_call *call = context;
+    if (call->cells.brushes) {
+        return karst_brush_tape_run(call->cells.brushes, call->grid.band, call->grid.is_exhaustive,
+                                    positions, count, outputs);
+    }
+    karst_field_tape_run(&call->tape, positions, count, outputs);
     return KARST_OK;
 }
 
 static karst_result mesh_block(block_call *call) {
     if (call->samples.distances.data) {
-        karst_exact_surface surface = {run_tape, &call->tape, &call->grid, KARST_OK};
+        karst_exact_surface surface = {run_points, call, &call->grid, KARST_OK};
         return karst_sweep_block(&call->samples, call->mesher, &surface, call->mesh);
     }
     return call->samples.materials.data

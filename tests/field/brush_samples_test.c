@@ -1,4 +1,6 @@
 // A brush tape's samples: against plain formulas, and the same however they are reached.
+#include <karst/field_mesh.h> // Before the fixture, whose type `field` its parameters would shadow.
+
 #include "base/hash.h"
 #include "field/tape_fixture.h"
 #include "mesh/smooth_fixture.h"
@@ -62,19 +64,60 @@ TEST(values_and_gradients_follow_the_formulas) {
     }
 }
 
-TEST(normals_are_exact_on_both_sides_of_a_tunnels_rim) {
+static karst_mesh mesh_cells(karst_field_cells cells, karst_smooth_mesher mesher) {
+    karst_samples samples = describe_cube(SIDE - 2, 1, int3_splat(0), 0);
+    karst_mesh_sizes sizes;
+    assert_ok(karst_smooth_sizes(&samples, mesher, &sizes));
+    karst_mesh mesh = allocate_mesh(sizes);
+    assert_ok(karst_field_block(&cells, &samples, got.values, got.materials));
+    assert_ok(karst_mesh_field(&cells, &samples, mesher, &mesh));
+    return mesh;
+}
+
+TEST(normals_at_a_tunnels_rim_are_exact_at_every_resolution) {
     karst_brush bore = karst_sphere_brush(KARST_BRUSH_SUBTRACT, 0, -50, 0, 5);
     bore.shape = KARST_BRUSH_CAPSULE;
     bore.end[1] = 50;
     karst_brush_tape *tape = make_tape(&bore, 1);
-    const float rim[2][3] = {{3.0006F, 16, 4.0008F}, {3, 15.999F, 4}};
-    const float normals[6] = {0, 1, 0, -0.6F, 0, -0.8F};
-    float gradients[6];
-    assert_ok(karst_brush_tape_sample(tape, BAND, int3_splat(0), rim[0], 2, NULL, gradients, NULL));
-    for (int i = 0; i < 6; i++) {
-        assert_true(fabsf(gradients[i] - normals[i]) < 1e-6F);
+    for (int halvings = 0; halvings < 8; halvings++) {
+        karst_field_cells cells = karst_brush_tape_cells(tape, 1.9 / (1 << halvings));
+        for (int axis = 0; axis < 3; axis++) {
+            cells.corner[axis] = (const double[]){3, 16, 4}[axis] - 15.2 * cells.cell;
+        }
+        karst_mesh mesh = mesh_cells(cells, KARST_MARCHING_CUBES);
+        size_t on_wall = 0;
+        for (size_t i = 0; i < 3 * mesh.vertex_count; i += 3) {
+            double x = cells.corner[0] + cells.cell * mesh.positions[i];
+            double y = cells.corner[1] + cells.cell * mesh.positions[i + 1];
+            double z = cells.corner[2] + cells.cell * mesh.positions[i + 2];
+            const float *normal = mesh.normals + i;
+            bool is_wall = y < 16 - 0.01 * cells.cell;
+            double cosine = is_wall ? -(x * normal[0] + z * normal[2]) / hypot(x, z) : normal[1];
+            // Within rounding of the crease itself, either side's normal is right.
+            bool is_crease = !is_wall && hypot(x, z) < 5 + 0.002 * cells.cell;
+            assert_true(is_crease || cosine > cos(0.1 * 3.14159265 / 180));
+            on_wall += is_wall;
+        }
+        assert_true(on_wall > 50 && mesh.vertex_count > on_wall + 50);
+        free_mesh(&mesh);
     }
     karst_brush_tape_destroy(tape);
+}
+
+TEST(every_mesher_gives_the_same_exact_mesh_pruned_or_not) {
+    FOR_EACH_MESHER (mesher) {
+        karst_brush brushes[MOST_BRUSHES];
+        karst_brush_tape *tape = random_tape(300 + mesher, NULL, brushes);
+        karst_field_cells cells = karst_brush_tape_cells(tape, 0.9);
+        karst_mesh pruned = mesh_cells(cells, mesher);
+        cells.is_exhaustive = true;
+        karst_mesh whole = mesh_cells(cells, mesher);
+        assert_true(pruned.vertex_count > 500);
+        assert_same_mesh(&pruned, &whole);
+        free_mesh(&pruned);
+        free_mesh(&whole);
+        karst_brush_tape_destroy(tape);
+    }
 }
 
 static karst_mesh mesh_of(const block *from) {
@@ -265,7 +308,8 @@ TEST(a_field_holds_hundreds_of_brushes_and_refuses_thousands) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_and_gradients_follow_the_formulas),
-        cmocka_unit_test(normals_are_exact_on_both_sides_of_a_tunnels_rim),
+        cmocka_unit_test(normals_at_a_tunnels_rim_are_exact_at_every_resolution),
+        cmocka_unit_test(every_mesher_gives_the_same_exact_mesh_pruned_or_not),
         cmocka_unit_test(pruning_changes_no_bit_of_the_samples_or_the_mesh),
         cmocka_unit_test(points_agree_with_the_grid),
         cmocka_unit_test(the_same_brushes_far_away_give_the_same_samples),
