@@ -132,7 +132,7 @@ KARST_API karst_result karst_brush_tape_survivors(const karst_brush_tape *tape,
 
 // Makes a plain field of the base and the brushes that survive in a region, or of all before the
 // cursor if `region` is NULL. Within the region and the band it differs from the tape by float
-// rounding alone. A field holds about a thousand brushes. The caller owns one reference.
+// rounding alone. A field holds hundreds of brushes. The caller owns one reference.
 KARST_API karst_result karst_brush_tape_to_field(const karst_brush_tape *tape,
                                                  const karst_field_region *region, float band,
                                                  karst_field **field);
