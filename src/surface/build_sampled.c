@@ -10,6 +10,7 @@ typedef struct sampler {
     karst_samples block;
     karst_samples other; // The finer slab of a transition.
     karst_face face;
+    karst_cell_arrays row; // Under a row of sections along x, which share their padding.
 } sampler;
 
 static karst_chunk_grid grid_of(const karst_build *build, int32_t level) {
@@ -26,24 +27,29 @@ static karst_samples block_over(karst_box cells, int32_t level, int32_t padding)
     return block;
 }
 
-// Gives a block its arrays, and fills the part of them that is in a box.
-static karst_result read_block(const sampler *work, karst_samples *block, karst_box part) {
-    karst_box cells = samples_cells(block);
-    part = box_intersection(part, cells);
-    if (part.max.x - part.min.x >= SECTION_CELLS) {
-        // Whole rows of bricks are quicker to read.
-        cells.min.x = part.min.x = cells.min.x & -KARST_BRICK_SIZE;
-        cells.max.x = part.max.x = (cells.max.x + KARST_BRICK_SIZE - 1) & -KARST_BRICK_SIZE;
-    }
-    size_t count = (size_t)box_volume(cells);
-    karst_byte_array *memory = &work->workshop->samples[block != &work->block];
+// Makes arrays over some cells in one of the workshop's two, and fills the part that is in a box.
+static karst_result read_cells(const sampler *work, size_t which, int32_t level, karst_box part,
+                               karst_cell_arrays *arrays) {
+    karst_box *cells = &arrays->cells;
+    part = box_intersection(part, *cells);
+    // Whole rows of bricks are quicker to read.
+    part.min.x &= -KARST_BRICK_SIZE;
+    part.max.x = (part.max.x + KARST_BRICK_SIZE - 1) & -KARST_BRICK_SIZE;
+    *cells = box_union(*cells, part);
+    size_t count = (size_t)box_volume(*cells);
+    karst_byte_array *memory = &work->workshop->samples[which];
     TRY(ARRAY_RESERVE(work->workshop->draft.heap, memory, count * (sizeof(karst_material) + 1)));
-    karst_cell_arrays arrays = {cells, (void *)memory->items, NULL};
-    if (work->build->recipe->reads_distances) {
-        arrays.distances = (int8_t *)(arrays.materials + count);
-    }
-    karst_chunk_grid grid = grid_of(work->build, block->level);
-    karst_cells_read(&grid, part, &arrays);
+    arrays->materials = (void *)memory->items;
+    arrays->distances =
+        work->build->recipe->reads_distances ? (int8_t *)(arrays->materials + count) : NULL;
+    karst_chunk_grid grid = grid_of(work->build, level);
+    karst_cells_read(&grid, part, arrays);
+    return KARST_OK;
+}
+
+static karst_result read_block(const sampler *work, karst_samples *block, karst_box part) {
+    karst_cell_arrays arrays = {.cells = samples_cells(block)};
+    TRY(read_cells(work, block != &work->block, block->level, part, &arrays));
     karst_cells_lend(&arrays, block);
     return KARST_OK;
 }
@@ -134,8 +140,8 @@ static karst_result draft_section(sampler *work, uint64_t section, karst_box cel
     karst_stretch *stretch = draft->stretches[section];
     int32_t level = work->build->key.level;
     work->block = block_over(cells, level, recipe->padding);
+    karst_cells_lend(&work->row, &work->block);
     TRY(reserve_scratch(work));
-    TRY(read_block(work, &work->block, samples_cells(&work->block)));
     TRY(karst_draft_add(draft, stretch,
                         recipe->family == FAMILY_SMOOTH ? mesh_smooth : mesh_by_plug_in, work));
     bool morphs = recipe_morphs(recipe, level) && stretch->size.vertex != 0;
@@ -171,19 +177,36 @@ static karst_result draft_transition(sampler *work) {
     return morph(work, draft->stretches[0][0], &work->block);
 }
 
+static karst_box cells_of(const sampler *work, uint64_t section, karst_int3 unit) {
+    return box_move(section_box(section, unit), chunk_key_cells(work->build->key).min);
+}
+
+static karst_result draft_row(sampler *work, uint64_t sections, karst_int3 unit) {
+    karst_box cells = box_union(cells_of(work, lowest_bit(sections), unit),
+                                cells_of(work, highest_bit(sections), unit));
+    work->row.cells = box_grow(cells, work->build->recipe->padding);
+    TRY(read_cells(work, 0, work->build->key.level, work->row.cells, &work->row));
+    FOR_EACH_IN_WORD (section, sections) {
+        TRY(draft_section(work, section, cells_of(work, section, unit)));
+    }
+    return KARST_OK;
+}
+
 karst_result karst_build_sampled(const karst_build *build, karst_workshop *workshop,
                                  karst_int3 unit, karst_face transition) {
     sampler work = {.build = build, .workshop = workshop, .face = transition};
     if (transition != KARST_FACE_NONE) {
         return draft_transition(&work);
     }
+    uint64_t crossed = 0;
     FOR_EACH_IN_WORD (section, sections_every(unit)) {
-        karst_box cells = section_box(section, unit);
-        if (sections_in(cells) & build->sections) {
+        if (sections_in(section_box(section, unit)) & build->sections) {
             karst_draft_open(&workshop->draft, (uint64_t)1 << section);
-            cells = box_move(cells, chunk_key_cells(build->key).min);
-            TRY(may_have_surface(build, cells) ? draft_section(&work, section, cells) : KARST_OK);
+            crossed |= (uint64_t)may_have_surface(build, cells_of(&work, section, unit)) << section;
         }
+    }
+    for (uint64_t row = 0xF; row != 0; row <<= 4) {
+        TRY(crossed & row ? draft_row(&work, crossed & row, unit) : KARST_OK);
     }
     return KARST_OK;
 }

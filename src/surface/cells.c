@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROW = KARST_BRICK_SIZE, FEW_LAYERS = 8 };
+enum { ROW = KARST_BRICK_SIZE };
 
 static karst_box part_in_brick(karst_box cells, karst_int3 at) {
     return box_intersection(cells, box_cube(int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE));
@@ -65,84 +65,109 @@ karst_contents karst_cells_survey(const karst_chunk_grid *grid, karst_box cells)
 
 // Reading -----------------------------------------------------------------------------------------
 
-// A brick, ready to give its rows. Row y + 8z is that byte of a mask.
-typedef struct open_brick {
-    karst_brick brick;
-    uint32_t layer_count;
-    karst_mask layers[FEW_LAYERS];
-    bool has_distances;
-    int8_t distances[BRICK_VOXELS]; // Set only if the brick stores some.
-} open_brick;
-
-static ALWAYS_INLINE uint16_t mask_row(const karst_mask *mask, uint32_t row) {
-    return ((const uint8_t *)mask->words)[row];
-}
-
-static ALWAYS_INLINE void unpack_row(const open_brick *open, uint32_t row, karst_material *cells) {
-    static const uint16_t bits[ROW] = {1, 2, 4, 8, 16, 32, 64, 128};
-    for (uint32_t x = 0; x < ROW; x++) {
-        cells[x] = open->brick.uniform;
+// For each row of a mask, eight materials' worth of bits that are all set where the row's are.
+#define LANE(row, x) (((row) >> (x)&1) * UINT16_MAX)
+#define LANES(n)                                                                                   \
+    {                                                                                              \
+        LANE(n, 0), LANE(n, 1), LANE(n, 2), LANE(n, 3), LANE(n, 4), LANE(n, 5), LANE(n, 6),        \
+            LANE(n, 7)                                                                             \
     }
-    for (uint32_t x = 0; open->layer_count > FEW_LAYERS && x < ROW; x++) {
-        cells[x] = brick_get(open->brick, ROW * row + x);
-    }
-    for (uint32_t layer = 0; open->layer_count <= FEW_LAYERS && layer < open->layer_count;
-         layer++) {
-        uint16_t voxels = mask_row(&open->layers[layer], row);
-        karst_material material = open->brick.data->palette[layer];
-        for (uint32_t x = 0; x < ROW; x++) {
-            cells[x] |= (karst_material)(-((voxels & bits[x]) != 0) & material);
+#define LANES_4(n) LANES(n), LANES((n) + 1), LANES((n) + 2), LANES((n) + 3)
+#define LANES_16(n) LANES_4(n), LANES_4((n) + 4), LANES_4((n) + 8), LANES_4((n) + 12)
+#define LANES_64(n) LANES_16(n), LANES_16((n) + 16), LANES_16((n) + 32), LANES_16((n) + 48)
+static const karst_material lanes_of_row[256][ROW] = {LANES_64(0), LANES_64(64), LANES_64(128),
+                                                      LANES_64(192)};
+
+// Some whole rows of a brick, and where they go. Steps are in cells.
+typedef struct brick_rows {
+    uint32_t first_y, first_z, height, depth;
+    size_t start, row_step, slice_step;
+} brick_rows;
+
+// Gives the voxels of a mask a material. With `is_first` the others become air.
+static ALWAYS_INLINE void write_layer(brick_rows rows, const karst_mask *voxels,
+                                      karst_material material, bool is_first,
+                                      karst_material *restrict materials) {
+    for (uint32_t z = 0; z < rows.depth; z++) {
+        uint64_t slice = voxels->words[rows.first_z + z] >> ROW * rows.first_y;
+        karst_material *row = materials + rows.start + z * rows.slice_step;
+        for (uint32_t y = 0; y < rows.height && (is_first || slice != 0); y++) {
+            const karst_material *lanes = lanes_of_row[slice & 0xFF];
+            for (size_t x = 0; x < ROW; x++) {
+                row[x] = (karst_material)((is_first ? 0 : row[x]) | (lanes[x] & material));
+            }
+            slice >>= ROW;
+            row += rows.row_step;
         }
     }
 }
 
-static ALWAYS_INLINE void read_row(const open_brick *open, uint32_t first, size_t width,
-                                   karst_material *materials, int8_t *distances) {
-    karst_material cells[ROW];
-    unpack_row(open, first / ROW, cells);
-    memcpy(materials, cells + first % ROW, width * sizeof *cells);
-    if (distances && open->has_distances) {
-        memcpy(distances, open->distances + first, width);
-    } else if (distances) {
-        int8_t defaults[ROW];
-        for (uint32_t x = 0; x < ROW; x++) {
-            defaults[x] = (int8_t)channel_default(KARST_CHANNEL_DISTANCE, cells[x] != KARST_AIR);
-        }
-        memcpy(distances, defaults + first % ROW, width);
+static void read_materials(karst_brick brick, brick_rows rows, karst_material *materials) {
+    uint32_t count = brick_layer_count(brick);
+    karst_mask voxels = count > 1 ? brick_layer_voxels(brick, 0) : brick_solid(brick);
+    write_layer(rows, &voxels, count != 0 ? brick_layer_material(brick, 0) : KARST_AIR, true,
+                materials);
+    for (uint32_t layer = 1; layer < count; layer++) {
+        voxels = brick_layer_voxels(brick, layer);
+        write_layer(rows, &voxels, brick_layer_material(brick, layer), false, materials);
     }
 }
 
-static ALWAYS_INLINE void read_rows(const open_brick *open, karst_box part, bool is_whole,
-                                    const karst_cell_arrays *arrays) {
-    size_t width = is_whole ? ROW : (size_t)(part.max.x - part.min.x);
-    size_t pitch = (size_t)(arrays->cells.max.x - arrays->cells.min.x);
-    karst_material *materials = arrays->materials;
-    int8_t *distances = arrays->distances;
-    for (karst_int3 at = part.min; at.z < part.max.z; at.z++) {
-        size_t index = box_index(arrays->cells, at);
-        uint32_t first = place_index((karst_int3){is_whole ? 0 : at.x, at.y, at.z});
-        for (int32_t y = part.min.y; y < part.max.y; y++, index += pitch, first += ROW) {
-            read_row(open, is_whole ? first / ROW * ROW : first, width, materials + index,
-                     distances ? distances + index : NULL);
+static void read_distances(karst_brick brick, brick_rows rows, int8_t *restrict distances) {
+    const karst_band *band = brick_band(brick);
+    karst_mask solid = brick_solid(brick);
+    for (uint32_t z = 0; z < rows.depth; z++) {
+        uint32_t first = ROW * (rows.first_z + z) + rows.first_y;
+        uint64_t stored = band ? band->rows >> first & ((1U << rows.height) - 1) : 0;
+        int8_t *slice = distances + rows.start + z * rows.slice_step;
+        bool is_even = solid.words[first / ROW] == 0 || solid.words[first / ROW] == UINT64_MAX;
+        uint64_t values = default_row(&solid, first);
+        for (uint32_t y = 0; y < rows.height; y++) {
+            values = is_even ? values : default_row(&solid, first + y);
+            memcpy(slice + y * rows.row_step, &values, sizeof values);
+        }
+        if (stored != 0) {
+            const uint64_t *next =
+                band->values + count_bits(band->rows & (((uint64_t)1 << first) - 1));
+            for (; stored != 0; stored &= stored - 1) {
+                memcpy(slice + lowest_bit(stored) * rows.row_step, next++, sizeof *next);
+            }
         }
     }
 }
 
-static void read_brick(karst_brick brick, karst_box part, const karst_cell_arrays *arrays) {
-    open_brick open;
-    open.brick = brick;
-    open.layer_count = brick.data ? brick.data->palette_size : 0;
-    open.has_distances = arrays->distances && brick_band(brick);
-    if (open.has_distances) {
-        karst_brick_read_channel(brick, KARST_CHANNEL_DISTANCE, open.distances);
+// `part` spans the brick along x.
+static void read_rows(karst_brick brick, karst_box part, const karst_cell_arrays *arrays) {
+    karst_int3 size = int3_subtract(arrays->cells.max, arrays->cells.min);
+    brick_rows rows = {.first_y = (uint32_t)part.min.y % ROW,
+                       .first_z = (uint32_t)part.min.z % ROW,
+                       .height = (uint32_t)(part.max.y - part.min.y),
+                       .depth = (uint32_t)(part.max.z - part.min.z),
+                       .start = box_index(arrays->cells, part.min),
+                       .row_step = (size_t)size.x,
+                       .slice_step = (size_t)size.x * (size_t)size.y};
+    read_materials(brick, rows, arrays->materials);
+    if (arrays->distances) {
+        read_distances(brick, rows, arrays->distances);
     }
-    for (uint32_t layer = 0; open.layer_count <= FEW_LAYERS && layer < open.layer_count; layer++) {
-        open.layers[layer] = brick_layer_voxels(brick, layer);
-    }
-    if (part.max.x - part.min.x == ROW) {
-        read_rows(&open, part, true, arrays);
-    } else {
-        read_rows(&open, part, false, arrays);
+}
+
+static void read_short_rows(karst_brick brick, karst_box part, const karst_cell_arrays *arrays) {
+    karst_material materials[BRICK_VOXELS];
+    int8_t distances[BRICK_VOXELS];
+    karst_cell_arrays whole = {part, materials, arrays->distances ? distances : NULL};
+    whole.cells.min.x &= -ROW;
+    whole.cells.max.x = whole.cells.min.x + ROW;
+    read_rows(brick, whole.cells, &whole);
+    size_t width = (size_t)(part.max.x - part.min.x);
+    part.max.x = part.min.x + 1;
+    FOR_EACH_IN_BOX (at, part) {
+        size_t from = box_index(whole.cells, at);
+        size_t to = box_index(arrays->cells, at);
+        memcpy(arrays->materials + to, materials + from, width * sizeof *materials);
+        if (arrays->distances) {
+            memcpy(arrays->distances + to, distances + from, width);
+        }
     }
 }
 
@@ -150,7 +175,9 @@ void karst_cells_read(const karst_chunk_grid *grid, karst_box part,
                       const karst_cell_arrays *arrays) {
     karst_box bricks = box_coarsen(part, BRICK_SHIFT);
     FOR_EACH_IN_BOX (at, bricks) {
-        read_brick(grid_brick(grid, at), part_in_brick(part, at), arrays);
+        karst_box cells = part_in_brick(part, at);
+        (cells.max.x - cells.min.x == ROW ? read_rows : read_short_rows)(grid_brick(grid, at),
+                                                                         cells, arrays);
     }
 }
 
