@@ -94,7 +94,7 @@ typedef struct karst_surface_desc {
     uint32_t size;
     karst_mesher mesher;                 // KARST_MESHER_GREEDY.
     const karst_plug_in_mesher *plug_in; // Takes the place of `mesher`. Optional. Copied.
-    bool packed_quads;                   // In place of triangles, for a blocky mesher. False.
+    bool packed_quads;                   // Leaves out the triangles of a blocky mesher. False.
     uint32_t attributes;                 // KARST_VERTEX_*. Normals and materials.
     karst_winding winding;               // KARST_COUNTER_CLOCKWISE.
     int32_t atlas_columns, atlas_rows;   // As in karst_blocky_desc. 16.
@@ -139,15 +139,15 @@ typedef struct karst_surface_mesh {
     karst_face transition; // The face of the chunk that it closes, or KARST_FACE_NONE.
     uint32_t finer_faces;  // For karst_uses_secondary(), if the triangles have `borders`.
 
-    const karst_mesh *triangles; // With 32-bit indices. NULL for packed quads.
+    const karst_mesh *triangles; // With 32-bit indices. NULL for `packed_quads`.
     const float *morph_targets;  // x, y and z for each vertex, as from karst_mesh_morph().
+    // A blocky mesher gives these even with triangles, of which quad i has 4 vertices from 4i on
+    // and 6 indices from 6i on.
     const karst_quad *quads;
     size_t quad_count;
     // The opaque and cutout quads come first, in rising order of karst_face, and each face's end at
-    // these counts.
+    // these counts. The rest are translucent.
     uint32_t face_ends[6];
-    // A blocky mesher's translucent faces come last, from this quad or index on.
-    size_t translucent_start;
 } karst_surface_mesh;
 
 typedef enum karst_surface_event_kind {

@@ -6,9 +6,9 @@ target_sources(karst_world PRIVATE
     cells.c
     cover.c
     difference.c
-    draft.c
     focus.c
     follow.c
+    graft.c
     handover.c
     nodes.c
     panel.c

@@ -3,13 +3,19 @@
 
 #include "base/error.h"
 
+// Patches cut quads up and double the vertices on their rims, so a block is now and then made anew.
+enum { MOST_PATCHES = 16 };
+
 void karst_workshop_release(karst_workshop *workshop) {
-    karst_heap *heap = workshop->draft.heap;
+    karst_heap *heap = workshop->heap;
+    ARRAY_RELEASE(heap, &workshop->scratch);
     ARRAY_RELEASE(heap, &workshop->quads);
     ARRAY_RELEASE(heap, &workshop->sorted_quads);
     ARRAY_RELEASE(heap, &workshop->samples[0]);
     ARRAY_RELEASE(heap, &workshop->samples[1]);
-    karst_draft_release(&workshop->draft);
+    ARRAY_RELEASE(heap, &workshop->triangles);
+    ARRAY_RELEASE(heap, &workshop->marks);
+    ARRAY_RELEASE(heap, &workshop->numbers);
 }
 
 // The one material of a chunk, or -1.
@@ -46,60 +52,74 @@ static uint32_t streams_of(const karst_recipe *recipe, int32_t level) {
     return streams | (has_borders ? 1 << STREAM_SECONDARY | 1 << STREAM_BORDERS : 0);
 }
 
-static karst_result make_draft(const karst_build *build, karst_workshop *workshop, karst_int3 unit,
-                               karst_face transition) {
-    const karst_recipe *recipe = build->recipe;
-    karst_draft *draft = &workshop->draft;
-    bool is_blocky = recipe->family == FAMILY_BLOCKY;
-    draft->streams = streams_of(recipe, build->key.level);
-    draft->has_quads = recipe->desc.packed_quads;
-    draft->group_count = draft->has_quads ? QUAD_GROUPS : is_blocky ? BLOCKY_TRIANGLE_GROUPS : 1;
-    draft->winding = recipe->desc.winding;
-    draft->end = (karst_mesh_mark){0};
-    draft->sections = 0;
-    TRY(karst_draft_reserve(draft, 1, 1));
-    return (is_blocky ? karst_build_blocky : karst_build_sampled)(build, workshop, unit,
-                                                                  transition);
-}
-
-static karst_result build_body(karst_build *build, karst_workshop *workshop) {
-    bool is_detailed = build->key.level == 0;
-    karst_int3 block = is_detailed ? build->recipe->desc.block_size : int3_splat(KARST_CHUNK_SIZE);
-    bool has_sections = is_detailed && build->recipe->family != FAMILY_PLUG_IN;
-    karst_int3 unit = has_sections ? int3_splat(SECTION_CELLS) : block;
-    const karst_draft *draft = &workshop->draft;
-    TRY(make_draft(build, workshop, unit, KARST_FACE_NONE));
-    build->meshed_sections =
-        (uint64_t)count_bits(draft->sections) * count_bits(sections_in(section_box(0, unit)));
-    FOR_EACH_IN_WORD (slot, sections_every(block)) {
-        karst_box cells = section_box(slot, block);
-        karst_panel_place place = {build->key, (uint32_t)slot, cells,
-                                   sections_in(cells) & sections_every(unit)};
-        if (place.sections & draft->sections) {
-            TRY(karst_panel_splice(draft, &place, build->before[slot], &build->after[slot]));
+karst_result karst_pass_make_panel(const karst_pass *pass, uint64_t block, karst_panel_size size,
+                                   karst_panel **panel) {
+    uint32_t slot = pass_slot(pass, block);
+    *panel = NULL;
+    if (size.quads + size.indices != 0) {
+        karst_geometry geometry = pass->kind;
+        geometry.size = size;
+        *panel = karst_panel_allocate(pass->workshop->heap, geometry, pass->build->key, slot,
+                                      section_box(block, pass->block));
+        if (!*panel) {
+            return FAIL_MEMORY();
         }
+        const karst_panel *base = pass_base(pass, block);
+        (*panel)->patches = base ? base->patches + 1 : 0;
     }
+    pass->build->after[slot] = *panel;
     return KARST_OK;
 }
 
-static karst_result build_parts(karst_build *build, karst_workshop *workshop) {
-    if (build->parts & PART_BODY) {
-        TRY(build_body(build, workshop));
+// Narrows a pass over a whole chunk to the blocks and cells that are out of date.
+static void aim_at_changes(karst_pass *pass) {
+    karst_build *build = pass->build;
+    karst_family family = build->recipe->family;
+    // A coarse smooth mesh draws back from its block's faces, which a patch would take for its own.
+    bool can_patch = family == FAMILY_BLOCKY || (family == FAMILY_SMOOTH && build->key.level == 0);
+    pass->block = build->key.level == 0 ? build->recipe->desc.block_size : pass->block;
+    pass->blocks = 0;
+    pass->cells = build->cells;
+    FOR_EACH_IN_WORD (block, sections_every(pass->block)) {
+        karst_box cells = section_box(block, pass->block);
+        const karst_panel *old = build->before[block];
+        if (sections_in(cells) & build->sections) {
+            pass->blocks |= (uint64_t)1 << block;
+            bool is_whole = !can_patch || (old && old->patches >= MOST_PATCHES);
+            pass->cells = is_whole ? box_union(pass->cells, cells) : pass->cells;
+        }
     }
-    FOR_EACH_IN_WORD (face, build->parts & ALL_TRANSITIONS) {
-        uint32_t slot = FIRST_TRANSITION_SLOT + (uint32_t)face;
-        karst_panel_place place = {build->key, slot, whole_chunk_cells(), 1};
-        TRY(make_draft(build, workshop, int3_splat(KARST_CHUNK_SIZE), (karst_face)face));
-        TRY(karst_panel_splice(&workshop->draft, &place, build->before[slot], &build->after[slot]));
+    build->meshed_cells = box_volume(pass->cells);
+}
+
+static karst_result build_parts(karst_build *build, karst_workshop *workshop) {
+    const karst_recipe *recipe = build->recipe;
+    FOR_EACH_IN_WORD (part, build->parts) {
+        karst_pass pass = {
+            .build = build,
+            .workshop = workshop,
+            .transition = (karst_face)part,
+            .kind = {.streams = streams_of(recipe, build->key.level),
+                     .winding = recipe->desc.winding},
+            .block = int3_splat(KARST_CHUNK_SIZE),
+            .blocks = 1,
+            .cells = whole_chunk_cells(),
+        };
+        if (pass.transition == KARST_FACE_NONE) {
+            aim_at_changes(&pass);
+        }
+        TRY((recipe->family == FAMILY_BLOCKY ? karst_pass_blocky : karst_pass_sampled)(&pass));
     }
     return KARST_OK;
 }
 
 karst_result karst_build_run(karst_build *build, karst_workshop *workshop) {
     karst_result result = build_parts(build, workshop);
-    for (size_t slot = 0; result != KARST_OK && slot < PANEL_SLOTS; slot++) {
-        if (build->after[slot] != build->before[slot]) {
-            karst_panel_release(workshop->draft.heap, build->after[slot]);
+    for (size_t slot = 0; slot < PANEL_SLOTS; slot++) {
+        karst_panel *made = build->after[slot];
+        if (made != build->before[slot] &&
+            (result != KARST_OK || (made && karst_panel_equal(made, build->before[slot])))) {
+            karst_panel_release(workshop->heap, made);
             build->after[slot] = build->before[slot];
         }
     }

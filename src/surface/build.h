@@ -8,7 +8,11 @@
 #include "surface/recipe.h"
 
 // A chunk's parts are its six transitions, as bit 1 << face, and its body.
-enum { ALL_TRANSITIONS = 63, PART_BODY = 64, ALL_PARTS = ALL_TRANSITIONS | PART_BODY };
+enum {
+    ALL_TRANSITIONS = 63,
+    PART_BODY = 1 << KARST_FACE_NONE,
+    ALL_PARTS = ALL_TRANSITIONS | PART_BODY
+};
 
 static inline uint32_t slot_part(size_t slot) {
     return slot < FIRST_TRANSITION_SLOT ? PART_BODY : 1U << (slot - FIRST_TRANSITION_SLOT);
@@ -44,20 +48,28 @@ typedef struct karst_build {
     karst_looks *looks;
     karst_chunk_key key;
     uint32_t parts;
-    uint64_t sections; // Those of the body that are out of date.
+    uint64_t sections; // What is out of date in the body lies in these, and in this box.
+    karst_box cells;
     const karst_chunk *chunks[TIERS][TIER_CHUNKS];
     karst_panel *before[PANEL_SLOTS];
     karst_panel *after[PANEL_SLOTS]; // Starts as `before`. What differs has one reference.
-    uint64_t meshed_sections;
+    uint64_t meshed_cells;
 } karst_build;
 
-// One worker's memory, which is worth keeping from chunk to chunk. Zero it but for the draft's
-// heap.
+typedef ARRAY(uint8_t) karst_byte_array;
+typedef ARRAY(karst_quad) karst_quad_array;
+
+// One worker's memory, which is worth keeping from chunk to chunk. Zero it but for the heap.
 typedef struct karst_workshop {
     struct karst_workshop *sibling;
-    karst_draft draft;
-    ARRAY(karst_quad) quads, sorted_quads;
+    karst_heap *heap;
+    karst_byte_array scratch;
+    karst_quad_array quads, sorted_quads;
     karst_byte_array samples[2]; // A block, and the finer or coarser one that goes with it.
+    karst_byte_array triangles;
+    karst_panel_size triangle_room;
+    karst_byte_array marks;
+    ARRAY(uint32_t) numbers;
 } karst_workshop;
 
 void karst_workshop_release(karst_workshop *workshop);
@@ -68,11 +80,37 @@ bool karst_build_is_void(const karst_build *build);
 // Fills `after`. A failure leaves it as `before`.
 karst_result karst_build_run(karst_build *build, karst_workshop *workshop);
 
-// Each family's half of that. These add the dirty sections to the draft, in boxes of `unit` cells,
-// or else a transition as section 0.
-karst_result karst_build_blocky(const karst_build *build, karst_workshop *workshop, karst_int3 unit,
-                                karst_face transition);
-karst_result karst_build_sampled(const karst_build *build, karst_workshop *workshop,
-                                 karst_int3 unit, karst_face transition);
+// One pass of a mesher, over a body's blocks or over a transition.
+typedef struct karst_pass {
+    karst_build *build;
+    karst_workshop *workshop;
+    karst_face transition;
+    karst_geometry kind; // Has no size.
+    karst_int3 block;    // In cells.
+    uint64_t blocks;     // Those to mesh, by their first sections.
+    karst_box cells;     // All of them outside this box stays as it is.
+} karst_pass;
+
+static inline uint32_t pass_slot(const karst_pass *pass, uint64_t block) {
+    return pass->transition == KARST_FACE_NONE ? (uint32_t)block
+                                               : FIRST_TRANSITION_SLOT + pass->transition;
+}
+
+// The panel that a block is patched from, or NULL if it is meshed whole.
+static inline const karst_panel *pass_base(const karst_pass *pass, uint64_t block) {
+    bool is_whole = box_covers(pass->cells, section_box(block, pass->block));
+    return is_whole ? NULL : pass->build->before[pass_slot(pass, block)];
+}
+
+// Gives a block a new panel with unset arrays, or none if the size is 0.
+karst_result karst_pass_make_panel(const karst_pass *pass, uint64_t block, karst_panel_size size,
+                                   karst_panel **panel);
+
+karst_result karst_pass_blocky(const karst_pass *pass);
+karst_result karst_pass_sampled(const karst_pass *pass);
+
+// Gives a block its smooth panel: the base's triangles outside a box of cells, and some fresh ones.
+karst_result karst_pass_graft(const karst_pass *pass, uint64_t block, karst_box cells,
+                              const karst_geometry *fresh);
 
 #endif

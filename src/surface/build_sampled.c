@@ -1,16 +1,22 @@
-// Drafting the meshes that are made from blocks of samples: the smooth ones, and a plug-in's.
+// The passes that mesh blocks of samples: the smooth ones, and a plug-in's.
 #include "base/error.h"
 #include "surface/build.h"
 
 #include <string.h>
 
+enum {
+    FIRST_VERTICES = 4096,
+    MOST_ELEMENTS = 1 << 25,
+    NARROWEST_SAMPLES = 16, // The smooth meshers scan shorter rows a sample at a time.
+};
+
 typedef struct sampler {
+    const karst_pass *pass;
     const karst_build *build;
     karst_workshop *workshop;
     karst_samples block;
-    karst_samples other; // The finer slab of a transition.
-    karst_face face;
-    karst_cell_arrays row; // Under a row of sections along x, which share their padding.
+    karst_samples other; // The finer slab of a transition, or the coarser block to morph to.
+    karst_geometry fresh;
 } sampler;
 
 static karst_chunk_grid grid_of(const karst_build *build, int32_t level) {
@@ -38,7 +44,7 @@ static karst_result read_cells(const sampler *work, size_t which, int32_t level,
     *cells = box_union(*cells, part);
     size_t count = (size_t)box_volume(*cells);
     karst_byte_array *memory = &work->workshop->samples[which];
-    TRY(ARRAY_RESERVE(work->workshop->draft.heap, memory, count * (sizeof(karst_material) + 1)));
+    TRY(ARRAY_RESERVE(work->workshop->heap, memory, count * (sizeof(karst_material) + 1)));
     arrays->materials = (void *)memory->items;
     arrays->distances =
         work->build->recipe->reads_distances ? (int8_t *)(arrays->materials + count) : NULL;
@@ -74,18 +80,7 @@ static bool may_have_surface(const karst_build *build, karst_box cells) {
     return (found.has_air && found.has_solid) || found.has_materials || found.has_distances;
 }
 
-static karst_result mesh_smooth(const void *context, karst_mesh *mesh) {
-    const sampler *work = context;
-    return karst_mesh_smooth(&work->block, work->build->recipe->smooth, mesh);
-}
-
-static karst_result mesh_transition(const void *context, karst_mesh *mesh) {
-    const sampler *work = context;
-    return karst_mesh_transition(&work->block, work->face, &work->other, mesh);
-}
-
-static karst_result mesh_by_plug_in(const void *context, karst_mesh *mesh) {
-    const sampler *work = context;
+static karst_result run_plug_in(const sampler *work, karst_mesh *mesh) {
     const karst_plug_in_mesher *plug_in = &work->build->recipe->plug_in;
     size_t capacity = mesh->index_capacity;
     const uint32_t *indices = mesh->indices;
@@ -100,113 +95,141 @@ static karst_result mesh_by_plug_in(const void *context, karst_mesh *mesh) {
                            "the plug-in mesher's indices are not triangles of its vertices");
 }
 
-static void move_points(float *points, size_t count, karst_int3 offset) {
+static karst_result run_mesher(const sampler *work, karst_mesh *mesh) {
+    const karst_recipe *recipe = work->build->recipe;
+    karst_face face = work->pass->transition;
+    karst_mesh_sizes sizes = {.scratch = recipe->plug_in.scratch_size};
+    if (recipe->family == FAMILY_SMOOTH) {
+        TRY(face == KARST_FACE_NONE ? karst_smooth_sizes(&work->block, recipe->smooth, &sizes)
+                                    : karst_transition_sizes(&work->block, face, &sizes));
+    }
+    TRY(ARRAY_RESERVE(work->workshop->heap, &work->workshop->scratch, sizes.scratch));
+    mesh->scratch = work->workshop->scratch.items;
+    mesh->scratch_size = work->workshop->scratch.capacity;
+    if (recipe->family == FAMILY_PLUG_IN) {
+        return run_plug_in(work, mesh);
+    }
+    return face == KARST_FACE_NONE ? karst_mesh_smooth(&work->block, recipe->smooth, mesh)
+                                   : karst_mesh_transition(&work->block, face, &work->other, mesh);
+}
+
+// Meshes the block into `fresh`, with as much room as it turns out to need.
+static karst_result mesh_block(sampler *work) {
+    karst_workshop *workshop = work->workshop;
+    karst_panel_size *room = &workshop->triangle_room;
+    karst_mesh mesh = {.vertex_count = FIRST_VERTICES, .index_count = (size_t)6 * FIRST_VERTICES};
+    karst_result result;
+    do {
+        if (mesh.vertex_count > MOST_ELEMENTS || mesh.index_count > MOST_ELEMENTS) {
+            return FAIL(KARST_ERROR_LIMIT, "a block may have %d vertices or indices",
+                        MOST_ELEMENTS);
+        }
+        room->vertices = MAX(room->vertices, (size_t)1 << bits_for(mesh.vertex_count));
+        room->indices = MAX(room->indices, (size_t)1 << bits_for(mesh.index_count));
+        work->fresh.size = *room;
+        TRY(ARRAY_RESERVE(workshop->heap, &workshop->triangles,
+                          karst_geometry_lay_out(&work->fresh, NULL)));
+        karst_geometry_lay_out(&work->fresh, workshop->triangles.items);
+        mesh = karst_geometry_mesh(&work->fresh, 0, 0);
+        mesh.vertex_count = mesh.index_count = 0;
+        result = run_mesher(work, &mesh);
+    } while (mesh.vertex_count > room->vertices || mesh.index_count > room->indices);
+    work->fresh.size = (karst_panel_size){0, mesh.vertex_count, mesh.index_count};
+    return result;
+}
+
+// Gives the fresh vertices their morph targets on a coarser block, or with NULL their own places.
+static karst_result morph(const sampler *work, const karst_samples *coarse) {
+    karst_mesh mesh = karst_geometry_mesh(&work->fresh, 0, 0);
+    float *targets = (void *)work->fresh.values[STREAM_MORPH];
+    if (targets && !coarse) {
+        memcpy(targets, mesh.positions, mesh.vertex_count * 3 * sizeof *targets);
+    }
+    return targets && coarse ? karst_mesh_morph(&mesh, work->block.origin, coarse, targets, NULL)
+                             : KARST_OK;
+}
+
+static void move_points(const karst_geometry *geometry, size_t stream, karst_int3 offset) {
+    float *points = (void *)geometry->values[stream];
     const float steps[3] = {(float)offset.x, (float)offset.y, (float)offset.z};
-    for (size_t i = 0; points && i < 3 * count; i += 3) {
+    for (size_t i = 0; points && i < 3 * geometry->size.vertices; i += 3) {
         points[i] += steps[0];
         points[i + 1] += steps[1];
         points[i + 2] += steps[2];
     }
 }
 
-// Gives a stretch its morph targets on a coarser block, or its own positions if that is NULL.
-static karst_result morph(const sampler *work, karst_stretch stretch, const karst_samples *coarse) {
-    const karst_draft *draft = &work->workshop->draft;
-    karst_geometry geometry = karst_draft_geometry(draft, stretch.start);
-    karst_mesh mesh = karst_geometry_mesh(&geometry, stretch.size, draft->winding);
-    float *targets = (void *)geometry.streams[STREAM_MORPH];
-    if (targets && !coarse) {
-        memcpy(targets, mesh.positions, mesh.vertex_count * stream_width(STREAM_MORPH));
-    }
-    return targets && coarse ? karst_mesh_morph(&mesh, work->block.origin, coarse, targets, NULL)
-                             : KARST_OK;
-}
-
-static karst_result reserve_scratch(const sampler *work) {
+// Meshes a box of the chunk's cells into `fresh`.
+static karst_result mesh_cells(sampler *work, const karst_cell_arrays *arrays, karst_box cells) {
     const karst_recipe *recipe = work->build->recipe;
-    karst_draft *draft = &work->workshop->draft;
-    karst_mesh_sizes sizes = {.scratch = recipe->plug_in.scratch_size};
-    if (work->face != KARST_FACE_NONE) {
-        TRY(karst_transition_sizes(&work->block, work->face, &sizes));
-    } else if (recipe->family == FAMILY_SMOOTH) {
-        TRY(karst_smooth_sizes(&work->block, recipe->smooth, &sizes));
-    }
-    return ARRAY_RESERVE(draft->heap, &draft->scratch, sizes.scratch);
-}
-
-static karst_result draft_section(sampler *work, uint64_t section, karst_box cells) {
-    const karst_recipe *recipe = work->build->recipe;
-    karst_draft *draft = &work->workshop->draft;
-    karst_stretch *stretch = draft->stretches[section];
     int32_t level = work->build->key.level;
-    work->block = block_over(cells, level, recipe->padding);
-    karst_cells_lend(&work->row, &work->block);
-    TRY(reserve_scratch(work));
-    TRY(karst_draft_add(draft, stretch,
-                        recipe->family == FAMILY_SMOOTH ? mesh_smooth : mesh_by_plug_in, work));
-    bool morphs = recipe_morphs(recipe, level) && stretch->size.vertex != 0;
+    karst_box placed = box_move(cells, chunk_key_cells(work->build->key).min);
+    work->block = block_over(placed, level, recipe->padding);
+    karst_cells_lend(arrays, &work->block);
+    TRY(mesh_block(work));
+    bool morphs = recipe_morphs(recipe, level) && work->fresh.size.vertices != 0;
     if (morphs) {
-        work->other = block_over(box_coarsen(cells, 1), level + 1, MORPH_PADDING);
+        work->other = block_over(box_coarsen(placed, 1), level + 1, MORPH_PADDING);
         TRY(read_block(work, &work->other, samples_cells(&work->other)));
     }
-    TRY(morph(work, *stretch, morphs ? &work->other : NULL));
-    karst_geometry added = karst_draft_geometry(draft, stretch->start);
-    move_points((void *)added.streams[STREAM_POSITIONS], stretch->size.vertex,
-                section_corner(section));
-    move_points((void *)added.streams[STREAM_MORPH], stretch->size.vertex, section_corner(section));
+    TRY(morph(work, morphs ? &work->other : NULL));
+    move_points(&work->fresh, STREAM_POSITIONS, cells.min);
+    move_points(&work->fresh, STREAM_MORPH, cells.min);
     return KARST_OK;
 }
 
-static karst_result draft_transition(sampler *work) {
-    const karst_build *build = work->build;
-    karst_draft *draft = &work->workshop->draft;
-    int32_t level = build->key.level;
-    karst_box near = face_slab(chunk_key_cells(build->key), work->face, MORPH_PADDING);
-    karst_box slab = transition_cells(build->key, work->face);
-    karst_draft_open(draft, 1);
-    if ((signs_in(build, level, near) | signs_in(build, level - 1, slab)) != BOTH_SIGNS) {
-        return KARST_OK;
-    }
-    work->block = block_over(chunk_key_cells(build->key), level, build->recipe->padding);
-    work->other = karst_samples_defaults();
-    TRY(karst_transition_samples(&work->block, work->face, &work->other));
-    TRY(reserve_scratch(work));
-    TRY(read_block(work, &work->block, near));
-    TRY(read_block(work, &work->other, slab));
-    TRY(karst_draft_add(draft, draft->stretches[0], mesh_transition, work));
-    return morph(work, draft->stretches[0][0], &work->block);
+static karst_box cells_to_mesh(const karst_pass *pass, uint64_t block) {
+    karst_box whole = section_box(block, pass->block);
+    karst_box cells = box_intersection(whole, pass->cells);
+    int32_t least = NARROWEST_SAMPLES - 2 * pass->build->recipe->padding;
+    cells.max.x = MIN(MAX(cells.max.x, cells.min.x + least), whole.max.x);
+    cells.min.x = MIN(cells.min.x, cells.max.x - least);
+    return cells;
 }
 
-static karst_box cells_of(const sampler *work, uint64_t section, karst_int3 unit) {
-    return box_move(section_box(section, unit), chunk_key_cells(work->build->key).min);
-}
-
-static karst_result draft_row(sampler *work, uint64_t sections, karst_int3 unit) {
-    karst_box cells = box_union(cells_of(work, lowest_bit(sections), unit),
-                                cells_of(work, highest_bit(sections), unit));
-    work->row.cells = box_grow(cells, work->build->recipe->padding);
-    TRY(read_cells(work, 0, work->build->key.level, work->row.cells, &work->row));
-    FOR_EACH_IN_WORD (section, sections) {
-        TRY(draft_section(work, section, cells_of(work, section, unit)));
-    }
-    return KARST_OK;
-}
-
-karst_result karst_build_sampled(const karst_build *build, karst_workshop *workshop,
-                                 karst_int3 unit, karst_face transition) {
-    sampler work = {.build = build, .workshop = workshop, .face = transition};
-    if (transition != KARST_FACE_NONE) {
-        return draft_transition(&work);
-    }
+// The blocks that the surface may cross are read as one, since they share their padding.
+static karst_result mesh_body(sampler *work) {
+    const karst_pass *pass = work->pass;
+    karst_int3 corner = chunk_key_cells(work->build->key).min;
+    karst_cell_arrays arrays = {0};
     uint64_t crossed = 0;
-    FOR_EACH_IN_WORD (section, sections_every(unit)) {
-        if (sections_in(section_box(section, unit)) & build->sections) {
-            karst_draft_open(&workshop->draft, (uint64_t)1 << section);
-            crossed |= (uint64_t)may_have_surface(build, cells_of(&work, section, unit)) << section;
+    FOR_EACH_IN_WORD (block, pass->blocks) {
+        karst_box cells = box_move(cells_to_mesh(pass, block), corner);
+        if (may_have_surface(work->build, cells)) {
+            crossed |= (uint64_t)1 << block;
+            arrays.cells = box_union(arrays.cells, box_grow(cells, work->build->recipe->padding));
         }
     }
-    for (uint64_t row = 0xF; row != 0; row <<= 4) {
-        TRY(crossed & row ? draft_row(&work, crossed & row, unit) : KARST_OK);
+    TRY(read_cells(work, 0, work->build->key.level, arrays.cells, &arrays));
+    FOR_EACH_IN_WORD (block, pass->blocks) {
+        karst_box cells = cells_to_mesh(pass, block);
+        work->fresh.size = (karst_panel_size){0};
+        TRY(crossed >> block & 1 ? mesh_cells(work, &arrays, cells) : KARST_OK);
+        TRY(karst_pass_graft(pass, block, cells, &work->fresh));
     }
     return KARST_OK;
+}
+
+static karst_result mesh_transition(sampler *work) {
+    const karst_build *build = work->build;
+    karst_face face = work->pass->transition;
+    int32_t level = build->key.level;
+    karst_box near = face_slab(chunk_key_cells(build->key), face, MORPH_PADDING);
+    karst_box slab = transition_cells(build->key, face);
+    if ((signs_in(build, level, near) | signs_in(build, level - 1, slab)) == BOTH_SIGNS) {
+        work->block = block_over(chunk_key_cells(build->key), level, build->recipe->padding);
+        work->other = karst_samples_defaults();
+        TRY(karst_transition_samples(&work->block, face, &work->other));
+        TRY(read_block(work, &work->block, near));
+        TRY(read_block(work, &work->other, slab));
+        TRY(mesh_block(work));
+        TRY(morph(work, &work->block));
+    }
+    return karst_pass_graft(work->pass, 0, whole_chunk_cells(), &work->fresh);
+}
+
+karst_result karst_pass_sampled(const karst_pass *pass) {
+    sampler work = {
+        .pass = pass, .build = pass->build, .workshop = pass->workshop, .fresh = pass->kind};
+    return pass->transition == KARST_FACE_NONE ? mesh_body(&work) : mesh_transition(&work);
 }

@@ -134,7 +134,7 @@ karst_result karst_surface_get_stats(karst_surface *surface, karst_surface_stats
         .shown_meshes = surface->handover.shown_meshes,
         .shown_bytes = surface->handover.shown_bytes,
         .waiting_chunks = (uint32_t)surface->waiting_nodes,
-        .meshed_cells = tasks->meshed_sections << 3 * SECTION_SHIFT,
+        .meshed_cells = tasks->meshed_cells,
         .meshed_transitions = tasks->meshed_transitions,
         .is_settled = surface->is_idle && !surface->has_new_focus && surface->waiting_nodes == 0 &&
                       tasks->round_left == 0 && surface->failure.result == KARST_OK,

@@ -46,9 +46,10 @@ typedef struct karst_node {
     // Its meshes. The first four are sets of parts.
     uint8_t wanted, made, visible;
     uint8_t dirty_transitions;
-    bool is_broken; // Its mesher failed, so there is nothing to splice into.
+    bool is_broken; // Its mesher failed, so there is nothing to patch.
     uint64_t dirty_sections;
-    uint64_t swap; // The last that changed what it shows.
+    karst_box dirty_cells; // Counts only while some section is dirty.
+    uint64_t swap;         // The last that changed what it shows.
     karst_panel *panels;
     karst_task *task;
     karst_seat for_input; // It waits for a chunk.
@@ -73,7 +74,7 @@ typedef struct karst_tasks {
     uint64_t open_round;  // The one that changes are now gathered for.
     uint64_t shown_round; // The last that was shown.
     bool is_issuing;
-    uint64_t meshed_sections, meshed_transitions;
+    uint64_t meshed_cells, meshed_transitions;
     uint64_t own_runs; // The builds that the polling thread has run, for want of workers.
 
     karst_mutex lock; // Guards the rest, which the workers share.

@@ -4,20 +4,30 @@
 
 enum { INCOMING_STEP = 8 };
 
-static void outdate(karst_surface *surface, karst_node *node, uint64_t sections,
-                    uint32_t transitions) {
+// What is out of date in a chunk's body, from its corner.
+typedef struct dirt {
+    uint64_t sections;
+    karst_box cells;
+} dirt;
+
+static dirt dirt_in(karst_box cells) {
+    return (dirt){sections_in(cells), box_intersection(cells, whole_chunk_cells())};
+}
+
+static void outdate(karst_surface *surface, karst_node *node, dirt body, uint32_t transitions) {
     if (!node || node->wanted == 0) {
         return;
     }
     FOR_EACH_IN_WORD (face, node->wanted & ALL_TRANSITIONS) {
-        bool is_touched =
-            sections & sections_in(face_slab(whole_chunk_cells(), (karst_face)face, 1));
-        transitions |= (uint32_t)is_touched << face;
+        karst_box layer = face_slab(whole_chunk_cells(), (karst_face)face, 1);
+        transitions |= (uint32_t)!box_is_empty(box_intersection(layer, body.cells)) << face;
     }
     transitions &= node->wanted;
-    node->dirty_sections |= sections;
+    node->dirty_cells =
+        node->dirty_sections ? box_union(node->dirty_cells, body.cells) : body.cells;
+    node->dirty_sections |= body.sections;
     node->dirty_transitions |= (uint8_t)transitions;
-    if ((sections != 0 || transitions != 0) && !node->for_round.list) {
+    if ((body.sections != 0 || transitions != 0) && !node->for_round.list) {
         seat_move(&node->for_round, &surface->outdated);
     }
 }
@@ -26,19 +36,20 @@ static void outdate(karst_surface *surface, karst_node *node, uint64_t sections,
 static void outdate_own_level(karst_surface *surface, karst_chunk_key key, const karst_box *boxes,
                               size_t count) {
     const karst_box around = box_grow(box_cube(int3_splat(0), 1), 1);
-    uint64_t sections[NEIGHBOURHOOD_CHUNKS] = {0};
+    dirt found[NEIGHBOURHOOD_CHUNKS] = {0};
     for (size_t i = 0; i < count; i++) {
         karst_box reach = box_grow(boxes[i], surface->recipe.padding);
         karst_box chunks = box_coarsen(reach, CHUNK_SHIFT);
         FOR_EACH_IN_BOX (at, chunks) {
-            sections[box_index(around, at)] |=
-                sections_in(box_from(reach, int3_scale(at, KARST_CHUNK_SIZE)));
+            dirt more = dirt_in(box_from(reach, int3_scale(at, KARST_CHUNK_SIZE)));
+            dirt *all = &found[box_index(around, at)];
+            *all = (dirt){all->sections | more.sections, box_union(all->cells, more.cells)};
         }
     }
     FOR_EACH_IN_BOX (at, around) {
-        uint64_t dirty = sections[box_index(around, at)];
+        dirt body = found[box_index(around, at)];
         karst_chunk_key beside = chunk_key(int3_add(chunk_key_place(key), at), key.level);
-        outdate(surface, dirty != 0 ? node_find(surface, beside) : NULL, dirty, 0);
+        outdate(surface, body.sections != 0 ? node_find(surface, beside) : NULL, body, 0);
     }
 }
 
@@ -52,7 +63,7 @@ static void outdate_transitions(karst_surface *surface, karst_chunk_key key, kar
             karst_box read = transition_cells(node->key, (karst_face)face);
             transitions |= (uint32_t)!box_is_empty(box_intersection(read, cells)) << face;
         }
-        outdate(surface, node, 0, transitions);
+        outdate(surface, node, (dirt){0}, transitions);
     }
 }
 
@@ -62,7 +73,7 @@ static void outdate_morphs(karst_surface *surface, karst_chunk_key key, karst_bo
     karst_box chunks = box_coarsen(reach, CHUNK_SHIFT);
     FOR_EACH_IN_BOX (at, chunks) {
         outdate(surface, node_find(surface, chunk_key(at, key.level - 1)),
-                sections_in(box_from(reach, int3_scale(at, KARST_CHUNK_SIZE))), 0);
+                dirt_in(box_from(reach, int3_scale(at, KARST_CHUNK_SIZE))), 0);
     }
 }
 
@@ -107,7 +118,7 @@ static void change_looks(karst_surface *surface, karst_looks *looks) {
     if (surface->looks && karst_looks_outdate(&surface->recipe, surface->looks, looks)) {
         surface->looks_round = surface->tasks.open_round;
         for (size_t i = 0; i < surface->nodes.count; i++) {
-            outdate(surface, node_at(surface, i), ALL_SECTIONS, ALL_TRANSITIONS);
+            outdate(surface, node_at(surface, i), dirt_in(whole_chunk_cells()), 0);
         }
     }
     karst_looks_release(surface->heap, surface->looks);

@@ -1,180 +1,96 @@
-// Splicing a block's mesh from new sections and old.
+// Panels, and their arrays.
 #include "surface/panel.h"
 
-#include "base/error.h"
 #include "voxel/chunk.h"
 
 #include <string.h>
 
-typedef struct splice {
-    const karst_draft *draft;
-    const karst_panel *old;
-    uint64_t sections;
-    size_t stretch_count;
-} splice;
+static const size_t widths[STREAMS] = {12, 12, 12, 12, 8, 2, 2, 2, 1};
 
-static karst_mesh_mark mark_after(karst_mesh_mark start, karst_mesh_mark size) {
-    return (karst_mesh_mark){start.vertex + size.vertex, start.item + size.item};
+size_t karst_geometry_lay_out(karst_geometry *geometry, void *memory) {
+    size_t bytes = geometry->size.quads * sizeof(karst_quad);
+    if (memory) {
+        geometry->quads = geometry->size.quads != 0 ? memory : NULL;
+        geometry->indices = (void *)((uint8_t *)memory + bytes);
+    }
+    bytes += geometry->size.indices * sizeof(uint32_t);
+    FOR_EACH_IN_WORD (stream, geometry->streams) {
+        geometry->values[stream] = memory ? (uint8_t *)memory + bytes : NULL;
+        bytes += geometry->size.vertices * widths[stream];
+    }
+    return bytes;
 }
 
-// The old panel's stretches from `first` to before `end`.
-static karst_stretch old_stretches(const splice *work, size_t first, size_t end) {
-    if (!work->old) {
-        return (karst_stretch){0};
-    }
-    karst_mesh_mark start = work->old->starts[first];
-    karst_mesh_mark stop = work->old->starts[end];
-    return (karst_stretch){start, {stop.vertex - start.vertex, stop.item - start.item}};
+static void *values_from(const karst_geometry *geometry, size_t stream, size_t vertex) {
+    return geometry->values[stream] ? geometry->values[stream] + vertex * widths[stream] : NULL;
 }
 
-// Finds where each stretch will start, and returns the end.
-static karst_mesh_mark lay_out(const splice *work, karst_mesh_mark *starts) {
-    karst_mesh_mark end = {0};
-    size_t index = 0;
-    for (uint32_t group = 0; group < work->draft->group_count; group++) {
-        FOR_EACH_IN_WORD (section, work->sections) {
-            starts[index] = end;
-            end = mark_after(end, work->draft->sections >> section & 1
-                                      ? work->draft->stretches[section][group].size
-                                      : old_stretches(work, index, index + 1).size);
-            index++;
-        }
-    }
-    starts[index] = end;
-    return end;
+karst_mesh karst_geometry_mesh(const karst_geometry *geometry, size_t vertex, size_t index) {
+    return (karst_mesh){.size = sizeof(karst_mesh),
+                        .winding = geometry->winding,
+                        .vertex_capacity = geometry->size.vertices - vertex,
+                        .positions = values_from(geometry, STREAM_POSITIONS, vertex),
+                        .normals = values_from(geometry, STREAM_NORMALS, vertex),
+                        .materials = values_from(geometry, STREAM_MATERIALS, vertex),
+                        .secondary_positions = values_from(geometry, STREAM_SECONDARY, vertex),
+                        .borders = values_from(geometry, STREAM_BORDERS, vertex),
+                        .uvs = values_from(geometry, STREAM_UVS, vertex),
+                        .tiles = values_from(geometry, STREAM_TILES, vertex),
+                        .occlusion = values_from(geometry, STREAM_OCCLUSION, vertex),
+                        .index_capacity = geometry->size.indices - index,
+                        .indices = geometry->indices + index,
+                        .vertex_count = geometry->size.vertices - vertex,
+                        .index_count = geometry->size.indices - index};
 }
 
-// The source's indices count from vertex `first`.
-static void copy_stretch(const karst_draft *draft, const karst_geometry *source,
-                         karst_stretch stretch, uint32_t first, const karst_geometry *target,
-                         karst_mesh_mark at) {
-    if (stretch.size.item == 0 && stretch.size.vertex == 0) {
-        return;
-    }
-    FOR_EACH_IN_WORD (stream, draft->streams) {
-        size_t width = stream_width(stream);
-        memcpy(target->streams[stream] + at.vertex * width,
-               source->streams[stream] + stretch.start.vertex * width, stretch.size.vertex * width);
-    }
-    const void *from = source->items + stretch.start.item * item_width(draft);
-    void *to = target->items + at.item * item_width(draft);
-    if (draft->has_quads) {
-        memcpy(to, from, stretch.size.item * sizeof(karst_quad));
-        return;
-    }
-    for (size_t i = 0; i < stretch.size.item; i++) {
-        ((uint32_t *)to)[i] = ((const uint32_t *)from)[i] - first + at.vertex;
+void karst_geometry_copy_vertices(const karst_geometry *target, size_t to,
+                                  const karst_geometry *source, size_t from, size_t count) {
+    FOR_EACH_IN_WORD (stream, count != 0 ? target->streams : 0) {
+        size_t width = widths[stream];
+        memcpy(target->values[stream] + to * width, source->values[stream] + from * width,
+               count * width);
     }
 }
 
-static void keep_old(const splice *work, size_t first, size_t end, karst_panel *panel) {
-    if (work->old && first < end) {
-        karst_stretch kept = old_stretches(work, first, end);
-        copy_stretch(work->draft, &work->old->geometry, kept, kept.start.vertex, &panel->geometry,
-                     panel->starts[first]);
+void karst_shift_indices(uint32_t *target, const uint32_t *source, size_t count, size_t shift) {
+    for (size_t i = 0; i < count; i++) {
+        target[i] = source[i] + (uint32_t)shift;
     }
 }
 
-static void fill(const splice *work, karst_panel *panel) {
-    const karst_draft *draft = work->draft;
-    karst_geometry fresh = karst_draft_geometry(draft, (karst_mesh_mark){0});
-    size_t index = 0;
-    size_t first_kept = 0;
-    for (uint32_t group = 0; group < draft->group_count; group++) {
-        FOR_EACH_IN_WORD (section, work->sections) {
-            if (draft->sections >> section & 1) {
-                keep_old(work, first_kept, index, panel);
-                copy_stretch(draft, &fresh, draft->stretches[section][group], 0, &panel->geometry,
-                             panel->starts[index]);
-                first_kept = index + 1;
-            }
-            index++;
-        }
-    }
-    keep_old(work, first_kept, index, panel);
-}
-
-// The arrays follow the starts with no gap, so that two panels can be compared as bytes.
-static karst_panel *allocate(const splice *work, const karst_mesh_mark *starts) {
-    const karst_draft *draft = work->draft;
-    karst_mesh_mark size = starts[work->stretch_count];
-    size_t start_bytes = (work->stretch_count + 1) * sizeof *starts;
-    size_t bytes = offsetof(karst_panel, starts) + start_bytes + size.item * item_width(draft);
-    FOR_EACH_IN_WORD (stream, draft->streams) {
-        bytes += size.vertex * stream_width(stream);
-    }
-    karst_panel *panel = karst_allocate(draft->heap, bytes);
+karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, karst_chunk_key chunk,
+                                  uint32_t slot, karst_box cells) {
+    size_t bytes = sizeof(karst_panel) + karst_geometry_lay_out(&geometry, NULL);
+    karst_panel *panel = karst_allocate(heap, bytes);
     if (!panel) {
         return NULL;
     }
-    memset(panel, 0, offsetof(karst_panel, starts));
-    memcpy(panel->starts, starts, start_bytes);
-    panel->bytes = bytes;
-    panel->references = 1;
-    panel->geometry.items = (uint8_t *)panel->starts + start_bytes;
-    uint8_t *next = panel->geometry.items + size.item * item_width(draft);
-    FOR_EACH_IN_WORD (stream, draft->streams) {
-        panel->geometry.streams[stream] = next;
-        next += size.vertex * stream_width(stream);
-    }
+    karst_geometry_lay_out(&geometry, panel->arrays);
+    karst_int3 origin = chunk_key_voxels(chunk).min;
+    bool is_body = slot < FIRST_TRANSITION_SLOT;
+    *panel = (karst_panel){
+        .mesh = {.chunk = chunk,
+                 .origin = origin,
+                 .box = box_move(box_scale(cells, 1 << chunk.level), origin),
+                 .transition =
+                     is_body ? KARST_FACE_NONE : (karst_face)(slot - FIRST_TRANSITION_SLOT),
+                 .triangles = geometry.streams != 0 ? &panel->triangles : NULL,
+                 .morph_targets = values_from(&geometry, STREAM_MORPH, 0),
+                 .quads = geometry.quads,
+                 .quad_count = geometry.size.quads},
+        .triangles = karst_geometry_mesh(&geometry, 0, 0),
+        .geometry = geometry,
+        .bytes = bytes,
+        .slot = slot,
+        .references = 1,
+    };
     return panel;
 }
 
-static void describe(const splice *work, const karst_panel_place *place, karst_panel *panel) {
-    const karst_draft *draft = work->draft;
-    karst_mesh_mark size = panel->starts[work->stretch_count];
-    size_t group_size = count_bits(work->sections);
-    size_t solid_groups = MAX(draft->group_count - 1, 1);
-    karst_int3 origin = chunk_key_voxels(place->chunk).min;
-    karst_surface_mesh *mesh = &panel->mesh;
-    panel->slot = place->slot;
-    *mesh = (karst_surface_mesh){
-        .chunk = place->chunk,
-        .origin = origin,
-        .box = box_move(box_scale(place->cells, 1 << place->chunk.level), origin),
-        .transition = place->slot < FIRST_TRANSITION_SLOT
-                          ? KARST_FACE_NONE
-                          : (karst_face)(place->slot - FIRST_TRANSITION_SLOT),
-        .translucent_start = panel->starts[solid_groups * group_size].item,
-    };
-    if (!draft->has_quads) {
-        panel->triangles = karst_geometry_mesh(&panel->geometry, size, draft->winding);
-        mesh->triangles = &panel->triangles;
-        mesh->morph_targets = (const void *)panel->geometry.streams[STREAM_MORPH];
-        return;
-    }
-    mesh->quads = (const void *)panel->geometry.items;
-    mesh->quad_count = size.item;
-    for (size_t face = 0; face < COUNT_OF(mesh->face_ends); face++) {
-        mesh->face_ends[face] = panel->starts[(face + 1) * group_size].item;
-    }
-}
-
-static bool is_same(const karst_panel *a, const karst_panel *b) {
-    return b && a->bytes == b->bytes &&
-           memcmp(a->starts, b->starts, a->bytes - offsetof(karst_panel, starts)) == 0;
-}
-
-karst_result karst_panel_splice(const karst_draft *draft, const karst_panel_place *place,
-                                karst_panel *old, karst_panel **panel) {
-    const splice work = {draft, old, place->sections,
-                         (size_t)draft->group_count * count_bits(place->sections)};
-    karst_mesh_mark starts[QUAD_GROUPS * SECTIONS + 1];
-    if (lay_out(&work, starts).item == 0) {
-        *panel = NULL;
-        return KARST_OK;
-    }
-    karst_panel *made = allocate(&work, starts);
-    if (!made) {
-        return FAIL_MEMORY();
-    }
-    fill(&work, made);
-    describe(&work, place, made);
-    *panel = is_same(made, old) ? old : made;
-    if (*panel == old) {
-        karst_panel_release(draft->heap, made);
-    }
-    return KARST_OK;
+bool karst_panel_equal(const karst_panel *a, const karst_panel *b) {
+    return b && a->bytes == b->bytes && a->geometry.size.indices == b->geometry.size.indices &&
+           memcmp(a->mesh.face_ends, b->mesh.face_ends, sizeof a->mesh.face_ends) == 0 &&
+           memcmp(a->arrays, b->arrays, a->bytes - sizeof(karst_panel)) == 0;
 }
 
 void karst_panel_release(karst_heap *heap, karst_panel *panel) {

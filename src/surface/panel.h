@@ -1,12 +1,43 @@
-// Panels: the finished meshes of blocks and transitions. One is never changed: an edit makes a new
-// one from the draft's sections and the rest of the old.
+// Panels: the finished meshes of blocks and transitions. One is never changed. An edit makes a new
+// one, from the old without a box of its cells and from that box meshed again.
 #ifndef KARST_SURFACE_PANEL_H
 #define KARST_SURFACE_PANEL_H
 
-#include "surface/draft.h"
+#include "base/heap.h"
+#include "surface/section.h"
+
+#include <karst/surface.h>
 
 // A chunk has a slot for each block, by its first section, and then one for each transition.
 enum { FIRST_TRANSITION_SLOT = SECTIONS, PANEL_SLOTS = SECTIONS + 6 };
+
+// The arrays that have a value for each vertex, from the widest type to the narrowest.
+enum {
+    STREAM_POSITIONS,
+    STREAM_NORMALS,
+    STREAM_SECONDARY,
+    STREAM_MORPH,
+    STREAM_UVS,
+    STREAM_MATERIALS,
+    STREAM_BORDERS,
+    STREAM_TILES,
+    STREAM_OCCLUSION,
+    STREAMS,
+};
+
+typedef struct karst_panel_size {
+    size_t quads, vertices, indices;
+} karst_panel_size;
+
+// A mesh's arrays, which lie one after another with no gap.
+typedef struct karst_geometry {
+    uint32_t streams; // A bit for each that it has. The others are NULL.
+    karst_winding winding;
+    karst_panel_size size;
+    karst_quad *quads;
+    uint32_t *indices;
+    uint8_t *values[STREAMS];
+} karst_geometry;
 
 typedef struct karst_panel {
     karst_surface_mesh mesh;
@@ -14,6 +45,7 @@ typedef struct karst_panel {
     karst_geometry geometry;
     size_t bytes;
     uint32_t slot;
+    uint32_t patches; // Since the block was last meshed whole.
 
     // Only the surface's own thread touches these.
     struct karst_panel *sibling;
@@ -21,21 +53,28 @@ typedef struct karst_panel {
     bool is_shown; // These two are as they will be once the events have been delivered.
     uint32_t finer_faces;
 
-    karst_mesh_mark starts[]; // Of each stretch, and then the end.
+    uint64_t arrays[];
 } karst_panel;
 
-// Where a panel belongs.
-typedef struct karst_panel_place {
-    karst_chunk_key chunk;
-    uint32_t slot;
-    karst_box cells;   // From the chunk's corner.
-    uint64_t sections; // Those that its stretches start at.
-} karst_panel_place;
+// Returns the bytes of a geometry's arrays, and with `memory` places them there.
+size_t karst_geometry_lay_out(karst_geometry *geometry, void *memory);
 
-// Makes a panel with one reference. It gives NULL if that would be empty, and `old` itself if it
-// would be the same. `old` may be NULL.
-karst_result karst_panel_splice(const karst_draft *draft, const karst_panel_place *place,
-                                karst_panel *old, karst_panel **panel);
+// The triangles from some vertex and index on, as a mesh that is full.
+karst_mesh karst_geometry_mesh(const karst_geometry *geometry, size_t vertex, size_t index);
+
+void karst_geometry_copy_vertices(const karst_geometry *target, size_t to,
+                                  const karst_geometry *source, size_t from, size_t count);
+
+// `target` may be `source`.
+void karst_shift_indices(uint32_t *target, const uint32_t *source, size_t count, size_t shift);
+
+// Makes a panel with one reference, and with unset arrays of a geometry's kind and size. `cells`
+// are from the chunk's corner. NULL if memory ran out.
+karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, karst_chunk_key chunk,
+                                  uint32_t slot, karst_box cells);
+
+// `b` may be NULL.
+bool karst_panel_equal(const karst_panel *a, const karst_panel *b);
 
 // NULL is allowed.
 void karst_panel_release(karst_heap *heap, karst_panel *panel);

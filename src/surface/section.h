@@ -1,5 +1,5 @@
-// A chunk's 4³ sections of 16³ cells, which are the least that is remeshed. Section (x, y, z) has
-// the number x + 4y + 16z, and a set of them is a word.
+// A chunk's 4³ sections of 16³ cells, of which its blocks are made. Section (x, y, z) has the
+// number x + 4y + 16z, and a set of them is a word.
 #ifndef KARST_SURFACE_SECTION_H
 #define KARST_SURFACE_SECTION_H
 

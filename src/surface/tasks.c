@@ -34,7 +34,7 @@ static karst_workshop *borrow_workshop(karst_surface *surface) {
     karst_mutex_unlock(&tasks->lock);
     workshop = workshop ? workshop : karst_allocate_zeroed(surface->heap, sizeof *workshop);
     if (workshop) {
-        workshop->draft.heap = surface->heap;
+        workshop->heap = surface->heap;
     }
     return workshop;
 }
@@ -122,7 +122,7 @@ static void finish(karst_surface *surface, karst_task *task) {
         return;
     }
     tasks->round_left -= task->is_in_round;
-    tasks->meshed_sections += build->meshed_sections;
+    tasks->meshed_cells += build->meshed_cells;
     tasks->meshed_transitions += task->node ? count_bits(build->parts & ALL_TRANSITIONS) : 0;
     if (task->is_in_round) {
         seat_move(&task->seat, &tasks->held);
@@ -238,8 +238,9 @@ static karst_result start(karst_surface *surface, karst_node *node, uint32_t par
     build->looks->references++;
     build->key = node->key;
     build->parts = parts;
-    bool can_splice = node->made & PART_BODY && !node->is_broken;
-    build->sections = can_splice ? node->dirty_sections : ALL_SECTIONS;
+    bool can_patch = node->made & PART_BODY && !node->is_broken;
+    build->sections = can_patch ? node->dirty_sections : ALL_SECTIONS;
+    build->cells = can_patch ? node->dirty_cells : whole_chunk_cells();
     visit_inputs(surface, node->key, parts, build);
     for (karst_panel *panel = node->panels; panel; panel = panel->sibling) {
         panel->references++;

@@ -15,8 +15,8 @@ TEST(with_no_time_a_frame_takes_one_step_and_an_op_still_swaps_as_a_whole) {
         assert_false(karst_world_is_ready(world, around_zero(1)));
         uint64_t cells = screen_stats(&view).meshed_cells;
         screen_frame(&view, 0);
-        size_t sections = (screen_stats(&view).meshed_cells - cells) / ((size_t)16 * 16 * 16);
-        size_t steps = sections + view.events[KARST_SURFACE_PREPARE];
+        size_t chunks = (screen_stats(&view).meshed_cells - cells) / ((size_t)11 * 11 * 11);
+        size_t steps = chunks + view.events[KARST_SURFACE_PREPARE];
         assert_in_range(steps + (view.events[KARST_SURFACE_SHOW] != 0), 0, 1);
         prepared += view.events[KARST_SURFACE_PREPARE];
     }

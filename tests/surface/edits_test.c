@@ -80,7 +80,7 @@ static uint64_t content_from_scratch(karst_world *world, const karst_surface_des
     }
     assert_true(quads.count + mesh.index_count != 0);
     karst_surface_mesh whole = {.origin = samples.origin,
-                                .triangles = &mesh,
+                                .triangles = desc->packed_quads ? NULL : &mesh,
                                 .quads = quads.quads,
                                 .quad_count = quads.count};
     return tally_mesh(&whole).content;
@@ -95,9 +95,10 @@ static void check_seeded_edits(karst_surface_desc desc, bool is_smooth, uint64_t
     karst_material leaves = add_material(world, "ivy", KARST_CUTOUT, 7);
     screen view = screen_of_region(world, desc, around_zero(REACH));
     assert_current(&view, &desc, int3_splat(0));
-    for (int round = 1; round <= 24; round++) {
+    for (int round = 1; round <= 60; round++) {
         // Some reach into the chunks around, of which only the padding counts.
-        karst_box place = box_cube(random_voxel(&seed, around_zero(REACH + 8)), 28);
+        karst_box place =
+            box_cube(random_voxel(&seed, around_zero(round % 2 ? REACH + 8 : 12)), 28);
         karst_op op = random_op(&seed, box_move(place, int3_splat(-14)), 10);
         op.material = round % 5 == 0 ? leaves : op.material;
         must_apply(world, op);
@@ -198,13 +199,12 @@ TEST(quads_come_by_face_with_the_translucent_ones_last) {
     assert_true(count_faces(&view, KARST_WATER) >= (size_t)100 * 100);
     for (size_t i = 0; i < view.count; i++) {
         const karst_surface_mesh *mesh = view.sprites[i].mesh;
-        assert_int_equal(mesh->translucent_start, mesh->face_ends[5]);
         for (size_t k = 0; k < mesh->quad_count; k++) {
             karst_quad quad = mesh->quads[k];
             karst_face face = karst_quad_face(quad);
             assert_true(
                 box_holds(mesh->box, int3_add(mesh->origin, (karst_int3){quad.x, quad.y, quad.z})));
-            assert_int_equal(quad.material == KARST_WATER, k >= mesh->translucent_start);
+            assert_int_equal(quad.material == KARST_WATER, k >= mesh->face_ends[5]);
             assert_true(
                 quad.material == KARST_WATER ||
                 (k < mesh->face_ends[face] && (face == 0 || k >= mesh->face_ends[face - 1])));
@@ -214,7 +214,7 @@ TEST(quads_come_by_face_with_the_translucent_ones_last) {
     karst_world_destroy(world);
 }
 
-TEST(a_dig_remeshes_only_the_sections_that_it_reaches) {
+TEST(a_dig_remeshes_only_the_box_that_it_reaches) {
     const karst_mesher meshers[] = {KARST_MESHER_GREEDY, KARST_MESHER_MARCHING_CUBES};
     for (size_t i = 0; i < COUNT_OF(meshers); i++) {
         karst_world *world = make_world(&karst_solid_generator, around_zero(REACH));
@@ -223,7 +223,8 @@ TEST(a_dig_remeshes_only_the_sections_that_it_reaches) {
         uint64_t cells = screen_stats(&view).meshed_cells;
         must_apply(world, karst_carve_sphere(karst_voxel_corner(16, 16, 0), KARST_VOXELS(10)));
         screen_frame(&view, AMPLE_MICROSECONDS);
-        assert_int_equal(screen_stats(&view).meshed_cells - cells, 8 * 16 * 16 * 16);
+        uint64_t side = i == 0 ? 22 : 24; // With the mesher's padding.
+        assert_int_equal(screen_stats(&view).meshed_cells - cells, side * side * side);
         assert_int_equal(view.events[KARST_SURFACE_SHOW], 2);
         assert_int_equal(view.events[KARST_SURFACE_REMOVE], 0);
         screen_close(&view);
@@ -308,7 +309,7 @@ int main(void) {
         cmocka_unit_test(no_wall_stays_at_a_border_and_no_face_goes_missing_there),
         cmocka_unit_test(culling_follows_the_material_table_as_it_changes),
         cmocka_unit_test(quads_come_by_face_with_the_translucent_ones_last),
-        cmocka_unit_test(a_dig_remeshes_only_the_sections_that_it_reaches),
+        cmocka_unit_test(a_dig_remeshes_only_the_box_that_it_reaches),
         cmocka_unit_test(meshes_are_the_same_at_the_ends_of_the_coordinates),
         cmocka_unit_test(a_plug_in_is_kept_current_and_its_failure_is_told_and_outlived),
         cmocka_unit_test(options_that_make_no_sense_are_refused),

@@ -50,8 +50,7 @@ static void check_no_frame_has_a_hole(karst_surface_desc desc, bool is_smooth) {
         for (int frame = 0; frame < 20 || !screen_stats(&trip.view).is_settled; frame++) {
             if (frame == 0 || frame == 15) {
                 karst_op op = karst_carve_sphere(
-                    random_point(&random,
-                                 box_move((karst_box){{-40, -30, -40}, {260, 0, 40}}, at)),
+                    random_point(&random, box_move((karst_box){{-40, -30, -40}, {260, 0, 40}}, at)),
                     KARST_VOXELS(14));
                 op.load_first = true;
                 must_apply(trip.world, op);

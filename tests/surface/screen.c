@@ -80,7 +80,7 @@ static void tally_quad(const karst_surface_mesh *mesh, karst_quad quad, tally *s
 
 tally tally_mesh(const karst_surface_mesh *mesh) {
     tally sums = {0};
-    for (size_t i = 0; i < mesh->quad_count; i++) {
+    for (size_t i = 0; !mesh->triangles && i < mesh->quad_count; i++) {
         tally_quad(mesh, mesh->quads[i], &sums);
     }
     if (mesh->triangles) {
