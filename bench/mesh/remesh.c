@@ -1,9 +1,10 @@
 // The mesh cache after digs of radius 10 into the reference level's cave walls, from the end of the
 // op to its last event, on one thread. Against it stands the bare mesher on the chunks that each
-// dig touched, from the same store into buffers that are already there.
+// dig touched, from the same store into buffers that are already there; and, for scale, a second
+// cache that is made to mesh those chunks whole.
 #include "harness/bench.h"
-#include "mesh/chunk_quads.h"
 #include "support/random.h"
+#include "surface/cache.h"
 #include "world/world.h"
 
 #include <karst/karst.h>
@@ -33,16 +34,20 @@ typedef struct buffers {
 typedef struct quarry {
     const variant *kind;
     karst_world *world;
-    karst_surface *surface;
+    karst_surface *surface, *twin;
     karst_feed *feed;
     buffers *memory;
     uint64_t random;
 } quarry;
 
-static void poll_all(karst_surface *surface) {
+// Returns the number of meshes that were shown.
+static size_t poll_all(karst_surface *surface) {
+    size_t shown = 0;
     BENCH_OK(karst_surface_update(surface, UINT32_MAX));
     for (karst_surface_event event; karst_surface_poll(surface, &event);) {
+        shown += event.kind == KARST_SURFACE_SHOW;
     }
+    return shown;
 }
 
 static karst_mesh empty_mesh(const quarry *pit) {
@@ -120,21 +125,24 @@ static void dig_into_a_wall(quarry *pit) {
     }
 }
 
-static double time_cache(quarry *pit) {
-    size_t swapped = 0;
+static double time_cache(karst_surface *surface) {
     double start = bench_now();
-    BENCH_OK(karst_surface_update(pit->surface, UINT32_MAX));
-    for (karst_surface_event event; karst_surface_poll(pit->surface, &event);) {
-        swapped += event.kind == KARST_SURFACE_SHOW;
-    }
+    size_t swapped = poll_all(surface);
     double seconds = bench_now() - start;
     BENCH_CHECK(swapped != 0, "a dig changed no mesh");
     return seconds;
 }
 
-static double time_whole(quarry *pit) {
-    karst_change changes[8];
-    size_t count = karst_feed_poll(pit->feed, changes, COUNT_OF(changes), sizeof changes[0]);
+static double time_twin(const quarry *pit, const karst_change *changes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        karst_node *node = node_find(pit->twin, changes[i].chunk);
+        node->dirty_sections = ALL_SECTIONS;
+        node->dirty_cells = whole_chunk_cells();
+    }
+    return time_cache(pit->twin);
+}
+
+static double time_bare(const quarry *pit, const karst_change *changes, size_t count) {
     size_t output = 0;
     double start = bench_now();
     for (size_t i = 0; i < count; i++) {
@@ -158,41 +166,59 @@ static void open_quarry(quarry *pit) {
     desc.packed_quads = pit->kind->packed_quads;
     desc.attributes |= pit->kind->is_shaded ? KARST_VERTEX_OCCLUSION : 0;
     desc.follows_viewers = false;
-    BENCH_OK(karst_surface_create(pit->world, &desc, &pit->surface));
-    BENCH_OK(karst_surface_set_regions(pit->surface, &site, 1));
-    poll_all(pit->surface);
+    karst_surface **surfaces[] = {&pit->surface, &pit->twin};
+    for (size_t i = 0; i < COUNT_OF(surfaces); i++) {
+        BENCH_OK(karst_surface_create(pit->world, &desc, surfaces[i]));
+        BENCH_OK(karst_surface_set_regions(*surfaces[i], &site, 1));
+        poll_all(*surfaces[i]);
+    }
     BENCH_CHECK(karst_world_is_ready(pit->world, site), "the site is not meshed");
     BENCH_OK(karst_feed_create(pit->world, &pit->feed));
     for (karst_change change; karst_feed_poll(pit->feed, &change, 1, sizeof change) != 0;) {
     }
 }
 
-// The two sides take turns at going first, and so at finding the bricks in the processor's cache.
+enum { CACHE, BARE, TWIN, SIDES };
+
+// The sides take turns at going first, and so at finding the bricks in the processor's cache.
+static void time_dig(quarry *pit, size_t turn, double seconds[SIDES]) {
+    karst_change changes[8];
+    dig_into_a_wall(pit);
+    size_t count = karst_feed_poll(pit->feed, changes, COUNT_OF(changes), sizeof changes[0]);
+    for (size_t side = turn; side < turn + SIDES; side++) {
+        seconds[side % SIDES] += side % SIDES == CACHE  ? time_cache(pit->surface)
+                                 : side % SIDES == BARE ? time_bare(pit, changes, count)
+                                                        : time_twin(pit, changes, count);
+    }
+}
+
+static void report(const variant *kind, const char *what, double *rounds, const char *unit,
+                   bench_target target) {
+    char name[128];
+    (void)snprintf(name, sizeof name, "%s: %s", kind->name, what);
+    bench_row(name, bench_median(rounds, ROUNDS), unit, target);
+}
+
 static void run_variant(const variant *kind, buffers *memory) {
-    double cached[ROUNDS] = {0};
-    double whole[ROUNDS] = {0};
-    double shares[ROUNDS];
+    double figures[SIDES][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         quarry pit = {.kind = kind, .memory = memory, .random = (uint64_t)round};
+        double seconds[SIDES] = {0};
         open_quarry(&pit);
-        for (int dig = 0; dig < DIGS; dig++) {
-            dig_into_a_wall(&pit);
-            whole[round] += dig % 2 == 0 ? time_whole(&pit) : 0;
-            cached[round] += time_cache(&pit);
-            whole[round] += dig % 2 == 1 ? time_whole(&pit) : 0;
+        for (size_t dig = 0; dig < DIGS; dig++) {
+            time_dig(&pit, dig, seconds);
         }
-        shares[round] = cached[round] / whole[round];
+        figures[CACHE][round] = seconds[CACHE] / DIGS * 1e6;
+        figures[BARE][round] = seconds[CACHE] / seconds[BARE];
+        figures[TWIN][round] = seconds[CACHE] / seconds[TWIN];
         karst_feed_destroy(pit.feed);
         karst_surface_destroy(pit.surface);
+        karst_surface_destroy(pit.twin);
         karst_world_destroy(pit.world);
     }
-    char name[128];
-    (void)snprintf(name, sizeof name, "%s: a dig", kind->name);
-    bench_row(name, bench_median(cached, ROUNDS) / DIGS * 1e6, "us", bench_no_target());
-    (void)snprintf(name, sizeof name, "%s: its chunks whole", kind->name);
-    bench_row(name, bench_median(whole, ROUNDS) / DIGS * 1e6, "us", bench_no_target());
-    (void)snprintf(name, sizeof name, "%s: share", kind->name);
-    bench_row(name, bench_median(shares, ROUNDS), "x", bench_at_most(0.25));
+    report(kind, "a dig", figures[CACHE], "us", bench_no_target());
+    report(kind, "of the bare mesher on whole chunks", figures[BARE], "x", bench_at_most(0.25));
+    report(kind, "of the cache on whole chunks", figures[TWIN], "x", bench_at_most(0.25));
 }
 
 BENCH_TOPIC(remesh) {

@@ -102,8 +102,12 @@ typedef struct karst_surface_desc {
     // always a whole chunk.
     karst_int3 block_size;
     int32_t coarsest_level; // Nothing beyond its reach is meshed. KARST_MAX_LEVEL.
-    bool transitions;       // Closes the seams between levels. True.
-    bool follows_viewers;   // Without, only karst_surface_set_regions() counts. True.
+    // In a smooth world, a coarse chunk that loses more detail than this, as karst/detail.h
+    // measures it, is split from `detail_reach` times as far away. 0, for distance alone.
+    float detail_bar;
+    float detail_reach;   // From 1 to 16. 4.
+    bool transitions;     // Closes the seams between levels. True.
+    bool follows_viewers; // Without, only karst_surface_set_regions() counts. True.
     // Bytes of shown meshes. Near it, the viewers' radii shrink as for karst_world_set_budget(),
     // which counts the meshes too. 0, for no limit.
     size_t budget;

@@ -7,6 +7,8 @@
 #include "surface/panel.h"
 #include "surface/recipe.h"
 
+#include <string.h>
+
 // A chunk's parts are its six transitions, as bit 1 << face, and its body.
 enum {
     ALL_TRANSITIONS = 63,
@@ -54,6 +56,7 @@ typedef struct karst_build {
     karst_panel *before[PANEL_SLOTS];
     karst_panel *after[PANEL_SLOTS]; // Starts as `before`. What differs has one reference.
     uint64_t meshed_cells;
+    bool is_lossy; // The body loses more detail than the bar allows.
 } karst_build;
 
 typedef ARRAY(uint8_t) karst_byte_array;
@@ -71,6 +74,12 @@ typedef struct karst_workshop {
     karst_byte_array marks;
     ARRAY(uint32_t) numbers;
 } karst_workshop;
+
+// The first of some marks from `start` on that has a value, or else `end`.
+static inline size_t find_mark(const uint8_t *marks, size_t start, size_t end, int value) {
+    const uint8_t *found = memchr(marks + start, value, end - start);
+    return found ? (size_t)(found - marks) : end;
+}
 
 void karst_workshop_release(karst_workshop *workshop);
 

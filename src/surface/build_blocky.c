@@ -16,7 +16,7 @@ enum {
 typedef struct blocky_pass {
     const karst_pass *pass;
     karst_blocky_desc desc;
-    uint32_t starts[BINS + 1]; // Of the sorted quads, by 8 * block + group.
+    uint32_t starts[BINS]; // Of the sorted quads, by 8 * block + group.
 } blocky_pass;
 
 // Some quads of a new panel that lie together in the old one.
@@ -61,8 +61,11 @@ static karst_result sort_quads(blocky_pass *work) {
         bins[i] = 8 * block + (is_translucent ? GROUPS - 1 : karst_quad_face(quad));
         work->starts[bins[i]]++;
     }
-    for (size_t bin = 0; bin < BINS; bin++) {
-        work->starts[bin + 1] += work->starts[bin];
+    uint32_t total = 0;
+    FOR_EACH_IN_WORD (block, sections_every(work->pass->block)) {
+        for (size_t bin = 8 * block; bin < 8 * block + 8; bin++) {
+            work->starts[bin] = total += work->starts[bin];
+        }
     }
     karst_quad *sorted = workshop->sorted_quads.items;
     for (size_t i = count; i-- > 0;) {
@@ -105,6 +108,20 @@ static ALWAYS_INLINE bool boxes_meet(packed_box a, packed_box b) {
     return (((a.last | tops) - b.first) & ((b.last | tops) - a.first) & tops) == tops;
 }
 
+// Sets a flag for each quad that may meet a box, by a cube around it. The loop vectorises.
+static void flag_near(const karst_quad *quads, size_t count, packed_box hole,
+                      uint8_t *restrict flags) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t first;
+        uint32_t rest;
+        memcpy(&first, &quads[i], sizeof first);
+        memcpy(&rest, (const char *)&quads[i] + sizeof first, sizeof rest);
+        first &= 0xFFFFFF;
+        uint32_t side = (rest >> 16 | rest >> 22) & 63;
+        flags[i] = boxes_meet((packed_box){first, first + (side | side << 8 | side << 16)}, hole);
+    }
+}
+
 static karst_quad quad_over(karst_quad quad, packed_box box) {
     uint32_t size = box.last - box.first;
     quad.x = (uint8_t)box.first;
@@ -142,6 +159,7 @@ static size_t cut_quad(karst_quad quad, packed_box hole, karst_quad *rims) {
 typedef struct patchwork {
     karst_quad *quads, *rims;
     kept_run *runs;
+    uint8_t *is_near; // For each old quad.
     uint32_t count, run_count;
     uint32_t group_ends[GROUPS];
     bool has_changed;
@@ -157,6 +175,7 @@ static void keep_around(patchwork *made, const karst_quad *old, uint32_t start, 
                         packed_box hole) {
     size_t rim_count = 0;
     for (uint32_t i = start; i <= end; i++) {
+        i = i < end && made->is_near[i] ? i : (uint32_t)find_mark(made->is_near, i, end, 1);
         if (i < end && !boxes_meet(box_of_quad(old[i]), hole)) {
             continue;
         }
@@ -181,15 +200,18 @@ static karst_result gather(const blocky_pass *work, uint64_t block, const karst_
     size_t most = MOST_RIMS * old_count + starts[GROUPS] - starts[0];
     workshop->quads.count = 0;
     TRY(ARRAY_RESERVE(workshop->heap, &workshop->quads, most + MOST_RIMS * old_count));
-    TRY(ARRAY_RESERVE(workshop->heap, &workshop->marks, old_count * sizeof(kept_run)));
+    TRY(ARRAY_RESERVE(workshop->heap, &workshop->marks, old_count * (sizeof(kept_run) + 1)));
     *made = (patchwork){.quads = workshop->quads.items,
                         .rims = workshop->quads.items + most,
                         .runs = (void *)workshop->marks.items,
+                        .is_near = workshop->marks.items + old_count * sizeof(kept_run),
                         .has_changed = !base || starts[GROUPS] != starts[0]};
+    packed_box hole = pack_box(work->pass->cells);
+    flag_near(base ? base->mesh.quads : NULL, old_count, hole, made->is_near);
     for (uint32_t group = 0, start = 0; group < GROUPS; group++) {
         if (base) {
             uint32_t end = group < GROUPS - 1 ? base->mesh.face_ends[group] : (uint32_t)old_count;
-            keep_around(made, base->mesh.quads, start, end, pack_box(work->pass->cells));
+            keep_around(made, base->mesh.quads, start, end, hole);
             start = end;
         }
         append(made, workshop->sorted_quads.items + starts[group],

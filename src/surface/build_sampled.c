@@ -1,6 +1,9 @@
 // The passes that mesh blocks of samples: the smooth ones, and a plug-in's.
 #include "base/error.h"
+#include "stream/coarse.h"
 #include "surface/build.h"
+
+#include <karst/detail.h>
 
 #include <string.h>
 
@@ -159,6 +162,20 @@ static void move_points(const karst_geometry *geometry, size_t stream, karst_int
     }
 }
 
+static karst_result judge_detail(const sampler *work) {
+    karst_build *build = work->pass->build;
+    int32_t level = build->key.level;
+    float bar = build->recipe->desc.detail_bar;
+    if (bar != 0 && level != 0) {
+        // The reduced levels keep the very distances of full detail.
+        int32_t cell = KARST_DISTANCE_ONE << (level <= LAST_REDUCED_LEVEL ? level : 0);
+        karst_detail detail;
+        TRY(karst_measure_detail(&work->block, (float)cell, &detail));
+        build->is_lossy = detail.local_loss > bar;
+    }
+    return KARST_OK;
+}
+
 // Meshes a box of the chunk's cells into `fresh`.
 static karst_result mesh_cells(sampler *work, const karst_cell_arrays *arrays, karst_box cells) {
     const karst_recipe *recipe = work->build->recipe;
@@ -167,6 +184,7 @@ static karst_result mesh_cells(sampler *work, const karst_cell_arrays *arrays, k
     work->block = block_over(placed, level, recipe->padding);
     karst_cells_lend(arrays, &work->block);
     TRY(mesh_block(work));
+    TRY(judge_detail(work));
     bool morphs = recipe_morphs(recipe, level) && work->fresh.size.vertices != 0;
     if (morphs) {
         work->other = block_over(box_coarsen(placed, 1), level + 1, MORPH_PADDING);

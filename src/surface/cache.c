@@ -7,6 +7,7 @@ static karst_result start(karst_surface *surface, const karst_surface_desc *desc
     karst_store *store = surface->store;
     TRY(karst_recipe_read(desc, store->is_smooth, &surface->recipe));
     surface->focus.coarsest_level = surface->recipe.desc.coarsest_level;
+    surface->focus.detail_reach = surface->recipe.desc.detail_reach;
     surface->extent = store->bounds;
     if (surface->recipe.family != FAMILY_BLOCKY) {
         // The cells between a bounded world's lowest samples and the air belong to chunks outside.

@@ -210,7 +210,7 @@ static karst_result try_to_split(karst_surface *surface, karst_node *node) {
         node->has_understudies = false;
         for (size_t i = 0; i < children.count; i++) {
             children.nodes[i]->role = NODE_LEAF;
-            children.nodes[i]->verdict = 0;
+            children.nodes[i]->verdict &= VERDICT_LOSSY;
         }
         show_all(surface, &heirs);
         show_all(surface, &neighbours);

@@ -87,8 +87,9 @@ static float split_distance(const karst_outlook *outlook, int32_t level, int32_t
     return (float)distance;
 }
 
-static uint32_t judge_from(const karst_outlook *outlook, int32_t coarsest_level,
+static uint32_t judge_from(const karst_focus *focus, const karst_outlook *outlook,
                            karst_chunk_key key, uint32_t earlier) {
+    int32_t coarsest_level = focus->coarsest_level;
     float distance = distance_from_eye(outlook, chunk_key_voxels(key));
     float edge = (float)(KARST_CHUNK_SIZE << key.level);
     float range =
@@ -98,6 +99,7 @@ static uint32_t judge_from(const karst_outlook *outlook, int32_t coarsest_level,
         return verdict;
     }
     float split = split_distance(outlook, key.level, coarsest_level);
+    split *= earlier & VERDICT_LOSSY ? focus->detail_reach : 1;
     float slack = earlier & VERDICT_SPLIT ? MAX(SLACK, edge / 8) : 0;
     verdict |= distance < split + slack ? VERDICT_SPLIT : 0;
     verdict |= key.level >= FIRST_BYPASSED_LEVEL && distance < edge / 2 ? VERDICT_BYPASSED : 0;
@@ -105,10 +107,10 @@ static uint32_t judge_from(const karst_outlook *outlook, int32_t coarsest_level,
 }
 
 uint32_t karst_focus_judge(const karst_focus *focus, karst_chunk_key key, uint32_t earlier) {
-    uint32_t any = 0;
+    uint32_t any = earlier & VERDICT_LOSSY;
     uint32_t all = VERDICT_REMOTE;
     for (size_t i = 0; i < focus->outlooks.count; i++) {
-        uint32_t own = judge_from(&focus->outlooks.items[i], focus->coarsest_level, key, earlier);
+        uint32_t own = judge_from(focus, &focus->outlooks.items[i], key, earlier);
         any |= own & ~(uint32_t)VERDICT_REMOTE;
         all &= own;
     }

@@ -10,6 +10,7 @@ enum { ROOT_LEVEL = 24 };
 typedef struct karst_focus {
     karst_heap *heap;
     int32_t coarsest_level;
+    float detail_reach;
     karst_outlooks outlooks; // As they were when one last moved far enough to matter.
     karst_outlooks latest;
     ARRAY(karst_box) regions; // In chunks.
@@ -21,6 +22,7 @@ enum {
     VERDICT_SPLIT = 2,    // Its children should take its place.
     VERDICT_BYPASSED = 4, // After a jump: it is far too coarse to refine a level at a time.
     VERDICT_REMOTE = 8,   // After a jump: its children are far too fine to wait for it.
+    VERDICT_LOSSY = 16,   // It was found to lose much detail. Judging only passes this on.
 };
 
 void karst_focus_release(karst_focus *focus);

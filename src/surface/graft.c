@@ -43,12 +43,6 @@ static size_t keep_triangles(const karst_geometry *old, const uint8_t *places,
     return count;
 }
 
-// The first place from `start` on that has a value, or else `end`.
-static size_t find_mark(const uint8_t *marks, size_t start, size_t end, int value) {
-    const uint8_t *found = memchr(marks + start, value, end - start);
-    return found ? (size_t)(found - marks) : end;
-}
-
 static void copy_used_vertices(const karst_geometry *target, const karst_geometry *old,
                                const uint8_t *is_used, const uint32_t *numbers) {
     size_t count = old->size.vertices;

@@ -14,6 +14,7 @@ void karst_surface_init(karst_surface_desc *desc, size_t size) {
         .atlas_rows = 16,
         .block_size = {32, 32, 32},
         .coarsest_level = KARST_MAX_LEVEL,
+        .detail_reach = 4,
         .transitions = true,
         .follows_viewers = true,
     };
@@ -44,6 +45,12 @@ static karst_result check_desc(const karst_surface_desc *desc) {
         return FAIL(KARST_ERROR_ARGUMENT, "`coarsest_level` is %d, and must be from 0 to %d",
                     desc->coarsest_level, KARST_MAX_LEVEL);
     }
+    if (!(desc->detail_bar >= 0 && desc->detail_bar <= 1)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "`detail_bar` is a share, and must be from 0 to 1");
+    }
+    if (!(desc->detail_reach >= 1 && desc->detail_reach <= 16)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "`detail_reach` must be from 1 to 16");
+    }
     return KARST_OK;
 }
 
@@ -58,6 +65,10 @@ static karst_result check_outputs(const karst_recipe *recipe) {
     if (recipe_has(recipe, KARST_VERTEX_MORPH) &&
         (recipe->family != FAMILY_SMOOTH || recipe->smooth != KARST_MARCHING_CUBES)) {
         return FAIL(KARST_ERROR_ARGUMENT, "only Marching Cubes gives morph targets");
+    }
+    if (recipe->desc.detail_bar != 0 &&
+        (recipe->family != FAMILY_SMOOTH || !recipe->reads_distances)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "`detail_bar` needs a smooth world and a smooth mesher");
     }
     return KARST_OK;
 }

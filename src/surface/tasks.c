@@ -98,7 +98,10 @@ static void deliver(karst_surface *surface, karst_task *task) {
         karst_node_set_parts(surface, node, node->wanted, node->made | task->parts);
         karst_node_unblock(surface, node);
     }
-    if (node->wanted != node->made) {
+    bool is_lossy = node->verdict & VERDICT_LOSSY;
+    bool is_judged_anew = task->parts & PART_BODY && build->is_lossy != is_lossy;
+    node->verdict ^= is_judged_anew ? VERDICT_LOSSY : 0;
+    if (is_judged_anew || node->wanted != node->made) {
         karst_node_wake(surface, node);
     }
 }

@@ -1,6 +1,8 @@
 // The mesh cache's levels of detail, on an island whose whole surface is in view and so is closed.
 #include "screen.h"
 
+#include <karst/detail.h>
+
 typedef struct flight {
     karst_world *world;
     karst_viewer *viewer;
@@ -133,6 +135,41 @@ TEST(morph_targets_follow_edits_and_are_closed_where_all_of_a_level_has_them) {
     karst_world_destroy(world);
 }
 
+static int32_t level_shown_at(const screen *view, karst_int3 voxel) {
+    for (size_t i = 0; i < view->count; i++) {
+        if (box_holds(view->sprites[i].mesh->box, voxel)) {
+            return view->sprites[i].mesh->chunk.level;
+        }
+    }
+    return -1;
+}
+
+TEST(a_thin_spire_is_refined_from_further_away_than_plain_ground) {
+    const karst_int3 spire = {161, 50, 33};
+    const karst_int3 plain = {-161, -1, 33};
+    karst_world *world = make_island((karst_int3){256, 64, 64}, true, 0, NULL);
+    const karst_box all = {{-256, -64, -64}, {256, 64, 64}};
+    assert_ok(karst_world_load(world, all, NULL));
+    must_apply(world,
+               op_on_box((karst_box){{-300, -99, -99}, {300, 99, 99}}, KARST_FILL, KARST_ROCK));
+    must_apply(world, op_on_box((karst_box){{-300, 0, -99}, {300, 99, 99}}, KARST_CARVE, 0));
+    karst_op op = karst_carve_capsule(karst_voxel_centre(spire.x, 0, spire.z), centre_of(spire),
+                                      KARST_VOXELS(0.8));
+    must_apply(world, karst_with_mode(op, KARST_FILL, KARST_ROCK));
+    add_viewer(world, viewer_desc(int3_splat(0), 2, 16, 16));
+    for (int by_content = 0; by_content < 2; by_content++) {
+        karst_surface_desc desc = surface_desc(KARST_MESHER_MARCHING_CUBES);
+        desc.detail_bar = by_content ? KARST_DETAIL_BAR : 0;
+        screen view = screen_open(world, desc);
+        screen_settle(&view);
+        assert_int_equal(level_shown_at(&view, spire), by_content ? 0 : 1);
+        assert_int_equal(level_shown_at(&view, plain), 1);
+        assert_int_equal(view.sums.rim, 0);
+        screen_close(&view);
+    }
+    karst_world_destroy(world);
+}
+
 TEST(a_jump_is_not_ready_until_the_new_place_is_shown_in_full_detail) {
     flight trip = take_off(surface_desc(KARST_MESHER_GREEDY), false);
     karst_int3 there = {450, -40, 150};
@@ -173,6 +210,7 @@ int main(void) {
         cmocka_unit_test(without_transitions_the_same_sums_find_cracks),
         cmocka_unit_test(a_change_of_level_meshes_no_body_but_the_new_ones),
         cmocka_unit_test(morph_targets_follow_edits_and_are_closed_where_all_of_a_level_has_them),
+        cmocka_unit_test(a_thin_spire_is_refined_from_further_away_than_plain_ground),
         cmocka_unit_test(a_jump_is_not_ready_until_the_new_place_is_shown_in_full_detail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
