@@ -10,6 +10,10 @@ add_executable(example-sculpt sculpt.c)
 karst_configure_target(example-sculpt)
 target_link_libraries(example-sculpt PRIVATE karst::core)
 
+add_executable(example-mesh-world mesh_world.c)
+karst_configure_target(example-mesh-world)
+target_link_libraries(example-mesh-world PRIVATE karst::world)
+
 if(TARGET karst::render)
     add_subdirectory(embed)
 endif()

@@ -162,7 +162,7 @@ TEST(a_thin_spire_is_refined_from_further_away_than_plain_ground) {
         desc.detail_bar = by_content ? KARST_DETAIL_BAR : 0;
         screen view = screen_open(world, desc);
         screen_settle(&view);
-        assert_int_equal(level_shown_at(&view, spire), by_content ? 0 : 1);
+        assert_int_equal(level_shown_at(&view, spire), by_content ? 0 : -1); // Level 1 loses it.
         assert_int_equal(level_shown_at(&view, plain), 1);
         assert_int_equal(view.sums.rim, 0);
         screen_close(&view);
