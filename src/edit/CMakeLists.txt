@@ -21,4 +21,5 @@ target_sources(karst_core PRIVATE
     stamp.c
     stencil.c
     tape.c)
-karst_add_simd_sources(karst_core AVX2 ruler_avx2.c stage_avx2.c stage_smooth_avx2.c stencil_avx2.c)
+karst_add_simd_sources(karst_core AVX2
+    reach_avx2.c ruler_avx2.c stage_avx2.c stage_smooth_avx2.c stencil_avx2.c)

@@ -20,7 +20,6 @@ typedef struct mould {
     karst_point normal; // Of the plane, with a length of 2^NORMAL_BITS.
     karst_region region;
     karst_reach reach;
-    const int16_t *blurred;
 } mould;
 
 // What is known of one voxel, in steps of distance.
@@ -124,7 +123,7 @@ static int32_t new_distance(const mould *work, karst_int3 voxel, size_t index, i
     case KARST_CARVE:
         return blend_out(at, work->blend);
     case KARST_SMOOTHEN:
-        return move_towards(work, at, work->blurred[index]);
+        return move_towards(work, at, work->reach.spare[0][index]);
     case KARST_FLATTEN:
         return move_towards(work, at, plane_distance(work, voxel));
     default:
@@ -166,8 +165,8 @@ static karst_result mould_chunk(mould *work, karst_int3 chunk) {
         box_intersection(work->ruler->outer.bounds, chunk_key_cells(chunk_key(chunk, 0)));
     work->reach.box = box_widen(part, karst_op_margin(work->op));
     karst_region_read_distances(&work->region, work->reach.box, work->reach.stored);
-    karst_reach_extend(&work->reach, karst_mould_range(work->op));
-    work->blurred = work->op->mode == KARST_SMOOTHEN ? karst_reach_blur(&work->reach) : NULL;
+    karst_reach_fill(&work->reach, karst_mould_range(work->op), work->op->mode == KARST_SMOOTHEN,
+                     work->editor->simd);
     TRY(karst_editor_open(work->editor, chunk));
     karst_box bricks = box_coarsen(part, BRICK_SHIFT);
     FOR_EACH_IN_BOX (at, bricks) {

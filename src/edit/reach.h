@@ -3,6 +3,7 @@
 #ifndef KARST_EDIT_REACH_H
 #define KARST_EDIT_REACH_H
 
+#include "base/cpu.h"
 #include "voxel/band.h"
 
 enum { BLUR_RADIUS = 2 };
@@ -18,10 +19,10 @@ typedef struct karst_reach {
 // Fills `extended`: a stored distance where that is short of the limit, and otherwise the distance
 // to the nearest crossing, up to `range` voxels, which is at most KARST_MAX_BLEND. It holds for the
 // voxels that are more than the range from the faces of the box.
-void karst_reach_extend(const karst_reach *reach, int32_t range);
-
-// Gives a binomial blur of distances that were extended by up to 7 voxels, in one of the spare
-// arrays. It holds BLUR_RADIUS further in.
-const int16_t *karst_reach_blur(const karst_reach *reach);
+//
+// With `blurs`, and a range of at most 7, `spare[0]` gets a binomial blur of that, which holds
+// BLUR_RADIUS further in.
+void karst_reach_fill(const karst_reach *reach, int32_t range, bool blurs, karst_simd simd);
+void karst_reach_fill_avx2(const karst_reach *reach, int32_t range, bool blurs);
 
 #endif

@@ -128,23 +128,36 @@ bool karst_ruler_measure(karst_ruler *ruler, karst_int3 corner, karst_mask *insi
     return true;
 }
 
+static void measure_reach(const karst_ruler *ruler, karst_int3 corner, karst_cover cover,
+                          int16_t *distances) {
+    int32_t limit = ruler->reach * KARST_DISTANCE_ONE;
+#ifdef KARST_X86_64
+    if (ruler->simd >= SIMD_AVX2 && cover != COVER_ALL) {
+        karst_far_skin_distances_avx2(&ruler->shape, corner, limit, distances);
+        return;
+    }
+#endif
+    for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        karst_int3 at = int3_add(corner, place_at(voxel));
+        distances[voxel] =
+            (int16_t)(cover == COVER_ALL ? -limit : karst_skin_distance(&ruler->shape, at, limit));
+    }
+}
+
 bool karst_ruler_measure_far(karst_ruler *ruler, karst_int3 corner, int16_t *distances) {
     karst_cover cover = cover_of(ruler, corner);
     karst_mask in_field = mask_all(true);
+    int16_t of_field[BRICK_VOXELS];
     if (cover == COVER_NONE ||
-        (ruler->field && !karst_field_ruler_measure(ruler->field, corner, &in_field, distances))) {
+        (ruler->field && !karst_field_ruler_measure(ruler->field, corner, &in_field, of_field))) {
         return false;
     }
     karst_mask inside;
     ruler->shape.cut(&ruler->shape, corner, &inside);
     inside = mask_and(&inside, &in_field);
-    int32_t limit = ruler->reach * KARST_DISTANCE_ONE;
+    measure_reach(ruler, corner, cover, distances);
     for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-        int32_t distance =
-            cover == COVER_ALL
-                ? -limit
-                : karst_skin_distance(&ruler->shape, int3_add(corner, place_at(voxel)), limit);
-        distance = ruler->field ? MAX(distance, distances[voxel]) : distance;
+        int32_t distance = ruler->field ? MAX(distances[voxel], of_field[voxel]) : distances[voxel];
         distances[voxel] = (int16_t)(mask_get(&inside, voxel) ? distance : MAX(distance, 1));
     }
     return true;

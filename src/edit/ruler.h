@@ -39,6 +39,8 @@ bool karst_ruler_measure_far(karst_ruler *ruler, karst_int3 corner, int16_t *dis
 // kernel.
 int32_t karst_skin_distance(const karst_stencil *shape, karst_int3 voxel, int32_t limit);
 void karst_skin_distances_avx2(const karst_stencil *shape, karst_int3 corner, int8_t *distances);
+void karst_far_skin_distances_avx2(const karst_stencil *shape, karst_int3 corner, int32_t limit,
+                                   int16_t *distances);
 
 // The field's half, which knows nothing of the op's box. Measuring gives distances unless the reach
 // is 0.

@@ -58,8 +58,9 @@ static float doubt_at(karst_shape shape, karst_point first) {
     return (float)(size + KARST_VOXELS(3 * KARST_BRICK_SIZE)) / FIXED_PER_STEP * 0x1p-19F;
 }
 
+// It fills `narrow` or `wide`, whichever is not NULL.
 static ALWAYS_INLINE void measure(karst_shape shape, const karst_stencil *stencil,
-                                  karst_int3 corner, int8_t *distances) {
+                                  karst_int3 corner, int32_t limit, int8_t *narrow, int16_t *wide) {
     figure form = {
         {in_steps(stencil->axis.x), in_steps(stencil->axis.y), in_steps(stencil->axis.z)},
         in_steps(stencil->radius),
@@ -79,24 +80,43 @@ static ALWAYS_INLINE void measure(karst_shape shape, const karst_stencil *stenci
         at.y = in_steps(first.y);
         UNROLLED
         for (size_t y = 0; y < 8; y++) {
-            open |= (uint64_t)round_steps(distance_to(shape, &form, at), doubt, &rows[y]) << 8 * y;
+            open |= (uint64_t)round_steps(distance_to(shape, &form, at), doubt, limit, &rows[y])
+                    << 8 * y;
             at.y = _mm256_add_ps(at.y, voxel);
         }
-        store_slice(rows, distances + 64 * z);
+        if (wide) {
+            store_wide_slice(rows, wide + 64 * z);
+        } else {
+            store_slice(rows, narrow + 64 * z);
+        }
         doubts.words[z] = open;
     }
     FOR_EACH_BIT (index, &doubts) {
-        distances[index] = (int8_t)karst_skin_distance(stencil, int3_add(corner, place_at(index)),
-                                                       KARST_DISTANCE_LIMIT);
+        int32_t exact = karst_skin_distance(stencil, int3_add(corner, place_at(index)), limit);
+        if (wide) {
+            wide[index] = (int16_t)exact;
+        } else {
+            narrow[index] = (int8_t)exact;
+        }
+    }
+}
+
+static ALWAYS_INLINE void measure_any(const karst_stencil *stencil, karst_int3 corner,
+                                      int32_t limit, int8_t *narrow, int16_t *wide) {
+    if (stencil->shape == KARST_SHAPE_SPHERE) {
+        measure(KARST_SHAPE_SPHERE, stencil, corner, limit, narrow, wide);
+    } else if (stencil->shape == KARST_SHAPE_BOX) {
+        measure(KARST_SHAPE_BOX, stencil, corner, limit, narrow, wide);
+    } else {
+        measure(KARST_SHAPE_CAPSULE, stencil, corner, limit, narrow, wide);
     }
 }
 
 void karst_skin_distances_avx2(const karst_stencil *shape, karst_int3 corner, int8_t *distances) {
-    if (shape->shape == KARST_SHAPE_SPHERE) {
-        measure(KARST_SHAPE_SPHERE, shape, corner, distances);
-    } else if (shape->shape == KARST_SHAPE_BOX) {
-        measure(KARST_SHAPE_BOX, shape, corner, distances);
-    } else {
-        measure(KARST_SHAPE_CAPSULE, shape, corner, distances);
-    }
+    measure_any(shape, corner, KARST_DISTANCE_LIMIT, distances, NULL);
+}
+
+void karst_far_skin_distances_avx2(const karst_stencil *shape, karst_int3 corner, int32_t limit,
+                                   int16_t *distances) {
+    measure_any(shape, corner, limit, NULL, distances);
 }

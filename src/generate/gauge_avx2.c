@@ -40,7 +40,7 @@ static void gauge_slice(const int32_t corners[8], int32_t z, int8_t *distances) 
         __m256 size = _mm256_cvtepi32_ps(_mm256_abs_epi32(value));
         __m256 steps =
             _mm256_mul_ps(_mm256_div_ps(size, slope), _mm256_set1_ps(KARST_DISTANCE_ONE));
-        doubts |= (uint32_t)(round_steps(steps, DOUBT, &rows[y]) != 0) << y;
+        doubts |= (uint32_t)(round_steps(steps, DOUBT, KARST_DISTANCE_LIMIT, &rows[y]) != 0) << y;
         rows[y] = _mm256_sign_epi32(rows[y], _mm256_sub_epi32(_mm256_setzero_si256(), value));
         value = _mm256_add_epi32(value, along_y);
         along_x = _mm256_add_epi32(along_x, x_turn);
