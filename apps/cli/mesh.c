@@ -140,6 +140,7 @@ static status run_mesh(const usage *about, int argc, char **argv) {
         edits_option(&job.source),
         materials_option(&job.source),
         cell_option(&job.source),
+        smooth_option(&job.source),
         json_option(&job.json),
         threads_option(&job.source.threads),
     };
