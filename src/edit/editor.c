@@ -39,6 +39,7 @@ void karst_editor_destroy(karst_editor *editor) {
 karst_result karst_editor_begin(karst_editor *editor, karst_report *report, uint64_t power) {
     editor->report = report ? report : editor->spare_report;
     editor->power = power;
+    editor->held_back = false;
     karst_report_clear(editor->report);
     return karst_report_reserve(editor->report, editor->store->materials.count);
 }
@@ -207,12 +208,13 @@ static void mark_differences(const void *first, const void *second, karst_mask *
     }
 }
 
-static void hold_back_resisting(const karst_editor *editor, karst_brick old, const int8_t *before,
+static void hold_back_resisting(karst_editor *editor, karst_brick old, const int8_t *before,
                                 int8_t *distances) {
     for (uint32_t layer = 0; layer < brick_layer_count(old); layer++) {
         if (material_resists(editor, brick_layer_material(old, layer), editor->power)) {
             karst_mask voxels = brick_layer_voxels(old, layer);
             FOR_EACH_BIT (voxel, &voxels) {
+                editor->held_back |= distances[voxel] > before[voxel];
                 distances[voxel] = (int8_t)MIN(distances[voxel], before[voxel]);
             }
         }

@@ -22,6 +22,7 @@ typedef struct karst_editor {
     // The op.
     karst_report *report;
     uint64_t power;
+    bool held_back;          // A voxel that resists has kept its distance.
     ARRAY(karst_swap) swaps; // In the order in which the chunks were opened.
 
     // The open chunk.

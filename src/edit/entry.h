@@ -34,7 +34,7 @@ typedef struct karst_stacks {
 typedef struct karst_image {
     uint64_t below;
     bool is_missing;     // The op was too large to keep one.
-    bool follows_shape;  // Its op changed all that its shape and mode name, and no channel.
+    bool follows_shape;  // Nothing resisted its op, which met no channel but the distance.
     karst_reader before; // The pieces of the changed bricks as they were.
     karst_reader after;  // The same as the op left them, unless they follow from its shape.
 } karst_image;

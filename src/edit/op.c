@@ -65,10 +65,6 @@ karst_op karst_op_grown(const karst_op *op, int32_t voxels) {
     return grown;
 }
 
-static int32_t whole_voxels(karst_fixed length) {
-    return (int32_t)((length + KARST_FIXED_ONE - 1) >> KARST_FIXED_BITS);
-}
-
 int32_t karst_op_halo(const karst_op *op, bool is_smooth) {
     if (op->mode > KARST_REPLACE) {
         return BAND_VOXELS;

@@ -13,6 +13,11 @@ karst_result karst_op_read(const karst_op *theirs, karst_op *op);
 // The same checks for a whole op, but for its field or prefab, which the log names only by a hash.
 karst_result karst_op_check_values(const karst_op *op);
 
+// A checked length, rounded up.
+static inline int32_t whole_voxels(karst_fixed length) {
+    return (int32_t)((length + KARST_FIXED_ONE - 1) >> KARST_FIXED_BITS);
+}
+
 static inline bool op_has_material(const karst_op *op) {
     return op->mode != KARST_CARVE && op->mode != KARST_SMOOTHEN && op->shape != KARST_SHAPE_PREFAB;
 }

@@ -2,7 +2,7 @@
 // each brick back through all the ops that changed it, so a whole stroke becomes one op.
 #include "edit/revert.h"
 
-#include "edit/stencil.h"
+#include "edit/ruler.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -150,15 +150,30 @@ void karst_reversal_release(karst_reversal *reversal, karst_heap *heap) {
 
 // Taking bricks back ------------------------------------------------------------------------------
 
-// What an op that met no resistance made of a brick without channels.
+// Gives the voxels of a brick that a sphere, box or capsule holds, and merges its skin into the
+// brick's distances if the world keeps them.
+static karst_mask measure_again(const karst_editor *editor, const karst_op *op, karst_int3 corner,
+                                int8_t *distances) {
+    karst_ruler ruler;
+    karst_ruler_init(&ruler, op, karst_op_halo(op, editor->store->is_smooth), editor->simd);
+    karst_mask inside = {{0}};
+    int8_t skin[BRICK_VOXELS];
+    if (!box_is_empty(box_intersection(ruler.outer.bounds, box_cube(corner, KARST_BRICK_SIZE))) &&
+        karst_ruler_measure(&ruler, corner, &inside, skin) && ruler.reach != 0) {
+        merge_skin(op, skin, distances);
+    }
+    return inside;
+}
+
+// What an op that met no resistance made of a brick with no channel but the distance.
 static karst_brick follow_shape(workshop *shop, const karst_op *op, karst_brick before,
                                 karst_int3 corner) {
-    karst_stencil stencil;
-    karst_stencil_init(&stencil, op, shop->editor->simd);
-    karst_mask written = {{0}};
-    if (!box_is_empty(box_intersection(stencil.bounds, box_cube(corner, KARST_BRICK_SIZE)))) {
-        stencil.cut(&stencil, corner, &written);
+    bool is_smooth = shop->editor->store->is_smooth;
+    int8_t distances[BRICK_VOXELS];
+    if (is_smooth) {
+        karst_brick_read_channel(before, KARST_CHANNEL_DISTANCE, distances);
     }
+    karst_mask written = measure_again(shop->editor, op, corner, distances);
     karst_mask solid = brick_solid(before);
     if (op->mode != KARST_REPLACE) {
         written =
@@ -176,7 +191,13 @@ static karst_brick follow_shape(workshop *shop, const karst_op *op, karst_brick 
         karst_layer *layer = karst_layer_for(layers, &count, op->material);
         layer->voxels = mask_or(&layer->voxels, &written);
     }
-    return karst_brick_encode(layers, count, NULL, shop->after.bytes);
+    if (is_smooth) {
+        solid =
+            op->mode == KARST_CARVE ? mask_without(&solid, &written) : mask_or(&solid, &written);
+        karst_distances_settle(distances, &solid, SIGNS_EXACT);
+    }
+    const void *channels[CHANNEL_COUNT] = {is_smooth ? distances : NULL};
+    return karst_brick_encode(layers, count, channels, shop->after.bytes);
 }
 
 static void spread(karst_brick brick, dense_brick *dense) {

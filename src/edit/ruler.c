@@ -52,10 +52,9 @@ int32_t karst_skin_distance(const karst_stencil *shape, karst_int3 voxel, int32_
     return (int32_t)MIN(MAX(steps, -limit), limit);
 }
 
-karst_result karst_ruler_open(karst_ruler *ruler, karst_heap *heap, const karst_op *op,
-                              int32_t halo, karst_simd simd) {
+void karst_ruler_init(karst_ruler *ruler, const karst_op *op, int32_t halo, karst_simd simd) {
     // Smoothening and flattening fade out inside their shapes, as deep as their blend.
-    int32_t depth = (int32_t)((op->blend + KARST_FIXED_ONE - 1) >> KARST_FIXED_BITS);
+    int32_t depth = whole_voxels(op->blend);
     ruler->reach = MAX(halo, depth);
     ruler->simd = simd;
     ruler->field = NULL;
@@ -64,6 +63,11 @@ karst_result karst_ruler_open(karst_ruler *ruler, karst_heap *heap, const karst_
     karst_stencil_init(&ruler->shape, op, simd);
     karst_stencil_init(&ruler->outer, &outer, simd);
     karst_stencil_init(&ruler->inner, &inner, simd);
+}
+
+karst_result karst_ruler_open(karst_ruler *ruler, karst_heap *heap, const karst_op *op,
+                              int32_t halo, karst_simd simd) {
+    karst_ruler_init(ruler, op, halo, simd);
     return op->field ? karst_field_ruler_create(heap, op, ruler->reach, &ruler->field) : KARST_OK;
 }
 

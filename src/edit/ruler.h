@@ -19,7 +19,10 @@ typedef struct karst_ruler {
     struct karst_field_ruler *field; // NULL for the other shapes.
 } karst_ruler;
 
-// `op` is checked and is no tool, and must outlive the ruler. Close it only if this works.
+// Makes a ruler for a checked sphere, box or capsule, which needs no closing.
+void karst_ruler_init(karst_ruler *ruler, const karst_op *op, int32_t halo, karst_simd simd);
+
+// The same for a field too, whose op must outlive the ruler. Close it only if this works.
 karst_result karst_ruler_open(karst_ruler *ruler, karst_heap *heap, const karst_op *op,
                               int32_t halo, karst_simd simd);
 void karst_ruler_close(karst_ruler *ruler);
@@ -35,8 +38,18 @@ bool karst_ruler_measure(karst_ruler *ruler, karst_int3 corner, karst_mask *insi
 // The same as far as the reach, with distances that are above 0 just where a voxel is outside.
 bool karst_ruler_measure_far(karst_ruler *ruler, karst_int3 corner, int16_t *distances);
 
-// The reference for one voxel near a sphere, box or capsule, held to ±`limit`; and a brick's
-// kernel.
+// Gives each voxel of a brick the nearer of its surface and an op's skin, which is all that a union
+// of shapes is. The distances are then yet to be settled.
+static inline void merge_skin(const karst_op *op, const int8_t *skin, int8_t *distances) {
+    bool is_carve = op->mode == KARST_CARVE;
+    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        distances[voxel] = (int8_t)(is_carve ? MAX(distances[voxel], (int8_t)-skin[voxel])
+                                             : MIN(distances[voxel], skin[voxel]));
+    }
+}
+
+// The reference for one voxel near a sphere, box or capsule, held to ±`limit`; and the kernels for
+// a brick.
 int32_t karst_skin_distance(const karst_stencil *shape, karst_int3 voxel, int32_t limit);
 void karst_skin_distances_avx2(const karst_stencil *shape, karst_int3 corner, int8_t *distances);
 void karst_far_skin_distances_avx2(const karst_stencil *shape, karst_int3 corner, int32_t limit,

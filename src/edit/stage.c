@@ -36,17 +36,12 @@ void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *
     }
 }
 
-// Each voxel takes the nearer of the two surfaces, which is all that a union of shapes is.
 void karst_stage_smooth_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut,
                             const int8_t *skin) {
     karst_brick old = chunk_brick(editor->before, cut->brick);
     int8_t distances[BRICK_VOXELS];
     karst_brick_read_channel(old, KARST_CHANNEL_DISTANCE, distances);
-    bool is_carve = op->mode == KARST_CARVE;
-    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-        distances[voxel] = (int8_t)(is_carve ? MAX(distances[voxel], (int8_t)-skin[voxel])
-                                             : MIN(distances[voxel], skin[voxel]));
-    }
+    merge_skin(op, skin, distances);
     karst_layer layer = wanted_layer(op, cut, old);
     karst_editor_reshape(editor, cut->brick, &layer, 1, distances);
 }

@@ -50,7 +50,7 @@ static karst_result load(karst_script_fields *fields, const char *name) {
     TRY(karst_script_file(fields->script_path, name, path));
     TRY(ARRAY_RESERVE(fields->heap, &fields->named, fields->named.count + 1));
     karst_named_field added = {.name = name};
-    TRY(FAIL(KARST_ERROR_UNSUPPORTED, "%s: field files are not in this version", path));
+    TRY(karst_field_load(path, &fields->heap->allocator, &added.field));
     fields->named.items[fields->named.count++] = added;
     return KARST_OK;
 }

@@ -9,12 +9,12 @@
 // Whether the bricks that a staged shape leaves can be worked out from it and the old ones alone.
 static bool follows_shape(const karst_editor *editor) {
     const karst_report *report = editor->report;
-    uint64_t exceptions = 0;
+    uint64_t exceptions = editor->held_back;
     for (size_t i = 0; i < report->materials.count; i++) {
         exceptions |= report->tallies.items[report->materials.items[i]].too_hard;
     }
     for (size_t i = 0; i < editor->swaps.count; i++) {
-        exceptions |= editor->swaps.items[i].channels;
+        exceptions |= editor->swaps.items[i].channels & ~(uint32_t)DISTANCE_BIT;
     }
     return exceptions == 0;
 }

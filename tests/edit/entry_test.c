@@ -79,19 +79,19 @@ static bool try_bytes(karst_world *world, karst_reader record, karst_reader imag
     return result == KARST_OK;
 }
 
-TEST(corrupted_records_and_images_are_refused_or_staged_safely) {
+static void corrupt_a_log(bool smooth) {
     enum { OPS = 40 };
-    karst_world *world = make_world(&karst_cave_generator, around_zero(64));
+    karst_world *world = make_world_of(&karst_cave_generator, around_zero(64), NULL, smooth);
     uint64_t random = 2;
     for (int i = 0; i < OPS / 2; i++) {
-        karst_op op = random_op(&random, around_zero(9), 5);
+        karst_op op = (i % 4 == 1 ? random_mould : random_op)(&random, around_zero(9), 5);
         op.power = i % 3 == 0 ? 0 : KARST_FULL_POWER;
         must_apply(world, op);
         assert_ok(karst_world_revert(world, 1 + random_next(&random) % (2 * i + 1), NULL));
     }
     karst_run runs[TAPE_COUNT] = {0};
     size_t refused = 0;
-    for (int round = 0; round < 6000; round++) {
+    for (int round = 0; round < 3000; round++) {
         karst_reader strings[TAPE_COUNT];
         for (karst_tape_kind tape = 0; tape < TAPE_COUNT; tape++) {
             assert_ok(karst_archive_read(world->archive, tape, 1 + round % OPS, &runs[tape],
@@ -106,10 +106,15 @@ TEST(corrupted_records_and_images_are_refused_or_staged_safely) {
         refused += !try_bytes(world, strings[0], strings[1]);
         *byte = kept;
     }
-    assert_in_range(refused, 1500, 5500);
+    assert_in_range(refused, 750, 2750);
     ARRAY_RELEASE(&world->heap, &runs[TAPE_RECORDS].bytes);
     ARRAY_RELEASE(&world->heap, &runs[TAPE_IMAGES].bytes);
     karst_world_destroy(world);
+}
+
+TEST(corrupted_records_and_images_are_refused_or_staged_safely) {
+    corrupt_a_log(false);
+    corrupt_a_log(true);
 }
 
 int main(void) {

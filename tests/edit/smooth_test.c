@@ -85,7 +85,7 @@ TEST(the_largest_shapes_are_measured_exactly) {
     for (int round = 0; round < 300; round++) {
         karst_op op = random_op(&random, around_zero(1000), 500);
         karst_ruler ruler;
-        assert_ok(karst_ruler_open(&ruler, NULL, &op, BAND_VOXELS, karst_simd_detect()));
+        karst_ruler_init(&ruler, &op, BAND_VOXELS, karst_simd_detect());
         karst_point on_skin = op.shape == KARST_SHAPE_BOX ? op.b : op.a;
         on_skin.y += op.shape == KARST_SHAPE_BOX ? 0 : op.a.y > op.b.y ? op.radius : -op.radius;
         karst_int3 corner = {(int32_t)(on_skin.x >> 11) * 8, (int32_t)(on_skin.y >> 11) * 8,
@@ -97,7 +97,6 @@ TEST(the_largest_shapes_are_measured_exactly) {
             assert_int_equal(skin[voxel], model_skin(&op, int3_add(corner, place_at(voxel))));
             in_band += abs(skin[voxel]) < 64;
         }
-        karst_ruler_close(&ruler);
     }
     assert_true(in_band > 30000);
 }

@@ -172,12 +172,38 @@ TEST(a_material_keeps_every_field_and_a_bad_one_is_refused) {
     assert_true(reader.failed);
 }
 
+// A brick whose voxel 0 is solid, with these bytes as its first row of distances.
+static bool takes_row(uint64_t rows, uint64_t values, bool is_coarse) {
+    uint8_t bytes[BRICK_MAX_BYTES] = {3, DISTANCE_BIT};
+    uint8_t *out = put_bytes(bytes + 2, &(karst_mask){{1}}, sizeof(karst_mask));
+    out = put_bytes(out, &(karst_material){1}, sizeof(karst_material));
+    out = put_bytes(out, (uint64_t[]){rows, values}, 2 * sizeof(uint64_t));
+    karst_reader reader = reader_of(bytes, (size_t)(out - bytes));
+    karst_id_map map = {NULL, 0, MATERIALS};
+    karst_brick_room room;
+    (is_coarse ? karst_take_coarse_brick : karst_take_brick)(&reader, &map, &parts, &room);
+    return reader_is_done(&reader);
+}
+
+TEST(distances_are_refused_unless_they_agree_with_the_mask_and_say_something) {
+    assert_true(takes_row(1, 0x4040404040400100U, false));
+    assert_true(takes_row(1, 0x4040404040400101U, true));
+    assert_false(takes_row(1, 0x4040404040400101U, false)); // Solid, and above 0.
+    assert_false(takes_row(1, 0x4040404040400000U, true));  // Air at 0.
+    assert_false(takes_row(1, 0x4140404040400100U, false)); // Past the limit.
+    assert_false(takes_row(1, 0x40404040404001BFU, false));
+    assert_false(takes_row(1, 0x40404040404040C0U, false)); // The defaults.
+    assert_false(takes_row(0, 0, false));
+    assert_false(takes_row(3, 0x4040404040400100U, false)); // A row is missing.
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chunk_comes_back_with_its_channels_under_other_material_ids),
         cmocka_unit_test(each_kind_of_brick_that_is_not_canonical_is_refused),
         cmocka_unit_test(corrupted_bytes_give_a_canonical_brick_or_none),
         cmocka_unit_test(a_material_keeps_every_field_and_a_bad_one_is_refused),
+        cmocka_unit_test(distances_are_refused_unless_they_agree_with_the_mask_and_say_something),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
