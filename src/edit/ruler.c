@@ -107,11 +107,12 @@ static void measure_band(const karst_ruler *ruler, karst_int3 corner, int8_t *di
 
 bool karst_ruler_measure(karst_ruler *ruler, karst_int3 corner, karst_mask *inside,
                          int8_t *distances) {
+    struct karst_field_ruler *field = ruler->field;
     karst_cover cover = cover_of(ruler, corner);
     karst_mask in_field;
     int16_t of_field[BRICK_VOXELS];
     if (cover == COVER_NONE ||
-        (ruler->field && !karst_field_ruler_measure(ruler->field, corner, &in_field, of_field))) {
+        (field && !karst_field_ruler_measure(field, corner, &in_field, of_field))) {
         return false;
     }
     if (cover == COVER_ALL) {
@@ -123,7 +124,7 @@ bool karst_ruler_measure(karst_ruler *ruler, karst_int3 corner, karst_mask *insi
             measure_band(ruler, corner, distances);
         }
     }
-    if (ruler->field) {
+    if (field) {
         *inside = mask_and(inside, &in_field);
         for (size_t voxel = 0; ruler->reach != 0 && voxel < BRICK_VOXELS; voxel++) {
             distances[voxel] = (int8_t)MAX(distances[voxel], clamp_distance(of_field[voxel]));
@@ -149,11 +150,12 @@ static void measure_reach(const karst_ruler *ruler, karst_int3 corner, karst_cov
 }
 
 bool karst_ruler_measure_far(karst_ruler *ruler, karst_int3 corner, int16_t *distances) {
+    struct karst_field_ruler *field = ruler->field;
     karst_cover cover = cover_of(ruler, corner);
     karst_mask in_field = mask_all(true);
     int16_t of_field[BRICK_VOXELS];
     if (cover == COVER_NONE ||
-        (ruler->field && !karst_field_ruler_measure(ruler->field, corner, &in_field, of_field))) {
+        (field && !karst_field_ruler_measure(field, corner, &in_field, of_field))) {
         return false;
     }
     karst_mask inside;
@@ -161,7 +163,7 @@ bool karst_ruler_measure_far(karst_ruler *ruler, karst_int3 corner, int16_t *dis
     inside = mask_and(&inside, &in_field);
     measure_reach(ruler, corner, cover, distances);
     for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-        int32_t distance = ruler->field ? MAX(distances[voxel], of_field[voxel]) : distances[voxel];
+        int32_t distance = field ? MAX(distances[voxel], of_field[voxel]) : distances[voxel];
         distances[voxel] = (int16_t)(mask_get(&inside, voxel) ? distance : MAX(distance, 1));
     }
     return true;

@@ -197,9 +197,10 @@ static void build_distances(const cave_chunk *chunk, uint32_t brick, const karst
     karst_box near_room = nears_room(chunk->request, cells) ? cells : (karst_box){0};
     FOR_EACH_IN_BOX (at, near_room) {
         karst_int3 way = int3_subtract(int3_scale(at, 1 << level), room_centre);
-        uint64_t squared = (uint64_t)(way.x * way.x + way.y * way.y + way.z * way.z);
-        int32_t inside = KARST_DISTANCE_ONE * ROOM_RADIUS -
-                         (int32_t)rounded_root(squared * KARST_DISTANCE_ONE * KARST_DISTANCE_ONE);
+        int32_t squared = way.x * way.x + way.y * way.y + way.z * way.z;
+        int32_t inside =
+            KARST_DISTANCE_ONE * ROOM_RADIUS -
+            (int32_t)rounded_root((uint64_t)squared * KARST_DISTANCE_ONE * KARST_DISTANCE_ONE);
         distances[place_index(at)] =
             MAX(distances[place_index(at)], clamp_distance(inside >> level));
     }

@@ -31,11 +31,16 @@ static karst_brick take_unchecked(karst_reader *reader, uint32_t palette_size,
     take_bytes(reader, &data->solid, sizeof data->solid);
     take_bytes(reader, data->palette, palette_size * sizeof *data->palette);
     karst_brick brick = {data, KARST_AIR};
-    // The rows of a band say how long it is.
     size_t planes = brick_planes_offset(palette_size);
-    size_t known = brick_channels_offset(palette_size) +
-                   (data->channels & DISTANCE_BIT ? sizeof(karst_band) : 0);
+    size_t known = brick_channels_offset(palette_size);
     take_bytes(reader, room->bytes + planes, known - planes);
+    // The first word of a band says how long it is.
+    karst_band *band = (karst_band *)(room->bytes + known);
+    band->rows = 0;
+    if (data->channels & DISTANCE_BIT) {
+        take_bytes(reader, &band->rows, sizeof band->rows);
+        known += sizeof band->rows;
+    }
     take_bytes(reader, room->bytes + known, brick_bytes(brick) - known);
     return brick;
 }

@@ -26,10 +26,11 @@ TEST(a_blend_rounds_the_seam_to_its_radius) {
     karst_world *world = make_floor(true);
     const int32_t radii[] = {1, 4, KARST_MAX_BLEND};
     for (size_t i = 0; i < 2 * COUNT_OF(radii); i++) {
+        int32_t radius = radii[i / 2];
         karst_op op = karst_carve_capsule((karst_point){40, -2000, -90},
                                           (karst_point){200, 2000, 30}, KARST_VOXELS(7));
         op = karst_with_blend(karst_with_mode(op, i % 2 ? KARST_FILL : KARST_CARVE, KARST_ORE),
-                              KARST_VOXELS(radii[i / 2]));
+                              KARST_VOXELS(radius));
         must_apply(world, op);
         double error =
             surface_error(world, around_zero(28), 0, KARST_MARCHING_CUBES, distance_to_blend, &op);
@@ -85,7 +86,8 @@ TEST(smoothening_wears_a_bump_down_and_leaves_a_plane_where_it_is) {
 }
 
 TEST(smoothening_fills_a_dent_with_what_is_beside_it_but_never_with_bedrock) {
-    for (karst_material material = KARST_ORE; material <= KARST_BEDROCK; material++) {
+    for (karst_material material = KARST_ORE; material <= (karst_material)KARST_BEDROCK;
+         material++) {
         karst_world *world = make_world(&karst_empty_generator, around_zero(64));
         karst_material voxels[12 * 12 * 12];
         FOR_EACH_IN_BOX (at, around_zero(6)) {
@@ -163,7 +165,7 @@ static void check_counts(karst_world *world, karst_op op, karst_report *report) 
         added[after[i]] += before[i] != after[i];
         assert_true((distances[i] > 0) == (after[i] == KARST_AIR));
     }
-    for (karst_material id = 1; id < MATERIALS; id++) {
+    for (karst_material id = 1; id < (karst_material)MATERIALS; id++) {
         assert_int_equal(karst_report_removed(report, id), removed[id]);
         assert_int_equal(karst_report_added(report, id), added[id]);
     }

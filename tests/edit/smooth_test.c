@@ -48,7 +48,7 @@ static void follow_random_ops(karst_box box, uint64_t random) {
         op.material = op.mode == KARST_CARVE ? KARST_AIR : op.material;
         assert_ok(karst_world_apply(world, &op, report));
         model_apply(&m, &op);
-        for (karst_material id = 1; id < MODEL_MATERIALS; id++) {
+        for (karst_material id = 1; id < (karst_material)MODEL_MATERIALS; id++) {
             assert_int_equal(karst_report_removed(report, id), m.removed[id]);
             assert_int_equal(karst_report_added(report, id), m.added[id]);
             assert_int_equal(karst_report_too_hard(report, id), m.too_hard[id]);
