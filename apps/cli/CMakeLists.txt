@@ -2,6 +2,7 @@ add_executable(karst
     check.c
     check_mesh.c
     compact.c
+    convert.c
     edit.c
     info.c
     log.c

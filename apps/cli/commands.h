@@ -11,6 +11,7 @@ typedef struct command {
 
 extern const command check_command;
 extern const command compact_command;
+extern const command convert_command;
 extern const command edit_command;
 extern const command info_command;
 extern const command log_command;

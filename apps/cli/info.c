@@ -16,6 +16,7 @@ enum {
 };
 
 typedef struct census {
+    const source *opened;
     karst_world *world;
     karst_box region;
     uint32_t materials;
@@ -86,11 +87,26 @@ static void print_json(const census *sum) {
     }
     json_add_hash(object, "hash", sum->hash);
     json_add_count(object, "bytes", sum->bytes);
+    const karst_vox_info *vox = &sum->opened->vox;
+    if (vox->size != 0) {
+        json_add_count(object, "models", vox->models);
+        json_add_count(object, "instances", vox->instances);
+        json_add_count(object, "visible_instances", vox->visible_instances);
+        json_add_count(object, "frames", vox->frames);
+    }
+    if (sum->opened->prefab) {
+        json_add_box(object, "bounds", karst_prefab_solid_bounds(sum->opened->prefab));
+    }
     json_print(object);
 }
 
 static void print_text(const census *sum) {
     printf("region  " REGION_FORMAT "\n", REGION_ARGUMENTS(sum->region));
+    const karst_vox_info *vox = &sum->opened->vox;
+    if (vox->size != 0) {
+        printf("scene   models: %u, instances: %u, visible: %u, frames: %u\n", vox->models,
+               vox->instances, vox->visible_instances, vox->frames);
+    }
     printf("hash    %016" PRIx64 "\n", sum->hash);
     printf("memory  %.1f MiB\n\n", (double)sum->bytes / (1 << 20));
     for (uint32_t id = 0; id < sum->materials; id++) {
@@ -102,11 +118,13 @@ static void print_text(const census *sum) {
     }
 }
 
-static status describe(karst_world *world, karst_box region, bool json) {
-    if (!has_voxels(region) && karst_world_extent(world, &region) != KARST_OK) {
-        return WRONG_USAGE(NEEDS_REGION);
-    }
-    census sum = {.world = world, .region = region, .materials = karst_world_material_count(world)};
+static status describe(const source *opened, karst_box region, bool json) {
+    STEP(source_region(opened, &region));
+    karst_world *world = opened->world;
+    census sum = {.opened = opened,
+                  .world = world,
+                  .region = region,
+                  .materials = karst_world_material_count(world)};
     sum.counts = allocate(sum.materials, sizeof *sum.counts);
     sum.part_counts = allocate(sum.materials, sizeof *sum.part_counts);
     status outcome = take_census(&sum);
@@ -124,10 +142,12 @@ static status run_info(const usage *about, int argc, char **argv) {
     bool json = false;
     const argument arguments[] = {
         source_operand(&options),
-        region_option("--region", &region, "The half-open box to count (default: a bounded world)"),
+        region_option("--region", &region, "The half-open box to count (default: all there is)"),
         edits_option(&options),
         materials_option(&options),
         cell_option(&options),
+        frame_option(&options),
+        hidden_option(&options),
         smooth_option(&options),
         json_option(&json),
         threads_option(&options.threads),
@@ -137,7 +157,7 @@ static status run_info(const usage *about, int argc, char **argv) {
     source opened = {0};
     status outcome = source_open(&opened, &options);
     if (outcome == STATUS_OK) {
-        outcome = describe(opened.world, region, json);
+        outcome = describe(&opened, region, json);
     }
     source_close(&opened);
     return outcome;

@@ -23,8 +23,8 @@ typedef struct mesh_job {
 // source's units, and `corner` is where cell (0, 0, 0) starts in them.
 status export_mesh(mesh_job *job, float unit, double cell, const double corner[3]);
 
-// The same for a world whose voxels are the cells, in `desc.region` if a region was typed.
-status export_world(mesh_job *job, karst_world *world, float unit, double cell);
+// The same for a world whose voxels are the cells, in `desc.region` unless that is empty.
+status export_world(mesh_job *job, const source *opened, float unit, double cell);
 
 status mesh_world(mesh_job *job);
 status mesh_field(mesh_job *job);

@@ -154,7 +154,7 @@ static status mesh_edited(mesh_job *job, field_job *run) {
         job->desc.region = (karst_box){nearest_corner(run->region.min, cell),
                                        nearest_corner(run->region.max, cell)};
     }
-    return export_world(job, run->opened.world, 1, cell);
+    return export_world(job, &run->opened, 1, cell);
 }
 
 static status run_job(mesh_job *job, field_job *run, karst_material_desc *materials) {

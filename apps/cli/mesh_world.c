@@ -23,10 +23,9 @@ static karst_result release_world(void *world, karst_box box) {
     return karst_world_unload(world, box);
 }
 
-status export_world(mesh_job *job, karst_world *world, float unit, double cell) {
-    if (!job->region && karst_world_extent(world, &job->desc.region) != KARST_OK) {
-        return WRONG_USAGE(NEEDS_REGION);
-    }
+status export_world(mesh_job *job, const source *opened, float unit, double cell) {
+    karst_world *world = opened->world;
+    STEP(job->region ? STATUS_OK : source_region(opened, &job->desc.region));
     uint32_t count = karst_world_material_count(world);
     karst_material_desc *materials = allocate(count, sizeof *materials);
     for (uint32_t id = 0; id < count; id++) {
@@ -51,7 +50,7 @@ status mesh_world(mesh_job *job) {
     source opened = {0};
     status outcome = source_open(&opened, &job->source);
     if (outcome == STATUS_OK) {
-        outcome = export_world(job, opened.world, karst_world_voxel_size(opened.world), 1);
+        outcome = export_world(job, &opened, karst_world_voxel_size(opened.world), 1);
     }
     source_close(&opened);
     return outcome;

@@ -1,12 +1,12 @@
 // karst new: makes a world file.
 #include "cli/commands.h"
+#include "common/outputs.h"
 #include "common/printing.h"
 #include "common/source.h"
 
 #include <karst/save.h>
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 static status save(karst_world *world, const char *path, bool force, bool json) {
     STEP(check(karst_world_save_as(world, path, force ? KARST_OPEN_REPLACE : KARST_OPEN_NEW)));
@@ -41,10 +41,7 @@ static status run_new(const usage *about, int argc, char **argv) {
     if (is_other_source(path)) {
         return FAILED("%s would not be read as a world file: name it %s.karst", path, path);
     }
-    struct stat file;
-    if (!force && stat(path, &file) == 0 && file.st_size != 0) {
-        return FAILED("%s already exists: give --force to replace it", path);
-    }
+    STEP(check_new_world(path, force));
     source opened = {0};
     status outcome = source_open(&opened, &options);
     if (outcome == STATUS_OK) {

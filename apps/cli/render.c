@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "common/framing.h"
+#include "common/model_source.h"
 #include "common/outputs.h"
 #include "common/places.h"
 #include "common/source.h"
@@ -15,6 +16,7 @@
 #include <string.h>
 
 enum {
+    MODEL_FOV = 40,
     MAX_FRAMES = 100000,
     GPU_FRAMES = 128, // That are gathered by default.
     SOFTWARE_FRAMES = 8,
@@ -200,11 +202,7 @@ static status render(render_run *run) {
     }
     if (!run->has_eye) {
         run->wish.subject = run->opened.edited;
-        karst_box bounds;
-        if (!has_voxels(run->wish.subject) && !karst_world_bounds(world, &bounds) &&
-            karst_world_extent(world, &bounds) == KARST_OK) {
-            run->wish.subject = bounds;
-        }
+        run->wish.whole = run->opened.mapped;
         run->wish.detail = run->opened.last_edited;
         run->wish.cuts_away = run->frame.cutaway;
         run->wish.aspect = (float)run->frame.width / (float)run->frame.height;
@@ -250,6 +248,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
     karst_camera *camera = &run->frame.camera;
     image_size size = {run->frame.width, run->frame.height};
     uint32_t look = run->frame.look;
+    bool has_look = false, has_detail = false, has_fov = false;
     uint32_t path = 0;
     uint32_t view = run->frame.debug_view;
     const argument arguments[] = {
@@ -262,11 +261,17 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
                  number_option("--yaw", "DEG", &camera->yaw, "0 looks along -z, and 90 along +x")),
         noticing(&run->wish.keep_pitch,
                  number_option("--pitch", "DEG", &camera->pitch, "From -90, straight down, to 90")),
-        number_option("--fov", "DEG", &camera->fov, "The vertical field of view (default: 70)"),
+        noticing(&has_fov,
+                 number_option("--fov", "DEG", &camera->fov,
+                               "The vertical field of view (default: 70, or 40 around a model)")),
         size_option("--size", &size, "In pixels (default: 1280x720)"),
-        choice_option("--look", looks, &look, "The surface to draw"),
-        number_option("--detail", "STRENGTH", &run->frame.detail,
-                      "Of bumps and stains, from 0 to 1 (default: 0.1)"),
+        noticing(&has_look,
+                 choice_option("--look", looks, &look,
+                               "The surface to draw (default: contour, but face for a .vox)")),
+        noticing(
+            &has_detail,
+            number_option("--detail", "STRENGTH", &run->frame.detail,
+                          "Of bumps and stains, from 0 to 1 (default: 0.1, but 0 for a .vox)")),
         text_option("--atlas", "FILE.png", &run->atlas_path, "The tiles that materials name"),
         count_option("--tile", &run->tile_size, 1, KARST_MAX_ATLAS_SIZE,
                      "Their size in pixels (default: 1/16 of the width)"),
@@ -290,6 +295,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         edits_option(&run->options),
         materials_option(&run->options),
         cell_option(&run->options),
+        hidden_option(&run->options),
         smooth_option(&run->options),
         json_option(&run->json),
         threads_option(&run->options.threads),
@@ -297,7 +303,12 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
     run->frame.width = size.width;
     run->frame.height = size.height;
-    run->frame.look = (karst_look)look;
+    bool is_model = is_vox_file(run->options.name) || is_mesh_file(run->options.name);
+    camera->fov = is_model && !run->has_eye && !has_fov ? MODEL_FOV : camera->fov;
+    // An artist's cubes are shown as they were made.
+    bool is_art = is_vox_file(run->options.name) && !run->options.smooth;
+    run->frame.look = is_art && !has_look ? KARST_LOOK_FACE : (karst_look)look;
+    run->frame.detail = is_art && !has_detail ? 0 : run->frame.detail;
     run->frame.cutaway = cutaway;
     run->frame.debug_view = (karst_debug_view)view;
     return apply_finish(&wish, &run->frame);

@@ -4,6 +4,8 @@ add_library(karst_apps_common STATIC
     edits.c
     field_source.c
     framing.c
+    frustum.c
+    model_source.c
     outputs.c
     printing.c
     program.c

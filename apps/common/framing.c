@@ -1,10 +1,12 @@
-// Choosing a camera: around the subject if there is one, above the ground under an open sky,
-// outside a closed level, and otherwise in a cave near the middle of the world.
+// Choosing a camera: outside a model, around the subject if there is one, above the ground under an
+// open sky, outside a closed level, and otherwise in a cave near the middle of the world.
 #include "common/framing.h"
 
+#include "common/frustum.h"
 #include "common/places.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 // Lengths are in voxels.
 enum {
@@ -12,7 +14,6 @@ enum {
     PROBE_ROWS = 8,
     SUBJECT_CHUNKS = 40000, // More than one op spans.
     LEVEL_CHUNKS = 1 << 14, // The most that are shown whole.
-    FARTHEST = 1 << 20,     // From what is shown, however narrow the view.
     SIGHT = 320,            // How far probes look.
     SKY = 2048,             // How far above and below the middle the ground is looked for.
     OPEN_SKY = 512,         // More air overhead than any cave has.
@@ -20,8 +21,13 @@ enum {
     HILL_STEP = 400,        // Between the places that are tried above ground.
     CAVE_STEP = 48,         // Between the places that are tried in a cave.
     WELL_LIT = 120,         // How far the headlamp shows a cave well.
-    YAW_STEP = 30,          // Degrees.
+    MODEL_PROBES = 48,      // Along each side of the picture.
+    MODEL_SIGHT = 8192,
+    FRONT_YAW = 325,
+    YAW_STEP = 30, // Degrees.
 };
+
+#define MODEL_MARGIN 1.12
 
 typedef struct search {
     karst_world *world;
@@ -32,10 +38,6 @@ typedef struct search {
     karst_camera best;
     double best_score; // Negative while no eye was in the air.
 } search;
-
-static double radians(double degrees) {
-    return degrees * 3.14159265358979323846 / 180;
-}
 
 // The direction through the point (right, up) of a screen at distance 1, scaled by `length`.
 static karst_int3 direction_of(const karst_camera *camera, double right, double up, double length) {
@@ -188,29 +190,73 @@ static status stand_above_ground(search *state, karst_int3 middle) {
     return STATUS_OK;
 }
 
-// From above a corner, and as near as leaves all of the level in the picture.
-static void stand_outside(search *state) {
-    karst_box box = state->bounds;
+static frustum frustum_from(const search *state, karst_box box, int yaw, int pitch, double margin) {
     karst_camera camera = state->camera;
-    camera.yaw = state->wish.keep_yaw ? camera.yaw : 325;
-    camera.pitch = state->wish.keep_pitch ? camera.pitch : -35;
-    double half_height = tan(radians(camera.fov / 2));
-    double yaw = radians(camera.yaw), pitch = radians(camera.pitch), distance = 0;
-    for (int corner = 0; corner < 8; corner++) {
-        double x = (box.max.x - box.min.x) * (corner & 1 ? 0.5 : -0.5);
-        double y = (box.max.y - box.min.y) * (corner & 2 ? 0.5 : -0.5);
-        double z = (box.max.z - box.min.z) * (corner & 4 ? 0.5 : -0.5);
-        double level = x * sin(yaw) - z * cos(yaw);
-        double across = fabs(x * cos(yaw) + z * sin(yaw)) / state->wish.aspect;
-        double up = fabs(y * cos(pitch) - level * sin(pitch));
-        distance =
-            fmax(distance, fmax(across, up) / half_height - level * cos(pitch) - y * sin(pitch));
-    }
-    karst_int3 middle = middle_of(box),
-               back = direction_of(&camera, 0, 0, -fmin(distance + 1, FARTHEST));
-    camera.eye = karst_voxel_centre(middle.x + back.x, middle.y + back.y, middle.z + back.z);
-    state->best = camera;
+    camera.yaw = state->wish.keep_yaw ? camera.yaw : (float)yaw;
+    camera.pitch = state->wish.keep_pitch ? camera.pitch : (float)pitch;
+    return frustum_around(middle_of(box), camera, state->wish.aspect, margin);
+}
+
+// From above a corner.
+static void stand_outside(search *state, karst_box box) {
+    frustum view = frustum_from(state, box, FRONT_YAW, -35, 1);
+    frustum_take_in(&view, box);
+    state->best = frustum_camera(&view);
     state->best_score = 1;
+}
+
+// How often the material or the depth changes from one probe to the next.
+static double count_details(const search *state, const karst_camera *camera, karst_box box) {
+    double half_height = tan(radians(camera->fov / 2)), details = 0;
+    double longest =
+        fmax(box.max.x - box.min.x, fmax(box.max.y - box.min.y, box.max.z - box.min.z));
+    karst_hit beside = {KARST_RAY_MISSED};
+    for (int probe = 0; probe < MODEL_PROBES * MODEL_PROBES; probe++) {
+        int column = probe % MODEL_PROBES, row = probe / MODEL_PROBES;
+        double right = state->wish.aspect * half_height * ((2.0 * column + 1) / MODEL_PROBES - 1);
+        double up = half_height * ((2.0 * row + 1) / MODEL_PROBES - 1);
+        karst_hit hit =
+            cast(state->world, camera->eye, direction_of(camera, right, up, 4096), MODEL_SIGHT);
+        if (hit.outcome == KARST_RAY_HIT && beside.outcome == KARST_RAY_HIT) {
+            details += hit.material != beside.material || hit.face != beside.face ||
+                       fabs((double)(hit.distance - beside.distance)) > KARST_VOXELS(longest / 16);
+        }
+        beside = hit;
+    }
+    return details;
+}
+
+// From above the corner that shows the most, which is the front unless another shows clearly more.
+static status frame_model(search *state, karst_box box) {
+    karst_box bricks = cells_of(box, 3);
+    karst_int3 size = {bricks.max.x - bricks.min.x, bricks.max.y - bricks.min.y,
+                       bricks.max.z - bricks.min.z};
+    size_t count = (size_t)size.x * (size_t)size.y * (size_t)size.z;
+    STEP(load(state, box));
+    uint16_t *solids = allocate(count, sizeof *solids);
+    bool is_known = karst_world_read_coarse(state->world, bricks, solids) == KARST_OK;
+    for (int corner = 0; corner < 4; corner++) {
+        frustum view = frustum_from(state, box, (FRONT_YAW + 90 * corner) % 360, -28, MODEL_MARGIN);
+        for (size_t i = 0; i < count; i++) {
+            if (solids[i] != 0 || !is_known) {
+                karst_int3 at = {8 * (bricks.min.x + (int32_t)(i % size.x)) + 4,
+                                 8 * (bricks.min.y + (int32_t)(i / size.x % size.y)) + 4,
+                                 8 * (bricks.min.z + (int32_t)(i / size.x / size.y)) + 4};
+                frustum_take_in(&view, clip_to(box, around(at, 4, 4)));
+            }
+        }
+        karst_camera camera = frustum_camera(&view);
+        karst_int3 eye = voxel_at(camera.eye);
+        karst_box sight = joined(box, around(eye, 1, 1));
+        bool is_seen = chunks_in(sight) <= SUBJECT_CHUNKS &&
+                       karst_world_load(state->world, sight, NULL) == KARST_OK;
+        double score =
+            (1 + (is_seen ? count_details(state, &camera, box) : 0)) * (corner == 0 ? 1.3 : 1);
+        state->best = score > state->best_score ? camera : state->best;
+        state->best_score = fmax(state->best_score, score);
+    }
+    free(solids);
+    return STATUS_OK;
 }
 
 static status search_caves(search *state, karst_int3 middle) {
@@ -229,7 +275,18 @@ static status search_caves(search *state, karst_int3 middle) {
 
 status frame_world(karst_world *world, const framing *wish, karst_camera *camera) {
     search state = {.world = world, .wish = *wish, .camera = *camera, .best_score = -1};
-    karst_world_bounds(world, &state.bounds);
+    karst_box whole = wish->whole;
+    bool is_endless = !karst_world_bounds(world, &state.bounds);
+    if (is_endless && !has_voxels(wish->subject) &&
+        (has_voxels(whole) || karst_world_extent(world, &whole) == KARST_OK) && has_voxels(whole)) {
+        if (chunks_in(whole) <= LEVEL_CHUNKS) {
+            STEP(frame_model(&state, whole));
+        } else {
+            stand_outside(&state, whole);
+        }
+        *camera = state.best;
+        return STATUS_OK;
+    }
     karst_int3 middle = middle_of(has_voxels(wish->detail) ? wish->detail : state.bounds);
     STEP(circle_subject(&state, wish->subject));
     STEP(circle_subject(&state, wish->detail));
@@ -237,7 +294,7 @@ status frame_world(karst_world *world, const framing *wish, karst_camera *camera
         STEP(stand_above_ground(&state, middle));
     }
     if (state.best_score <= 0 && wish->cuts_away && chunks_in(state.bounds) <= LEVEL_CHUNKS) {
-        stand_outside(&state);
+        stand_outside(&state, state.bounds);
     }
     if (state.best_score <= 0) {
         STEP(search_caves(&state, middle));

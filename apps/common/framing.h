@@ -9,6 +9,7 @@
 typedef struct framing {
     karst_box subject; // What to show, or empty to look around the middle of the world.
     karst_box detail;  // A part of it, to show if the whole cannot be seen.
+    karst_box whole;   // What to show from outside without a subject. Empty for the world's extent.
     float aspect;      // The picture's width over its height.
     bool keep_yaw, keep_pitch;
     bool cuts_away; // A closed level may be shown from outside.

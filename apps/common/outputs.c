@@ -42,3 +42,11 @@ status check_output(const char *path, const char *extension) {
     }
     return STATUS_OK;
 }
+
+status check_new_world(const char *path, bool force) {
+    struct stat file;
+    if (!force && stat(path, &file) == 0 && file.st_size != 0) {
+        return FAILED("%s already exists: give --force to replace it", path);
+    }
+    return STATUS_OK;
+}

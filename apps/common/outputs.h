@@ -12,4 +12,7 @@ status check_outputs_apart(const char *const *outputs, size_t output_count,
 // ".png". It may have none, as /dev/stdout does. NULL is allowed.
 status check_output(const char *path, const char *extension);
 
+// Fails if there is a file where a world is to be made, unless it is to be replaced.
+status check_new_world(const char *path, bool force);
+
 #endif

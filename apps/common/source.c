@@ -3,12 +3,14 @@
 
 #include "common/edits.h"
 #include "common/field_source.h"
+#include "common/model_source.h"
 #include "common/places.h"
 
 #include <karst/history.h>
 #include <karst/save.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -38,7 +40,18 @@ argument smooth_option(source_options *options) {
 }
 
 argument cell_option(source_options *options) {
-    return length_option("--cell", &options->cell, "For a field, a cell's edge in its own units");
+    return length_option("--cell", &options->cell,
+                         "For a field or a mesh, a cell's edge in its units");
+}
+
+argument frame_option(source_options *options) {
+    return count_option("--frame", &options->frame, 0, INT32_MAX,
+                        "For a .vox animation, the frame");
+}
+
+argument hidden_option(source_options *options) {
+    return flag_option("--hidden", &options->shows_hidden,
+                       "For a .vox file, take hidden parts too");
 }
 
 status parse_world_arguments(const usage *about, int argc, char **argv, source_options *options,
@@ -51,7 +64,7 @@ status parse_world_arguments(const usage *about, int argc, char **argv, source_o
     return parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv);
 }
 
-static bool has_extension(const char *name, const char *extension) {
+bool has_extension(const char *name, const char *extension) {
     const char *dot = strrchr(name, '.');
     return dot && same_word(dot, extension);
 }
@@ -61,21 +74,16 @@ bool is_field_file(const char *name) {
 }
 
 static bool is_model_or_field(const char *name) {
-    return has_extension(name, ".vox") || is_field_file(name);
-}
-
-static status fail_unknown_source(const char *name) {
-    if (is_model_or_field(name)) {
-        return FAILED("%s: models are not in this version", name);
-    }
-    return FAILED("unknown source '%s'. %s", name, SOURCE_DETAILS);
+    return is_vox_file(name) || is_mesh_file(name) || is_height_map(name) || is_field_file(name);
 }
 
 static const karst_generator *generator_in(const char *name) {
     char generator[32];
     (void)snprintf(generator, sizeof generator, "%.*s", (int)strcspn(name, ":"), name);
     const karst_generator *found = karst_find_generator(generator);
-    return found == &karst_field_generator ? NULL : found;
+    bool needs_file = found == &karst_field_generator || found == &karst_prefab_generator ||
+                      found == &karst_relief_generator;
+    return needs_file ? NULL : found;
 }
 
 bool is_other_source(const char *name) {
@@ -91,7 +99,7 @@ static status describe_built_in(const char *name, karst_world_desc *desc) {
     size_t split = strcspn(name, ":");
     desc->generator = generator_in(name);
     if (!desc->generator) {
-        return fail_unknown_source(name);
+        return FAILED("unknown source '%s'. %s", name, SOURCE_DETAILS);
     }
     uint64_t seed = DEFAULT_SEED;
     const char *digits = name + split + 1;
@@ -124,8 +132,15 @@ status source_add_materials(source *opened, const source_options *options) {
 
 status source_describe(source *opened, const source_options *options) {
     opened->desc = desc_from(options);
-    STEP(is_field_file(options->name) ? describe_field(opened, options)
-                                      : describe_built_in(options->name, &opened->desc));
+    const char *name = options->name;
+    if (is_vox_file(name) || is_mesh_file(name)) {
+        STEP(describe_model(opened, options));
+    } else if (is_height_map(name)) {
+        STEP(describe_height_map(opened, options));
+    } else {
+        STEP(is_field_file(name) ? describe_field(opened, options)
+                                 : describe_built_in(name, &opened->desc));
+    }
     return source_add_materials(opened, options);
 }
 
@@ -224,9 +239,7 @@ static status open_file(source *opened, const source_options *options, bool writ
 }
 
 status source_open(source *opened, const source_options *options) {
-    if (options->cell != 0 && !is_field_file(options->name)) {
-        return WRONG_USAGE("--cell is for a SOURCE that is a .field file");
-    }
+    STEP(check_model_options(options));
     if (is_world_file(options->name)) {
         STEP(open_file(opened, options, options->writable));
         if (!options->edits) {
@@ -239,10 +252,20 @@ status source_open(source *opened, const source_options *options) {
     return options->edits ? apply_script(opened, options->edits) : STATUS_OK;
 }
 
+status source_region(const source *opened, karst_box *region) {
+    if (has_voxels(*region)) {
+        return STATUS_OK;
+    }
+    *region = opened->mapped;
+    karst_result result =
+        has_voxels(*region) ? KARST_OK : karst_world_extent(opened->world, region);
+    return result == KARST_ERROR_LIMIT ? WRONG_USAGE(NEEDS_REGION) : check(result);
+}
+
 status require_file(const char *name) {
-    if (!is_world_file(name) && generator_in(name)) {
-        return FAILED("%s is built in and has no file: make one with karst new my.karst --from %s",
-                      name, name);
+    if (is_other_source(name)) {
+        return FAILED("%s is %s file: make one with karst new my.karst --from %s", name,
+                      generator_in(name) ? "built in and has no" : "not a world", name);
     }
     return STATUS_OK;
 }
@@ -262,5 +285,7 @@ void source_close(source *opened) {
     karst_world_destroy(opened->world);
     karst_material_table_destroy(opened->materials);
     karst_field_release(opened->field);
+    karst_prefab_release(opened->prefab);
+    free(opened->parameters);
     *opened = (source){0};
 }

@@ -5,6 +5,7 @@
 #include "common/arguments.h"
 
 #include <karst/format.h>
+#include <karst/vox.h>
 #include <karst/world.h>
 
 // Zero it, and let the arguments fill it.
@@ -14,16 +15,24 @@ typedef struct source_options {
     const char *materials; // Optional. A JSON material table.
     uint32_t threads;      // 0 for every core.
     bool smooth;           // For a world that has no file yet.
-    double cell;           // For a field, a voxel's edge in its units. 0 to have it chosen.
-    bool is_only_shown;    // Nothing is given in voxels, so a small field may be enlarged.
-    bool writable;         // Whether ops are to reach a world's file.
+    double cell;        // For a field or a mesh, a voxel's edge in its units. 0 to have it chosen.
+    bool is_only_shown; // Nothing is given in voxels, so their size may be chosen.
+    bool writable;      // Whether ops are to reach a world's file.
+
+    // For a .vox file, a mesh, and a height map. 0 takes the default.
+    uint32_t frame;
+    bool shows_hidden;
+    uint32_t longest; // In voxels.
+    float shell;
+    uint32_t height, spacing;
 } source_options;
 
 // For the `details` of a command's usage.
 #define SOURCE_DETAILS                                                                             \
-    "A SOURCE is a world file (.karst), a field (.field) or a built-in world:\n"                   \
-    "level:SEED (bounded), cave:SEED, terrain:SEED, heightmap:SEED,\nsolid (endless rock) or "     \
-    "empty."
+    "A SOURCE is a world file (.karst), a MagicaVoxel scene (.vox), a field (.field),\n"           \
+    "a mesh (.glb, .obj, .ply, .stl), a height map (.png) or a built-in world:\n"                  \
+    "level:SEED (bounded), cave:SEED, terrain:SEED, heightmap:SEED,\n"                             \
+    "solid (endless rock) or empty."
 
 // For a command that needs all of a world.
 #define NEEDS_REGION "this world is endless, so give a --region, such as --region 0,0,0:256,256,256"
@@ -34,6 +43,8 @@ argument edits_option(source_options *options);
 argument materials_option(source_options *options);
 argument smooth_option(source_options *options);
 argument cell_option(source_options *options);
+argument frame_option(source_options *options);
+argument hidden_option(source_options *options);
 
 // Parses the command line of a command that takes a WORLD and only the common options.
 status parse_world_arguments(const usage *about, int argc, char **argv, source_options *options,
@@ -44,7 +55,11 @@ typedef struct source {
     karst_world_desc desc;
     karst_material_table *materials; // For a built-in world, what `desc` points into.
     karst_field *field;              // The same for a field, in voxels.
-    double cell;                     // A voxel's edge in the units of the field's file.
+    double cell;                     // A voxel's edge in the units of a field or a mesh, or else 0.
+    karst_prefab *prefab;            // Of a .vox file or a mesh.
+    karst_vox_info vox;              // Its `size` is 0 unless the source is a .vox file.
+    void *parameters;                // A height map's, for free().
+    karst_box mapped;                // What a height map covers.
     karst_world *world;
     // Around what `edits` changed: all ops, and the last that changed anything. Without
     // `edits`, both are around the newest shape in a file's log. Otherwise empty.
@@ -57,6 +72,7 @@ status source_describe(source *opened, const source_options *options);
 // Puts the options' material table, if there is one, in a `desc` that has its generator.
 status source_add_materials(source *opened, const source_options *options);
 
+bool has_extension(const char *name, const char *extension);
 bool is_field_file(const char *name);
 
 // Whether a name stands for a built-in world, a model or a field, even if a world file has it.
@@ -71,7 +87,10 @@ status require_file(const char *name);
 // Makes or opens the world, and applies the edits. It loads no more than they need.
 status source_open(source *opened, const source_options *options);
 
-// The same for a command that needs a world file.
+// Gives an empty `region` the box around all that a source holds, or asks for one.
+status source_region(const source *opened, karst_box *region);
+
+// As source_open(), for a command that needs a world file.
 status source_open_file(source *opened, const source_options *options);
 
 // Opens a file that was open to read again, for writing, and drops what was done in memory. So a
