@@ -15,7 +15,8 @@ typedef struct karst_field_batch {
     _Alignas(32) double positions[3][BATCH_MOST];
     size_t count;
     // The points are layers of BATCH_LAYER that differ only in y. Only the first layer's x and z
-    // are given, and whatever does not depend on y is worked out for that layer alone.
+    // are given, and whatever does not depend on y is worked out for that layer alone. Such a batch
+    // has no gradients.
     bool is_layered;
     bool wants_values, wants_gradients, wants_materials;
     float values[BATCH_MOST], gradients[3][BATCH_MOST], materials[BATCH_MOST];

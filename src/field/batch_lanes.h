@@ -43,6 +43,15 @@ static ALWAYS_INLINE reals read_operand(operand_lanes operand, size_t component,
     return reals_load(operand.numbers + component * operand.stride + (point & operand.mask));
 }
 
+static inline void spread_over_layers(double *numbers, size_t count) {
+    for (size_t first = 0; first < count; first += BATCH_LAYER) {
+        reals value = reals_load(numbers + first);
+        UNROLLED for (size_t point = REALS; point < BATCH_LAYER; point += REALS) {
+            reals_store(numbers + first + point, value);
+        }
+    }
+}
+
 static ALWAYS_INLINE void run_operation(interpreter *machine, uint32_t operation,
                                         const karst_field_instruction *instruction, size_t count,
                                         bool has_gradients) {
@@ -53,7 +62,9 @@ static ALWAYS_INLINE void run_operation(interpreter *machine, uint32_t operation
     }
     double *target = machine->registers + instruction->target * machine->register_size;
     const uint32_t seed = instruction->seed;
-    for (size_t point = 0; point < count; point += REALS) {
+    // What depends on y alone is worked out once for each layer.
+    const bool is_level = machine->batch->is_layered && !(instruction->flags & FIELD_VARIES_ACROSS);
+    for (size_t point = 0; point < count; point += is_level ? BATCH_LAYER : REALS) {
         reals in[3];
         reals slopes[3];
         UNROLLED for (int i = 0; i < 3; i++) {
@@ -68,6 +79,9 @@ static ALWAYS_INLINE void run_operation(interpreter *machine, uint32_t operation
             }
             reals_store(target + component * count + point, saturate(sum));
         }
+    }
+    if (is_level) {
+        spread_over_layers(target, count);
     }
 }
 

@@ -58,6 +58,11 @@ static inline double reach_between(const karst_estimate *a, const karst_estimate
            fabs(a->rise[2] - b->rise[2]) + a->error + b->error;
 }
 
+// A jump stays a jump, however much it is scaled down.
+static inline double scale_lipschitz(double lipschitz, double factor) {
+    return lipschitz >= FAR ? FAR : MIN(lipschitz * factor, FAR);
+}
+
 karst_estimate karst_estimate_coordinate(const karst_field_region *region, int axis) {
     karst_estimate value = {.low = region->min[axis], .high = region->max[axis], .lipschitz = 1};
     value.centre = (value.low + value.high) / 2;
@@ -65,6 +70,23 @@ karst_estimate karst_estimate_coordinate(const karst_field_region *region, int a
     value.error = largest(range_of(&value)) * ROUNDING;
     value.axes = 1U << axis;
     return value;
+}
+
+bool karst_estimate_linear(const karst_estimate *a, double factor, double addend,
+                           karst_estimate *result) {
+    double first = a->low * factor + addend;
+    double last = a->high * factor + addend;
+    interval range = {MIN(first, last), MAX(first, last)};
+    result->low = range.low;
+    result->high = range.high;
+    result->centre = a->centre * factor + addend;
+    for (int axis = 0; axis < 3; axis++) {
+        result->rise[axis] = a->rise[axis] * factor;
+    }
+    result->error = a->error * fabs(factor) + largest(range) * ROUNDING + UNDERFLOW;
+    result->lipschitz = scale_lipschitz(a->lipschitz, fabs(factor));
+    result->axes = a->axes;
+    return largest(range) < FAR;
 }
 
 // Choices -----------------------------------------------------------------------------------------
@@ -285,45 +307,50 @@ static inline void reconcile(karst_estimate *value) {
 }
 
 static ALWAYS_INLINE void estimate(uint32_t operation, const karst_estimate *const in[3],
-                                   uint32_t seed, karst_estimate *result) {
+                                   uint32_t seed, karst_estimate *restrict result) {
     const double centres[3] = {in[0]->centre, in[1]->centre, in[2]->centre};
     double slopes[3] = {0};
-    karst_estimate value = {.centre = operate(operation, centres, seed, slopes)};
+    *result = (karst_estimate){.centre = operate(operation, centres, seed, slopes)};
     linearisation line = {0};
     double lipschitz = -1;
     interval range = bound_operation(operation, in, slopes, &line, &lipschitz);
-    value.low = saturate(range.low);
-    value.high = saturate(range.high);
-    value.error = line.remainder;
+    result->low = saturate(range.low);
+    result->high = saturate(range.high);
+    result->error = line.remainder;
+    bool may_jump = line.remainder >= FAR;
     UNROLLED for (int i = 0; i < operand_count(operation); i++) {
         double middle = (line.slopes[i].low + line.slopes[i].high) / 2;
         double spread = line.slopes[i].high - middle;
         for (int axis = 0; axis < 3; axis++) {
-            value.rise[axis] += middle * in[i]->rise[axis];
+            result->rise[axis] += middle * in[i]->rise[axis];
         }
-        value.error += fabs(middle) * in[i]->error + spread * reach_of(in[i]);
-        value.lipschitz += largest(line.slopes[i]) * in[i]->lipschitz;
-        value.axes |= in[i]->axes;
+        result->error += fabs(middle) * in[i]->error + spread * reach_of(in[i]);
+        result->lipschitz += largest(line.slopes[i]) * in[i]->lipschitz;
+        result->axes |= in[i]->axes;
+        may_jump |= in[i]->lipschitz >= FAR;
     }
-    value.lipschitz = lipschitz >= 0 ? lipschitz : value.lipschitz;
-    value.lipschitz = line.remainder >= FAR ? FAR : MIN(value.lipschitz, FAR);
-    reconcile(&value);
-    *result = value;
+    result->lipschitz = lipschitz >= 0 ? lipschitz : result->lipschitz;
+    result->lipschitz = may_jump ? FAR : MIN(result->lipschitz, FAR);
+    reconcile(result);
 }
+
+// Gives a common operation code of its own.
+#define ESTIMATE_CASE(operation)                                                                   \
+    case operation:                                                                                \
+        estimate(operation, in, seed, result);                                                     \
+        break
 
 void karst_estimate_operate(uint32_t operation, const karst_estimate *const in[3], uint32_t seed,
                             karst_estimate *result) {
-    // The commonest operations get code of their own.
     switch (operation) {
-    case FIELD_ADD:
-        estimate(FIELD_ADD, in, seed, result);
-        break;
-    case FIELD_SUBTRACT:
-        estimate(FIELD_SUBTRACT, in, seed, result);
-        break;
-    case FIELD_MULTIPLY:
-        estimate(FIELD_MULTIPLY, in, seed, result);
-        break;
+        ESTIMATE_CASE(FIELD_ADD);
+        ESTIMATE_CASE(FIELD_SUBTRACT);
+        ESTIMATE_CASE(FIELD_MULTIPLY);
+        ESTIMATE_CASE(FIELD_MIN);
+        ESTIMATE_CASE(FIELD_MAX);
+        ESTIMATE_CASE(FIELD_LENGTH);
+        ESTIMATE_CASE(FIELD_NOISE_2D);
+        ESTIMATE_CASE(FIELD_NOISE_3D);
     default:
         estimate(operation, in, seed, result);
     }

@@ -25,6 +25,11 @@ static inline karst_estimate estimate_of_constant(double number) {
 
 karst_estimate karst_estimate_coordinate(const karst_field_region *region, int axis);
 
+// a * factor + addend, where `factor` is ±1 or `addend` is 0, as much of any tape is. It is a quick
+// way to what karst_estimate_operate() gives, and false where the values may saturate.
+bool karst_estimate_linear(const karst_estimate *a, double factor, double addend,
+                           karst_estimate *result);
+
 // The operand that an operation surely just passes on, with its gradient, or NO_OPERAND.
 int karst_estimate_choice(uint32_t operation, const karst_estimate *const in[3]);
 

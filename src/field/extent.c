@@ -2,8 +2,7 @@
 // that may hold any; rounds go on for as long as that shrinks it.
 #include "base/floats.h"
 #include "field/field.h"
-
-#include <math.h>
+#include "field/region.h"
 
 enum { QUICK_LEVELS = 3, CLOSE_LEVELS = 6, MAX_ROUNDS = 64 };
 
@@ -15,9 +14,6 @@ typedef struct search {
     karst_field_region hull;
     double work;
 } search;
-
-static const karst_field_region nowhere = {{INFINITY, INFINITY, INFINITY},
-                                           {-INFINITY, -INFINITY, -INFINITY}};
 
 static bool covers(const karst_field_region *outer, const karst_field_region *inner) {
     bool is_inside = true;
@@ -39,10 +35,7 @@ static void visit(search *state, const karst_field_tape *outer, const karst_fiel
         return;
     }
     if (levels == 0 || range.high <= 0 || state->work > WORK_LIMIT) {
-        for (int axis = 0; axis < 3; axis++) {
-            state->hull.min[axis] = MIN(state->hull.min[axis], cell->min[axis]);
-            state->hull.max[axis] = MAX(state->hull.max[axis], cell->max[axis]);
-        }
+        state->hull = region_union(state->hull, *cell);
         return;
     }
     static const int opposites_first[8] = {0, 7, 1, 6, 2, 5, 3, 4};
@@ -59,7 +52,7 @@ static void visit(search *state, const karst_field_tape *outer, const karst_fiel
 // Says whether any side came in by much.
 static bool shrink(search *state, int levels) {
     karst_field_region before = state->hull;
-    state->hull = nowhere;
+    state->hull = region_nowhere();
     visit(state, state->tape, &before, levels, state->room);
     bool has_shrunk = false;
     for (int axis = 0; axis < 3; axis++) {
@@ -73,7 +66,7 @@ static void run_search(void *context) {
     search *state = context;
     const double limit = KARST_COORDINATE_LIMIT;
     state->hull = (karst_field_region){{-limit, -limit, -limit}, {limit, limit, limit}};
-    for (int round = 0; round < MAX_ROUNDS && state->hull.min[0] < INFINITY; round++) {
+    for (int round = 0; round < MAX_ROUNDS && !region_is_empty(&state->hull); round++) {
         if (!shrink(state, QUICK_LEVELS) && !shrink(state, CLOSE_LEVELS)) {
             break;
         }

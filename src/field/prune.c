@@ -16,6 +16,25 @@ static const karst_estimate *estimate_of(estimator *run, uint16_t operand, int p
     return &run->constants[place];
 }
 
+// Takes the quick way if the instruction adds, subtracts or multiplies by a constant.
+static bool run_linear(estimator *run, const karst_field_instruction *instruction,
+                       karst_estimate *result) {
+    uint32_t operation = instruction->operation;
+    const uint16_t *operands = instruction->operands;
+    if (operation < FIELD_ADD || operation > FIELD_MULTIPLY ||
+        is_constant(operands[0]) == is_constant(operands[1])) {
+        return false;
+    }
+    int fixed = is_constant(operands[1]);
+    double number = constant_of(run->tape, operands[fixed]);
+    const karst_estimate *other = estimate_of(run, operands[1 - fixed], 0);
+    if (operation == FIELD_MULTIPLY) {
+        return karst_estimate_linear(other, number, 0, result);
+    }
+    double signs[2] = {1, operation == FIELD_SUBTRACT ? -1 : 1};
+    return karst_estimate_linear(other, signs[1 - fixed], signs[fixed] * number, result);
+}
+
 // Gives the operand that the instruction passes on, or NO_OPERAND.
 static int run_instruction(estimator *run, const karst_field_instruction *instruction) {
     static const karst_estimate zero = {0};
@@ -23,6 +42,9 @@ static int run_instruction(estimator *run, const karst_field_instruction *instru
     int arity = operand_count(instruction->operation);
     if (arity == 0) {
         *result = karst_estimate_coordinate(run->region, instruction->operation);
+        return NO_OPERAND;
+    }
+    if (run_linear(run, instruction, result)) {
         return NO_OPERAND;
     }
     const karst_estimate *in[3] = {&zero, &zero, &zero};

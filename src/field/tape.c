@@ -45,6 +45,21 @@ static bool assign_registers(karst_field_tape *tape, karst_field_instruction *in
     return true;
 }
 
+// Points an instruction at its operands' new places, and notes the axes that they vary along.
+static void renumber(karst_field_instruction *instructions, uint16_t at, const uint16_t *places) {
+    karst_field_instruction *instruction = &instructions[at];
+    uint32_t varies = 0;
+    if (instruction->operation <= FIELD_Z) {
+        varies = instruction->operation == FIELD_Y ? FIELD_VARIES_IN_Y : FIELD_VARIES_ACROSS;
+    }
+    for (int k = 0; k < operand_count(instruction->operation); k++) {
+        uint16_t operand = renumbered(instruction->operands[k], places);
+        instruction->operands[k] = operand;
+        varies |= is_constant(operand) ? 0 : instructions[operand].flags;
+    }
+    instruction->flags |= (uint8_t)(varies & (FIELD_VARIES_IN_Y | FIELD_VARIES_ACROSS));
+}
+
 bool karst_field_tape_tidy(karst_field_tape *tape, karst_field_instruction *instructions) {
     if (!assign_registers(tape, instructions)) {
         return false;
@@ -52,20 +67,11 @@ bool karst_field_tape_tidy(karst_field_tape *tape, karst_field_instruction *inst
     uint16_t places[KARST_MAX_FIELD_INSTRUCTIONS];
     uint16_t kept = 0;
     for (uint32_t i = 0; i < tape->count; i++) {
-        karst_field_instruction instruction = instructions[i];
-        if (instruction.flags == 0) {
-            continue;
+        if (instructions[i].flags != 0) {
+            instructions[kept] = instructions[i];
+            renumber(instructions, kept, places);
+            places[i] = kept++;
         }
-        instruction.flags |= instruction.operation == FIELD_Y ? FIELD_VARIES_IN_Y : 0;
-        for (int k = 0; k < operand_count(instruction.operation); k++) {
-            instruction.operands[k] = renumbered(instruction.operands[k], places);
-            if (!is_constant(instruction.operands[k])) {
-                instruction.flags |=
-                    instructions[instruction.operands[k]].flags & FIELD_VARIES_IN_Y;
-            }
-        }
-        places[i] = kept;
-        instructions[kept++] = instruction;
     }
     tape->instructions = instructions;
     tape->count = kept;

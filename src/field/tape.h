@@ -43,8 +43,13 @@ typedef enum karst_field_operation {
 // An operand is the number of an earlier instruction, or FIELD_CONSTANT plus that of a constant.
 enum { FIELD_CONSTANT = 0x8000, FIELD_MAX_CONSTANTS = 0x8000 };
 
-// What an instruction is needed for, and whether its value changes along y.
-enum { FIELD_FOR_VALUE = 1, FIELD_FOR_MATERIAL = 2, FIELD_VARIES_IN_Y = 4 };
+// What an instruction is needed for, and whether its value changes along y, or along x or z.
+enum {
+    FIELD_FOR_VALUE = 1,
+    FIELD_FOR_MATERIAL = 2,
+    FIELD_VARIES_IN_Y = 4,
+    FIELD_VARIES_ACROSS = 8,
+};
 
 typedef struct karst_field_instruction {
     uint8_t operation;

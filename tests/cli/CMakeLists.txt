@@ -1,6 +1,7 @@
 karst_add_python_test(conventions)
 karst_add_python_test(convert)
 karst_add_python_test(edit)
+karst_add_python_test(field)
 karst_add_python_test(info)
 karst_add_python_test(mesh)
 karst_add_python_test(mesh_godot NEEDS godot/bin/godot)

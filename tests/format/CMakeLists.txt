@@ -1,5 +1,6 @@
 find_package(PNG REQUIRED)
 
+karst_add_test(field_text LIBRARIES karst::world)
 karst_add_test(image LIBRARIES karst::world PNG::PNG)
 karst_add_test(material_table LIBRARIES karst::world)
 karst_add_test(export THREADS LIBRARIES karst::world)

@@ -1,4 +1,5 @@
 karst_add_test(cave SIMD LIBRARIES karst::world)
+karst_add_test(field_world SIMD LIBRARIES karst::world)
 karst_add_test(heightmap SIMD LIBRARIES karst::world)
 karst_add_test(source LIBRARIES karst::world)
 karst_add_test(terrain LIBRARIES karst::world)
