@@ -32,9 +32,10 @@ static inline karst_field_cells karst_field_cells_of(const karst_field *field, d
 // A brush tape is meshed with a band of this many cells.
 #define KARST_SCULPT_BAND 2
 
-static inline karst_field_cells karst_brush_tape_cells(const karst_brush_tape *tape, double cell) {
+static inline karst_field_cells karst_brush_tape_cells(const karst_brush_tape *brushes,
+                                                       double cell) {
     karst_field_cells cells = karst_field_cells_of(NULL, cell);
-    cells.brushes = tape;
+    cells.brushes = brushes;
     return cells;
 }
 
