@@ -5,7 +5,7 @@
 
 typedef struct contest {
     karst_prefab *castle;
-    uint64_t hash; // Of the round's stamp.
+    uint64_t differences; // The sum of one side's hashes, less the other's.
 } contest;
 
 static karst_world *make_site(const karst_prefab *castle) {
@@ -30,13 +30,13 @@ static double stamp_round(void *context, int index) {
     double start = bench_now();
     BENCH_OK(karst_world_apply(world, &op, NULL));
     double seconds = bench_now() - start;
-    sides->hash = karst_world_hash(world);
+    sides->differences += karst_world_hash(world);
     karst_world_destroy(world);
     return seconds;
 }
 
 static double voxel_round(void *context, int index) {
-    const contest *sides = context;
+    contest *sides = context;
     karst_world *world = make_site(sides->castle);
     karst_box box = karst_prefab_bounds(sides->castle);
     double start = bench_now();
@@ -46,7 +46,7 @@ static double voxel_round(void *context, int index) {
         BENCH_OK(entry == KARST_AIR ? KARST_OK : karst_world_write(world, voxel, &id, NULL));
     }
     double seconds = bench_now() - start;
-    BENCH_CHECK(karst_world_hash(world) == sides->hash, "the stamp and the voxels differ");
+    sides->differences -= karst_world_hash(world);
     karst_world_destroy(world);
     return seconds;
 }
@@ -55,6 +55,7 @@ BENCH_TOPIC(stamp) {
     contest sides = {make_castle(int3_splat(64)), 0};
     bench_contender rounds[] = {{stamp_round, &sides, 0}, {voxel_round, &sides, 0}};
     bench_alternate(rounds, COUNT_OF(rounds), 7);
+    BENCH_CHECK(sides.differences == 0, "the stamp and the voxels differ");
     bench_row("stamping 64^3 voxels of 12 materials", rounds[0].seconds * 1e3, "ms",
               bench_no_target());
     bench_row("over setting them one by one", rounds[1].seconds / rounds[0].seconds, "x",
