@@ -18,8 +18,6 @@
 enum {
     MODEL_FOV = 40,
     MAX_FRAMES = 100000,
-    GPU_FRAMES = 128, // That are gathered by default.
-    SOFTWARE_FRAMES = 8,
     LOADED_WHOLE_CHUNKS = 1 << 14, // A larger world is streamed around the eye.
 };
 
@@ -29,7 +27,7 @@ typedef struct render_run {
     uint32_t tile_size;
     karst_renderer_desc device;
     karst_frame_desc frame;
-    uint32_t frames; // 0 until it is chosen.
+    uint32_t frames; // That are timed.
     bool has_eye, has_frames, json;
     framing wish;
 
@@ -89,17 +87,14 @@ static status load_view(karst_world *world, const karst_frame_desc *frame) {
 }
 
 static status draw_frames(render_run *run) {
-    run->has_frames = run->frames > 0;
-    if (!run->has_frames) {
-        run->frames = karst_renderer_is_software(run->renderer) ? SOFTWARE_FRAMES : GPU_FRAMES;
-    }
     while (karst_pass_name(run->passes)) {
         run->passes++;
     }
     run->pass_ms = allocate((size_t)run->passes * run->frames, sizeof *run->pass_ms);
     karst_progress progress = progress_bar("rendering");
     for (uint32_t frame = 0; frame < run->frames; frame++) {
-        STEP(check(karst_render(run->renderer, &run->frame)));
+        STEP(check(
+            (run->has_frames ? karst_render : karst_render_still)(run->renderer, &run->frame)));
         STEP(check(karst_renderer_wait(run->renderer)));
         for (uint32_t pass = 0; pass < run->passes; pass++) {
             run->pass_ms[(size_t)pass * run->frames + frame] =
@@ -163,7 +158,6 @@ static void print_json(const render_run *run) {
     cJSON_AddNumberToObject(object, "pitch", camera->pitch);
     cJSON_AddNumberToObject(object, "mean_depth", mean_depth(run));
     cJSON_AddNumberToObject(object, "exposure", run->exposure);
-    cJSON_AddNumberToObject(object, "frames", run->frames);
     cJSON *passes = cJSON_AddObjectToObject(object, "passes_ms");
     for (uint32_t pass = 0; pass < run->passes; pass++) {
         cJSON_AddNumberToObject(passes, karst_pass_name(pass), median_ms(run, pass));
@@ -217,13 +211,14 @@ static status render(render_run *run) {
 
 // A preset, and what the command line puts in its place.
 typedef struct finish {
-    uint32_t quality, antialiasing;
+    uint32_t quality, lighting, antialiasing;
     float scale, bloom;
-    bool has_antialiasing, has_scale, has_bloom;
+    bool has_lighting, has_antialiasing, has_scale, has_bloom;
 } finish;
 
 static status apply_finish(const finish *wish, karst_frame_desc *frame) {
     STEP(check(karst_frame_set_quality(frame, (karst_quality)wish->quality)));
+    frame->lighting = wish->has_lighting ? (karst_lighting)wish->lighting : frame->lighting;
     frame->render_scale = wish->has_scale ? wish->scale : frame->render_scale;
     frame->antialiasing = wish->has_antialiasing ? wish->antialiasing : frame->antialiasing;
     frame->bloom = wish->has_bloom ? wish->bloom : frame->bloom;
@@ -244,6 +239,12 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         looks[i] = karst_look_name((karst_look)i);
     }
     uint32_t cutaway = run->frame.cutaway;
+    static const char *const lightings[] = {[KARST_LIGHTING_FULL] = "full",
+                                            [KARST_LIGHTING_PLAIN] = "plain",
+                                            [KARST_LIGHTING_REFERENCE] = "reference",
+                                            NULL};
+    karst_point sun = {0};
+    bool has_sun = false;
     finish wish = {.quality = KARST_QUALITY_MEDIUM};
     karst_camera *camera = &run->frame.camera;
     image_size size = {run->frame.width, run->frame.height};
@@ -278,6 +279,13 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         choice_option("--cutaway", switches, &cutaway, "See out of solid, to the caves"),
         choice_option("--path", paths, &path, "How to draw it"),
         choice_option("--debug", views, &view, "A view of the renderer's work"),
+        noticing(&wish.has_lighting,
+                 choice_option("--lighting", lightings, &wish.lighting,
+                               "All of it, lamp and sun alone, or path traced")),
+        number_option("--headlamp", "N", &run->frame.headlamp, "Its brightness (default: 1)"),
+        number_option("--daylight", "N", &run->frame.daylight, "Likewise; 0 is night"),
+        noticing(&has_sun, point_option("--sun", &sun, "The way to it")),
+        number_option("--fog", "N", &run->frame.fog, "Its thickness (default: 1)"),
         choice_option("--quality", qualities, &wish.quality, "A preset"),
         noticing(&wish.has_scale, number_option("--scale", "S", &wish.scale,
                                                 "The share of each side that is traced")),
@@ -288,8 +296,9 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         number_option("--exposure", "FACTOR", &run->frame.exposure,
                       "1 suits daylight (default: automatic)"),
         number_option("--stops", "N", &run->frame.exposure_stops, "Make it 2^N times as bright"),
-        count_option("--frames", &run->frames, 1, MAX_FRAMES,
-                     "Gather N frames, and give median timings"),
+        noticing(&run->has_frames,
+                 count_option("--frames", &run->frames, 1, MAX_FRAMES,
+                              "Gather and time N frames (default: until it has settled)")),
         text_option("--depth", "OUT.pfm", &run->depth_path, "Also write each ray's length"),
         text_option("--device", "NAME", &run->device.device, "Part of a Vulkan device's name"),
         edits_option(&run->options),
@@ -311,11 +320,16 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
     run->frame.detail = is_art && !has_detail ? 0 : run->frame.detail;
     run->frame.cutaway = cutaway;
     run->frame.debug_view = (karst_debug_view)view;
+    if (has_sun) {
+        memcpy(run->frame.sun, (float[]){(float)sun.x, (float)sun.y, (float)sun.z},
+               sizeof run->frame.sun);
+    }
     return apply_finish(&wish, &run->frame);
 }
 
 static status run_render(const usage *about, int argc, char **argv) {
-    render_run run = {.device = karst_renderer_defaults(), .frame = karst_frame_defaults()};
+    render_run run = {
+        .device = karst_renderer_defaults(), .frame = karst_frame_defaults(), .frames = 1};
     run.frame.seconds = INFINITY; // The exposure suits each frame at once.
     run.frame.wait_until_current = true;
     STEP(parse_request(&run, about, argc, argv));

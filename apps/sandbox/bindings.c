@@ -56,6 +56,7 @@ const binding bindings[] = {
     {"Picture and views", "P", NULL, {KEY(P)}, .request = REQUEST_KNOBS},
     {.buttons = {KEY(F4)}, .request = REQUEST_TURN_KNOB + KNOB_QUALITY},
     {.buttons = {KEY(K)}, .request = REQUEST_TURN_KNOB + KNOB_LOOK},
+    {.buttons = {KEY(G)}, .request = REQUEST_TURN_KNOB + KNOB_LIGHTING},
     {.buttons = {KEY(V)}, .request = REQUEST_TURN_KNOB + KNOB_VIEWS},
     {.buttons = {KEY(O)}, .request = REQUEST_TURN_KNOB + KNOB_CUTAWAY},
     {"Back to the start", "Home", NULL, {KEY(HOME)}, .action = ACTION_HOME},

@@ -9,6 +9,7 @@ enum { SWITCH_OFF = 1, SWITCH_ON };
 static const char *const qualities[] = {"auto",   "lowest", "low", "handheld",
                                         "medium", "high",   NULL};
 static const char *const looks[] = {"auto", "face", "trilinear", "gradient", "contour", NULL};
+static const char *const lightings[] = {"auto", "full", "plain", "reference", NULL};
 static const char *const layouts[] = {"auto", "single", "split", "stereo", NULL};
 static const char *const switches[] = {"auto", "off", "on", NULL};
 static const char *const exposures[] = {"auto", "darker", "brighter", "day", "cave", NULL};
@@ -17,6 +18,8 @@ const knob knobs[] = {
     [KNOB_QUALITY] = {"Quality", "--quality", "The preset, and how far detail reaches", "F4",
                       qualities},
     [KNOB_LOOK] = {"Look", "--look", "The surface to draw", "K", looks},
+    [KNOB_LIGHTING] = {"Lighting", "--lighting", "All of it, lamp and sun alone, or path traced",
+                       "G", lightings},
     [KNOB_VIEWS] = {"Views", "--views", "Two players, or two eyes", "V", layouts},
     [KNOB_CUTAWAY] = {"Cutaway", "--cutaway", "See caves from inside the rock", "O", switches},
     [KNOB_ANTIALIASING] = {"Anti-aliasing", "--antialiasing", "Over the frames", NULL, switches},
@@ -44,6 +47,9 @@ void knobs_apply(const choices *chosen, karst_quality quality, karst_frame_desc 
     (void)karst_frame_set_quality(frame, quality);
     if (of[KNOB_LOOK] != CHOICE_AUTO) {
         frame->look = (karst_look)(of[KNOB_LOOK] - 1);
+    }
+    if (of[KNOB_LIGHTING] != CHOICE_AUTO) {
+        frame->lighting = (karst_lighting)(of[KNOB_LIGHTING] - 1);
     }
     if (of[KNOB_BLOOM] != CHOICE_AUTO) {
         frame->bloom = of[KNOB_BLOOM] == SWITCH_ON ? BLOOM_WHEN_ON : 0;

@@ -10,6 +10,7 @@
 typedef enum knob_id {
     KNOB_QUALITY,
     KNOB_LOOK,
+    KNOB_LIGHTING,
     KNOB_VIEWS,
     KNOB_CUTAWAY,
     KNOB_ANTIALIASING,

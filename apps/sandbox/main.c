@@ -115,6 +115,7 @@ static status parse_and_run(session *run, int argc, char **argv) {
         choice_option("--hud", hud_levels, &asked->hud, "How much of it"),
         knob_option(KNOB_QUALITY, &asked->view.chosen),
         knob_option(KNOB_LOOK, &asked->view.chosen),
+        knob_option(KNOB_LIGHTING, &asked->view.chosen),
         knob_option(KNOB_VIEWS, &asked->view.chosen),
         knob_option(KNOB_CUTAWAY, &asked->view.chosen),
         knob_option(KNOB_ANTIALIASING, &asked->view.chosen),

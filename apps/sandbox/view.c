@@ -135,6 +135,11 @@ status view_draw(view *self, karst_frame_desc frame) {
     knobs_apply(&self->options->chosen, (karst_quality)self->quality, &frame);
     frame.render_scale = view_scale(self);
     frame.wait_until_current = self->timings->frame.count == 0;
+    if (frame.wait_until_current && karst_renderer_is_software(self->renderer)) {
+        // Compiling the rest takes seconds, and the window should not be empty meanwhile.
+        frame.lighting = KARST_LIGHTING_PLAIN;
+        frame.look = KARST_LOOK_FACE;
+    }
     karst_result result = karst_render(self->renderer, &frame);
     // A frame in the queue gains nothing on a CPU, and adds its whole time to the lag. The first
     // frame and those offscreen are waited for too, so that their times are true.
@@ -150,10 +155,9 @@ karst_result view_photograph(view *self, karst_frame_desc frame, const char *pat
     frame.height = self->screen->size.height;
     knobs_apply(&self->options->chosen, (karst_quality)self->quality, &frame);
     frame.render_scale = self->options->scale > 0 ? self->options->scale : 1;
-    frame.wait_until_current = true;
     size_t pixels = (size_t)frame.width * frame.height;
     uint8_t *rgba = allocate(pixels, 4);
-    karst_result result = karst_render(self->renderer, &frame);
+    karst_result result = karst_render_still(self->renderer, &frame);
     if (result == KARST_OK) {
         result = karst_renderer_read_colour(self->renderer, rgba, pixels);
     }

@@ -62,7 +62,7 @@ float view_scale(const view *self);
 // Draws a frame at the window's size, and makes a new renderer if the device is lost.
 status view_draw(view *self, karst_frame_desc frame);
 
-// Draws a frame with everything loaded and every pixel traced, and writes it as a PNG.
+// Draws a settled frame, with everything loaded and every pixel traced, and writes it as a PNG.
 karst_result view_photograph(view *self, karst_frame_desc frame, const char *path);
 
 // Takes a finished frame's times, and lets the governor follow them.

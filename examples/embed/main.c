@@ -63,8 +63,7 @@ static void draw(karst_renderer *renderer, const game_gpu *gpu, const char *path
     desc.height = 540;
     desc.camera = (karst_camera){karst_voxel_corner(20, 22, 44), -23, -26, 50};
     desc.daylight = 0;
-    desc.wait_until_current = true;
-    check(karst_render(renderer, &desc));
+    check(karst_render_still(renderer, &desc)); // A game's loop would call karst_render().
     karst_vulkan_frame frame = {.size = sizeof frame};
     check(karst_renderer_vulkan_frame(renderer, &frame));
 

@@ -249,6 +249,10 @@ KARST_API karst_result karst_frame_check(const karst_frame_desc *desc);
 // renderer, and make another.
 KARST_API karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc);
 
+// Draws a frame as often as its light and its anti-aliasing need to settle, for a picture to keep.
+// It mirrors all that is loaded, and exposes at once. A software device gets fewer, cheaper frames.
+KARST_API karst_result karst_render_still(karst_renderer *renderer, const karst_frame_desc *desc);
+
 // Waits until the GPU has finished every frame.
 KARST_API karst_result karst_renderer_wait(karst_renderer *renderer);
 

@@ -8,7 +8,8 @@ from contextlib import closing
 
 from karst_cli import ROOT, CommandTest
 
-SMALL = ("-o", "out.png", "--size", "32x18")
+PICTURE = ("-o", "out.png", "--size", "32x18")
+SMALL = (*PICTURE, "--quality", "lowest")
 NO_DRIVER = {"VK_DRIVER_FILES": "absent.json", "VK_ICD_FILENAMES": "absent.json"}
 
 
@@ -16,7 +17,7 @@ class Render(CommandTest):
     def test_the_depth_to_a_floor_follows_geometry(self):
         camera = ("--eye", "-3,10,-4.5", "--yaw", "-40", "--fov", "90")
         floor = ("--edits", self.write("floor.txt", "fill box -300 -1 -300  300 0 300  rock"))
-        result = self.json("render", "empty", *SMALL, *camera, *floor, "--depth", "d.pfm")
+        result = self.json("render", "empty", *PICTURE, *camera, *floor, "--depth", "d.pfm")
         self.assertGreater(result["passes_ms"]["hit"], 0)
         self.assertEqual(self.files(), ["d.pfm", "floor.txt", "out.png"])
         png = (self.folder / "out.png").read_bytes()
@@ -30,6 +31,13 @@ class Render(CommandTest):
             self.assertAlmostEqual(distance, 10 / down * math.hypot(1, right, down), delta=0.01)
         hits = [distance for distance in depth if distance < math.inf]
         self.assertAlmostEqual(result["mean_depth"], sum(hits) / len(hits), places=6)
+
+    def test_the_exposure_suits_the_light_unless_it_is_given(self):
+        def exposure(*options):
+            return self.json("render", "empty", *SMALL, "--eye", "0,0,0", *options)["exposure"]
+
+        self.assertGreater(exposure("--daylight", 0.1), 4 * exposure())
+        self.assertEqual(exposure("--exposure", 3, "--stops", -1), 1.5)
 
     def test_with_no_camera_it_stands_in_open_air_and_says_where(self):
         result = self.json("render", "level:1", *SMALL)
@@ -70,7 +78,7 @@ class Render(CommandTest):
 
     def test_the_picture_can_go_to_stdout(self):
         with (self.folder / "piped").open("wb") as piped:
-            self.succeeds("render", "solid", "-o", "/dev/stdout", "--size", "8x8", stdout=piped)
+            self.succeeds("render", "solid", "-o", "/dev/stdout", *SMALL[2:], stdout=piped)
         png = (self.folder / "piped").read_bytes()
         self.assertEqual((png[1:4], png[-8:-4]), (b"PNG", b"IEND"))
 
@@ -91,6 +99,10 @@ class Render(CommandTest):
             (2, "decimal comma", *SMALL, "--yaw", "22,5"),
             (2, "a number", *SMALL, "--pitch", "nan"),
             (2, "one of 'face'", *SMALL, "--look", "velvet"),
+            (2, "one of 'lowest'", *PICTURE, "--quality", "best"),
+            (1, "exposure", *SMALL, "--exposure", "-1"),
+            (1, "render scale", *SMALL, "--scale", "2"),
+            (1, "sun", *SMALL, "--sun", "0,0,0"),
             (2, "-o is missing"),
         ]:
             with self.subTest(options):
@@ -103,10 +115,10 @@ class Render(CommandTest):
         self.refuses(2, "named twice", "render", "solid", "--edits", "dig", "-o", "./dig")
         self.refuses(2, ".png file", "render", "solid", "-o", "w.karst")
         self.succeeds("check", "w.karst")
-        self.succeeds("render", "w.karst", "-o", "OUT.PNG", "--size", "8x8")
+        self.succeeds("render", "w.karst", "-o", "OUT.PNG", *SMALL[2:])
 
     def test_a_full_disk_or_an_unknown_device_is_named(self):
-        self.refuses(1, "No space left", "render", "solid", "-o", "/dev/full", "--size", "8x8")
+        self.refuses(1, "No space left", "render", "solid", "-o", "/dev/full", *SMALL[2:])
         self.refuses(1, "abacus", "render", "solid", *SMALL, "--device", "abacus")
 
     def test_only_render_needs_a_driver(self):

@@ -108,6 +108,14 @@ TEST(frames_add_up_to_an_edge_that_is_finer_than_a_pixel_at_any_render_scale) {
     destroy_both(s.renderer, s.world);
 }
 
+TEST(a_still_picture_has_settled_by_itself) {
+    scene s = open_dim_square();
+    s.frame.camera.pitch = 20;
+    assert_ok(karst_render_still(s.renderer, &s.frame));
+    assert_true(edge_error(&s) < 0.18);
+    destroy_both(s.renderer, s.world);
+}
+
 TEST(history_follows_a_camera_that_moves_and_turns) {
     scene s = open_dim_square();
     s.frame.camera.pitch = 14;
@@ -302,6 +310,7 @@ TEST(the_wildest_frames_that_are_allowed_leave_nothing_in_the_history) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_add_up_to_an_edge_that_is_finer_than_a_pixel_at_any_render_scale),
+        cmocka_unit_test(a_still_picture_has_settled_by_itself),
         cmocka_unit_test(history_follows_a_camera_that_moves_and_turns),
         cmocka_unit_test(what_is_dug_away_is_gone_in_the_same_frame),
         cmocka_unit_test(a_wall_leaves_no_ghost_on_a_busy_background),
