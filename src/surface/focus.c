@@ -99,11 +99,12 @@ static uint32_t judge_from(const karst_focus *focus, const karst_outlook *outloo
         return verdict;
     }
     float split = split_distance(outlook, key.level, coarsest_level);
+    bool is_remote = distance > MAX(4, focus->detail_reach) * (split + edge);
     split *= earlier & VERDICT_LOSSY ? focus->detail_reach : 1;
     float slack = earlier & VERDICT_SPLIT ? MAX(SLACK, edge / 8) : 0;
     verdict |= distance < split + slack ? VERDICT_SPLIT : 0;
     verdict |= key.level >= FIRST_BYPASSED_LEVEL && distance < edge / 2 ? VERDICT_BYPASSED : 0;
-    return verdict | (distance > 4 * (split + edge) ? VERDICT_REMOTE : 0);
+    return verdict | (is_remote ? VERDICT_REMOTE : 0);
 }
 
 uint32_t karst_focus_judge(const karst_focus *focus, karst_chunk_key key, uint32_t earlier) {
