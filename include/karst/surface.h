@@ -85,7 +85,8 @@ typedef struct karst_plug_in_mesher {
     // Fills a mesh, as those of karst/mesh.h do: every buffer that is not NULL, or else it sets the
     // counts that it needs and returns KARST_ERROR_LIMIT, to be called again. It is called from
     // several threads at once, must not call the world, and is spared blocks that are all one
-    // material. The samples have distances in a smooth world. karst_generator_error() can say why it fails.
+    // material. The samples have distances in a smooth world. karst_generator_error() can say why
+    // it fails.
     karst_result (*mesh)(void *user, const karst_samples *samples, karst_mesh *mesh);
     void *user;
 } karst_plug_in_mesher;

@@ -13,10 +13,12 @@ enum { SECTION_SHIFT = 4, SECTION_CELLS = 1 << SECTION_SHIFT, SECTIONS = 64 };
 #define ALL_SECTIONS UINT64_MAX
 
 // Declares `index`, and runs it over the set bits of a word.
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a declarator.
 #define FOR_EACH_IN_WORD(index, word)                                                              \
     for (uint64_t index##_rest = (word), index = 0;                                                \
          index##_rest != 0 && ((index) = lowest_bit(index##_rest), true);                          \
          index##_rest &= index##_rest - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline karst_box whole_chunk_cells(void) {
     return box_cube(int3_splat(0), KARST_CHUNK_SIZE);

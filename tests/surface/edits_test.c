@@ -1,4 +1,5 @@
 // The mesh cache in full detail: what it shows after edits, and how little it remeshes for them.
+#include "mesh/cell.h"
 #include "screen.h"
 
 enum { REACH = 64, SIDE = 2 * REACH + 2 * KARST_SMOOTH_PADDING, ROOM = 1 << 20 };
@@ -232,6 +233,42 @@ TEST(a_dig_remeshes_only_the_box_that_it_reaches) {
     }
 }
 
+TEST(no_triangle_of_marching_cubes_lies_in_a_face_so_a_patch_can_tell_its_cell) {
+    for (uint32_t solid = 0; solid < 256; solid++) {
+        uint64_t triangles = karst_cell_triangles[solid];
+        for (uint32_t first = 0; first < triangles_index_count(triangles); first += 3) {
+            uint32_t high_sides = 0;
+            uint32_t low_sides = 0;
+            for (uint32_t i = first; i < first + 3; i++) {
+                high_sides |= edge_end(triangles_edge(triangles, i));
+                low_sides |= ~edge_start(triangles_edge(triangles, i)) & 7;
+            }
+            assert_int_equal(high_sides & low_sides, 7);
+        }
+    }
+}
+
+TEST(patches_do_not_pile_up) {
+    karst_world *world = make_world(&karst_empty_generator, around_zero(REACH));
+    const karst_box floor = {{1, 1, 1}, {31, 2, 31}};
+    must_apply(world, op_on_box(floor, KARST_FILL, KARST_ROCK));
+    screen view = screen_of_region(world, surface_desc(KARST_MESHER_GREEDY), floor);
+    uint64_t random = 1;
+    size_t fewest_lately = SIZE_MAX;
+    for (int round = 0; round < 200; round++) {
+        karst_box pit = box_cube(random_voxel(&random, floor), 1);
+        must_apply(world, op_on_box(pit, KARST_CARVE, 0));
+        screen_settle(&view);
+        must_apply(world, op_on_box(pit, KARST_FILL, KARST_ROCK));
+        screen_settle(&view);
+        size_t quads = view.sprites[0].mesh->quad_count;
+        fewest_lately = round < 180 ? SIZE_MAX : MIN(fewest_lately, quads);
+    }
+    assert_int_equal(fewest_lately, 6);
+    screen_close(&view);
+    karst_world_destroy(world);
+}
+
 TEST(meshes_are_the_same_at_the_ends_of_the_coordinates) {
     const int32_t end = KARST_COORDINATE_LIMIT - REACH;
     karst_int3 centre = {end, -end + REACH, -end + REACH};
@@ -310,6 +347,8 @@ int main(void) {
         cmocka_unit_test(culling_follows_the_material_table_as_it_changes),
         cmocka_unit_test(quads_come_by_face_with_the_translucent_ones_last),
         cmocka_unit_test(a_dig_remeshes_only_the_box_that_it_reaches),
+        cmocka_unit_test(no_triangle_of_marching_cubes_lies_in_a_face_so_a_patch_can_tell_its_cell),
+        cmocka_unit_test(patches_do_not_pile_up),
         cmocka_unit_test(meshes_are_the_same_at_the_ends_of_the_coordinates),
         cmocka_unit_test(a_plug_in_is_kept_current_and_its_failure_is_told_and_outlived),
         cmocka_unit_test(options_that_make_no_sense_are_refused),
