@@ -21,6 +21,9 @@ typedef enum karst_lighting {
     KARST_LIGHTING_REFERENCE,
 } karst_lighting;
 
+// "full", "plain" or "reference"; NULL for any other value. Any thread.
+KARST_API const char *karst_lighting_name(karst_lighting lighting);
+
 // A point light, or a spot light if its outer angle is below 180. It casts shadows.
 typedef struct karst_light {
     uint32_t size;

@@ -51,9 +51,9 @@ karst_result karst_emitters_prepare(karst_renderer *renderer, const frame_consta
     return KARST_OK;
 }
 
-static bool has_voxels(const karst_mirror *mirror, karst_int3 chunk) {
+static bool may_glow(const karst_mirror *mirror, karst_int3 chunk) {
     const mirror_node *node = mirror_find(mirror, chunk_key(chunk, 0));
-    return node && node->mirrored && (node->base || node->chunk->slots[0] != KARST_AIR);
+    return node && node->mirrored && (node->chunk->materials & mirror->glowing) != 0;
 }
 
 // Lists the due slots that have samples or may get some. `held` receives those that may get some.
@@ -64,7 +64,7 @@ static uint32_t list_slots(const karst_emitters *emitters, const karst_mirror *m
         held[word] = emitters->held[word] & ~emitters->due[word];
         for (uint64_t due = emitters->due[word]; due != 0; due &= due - 1) {
             uint32_t slot = 64 * word + lowest_bit(due);
-            bool is_filled = has_voxels(mirror, chunk_in_slot(emitters->low, (int32_t)slot));
+            bool is_filled = may_glow(mirror, chunk_in_slot(emitters->low, (int32_t)slot));
             held[word] |= (uint64_t)is_filled << slot % 64;
             if (is_filled || emitters->held[word] >> slot % 64 & 1) {
                 slots[count++] = slot;

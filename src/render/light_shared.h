@@ -69,6 +69,10 @@ struct light_constants {
     device_address last_history;
     device_address unfiltered;
     device_address filtered;
+    device_address shadows;
+    device_address shafts; // For each texel of the light image, the sunlit voxels along its ray.
+    device_address last_shafts;
+    device_address unused_address;
 
     ivec3 emitter_low; // The window's lowest voxel.
     uint light_count;

@@ -8,10 +8,16 @@
 #include <gather_comp.h>
 #include <reference_comp.h>
 #include <shade_comp.h>
+#include <shadow_comp.h>
 #include <sky_comp.h>
 
 #define OVER_TILES(width, height, across)                                                          \
     .groups = {groups(width, (across)*LIGHT_TILE), groups(height, LIGHT_TILE)}
+
+const char *karst_lighting_name(karst_lighting lighting) {
+    static const char *const names[] = {"full", "plain", "reference"};
+    return (uint32_t)lighting < COUNT_OF(names) ? names[lighting] : NULL;
+}
 
 // A software device takes seconds to compile the full lighting, so a game's first frame is plain.
 static karst_lighting choose_mode(const karst_renderer *renderer) {
@@ -45,15 +51,18 @@ static karst_result prepare_filtering(karst_renderer *renderer, render_view *vie
     light->height = groups(view->frame.height, scale);
     light->has_history = light->has_history && light->shift == own->last.shift;
 
-    gpu_room older = own->histories[1];
-    own->histories[1] = own->histories[0];
-    own->histories[0] = older;
-    uint64_t bytes = (uint64_t)groups(view->frame.full_width, scale) *
-                     groups(view->frame.full_height, scale) * LIGHT_TEXEL_BYTES;
+    swap_rooms(own->histories);
+    swap_rooms(own->shafts);
+    karst_gpu *gpu = renderer->gpu;
+    uint64_t texels =
+        (uint64_t)groups(view->frame.full_width, scale) * groups(view->frame.full_height, scale);
     for (int i = 0; i < 2; i++) {
-        TRY(karst_gpu_provide(renderer->gpu, &own->histories[i], bytes, "the light's history"));
-        TRY(karst_gpu_provide(renderer->gpu, &own->images[i], bytes, "the light image"));
+        TRY(karst_gpu_provide(gpu, &own->histories[i], texels * LIGHT_TEXEL_BYTES, "the light's history"));
+        TRY(karst_gpu_provide(gpu, &own->shafts[i], texels * sizeof(float), "the shafts of light"));
+        TRY(karst_gpu_provide(gpu, &own->images[i], texels * LIGHT_TEXEL_BYTES, "the light image"));
     }
+    light->shafts = own->shafts[0].address;
+    light->last_shafts = own->shafts[1].address;
     light->history = own->histories[0].address;
     light->last_history = own->histories[1].address;
     light->unfiltered = own->images[0].address;
@@ -90,11 +99,13 @@ karst_result karst_lighting_prepare(karst_renderer *renderer, render_view *view)
     frame->sun = karst_sun_direction(&renderer->desc);
     TRY(view == &renderer->views[0] ? prepare_shared(renderer, frame) : KARST_OK);
     TRY(karst_gpu_provide(renderer->gpu, &view->lighting.openness, sizeof(uint32_t), "the sky"));
+    TRY(karst_gpu_provide(renderer->gpu, &view->lighting.shadows, view_pixels(view) * sizeof(uint32_t), "the shadows"));
     frame->openness = view->lighting.openness.address;
     frame->light = (light_constants){
         .nodes = shared->emitters.nodes.address,
         .masks = shared->emitters.masks.address,
         .ledger = shared->emitters.ledger.address,
+        .shadows = view->lighting.shadows.address,
         .lights = shared->lights.room.address,
         .emitter_low = int3_subtract(emitters_corner(&shared->emitters), frame->origin),
         .light_count = shared->lights.placed,
@@ -131,11 +142,21 @@ static karst_result record_sky(karst_renderer *renderer, const render_view *view
     return KARST_OK;
 }
 
+// The probes' few long paths leave much of a large GPU idle, so the shadows run beside them.
+static karst_result record_rays(karst_renderer *renderer, const frame_constants *frame) {
+    if (renderer->lighting.mode == KARST_LIGHTING_FULL) {
+        TRY(karst_probes_record(renderer, &frame->light));
+    }
+    TRY(karst_gpu_run(renderer->gpu,
+                      &(gpu_dispatch){SHADER(shadow), .constants = {WALK_CONSTANTS(renderer)},
+                                      OVER_PIXELS(frame->width, frame->height)}));
+    karst_gpu_mark(renderer->gpu, PASS_RAYS);
+    return KARST_OK;
+}
+
 static karst_result record_filtered(karst_renderer *renderer, const render_view *view) {
     karst_gpu *gpu = renderer->gpu;
     const light_constants *light = &view->frame.light;
-    TRY(karst_probes_record(renderer, light));
-    karst_gpu_mark(gpu, PASS_PROBES);
     TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(gather), .constants = {WALK_CONSTANTS(renderer)},
                                            OVER_TILES(light->width, light->height, 1)}));
     karst_gpu_mark(gpu, PASS_GATHER);
@@ -165,6 +186,7 @@ karst_result karst_lighting_record(karst_renderer *renderer, render_view *view) 
         return KARST_OK;
     }
     TRY(record_sky(renderer, view));
+    TRY(record_rays(renderer, frame));
     uint32_t shading = SHADE_PLAIN;
     if (renderer->lighting.mode == KARST_LIGHTING_FULL) {
         shading = SHADE_FILTERED;

@@ -72,7 +72,7 @@ static karst_result check_light(const karst_light *light, uint32_t index) {
 }
 
 static karst_result check_quality(const karst_frame_desc *desc) {
-    if ((uint32_t)desc->lighting > KARST_LIGHTING_REFERENCE) {
+    if (!karst_lighting_name(desc->lighting)) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no lighting %d", (int)desc->lighting);
     }
     if (desc->light_scale != 1 && desc->light_scale != 2 && desc->light_scale != 4) {

@@ -61,6 +61,7 @@ typedef struct karst_mirror {
 
     karst_contours contours;
     mirror_news news;
+    uint64_t glowing; // The material_bit() of each emissive material.
 
     uint32_t level_chunks[LEVEL_COUNT];
     uint64_t uploaded_bytes, uploaded_bricks;

@@ -13,7 +13,7 @@ const char *karst_pass_name(uint32_t pass) {
         [PASS_CONTOUR] = "contour", [PASS_HIT] = "hit",
         [PASS_SURFACE] = "surface",
 
-        [PASS_SKY] = "sky",         [PASS_PROBES] = "probes",
+        [PASS_SKY] = "sky",         [PASS_RAYS] = "rays",
         [PASS_GATHER] = "gather",   [PASS_DENOISE] = "denoise",
         [PASS_SHADE] = "shade",
 

@@ -14,7 +14,7 @@ typedef enum pass_id {
     PASS_SURFACE,
 
     PASS_SKY,
-    PASS_PROBES,
+    PASS_RAYS,
     PASS_GATHER,
     PASS_DENOISE,
     PASS_SHADE,

@@ -56,5 +56,5 @@ karst_result karst_probes_record(karst_renderer *renderer, const light_constants
                                            .groups = {groups(count, PLACE_GROUP)}}));
     return karst_gpu_run(gpu,
                          &(gpu_dispatch){SHADER(probe), .constants = {WALK_CONSTANTS(renderer)},
-                                         .indirect = renderer->lighting.probes.queue.buffer});
+                                         .overlaps = true, .indirect = renderer->lighting.probes.queue.buffer});
 }

@@ -15,6 +15,7 @@ karst_result karst_probes_prepare(karst_renderer *renderer);
 // Fills in the probes' part of a view's `light`.
 void karst_probes_describe(karst_renderer *renderer, frame_constants *frame);
 
+// It ends without a barrier.
 karst_result karst_probes_record(karst_renderer *renderer, const light_constants *light);
 
 #endif

@@ -186,6 +186,15 @@ static material_constants describe_material(const karst_material_desc *desc) {
     return material;
 }
 
+static void note_glowing(karst_mirror *mirror, const karst_materials *table) {
+    mirror->glowing = 0;
+    for (uint32_t id = 1; id < table->count; id++) {
+        bool glows = material_entry(table, (karst_material)id)->desc.emission > 0;
+        mirror->glowing |= glows ? material_bit((karst_material)id) : 0;
+    }
+    karst_news_of_everything(&mirror->news);
+}
+
 karst_result karst_mirror_upload_materials(karst_mirror *mirror) {
     const karst_materials *table = &mirror->store->materials;
     if (mirror->materials_revision == table->revision) {
@@ -200,6 +209,6 @@ karst_result karst_mirror_upload_materials(karst_mirror *mirror) {
     }
     mirror->uploaded_bytes += size;
     mirror->materials_revision = table->revision;
-    karst_news_of_everything(&mirror->news);
+    note_glowing(mirror, table);
     return note_translucent(mirror, table);
 }

@@ -10,6 +10,8 @@ const vec3 GROUND_LIGHT = vec3(0.20, 0.19, 0.16);
 const vec3 MURK_COLOUR = vec3(0.0003, 0.0006, 0.0012);
 const float HAZE_METRES = 3600;
 const float MURK_METRES = 90;
+const float DUST_METRES = 24;
+const float DUST_PER_METRE = 0.008;
 
 // A ray towards a light, and what arrives if nothing is in its way.
 struct Shadow {
@@ -76,4 +78,28 @@ vec3 through_fog(vec3 radiance, vec3 direction, float depth) {
     float haze = metres / HAZE_METRES;
     float clear = exp(-mix(metres / MURK_METRES, haze * (0.25 + haze), outdoors()));
     return mix(mix(MURK_COLOUR, haze_colour(direction), outdoors()), radiance, clear);
+}
+
+// What a shadow ray found, in 15 bits that are 0 if all light passes.
+uint pack_hidden(vec3 passed) {
+    uvec3 fields = uvec3(31.5 - 31 * sqrt(clamp(passed, 0, 1)));
+    return fields.r | fields.g << 5 | fields.b << 10;
+}
+
+vec3 unpack_passed(uint hidden) {
+    vec3 root = vec3(31 - (uvec3(hidden) >> uvec3(0, 5, 10) & 31)) / 31;
+    return root * root;
+}
+
+// How much of a ray, in voxels, has dust in it that the sun may light. Outdoors, haze stands in.
+float dusty_length(float depth) {
+    bool is_dusty = frame.daylight > 0 && frame.light.fog > 0 && outdoors() < 1;
+    return is_dusty ? min(depth, DUST_METRES / frame.voxel_metres) : 0;
+}
+
+// What the dust scatters to the eye, mostly forwards, from a sunlit length of a ray.
+vec3 shaft_radiance(float voxels, vec3 direction) {
+    float forwards = 0.5 + 0.5 * dot(direction, frame.sun);
+    float density = DUST_PER_METRE * frame.voxel_metres * frame.light.fog * (1 - outdoors());
+    return SUN_COLOUR * frame.daylight * voxels * density * (0.6 + 1.2 * forwards * forwards);
 }

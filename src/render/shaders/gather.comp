@@ -12,6 +12,7 @@ layout(local_size_x = LIGHT_TILE, local_size_y = LIGHT_TILE) in;
 const uint TILE_TEXELS = LIGHT_TILE * LIGHT_TILE;
 const uint CANDIDATES = 8;
 const uint ANCHORS_TRIED = 3;
+const float SHAFT_FRAMES = 11; // Few, since the dust moves with the eye and the surface does not.
 const float SOFTENING = 0.15;
 
 shared Source sources[TILE_TEXELS];
@@ -19,6 +20,7 @@ shared vec3 origins[TILE_TEXELS];
 shared uint normals[TILE_TEXELS];  // 0 where there is no surface.
 // The history's luminance and its deviation, or -1 if there is none; and the new sample's.
 shared vec3 luminances[TILE_TEXELS];
+shared float shafts[TILE_TEXELS];
 
 // Each neighbour's choice stands for all sources, so their mean does. Those on other surfaces are
 // left out, since they chose for other needs.
@@ -38,29 +40,49 @@ Source resample(vec3 origin, vec3 normal) {
     return winner(reservoir, 1 / count);
 }
 
-// Casts the shadow ray, and then those that look for an anchor. They take turns in one loop, so
-// that there is one copy of the walk. Gives the indirect light.
-vec3 cast_rays(uvec2 texel, Surface surface, inout Shadow shadow) {
+// The rays of a texel, which take turns in one loop so that there is one copy of the walk.
+const uint DUST_RAY = 0, SOURCE_RAY = 1, ANCHOR_RAY = 2;
+
+// Casts the sun's ray to a point in the dust and the source's shadow ray, and then looks for an
+// anchor. `shaft` is the dusty length at first. Gives the indirect light.
+vec3 cast_rays(uvec2 texel, Surface surface, inout Shadow shadow, inout float shaft) {
     Neighbourhood around = Neighbourhood(Cell(ivec3(0), 0), vec3(0), 255, uvec3(0));
     around.cell = cell_around(surface.position, level_dither(texel), around.within);
-    uint rays = around.cell.level < PROBE_LEVELS ? 1 + ANCHORS_TRIED : 1;
+    uint rays = ANCHOR_RAY + (around.cell.level < PROBE_LEVELS ? ANCHORS_TRIED : 0);
     uint anchor = 0;
     bool is_anchored = false;
-    [[dont_unroll]] for (uint i = 0; i < rays && !is_anchored; i++) {
-        vec3 way = shadow.direction;
-        if (i > 0 && !next_anchor(around, surface.origin, surface.geometric_normal, anchor, way)) {
+    [[dont_unroll]] for (uint i = shaft > 0 ? DUST_RAY : SOURCE_RAY; i < rays && !is_anchored; i++) {
+        vec3 origin = surface.origin, way = shadow.direction * shadow.reach;
+        if (i == DUST_RAY) {
+            origin *= shaft / surface.depth * even_share(texel, frame.number);
+            way = frame.sun * (1 << FRAME_SPACE_BITS);
+        } else if (i >= ANCHOR_RAY &&
+                   !next_anchor(around, surface.origin, surface.geometric_normal, anchor, way)) {
             break;
         }
-        if (i > 0 || is_worth_tracing(shadow)) {
-            Traced traced = trace(surface.origin, normalize(way), i > 0 ? length(way) : shadow.reach);
-            shadow.light *= i == 0 ? shadow_of(traced) : vec3(1);
-            is_anchored = i > 0 && traced.outcome != OUTCOME_HIT;
+        if ((i != SOURCE_RAY || is_worth_tracing(shadow)) && way != vec3(0)) {
+            Traced traced = trace(origin, normalize(way), length(way));
+            shaft *= i == DUST_RAY ? shadow_of(traced).g : 1;
+            shadow.light *= i == SOURCE_RAY ? shadow_of(traced) : vec3(1);
+            is_anchored = i >= ANCHOR_RAY && traced.outcome != OUTCOME_HIT;
         }
     }
     if (is_anchored) {
         return blend_probes(around, anchor, surface.origin, surface.geometric_normal);
     }
-    return rays == 1 ? ambient_light(surface.geometric_normal, surface.depth) : vec3(0);
+    return rays == ANCHOR_RAY ? ambient_light(surface.geometric_normal, surface.depth) : vec3(0);
+}
+
+// The mean over the nearest 3 × 3 texels of the tile that are about as far.
+float blurred_shaft(vec3 origin) {
+    uvec2 low = clamp(gl_LocalInvocationID.xy, 1, LIGHT_TILE - 2) - 1;
+    vec2 sum = vec2(0, 1e-6);
+    [[dont_unroll]] for (uint i = 0; i < 9; i++) {
+        uint other = (low.y + i / 3) * LIGHT_TILE + low.x + i % 3;
+        bool is_alike = normals[other] != 0 && distance(origins[other], origin) < 0.2 * length(origin);
+        sum += is_alike ? vec2(shafts[other], 1) : vec2(0);
+    }
+    return sum.x / sum.y;
 }
 
 // Compares the new samples with the history over the nearest 5 × 5 texels of the tile. If nothing
@@ -116,11 +138,13 @@ void main() {
     Shadow shadow;
     vec3 indirect;
     LightTexel past;
+    float shaft = dusty_length(surface.depth), past_shaft;
     if (is_lit) {
         shadow = aim_at_source(resample(surface.origin, normal), surface.origin, normal, SOFTENING);
-        indirect = sound(vec4(cast_rays(texel, surface, shadow), 0)).rgb;
+        indirect = sound(vec4(cast_rays(texel, surface, shadow, shaft), 0)).rgb;
         shadow.light = sound(vec4(shadow.light, 0)).rgb;
-        past = recall(surface.position, normal, dot(surface.position, frame.forward));
+        past = recall(surface.position, normal, dot(surface.position, frame.forward), past_shaft);
+        shafts[lane] = shaft;
     }
     luminances[lane] = is_lit && past.age > 0
                            ? vec3(luminance(past.light), past.deviation, luminance(shadow.light))
@@ -130,8 +154,12 @@ void main() {
     if (is_lit) {
         past.age = frame.light.is_stirred != 0 ? min(past.age, trusted_age(surface.position)) : past.age;
         store(texel, accumulate(past, shadow.light, shadow.direction), indirect);
+        shaft = dusty_length(1) > 0 ? blurred_shaft(surface.origin) : 0;
+        float kept = min(past.age, frame.light.is_stirred != 0 ? 1 : min(frame.light.steady_limit, SHAFT_FRAMES));
+        Shafts(frame.light.shafts).lengths[light_index(texel)] = mix(past_shaft, shaft, 1 / (kept + 1));
     } else if (is_in_light_image(texel)) {
         LightTexels(frame.light.history).texels[light_index(texel)] = uvec4(0);
         LightTexels(frame.light.unfiltered).texels[light_index(texel)] = uvec4(0);
+        Shafts(frame.light.shafts).lengths[light_index(texel)] = 0;
     }
 }

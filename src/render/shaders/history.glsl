@@ -3,7 +3,8 @@
 const float FRAMES_NEAR_STIR = 8;
 
 // What the last frame knew of a surface's direct light. Its age is 0 if nothing.
-LightTexel recall(vec3 position, vec3 normal, float ahead) {
+LightTexel recall(vec3 position, vec3 normal, float ahead, out float shaft) {
+    shaft = 0;
     LightTexel past = LightTexel(vec3(0), 0, vec3(0), 0, normal, ahead);
     // The jitter is left out, or a still picture would be resampled, and blur, with every frame.
     vec2 place = reproject(position).xy + frame.previous.jitter - frame.jitter;
@@ -16,8 +17,8 @@ LightTexel recall(vec3 position, vec3 normal, float ahead) {
         if (any(greaterThan(at, size))) {
             continue;
         }
-        LightTexel tap =
-            unpack_light(LightTexels(frame.light.last_history).texels[at.y * (size.x + 1) + at.x]);
+        uint index = at.y * (size.x + 1) + at.x;
+        LightTexel tap = unpack_light(LightTexels(frame.light.last_history).texels[index]);
         vec3 there = frame.previous.eye + previous_ray_through(vec2(traced_pixel(at)) + 0.5) * tap.ahead;
         vec2 shares = 1.001 - abs(place - vec2(at));
         float weight = shares.x * shares.y;
@@ -25,11 +26,13 @@ LightTexel recall(vec3 position, vec3 normal, float ahead) {
         add_light(sum, tap.light, tap.lean, weight);
         past.deviation += tap.deviation * weight;
         past.age += tap.age * weight;
+        shaft += Shafts(frame.light.last_shafts).lengths[index] * weight;
     }
     past.light = mean_light(sum);
     past.lean = mean_lean(sum);
     past.deviation /= max(sum.weight, 1e-30);
     past.age = round(past.age / max(sum.weight, 1e-30));
+    shaft /= max(sum.weight, 1e-30);
     return past;
 }
 

@@ -5,6 +5,13 @@ layout(buffer_reference, std430, buffer_reference_align = 16) restrict buffer Li
     uvec4 texels[];
 };
 
+layout(buffer_reference, std430, buffer_reference_align = 4) restrict buffer Words {
+    uint words[];
+};
+layout(buffer_reference, std430, buffer_reference_align = 4) restrict buffer Shafts {
+    float lengths[];
+};
+
 struct LightTexel {
     vec3 light;
     float deviation; // Of the luminance: of one sample in the history, and of `light` elsewhere.

@@ -1,5 +1,4 @@
-// Turns the G-buffer into radiance. The headlamp and the sun are traced here, at every pixel, so
-// their shadows are sharp and have no history. All other light comes from the light image.
+// Turns the G-buffer into radiance, with the shadows and the light image that earlier passes made.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lights.glsl"
@@ -21,30 +20,32 @@ vec3 mirrored_light(vec3 direction) {
 #include "radiance.glsl"
 #include "layers.glsl"
 
-// The shadow rays take turns in one loop, since the walk is most of this shader, and a second copy
-// of it would double the time to compile.
-vec3 traced_radiance(Surface surface, vec3 direction) {
-    vec3 radiance = vec3(0);
-    uint rays = frame.daylight > 0 ? 2 : 1;
-    [[dont_unroll]] for (uint i = frame.lamp_brightness > 0 ? 0 : 1; i < rays; i++) {
-        Shadow shadow = i == 0 ? aim_at_lamp(surface.origin, surface.normal) : aim_at_sun(surface.normal);
-        vec3 shown = shadow.light * (surface.albedo + gloss(surface.normal, -direction, shadow.direction,
-                                                            highlight_width(surface.roughness)));
-        if (is_worth_tracing(shadow)) {
-            radiance += shown * shadow_of(trace(surface.origin, shadow.direction, shadow.reach));
-        }
-    }
-    return radiance;
+vec3 reflected_light(Surface surface, vec3 direction, Shadow ray, uint hidden) {
+    float width = highlight_width(surface.roughness);
+    return ray.light * unpack_passed(hidden) *
+           (surface.albedo + gloss(surface.normal, -direction, ray.direction, width));
 }
 
-// Blends the four texels around a pixel, by how like its surface theirs are. `normal` receives the
-// one that the light was found for.
-LightSum enlarged_light(uvec2 pixel, Surface surface, out vec3 normal) {
+vec3 sharp_radiance(uvec2 pixel, Surface surface, vec3 direction) {
+    uint hidden = Words(frame.light.shadows).words[pixel_index(pixel)];
+    return reflected_light(surface, direction, aim_at_lamp(surface.origin, surface.normal), hidden) +
+           reflected_light(surface, direction, aim_at_sun(surface.normal), hidden >> 16);
+}
+
+// The light image at a pixel.
+struct Enlarged {
+    vec3 light, lean;
+    vec3 normal; // The one that the light was found for.
+    float shaft;
+};
+
+// Blends the four texels around a pixel, by how like its surface theirs are.
+Enlarged enlarge(uvec2 pixel, Surface surface) {
     uint taps = frame.light.shift > 0 ? 4 : 1;
     vec2 place = vec2(pixel) / (1 << frame.light.shift);
     float tolerance = 0.3 + 0.5 * texel_voxels(surface.depth);
     LightSum sum = NO_LIGHT;
-    normal = vec3(0);
+    vec4 others = vec4(0);
     for (uint i = 0; i < taps; i++) {
         uvec2 at = min(uvec2(place) + uvec2(i & 1, i >> 1),
                        uvec2(frame.light.width, frame.light.height) - 1);
@@ -55,36 +56,40 @@ LightSum enlarged_light(uvec2 pixel, Surface surface, out vec3 normal) {
         float unlike = 1 + unlikeness(surface.geometric_normal, tap, offset, tolerance);
         float weight = shares.x * shares.y / (unlike * unlike * unlike);
         add_light(sum, tap.light, tap.lean, weight);
-        normal += tap.normal * weight;
+        float shaft = dusty_length(1) > 0 ? Shafts(frame.light.shafts).lengths[light_index(at)] : 0;
+        others += vec4(tap.normal, shaft) * weight;
     }
-    normal /= max(sum.weight, 1e-30);
-    return sum;
+    others /= max(sum.weight, 1e-30);
+    return Enlarged(mean_light(sum), mean_lean(sum), others.xyz, others.w);
 }
 
 // The light's mean direction brings back the fine relief, and gives the highlight.
-vec3 sampled_radiance(uvec2 pixel, Surface surface, vec3 direction) {
-    vec3 lit_normal;
-    LightSum sum = enlarged_light(pixel, surface, lit_normal);
-    vec3 lean = mean_lean(sum);
-    float focus = min(length(lean), 1);
-    vec3 to_light = lean / max(focus, 1e-3);
-    float relief = dot(surface.normal - lit_normal, lean) / max(dot(lit_normal, to_light), 0.3);
+vec3 sampled_radiance(Enlarged sampled, Surface surface, vec3 direction) {
+    float focus = min(length(sampled.lean), 1);
+    vec3 to_light = sampled.lean / max(focus, 1e-3);
+    float relief = dot(surface.normal - sampled.normal, sampled.lean) /
+                   max(dot(sampled.normal, to_light), 0.3);
     float width = min(highlight_width(surface.roughness) + 0.5 * (1 - focus), 1);
-    return mean_light(sum) * max(1 + relief, 0) *
+    return sampled.light * max(1 + relief, 0) *
            (surface.albedo + focus * gloss(surface.normal, -direction, to_light, width));
 }
 
-vec3 surface_radiance(uvec2 pixel, Surface surface, vec3 direction) {
+// `ambient` is raised to the light that falls on the surface, where that is known.
+vec3 surface_radiance(uvec2 pixel, Surface surface, vec3 direction, inout vec3 ambient) {
     float facing = 0.6 - 0.4 * dot(surface.normal, direction);
-    vec3 radiance = surface.emission * facing;
+    vec3 radiance = surface.emission * facing + sharp_radiance(pixel, surface, direction);
+    vec3 scattered = vec3(0);
     if (arguments == SHADE_FILTERED) {
-        radiance += sampled_radiance(pixel, surface, direction);
+        Enlarged sampled = enlarge(pixel, surface);
+        radiance += sampled_radiance(sampled, surface, direction);
+        scattered = shaft_radiance(sampled.shaft, direction);
+        ambient = max(ambient, sampled.light);
     } else if (arguments == SHADE_REFERENCE) {
         radiance += uintBitsToFloat(LightTexels(frame.light.filtered).texels[pixel_index(pixel)].rgb);
     } else {
         radiance += surface.albedo * ambient_light(surface.normal, surface.depth);
     }
-    return through_fog(radiance + traced_radiance(surface, direction), direction, surface.depth);
+    return surface.cut_away ? radiance : through_fog(radiance, direction, surface.depth) + scattered;
 }
 
 void main() {
@@ -95,12 +100,12 @@ void main() {
     uvec4 texel = load_texel(pixel_index(pixel));
     vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
     Surface surface = unpack_surface(texel, direction);
+    vec3 ambient = ambient_light(vec3(0, 1, 0), 0);
     vec3 radiance = 0.005 * surface.albedo; // From inside a voxel.
     if (has_lit_surface(texel)) {
-        radiance = surface_radiance(pixel, surface, direction);
+        radiance = surface_radiance(pixel, surface, direction, ambient);
     } else if (texel_outcome(texel) != OUTCOME_HIT) {
         radiance = background(direction, texel_outcome(texel) == OUTCOME_MISSED);
     }
-    vec3 ambient = ambient_light(vec3(0, 1, 0), 0);
     store_radiance(pixel, seen_through(pixel, texel, direction, radiance, ambient));
 }
