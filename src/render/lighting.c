@@ -157,7 +157,7 @@ static karst_result record_rays(karst_renderer *renderer, const frame_constants 
 static karst_result record_filtered(karst_renderer *renderer, const render_view *view) {
     karst_gpu *gpu = renderer->gpu;
     const light_constants *light = &view->frame.light;
-    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(gather), .constants = {WALK_CONSTANTS(renderer)},
+    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(gather), .constants = {FEW_RAYS(renderer)},
                                            OVER_TILES(light->width, light->height, 1)}));
     karst_gpu_mark(gpu, PASS_GATHER);
     const gpu_room *images = view->lighting.images;
@@ -174,7 +174,7 @@ static karst_result record_filtered(karst_renderer *renderer, const render_view 
 
 static karst_result record_reference(karst_renderer *renderer, const frame_constants *frame) {
     TRY(karst_gpu_run(renderer->gpu,
-                      &(gpu_dispatch){SHADER(reference), .constants = {WALK_CONSTANTS(renderer)},
+                      &(gpu_dispatch){SHADER(reference), .constants = {FEW_RAYS(renderer)},
                                       OVER_TILES(frame->width, frame->height, 1)}));
     karst_gpu_mark(renderer->gpu, PASS_GATHER);
     return KARST_OK;

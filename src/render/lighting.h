@@ -7,6 +7,9 @@
 #include "render/probes.h"
 #include "render/stir.h"
 
+// The constants of a pass with few rays, which would not repay a software device's compiling.
+#define FEW_RAYS(renderer) WALK_CONSTANTS(renderer), karst_gpu_describe((renderer)->gpu)->software
+
 // What all views share.
 typedef struct lighting_shared {
     karst_lighting mode; // Of the newest frame.

@@ -11,7 +11,7 @@ const vec3 MURK_COLOUR = vec3(0.0003, 0.0006, 0.0012);
 const float HAZE_METRES = 3600;
 const float MURK_METRES = 90;
 const float DUST_METRES = 24;
-const float DUST_PER_METRE = 0.008;
+const float DUST_PER_METRE = 0.004;
 
 // A ray towards a light, and what arrives if nothing is in its way.
 struct Shadow {

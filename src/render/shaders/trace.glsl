@@ -6,6 +6,9 @@
 // How far the drawn surface may lie in front of a cube's face, in voxels.
 #define DRAWN_SLACK (CONTOURS ? 1.0 : 0.0)
 
+// Leaves out the walk that is tuned for level 0, and so half of the time to compile.
+layout(constant_id = 3) const bool COMPACT = false;
+
 // What a ray met. A field that is not read costs nothing.
 struct Traced {
     uint outcome; // OUTCOME_MISSED if nothing lies within reach.
@@ -37,8 +40,8 @@ uint describe_patch(Ray ray, Hit hit, inout vec3 normal) {
 
 Traced trace(Ray ray, float reach) {
     Hit hit;
-    bool stopped = march(ray, true, reach, hit);
-    if (stopped && hit.outcome == OUTCOME_UNLOADED) {
+    bool stopped = COMPACT || march(ray, true, reach, hit);
+    if (COMPACT || (stopped && hit.outcome == OUTCOME_UNLOADED)) {
         stopped = march(ray, false, reach, hit);
     }
     stopped = stopped && hit.outcome != OUTCOME_MISSED && hit.time <= reach;
