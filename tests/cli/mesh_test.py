@@ -1,6 +1,7 @@
 """karst mesh, and karst check on meshes."""
 
 import json
+import math
 import resource
 import struct
 import unittest
@@ -47,6 +48,16 @@ class MeshTest(SceneTest):
                 self.assertAlmostEqual(found["volume"] / volume, 1, delta=tolerance)
                 triangles[method] = made["triangles"]
         self.assertLess(triangles["greedy"], triangles["culled"] / 2)
+
+    def test_a_smooth_world_is_cut_flat_at_the_region(self):
+        self.succeeds("new", "smooth.karst", "--from", "solid", "--smooth")
+        self.succeeds("edit", "smooth.karst", self.write("dig.txt", "carve sphere 0 0 0 15.3"))
+        for method in ("mc", "nets", "dc"):
+            region = ["--region", "0,0,0:20,20,20", "--scale", 1]
+            self.succeeds("mesh", "smooth.karst", *region, "-o", "a.ply", "--method", method)
+            found = self.json("check", "a.ply")
+            self.assertEqual(found["bounds"], [[0, 0, 0], [20, 20, 20]])
+            self.assertAlmostEqual(found["volume"] / (20**3 - math.pi * 15.3**3 / 6), 1, delta=0.02)
 
     def test_a_box_is_twelve_triangles_on_eight_vertices(self):
         made = self.json("mesh", *CUBE, "-o", "BOX.OBJ", "--origin", "2,0,2", "--scale", 2)

@@ -221,6 +221,18 @@ TEST(a_concave_polygon_keeps_its_area_from_whichever_corner_it_starts) {
     }
 }
 
+TEST(ply_strips_restart_at_minus_one) {
+    sample file = text_sample(KARST_MESH_PLY,
+                              "ply\nformat binary_little_endian 1.0\nelement tristrips 1\n"
+                              "property list int short vertex_indices\nelement vertex 5\n"
+                              "property float x\nproperty float y\nproperty float z\nend_header\n");
+    put(&file, &(int32_t){14}, 4);
+    put(&file, (int16_t[14]){0, 3, 1, 2, -1, 0, 1, 4, 2, -1, 2, 3, 4, 0}, 28);
+    put(&file, points, sizeof points);
+    karst_mesh_report report = report_on(file);
+    assert_true(report.fit_for_inside_tests && report.volume == 4);
+}
+
 TEST(a_mesh_far_away_keeps_its_shape) {
     sample file = text_sample(KARST_MESH_OBJ, "v 1e9 0 0\nv 1000000000.5 0 0\nv 1e9 1 0\nf 1 2 3");
     assert_true(report_on(file).area == 0.25);
@@ -366,6 +378,7 @@ int main(void) {
         cmocka_unit_test(every_form_gives_the_pyramid_and_its_colour),
         cmocka_unit_test(nodes_move_turn_and_mirror_their_meshes),
         cmocka_unit_test(a_concave_polygon_keeps_its_area_from_whichever_corner_it_starts),
+        cmocka_unit_test(ply_strips_restart_at_minus_one),
         cmocka_unit_test(a_mesh_far_away_keeps_its_shape),
         cmocka_unit_test(bad_text_is_refused_with_its_line_and_cause),
         cmocka_unit_test(counts_that_lie_are_refused),

@@ -42,6 +42,17 @@ static karst_result run_mesher(const export_plan *plan, const karst_samples *sam
     return karst_mesh_smooth(samples, smooth_mesher(plan), mesh);
 }
 
+// Where a slope meets a cap, Dual Contouring may put a vertex up to half a cell past the region.
+static void keep_within(karst_box region, karst_int3 origin, karst_mesh *mesh) {
+    const double low[3] = {(double)region.min.x - origin.x, (double)region.min.y - origin.y,
+                           (double)region.min.z - origin.z};
+    const double high[3] = {(double)region.max.x - origin.x, (double)region.max.y - origin.y,
+                            (double)region.max.z - origin.z};
+    for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
+        mesh->positions[i] = (float)MIN(MAX(mesh->positions[i], low[i % 3]), high[i % 3]);
+    }
+}
+
 static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
                                const karst_samples *samples, export_shell *shell) {
     karst_mesh *mesh = &shell->mesh;
@@ -62,6 +73,9 @@ static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
     }
     lane->mesh_nanoseconds += karst_clock_now() - start;
     TRY(result);
+    if (plan->desc.method == KARST_EXPORT_DUAL_CONTOURING) {
+        keep_within(plan->desc.region, samples->origin, mesh);
+    }
     if (plan->welds) {
         karst_allocator allocator = karst_heap_allocator(plan->heap);
         TRY(karst_mesh_weld(mesh, 0, &allocator));

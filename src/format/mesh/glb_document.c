@@ -24,11 +24,11 @@ static karst_result find_chunks(karst_reader file, karst_reader *json, karst_rea
         return FAIL(KARST_ERROR_FORMAT, "this is not a binary glTF file, which starts with 'glTF'");
     }
     take_bytes(&file, header, sizeof header);
+    if (!file.failed && header[1] != GLB_VERSION) {
+        return FAIL(KARST_ERROR_UNSUPPORTED, "this is glTF %u, and only 2 can be read", header[1]);
+    }
     if (file.failed || header[2] > size) {
         return FAIL(KARST_ERROR_FORMAT, "the file is truncated: it has only %zu bytes", size);
-    }
-    if (header[1] != GLB_VERSION) {
-        return FAIL(KARST_ERROR_UNSUPPORTED, "this is glTF %u, and only 2 can be read", header[1]);
     }
     *json = take_chunk(&file, GLB_JSON_CHUNK);
     if (file.left > 0 && size - file.left < header[2]) {

@@ -23,8 +23,7 @@ static double decode(const ply_type *type, uint64_t bits) {
         memcpy(&value, &bits, sizeof value);
         return value;
     }
-    size_t spare = 64 - 8 * type->size;
-    return type->is_signed ? (double)((int64_t)(bits << spare) >> spare) : (double)bits;
+    return type->is_signed ? (double)(int64_t)bits : (double)bits;
 }
 
 // A value that is not `needed` may be any word, such as "nan".
@@ -43,10 +42,11 @@ static karst_result read_value(ply_reader *ply, const ply_type *type, bool neede
     if (part.failed) {
         return fail_truncated();
     }
-    uint64_t bits = 0;
+    bool is_big = ply->header.encoding == PLY_BIG_ENDIAN;
+    bool is_negative = type->is_signed && part.next[is_big ? 0 : type->size - 1] >= 0x80;
+    uint64_t bits = is_negative ? UINT64_MAX : 0;
     for (size_t i = 0; i < type->size; i++) {
-        bits =
-            bits << 8 | part.next[ply->header.encoding == PLY_BIG_ENDIAN ? i : type->size - 1 - i];
+        bits = bits << 8 | part.next[is_big ? i : type->size - 1 - i];
     }
     *value = decode(type, bits);
     return KARST_OK;
