@@ -72,6 +72,18 @@ static uint32_t aim_brush(const game *play, const karst_camera *camera, karst_op
     return touches ? (uint32_t)clamp(strength, 16, 96) : 0;
 }
 
+static void place_lights(session *run, karst_frame_desc *frame) {
+    if (!run->set.scene->place_lights) {
+        return;
+    }
+    for (size_t i = 0; i < LENGTH_OF(run->lights); i++) {
+        run->lights[i] = karst_light_defaults();
+    }
+    frame->lights = run->lights;
+    frame->light_count = run->set.scene->place_lights(
+        run->lights, ((double)run->ticks + run->tick_part) / TICK_RATE);
+}
+
 karst_frame_desc session_frame(session *run, karst_op *brush) {
     const game *play = &run->set.play;
     karst_frame_desc frame = karst_frame_defaults();
@@ -81,6 +93,7 @@ karst_frame_desc session_frame(session *run, karst_op *brush) {
     uint32_t strength = aim_brush(play, &frame.camera, brush);
     frame.brush_colour = BRUSH_COLOUR | strength;
     frame.brush = strength > 0 && run->settings.hud != HUD_OFF ? brush : NULL;
+    place_lights(run, &frame);
     lay_out_views(run, &frame);
     draw_hud(run, strength > 0);
     frame.overlay = run->overlay;

@@ -6,12 +6,16 @@
 
 #include <karst/karst.h>
 
+enum { MAX_SCENE_LIGHTS = 8 };
+
 typedef struct scene {
     const char *name;
     const char *summary; // At most 60 characters.
     const char *source;
     // Optional. Adds to a new world, with ops that the player cannot undo.
     status (*build)(karst_world *world);
+    // Optional. Changes default lights into those of a moment, and gives their number.
+    uint32_t (*place_lights)(karst_light *lights, double seconds);
 
     karst_int3 eye; // Where the player starts, in voxels.
     float yaw, pitch;

@@ -41,7 +41,8 @@ typedef struct session {
     double tick_part; // How far time has run into the next tick, from 0 to 1.
     karst_point last_eye;
     command last_command;
-    karst_camera start;   // Where the scene was entered.
+    karst_camera start; // Where the scene was entered.
+    karst_light lights[MAX_SCENE_LIGHTS];
     karst_view halves[2]; // Of a frame that has two views.
 
     uint64_t frames;

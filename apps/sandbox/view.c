@@ -139,6 +139,8 @@ status view_draw(view *self, karst_frame_desc frame) {
         // Compiling the rest takes seconds, and the window should not be empty meanwhile.
         frame.lighting = KARST_LIGHTING_PLAIN;
         frame.look = KARST_LOOK_FACE;
+        frame.antialiasing = false;
+        frame.bloom = 0;
     }
     karst_result result = karst_render(self->renderer, &frame);
     // A frame in the queue gains nothing on a CPU, and adds its whole time to the lag. The first

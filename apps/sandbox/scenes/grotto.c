@@ -2,6 +2,8 @@
 // Two more scenes show it to two players, and to two eyes.
 #include "sandbox/scenes/builder.h"
 
+#include <math.h>
+
 typedef struct limb {
     karst_int3 from, to;
     int32_t radius;
@@ -70,6 +72,22 @@ static status build(karst_world *world) {
     return check(site.result);
 }
 
+// A red light in the side passage, and a beam that sweeps the floor.
+static uint32_t place_lights(karst_light *lights, double seconds) {
+    karst_light *glow = &lights[0], *beam = &lights[1];
+    glow->position = karst_voxel_centre(-66, 12, -68);
+    glow->colour[1] = 0.25F;
+    glow->colour[2] = 0.1F;
+    glow->intensity = 2;
+    glow->radius = 2;
+    beam->position = karst_voxel_centre(8, 44, 20);
+    beam->direction[0] = 0.5F * (float)sin(seconds);
+    beam->intensity = 8;
+    beam->inner_angle = 8;
+    beam->outer_angle = 12;
+    return 2;
+}
+
 static const char *const autopilot[] = {
     "1 turn -30",
     "1 forward turn -20 tilt 10",
@@ -80,8 +98,8 @@ static const char *const autopilot[] = {
 };
 
 #define IN_THE_GROTTO                                                                              \
-    .source = "empty", .build = build, .eye = {4, 17, 52}, .has_daylight = true, .horizon = 8,     \
-    .autopilot = autopilot
+    .source = "empty", .build = build, .place_lights = place_lights, .eye = {4, 17, 52},           \
+    .has_daylight = true, .horizon = 8, .autopilot = autopilot
 
 const scene grotto_scene = {
     .name = "grotto",
