@@ -23,7 +23,8 @@ typedef struct strides {
 
 static strides strides_of(karst_box box) {
     size_t width = (size_t)(box.max.x - box.min.x);
-    return (strides){1, width, width * (size_t)(box.max.y - box.min.y), (size_t)box_volume(box)};
+    uint32_t count = (uint32_t)box_volume(box); // A chunk and its margin.
+    return (strides){1, width, width * (size_t)(box.max.y - box.min.y), count};
 }
 
 static void lower(int16_t *square, int32_t steps) {
