@@ -114,7 +114,7 @@ static void read_materials(karst_brick brick, brick_rows rows, karst_material *m
 }
 
 static void read_distances(karst_brick brick, brick_rows rows, int8_t *restrict distances) {
-    const karst_band *band = brick_band(brick);
+    const karst_band *band = brick.data ? brick_band(brick) : NULL;
     karst_mask solid = brick_solid(brick);
     for (uint32_t z = 0; z < rows.depth; z++) {
         uint32_t first = ROW * (rows.first_z + z) + rows.first_y;

@@ -47,9 +47,9 @@ static void copy_used_vertices(const karst_geometry *target, const karst_geometr
                                const uint8_t *is_used, const uint32_t *numbers) {
     size_t count = old->size.vertices;
     for (size_t start = find_mark(is_used, 0, count, 1); start < count;) {
-        size_t end = find_mark(is_used, start, count, 0);
-        karst_geometry_copy_vertices(target, numbers[start], old, start, end - start);
-        start = find_mark(is_used, end, count, 1);
+        size_t gap = find_mark(is_used, start, count, 0);
+        karst_geometry_copy_vertices(target, numbers[start], old, start, gap - start);
+        start = find_mark(is_used, gap, count, 1);
     }
 }
 
