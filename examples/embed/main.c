@@ -63,7 +63,9 @@ static void draw(karst_renderer *renderer, const game_gpu *gpu, const char *path
     desc.height = 540;
     desc.camera = (karst_camera){karst_voxel_corner(20, 22, 44), -23, -26, 50};
     desc.daylight = 0;
-    check(karst_render_still(renderer, &desc)); // A game's loop would call karst_render().
+    desc.lighting = KARST_LIGHTING_PLAIN; // The full lighting takes several frames to settle.
+    desc.wait_until_current = true;
+    check(karst_render(renderer, &desc));
     karst_vulkan_frame frame = {.size = sizeof frame};
     check(karst_renderer_vulkan_frame(renderer, &frame));
 

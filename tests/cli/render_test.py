@@ -9,7 +9,7 @@ from contextlib import closing
 from karst_cli import ROOT, CommandTest
 
 PICTURE = ("-o", "out.png", "--size", "32x18")
-SMALL = (*PICTURE, "--quality", "lowest")
+SMALL = (*PICTURE, "--quality", "lowest", "--look", "face")
 NO_DRIVER = {"VK_DRIVER_FILES": "absent.json", "VK_ICD_FILENAMES": "absent.json"}
 
 
@@ -98,7 +98,7 @@ class Render(CommandTest):
             (1, "coordinate limit", *SMALL, "--eye", "0,2e9,0"),
             (2, "decimal comma", *SMALL, "--yaw", "22,5"),
             (2, "a number", *SMALL, "--pitch", "nan"),
-            (2, "one of 'face'", *SMALL, "--look", "velvet"),
+            (2, "one of 'face'", *PICTURE, "--look", "velvet"),
             (2, "one of 'lowest'", *PICTURE, "--quality", "best"),
             (1, "exposure", *SMALL, "--exposure", "-1"),
             (1, "render scale", *SMALL, "--scale", "2"),

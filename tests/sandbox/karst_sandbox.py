@@ -9,7 +9,7 @@ import threading
 
 from karst_cli import BIN, CommandTest
 
-SMALL = ("--size", "160x90", "--quality", "lowest")
+SMALL = ("--size", "160x90", "--quality", "lowest", "--look", "face")
 UNEDITED = "0" * 16
 PATIENCE = 120  # Seconds. Only a failing test waits this long.
 

@@ -38,7 +38,7 @@ class Window(SandboxTest):
         )
 
     def open(self, *arguments, **options):
-        small = ("--size", "320x180", "--quality", "lowest", "--scale", "0.25")
+        small = ("--size", "320x180", "--quality", "lowest", "--look", "face", "--scale", "0.25")
         game = self.start("--scene", "course", *small, *arguments, env=self.env, **options)
         self.window = int(self.xdotool("search", "--sync", "--name", "^Karst: course$"))
         self.xdotool("mousemove", "--window", self.window, 160, 90)
@@ -92,7 +92,7 @@ class Window(SandboxTest):
     def test_keys_and_a_menu_change_the_picture(self):
         game = self.open()
         self.xdotool("key", "v", "v", "k")
-        game.until(lambda frame: frame["chosen"]["look"] == "face")
+        game.until(lambda frame: frame["chosen"]["look"] == "trilinear")
         self.assertEqual(game.frame["chosen"]["views"], "split")
         self.xdotool("key", "p", "Return", "Up", "Return", "p", "f")
         game.until_has(quality="low", flying=True)
