@@ -199,7 +199,7 @@ static frustum frustum_from(const search *state, karst_box box, int yaw, int pit
 
 // From above a corner.
 static void stand_outside(search *state, karst_box box) {
-    frustum view = frustum_from(state, box, FRONT_YAW, -35, 1);
+    frustum view = frustum_from(state, box, FRONT_YAW, -50, 1);
     frustum_take_in(&view, box);
     state->best = frustum_camera(&view);
     state->best_score = 1;

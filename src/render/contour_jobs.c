@@ -12,7 +12,8 @@ enum {
     SLOTS_UNITS = CHUNK_BRICKS * sizeof(uint32_t) / BRICK_ALIGNMENT,
     SLAB_LATTICES = 2 * SURVEY_GROUP,
     SLAB_UNITS = SLAB_LATTICES * (LATTICE_BYTES / BRICK_ALIGNMENT),
-    BATCH_JOBS = 64, // Their bricks fit in the least size of dispatch that Vulkan allows.
+    SPARE_LATTICES = 4096, // Beyond those that are expected.
+    BATCH_JOBS = 64,       // Their bricks fit in the least size of dispatch that Vulkan allows.
     TASKS_HEAD_BYTES = 3 * sizeof(uint32_t),
     // A frame's share of stale bricks, of which about a quarter hold a surface.
     EDITED_BRICKS = 64 * CHUNK_BRICKS,
@@ -33,27 +34,14 @@ uint64_t karst_contours_bytes(const karst_mirror *mirror) {
     return units * BRICK_ALIGNMENT;
 }
 
-// A uniform chunk has none unless a neighbour differs from it.
-static bool may_have_surface(const karst_mirror *mirror, karst_chunk_key key) {
-    const karst_chunk *own = mirror_find(mirror, key)->chunk;
-    karst_box around = box_cube(int3_subtract(chunk_key_place(key), int3_splat(1)), 3);
-    bool differs = !chunk_is_uniform(own);
-    for (karst_int3 at = box_first(around); !differs && at.z < around.max.z;
-         box_advance(&at, around)) {
-        const mirror_node *node = mirror_find(mirror, chunk_key(at, key.level));
-        differs = node && node->mirrored &&
-                  (!chunk_is_uniform(node->chunk) || node->chunk->slots[0] != own->slots[0]);
-    }
-    return differs;
-}
-
-// A surface also reaches into some uniform bricks: a fifth as many again, in caves.
+// A surface also reaches into some uniform bricks: a twentieth as many again in caves, and
+// as many again on a rough floor that lies between two layers of them.
 static uint32_t expected_lattices(const karst_chunk *chunk) {
     uint32_t mixed = 0;
     for (uint32_t i = 0; i < CHUNK_BRICKS && !chunk_is_uniform(chunk); i++) {
         mixed += (chunk->slots[i] & SLOT_MIXED) != 0;
     }
-    return MIN(mixed + mixed / 2 + 16, CHUNK_BRICKS);
+    return MIN(mixed + mixed / 4 + 16, CHUNK_BRICKS);
 }
 
 static uint32_t pack_place(karst_int3 brick) {
@@ -96,7 +84,8 @@ static karst_result stock_up(karst_renderer *renderer) {
         karst_gpu_clear(mirror->gpu, contours->spares.buffer, 0, sizeof(uint32_t));
         karst_gpu_barrier(mirror->gpu);
     }
-    while (contours->slabs.count < MIN(groups(contours->lattices, SLAB_LATTICES), most)) {
+    uint32_t lattices = contours->lattices + MIN(contours->lattices, SPARE_LATTICES);
+    while (contours->slabs.count < MIN(groups(lattices, SLAB_LATTICES), most)) {
         pool_block slab = 0;
         TRY(ARRAY_RESERVE(mirror->heap, &contours->slabs, contours->slabs.count + 1));
         TRY(karst_pool_take(&mirror->pool, SLAB_UNITS, &slab));
@@ -184,7 +173,7 @@ static karst_result refresh(karst_renderer *renderer, karst_chunk_key key, uint6
     karst_contours *contours = &mirror->contours;
     contour_chunk *chunk = karst_map_find(&contours->chunks, &key);
     bool is_new = !chunk->slots;
-    if (is_new && may_have_surface(mirror, key)) {
+    if (is_new && karst_contours_may_have_surface(mirror, key)) {
         TRY(karst_pool_take(&mirror->pool, SLOTS_UNITS, &chunk->slots));
     }
     uint32_t lattices = 0;

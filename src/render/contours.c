@@ -1,6 +1,7 @@
 // Which chunks have contours, and which of those are out of date.
 #include "base/error.h"
 #include "render/mirror.h"
+#include "voxel/mip.h"
 
 #include <string.h>
 
@@ -74,9 +75,41 @@ static bool is_in_reach(const karst_contours *contours, karst_chunk_key key) {
     return karst_contours_distance(contours, key) <= across * across;
 }
 
+// Whether a brick with bytes lies in an octant that no finer chunk covers.
+static bool shows_detail(const mirror_node *node) {
+    bool is_mixed = !chunk_is_uniform(node->chunk);
+    if (node->finer == 0 || node->finer == ENTRY_FINER) {
+        return is_mixed && node->finer == 0;
+    }
+    for (uint32_t brick = 0; is_mixed && brick < CHUNK_BRICKS; brick++) {
+        if ((node->chunk->slots[brick] & SLOT_MIXED) &&
+            !(node->finer >> octant_of(int3_shift_down(place_at(brick), 2)) & 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool karst_contours_want(const karst_mirror *mirror, karst_chunk_key key) {
     const mirror_node *node = is_in_reach(&mirror->contours, key) ? mirror_find(mirror, key) : NULL;
-    return node && node->mirrored && node->finer != ENTRY_FINER;
+    return node && node->mirrored && (node->finer == 0 || shows_detail(node));
+}
+
+bool karst_contours_may_have_surface(const karst_mirror *mirror, karst_chunk_key key) {
+    const karst_chunk *own = mirror_find(mirror, key)->chunk;
+    if (!chunk_is_uniform(own)) {
+        return true;
+    }
+    karst_box around = grown(box_cube(chunk_key_place(key), 1), 1);
+    FOR_EACH_IN_BOX (at, around) {
+        const mirror_node *node = mirror_find(mirror, chunk_key(at, key.level));
+        if (node && node->mirrored &&
+            (chunk_is_uniform(node->chunk) ? node->chunk->slots[0] != own->slots[0]
+                                           : shows_detail(node))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void make_wait(karst_contours *contours, contour_chunk *chunk) {
@@ -164,8 +197,10 @@ static karst_result move_reach(karst_mirror *mirror, int level) {
 
 karst_result karst_contours_follow(karst_mirror *mirror, const karst_int3 *eyes, uint32_t count,
                                    int32_t radius) {
+    // Coarse levels reach less far, so that they cost nothing where streaming keeps their cells
+    // small.
     for (int level = 0; level < CONTOUR_LEVELS; level++) {
-        contour_reach reach = reach_around(eyes, count, radius, level);
+        contour_reach reach = reach_around(eyes, count, MAX(radius - (level > 0), 1), level);
         if (memcmp(&reach, &mirror->contours.reach[level], sizeof reach) != 0) {
             mirror->contours.reach[level] = reach;
             TRY(move_reach(mirror, level));

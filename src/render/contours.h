@@ -75,6 +75,9 @@ karst_result karst_contours_follow(struct karst_mirror *mirror, const karst_int3
 // Whether a chunk is mirrored, in reach, and not hidden by finer ones.
 bool karst_contours_want(const struct karst_mirror *mirror, karst_chunk_key key);
 
+// A wanted chunk that is uniform has none, unless a neighbour differs from it.
+bool karst_contours_may_have_surface(const struct karst_mirror *mirror, karst_chunk_key key);
+
 // Its distance from the nearest eye, squared, in halves of its own size.
 uint32_t karst_contours_distance(const karst_contours *contours, karst_chunk_key key);
 

@@ -28,19 +28,22 @@
 #define LAYER_BYTES 8
 
 // A lattice is a brick as the contour look draws it. It starts as a brick does, with the cells and
-// the mask of the voxels in which a ray may stop. A word of LATTICE_* flags and a material follows,
-// and then a value for each of the 9³ voxel corners, which is negative under the surface.
+// the mask of the voxels in which a ray may stop. Then come an opaque material with
+// LATTICE_VARIED; a translucent one, the medium; and a value for each of the 9³ voxel corners,
+// which is negative under the surface.
 //
 // A row of corners along x is four words of three 10-bit values, which overlap by one. So any
 // voxel's eight corners are in four words, at fixed strides.
 #define LATTICE 0x40000000U // In a slot, beside POINTER.
 #define LATTICE_FLAGS_OFFSET 72
+#define LATTICE_MEDIUM_OFFSET 76
 #define LATTICE_ROWS_OFFSET 80
 #define LATTICE_EDGE 9
 #define LATTICE_BYTES (LATTICE_ROWS_OFFSET + 16 * LATTICE_EDGE * LATTICE_EDGE)
-#define LATTICE_ZERO 512                 // What is stored for a corner on the surface.
-#define LATTICE_VARIED 0x10000U          // More than one opaque material lies around.
-#define LATTICE_HAS_TRANSLUCENT 0x20000U // Some of its voxels may be.
+#define LATTICE_ZERO 512        // What is stored for a corner on the surface.
+#define LATTICE_VARIED 0x10000U // More than one opaque material lies around.
+// A word's last two bits are for two voxels. In a wet one, the medium fills what the patch leaves.
+#define LATTICE_WET_SHIFT 30
 
 #define CONTOUR_LEVELS 6 // In coarser ones, a finer level may cover part of a cell.
 #define SURVEY_GROUP 128

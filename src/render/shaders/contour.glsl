@@ -48,6 +48,8 @@ uint cell_of_brick(uint brick) {
     return index_of_4(place_of(uvec3(brick_place(brick))), 1);
 }
 
+const uint MIDDLE_BRICK = 13;
+
 // From -1 to 1 on each axis, for `nth` up to 27.
 ivec3 neighbour_offset(uint nth) {
     return ivec3(nth % 3, nth / 3 % 3, nth / 9) - 1;

@@ -27,6 +27,7 @@ const int WEIGHT = 14 * 14 * 14;
 
 shared uint slots[27];
 shared uint has_translucent; // A bit for each of those.
+shared uint medium; // The translucent material, under a bit that is clear if it is in the brick itself.
 shared uint least_material, greatest_material;
 shared uint voxels[SPAN * SPAN]; // The opaque ones of a row, and above those all that are not air.
 shared uint stepped[SPAN * SPAN]; // The opaque ones, and above those the ones at a step.
@@ -54,6 +55,7 @@ void note_brick(uint nth, uint slot) {
         uint material = palette_entry(slot, i);
         if (is_translucent(material)) {
             atomicOr(has_translucent, 1u << nth);
+            atomicMin(medium, material | (nth == MIDDLE_BRICK ? 0 : 0x10000));
         } else {
             atomicMin(least_material, material);
             atomicMax(greatest_material, material);
@@ -236,6 +238,17 @@ int restore(int value, ivec2 worst) {
     return value - clamp(value + SWELL, 0, pull.x) + clamp(SWELL - value, 0, pull.y);
 }
 
+// The opaque voxels of a row that lie beside or under a translucent one.
+uint find_wet(ivec2 at) {
+    int own = at.x + 4 + SPAN * (at.y + 4);
+    uint near = 0;
+    [[dont_unroll]] for (int i = 0; i < 6 && has_translucent != 0; i++) {
+        uint row = voxels[own + i % 2 + SPAN * (i / 2 - 1)];
+        near |= row >> 16 & ~row;
+    }
+    return (voxels[own] & (near | near << 1 | near >> 1)) >> 4;
+}
+
 // One of the lattice's rows.
 uvec4 finish_row(int index) {
     ivec2 at = ivec2(index % LATTICE_EDGE, index / LATTICE_EDGE);
@@ -258,9 +271,11 @@ uvec4 finish_row(int index) {
         fields[x] = clamp(value + LATTICE_ZERO, 0, 2 * LATTICE_ZERO - 1);
     }
     signs[index] = row_signs;
+    uint wet = TRANSLUCENT ? find_wet(at) : 0;
     uvec4 words;
     [[unroll]] for (int i = 0; i < 4; i++) {
-        words[i] = fields[2 * i] | fields[2 * i + 1] << 10 | fields[2 * i + 2] << 20;
+        words[i] = fields[2 * i] | fields[2 * i + 1] << 10 | fields[2 * i + 2] << 20 |
+                   wet >> 2 * i << LATTICE_WET_SHIFT;
     }
     return words;
 }
@@ -283,15 +298,14 @@ void mask_row(uint row) {
 }
 
 void link_lattice(contour_job job, uint brick) {
-    const uint MIDDLE = 13;
     lattice = take_spare();
     if (lattice == 0) {
         return;
     }
     WritableWords pool = WritableWords(frame.pool);
     pool.words[lattice * 4 + LATTICE_FLAGS_OFFSET / 4] =
-        least_material | (least_material != greatest_material ? LATTICE_VARIED : 0) |
-        (has_bit(has_translucent, MIDDLE) ? LATTICE_HAS_TRANSLUCENT : 0);
+        least_material | (least_material != greatest_material ? LATTICE_VARIED : 0);
+    pool.words[lattice * 4 + LATTICE_MEDIUM_OFFSET / 4] = medium & 0xFFFF;
     pool.words[job.slots * 4 + brick] = lattice;
     uint cell = cell_of_brick(brick);
     atomicOr(pool.words[(frame.look.drawn_entries + job.entry) * 4 + cell / 32], 1u << cell % 32);
@@ -304,6 +318,7 @@ void clear(int lane) {
     if (lane == 0) {
         has_translucent = differs = lattice = greatest_material = 0;
         least_material = 0xFFFF;
+        medium = 0x20000;
     }
 }
 

@@ -38,10 +38,9 @@ uint survey_border(uint slot, ivec3 offset) {
 
 // Whether opaque and open voxels meet at any of a brick's 9³ corners.
 bool touches_surface(contour_job job, ivec3 brick) {
-    const uint MIDDLE = 13;
     uint kinds = 0;
     [[dont_unroll]] for (uint nth = 0; nth < 27 && kinds != HOLDS_BOTH; nth++) {
-        ivec3 offset = neighbour_offset((nth + MIDDLE) % 27);
+        ivec3 offset = neighbour_offset((nth + MIDDLE_BRICK) % 27);
         kinds |= survey_border(load_brick(job, brick + offset), offset);
     }
     return kinds == HOLDS_BOTH;

@@ -65,8 +65,13 @@ vec3 texel_geometric_normal(uvec4 texel) {
     return unpack_normal(texel.w, 8);
 }
 
-uvec4 pack_background(uint outcome) {
-    return uvec4(INFINITY_BITS, outcome << 30, 0, 0);
+// For a miss, whether the ray met only solid.
+bool texel_is_cut_away(uvec4 texel) {
+    return bitfieldExtract(texel.z, 29, 1) != 0;
+}
+
+uvec4 pack_background(uint outcome, bool cut_away) {
+    return uvec4(INFINITY_BITS, outcome << 30, uint(cut_away) << 29, 0);
 }
 
 // The position, the origin and the emission follow from the rest.
@@ -92,7 +97,7 @@ Surface unpack_surface(uvec4 texel, vec3 direction) {
     surface.material = texel.w >> 16;
     surface.emission = surface.albedo * material_emission(surface.material);
     surface.lift = bitfieldExtract(texel.z, 24, 5);
-    surface.cut_away = bitfieldExtract(texel.z, 29, 1) != 0;
+    surface.cut_away = texel_is_cut_away(texel);
     // The step back along the ray, which is known to be free, keeps it out of an inside corner.
     float rounding = surface.depth * 2e-6;
     surface.origin = surface.position - direction * (LEAST_LIFT + rounding) +

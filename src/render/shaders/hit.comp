@@ -45,7 +45,7 @@ uvec2 find_hit(inout Ray ray, uint tile, float span, out float end) {
     bool is_cut = false;
     end = NEVER;
     if (CUTS_AWAY && !find_air(ray, hit.outcome, is_cut)) {
-        return pack_miss(hit.outcome);
+        return pack_miss(hit.outcome) | uvec2(0, is_cut ? HIT_CUT_AWAY : 0);
     }
     hit = follow_beam(ray, tile);
     if (hit.outcome == OUTCOME_UNLOADED) {

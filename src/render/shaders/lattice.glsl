@@ -18,10 +18,24 @@ uint load_lattice_flags(uint slot) {
     return load_word(slot, LATTICE_FLAGS_OFFSET / 4);
 }
 
+// A translucent material in the brick or near it, or 0.
+uint load_lattice_medium(uint slot) {
+    return load_word(slot, LATTICE_MEDIUM_OFFSET / 4);
+}
+
+// The first of the four words that hold a cell's corners.
+uint lattice_word(uvec3 cell) {
+    return LATTICE_ROWS_OFFSET / 4 + 4 * (cell.y + LATTICE_EDGE * cell.z) + cell.x / 2;
+}
+
+bool is_wet(uint slot, uint place) {
+    uvec3 cell = uvec3(place, place >> 10, place >> 20) & 7;
+    return has_bit(load_word(slot, lattice_word(cell)), LATTICE_WET_SHIFT + cell.x % 2);
+}
+
 Patch load_patch(uint slot, uint place) {
     uvec3 cell = uvec3(place, place >> 10, place >> 20) & 7;
-    uint word = LATTICE_ROWS_OFFSET / 4 + 4 * (cell.y + LATTICE_EDGE * cell.z) + cell.x / 2;
-    PoolWords row = pool_words_at(slot, word);
+    PoolWords row = pool_words_at(slot, lattice_word(cell));
     uvec4 fields = uvec4(row.words[0], row.words[4], row.words[4 * LATTICE_EDGE],
                          row.words[4 * LATTICE_EDGE + 4]) >>
                    10 * (cell.x & 1);

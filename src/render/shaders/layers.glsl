@@ -37,11 +37,16 @@ Layer load_layer(uint pixel, uint nth) {
 // What a layer reflects from a direction. A program that calls seen_through() defines it.
 vec3 mirrored_light(vec3 direction);
 
-// A light at the eye would be shadowed by the solid that is cut away, so this stands in for it.
+// A light at the eye would be shadowed by the solid that is cut away, so this stands in for it. It
+// is warm where a ray comes into the world, and fades to a cold gloom in the depths.
 vec3 cutaway_light(Surface surface, vec3 direction) {
+    const float FADING_METRES = 9;
+    vec3 near = vec3(mix(frame.bounds_low, frame.bounds_high, lessThan(direction, vec3(0))) - frame.eye_voxel);
+    float entry = max(greatest(near * sign(direction) / max(abs(direction), 1e-6)), 0);
+    float deep = max(surface.depth - entry, 0) * frame.voxel_metres / FADING_METRES;
     float facing = max(-dot(surface.normal, direction), 0);
-    return vec3(1.0, 0.9, 0.76) * 1.6 * facing * facing +
-           vec3(0.20, 0.26, 0.36) * (0.6 + 0.4 * surface.normal.y);
+    return vec3(1.0, 0.8, 0.56) * (0.6 + 4.4 * facing * facing) / (1 + deep * deep) +
+           vec3(0.05, 0.09, 0.17) * (0.6 + 0.4 * surface.normal.y);
 }
 
 // Schlick's approximation, for an index of refraction of 1.4.
@@ -53,9 +58,12 @@ float reflectance(float cosine) {
 // The light that reaches the eye, given what leaves the pixel's opaque surface or its background.
 // `ambient` is the radiance around the layers. What they stop of the view, they scatter in its place.
 vec3 seen_through(uvec2 pixel, uvec4 texel, vec3 direction, vec3 radiance, vec3 ambient) {
-    if (frame.look.cuts_away != 0 && texel_outcome(texel) == OUTCOME_HIT) {
+    if (texel_is_cut_away(texel)) {
+        const vec3 UNBROKEN_ROCK = vec3(0.010, 0.009, 0.010);
         Surface surface = unpack_surface(texel, direction);
-        radiance += surface.cut_away ? surface.albedo * cutaway_light(surface, direction) : vec3(0);
+        radiance = texel_outcome(texel) != OUTCOME_HIT
+                       ? UNBROKEN_ROCK
+                       : radiance + surface.albedo * cutaway_light(surface, direction);
     }
     vec3 added = vec3(0);
     vec3 passed = vec3(1);

@@ -27,16 +27,14 @@ uint clearance(uvec2 cells, uint index) {
 }
 
 // Whether the ray meets the patch in the walker's cell, and how long after it comes in.
-bool meets_patch(Ray ray, uint level, Patch corners, out float inside) {
+bool meets_patch(Ray ray, uint level, Exit exit, Patch corners, out float inside) {
     const float ROUNDING = 0.05; // In the lattice's units.
     float edge = float(1u << level);
-    vec3 last = last_of_block(ray, level);
-    vec3 exits = leaving_times(ray, last);
-    float entry = max(greatest(leaving_times(ray, last - edge)), 0);
-    float duration = least(exits) - entry;
+    float entry = max(greatest(exit.times - ray.pace * edge), 0);
+    float duration = exit.time - entry;
     bvec3 backward = notEqual(ray.flip, uvec3(0));
     vec3 velocity = mix(ray.speed, -ray.speed, backward) / edge;
-    vec3 start = clamp(vec3(not(backward)) + (entry - exits) * velocity, 0, 1);
+    vec3 start = clamp(vec3(not(backward)) + (entry - exit.times) * velocity, 0, 1);
     vec3 value = patch_along(corners, start, velocity * duration);
 
     // A ray that starts just under the surface, and rises out of it, is let go.
@@ -49,23 +47,24 @@ bool meets_patch(Ray ray, uint level, Patch corners, out float inside) {
 }
 
 // Whether the ray stops in a cell whose bit is set. `medium` is what fills its open part.
-bool stops_in_cell(Ray ray, uint level, inout Hit hit, inout uint medium) {
+bool stops_in_cell(Ray ray, uint level, Exit exit, inout Hit hit, inout uint medium) {
     if (!has_lattice(hit.slot)) {
         uint material = TRANSLUCENT ? load_material(hit.slot, hit.place) : 0;
         medium = is_translucent(material) ? material : 0;
         return medium == 0;
     }
     Patch corners = load_patch(hit.slot, hit.place);
-    if (TRANSLUCENT && (load_lattice_flags(hit.slot) & LATTICE_HAS_TRANSLUCENT) != 0) {
+    uint fluid = TRANSLUCENT ? load_lattice_medium(hit.slot) : 0;
+    if (fluid != 0 && is_wet(hit.slot, hit.place)) {
+        medium = fluid;
+    } else if (fluid != 0) {
         uint material = load_voxel(walker_voxel(ray), level);
-        medium = material == 0 || is_translucent(material) ? material : SAME_MEDIUM;
-        if (medium != SAME_MEDIUM && least_corner(corners) >= 0) {
+        medium = is_translucent(material) ? material : 0;
+        if (medium != 0 && least_corner(corners) >= 0) {
             return false;
         }
-    } else if (TRANSLUCENT) {
-        medium = ray.layer.material != 0 && is_voxel_solid(walker_voxel(ray), level) ? SAME_MEDIUM : 0;
     }
-    return meets_patch(ray, level, corners, hit.inside);
+    return meets_patch(ray, level, exit, corners, hit.inside);
 }
 
 // Walks through one region. True if it stops in a cell, and false once `time` reaches `end`.
@@ -87,23 +86,23 @@ bool walk_region(inout Ray ray, Region region, float end, inout float time, inou
                 uniform_size = CHUNK_SHIFT;
             }
         }
-        uint size = uniform_size;
-        uint medium = hit.slot;
-        bool stops = false;
-        if (TRANSLUCENT ? is_pointer(hit.slot) : hit.slot != 0) {
-            size = clearance(cells, index_of_4(hit.place, 1));
-            medium = 0;
-            stops = size == 0 && load_mask_bit(hit.slot, BRICK_SOLID_OFFSET, hit.place) &&
-                    stops_in_cell(ray, region.level, hit, medium);
+        bool has_bytes = TRANSLUCENT ? is_pointer(hit.slot) : hit.slot != 0;
+        uint size = has_bytes ? clearance(cells, index_of_4(hit.place, 1)) : uniform_size;
+        bool is_set = size == 0 && load_mask_bit(hit.slot, BRICK_SOLID_OFFSET, hit.place);
+        if (!CONTOURS && !TRANSLUCENT && is_set) {
+            return true;
         }
         size = min(allowed(size) + region.level, region.size);
+        Exit exit = exit_of_block(ray, size);
+        uint medium = has_bytes ? 0 : hit.slot;
+        bool stops = is_set && stops_in_cell(ray, region.level, exit, hit, medium);
         if (TRANSLUCENT && medium != 0) {
             cross_block(ray, size, medium);
         }
         if (stops) {
             return true;
         }
-        time = leave_block(ray, size);
+        time = leave(ray, exit);
     } while (time < end);
     return false;
 }
@@ -127,7 +126,7 @@ bool march(inout Ray ray, const bool finest_only, float end, out Hit hit) {
         }
         hit.size = region.size;
         if (mirrored) {
-            float exit = least(leaving_times(ray, last_of_block(ray, region.size)));
+            float exit = exit_of_block(ray, region.size).time;
             if (!walk_region(ray, region, min(exit, end), time, hit)) {
                 continue;
             }
@@ -141,7 +140,7 @@ bool march(inout Ray ray, const bool finest_only, float end, out Hit hit) {
             }
             return true;
         }
-        time = leave_block(ray, hit.size);
+        time = leave(ray, exit_of_block(ray, hit.size));
     } while (time <= end);
     return false;
 }
@@ -172,7 +171,7 @@ bool find_air(inout Ray ray, out uint outcome, out bool crosses_solid) {
             }
             crosses_solid = true;
         }
-        leave_block(ray, size);
+        leave(ray, exit_of_block(ray, size));
     }
 }
 

@@ -81,17 +81,28 @@ vec3 last_of_block(Ray ray, uint size) {
     return uintBitsToFloat(floatBitsToUint(ray.voxel) | (1u << size) - 1);
 }
 
-// Steps out of the aligned block of 2^size voxels, and gives the time.
-float leave_block(inout Ray ray, uint size) {
+// The way out of the walker's aligned block.
+struct Exit {
+    vec3 last; // Its last voxel.
+    vec3 times;
+    float time;
+};
+
+// The block is 2^size voxels a side.
+Exit exit_of_block(Ray ray, uint size) {
     vec3 last = last_of_block(ray, size);
     vec3 times = leaving_times(ray, last);
-    float time = least(times);
-    bool by_x = times.x == time;
-    bool by_y = times.y == time && !by_x;
-    catch_up(ray, time);
-    ray.voxel = mix(ray.voxel, last + 1, bvec3(by_x, by_y, !by_x && !by_y));
+    return Exit(last, times, least(times));
+}
+
+// Steps out, and gives the time.
+float leave(inout Ray ray, Exit exit) {
+    bool by_x = exit.times.x == exit.time;
+    bool by_y = exit.times.y == exit.time && !by_x;
+    catch_up(ray, exit.time);
+    ray.voxel = mix(ray.voxel, exit.last + 1, bvec3(by_x, by_y, !by_x && !by_y));
     ray.steps++;
-    return time;
+    return exit.time;
 }
 
 // Whether the ray itself enters the walker's block of 2^size voxels; if so, when and by which face.
@@ -145,19 +156,15 @@ void close_layer(inout Ray ray, float end) {
     store_layer(ray.pixel, ray.layer_count++, layer);
 }
 
-// For the part of an opaque cell that a patch leaves open: it holds whatever the ray was in.
-const uint SAME_MEDIUM = ~0u;
-
 // Takes note that the walker's block of 2^size voxels is translucent.
 void cross_block(inout Ray ray, uint size, uint material) {
-    Layer block = Layer(material, 0, 0, least(leaving_times(ray, last_of_block(ray, size))));
+    Layer block = Layer(material, 0, 0, exit_of_block(ray, size).time);
     if (!enters_block(ray, size, block.entry, block.face) || block.exit <= block.entry) {
         return;
     }
-    bool is_alike = material == ray.layer.material || material == SAME_MEDIUM;
-    if (is_alike && block.entry <= ray.layer.exit) {
+    if (material == ray.layer.material && block.entry <= ray.layer.exit) {
         ray.layer.exit = block.exit;
-    } else if (material != SAME_MEDIUM) {
+    } else {
         close_layer(ray, NEVER);
         ray.layer = block;
     }

@@ -144,5 +144,5 @@ void main() {
     Texels(frame.texels).texels[pixel_index(pixel)] =
         hit_outcome(hit) == OUTCOME_HIT
             ? pack_surface(describe(hit, normalize(ray_through(vec2(pixel) + 0.5))))
-            : pack_background(hit_outcome(hit));
+            : pack_background(hit_outcome(hit), hit.y >= HIT_CUT_AWAY);
 }
