@@ -24,7 +24,7 @@ enum {
 typedef struct render_run {
     source_options options;
     const char *picture_path, *depth_path, *atlas_path;
-    uint32_t tile_size;
+    image_size atlas_tiles;
     karst_renderer_desc device;
     karst_frame_desc frame;
     uint32_t frames; // That are timed.
@@ -187,7 +187,8 @@ static status render(render_run *run) {
     karst_world *world = run->opened.world;
     STEP(check(karst_renderer_create(world, &run->device, &run->renderer)));
     if (run->atlas_path) {
-        STEP(check(karst_renderer_load_atlas(run->renderer, run->atlas_path, run->tile_size)));
+        STEP(check(karst_renderer_load_atlas(run->renderer, run->atlas_path, run->atlas_tiles.width,
+                                             run->atlas_tiles.height)));
     }
     if (karst_renderer_is_software(run->renderer)) {
         const char *name = karst_renderer_device_name(run->renderer);
@@ -274,8 +275,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
             number_option("--detail", "STRENGTH", &run->frame.detail,
                           "Of bumps and stains, from 0 to 1 (default: 0.1, but 0 for a .vox)")),
         text_option("--atlas", "FILE.png", &run->atlas_path, "The tiles that materials name"),
-        count_option("--tile", &run->tile_size, 1, KARST_MAX_ATLAS_SIZE,
-                     "Their size in pixels (default: 1/16 of the width)"),
+        size_option("--atlas-tiles", &run->atlas_tiles, "Its columns and rows (default: 16x16)"),
         choice_option("--cutaway", switches, &cutaway, "See out of solid, to the caves"),
         choice_option("--path", paths, &path, "How to draw it"),
         choice_option("--debug", views, &view, "A view of the renderer's work"),
@@ -328,8 +328,10 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
 }
 
 static status run_render(const usage *about, int argc, char **argv) {
-    render_run run = {
-        .device = karst_renderer_defaults(), .frame = karst_frame_defaults(), .frames = 1};
+    render_run run = {.atlas_tiles = {16, 16},
+                      .device = karst_renderer_defaults(),
+                      .frame = karst_frame_defaults(),
+                      .frames = 1};
     run.frame.seconds = INFINITY; // The exposure suits each frame at once.
     run.frame.wait_until_current = true;
     STEP(parse_request(&run, about, argc, argv));

@@ -24,6 +24,7 @@ add_library(karst_sandbox STATIC
     scenes/cave.c
     scenes/course.c
     scenes/flight.c
+    scenes/gallery.c
     scenes/grotto.c
     scenes/level.c
     scenes/terrain.c

@@ -67,6 +67,7 @@ BENCH_TOPIC(primary_rays) {
     double shade = 0;
     for (int pose = 0; pose < POSES; pose++) {
         karst_frame_desc frame = pose_frame(pose);
+        frame.look = KARST_LOOK_FACE;
         pass_times times = time_passes(renderer, &frame);
         hit += times.hit / POSES;
         shade += times.shade / POSES;

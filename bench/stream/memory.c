@@ -44,6 +44,7 @@ static void raise_peaks(const cave_view *view, double *peaks) {
 BENCH_TOPIC(memory) {
     cave_view view;
     cave_view_open(&view);
+    view.frame.look = KARST_LOOK_FACE; // light/contours has what the default look adds.
     bool is_whole = karst_core_count() >= CORES_FOR_WHOLE_FLIGHT;
     int32_t length = is_whole ? WHOLE_FLIGHT : SHORT_FLIGHT;
     bench_note("a flight of %d m", length / 10);

@@ -32,6 +32,7 @@ BENCH_TOPIC(visibility) {
     int first = cave.has_gpu ? 0 : POSES - 1;
     for (int pose = first; pose < POSES; pose++) {
         karst_frame_desc frame = pose_frame(pose);
+        frame.look = KARST_LOOK_FACE;
         BENCH_OK(karst_viewer_move(cave.viewer, frame.camera.eye, NULL));
         BENCH_OK(karst_world_load_wanted(cave.world, NULL));
         bounded += time_passes(renderer, &frame).hit / (POSES - first);

@@ -76,15 +76,15 @@ KARST_API bool karst_renderer_is_integrated(const karst_renderer *renderer);
 // colour.
 //
 // Tiles count from the top left, row by row, as a material's `tiles` name them; a number past the
-// last leaves that face plain. Their size is a power of two, and 0 means a sixteenth of the width.
-// An image that is refused leaves the atlas as it was.
+// last leaves that face plain. They are square, and their side is a power of two. An image that is
+// refused leaves the atlas as it was.
 KARST_API karst_result karst_renderer_set_atlas(karst_renderer *renderer, const uint8_t *rgba,
-                                                uint32_t width, uint32_t height,
-                                                uint32_t tile_size);
+                                                uint32_t width, uint32_t height, uint32_t columns,
+                                                uint32_t rows);
 
 // The same from a PNG file, which its messages name.
 KARST_API karst_result karst_renderer_load_atlas(karst_renderer *renderer, const char *path,
-                                                 uint32_t tile_size);
+                                                 uint32_t columns, uint32_t rows);
 
 // Frames ------------------------------------------------------------------------------------------
 
@@ -157,7 +157,7 @@ typedef struct karst_frame_desc {
     uint32_t view_count;
     karst_look look; // KARST_LOOK_CONTOUR by default.
     // How far from the eye that look reaches, in chunks, from 1 to KARST_MAX_CONTOUR_RADIUS. Beyond
-    // it, and where voxels are smaller than pixels, KARST_LOOK_GRADIENT takes over. 4 by default.
+    // it, and where voxels are smaller than pixels, cubes are shaded as smooth. 4 by default.
     uint32_t contour_radius;
     float detail; // The strength of the bumps and stains on surfaces, from 0 to 1. 0.1 by default.
     // From inside an opaque voxel or outside a bounded world, rays ignore solid until they have
@@ -273,7 +273,7 @@ KARST_API karst_result karst_renderer_read_exposure(karst_renderer *renderer, ui
 
 // The next three are about the pixel centres' rays, which they trace if the frame did not.
 
-// The distance along each pixel centre's ray, in voxels: 0 if the eye is in a solid voxel, and
+// The distance along each pixel centre's ray, in voxels: 0 from inside solid without `cutaway`, and
 // positive infinity where the ray met nothing.
 KARST_API karst_result karst_renderer_read_depth(karst_renderer *renderer, float *depth,
                                                  size_t pixels);

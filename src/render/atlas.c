@@ -7,35 +7,27 @@
 #include <math.h>
 #include <string.h>
 
-enum { USUAL_COLUMNS = 16, MAX_TILES = 1 << 16, TEXEL = 4 };
+enum { MAX_TILES = 1 << 16, TEXEL = 4 };
 
-static karst_result check_atlas(const char *name, karst_image image, uint32_t *tile_size) {
+static karst_result check_atlas(const char *name, karst_image image, uint32_t columns,
+                                uint32_t rows) {
     if (MAX(image.width, image.height) > KARST_MAX_ATLAS_SIZE) {
-        return FAIL(KARST_ERROR_LIMIT, "%s is %ux%u pixels, and an atlas may be %d a side at most",
-                    name, image.width, image.height, KARST_MAX_ATLAS_SIZE);
+        return FAIL(KARST_ERROR_LIMIT, "%s is %ux%u pixels, and each side may be %d at most", name,
+                    image.width, image.height, KARST_MAX_ATLAS_SIZE);
     }
-    if ((*tile_size & (*tile_size - 1)) != 0) {
-        return FAIL(KARST_ERROR_ARGUMENT,
-                    "tiles of %u pixels will not do for %s: give a power of two", *tile_size, name);
+    if (MIN(columns, rows) == 0 || (uint64_t)columns * rows > MAX_TILES) {
+        return FAIL(KARST_ERROR_LIMIT, "%s cannot have %ux%u tiles: an atlas has from 1 to %d",
+                    name, columns, rows, MAX_TILES);
     }
-    uint32_t size = *tile_size ? *tile_size : image.width / USUAL_COLUMNS;
-    if (!*tile_size && (size == 0 || (image.width & (image.width - 1)) != 0)) {
-        return FAIL(KARST_ERROR_FORMAT,
-                    "%s is %ux%u pixels, which is not %d tiles across of a power of two each; give "
-                    "the size of its tiles",
-                    name, image.width, image.height, USUAL_COLUMNS);
+    uint32_t size = image.width / columns;
+    if (size == 0 || (size & (size - 1)) != 0 || size * columns != image.width ||
+        size * rows != image.height) {
+        return FAIL(
+            KARST_ERROR_FORMAT,
+            "%s is %ux%u pixels, which does not divide into %ux%u square tiles whose side is "
+            "a power of two",
+            name, image.width, image.height, columns, rows);
     }
-    if (image.width % size != 0 || image.height % size != 0 ||
-        MIN(image.width, image.height) == 0) {
-        return FAIL(KARST_ERROR_FORMAT,
-                    "%s is %ux%u pixels, which is no whole number of %ux%u tiles", name,
-                    image.width, image.height, size, size);
-    }
-    if (image.width / size * (image.height / size) > MAX_TILES) {
-        return FAIL(KARST_ERROR_LIMIT, "%s has more than %d tiles of %ux%u pixels", name, MAX_TILES,
-                    size, size);
-    }
-    *tile_size = size;
     return KARST_OK;
 }
 
@@ -83,8 +75,9 @@ static karst_result upload(karst_renderer *renderer, karst_image image, uint32_t
 }
 
 static karst_result set_atlas(karst_renderer *renderer, const char *name, karst_image image,
-                              uint32_t tile_size) {
-    TRY(check_atlas(name, image, &tile_size));
+                              uint32_t columns, uint32_t rows) {
+    TRY(check_atlas(name, image, columns, rows));
+    uint32_t tile_size = image.width / columns;
     size_t tile_bytes = 4 * (size_t)tile_size * tile_size / 3 * TEXEL;
     uint8_t *mips = karst_allocate(&renderer->heap, tile_bytes);
     karst_result result =
@@ -94,22 +87,22 @@ static karst_result set_atlas(karst_renderer *renderer, const char *name, karst_
 }
 
 karst_result karst_renderer_set_atlas(karst_renderer *renderer, const uint8_t *rgba, uint32_t width,
-                                      uint32_t height, uint32_t tile_size) {
+                                      uint32_t height, uint32_t columns, uint32_t rows) {
     REQUIRE(renderer);
     if (!rgba) {
         renderer->visibility.atlas.tile_count = 0;
         return KARST_OK;
     }
-    return set_atlas(renderer, "the atlas", (karst_image){rgba, width, height}, tile_size);
+    return set_atlas(renderer, "the atlas", (karst_image){rgba, width, height}, columns, rows);
 }
 
-karst_result karst_renderer_load_atlas(karst_renderer *renderer, const char *path,
-                                       uint32_t tile_size) {
+karst_result karst_renderer_load_atlas(karst_renderer *renderer, const char *path, uint32_t columns,
+                                       uint32_t rows) {
     REQUIRE(renderer);
     REQUIRE(path);
     karst_image image;
     TRY(karst_png_read(&renderer->heap, path, KARST_MAX_ATLAS_SIZE, &image));
-    karst_result result = set_atlas(renderer, path, image, tile_size);
+    karst_result result = set_atlas(renderer, path, image, columns, rows);
     karst_image_release(&renderer->heap, image);
     return result;
 }

@@ -2,6 +2,7 @@
 
 import math
 import sqlite3
+import statistics
 import struct
 import unittest
 from contextlib import closing
@@ -39,8 +40,28 @@ class Render(CommandTest):
         self.assertGreater(exposure("--daylight", 0.1), 4 * exposure())
         self.assertEqual(exposure("--exposure", 3, "--stops", -1), 1.5)
 
-    def test_with_no_camera_it_stands_in_open_air_and_says_where(self):
+    def test_the_look_decides_the_depth(self):
+        ball = ("--edits", self.write("ball.txt", "carve sphere 0.5 0.5 0.5 20"))
+        for look, least, most in [("face", 0.2, 0.5), ("gradient", 0.2, 0.5), ("contour", 0, 0.1)]:
+            options = ("--eye", "0.5,0.5,0.5", "--look", look, "--depth", "d.pfm")
+            mean = self.json("render", "solid", *SMALL, *ball, *options)["mean_depth"]
+            depth = struct.unpack("<576f", (self.folder / "d.pfm").read_bytes()[-4 * 576 :])
+            self.assertAlmostEqual(mean, 20, delta=0.25)
+            self.assertTrue(least < statistics.pstdev(depth) < most, look)
+
+    def test_an_atlas_that_will_not_do_is_named(self):
+        self.succeeds("render", "solid", "-o", "tiles.png", "--size", "32x16")
+        self.refuses(1, "absent.png", "render", "solid", *SMALL, "--atlas", "absent.png")
+        self.refuses(1, "tiles.png is 32x16", "render", "solid", *SMALL, "--atlas", "tiles.png")
+        self.succeeds("render", "solid", *SMALL, "--atlas", "tiles.png", "--atlas-tiles", "4x2")
+
+    def test_without_the_cutaway_it_stands_in_a_cave(self):
+        eye = self.json("render", "level:1", *SMALL, "--cutaway", "off")["eye"]
+        self.assertLess(math.dist(eye, (640, 256, 640)), 200)
+
+    def test_with_no_camera_it_shows_a_level_from_outside_and_says_where(self):
         result = self.json("render", "level:1", *SMALL)
+        self.assertGreater(result["eye"][1], 512)
         self.assertGreater(result["mean_depth"], 30)
         eye = ",".join(map(str, result["eye"]))
         camera = ("--eye", eye, "--yaw", result["yaw"], "--pitch", result["pitch"])

@@ -14,6 +14,9 @@ set_tests_properties(render/golden PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_
 find_package(X11 REQUIRED)
 karst_add_test(present DISPLAY SOURCES screen.c LIBRARIES karst::render X11::X11)
 karst_add_test(host LIBRARIES karst::render)
+foreach(name atlas contours looks see_through)
+    karst_add_test(${name} LIBRARIES karst::render)
+endforeach()
 karst_add_test(views LIBRARIES karst::render)
 karst_add_test(composite LIBRARIES karst::render)
 # These reach into the device's table of functions, to watch calls and to make them fail.

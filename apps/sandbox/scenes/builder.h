@@ -21,4 +21,9 @@ static inline void apply(builder *site, karst_op op, karst_mode mode, const char
     }
 }
 
+static inline karst_op box_between(karst_int3 low, karst_int3 high) {
+    return karst_carve_box(karst_voxel_corner(low.x, low.y, low.z),
+                           karst_voxel_corner(high.x, high.y, high.z));
+}
+
 #endif

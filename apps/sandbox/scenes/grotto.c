@@ -19,11 +19,6 @@ static void apply_limbs(builder *site, const limb *limbs, size_t count, karst_mo
     }
 }
 
-static karst_op box(karst_int3 low, karst_int3 high) {
-    return karst_carve_box(karst_voxel_corner(low.x, low.y, low.z),
-                           karst_voxel_corner(high.x, high.y, high.z));
-}
-
 static void build_rock(builder *site) {
     static const limb halls[] = {
         {{-22, 22, 38}, {-30, 26, -30}, 36}, {{28, 24, 20}, {34, 30, -44}, 40},
@@ -40,9 +35,11 @@ static void build_rock(builder *site) {
     // The shaft leans towards the sun, and the pool lies where its light falls.
     static const limb openings[] = {{{38, 40, -22}, {134, 130, 50}, 13},
                                     {{4, 8, -50}, {10, 8, -20}, 22}};
-    apply(site, box((karst_int3){-128, -32, -128}, (karst_int3){128, 96, 128}), KARST_FILL, "rock");
+    apply(site, box_between((karst_int3){-128, -32, -128}, (karst_int3){128, 96, 128}), KARST_FILL,
+          "rock");
     apply_limbs(site, halls, LENGTH_OF(halls), KARST_CARVE, "air");
-    apply(site, box((karst_int3){-128, -32, -128}, (karst_int3){128, 0, 128}), KARST_FILL, "rock");
+    apply(site, box_between((karst_int3){-128, -32, -128}, (karst_int3){128, 0, 128}), KARST_FILL,
+          "rock");
     apply_limbs(site, floors, LENGTH_OF(floors), KARST_FILL, "rock");
     apply_limbs(site, columns, LENGTH_OF(columns), KARST_FILL, "rock");
     apply_limbs(site, openings, LENGTH_OF(openings), KARST_CARVE, "air");
@@ -66,9 +63,11 @@ static status build(karst_world *world) {
     builder site = {world, KARST_OK};
     build_rock(&site);
     build_veins(&site);
-    apply(&site, box((karst_int3){-24, -16, -76}, (karst_int3){36, -2, 6}), KARST_FILL, "water");
-    apply(&site, box((karst_int3){34, 0, 4}, (karst_int3){50, 20, 5}), KARST_FILL, "glass");
-    apply(&site, box((karst_int3){46, 0, -10}, (karst_int3){50, 4, -6}), KARST_FILL, "lantern");
+    apply(&site, box_between((karst_int3){-24, -16, -76}, (karst_int3){36, -2, 6}), KARST_FILL,
+          "water");
+    apply(&site, box_between((karst_int3){34, 0, 4}, (karst_int3){50, 20, 5}), KARST_FILL, "glass");
+    apply(&site, box_between((karst_int3){46, 0, -10}, (karst_int3){50, 4, -6}), KARST_FILL,
+          "lantern");
     return check(site.result);
 }
 

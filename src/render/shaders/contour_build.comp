@@ -192,9 +192,9 @@ void smooth_row(int index, bool from_distances) {
         }
         // The share changes by 4/14 a voxel across a flat surface.
         int value = int(round(float(WEIGHT / 2 - sum) * (3.5 * VOXEL / WEIGHT)));
-        value = (steps >> x + 1 & 15) == 0 ? 0 : value;
+        value = (steps >> x + 1 & 15) == 0 ? 0 : value == 0 ? 1 : value; // Only pins are 0.
         // A distance does not tell rock from the water over it.
-        if (SMOOTH_WORLD && from_distances && (translucent >> x + 2 & 3) == 0) {
+        if (from_distances && (translucent >> x + 2 & 3) == 0) {
             value = (distance_sums[x + 2] + distance_sums[x + 3]) / 2;
         }
         value = (all_opaque >> x + 2 & 3) == 3   ? min(value, -VOXEL / 2)
@@ -238,6 +238,17 @@ int restore(int value, ivec2 worst) {
     return value - clamp(value + SWELL, 0, pull.x) + clamp(SWELL - value, 0, pull.y);
 }
 
+// Smoothing draws a curved surface in by its curvature. Taking off some of the Laplacian undoes a
+// third of that; more would bring the stairs back. The sign of a corner far from the surface stays.
+int sharpen(uvec4 values, uvec4 around[4], int x) {
+    int value = get_value(values, x);
+    int laplacian = get_value(values, x - 1) + get_value(values, x + 1) - 6 * value;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        laplacian += get_value(around[i], x);
+    }
+    return value == 0 ? 0 : value - clamp(laplacian / 4, -VOXEL / 4, VOXEL / 4);
+}
+
 // The opaque voxels of a row that lie beside or under a translucent one.
 uint find_wet(ivec2 at) {
     int own = at.x + 4 + SPAN * (at.y + 4);
@@ -250,7 +261,7 @@ uint find_wet(ivec2 at) {
 }
 
 // One of the lattice's rows.
-uvec4 finish_row(int index) {
+uvec4 finish_row(int index, bool from_distances) {
     ivec2 at = ivec2(index % LATTICE_EDGE, index / LATTICE_EDGE);
     int first = at.x + CELLS * at.y;
     uvec4 rows[4] = {losses[first], losses[first + 1], losses[first + CELLS],
@@ -262,11 +273,15 @@ uvec4 finish_row(int index) {
             worst[x] = max(worst[x], ivec2(1, -1) * get_value(rows[i], x));
         }
     }
-    uvec4 values = corners[at.x + 1 + CORNERS * (at.y + 1)];
+    int middle = at.x + 1 + CORNERS * (at.y + 1);
+    uvec4 values = corners[middle];
+    uvec4 around[4] = {corners[middle - 1], corners[middle + 1], corners[middle - CORNERS],
+                       corners[middle + CORNERS]};
     uint fields[LATTICE_EDGE];
     uint row_signs = 0;
     [[unroll]] for (int x = 0; x < LATTICE_EDGE; x++) {
-        int value = restore(get_value(values, x + 1), max(worst[x], worst[x + 1]));
+        int value = from_distances ? get_value(values, x + 1) : sharpen(values, around, x + 1);
+        value = restore(value, max(worst[x], worst[x + 1]));
         row_signs |= (value < 0 ? 1 : value > 0 ? 0x10000 : 0) << x;
         fields[x] = clamp(value + LATTICE_ZERO, 0, 2 * LATTICE_ZERO - 1);
     }
@@ -327,6 +342,7 @@ void main() {
     uint task = Tasks(arguments.tasks).bricks[gl_WorkGroupID.x];
     contour_job job = Jobs(arguments.jobs).jobs[task / CHUNK_BRICKS];
     uint brick = task % CHUNK_BRICKS;
+    bool from_distances = SMOOTH_WORLD && job.level == 0;
     clear(lane);
     barrier();
     if (lane < slots.length()) {
@@ -342,14 +358,14 @@ void main() {
     }
     barrier();
     if (lane < CORNERS * CORNERS) {
-        smooth_row(lane, job.level == 0);
+        smooth_row(lane, from_distances);
     }
     barrier();
     if (lane < CELLS * CELLS) {
         find_losses(lane);
     }
     barrier();
-    uvec4 row = lane < signs.length() ? finish_row(lane) : uvec4(0);
+    uvec4 row = lane < signs.length() ? finish_row(lane, from_distances) : uvec4(0);
     barrier();
     if (lane < 64) {
         mask_row(lane);

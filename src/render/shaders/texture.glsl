@@ -48,14 +48,15 @@ float cube_grain(Spot spot) {
     return scatter(uvec4(cell.x + (cell.y << 10) + (cell.z << 20))).x;
 }
 
-// Tiles stand upright on the four sides, and read the right way round from outside.
+// Tiles stand upright on the four sides, and lie as the meshers have them on the other two.
 vec3 sample_tile(uint material, uint face, vec3 within, uint mip) {
     uint tile = material_tile(material, face);
     if (tile >= frame.look.tile_count) {
         return vec3(1);
     }
-    vec2 place = face / 2 == 1 ? within.xz : vec2(face < 2 ? within.z : within.x, 1 - within.y);
-    place.x = face == 1 || face == 2 || face == 4 ? 1 - place.x : place.x;
+    vec2 place = vec2(face < 2 ? within.z : within.x,
+                      face == 3 ? within.z : 1 - (face == 2 ? within.z : within.y));
+    place.x = face == 1 || face == 4 ? 1 - place.x : place.x;
     uint whole = 1u << frame.look.tile_shift;
     uint edge = whole >> mip;
     uvec2 texel = min(uvec2(place * edge), edge - 1);
