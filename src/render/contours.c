@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-static karst_box grown(karst_box box, int32_t margin) {
-    return (karst_box){int3_subtract(box.min, int3_splat(margin)),
-                       int3_add(box.max, int3_splat(margin))};
-}
-
 void karst_contours_drop(karst_mirror *mirror) {
     karst_contours *contours = &mirror->contours;
     karst_map_release(&contours->chunks);
@@ -100,7 +95,7 @@ bool karst_contours_may_have_surface(const karst_mirror *mirror, karst_chunk_key
     if (!chunk_is_uniform(own)) {
         return true;
     }
-    karst_box around = grown(box_cube(chunk_key_place(key), 1), 1);
+    karst_box around = box_grow(box_cube(chunk_key_place(key), 1), 1);
     FOR_EACH_IN_BOX (at, around) {
         const mirror_node *node = mirror_find(mirror, chunk_key(at, key.level));
         if (node && node->mirrored &&
@@ -150,7 +145,7 @@ karst_result karst_contours_touch(karst_mirror *mirror, karst_chunk_key key, kar
     if (!is_near(&mirror->contours, key)) {
         return KARST_OK;
     }
-    karst_box felt = grown(bricks, 1);
+    karst_box felt = box_grow(bricks, 1);
     karst_box offsets = box_coarsen(felt, CHUNK_SHIFT - BRICK_SHIFT);
     FOR_EACH_IN_BOX (offset, offsets) {
         karst_chunk_key neighbour = chunk_key(int3_add(chunk_key_place(key), offset), key.level);
@@ -171,7 +166,7 @@ static contour_reach reach_around(const karst_int3 *eyes, uint32_t count, int32_
     for (uint32_t i = 0; i < count; i++) {
         karst_int3 halves = int3_shift_down(eyes[i], CHUNK_SHIFT + level - 1);
         reach.centres[i] = int3_shift_down(int3_add(halves, int3_splat(1)), 1);
-        reach.box = box_union(reach.box, grown(box_cube(reach.centres[i], 0), radius + 1));
+        reach.box = box_union(reach.box, box_grow(box_cube(reach.centres[i], 0), radius + 1));
     }
     return reach;
 }
@@ -187,7 +182,7 @@ static karst_result move_reach(karst_mirror *mirror, int level) {
     }
     const contour_reach *reach = &contours->reach[level];
     for (uint32_t i = 0; i < reach->count && mirror->level_chunks[level] > 0; i++) {
-        karst_box box = grown(box_cube(reach->centres[i], 0), reach->radius);
+        karst_box box = box_grow(box_cube(reach->centres[i], 0), reach->radius);
         FOR_EACH_IN_BOX (at, box) {
             TRY(add_if_wanted(mirror, chunk_key(at, level)));
         }
