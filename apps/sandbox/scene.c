@@ -5,7 +5,7 @@
 
 const scene *const scenes[] = {
     &level_scene,  &cave_scene,  &terrain_scene, &course_scene,  &flight_scene,
-    &grotto_scene, &split_scene, &stereo_scene,  &gallery_scene,
+    &grotto_scene, &split_scene, &stereo_scene,  &gallery_scene, &cutaway_scene,
 };
 
 const size_t scene_count = LENGTH_OF(scenes);

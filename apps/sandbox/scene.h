@@ -29,7 +29,7 @@ typedef struct scene {
 } scene;
 
 extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
-extern const scene gallery_scene, grotto_scene, split_scene, stereo_scene;
+extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, stereo_scene;
 
 // For a SOURCE that no scene is about. It is not in the list.
 extern const scene visit_scene;

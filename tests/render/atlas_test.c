@@ -21,10 +21,6 @@ static void paint_atlas(uint8_t rgba[HEIGHT][WIDTH][4]) {
     }
 }
 
-static double linear(double srgb) {
-    return pow((srgb / 255 + 0.055) / 1.055, 2.4);
-}
-
 // One white voxel at the origin, whose face n has tile n + 1.
 static karst_world *make_die(void) {
     karst_world *world = make_world(&karst_empty_generator, around_zero(64));
@@ -36,7 +32,7 @@ static karst_world *make_die(void) {
     }
     karst_material die;
     assert_ok(karst_world_set_material(world, &desc, &die));
-    fill_box(world, box_cube(int3_splat(0), 1), die);
+    put_box(world, box_cube(int3_splat(0), 1), die);
     return world;
 }
 
@@ -62,7 +58,7 @@ TEST(each_face_shows_its_tile_upright_and_unmirrored) {
             const double *albedo =
                 surfaces[PICTURE_PIXELS / 2 + (14 * lower - 7) * PICTURE_WIDTH + 14 * right - 7]
                     .albedo;
-            assert_float_equal(albedo[0], linear(255 - 30 * (face + 1)), 0.01);
+            assert_float_equal(albedo[0], albedo_of((uint8_t)(255 - 30 * (face + 1))), 0.01);
             assert_float_equal(albedo[1], right, 0.01);
             assert_float_equal(albedo[2], lower, 0.01);
         }
@@ -70,7 +66,7 @@ TEST(each_face_shows_its_tile_upright_and_unmirrored) {
     }
     // From afar a tile is its own mean, with nothing of its neighbours in it.
     drawn_surface *far = draw_surfaces(renderer, facing(KARST_FACE_POSITIVE_Z, 60));
-    assert_float_equal(far[PICTURE_PIXELS / 2].albedo[0], linear(255 - 30 * 6), 0.01);
+    assert_float_equal(far[PICTURE_PIXELS / 2].albedo[0], albedo_of(255 - 30 * 6), 0.01);
     assert_float_equal(far[PICTURE_PIXELS / 2].albedo[1], 0.5, 0.06);
     free(far);
     assert_ok(karst_renderer_set_atlas(renderer, NULL, 0, 0, 0, 0));

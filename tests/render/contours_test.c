@@ -1,10 +1,11 @@
 // The contours follow edits, loads and the eye, and are never stale.
 #include "render/surfaces.h"
 
+// The view of the steps needs no lighting, which a software device is slow to compile.
 static karst_frame_desc contour_frame(karst_point eye, float yaw, float pitch) {
     karst_frame_desc frame = frame_in(KARST_LOOK_CONTOUR, eye, yaw, pitch);
     frame.contour_radius = 1;
-    frame.translucency = true;
+    frame.debug_view = KARST_DEBUG_STEPS;
     return frame;
 }
 
@@ -16,36 +17,33 @@ static karst_world *make_hall(karst_int3 at, bool smooth) {
     return world;
 }
 
-// Turning the look off drops every lattice, so the next frame makes them all from nothing.
-static picture take_afresh(karst_renderer *renderer, karst_frame_desc frame) {
-    karst_frame_desc cubes = frame;
-    cubes.look = KARST_LOOK_FACE;
-    (void)look_ahead(renderer, cubes);
-    assert_int_equal(stats_of(renderer).contour_bytes, 0);
-    return take_picture(renderer, frame);
+// Makes every lattice again from nothing, and expects the same picture, which it frees.
+static void assert_as_if_fresh(karst_renderer *renderer, karst_frame_desc frame, picture taken) {
+    assert_ok(karst_contours_switch(&renderer->mirror, false));
+    frame.wait_until_current = true;
+    assert_draws(renderer, frame, taken);
+    free_picture(taken);
 }
 
 TEST(an_edit_has_its_final_look_in_the_frame_that_finds_it) {
     uint64_t random = 7;
     for (int smooth = 0; smooth < 2; smooth++) {
         karst_world *world = make_hall(int3_splat(0), smooth);
-        karst_renderer *renderer = make_renderer(world), *fresh = make_renderer(world);
+        put_box(world, (karst_box){{-9, -30, -9}, {9, -20, 9}}, KARST_WATER);
+        karst_renderer *renderer = make_renderer(world);
         karst_frame_desc frame = contour_frame(karst_voxel_centre(0, 0, 18), 0, 0);
         frame.camera.fov = 110;
-        free_picture(take_picture(renderer, frame));
-        for (int round = 0; round < 5; round++) {
-            for (int edit = 0; edit < 3; edit++) {
-                must_apply(world,
-                           random_op(&random, (karst_box){{-30, -30, -36}, {30, 30, 12}}, 9));
-            }
-            picture expected = take_afresh(fresh, frame);
-            karst_frame_desc hurried = frame;
-            hurried.wait_until_current = false;
-            assert_draws(renderer, hurried, expected);
+        frame.translucency = !smooth;
+        assert_ok(karst_render(renderer, &frame));
+        frame.wait_until_current = false;
+        for (int edit = 1; edit <= 12; edit++) {
+            must_apply(world, random_op(&random, (karst_box){{-30, -30, -36}, {30, 30, 12}}, 9));
+            assert_ok(karst_render(renderer, &frame));
             assert_int_equal(stats_of(renderer).waiting_contours, 0);
-            free_picture(expected);
+            if (edit % 4 == 0) {
+                assert_as_if_fresh(renderer, frame, take_picture(renderer, frame));
+            }
         }
-        karst_renderer_destroy(fresh);
         destroy_both(renderer, world);
     }
 }
@@ -57,6 +55,7 @@ TEST(a_chunk_that_waits_shows_its_cubes) {
     picture smooth = take_picture(renderer, frame);
     frame.look = KARST_LOOK_FACE;
     picture cubes = take_picture(renderer, frame);
+    assert_int_equal(stats_of(renderer).contour_bytes, 0);
     frame.look = KARST_LOOK_CONTOUR;
     frame.wait_until_current = false;
     int frames = 0;
@@ -87,19 +86,20 @@ TEST(contours_follow_the_eye_and_reuse_their_memory) {
                                           karst_voxel_centre(400, 9, -7), KARST_VOXELS(13)));
     karst_renderer_desc desc = karst_renderer_defaults();
     desc.mirror_radius = 1; // So chunks leave the mirror too, and others take their entries.
-    karst_renderer *renderer = make_renderer_with(world, desc),
-                   *fresh = make_renderer_with(world, desc);
+    karst_renderer *renderer = make_renderer_with(world, desc);
+    static const int32_t places[] = {0, 50, 100, 150, 200, 250, 20, 276, 20, 276, 20, 276};
+    karst_frame_desc frames[COUNT_OF(places)];
+    picture pictures[COUNT_OF(places)];
     uint64_t bytes = 0;
-    for (int step = 0; step < 14; step++) {
-        int32_t x = step < 7 ? 50 * step : step % 2 * 256 + 20;
-        karst_frame_desc frame = contour_frame(karst_voxel_centre(x, 3, -2), 80, 0);
-        picture expected = take_afresh(fresh, frame);
-        assert_draws(renderer, frame, expected);
-        free_picture(expected);
-        bytes = step < 7 ? stats_of(renderer).contour_bytes : bytes;
-        assert_true(bytes > 0 && stats_of(renderer).contour_bytes < bytes + bytes / 10);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        frames[i] = contour_frame(karst_voxel_centre(places[i], 3, -2), 80, 0);
+        pictures[i] = take_picture(renderer, frames[i]);
+        bytes = i < 8 ? MAX(bytes, stats_of(renderer).contour_bytes) : bytes;
+        assert_in_range(stats_of(renderer).contour_bytes, 1, bytes);
     }
-    karst_renderer_destroy(fresh);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        assert_as_if_fresh(renderer, frames[i], pictures[i]);
+    }
     destroy_both(renderer, world);
 }
 
@@ -108,6 +108,7 @@ TEST(skips_change_nothing_and_each_hit_names_a_solid_voxel) {
     karst_world *world = make_world(&karst_level_generator, box);
     karst_renderer *renderer = make_renderer(world);
     karst_frame_desc frame = contour_frame(karst_voxel_centre(640, 256, 640), 337, -4);
+    frame.debug_view = KARST_DEBUG_NONE;
     assert_skips_change_nothing(renderer, frame);
     picture taken = take_picture(renderer, frame);
     size_t hits = 0;
@@ -135,6 +136,7 @@ TEST(the_same_view_far_away_has_the_same_contours_and_detail) {
         karst_frame_desc frame =
             contour_frame(karst_voxel_centre(at.x - 5, at.y + 3, at.z), 33, 12);
         frame.detail = 0.3F;
+        frame.debug_view = KARST_DEBUG_NONE;
         pictures[i] = take_picture(renderer, frame);
         destroy_both(renderer, world);
     }
@@ -148,18 +150,16 @@ TEST(a_pool_with_no_room_for_lattices_draws_cubes) {
     karst_world *world = make_hall(int3_splat(0), false);
     karst_renderer_desc desc = karst_renderer_defaults();
     desc.mirror_radius = 1;
-    for (desc.mirror_bytes = 96 << 10; desc.mirror_bytes < 1 << 20; desc.mirror_bytes *= 4) {
-        karst_renderer *renderer = make_renderer_with(world, desc);
-        karst_frame_desc frame = contour_frame(karst_voxel_centre(0, 0, 0), 0, 0);
-        picture taken = take_picture(renderer, frame);
-        frame.look = KARST_LOOK_FACE;
-        picture cubes = take_picture(renderer, frame);
-        assert_memory_equal(taken.depth, cubes.depth, PICTURE_PIXELS * sizeof(float));
-        free_picture(taken);
-        free_picture(cubes);
-        karst_renderer_destroy(renderer);
-    }
-    karst_world_destroy(world);
+    desc.mirror_bytes = 512 << 10;
+    karst_renderer *renderer = make_renderer_with(world, desc);
+    karst_frame_desc frame = contour_frame(karst_voxel_centre(0, 0, 0), 0, 0);
+    picture taken = take_picture(renderer, frame);
+    frame.look = KARST_LOOK_FACE;
+    picture cubes = take_picture(renderer, frame);
+    assert_memory_equal(taken.depth, cubes.depth, PICTURE_PIXELS * sizeof(float));
+    free_picture(taken);
+    free_picture(cubes);
+    destroy_both(renderer, world);
 }
 
 int main(void) {

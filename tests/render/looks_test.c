@@ -169,7 +169,7 @@ TEST(what_is_built_of_boxes_stays_sharp_and_thin_things_stay) {
     };
     karst_world *world = make_world(&karst_empty_generator, around_zero(64));
     for (size_t i = 0; i < COUNT_OF(built); i++) {
-        fill_box(world, built[i], KARST_ROCK);
+        put_box(world, built[i], KARST_ROCK);
     }
     karst_renderer *renderer = make_renderer(world);
     karst_frame_desc frame = square_frame(KARST_LOOK_FACE, karst_voxel_centre(9, 8, 24), -20, -18);
@@ -224,7 +224,7 @@ TEST(shadow_rays_add_no_dark_specks) {
 
 TEST(detail_bends_normals_and_stains_in_proportion_and_moves_nothing) {
     karst_world *world = make_world(&karst_empty_generator, around_zero(64));
-    fill_box(world, (karst_box){{-60, -60, -9}, {60, 60, 0}}, KARST_ROCK);
+    put_box(world, (karst_box){{-60, -60, -9}, {60, 60, 0}}, KARST_ROCK);
     karst_renderer *renderer = make_renderer(world);
     karst_frame_desc frame = frame_in(KARST_LOOK_CONTOUR, karst_voxel_centre(0, 0, 9), 0, 0);
     picture plain = take_picture(renderer, frame);

@@ -53,7 +53,7 @@ TEST(each_pane_tints_what_lies_behind_it) {
         karst_world *world = make_world(&karst_empty_generator, around_zero(64));
         karst_material panes[] = {add_glass(world, "green", 0, 255),
                                   add_glass(world, "red", 255, 0)};
-        fill_box(world, WALL, KARST_CRYSTAL);
+        put_box(world, WALL, KARST_CRYSTAL);
         karst_renderer *renderer = make_renderer(world);
         karst_frame_desc frame = clear_frame(look, karst_voxel_corner(0, 0, 0));
         frame.camera.eye.x = frame.camera.eye.y = KARST_FIXED_ONE / 2;
@@ -62,14 +62,14 @@ TEST(each_pane_tints_what_lies_behind_it) {
         for (int nth = 0; nth < MAX_LAYERS; nth++) {
             // The last two touch, and the second is two voxels thick and lies across two bricks.
             static const int32_t fronts[] = {-4, -7, -20, -21}, backs[] = {-5, -9, -21, -22};
-            fill_box(world, (karst_box){{-9, -9, backs[nth]}, {9, 9, fronts[nth]}}, panes[nth % 2]);
+            put_box(world, (karst_box){{-9, -9, backs[nth]}, {9, 9, fronts[nth]}}, panes[nth % 2]);
             double dimmed = middle_light(renderer, frame, nth % 2);
             double expected = pow(1 - ALPHA / 255.0, 0.5 + 0.05 * (fronts[nth] - backs[nth]));
             assert_true(fabs(dimmed / light[nth % 2] - expected) < 0.02);
             light[nth % 2] = dimmed;
             assert_layer(renderer, nth, panes[nth % 2], (float)-fronts[nth]);
         }
-        fill_box(world, (karst_box){{-9, -9, -38}, {9, 9, -26}}, panes[1]);
+        put_box(world, (karst_box){{-9, -9, -38}, {9, 9, -26}}, panes[1]);
         assert_true(middle_light(renderer, frame, 1) < 0.85 * light[1]);
         assert_int_equal(look_ahead(renderer, frame).material, KARST_CRYSTAL);
         assert_skips_change_nothing(renderer, frame);
@@ -110,12 +110,12 @@ TEST(water_leaves_the_ground_under_it_as_it_was) {
 TEST(light_through_glass_is_tinted_and_not_blocked) {
     karst_world *world = make_world(&karst_empty_generator, around_zero(64));
     karst_material glass = add_glass(world, "green", 0, 255);
-    fill_box(world, (karst_box){{-40, -40, -14}, {40, 40, -10}}, KARST_ROCK);
+    put_box(world, (karst_box){{-40, -40, -14}, {40, 40, -10}}, KARST_ROCK);
     karst_renderer *renderer = make_renderer(world);
     karst_frame_desc frame = clear_frame(KARST_LOOK_CONTOUR, karst_voxel_centre(0, 0, 0));
     double red = middle_light(renderer, frame, 0), green = middle_light(renderer, frame, 1);
     // It stands before the lamp, and beside the eye.
-    fill_box(world, (karst_box){{1, -4, -2}, {6, 3, -1}}, glass);
+    put_box(world, (karst_box){{1, -4, -2}, {6, 3, -1}}, glass);
     assert_true(middle_light(renderer, frame, 0) < 0.6 * red);
     assert_true(middle_light(renderer, frame, 1) > 0.95 * green);
     destroy_both(renderer, world);
@@ -123,14 +123,14 @@ TEST(light_through_glass_is_tinted_and_not_blocked) {
 
 TEST(the_walk_heeds_translucency_only_while_such_voxels_are_loaded) {
     karst_world *world = make_world(&karst_empty_generator, around_zero(64));
-    fill_box(world, WALL, KARST_ROCK);
+    put_box(world, WALL, KARST_ROCK);
     karst_renderer *renderer = make_renderer(world);
     karst_frame_desc frame = clear_frame(KARST_LOOK_CONTOUR, karst_voxel_centre(5, 5, 30));
     (void)look_ahead(renderer, frame);
     assert_false(renderer->visibility.translucent);
     assert_int_equal(renderer->views[0].visibility.layers.bytes, 0);
     karst_box pane = {{0, 0, 9}, {9, 9, 10}};
-    fill_box(world, pane, KARST_WATER);
+    put_box(world, pane, KARST_WATER);
     assert_int_equal(look_ahead(renderer, frame).material, KARST_ROCK);
     assert_true(renderer->visibility.translucent);
 

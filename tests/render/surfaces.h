@@ -2,7 +2,7 @@
 #ifndef KARST_TESTS_SURFACES_H
 #define KARST_TESTS_SURFACES_H
 
-#include "render/pictures.h"
+#include "render/radiance.h"
 #include "render/renderer.h"
 
 typedef struct drawn_surface {
@@ -72,10 +72,6 @@ static inline float *read_light(karst_renderer *renderer) {
     float *rgb = calloc(frame_pixels(renderer), 3 * sizeof *rgb);
     assert_ok(karst_renderer_read_radiance(renderer, rgb, frame_pixels(renderer)));
     return rgb;
-}
-
-static inline void fill_box(karst_world *world, karst_box box, karst_material material) {
-    must_apply(world, op_on_box(box, KARST_REPLACE, material));
 }
 
 #endif

@@ -1,5 +1,4 @@
-// A hall of things to compare the looks on, with rows of panes to see through. The player starts
-// in flight, and can go into the rock to see the hall cut away.
+// A hall of things to compare the looks on, with rows of panes to see through.
 #include "sandbox/scenes/builder.h"
 
 static karst_op ball(karst_int3 at, double radius) {
@@ -48,7 +47,7 @@ static status build(karst_world *world) {
 }
 
 static const char *const autopilot[] = {
-    "1 turn -25", "1 dig turn 20", "1 turn 30", "1 turn -25", "4 back", NULL,
+    "1 turn -25", "1 dig turn 20", "1 turn 30", "1 turn -25", NULL,
 };
 
 const scene gallery_scene = {

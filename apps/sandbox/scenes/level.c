@@ -24,3 +24,17 @@ const scene level_scene = {
     .yaw = 165,
     .autopilot = autopilot,
 };
+
+static const char *const fly_past[] = {"2 forward run turn -10", "2 right run turn -20 tilt -5",
+                                       NULL};
+
+const scene cutaway_scene = {
+    .name = "cutaway",
+    .summary = "The reference level from outside, as a doll's house",
+    .source = "level:1",
+    .eye = {760, 720, 1400},
+    .yaw = 345,
+    .pitch = -42,
+    .flies = true,
+    .autopilot = fly_past,
+};

@@ -239,7 +239,7 @@ int restore(int value, ivec2 worst) {
 }
 
 // Smoothing draws a curved surface in by its curvature. Taking off some of the Laplacian undoes a
-// third of that; more would bring the stairs back. The sign of a corner far from the surface stays.
+// third of that; more would bring the stairs back. It is too little to turn a clamped corner over.
 int sharpen(uvec4 values, uvec4 around[4], int x) {
     int value = get_value(values, x);
     int laplacian = get_value(values, x - 1) + get_value(values, x + 1) - 6 * value;
