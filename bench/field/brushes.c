@@ -3,6 +3,7 @@
 #include "base/box.h"
 #include "base/hash.h"
 #include "harness/bench.h"
+#include "mesh/buffers.h"
 
 #include <karst/field_mesh.h>
 
@@ -77,7 +78,7 @@ static void time_scatter(void) {
 
 // The tunnel --------------------------------------------------------------------------------------
 
-enum { TUNNELS = 15, MOST_VERTICES = 20000, SCRATCH_SIZE = 1 << 20 };
+enum { TUNNELS = 15 };
 
 typedef struct tunnel {
     int digs;
@@ -114,14 +115,7 @@ static double tunnel_round(void *context, int round) {
 }
 
 static void time_tunnel(void) {
-    karst_mesh mesh = karst_mesh_defaults();
-    mesh.vertex_capacity = MOST_VERTICES;
-    mesh.positions = bench_allocate(MOST_VERTICES, 3 * sizeof(float));
-    mesh.normals = bench_allocate(MOST_VERTICES, 3 * sizeof(float));
-    mesh.index_capacity = 6 * MOST_VERTICES;
-    mesh.indices = bench_allocate(mesh.index_capacity, sizeof(uint32_t));
-    mesh.scratch_size = SCRATCH_SIZE;
-    mesh.scratch = bench_allocate(SCRATCH_SIZE, 1);
+    karst_mesh mesh = allocate_buffers();
     block *samples = bench_allocate(1, sizeof(block));
     tunnel early = {10, samples, mesh, 0};
     tunnel late = {10000, samples, mesh, 0};
@@ -132,10 +126,7 @@ static void time_tunnel(void) {
     bench_row("a tunnel: dig 10,000 over dig 10", sides[1].seconds / sides[0].seconds, "x",
               bench_at_most(1.5));
     free(samples);
-    free(mesh.positions);
-    free(mesh.normals);
-    free(mesh.indices);
-    free(mesh.scratch);
+    free_buffers(&mesh);
 }
 
 BENCH_TOPIC(brushes) {

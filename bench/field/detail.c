@@ -1,18 +1,14 @@
 // The detail measure beside Marching Cubes on the same chunks, and the triangles that choosing
 // levels by it saves.
 #include "harness/bench.h"
+#include "mesh/buffers.h"
 #include "mesh/smooth_fields.h"
 #include "mesh/spires.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-    ROUNDS = 21,
-    SAMPLES = SPIRE_SIDE * SPIRE_SIDE * SPIRE_SIDE,
-    MOST_VERTICES = 200000,
-    SCRATCH_SIZE = 1 << 20
-};
+enum { ROUNDS = 21, SAMPLES = SPIRE_SIDE * SPIRE_SIDE * SPIRE_SIDE };
 
 typedef enum scene { GROUND, SPIRES, GYROID, EMPTY, SCENES } scene;
 
@@ -76,9 +72,7 @@ static void time_measure(workload *work) {
 BENCH_TOPIC(detail) {
     workload work = {.distances = bench_allocate(SAMPLES, sizeof(float)),
                      .bytes = bench_allocate(SAMPLES, 1),
-                     .mesh = karst_mesh_defaults()};
-    work.mesh.scratch_size = SCRATCH_SIZE;
-    work.mesh.scratch = bench_allocate(SCRATCH_SIZE, 1);
+                     .mesh = allocate_buffers()};
     spire_outcome by_content, by_distance;
     BENCH_OK(compare_policies(work.distances, work.mesh, &by_content, &by_distance));
     BENCH_CHECK(MAX(by_content.loss, by_distance.loss) <= KARST_DETAIL_BAR, "the bar is missed");
@@ -87,20 +81,12 @@ BENCH_TOPIC(detail) {
               (double)by_content.triangles / (double)by_distance.triangles, "x",
               bench_at_most(0.5));
 
-    work.mesh.vertex_capacity = MOST_VERTICES;
-    work.mesh.positions = bench_allocate(MOST_VERTICES, 3 * sizeof(float));
-    work.mesh.normals = bench_allocate(MOST_VERTICES, 3 * sizeof(float));
-    work.mesh.index_capacity = 6 * MOST_VERTICES;
-    work.mesh.indices = bench_allocate(work.mesh.index_capacity, sizeof(uint32_t));
     for (int i = 0; i < 2 * SCENES; i++) {
         work.shape = i / 2;
         work.type = i % 2 ? KARST_SAMPLE_INT8 : KARST_SAMPLE_FLOAT;
         time_measure(&work);
     }
-    free(work.mesh.positions);
-    free(work.mesh.normals);
-    free(work.mesh.indices);
-    free(work.mesh.scratch);
+    free_buffers(&work.mesh);
     free(work.distances);
     free(work.bytes);
 }

@@ -2,6 +2,7 @@
 // Then what a chunk of a world costs: empty, meshed, at a seam, and morphed.
 #include "mesh/smooth.h"
 #include "harness/bench.h"
+#include "mesh/buffers.h"
 #include "mesh/smooth_fields.h"
 
 #include <karst/mesh.h>
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 11, MESHERS = 3, PEERS = 2, MOST_VERTICES = 200000, SCRATCH_SIZE = 2 << 20 };
+enum { ROUNDS = 11, MESHERS = 3, PEERS = 2 };
 
 static const char *const mesher_names[MESHERS] = {"Marching Cubes", "Surface Nets",
                                                   "Dual Contouring"};
@@ -194,20 +195,10 @@ static void time_chunks(karst_mesh mesh) {
 BENCH_TOPIC(smooth) {
     const smooth_peer *peers[PEERS] = {bench_peer("smooth_vtk", "mesher"),
                                        bench_peer("smooth_openvdb", "mesher")};
-    karst_mesh mesh = karst_mesh_defaults();
-    mesh.vertex_capacity = MOST_VERTICES;
-    mesh.positions = bench_allocate(MOST_VERTICES, 3 * sizeof(float));
-    mesh.normals = bench_allocate(MOST_VERTICES, 3 * sizeof(float));
-    mesh.index_capacity = 6 * MOST_VERTICES;
-    mesh.indices = bench_allocate(mesh.index_capacity, sizeof(uint32_t));
-    mesh.scratch_size = SCRATCH_SIZE;
-    mesh.scratch = bench_allocate(SCRATCH_SIZE, 1);
+    karst_mesh mesh = allocate_buffers();
     for (size_t i = 0; i < COUNT_OF(smooth_scenes); i++) {
         time_scene(&smooth_scenes[i], mesh, peers);
     }
     time_chunks(mesh);
-    free(mesh.positions);
-    free(mesh.normals);
-    free(mesh.indices);
-    free(mesh.scratch);
+    free_buffers(&mesh);
 }

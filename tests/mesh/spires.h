@@ -71,7 +71,7 @@ typedef struct spire_outcome {
     float loss; // The worst chunk's local loss.
 } spire_outcome;
 
-// Counts the chunks' own triangles. `counter` has scratch memory and no buffers.
+// Counts the chunks' own triangles. `counter` needs only scratch memory.
 static inline karst_result judge_spires(const karst_level_policy *policy, float *distances,
                                         karst_mesh counter, spire_outcome *outcome) {
     karst_chosen_chunk chunks[SPIRE_CHUNKS];
