@@ -87,7 +87,8 @@ static ALWAYS_INLINE lanes least_on_rim(const descent *way, lanes corners[8], la
     lanes stretch = lanes_divide(radius, lanes_root(squared_fall));
     UNROLLED for (int axis = 0; axis < 3; axis++) {
         lanes share = lanes_multiply(falls[axis], stretch);
-        UNROLLED for (int i = 0; i < 4 >> axis; i++) {
+        const int pairs = 4 >> axis;
+        UNROLLED for (int i = 0; i < pairs; i++) {
             corners[i] = lanes_blend(corners[2 * i], corners[2 * i + 1], share);
         }
     }
