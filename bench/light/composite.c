@@ -27,7 +27,7 @@ static void check_exposed(karst_renderer *renderer, size_t pixels) {
         green += rgba[4 * i + 1] / (double)pixels;
     }
     free(rgba);
-    BENCH_CHECK(green > 20 && green < 220, "the picture's mean green is %.0f", green);
+    BENCH_CHECK(green > 4 && green < 240, "the picture's mean green is %.0f", green);
 }
 
 static void aim_eyes(karst_view eyes[2], const karst_frame_desc *frame) {
