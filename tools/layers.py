@@ -36,6 +36,7 @@ HEADER_OWNERS = {
     "field_mesh": "src/mesh",
     "history": "src/edit",
     "karst": "src/world",
+    "light": "src/render",
     "mesh_check": "src/mesh",
     "mesh_file": "src/format",
     "noise": "src/field",

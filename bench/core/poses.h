@@ -61,7 +61,8 @@ static inline pass_times time_passes(karst_renderer *renderer, const karst_frame
         BENCH_OK(karst_render(renderer, frame));
         BENCH_OK(karst_renderer_wait(renderer));
         hits[i] = karst_renderer_pass_ms(renderer, "hit");
-        shades[i] = karst_renderer_pass_ms(renderer, "rays") + karst_renderer_pass_ms(renderer, "shade");
+        shades[i] =
+            karst_renderer_pass_ms(renderer, "rays") + karst_renderer_pass_ms(renderer, "shade");
     }
     return (pass_times){bench_median(hits, frames), bench_median(shades, frames)};
 }

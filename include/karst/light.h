@@ -6,7 +6,6 @@
 #include <karst/base.h>
 
 #define KARST_MAX_LIGHTS 4096
-#define KARST_MAX_LIGHT_SCALE 4
 #define KARST_MAX_BOUNCES 8
 #define KARST_MIN_PROBE_REACH 2
 #define KARST_MAX_PROBE_REACH 14

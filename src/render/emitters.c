@@ -48,6 +48,7 @@ karst_result karst_emitters_prepare(karst_renderer *renderer, const frame_consta
         emitters->due[i] |= news->slots[i];
     }
     memset(news->slots, 0, sizeof news->slots);
+    news->watched = box_cube(int3_subtract(emitters->low, int3_splat(1)), EMITTER_WINDOW + 2);
     return KARST_OK;
 }
 

@@ -57,7 +57,8 @@ static karst_result prepare_filtering(karst_renderer *renderer, render_view *vie
     uint64_t texels =
         (uint64_t)groups(view->frame.full_width, scale) * groups(view->frame.full_height, scale);
     for (int i = 0; i < 2; i++) {
-        TRY(karst_gpu_provide(gpu, &own->histories[i], texels * LIGHT_TEXEL_BYTES, "the light's history"));
+        TRY(karst_gpu_provide(gpu, &own->histories[i], texels * LIGHT_TEXEL_BYTES,
+                              "the light's history"));
         TRY(karst_gpu_provide(gpu, &own->shafts[i], texels * sizeof(float), "the shafts of light"));
         TRY(karst_gpu_provide(gpu, &own->images[i], texels * LIGHT_TEXEL_BYTES, "the light image"));
     }
@@ -99,7 +100,8 @@ karst_result karst_lighting_prepare(karst_renderer *renderer, render_view *view)
     frame->sun = karst_sun_direction(&renderer->desc);
     TRY(view == &renderer->views[0] ? prepare_shared(renderer, frame) : KARST_OK);
     TRY(karst_gpu_provide(renderer->gpu, &view->lighting.openness, sizeof(uint32_t), "the sky"));
-    TRY(karst_gpu_provide(renderer->gpu, &view->lighting.shadows, view_pixels(view) * sizeof(uint32_t), "the shadows"));
+    TRY(karst_gpu_provide(renderer->gpu, &view->lighting.shadows,
+                          view_pixels(view) * sizeof(uint32_t), "the shadows"));
     frame->openness = view->lighting.openness.address;
     frame->light = (light_constants){
         .nodes = shared->emitters.nodes.address,
@@ -108,7 +110,7 @@ karst_result karst_lighting_prepare(karst_renderer *renderer, render_view *view)
         .shadows = view->lighting.shadows.address,
         .lights = shared->lights.room.address,
         .emitter_low = int3_subtract(emitters_corner(&shared->emitters), frame->origin),
-        .light_count = shared->lights.placed,
+        .light_count = (uint32_t)shared->lights.last.count,
         .fog = renderer->desc.fog,
         .has_history = frame->number > 0 && shared->stir.age > 0,
         .bounces = renderer->desc.bounces,

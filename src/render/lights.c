@@ -168,17 +168,16 @@ static karst_result keep(karst_renderer *renderer) {
 karst_result karst_lights_upload(karst_renderer *renderer) {
     karst_lights *lights = &renderer->lighting.lights;
     TRY(keep(renderer));
-    lights->placed = (uint32_t)lights->last.count;
-    if (lights->placed == 0) {
+    if (lights->last.count == 0) {
         return KARST_OK;
     }
     void *staged = NULL;
     TRY(karst_gpu_provide(renderer->gpu, &lights->room, KARST_MAX_LIGHTS * sizeof(placed_light),
                           "the lights"));
     TRY(karst_gpu_upload(renderer->gpu, lights->room.buffer, 0,
-                         lights->placed * sizeof(placed_light), &staged));
+                         lights->last.count * sizeof(placed_light), &staged));
     karst_int3 corner = emitters_corner(&renderer->lighting.emitters);
-    for (uint32_t i = 0; i < lights->placed; i++) {
+    for (uint32_t i = 0; i < lights->last.count; i++) {
         placed_light placed = place(&lights->last.items[i], corner, renderer->world->voxel_size);
         memcpy((placed_light *)staged + i, &placed, sizeof placed);
     }

@@ -6,7 +6,6 @@
 
 typedef struct karst_lights {
     gpu_room room;
-    uint32_t placed;         // Those in the room.
     ARRAY(karst_light) last; // The newest frame's, to find what the next one changes.
 } karst_lights;
 

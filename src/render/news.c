@@ -3,13 +3,10 @@
 
 #include <string.h>
 
-void karst_news_of_chunk(mirror_news *news, karst_chunk_key key, karst_int3 eye) {
+void karst_news_of_chunk(mirror_news *news, karst_chunk_key key) {
     static const karst_int3 steps[] = {{0, 0, 0}, {-1, 0, 0}, {1, 0, 0}, {0, -1, 0},
                                        {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
-    // The emitters' window lies within these, and so do the chunks that touch it.
-    enum { REACH = EMITTER_WINDOW / 2 + 1 };
-    karst_box near = box_cube(int3_subtract(eye, int3_splat(REACH)), 2 * REACH + 1);
-    if (key.level > 0 || !box_holds(near, chunk_key_place(key))) {
+    if (key.level > 0 || !box_holds(news->watched, chunk_key_place(key))) {
         return;
     }
     for (size_t i = 0; i < COUNT_OF(steps); i++) {

@@ -7,13 +7,14 @@
 #include "voxel/chunk.h"
 
 typedef struct mirror_news {
-    // By EMITTER_SLOT: the chunks near the eye that changed, or whose neighbours did.
+    karst_box watched; // The chunks whose changes matter. The lighting sets it.
+    // By EMITTER_SLOT: the chunks that changed, or whose neighbours did.
     uint64_t slots[EMITTER_CHUNKS / 64];
     karst_box edited; // Around the voxels that were edited.
 } mirror_news;
 
-// A chunk came, went or changed. `eye` is in chunks.
-void karst_news_of_chunk(mirror_news *news, karst_chunk_key key, karst_int3 eye);
+// A chunk came, went or changed.
+void karst_news_of_chunk(mirror_news *news, karst_chunk_key key);
 
 // `bricks` counts from the chunk's corner.
 void karst_news_of_edit(mirror_news *news, karst_chunk_key key, karst_box bricks);

@@ -43,7 +43,7 @@ static void hold(karst_mirror *mirror, mirror_node *node, const karst_chunk *chu
 
 // Queues a node's entry and tells its ancestors. Nodes that have no more use are removed.
 static karst_result publish(karst_mirror *mirror, karst_chunk_key key, mirror_node *node) {
-    karst_news_of_chunk(&mirror->news, key, mirror->eye);
+    karst_news_of_chunk(&mirror->news, key);
     for (;;) {
         TRY(queue_entry(mirror, key, node));
         bool present = node->mirrored || node->finer != 0;

@@ -54,7 +54,7 @@ karst_result karst_probes_record(karst_renderer *renderer, const light_constants
                                                       groups(light->height, LIGHT_TILE)}}));
     TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(place), .constants = {WALK_CONSTANTS(renderer)},
                                            .groups = {groups(count, PLACE_GROUP)}}));
-    return karst_gpu_run(gpu,
-                         &(gpu_dispatch){SHADER(probe), .constants = {FEW_RAYS(renderer)},
-                                         .overlaps = true, .indirect = renderer->lighting.probes.queue.buffer});
+    return karst_gpu_run(gpu, &(gpu_dispatch){SHADER(probe), .constants = {FEW_RAYS(renderer)},
+                                              .overlaps = true,
+                                              .indirect = renderer->lighting.probes.queue.buffer});
 }

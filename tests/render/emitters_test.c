@@ -56,6 +56,16 @@ TEST(samples_follow_the_eye_and_the_material_table) {
     destroy_both(renderer, world);
 }
 
+TEST(samples_catch_up_with_what_happened_under_plain_lighting) {
+    karst_world *world = make_world(&karst_empty_generator, around_zero(64));
+    karst_renderer *renderer = make_renderer(world);
+    assert_int_equal(samples_of(renderer), 0);
+    put_box(world, box_cube(int3_splat(-2), 4), KARST_CRYSTAL);
+    look_ahead(renderer, frame_from(karst_voxel_centre(1000, 0, 0), 0, 0));
+    assert_int_equal(samples_of(renderer), 56);
+    destroy_both(renderer, world);
+}
+
 static uint32_t count_exposed(karst_world *world, karst_box box, karst_material lamp) {
     static const karst_int3 steps[] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},
                                        {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
@@ -147,6 +157,7 @@ int main(void) {
         cmocka_unit_test(a_cube_of_four_gives_56_samples_wherever_it_stands),
         cmocka_unit_test(a_dig_in_the_next_chunk_uncovers_samples_in_its_frame),
         cmocka_unit_test(samples_follow_the_eye_and_the_material_table),
+        cmocka_unit_test(samples_catch_up_with_what_happened_under_plain_lighting),
         cmocka_unit_test(the_samples_are_those_that_a_plain_count_finds),
         cmocka_unit_test(the_floor_under_a_panel_has_the_analytic_irradiance),
     };

@@ -83,10 +83,34 @@ TEST(a_sealed_room_beside_a_bright_one_stays_dark) {
         put_box(world, (karst_box){{wall, -25, -25}, {wall + 1, 25, 25}}, plaster);
         radiance sealed = expose_for(renderer, frame, 4);
         assert_true(mean_green(&sealed) == 0);
+        frame.look = wall < 1 ? KARST_LOOK_FACE : KARST_LOOK_CONTOUR;
     }
     put_box(world, (karst_box){{5, 15, 15}, {6, 25, 25}}, KARST_AIR);
     radiance open = continue_for(renderer, frame, 4);
     assert_true(mean_green(&open) > 0.01);
+    destroy_both(renderer, world);
+}
+
+// The two halves of a frame, as views whose frusta meet in the middle.
+TEST(views_that_share_the_probes_are_lit_as_one_is) {
+    karst_world *world = make_cave(int3_splat(0));
+    karst_renderer *renderer = make_renderer(world);
+    karst_frame_desc frame = lit_frame(karst_voxel_centre(0, 0, 10), 10, -10);
+    frame.headlamp = 0.2F;
+    radiance whole = expose_for(renderer, frame, 16);
+    karst_view halves[2] = {karst_view_defaults(), karst_view_defaults()};
+    for (uint32_t i = 0; i < 2; i++) {
+        halves[i].width = LIT_WIDTH;
+        halves[i].height = LIT_HEIGHT;
+        assert_ok(karst_view_aim(&halves[i], &frame.camera));
+        halves[i].width = LIT_WIDTH / 2;
+    }
+    halves[0].right = halves[1].left = 0;
+    halves[1].x = LIT_WIDTH / 2;
+    frame.views = halves;
+    frame.view_count = 2;
+    radiance split = expose_for(renderer, frame, 16);
+    assert_below(mean_error(&split, &whole), 0.06);
     destroy_both(renderer, world);
 }
 
@@ -119,6 +143,7 @@ int main(void) {
         cmocka_unit_test(a_yard_under_the_sky_is_lit_as_in_the_reference),
         cmocka_unit_test(bounces_add_up_in_a_glowing_box),
         cmocka_unit_test(a_sealed_room_beside_a_bright_one_stays_dark),
+        cmocka_unit_test(views_that_share_the_probes_are_lit_as_one_is),
         cmocka_unit_test(the_picture_is_the_same_far_from_the_origin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

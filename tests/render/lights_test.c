@@ -107,6 +107,27 @@ TEST(fog_dims_by_the_same_share_in_each_step) {
     destroy_both(renderer, world);
 }
 
+// A black hall, with a slot in its roof through which the sun shines straight down.
+TEST(dust_shows_a_shaft_of_sunlight_in_proportion_to_its_depth) {
+    karst_world *world = make_world(&karst_empty_generator, around_zero(64));
+    put_box(world, around_zero(60), add_grey(world, "soot", 0, 1, 0));
+    put_box(world, (karst_box){{-50, -50, -50}, {50, 50, 50}}, KARST_AIR);
+    karst_renderer *renderer = make_renderer(world);
+    karst_frame_desc frame = lit_frame(karst_voxel_centre(0, 0, 40), 0, 0);
+    frame.camera.fov = 10;
+    frame.daylight = frame.fog = frame.sun[1] = 1;
+    frame.sun[0] = frame.sun[2] = 0;
+    double seen[3];
+    for (int32_t i = 0; i < 3; i++) {
+        put_box(world, (karst_box){{-16, 50, -30}, {16, 60, -24 + 6 * i}}, KARST_AIR);
+        radiance image = expose_for(renderer, frame, 8);
+        seen[i] = mean_green(&image);
+    }
+    assert_within(seen[2] - seen[1], seen[1] - seen[0], 0.1);
+    assert_below(2.5 * seen[0], seen[2]);
+    destroy_both(renderer, world);
+}
+
 static void assert_refused(karst_frame_desc frame, karst_result result, const char *words) {
     assert_int_equal(karst_frame_check(&frame), result);
     assert_non_null(strstr(karst_last_error(), words));
@@ -149,6 +170,7 @@ int main(void) {
         cmocka_unit_test(the_most_lights_add_up),
         cmocka_unit_test(a_smooth_floor_has_a_highlight),
         cmocka_unit_test(fog_dims_by_the_same_share_in_each_step),
+        cmocka_unit_test(dust_shows_a_shaft_of_sunlight_in_proportion_to_its_depth),
         cmocka_unit_test(bad_lights_are_refused_by_name),
         cmocka_unit_test(bad_options_are_refused_by_name),
     };

@@ -51,7 +51,8 @@ vec3 cast_rays(uvec2 texel, Surface surface, inout Shadow shadow, inout float sh
     uint rays = ANCHOR_RAY + (around.cell.level < PROBE_LEVELS ? ANCHORS_TRIED : 0);
     uint anchor = 0;
     bool is_anchored = false;
-    [[dont_unroll]] for (uint i = shaft > 0 ? DUST_RAY : SOURCE_RAY; i < rays && !is_anchored; i++) {
+    uint first = shaft > 0 ? DUST_RAY : SOURCE_RAY;
+    [[dont_unroll]] for (uint i = first; i < rays && !is_anchored; i++) {
         vec3 origin = surface.origin, way = shadow.direction * shadow.reach;
         if (i == DUST_RAY) {
             origin *= shaft / surface.depth * even_share(texel, frame.number);
@@ -79,7 +80,8 @@ float blurred_shaft(vec3 origin) {
     vec2 sum = vec2(0, 1e-6);
     [[dont_unroll]] for (uint i = 0; i < 9; i++) {
         uint other = (low.y + i / 3) * LIGHT_TILE + low.x + i % 3;
-        bool is_alike = normals[other] != 0 && distance(origins[other], origin) < 0.2 * length(origin);
+        bool is_alike =
+            normals[other] != 0 && distance(origins[other], origin) < 0.2 * length(origin);
         sum += is_alike ? vec2(shafts[other], 1) : vec2(0);
     }
     return sum.x / sum.y;
@@ -114,8 +116,15 @@ void store(uvec2 texel, LightTexel direct, vec3 indirect) {
     add_light(sum, indirect, vec3(0), 1);
     // The probes' share lets the filter smooth the dither between their levels.
     float deviation = direct.deviation * inversesqrt(direct.age) + 0.3 * luminance(indirect);
-    LightTexels(frame.light.unfiltered).texels[light_index(texel)] =
-        pack_light(LightTexel(sum.light, deviation, mean_lean(sum), 1, direct.normal, direct.ahead));
+    LightTexel both =
+        LightTexel(sum.light, deviation, mean_lean(sum), 1, direct.normal, direct.ahead);
+    LightTexels(frame.light.unfiltered).texels[light_index(texel)] = pack_light(both);
+}
+
+void store_shaft(uvec2 texel, vec3 origin, float past_shaft, float age) {
+    float shaft = dusty_length(1) > 0 ? blurred_shaft(origin) : 0;
+    age = min(age, frame.light.is_stirred != 0 ? 1 : min(frame.light.steady_limit, SHAFT_FRAMES));
+    Shafts(frame.light.shafts).lengths[light_index(texel)] = mix(past_shaft, shaft, 1 / (age + 1));
 }
 
 void main() {
@@ -152,11 +161,11 @@ void main() {
     barrier();
 
     if (is_lit) {
-        past.age = frame.light.is_stirred != 0 ? min(past.age, trusted_age(surface.position)) : past.age;
+        if (frame.light.is_stirred != 0) {
+            past.age = min(past.age, trusted_age(surface.position));
+        }
         store(texel, accumulate(past, shadow.light, shadow.direction), indirect);
-        shaft = dusty_length(1) > 0 ? blurred_shaft(surface.origin) : 0;
-        float kept = min(past.age, frame.light.is_stirred != 0 ? 1 : min(frame.light.steady_limit, SHAFT_FRAMES));
-        Shafts(frame.light.shafts).lengths[light_index(texel)] = mix(past_shaft, shaft, 1 / (kept + 1));
+        store_shaft(texel, surface.origin, past_shaft, past.age);
     } else if (is_in_light_image(texel)) {
         LightTexels(frame.light.history).texels[light_index(texel)] = uvec4(0);
         LightTexels(frame.light.unfiltered).texels[light_index(texel)] = uvec4(0);

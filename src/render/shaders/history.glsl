@@ -19,7 +19,8 @@ LightTexel recall(vec3 position, vec3 normal, float ahead, out float shaft) {
         }
         uint index = at.y * (size.x + 1) + at.x;
         LightTexel tap = unpack_light(LightTexels(frame.light.last_history).texels[index]);
-        vec3 there = frame.previous.eye + previous_ray_through(vec2(traced_pixel(at)) + 0.5) * tap.ahead;
+        vec3 there =
+            frame.previous.eye + previous_ray_through(vec2(traced_pixel(at)) + 0.5) * tap.ahead;
         vec2 shares = 1.001 - abs(place - vec2(at));
         float weight = shares.x * shares.y;
         weight *= unlikeness(normal, tap, there - position, tolerance) < 4 ? 1 : 0;

@@ -22,9 +22,8 @@ void main() {
         index = Ledger(frame.light.ledger).slots[index / per_chunk] * per_chunk + index % per_chunk;
     }
     uint node = FIRST_NODE(arguments.depth) + index;
-    uint parent = arguments.depth == CHUNK_DEPTH
-                      ? chunk_node(frame.light.emitter_low + (follow_children(index) << CHUNK_SHIFT))
-                      : node;
+    ivec3 corner = frame.light.emitter_low + (follow_children(index) << CHUNK_SHIFT);
+    uint parent = arguments.depth == CHUNK_DEPTH ? chunk_node(corner) : node;
     vec4 moments = vec4(0);
     [[dont_unroll]] for (uint child = 0; child < 8; child++) {
         uvec2 below = Nodes(frame.light.nodes).nodes[8 * (parent + 1) + child];

@@ -9,11 +9,13 @@
 
 layout(local_size_x = PLACE_GROUP) in;
 
+const uint MAX_GROUPS = 65535; // Of a dispatch, on any device.
+
 bool is_wanted(Cell probe) {
     bool wanted = false;
     for (uint corner = 0; corner < 8; corner++) {
-        Cell cell = corner_of(Cell(probe.at - 1, probe.level), corner);
-        wanted = wanted || Wishes(frame.light.wishes).wishes[probe_slot(cell)] == frame.light.serial;
+        uint slot = probe_slot(corner_of(Cell(probe.at - 1, probe.level), corner));
+        wanted = wanted || Wishes(frame.light.wishes).wishes[slot] == frame.light.serial;
     }
     return wanted;
 }
@@ -44,12 +46,17 @@ void main() {
     }
     uint site = 0;
     [[dont_unroll]] for (uint attempt = 0; attempt < 15 && site == 0; attempt++) {
-        site = is_clear(probe_voxel(probe, nth_site(attempt))) ? nth_site(attempt) | PROBE_IN_AIR : 0;
+        uint tried = nth_site(attempt);
+        site = is_clear(probe_voxel(probe, tried)) ? tried | PROBE_IN_AIR : 0;
+    }
+    uint index = site != 0 ? atomicAdd(ProbeQueue(frame.light.queue).groups.x, 1) : 0;
+    if (index >= MAX_GROUPS) {
+        atomicMin(ProbeQueue(frame.light.queue).groups.x, MAX_GROUPS);
+        site = 0;
     }
     Probes(frame.light.probes).probes[probe_slot(probe)].site = site;
     Probes(frame.light.probes).probes[probe_slot(probe)].serial = frame.light.serial;
     if (site != 0) {
-        uint index = atomicAdd(ProbeQueue(frame.light.queue).groups.x, 1);
         ProbeQueue(frame.light.queue).probes[index] = gl_GlobalInvocationID.x;
     }
 }

@@ -42,7 +42,8 @@ uint tag_of(Cell cell, uint site) {
 // repeats every 256 cells, so that a scene looks the same wherever it stands.
 vec3 path_direction(uint seed, uint lane) {
     uvec2 shift = uvec2(seed, scramble(seed)) + frame.light.age * uvec2(0xC13FA9A9u, 0x91E10DA6u);
-    return on_sphere(vec2((lane + as_share(shift.x)) / PATHS, as_share(lane * 0x9E3779B9u + shift.y)));
+    float turn = as_share(lane * 0x9E3779B9u + shift.y);
+    return on_sphere(vec2((lane + as_share(shift.x)) / PATHS, turn));
 }
 
 void trace_lane(Cell cell, vec3 origin, bool needs_light, uint lane) {
@@ -107,6 +108,10 @@ vec2 trusted_ages(Memory old, Memory fresh, vec3 origin) {
     return min(unpackHalf2x16(old.ages), limits);
 }
 
+uvec2 pack_channel(vec4 channel) {
+    return pack_halves(clamp(channel, -MAX_LIGHT, MAX_LIGHT));
+}
+
 void remember(uint slot, uint tag, vec3 origin) {
     Memory memory = project_paths(tag);
     Memory old = Memories(frame.light.memories).memories[slot];
@@ -120,9 +125,9 @@ void remember(uint slot, uint tag, vec3 origin) {
     Memories(frame.light.memories).memories[slot] = memory;
 
     Ambience sum = memory.steady + memory.lamp;
-    Probes(frame.light.probes).probes[slot].red = pack_halves(clamp(sum[0], -MAX_LIGHT, MAX_LIGHT));
-    Probes(frame.light.probes).probes[slot].green = pack_halves(clamp(sum[1], -MAX_LIGHT, MAX_LIGHT));
-    Probes(frame.light.probes).probes[slot].blue = pack_halves(clamp(sum[2], -MAX_LIGHT, MAX_LIGHT));
+    Probes(frame.light.probes).probes[slot].red = pack_channel(sum[0]);
+    Probes(frame.light.probes).probes[slot].green = pack_channel(sum[1]);
+    Probes(frame.light.probes).probes[slot].blue = pack_channel(sum[2]);
 }
 
 void update(Cell cell) {

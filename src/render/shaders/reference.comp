@@ -16,7 +16,8 @@ const uint CANDIDATES = 6;
 Source resample(vec3 origin, vec3 normal) {
     Reservoir reservoir = empty_reservoir();
     [[dont_unroll]] for (uint i = 0; i < CANDIDATES; i++) {
-        Source source = choose_source(origin, normal, min((i + random_share()) / CANDIDATES, BELOW_ONE));
+        float share = min((i + random_share()) / CANDIDATES, BELOW_ONE);
+        Source source = choose_source(origin, normal, share);
         offer(reservoir, source, source_promise(source, origin, normal, 0));
     }
     return winner(reservoir, 1.0 / CANDIDATES);
@@ -48,8 +49,8 @@ void main() {
                     : vec4(0);
     if (has_lit_surface(seen)) {
         vec3 direction = normalize(ray_through(vec2(pixel) + 0.5));
-        vec3 radiance = sound(vec4(sample_radiance(unpack_surface(seen, direction), direction), 0)).rgb;
-        mean += vec4((radiance - mean.rgb) / (mean.a + 1), 1);
+        vec3 radiance = sample_radiance(unpack_surface(seen, direction), direction);
+        mean += vec4((sound(vec4(radiance, 0)).rgb - mean.rgb) / (mean.a + 1), 1);
     }
     LightTexels(frame.light.filtered).texels[pixel_index(pixel)] = floatBitsToUint(mean);
 }

@@ -28,7 +28,8 @@ vec3 reflected_light(Surface surface, vec3 direction, Shadow ray, uint hidden) {
 
 vec3 sharp_radiance(uvec2 pixel, Surface surface, vec3 direction) {
     uint hidden = Words(frame.light.shadows).words[pixel_index(pixel)];
-    return reflected_light(surface, direction, aim_at_lamp(surface.origin, surface.normal), hidden) +
+    Shadow lamp = aim_at_lamp(surface.origin, surface.normal);
+    return reflected_light(surface, direction, lamp, hidden) +
            reflected_light(surface, direction, aim_at_sun(surface.normal), hidden >> 16);
 }
 
@@ -85,11 +86,13 @@ vec3 surface_radiance(uvec2 pixel, Surface surface, vec3 direction, inout vec3 a
         scattered = shaft_radiance(sampled.shaft, direction);
         ambient = max(ambient, sampled.light);
     } else if (arguments == SHADE_REFERENCE) {
-        radiance += uintBitsToFloat(LightTexels(frame.light.filtered).texels[pixel_index(pixel)].rgb);
+        uvec4 mean = LightTexels(frame.light.filtered).texels[pixel_index(pixel)];
+        radiance += uintBitsToFloat(mean.rgb);
     } else {
         radiance += surface.albedo * ambient_light(surface.normal, surface.depth);
     }
-    return surface.cut_away ? radiance : through_fog(radiance, direction, surface.depth) + scattered;
+    return surface.cut_away ? radiance
+                            : through_fog(radiance, direction, surface.depth) + scattered;
 }
 
 void main() {

@@ -123,7 +123,8 @@ uint take_mask(uint node) {
     [[dont_unroll]] for (uint attempt = 0; attempt < 64; attempt++) {
         uint word = ((node + attempt * 0x632BE5ABu) * 0x9E3779B1u >> 8) % (EMITTER_MASKS / 32);
         int bit = findLSB(~atomicOr(Ledger(frame.light.ledger).taken[word], 0));
-        if (bit >= 0 && !has_bit(atomicOr(Ledger(frame.light.ledger).taken[word], 1u << bit), bit)) {
+        if (bit >= 0 &&
+            !has_bit(atomicOr(Ledger(frame.light.ledger).taken[word], 1u << bit), bit)) {
             return word * 32 + bit;
         }
     }
