@@ -33,7 +33,7 @@ static void build_square_things(builder *site) {
     for (int32_t pane = 0; pane < 5; pane++) {
         karst_int3 low = {14 + 3 * pane, 0, -4 - 5 * pane};
         apply(site, box_between(low, (karst_int3){low.x + 14, 14 + 2 * pane, low.z + 1}),
-              KARST_FILL, "glass");
+              KARST_FILL, pane % 2 ? "water" : "glass");
     }
 }
 

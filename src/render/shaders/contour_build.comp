@@ -27,14 +27,14 @@ const int WEIGHT = 14 * 14 * 14;
 
 shared uint slots[27];
 shared uint has_translucent; // A bit for each of those.
-shared uint medium; // The translucent material, under a bit that is clear if it is in the brick itself.
+shared uint medium; // A translucent material, under a bit that is set for a neighbour's.
 shared uint least_material, greatest_material;
 shared uint voxels[SPAN * SPAN]; // The opaque ones of a row, and above those all that are not air.
 shared uint stepped[SPAN * SPAN]; // The opaque ones, and above those the ones at a step.
 shared uvec4 distances[SPAN * SPAN];
 shared uvec4 corners[CORNERS * CORNERS]; // Rows of values, three in a word.
-shared uvec4 losses[CELLS * CELLS]; // Likewise. Positive for an opaque voxel, negative for an open one.
-shared uint signs[LATTICE_EDGE * LATTICE_EDGE]; // The negative corners, and above those the positive.
+shared uvec4 losses[CELLS * CELLS]; // Likewise. Those of open voxels are negative.
+shared uint signs[LATTICE_EDGE * LATTICE_EDGE]; // Negative corners, and above, positive ones.
 shared uint head[LATTICE_FLAGS_OFFSET / 4];
 shared uint differs; // From the cubes.
 shared uint lattice;
@@ -66,12 +66,14 @@ void note_brick(uint nth, uint slot) {
 // The voxels of row y + 8z that are opaque, and 16 bits higher those that are not air.
 uint load_row(uint nth, uint row) {
     uint slot = slots[nth];
-    uint solid = is_pointer(slot) ? load_word(slot, BRICK_SOLID_OFFSET / 4 + row / 4) >> row % 4 * 8 & 0xFF
-                 : slot != 0      ? 0xFF
-                                  : 0;
+    uint word = is_pointer(slot) ? load_word(slot, BRICK_SOLID_OFFSET / 4 + row / 4)
+                : slot != 0      ? ~0u
+                                 : 0;
+    uint solid = word >> row % 4 * 8 & 0xFF;
     uint opaque = solid;
     [[dont_unroll]] for (uint x = 0; TRANSLUCENT && has_bit(has_translucent, nth) && x < 8; x++) {
-        uint material = has_bit(solid, x) ? load_material(slot, place_of(uvec3(x, row % 8, row / 8))) : 0;
+        uint place = place_of(uvec3(x, row % 8, row / 8));
+        uint material = has_bit(solid, x) ? load_material(slot, place) : 0;
         opaque &= is_translucent(material) ? ~(1u << x) : ~0u;
     }
     return opaque | solid << 16;
@@ -91,7 +93,8 @@ uvec2 load_distances(uint slot, uint row, uint solid) {
     if (!has_bit(rows[row / 32], row)) {
         return uvec2(bits_to_bytes(solid), bits_to_bytes(solid >> 4)) << 7 | 0x40404040;
     }
-    uint below = bitCount(rows[row / 32] & (1u << row % 32) - 1) + (row < 32 ? 0 : bitCount(rows.x));
+    uint below =
+        bitCount(rows[row / 32] & (1u << row % 32) - 1) + (row < 32 ? 0 : bitCount(rows.x));
     return load_pair(slot, first / 8 + 1 + below);
 }
 
@@ -175,7 +178,8 @@ void smooth_row(int index, bool from_distances) {
             steps |= min(y, z) > 0 && max(y, z) < 5 ? row >> 16 : 0;
         }
     }
-    uvec4 rows = uvec4(voxels[first], voxels[first + 1], voxels[first + SPAN], voxels[first + SPAN + 1]);
+    uvec4 rows =
+        uvec4(voxels[first], voxels[first + 1], voxels[first + SPAN], voxels[first + SPAN + 1]);
     uint any_opaque = rows.x | rows.y | rows.z | rows.w;
     uint all_opaque = rows.x & rows.y & rows.z & rows.w;
     rows = rows >> 16 & ~rows;
@@ -192,14 +196,14 @@ void smooth_row(int index, bool from_distances) {
         }
         // The share changes by 4/14 a voxel across a flat surface.
         int value = int(round(float(WEIGHT / 2 - sum) * (3.5 * VOXEL / WEIGHT)));
-        value = (steps >> x + 1 & 15) == 0 ? 0 : value == 0 ? 1 : value; // Only pins are 0.
+        bool is_buried = (all_opaque >> x + 2 & 3) == 3, is_bare = (any_opaque >> x + 2 & 3) == 0;
+        bool is_pinned = !is_buried && !is_bare && (steps >> x + 1 & 15) == 0;
+        value = is_pinned ? 0 : value == 0 ? 1 : value; // Only pins are 0.
         // A distance does not tell rock from the water over it.
         if (from_distances && (translucent >> x + 2 & 3) == 0) {
             value = (distance_sums[x + 2] + distance_sums[x + 3]) / 2;
         }
-        value = (all_opaque >> x + 2 & 3) == 3   ? min(value, -VOXEL / 2)
-                : (any_opaque >> x + 2 & 3) == 0 ? max(value, VOXEL / 2)
-                                                 : value;
+        value = is_buried ? min(value, -VOXEL / 2) : is_bare ? max(value, VOXEL / 2) : value;
         put_value(values, x, value);
     }
     corners[index] = values;

@@ -26,8 +26,9 @@ uint survey_border(uint slot, ivec3 offset) {
     if (!is_pointer(slot)) {
         return slot != 0 ? HOLDS_OPAQUE : HOLDS_OPEN;
     }
-    uvec2 border = (offset.x < 0 ? 0x80808080u : offset.x > 0 ? 0x01010101u : ~0u) &
-                   (offset.y < 0 ? uvec2(0, 0xFF000000u) : offset.y > 0 ? uvec2(0xFF, 0) : uvec2(~0u));
+    uvec2 border =
+        offset.y < 0 ? uvec2(0, 0xFF000000u) : offset.y > 0 ? uvec2(0xFF, 0) : uvec2(~0u);
+    border &= offset.x < 0 ? 0x80808080u : offset.x > 0 ? 0x01010101u : ~0u;
     kinds = 0;
     [[dont_unroll]] for (uint z = offset.z < 0 ? 7 : 0; z < (offset.z > 0 ? 1 : 8); z++) {
         uvec2 solid = load_pair(slot, BRICK_SOLID_OFFSET / 8 + z) & border;

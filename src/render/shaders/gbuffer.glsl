@@ -43,8 +43,8 @@ uint pack_normal(vec3 normal, const int bits) {
 }
 
 vec3 unpack_normal(uint word, const int bits) {
-    vec2 square = vec2(bitfieldExtract(int(word), 0, bits), bitfieldExtract(int(word), bits, bits)) /
-                  ((1 << bits - 1) - 1);
+    ivec2 fields = bitfieldExtract(ivec2(word, word >> bits), 0, bits);
+    vec2 square = vec2(fields) / ((1 << bits - 1) - 1);
     float z = 1 - abs(square.x) - abs(square.y);
     return normalize(vec3(square + min(z, 0) * sign(square), z));
 }

@@ -67,7 +67,9 @@ float least_corner(Patch corners) {
 
 // Whether all of one of the cell's faces is on or under the surface, as a cube's is.
 bool is_face_whole(Patch corners, uint face) {
-    vec4 square = face < 2 ? (face == 0 ? corners.low : corners.high) : max(corners.low, corners.high);
+    vec4 square = face == 0   ? corners.low
+                  : face == 1 ? corners.high
+                              : max(corners.low, corners.high);
     vec2 line = face < 2 ? max(square.xz, square.yw)
                 : face < 4 ? (face == 2 ? square.xz : square.yw)
                            : (face == 4 ? square.xy : square.zw);

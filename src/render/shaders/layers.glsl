@@ -41,7 +41,8 @@ vec3 mirrored_light(vec3 direction);
 // is warm where a ray comes into the world, and fades to a cold gloom in the depths.
 vec3 cutaway_light(Surface surface, vec3 direction) {
     const float FADING_METRES = 9;
-    vec3 near = vec3(mix(frame.bounds_low, frame.bounds_high, lessThan(direction, vec3(0))) - frame.eye_voxel);
+    ivec3 corner = mix(frame.bounds_low, frame.bounds_high, lessThan(direction, vec3(0)));
+    vec3 near = vec3(corner - frame.eye_voxel);
     float entry = max(greatest(near * sign(direction) / max(abs(direction), 1e-6)), 0);
     float deep = max(surface.depth - entry, 0) * frame.voxel_metres / FADING_METRES;
     float facing = max(-dot(surface.normal, direction), 0);
@@ -56,7 +57,7 @@ float reflectance(float cosine) {
 }
 
 // The light that reaches the eye, given what leaves the pixel's opaque surface or its background.
-// `ambient` is the radiance around the layers. What they stop of the view, they scatter in its place.
+// `ambient` is the radiance around the layers. They scatter as much of that as they hide.
 vec3 seen_through(uvec2 pixel, uvec4 texel, vec3 direction, vec3 radiance, vec3 ambient) {
     if (texel_is_cut_away(texel)) {
         const vec3 UNBROKEN_ROCK = vec3(0.010, 0.009, 0.010);

@@ -35,8 +35,8 @@ uint material_tile(uint material, uint face) {
     return Materials(frame.materials).materials[material].tiles[face / 2] >> face % 2 * 16 & 0xFFFF;
 }
 
-// The light that passes through a layer. Its first voxel tints it half as strongly as the colour and
-// the alpha say, so that a pane shows, and each two metres add that strength once more.
+// The light that passes through a layer. Its first voxel tints it half as strongly as the colour
+// and the alpha say, so that a pane shows, and each two metres add that strength once more.
 vec3 layer_transmittance(uint material, float voxels) {
     vec4 colour = material_colour(material);
     vec3 tint = max(mix(vec3(1), colour.rgb * colour.rgb, colour.a), 1e-4);

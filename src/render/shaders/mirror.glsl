@@ -43,7 +43,8 @@ uvec4 load_entry(ivec3 voxel, uint level, const bool drawn) {
     }
     uvec3 at = uvec3((chunk + window.turn) & window.wrap);
     uint index = window.first + at.x + at.y * window.stride_y + at.z * window.stride_z;
-    return PoolEntries(frame.pool).entries[index + (CONTOURS && drawn ? frame.look.drawn_entries : 0)];
+    index += CONTOURS && drawn ? frame.look.drawn_entries : 0;
+    return PoolEntries(frame.pool).entries[index];
 }
 
 uvec4 load_entry(ivec3 voxel, uint level) {

@@ -24,8 +24,8 @@ void load_slices(ivec3 corner, uint level, const int width, out uint slices[5]) 
         }
         uint shift = first.x + 8 * first.y & 63;
         [[unroll]] for (int z = 0; z < width; z++) {
-            uvec2 rows = is_pointer(slot) ? load_pair(slot, BRICK_SOLID_OFFSET / 8 + (first.z + z & 7))
-                                          : uvec2(slot != 0 ? ~0u : 0);
+            uint pair = BRICK_SOLID_OFFSET / 8 + (first.z + z & 7);
+            uvec2 rows = is_pointer(slot) ? load_pair(slot, pair) : uvec2(slot != 0 ? ~0u : 0);
             rows = shift < 32 ? rows : rows.yx;
             rows = rows >> (shift & 31) | rows.yx << 1 << (~shift & 31);
             uint bits = 0;

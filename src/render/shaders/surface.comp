@@ -44,7 +44,8 @@ uint vote_material(Spot spot) {
 // A hit in a lattice has yet to find its voxel and its material.
 void shape_patch(inout Spot spot, uint slot, float pixels, vec3 direction, inout Surface surface) {
     Patch corners = load_patch(slot, place_of(uvec3(spot.corner >> spot.size)));
-    bool is_cube = spot.face == FACE_NONE || spot.face != FACE_PATCH && is_face_whole(corners, spot.face);
+    bool is_cube =
+        spot.face == FACE_NONE || spot.face != FACE_PATCH && is_face_whole(corners, spot.face);
     if (!is_cube) {
         surface.geometric_normal = unit_or(patch_gradient(corners, spot.within), -direction);
         surface.normal = pixels > 3 ? unit_or(smooth_slope(spot, slot, corners), -direction)
@@ -105,8 +106,8 @@ float shape(inout Spot spot, float pixels, vec3 direction, inout Surface surface
         return 1;
     }
     uint neighbours = load_neighbours(spot.corner, spot.size);
-    float shade = corner_light(neighbours, surface.normal, spot.within) * (1 + 0.08 * cube_grain(spot));
-    return mix(1, shade, strength);
+    float shade = corner_light(neighbours, surface.normal, spot.within);
+    return mix(1, shade * (1 + 0.08 * cube_grain(spot)), strength);
 }
 
 Surface describe(uvec2 hit, vec3 direction) {

@@ -34,8 +34,8 @@ uint describe_patch(Ray ray, Hit hit, inout vec3 normal) {
     }
     uint flags = load_lattice_flags(hit.slot);
     ivec3 voxel = walker_voxel(ray);
-    return (flags & LATTICE_VARIED) == 0 ? flags & 0xFFFF
-                                         : find_material(hit.slot, voxel, hit.size, vec3(0.5), normal);
+    bool is_varied = (flags & LATTICE_VARIED) != 0;
+    return is_varied ? find_material(hit.slot, voxel, hit.size, vec3(0.5), normal) : flags & 0xFFFF;
 }
 
 Traced trace(Ray ray, float reach) {
