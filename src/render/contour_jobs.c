@@ -41,7 +41,7 @@ static uint32_t expected_lattices(const karst_chunk *chunk) {
     for (uint32_t i = 0; i < CHUNK_BRICKS && !chunk_is_uniform(chunk); i++) {
         mixed += (chunk->slots[i] & SLOT_MIXED) != 0;
     }
-    return MIN(mixed + mixed / 4 + 16, CHUNK_BRICKS);
+    return MIN(mixed + mixed / 8 + 8, CHUNK_BRICKS);
 }
 
 static uint32_t pack_place(karst_int3 brick) {

@@ -66,8 +66,8 @@ static bool is_near(const karst_contours *contours, karst_chunk_key key) {
 }
 
 static bool is_in_reach(const karst_contours *contours, karst_chunk_key key) {
-    uint32_t across = 2 * (uint32_t)contours->reach[key.level].radius + 1;
-    return karst_contours_distance(contours, key) <= across * across;
+    uint32_t across = 2 * (uint32_t)contours->reach[key.level].radius;
+    return karst_contours_distance(contours, key) <= across * (across + 1);
 }
 
 // Whether a brick with bytes lies in an octant that no finer chunk covers.
