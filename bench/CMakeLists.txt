@@ -34,6 +34,7 @@ karst_add_bench(field smooth_world)
 karst_add_bench(models stamp)
 karst_add_bench(models vox)
 karst_add_bench(models voxelise)
+karst_add_bench(destruction air)
 
 if(KARST_BENCH_PEERS)
     enable_language(CXX)

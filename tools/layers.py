@@ -41,6 +41,7 @@ HEADER_OWNERS = {
     "mesh_file": "src/format",
     "noise": "src/field",
     "overlay": "src/render",
+    "path": "src/physics",
     "prefab": "src/edit",
     "quads": "src/mesh",
     "vox": "src/format",

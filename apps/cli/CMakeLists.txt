@@ -1,4 +1,5 @@
 add_executable(karst
+    air.c
     check.c
     check_mesh.c
     compact.c

@@ -9,6 +9,7 @@ typedef struct command {
     status (*run)(const usage *about, int argc, char **argv);
 } command;
 
+extern const command air_command;
 extern const command check_command;
 extern const command compact_command;
 extern const command convert_command;

@@ -88,6 +88,10 @@ static bool is_named(const char *name, const char *word, size_t length) {
     return name && name[0] == '-' && strncmp(name, word, length) == 0 && name[length] == '\0';
 }
 
+static const char *take_value(int argc, char **argv, int *next) {
+    return *next + 1 < argc && strncmp(argv[*next + 1], "--", 2) != 0 ? argv[++*next] : NULL;
+}
+
 // Takes `--name`, `--name=value` or `--name value` from argv[*next].
 static status take_option(parser *state, int argc, char **argv, int *next) {
     const char *word = argv[*next];
@@ -101,11 +105,15 @@ static status take_option(parser *state, int argc, char **argv, int *next) {
         if (!entry->value_name) {
             return value ? WRONG_USAGE("%s takes no value", entry->name) : store(state, i, word);
         }
-        if (!value && *next + 1 < argc && strncmp(argv[*next + 1], "--", 2) != 0) {
-            value = argv[++*next];
+        value = value ? value : take_value(argc, argv, next);
+        const char *second = entry->second_target ? take_value(argc, argv, next) : value;
+        if (!second) {
+            return WRONG_USAGE("%s needs a value: %s", word, entry->value_name);
         }
-        return value ? store(state, i, value)
-                     : WRONG_USAGE("%s needs a value: %s", word, entry->value_name);
+        STEP(store(state, i, value));
+        argument again = *entry;
+        again.target = entry->second_target;
+        return again.target ? again.parse(&again, second) : STATUS_OK;
     }
     return WRONG_USAGE("unknown option %.*s (see %s --help)", (int)length, word,
                        state->about->name);

@@ -25,6 +25,7 @@ struct argument {
     void *target;
     const char *alias;
     bool required;
+    void *second_target;        // Optional. The option then takes a second value, for this.
     bool *given;                // Optional. Set if the argument appears.
     uint32_t least, most;       // Of a count.
     const char *const *choices; // Of a choice, ending in NULL.
@@ -60,6 +61,7 @@ argument text_option(const char *name, const char *value_name, const char **targ
                      const char *help);
 argument number_option(const char *name, const char *value_name, float *target, const char *help);
 argument point_option(const char *name, karst_point *target, const char *help);
+argument two_points_option(const char *name, karst_point targets[2], const char *help);
 argument region_option(const char *name, karst_box *target, const char *help);
 argument real_region_option(const char *name, karst_field_region *target, const char *help);
 argument length_option(const char *name, double *target, const char *help);

@@ -202,6 +202,11 @@ argument point_option(const char *name, karst_point *target, const char *help) {
     return (argument){name, "X,Y,Z", help, parse_point, .target = target};
 }
 
+argument two_points_option(const char *name, karst_point targets[2], const char *help) {
+    return (argument){name,        "X,Y,Z X,Y,Z", help,
+                      parse_point, &targets[0],   .second_target = &targets[1]};
+}
+
 argument region_option(const char *name, karst_box *target, const char *help) {
     return (argument){name, "X0,Y0,Z0:X1,Y1,Z1", help, parse_region, .target = target};
 }

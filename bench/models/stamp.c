@@ -15,9 +15,9 @@ static karst_world *make_site(const karst_prefab *castle) {
     karst_world *world;
     BENCH_OK(karst_world_create(&desc, &world));
     BENCH_OK(karst_world_load(world, box_cube(int3_splat(-128), 256), NULL));
-    for (karst_material entry = 1; entry <= CASTLE_COLOURS; entry++) {
+    for (int entry = 1; entry <= CASTLE_COLOURS; entry++) {
         karst_material_desc stone = karst_material_defaults();
-        BENCH_OK(karst_prefab_material(castle, entry, &stone));
+        BENCH_OK(karst_prefab_material(castle, (karst_material)entry, &stone));
         BENCH_OK(karst_world_set_material(world, &stone, NULL));
     }
     return world;

@@ -2,6 +2,7 @@
 #ifndef KARST_KARST_H
 #define KARST_KARST_H
 
+#include <karst/air.h>
 #include <karst/base.h>
 #include <karst/detail.h>
 #include <karst/edit.h>
@@ -15,6 +16,7 @@
 #include <karst/mesh_check.h>
 #include <karst/mesh_file.h>
 #include <karst/noise.h>
+#include <karst/path.h>
 #include <karst/physics.h>
 #include <karst/prefab.h>
 #include <karst/quads.h>

@@ -44,4 +44,9 @@ static inline void *map_value_at(const karst_map *map, size_t index) {
     return map->entries + index * map->entry_size + MAP_KEY_SIZE;
 }
 
+// The index of the entry that a value belongs to.
+static inline size_t map_index_of(const karst_map *map, const void *value) {
+    return (size_t)((const uint8_t *)value - map->entries) / map->entry_size;
+}
+
 #endif

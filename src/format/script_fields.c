@@ -33,11 +33,10 @@ karst_result karst_script_file(const char *script_path, const char *name, char p
     while (folder != 0 && !is_separator(script_path[folder - 1])) {
         folder--;
     }
-    if (folder + strlen(name) >= PATH_SIZE) {
+    if (folder >= PATH_SIZE ||
+        snprintf(path, PATH_SIZE, "%.*s%s", (int)folder, script_path, name) >= PATH_SIZE) {
         return FAIL(KARST_ERROR_LIMIT, "the file's path is longer than %d bytes", PATH_SIZE - 1);
     }
-    memcpy(path, script_path, folder);
-    memcpy(path + folder, name, strlen(name) + 1);
     return KARST_OK;
 }
 

@@ -54,6 +54,10 @@ static inline int64_t flat_square(karst_flat v) {
     return flat_dot(v, v);
 }
 
+static inline karst_fixed flat_length(karst_flat v) {
+    return root_of(flat_square(v));
+}
+
 // Multiplies by a fraction.
 static inline karst_flat flat_scale(karst_flat v, int64_t above, int64_t below) {
     return (karst_flat){divide_nearest(v.x * above, below), divide_nearest(v.z * above, below)};

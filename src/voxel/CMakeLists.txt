@@ -8,6 +8,7 @@ target_sources(karst_core PRIVATE
     feed.c
     materials.c
     mip.c
+    pieces.c
     region.c
     store.c
     writer.c)

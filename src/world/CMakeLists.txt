@@ -1,4 +1,5 @@
 target_sources(karst_world PRIVATE
+    air.c
     apply.c
     collide.c
     feed.c

@@ -1,4 +1,5 @@
 karst_add_python_test(conventions)
+karst_add_python_test(air)
 karst_add_python_test(convert)
 karst_add_python_test(edit)
 karst_add_python_test(field)

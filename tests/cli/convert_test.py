@@ -1,6 +1,7 @@
 """Models as sources: karst convert, stamps in scripts, and .vox files in the other commands."""
 
 import codecs
+import itertools
 import math
 import struct
 import unittest
@@ -52,7 +53,7 @@ class ConvertTest(CommandTest):
     def test_a_scene_keeps_its_hash_through_a_world_file_and_a_mesh(self):
         expected = self.json("info", "Axes.VOX")["hash"]
         names = ["Axes.VOX", "a.karst", "b.vox", "c.vox", "d.ply", "e.vox", "f.glb", "g.karst"]
-        for before, after in zip(names, names[1:], strict=False):
+        for before, after in itertools.pairwise(names):
             self.succeeds("convert", before, after)
             self.assertEqual(self.json("info", after)["hash"], expected, after)
 
