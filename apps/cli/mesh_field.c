@@ -33,8 +33,7 @@ static status choose_region(const mesh_job *job, field_job *run) {
         return option.parse(&option, job->region);
     }
     if (run->file.longest == 0) {
-        return FAILED("%s has no surface: it is above 0, which is air, everywhere",
-                      job->source.name);
+        return FAILED("%s has no surface: it is nowhere below 0, so all is air", job->source.name);
     }
     run->region = run->file.extent;
     return isinf(run->file.longest) ? WRONG_USAGE(NEEDS_REGION) : STATUS_OK;

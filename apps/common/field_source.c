@@ -6,6 +6,7 @@
 // In the field's units.
 #define TOO_SMALL 4.5         // Such a field cannot be meant to have voxels as its units.
 #define TOO_SMALL_TO_SHOW 128 // Where nothing is measured in voxels, more are enlarged.
+#define MERE_POINT 1e-7
 #define CHECKED_REACH 256
 
 status field_file_read(field_file *file, const char *path) {
@@ -15,6 +16,7 @@ status field_file_read(field_file *file, const char *path) {
     for (int axis = 0; axis < 3; axis++) {
         file->longest = fmax(file->longest, file->extent.max[axis] - file->extent.min[axis]);
     }
+    file->longest = file->longest < MERE_POINT ? 0 : file->longest;
     return STATUS_OK;
 }
 
@@ -55,7 +57,7 @@ status describe_field(source *opened, const source_options *options) {
     STEP(outcome);
     field_file_check(&file, options->name, file.extent);
     if (file.longest == 0) {
-        note("%s has no surface: it is above 0, which is air, everywhere", options->name);
+        note("%s has no surface: it is nowhere below 0, so all is air", options->name);
     }
     opened->cell = options->cell > 0 ? options->cell : 1;
     double least = options->is_only_shown ? TOO_SMALL_TO_SHOW : TOO_SMALL;

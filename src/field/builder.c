@@ -21,8 +21,10 @@ static karst_term run_call(void (*run)(void *context), builder_call call) {
 }
 
 static bool is_given(karst_field_builder *builder, bool condition, const char *what) {
-    return karst_graph_expect(
-        builder, condition ? KARST_OK : FAIL(KARST_ERROR_ARGUMENT, "a field's %s is NULL", what));
+    if (!condition) {
+        karst_graph_expect(builder, FAIL(KARST_ERROR_ARGUMENT, "a field's %s is NULL", what));
+    }
+    return condition;
 }
 
 static karst_result find_material(karst_field_builder *builder, const char *text, size_t *number) {
@@ -155,7 +157,7 @@ static void run_include(void *context) {
     builder_call *call = context;
     karst_field_builder *builder = call->builder;
     const karst_field *field = call->field;
-    if (!is_given(builder, field, "part") || !field ||
+    if (!is_given(builder, field, "part") ||
         !karst_graph_expect(builder,
                             ARRAY_RESERVE(&builder->heap, &builder->order, field->tape.count))) {
         return;

@@ -235,9 +235,10 @@ static inline interval bound_wrap(interval a, linearisation *line) {
 }
 
 // `lipschitz` is left alone where the slopes give the best bound.
-static ALWAYS_INLINE interval bound_operation(uint32_t operation, const karst_estimate *const in[3],
-                                              const double slopes[3], linearisation *line,
-                                              double *lipschitz) {
+static CUT_DOWN_INLINE interval bound_operation(uint32_t operation,
+                                                const karst_estimate *const in[3],
+                                                const double slopes[3], linearisation *line,
+                                                double *lipschitz) {
     interval a = range_of(in[0]);
     interval b = range_of(in[1]);
     switch (operation) {

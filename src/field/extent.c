@@ -6,7 +6,7 @@
 
 enum { QUICK_LEVELS = 3, CLOSE_LEVELS = 6, MAX_ROUNDS = 64 };
 
-#define WORK_LIMIT 2e7 // Instructions. Past it cells are no longer cut, and the box is less close.
+#define WORK_LIMIT 5e7 // Instructions. Past it cells are no longer cut, and the box is less close.
 
 typedef struct search {
     const karst_field_tape *tape;
@@ -62,10 +62,36 @@ static bool shrink(search *state, int levels) {
     return has_shrunk;
 }
 
+static karst_field_region cube_around_origin(double half) {
+    return (karst_field_region){{-half, -half, -half}, {half, half, half}};
+}
+
+static bool is_air_outside(const karst_field_tape *tape, double half) {
+    for (int side = 0; side < 6; side++) {
+        karst_field_region slab = cube_around_origin(KARST_COORDINATE_LIMIT);
+        (side < 3 ? slab.min : slab.max)[side % 3] = side < 3 ? half : -half;
+        if ((float)karst_field_tape_bound(tape, &slab).low <= 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Most fields lie near the origin, and a few bounds then save a dozen rounds.
+static karst_field_region first_hull(const karst_field_tape *tape) {
+    int32_t half = KARST_COORDINATE_LIMIT;
+    for (int shift = 16; shift > 0; shift /= 2) {
+        if (half >> shift > 0 && is_air_outside(tape, half >> shift)) {
+            half >>= shift;
+        }
+    }
+    return cube_around_origin(half);
+}
+
 static void run_search(void *context) {
     search *state = context;
     const double limit = KARST_COORDINATE_LIMIT;
-    state->hull = (karst_field_region){{-limit, -limit, -limit}, {limit, limit, limit}};
+    state->hull = first_hull(state->tape);
     for (int round = 0; round < MAX_ROUNDS && !region_is_empty(&state->hull); round++) {
         if (!shrink(state, QUICK_LEVELS) && !shrink(state, CLOSE_LEVELS)) {
             break;

@@ -9,6 +9,13 @@
 
 #define LEAST_DIVISOR 1e-60
 
+// Without an optimiser to cut it down, each inlined copy would keep every case of a switch.
+#if defined(__OPTIMIZE__) || defined(KARST_MSVC)
+#define CUT_DOWN_INLINE ALWAYS_INLINE
+#else
+#define CUT_DOWN_INLINE inline
+#endif
+
 static ALWAYS_INLINE reals saturate(reals a) {
     return reals_clamp(a, KARST_FIELD_FAR);
 }
@@ -54,8 +61,8 @@ static ALWAYS_INLINE reals length_of(const reals in[3], reals slopes[3]) {
 
 // For all operations but the coordinates. Only the slopes of its own operands are set, and a caller
 // that ignores them does not pay for them.
-static ALWAYS_INLINE reals operate(uint32_t operation, const reals in[3], uint32_t seed,
-                                   reals slopes[3]) {
+static CUT_DOWN_INLINE reals operate(uint32_t operation, const reals in[3], uint32_t seed,
+                                     reals slopes[3]) {
     const reals zero = reals_splat(0);
     const reals one = reals_splat(1);
     reals result;

@@ -37,7 +37,7 @@ static bool describe_material(void *state, uint32_t index, karst_material_desc *
 }
 
 static void place_materials(field_world *world) {
-    for (uint16_t number = 1; number <= world->field->materials.count; number++) {
+    for (uint16_t number = 1; karst_field_material_name(world->field, number); number++) {
         karst_material_desc desc = karst_material_defaults();
         uint16_t index = 0;
         while (karst_describe_land_material(NULL, index, &desc) &&

@@ -67,6 +67,7 @@ class Fields(CommandTest):
         for text, status, words in (
             ("r = 1\nsqrt(x*x + q)", 1, "f.field:2:12: unknown name 'q'"),
             ("x*x + 1", 1, "has no surface"),
+            ("x*x + y*y + z*z", 1, "has no surface"),
             ("y", 2, "--region"),
             ("(" * 10**6, 1, "nesting"),
         ):

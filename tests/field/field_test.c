@@ -163,6 +163,24 @@ TEST(a_long_union_needs_few_registers_and_prunes_to_one_shape) {
     karst_field_release(field);
 }
 
+TEST(the_extent_of_the_longest_field_is_close) {
+    karst_field_builder *builder = new_builder();
+    karst_term cloud = karst_field_sphere(builder, 3);
+    uint64_t seed = 1;
+    for (int i = 0; i < 2500; i++) {
+        karst_term ball = karst_field_sphere(builder, 3);
+        cloud = karst_field_union(builder, cloud,
+                                  random_call(builder, &seed, "move", &ball, 1, 3, -99, 99), 0);
+    }
+    karst_field *field = finish(builder, cloud);
+    karst_field_region extent;
+    assert_ok(karst_field_extent(field, &extent));
+    for (int axis = 0; axis < 3; axis++) {
+        assert_in_range(extent.max[axis] - extent.min[axis], 200, 216);
+    }
+    karst_field_release(field);
+}
+
 TEST(a_builder_reports_its_first_failure) {
     karst_field_builder *builder = new_builder();
     karst_term bad = karst_field_call(builder, "spere", NULL, 0, NULL, 0);
@@ -296,6 +314,7 @@ int main(void) {
         cmocka_unit_test(sines_are_within_a_trillionth),
         cmocka_unit_test(no_choice_of_slopes_passes_the_bounds_on_noise),
         cmocka_unit_test(a_long_union_needs_few_registers_and_prunes_to_one_shape),
+        cmocka_unit_test(the_extent_of_the_longest_field_is_close),
         cmocka_unit_test(a_builder_reports_its_first_failure),
         cmocka_unit_test(too_many_values_at_once_are_refused_and_the_most_are_not),
         cmocka_unit_test(damaged_bytes_are_refused_or_are_another_sound_field),

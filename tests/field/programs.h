@@ -90,7 +90,7 @@ static inline karst_term random_formula(karst_field_builder *builder, uint64_t *
                      {"smooth_intersect", 2, 1}};
     int32_t kind = depth == 0 ? random_between(seed, 0, 3) : random_between(seed, 4, 22);
     karst_term terms[3];
-    for (size_t i = 0; i < functions[kind].terms; i++) {
+    for (size_t i = 0; depth > 0 && i < functions[kind].terms; i++) {
         terms[i] = random_formula(builder, seed, random_between(seed, (depth - 1) / 2, depth - 1));
     }
     return random_call(builder, seed, functions[kind].name, terms, functions[kind].terms,

@@ -47,7 +47,7 @@ static void check_range(const probe *found, karst_field_range range) {
     for (size_t i = 0; i < POINTS; i++) {
         const float *slope = &found->gradients[3 * i];
         assert_true((float)range.low <= found->values[i] && found->values[i] <= (float)range.high);
-        double length = hypot(hypot(slope[0], slope[1]), slope[2]);
+        double length = hypotf(hypotf(slope[0], slope[1]), slope[2]);
         assert_true(length <= range.lipschitz * 1.00001 + 1e-9 ||
                     range.lipschitz == KARST_FIELD_FAR);
     }

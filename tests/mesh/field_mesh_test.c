@@ -112,7 +112,7 @@ static rim_errors measure_rim(const karst_mesh *mesh, karst_int3 origin, double 
             const float *n = made.normals[i];
             double cosine = radius - 1 >= 0.4 - across ? (n[0] * x + n[1] * y + n[2] * z) / radius
                                                        : -(n[0] * x + n[2] * z) / across;
-            cosine /= hypot(hypot(n[0], n[1]), n[2]);
+            cosine /= hypot(hypot((double)n[0], n[1]), n[2]);
             errors.degrees = fmax(errors.degrees, acos(fmin(cosine, 1)) * 57.29578);
             errors.on_rim += gap < 0.1;
             errors.count++;
@@ -152,8 +152,10 @@ static uint64_t hash_triangles(const karst_mesh *mesh, karst_int3 origin) {
         const float *at = made.positions[made.indices[i]];
         const float place[] = {at[0] + (float)origin.x, at[1] + (float)origin.y,
                                at[2] + (float)origin.z};
-        sum += hash_bytes(hash_bytes(0, place, sizeof place), made.normals[made.indices[i]],
-                          sizeof place);
+        uint8_t bytes[2 * sizeof place];
+        memcpy(bytes, place, sizeof place);
+        memcpy(bytes + sizeof place, made.normals[made.indices[i]], sizeof place);
+        sum += hash_bytes(0, bytes, sizeof bytes);
     }
     return sum;
 }
