@@ -1,6 +1,7 @@
 target_sources(karst_core PRIVATE
     batch.c
     builder.c
+    compile.c
     encoding.c
     estimate.c
     extent.c

@@ -1,4 +1,4 @@
-// The public calls of a builder: terms in, and a compiled field out.
+// The public calls of a builder: making it, and its terms.
 #include "base/floats.h"
 #include "field/graph.h"
 
@@ -180,61 +180,4 @@ static void run_include(void *context) {
 
 karst_term karst_field_include(karst_field_builder *builder, const karst_field *field) {
     return run_call(run_include, (builder_call){.builder = builder, .field = field});
-}
-
-// Turns the nodes of the last walk into a tape. Both arrays have room for all of them.
-static karst_result write_tape(karst_field_builder *builder, karst_term term,
-                               karst_field_instruction *instructions, double *constants,
-                               karst_field **field) {
-    karst_node *nodes = builder->nodes.items;
-    karst_field_tape tape = {.instructions = instructions, .constants = constants};
-    uint32_t constant_count = 0;
-    for (size_t i = 0; i < builder->order.count; i++) {
-        karst_node *node = &nodes[builder->order.items[i]];
-        if (node->operation == NODE_NUMBER) {
-            node->image = FIELD_CONSTANT + constant_count;
-            constants[constant_count++] = node->number;
-            continue;
-        }
-        node->image = tape.count++;
-        karst_field_instruction *instruction = &instructions[node->image];
-        *instruction =
-            (karst_field_instruction){.operation = (uint8_t)node->operation, .seed = node->seed};
-        for (int k = 0; k < operand_count(node->operation); k++) {
-            instruction->operands[k] = (uint16_t)nodes[node->operands[k]].image;
-        }
-    }
-    if (tape.count > KARST_MAX_FIELD_INSTRUCTIONS || constant_count > FIELD_MAX_CONSTANTS) {
-        return FAIL(KARST_ERROR_LIMIT,
-                    "the field is too long: it has %u instructions and %u different numbers, and "
-                    "the limits are %d and %d",
-                    tape.count, constant_count, KARST_MAX_FIELD_INSTRUCTIONS, FIELD_MAX_CONSTANTS);
-    }
-    tape.value = (uint16_t)nodes[term.value].image;
-    tape.material = (uint16_t)nodes[term.material].image;
-    return karst_field_from_tape(&builder->heap, &tape, builder->materials.items,
-                                 builder->materials.count, field);
-}
-
-karst_result karst_field_compile(karst_field_builder *builder, karst_term term,
-                                 karst_field **field) {
-    REQUIRE(field);
-    *field = NULL;
-    REQUIRE(builder);
-    if (term.material == NO_MATERIAL) {
-        term = karst_field_paint(builder, term, NULL, "rock");
-    }
-    karst_graph_owns(builder, term);
-    TRY(karst_failure_raise(&builder->failure));
-    TRY(karst_graph_walk(builder, term));
-    size_t count = builder->order.count;
-    karst_field_instruction *instructions =
-        karst_allocate(&builder->heap, count * sizeof *instructions);
-    double *constants = karst_allocate(&builder->heap, count * sizeof *constants);
-    karst_result result = instructions && constants
-                              ? write_tape(builder, term, instructions, constants, field)
-                              : FAIL_MEMORY();
-    karst_release(&builder->heap, instructions, count * sizeof *instructions);
-    karst_release(&builder->heap, constants, count * sizeof *constants);
-    return result;
 }

@@ -221,8 +221,7 @@ static karst_result take_tape(decoder *from) {
     TRY(take_operand(from, false, &tape->value));
     TRY(take_operand(from, true, &tape->material));
     if (!karst_field_tape_tidy(tape, field->instructions.items)) {
-        return FAIL(KARST_ERROR_LIMIT, "the field needs more than %d values at the same time",
-                    KARST_MAX_FIELD_REGISTERS);
+        return FAIL_REGISTERS();
     }
     tape->constants = field->constants.items;
     tape->simd = karst_simd_detect();

@@ -23,6 +23,10 @@ struct karst_field {
     uint64_t hash;
 };
 
+#define FAIL_REGISTERS()                                                                           \
+    FAIL(KARST_ERROR_LIMIT, "the field needs more than %d values at the same time",                \
+         KARST_MAX_FIELD_REGISTERS)
+
 // For working memory. A heap may be used from any thread.
 static inline karst_heap *field_heap(const karst_field *field) {
     return (karst_heap *)&field->heap;

@@ -163,7 +163,8 @@ TEST(a_long_union_needs_few_registers_and_prunes_to_one_shape) {
     karst_field_release(field);
 }
 
-TEST(the_extent_of_the_longest_field_is_close) {
+// Hundreds of the balls share a coordinate with one far down the union.
+TEST(the_longest_field_compiles_and_has_a_close_extent) {
     karst_field_builder *builder = new_builder();
     karst_term cloud = karst_field_sphere(builder, 3);
     uint64_t seed = 1;
@@ -177,6 +178,14 @@ TEST(the_extent_of_the_longest_field_is_close) {
     assert_ok(karst_field_extent(field, &extent));
     for (int axis = 0; axis < 3; axis++) {
         assert_in_range(extent.max[axis] - extent.min[axis], 200, 216);
+    }
+    seed = 1;
+    for (int i = 0; i < 2500; i++) {
+        double centre[3];
+        for (int axis = 0; axis < 3; axis++) {
+            centre[axis] = random_size(&seed, -99, 99);
+        }
+        assert_true(i % 10 != 0 || value_at(field, centre, NULL) == -3);
     }
     karst_field_release(field);
 }
@@ -197,9 +206,14 @@ TEST(a_builder_reports_its_first_failure) {
 TEST(too_many_values_at_once_are_refused_and_the_most_are_not) {
     for (size_t count = 250; count <= 300; count += 50) {
         karst_field_builder *builder = new_builder();
+        karst_term radius = karst_field_sphere(builder, 0);
+        for (int i = 0; i < 9; i++) { // Too deep to be made twice.
+            radius = karst_field_call(builder, "abs", &radius, 1, NULL, 0);
+        }
         karst_term balls[2][300];
         for (size_t i = 0; i < count; i++) {
-            balls[0][i] = balls[1][count - 1 - i] = karst_field_sphere(builder, (double)i);
+            balls[0][i] = balls[1][count - 1 - i] =
+                karst_field_call(builder, "-", &radius, 1, (double[]){(double)i}, 1);
         }
         karst_term ends[] = {karst_field_call(builder, "min", balls[0], count, NULL, 0),
                              karst_field_call(builder, "max", balls[1], count, NULL, 0)};
@@ -314,7 +328,7 @@ int main(void) {
         cmocka_unit_test(sines_are_within_a_trillionth),
         cmocka_unit_test(no_choice_of_slopes_passes_the_bounds_on_noise),
         cmocka_unit_test(a_long_union_needs_few_registers_and_prunes_to_one_shape),
-        cmocka_unit_test(the_extent_of_the_longest_field_is_close),
+        cmocka_unit_test(the_longest_field_compiles_and_has_a_close_extent),
         cmocka_unit_test(a_builder_reports_its_first_failure),
         cmocka_unit_test(too_many_values_at_once_are_refused_and_the_most_are_not),
         cmocka_unit_test(damaged_bytes_are_refused_or_are_another_sound_field),
