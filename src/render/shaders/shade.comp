@@ -8,13 +8,14 @@ layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
 ARGUMENTS(uint); // SHADE_*.
 
-// What a ray that meets nothing shows. Space that is not loaded is sky only from outdoors.
-vec3 background(vec3 direction, bool is_open) {
-    return mix(MURK_COLOUR, sky_colour(direction), is_open ? 1 : outdoors());
+vec3 mirrored_light(vec3 direction) {
+    return mix(MURK_COLOUR, sky_colour(direction), outdoors());
 }
 
-vec3 mirrored_light(vec3 direction) {
-    return background(direction, false);
+// What a ray that meets nothing shows. From a cave, space that is not loaded is sky only overhead.
+vec3 background(vec3 direction, bool is_open) {
+    float open = is_open ? 1 : max(outdoors(), smoothstep(0.1, 0.3, direction.y));
+    return mix(MURK_COLOUR, sky_colour(direction), open);
 }
 
 #include "radiance.glsl"
