@@ -10,7 +10,8 @@ from contextlib import closing
 from karst_cli import ROOT, CommandTest
 
 PICTURE = ("-o", "out.png", "--size", "32x18")
-SMALL = (*PICTURE, "--quality", "lowest", "--look", "face")
+QUICK = (*PICTURE, "--quality", "lowest")
+SMALL = (*QUICK, "--look", "face")
 NO_DRIVER = {"VK_DRIVER_FILES": "absent.json", "VK_ICD_FILENAMES": "absent.json"}
 
 
@@ -44,7 +45,7 @@ class Render(CommandTest):
         ball = ("--edits", self.write("ball.txt", "carve sphere 0.5 0.5 0.5 20"))
         for look, least, most in [("face", 0.2, 0.5), ("gradient", 0.2, 0.5), ("contour", 0, 0.1)]:
             options = ("--eye", "0.5,0.5,0.5", "--look", look, "--depth", "d.pfm")
-            mean = self.json("render", "solid", *SMALL, *ball, *options)["mean_depth"]
+            mean = self.json("render", "solid", *QUICK, *ball, *options)["mean_depth"]
             depth = struct.unpack("<576f", (self.folder / "d.pfm").read_bytes()[-4 * 576 :])
             self.assertAlmostEqual(mean, 20, delta=0.25)
             self.assertTrue(least < statistics.pstdev(depth) < most, look)
