@@ -21,8 +21,9 @@ static ALWAYS_INLINE void trade_among_four(words group[4], uint32_t width) {
     trade_bits(&group[1], &group[3], 2 * width);
 }
 
-// Transposes 64 by 64 bits, by halves, quarters and so on (Hacker's Delight, section 7-3).
-static void transpose_rows(uint64_t *rows) {
+// Transposes 64 by 64 bits, by halves, quarters and so on (Hacker's Delight, section 7-3). Only
+// the rows from `low` to before `high` are sure to be finished.
+static void transpose_rows(uint64_t *rows, int32_t low, int32_t high) {
     words group[4];
     for (size_t first = 0; first < 16; first += 4) {
         UNROLLED for (size_t i = 0; i < 4; i++) {
@@ -33,7 +34,7 @@ static void transpose_rows(uint64_t *rows) {
             words_store(rows + first + 16 * i, group[i]);
         }
     }
-    for (size_t first = 0; first < TILE_CELLS; first += 16) {
+    for (int32_t first = MAX(low, 0) / 16 * 16; first < MIN(high, TILE_CELLS); first += 16) {
         UNROLLED for (size_t i = 0; i < 4; i++) {
             group[i] = words_load(rows + first + 4 * i);
         }
@@ -53,9 +54,9 @@ static ALWAYS_INLINE void swap_words(uint64_t *a, uint64_t *b) {
     *b = word;
 }
 
-// Exchanges u and v.
-static void transpose_sheet(uint64_t *sheet) {
-    transpose_rows(sheet);
+// Exchanges u and v, for the new rows from `low` to before `high`.
+static void transpose_sheet(uint64_t *sheet, int32_t low, int32_t high) {
+    transpose_rows(sheet, low, high);
     swap_words(&sheet[-1], &sheet[SHEET_LOW_SIDE]);
     swap_words(&sheet[TILE_CELLS], &sheet[SHEET_HIGH_SIDE]);
     uint64_t corner = sheet[SHEET_LOW_SIDE + 1];
@@ -95,7 +96,7 @@ static void restack_side(uint64_t *from, uint64_t *to, int side, const int32_t l
         ends[0] |= side_bit(source, -1) << i;
         ends[1] |= side_bit(source, TILE_CELLS) << i;
     }
-    transpose_rows(square);
+    transpose_rows(square, low[0], high[0]);
     square[-1] = ends[0];
     square[TILE_CELLS] = ends[1];
     for (int32_t v = low[0]; v < high[0]; v++) {
@@ -120,7 +121,7 @@ static void turn_tile(const karst_tile *tile, int axis) {
         const int32_t low[2] = {tile->low[axis] - margin, tile->low[axis + 1] - margin};
         const int32_t high[2] = {tile->high[axis] + margin, tile->high[axis + 1] + margin};
         for (int32_t y = low[1]; axis == 0 && y < high[1]; y++) {
-            transpose_sheet(sheet_at(from, 0, y));
+            transpose_sheet(sheet_at(from, 0, y), low[0], high[0]);
         }
         restack_rows(from, to, low, high);
         // The sides along y become sheets along x. Theirs in turn matter only for shading.

@@ -10,8 +10,10 @@ target_sources(karst_world PRIVATE
     follow.c
     graft.c
     handover.c
+    hole.c
     nodes.c
     panel.c
     poll.c
     recipe.c
+    seams.c
     tasks.c)

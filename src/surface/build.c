@@ -16,6 +16,7 @@ void karst_workshop_release(karst_workshop *workshop) {
     ARRAY_RELEASE(heap, &workshop->triangles);
     ARRAY_RELEASE(heap, &workshop->marks);
     ARRAY_RELEASE(heap, &workshop->numbers);
+    ARRAY_RELEASE(heap, &workshop->moves);
 }
 
 // The one material of a chunk, or -1.
@@ -71,25 +72,30 @@ karst_result karst_pass_make_panel(const karst_pass *pass, uint64_t block, karst
     return KARST_OK;
 }
 
-// Narrows a pass over a whole chunk to the blocks and cells that are out of date.
-static void aim_at_changes(karst_pass *pass) {
-    karst_build *build = pass->build;
+static karst_int3 body_block(const karst_build *build) {
+    return build->key.level == 0 ? build->recipe->desc.block_size : int3_splat(KARST_CHUNK_SIZE);
+}
+
+void karst_build_aim(karst_build *build, uint64_t sections, karst_box cells) {
     karst_family family = build->recipe->family;
     // A coarse smooth mesh draws back from its block's faces, which a patch would take for its own.
     bool can_patch = family == FAMILY_BLOCKY || (family == FAMILY_SMOOTH && build->key.level == 0);
-    pass->block = build->key.level == 0 ? build->recipe->desc.block_size : pass->block;
-    pass->blocks = 0;
-    pass->cells = build->cells;
-    FOR_EACH_IN_WORD (block, sections_every(pass->block)) {
-        karst_box cells = section_box(block, pass->block);
+    build->cells = cells;
+    FOR_EACH_IN_WORD (block, sections_every(body_block(build))) {
+        karst_box whole = section_box(block, body_block(build));
         const karst_panel *old = build->before[block];
-        if (sections_in(cells) & build->sections) {
-            pass->blocks |= (uint64_t)1 << block;
+        if (sections_in(whole) & sections) {
+            build->blocks |= (uint64_t)1 << block;
             bool is_whole = !can_patch || (old && old->patches >= MOST_PATCHES);
-            pass->cells = is_whole ? box_union(pass->cells, cells) : pass->cells;
+            build->cells = is_whole ? box_union(build->cells, whole) : build->cells;
         }
     }
-    build->meshed_cells = box_volume(pass->cells);
+}
+
+karst_box karst_build_reach(const karst_build *build) {
+    bool is_narrow = build->recipe->family == FAMILY_BLOCKY && build->parts == PART_BODY;
+    karst_box cells = box_grow(is_narrow ? build->cells : whole_chunk_cells(), 1);
+    return box_move(box_coarsen(cells, CHUNK_SHIFT), chunk_key_place(build->key));
 }
 
 static karst_result build_parts(karst_build *build, karst_workshop *workshop) {
@@ -106,7 +112,10 @@ static karst_result build_parts(karst_build *build, karst_workshop *workshop) {
             .cells = whole_chunk_cells(),
         };
         if (pass.transition == KARST_FACE_NONE) {
-            aim_at_changes(&pass);
+            pass.block = body_block(build);
+            pass.blocks = build->blocks;
+            pass.cells = build->cells;
+            build->meshed_cells = box_volume(build->cells);
         }
         TRY((recipe->family == FAMILY_BLOCKY ? karst_pass_blocky : karst_pass_sampled)(&pass));
     }

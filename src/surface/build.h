@@ -7,8 +7,6 @@
 #include "surface/panel.h"
 #include "surface/recipe.h"
 
-#include <string.h>
-
 // A chunk's parts are its six transitions, as bit 1 << face, and its body.
 enum {
     ALL_TRANSITIONS = 63,
@@ -50,8 +48,8 @@ typedef struct karst_build {
     karst_looks *looks;
     karst_chunk_key key;
     uint32_t parts;
-    uint64_t sections; // What is out of date in the body lies in these, and in this box.
-    karst_box cells;
+    uint64_t blocks; // Those of the body to mesh, by their first sections.
+    karst_box cells; // All of them outside this box stays as it is.
     const karst_chunk *chunks[TIERS][TIER_CHUNKS];
     karst_panel *before[PANEL_SLOTS];
     karst_panel *after[PANEL_SLOTS]; // Starts as `before`. What differs has one reference.
@@ -73,15 +71,17 @@ typedef struct karst_workshop {
     karst_panel_size triangle_room;
     karst_byte_array marks;
     ARRAY(uint32_t) numbers;
+    ARRAY(karst_quad_move) moves;
 } karst_workshop;
 
-// The first of some marks from `start` on that has a value, or else `end`.
-static inline size_t find_mark(const uint8_t *marks, size_t start, size_t end, int value) {
-    const uint8_t *found = memchr(marks + start, value, end - start);
-    return found ? (size_t)(found - marks) : end;
-}
-
 void karst_workshop_release(karst_workshop *workshop);
+
+// Chooses the body's blocks and cells from what is out of date, which lies in some sections and in
+// a box. Set `before` first.
+void karst_build_aim(karst_build *build, uint64_t sections, karst_box cells);
+
+// The chunks of its own level that an aimed build can read. It needs no others.
+karst_box karst_build_reach(const karst_build *build);
 
 // Whether all that a build reads is one material that shows no face.
 bool karst_build_is_void(const karst_build *build);

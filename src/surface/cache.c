@@ -109,7 +109,7 @@ static bool is_chunk_ready(const karst_surface *surface, karst_chunk_key key) {
         return true;
     }
     const karst_node *leaf = karst_cover_leaf(surface, key);
-    return leaf->is_shown && leaf->swap <= surface->handover.swaps &&
+    return leaf->is_shown && !handover_is_pending(&surface->handover, leaf) &&
            !(karst_focus_judge(&surface->focus, leaf->key, 0) & VERDICT_SPLIT) &&
            !karst_tasks_is_behind(leaf) && !has_unseen_changes(surface, leaf->key);
 }

@@ -168,6 +168,16 @@ karst_box karst_node_inputs(const karst_surface *surface, karst_chunk_key key, u
 
 // cover.c -----------------------------------------------------------------------------------------
 
+static inline karst_chunk_key key_across(karst_chunk_key key, uint32_t face) {
+    int32_t *coordinates[3] = {&key.x, &key.y, &key.z};
+    *coordinates[face / 2] += face & 1 ? 1 : -1;
+    return key;
+}
+
+static inline bool is_on_face(uint32_t octant, uint32_t face) {
+    return (octant >> face / 2 & 1) == (face & 1);
+}
+
 karst_result karst_cover_plant(karst_surface *surface);
 
 // Moves a node of the tree on towards its verdict. Reserve the handover first.
@@ -175,6 +185,11 @@ karst_result karst_cover_review(karst_surface *surface, karst_node *node);
 
 // The leaf that holds a chunk of level 0.
 const karst_node *karst_cover_leaf(const karst_surface *surface, karst_chunk_key key);
+
+// seams.c -----------------------------------------------------------------------------------------
+
+// Shows or keeps back the transitions on both sides of some faces of a node, after a change there.
+void karst_seams_review(karst_surface *surface, const karst_node *node, uint32_t transitions);
 
 // follow.c ----------------------------------------------------------------------------------------
 
@@ -210,12 +225,21 @@ karst_result karst_handover_reserve(karst_surface *surface, size_t fresh_panels)
 // Brings the events up to date with a node's panels, and with the transitions that it should show.
 void karst_handover_present(karst_surface *surface, karst_node *node, uint32_t transitions);
 
+// Shows or hides a node's panel, unless it is so already.
+void karst_handover_show(karst_surface *surface, karst_node *node, karst_panel *panel,
+                         bool is_shown);
+
 // Gives a node's slot another panel, or none. It takes over the reference.
 void karst_handover_replace(karst_surface *surface, karst_node *node, uint32_t slot,
                             karst_panel *panel);
 
 static inline bool handover_is_empty(const karst_handover *handover) {
     return handover->events.count == 0;
+}
+
+// Whether events of a node may have yet to be delivered.
+static inline bool handover_is_pending(const karst_handover *handover, const karst_node *node) {
+    return node->swap > handover->swaps && !handover_is_empty(handover);
 }
 
 // Whether the next event must go with those before it.

@@ -17,18 +17,8 @@ typedef struct crowd {
     karst_face faces[4 * FACES]; // For neighbours: which of their faces touches.
 } crowd;
 
-static karst_chunk_key key_across(karst_chunk_key key, uint32_t face) {
-    int32_t *coordinates[3] = {&key.x, &key.y, &key.z};
-    *coordinates[face / 2] += face & 1 ? 1 : -1;
-    return key;
-}
-
 static bool is_in_extent(const karst_surface *surface, karst_chunk_key key) {
     return box_holds(tree_extent(surface, key.level), chunk_key_place(key));
-}
-
-static bool is_on_face(uint32_t octant, uint32_t face) {
-    return (octant >> face / 2 & 1) == (face & 1);
 }
 
 static void add_if_there(const karst_surface *surface, karst_chunk_key key, crowd *found) {

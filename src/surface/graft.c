@@ -10,6 +10,12 @@
 // end.
 enum { WITHIN_BOX = 7 };
 
+// The first of some marks from `start` on that has a value, or else `end`.
+static size_t find_mark(const uint8_t *marks, size_t start, size_t end, int value) {
+    const uint8_t *found = memchr(marks + start, value, end - start);
+    return found ? (size_t)(found - marks) : end;
+}
+
 static void locate_vertices(const karst_geometry *old, karst_box cells, uint8_t *restrict places) {
     const float *positions = (const void *)old->values[STREAM_POSITIONS];
     // A cell starts at the centre of its voxel.

@@ -21,17 +21,42 @@ static void post(karst_surface *surface, karst_node *node, karst_surface_event_k
     node->swap = handover->swaps + 1;
 }
 
+// Takes back the event that this swap has for a wall, if any. Only walls come and go more than
+// once.
+static bool take_back(karst_surface *surface, const karst_node *node, karst_panel *panel) {
+    karst_handover *handover = &surface->handover;
+    bool may_have_one = panel->is_wall && handover_is_pending(handover, node);
+    for (size_t i = may_have_one ? handover->events.count : 0; i-- > 0;) {
+        if (handover->events.items[i].mesh == &panel->mesh) {
+            handover->events.items[i] = handover->events.items[--handover->events.count];
+            panel->references--;
+            return true;
+        }
+    }
+    return false;
+}
+
+void karst_handover_show(karst_surface *surface, karst_node *node, karst_panel *panel,
+                         bool is_shown) {
+    if (panel->is_shown != is_shown && !take_back(surface, node, panel)) {
+        post(surface, node, is_shown ? KARST_SURFACE_SHOW : KARST_SURFACE_REMOVE, panel);
+    }
+    panel->is_shown = is_shown;
+}
+
 void karst_handover_present(karst_surface *surface, karst_node *node, uint32_t transitions) {
     node->visible = (uint8_t)(PART_BODY | transitions);
     for (karst_panel *panel = node->panels; panel; panel = panel->sibling) {
         uint32_t finer_faces = panel->triangles.borders ? transitions : 0;
-        bool is_current = panel->is_shown && panel->finer_faces == finer_faces;
-        if (node->visible & slot_part(panel->slot) && !is_current) {
-            post(surface, node, panel->is_shown ? KARST_SURFACE_RESEAM : KARST_SURFACE_SHOW, panel);
-            panel->is_shown = true;
+        if (node->visible & slot_part(panel->slot) && !panel->is_wall) {
+            if (panel->is_shown && panel->finer_faces != finer_faces) {
+                post(surface, node, KARST_SURFACE_RESEAM, panel);
+            }
+            karst_handover_show(surface, node, panel, true);
             panel->finer_faces = finer_faces;
         }
     }
+    karst_seams_review(surface, node, transitions);
 }
 
 void karst_handover_replace(karst_surface *surface, karst_node *node, uint32_t slot,
@@ -44,9 +69,7 @@ void karst_handover_replace(karst_surface *surface, karst_node *node, uint32_t s
     if (old) {
         *link = old->sibling;
         surface->panel_count--;
-        if (old->is_shown) {
-            post(surface, node, KARST_SURFACE_REMOVE, old);
-        }
+        karst_handover_show(surface, node, old, false);
         karst_panel_release(surface->heap, old);
     }
     if (panel) {
@@ -71,6 +94,7 @@ karst_surface_event karst_handover_next(karst_surface *surface) {
     while (handover->prepared < handover->events.count) {
         karst_surface_event event = handover->events.items[handover->prepared++];
         if (event.kind == KARST_SURFACE_SHOW) {
+            event.mesh->user = 0; // A wall may have been shown before.
             event.mesh->finer_faces = panel_of(event)->finer_faces;
             return (karst_surface_event){KARST_SURFACE_PREPARE, event.mesh};
         }

@@ -196,7 +196,9 @@ void karst_node_drop(karst_surface *surface, karst_node *node, uint32_t parts) {
         release_inputs(surface, node->key, 1U << bit);
     }
     karst_node_set_parts(surface, node, node->wanted & ~parts, node->made);
+    uint32_t opened = node->visible & parts & ALL_TRANSITIONS;
     node->visible &= node->wanted;
+    karst_seams_review(surface, node, opened);
     if (node->wanted == 0) {
         node->is_shown = node->is_broken = false;
         node->dirty_sections = node->dirty_transitions = 0;

@@ -58,6 +58,37 @@ void karst_shift_indices(uint32_t *target, const uint32_t *source, size_t count,
     }
 }
 
+// Copies what some quads have in one array, at `width` bytes each.
+static ALWAYS_INLINE void copy_kept(void *target, const void *source, size_t width,
+                                    const karst_remains *remains) {
+    memcpy(target, source, remains->kept * width);
+    for (size_t i = 0; i < remains->move_count; i++) {
+        karst_quad_move move = remains->moves[i];
+        memcpy((char *)target + move.to * width, (const char *)source + move.from * width, width);
+    }
+}
+
+void karst_geometry_copy_remains(const karst_geometry *target, size_t to,
+                                 const karst_geometry *source, size_t from,
+                                 const karst_remains *remains) {
+    copy_kept(target->quads + to, source->quads + from, sizeof(karst_quad), remains);
+    if (target->streams == 0) {
+        return;
+    }
+    FOR_EACH_IN_WORD (stream, target->streams) {
+        copy_kept(values_from(target, stream, 4 * to), values_from(source, stream, 4 * from),
+                  4 * widths[stream], remains);
+    }
+    karst_shift_indices(target->indices + 6 * to, source->indices + 6 * from,
+                        6 * (size_t)remains->kept, 4 * (to - from));
+    for (size_t i = 0; i < remains->move_count; i++) {
+        size_t old = from + remains->moves[i].from;
+        size_t now = to + remains->moves[i].to;
+        karst_shift_indices(target->indices + 6 * now, source->indices + 6 * old, 6,
+                            4 * (now - old));
+    }
+}
+
 karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, karst_chunk_key chunk,
                                   uint32_t slot, karst_box cells) {
     size_t bytes = sizeof(karst_panel) + karst_geometry_lay_out(&geometry, NULL);
@@ -88,7 +119,8 @@ karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, kar
 }
 
 bool karst_panel_equal(const karst_panel *a, const karst_panel *b) {
-    return b && a->bytes == b->bytes && a->geometry.size.indices == b->geometry.size.indices &&
+    return b && a->bytes == b->bytes && a->is_wall == b->is_wall &&
+           a->geometry.size.indices == b->geometry.size.indices &&
            memcmp(a->mesh.face_ends, b->mesh.face_ends, sizeof a->mesh.face_ends) == 0 &&
            memcmp(a->arrays, b->arrays, a->bytes - sizeof(karst_panel)) == 0;
 }

@@ -4,6 +4,7 @@
 #define KARST_SURFACE_PANEL_H
 
 #include "base/heap.h"
+#include "surface/hole.h"
 #include "surface/section.h"
 
 #include <karst/surface.h>
@@ -39,6 +40,8 @@ typedef struct karst_geometry {
     uint8_t *values[STREAMS];
 } karst_geometry;
 
+enum { BURIED_IN_FINER = 1, BURIED_IN_COARSER = 2 };
+
 typedef struct karst_panel {
     karst_surface_mesh mesh;
     karst_mesh triangles;
@@ -46,11 +49,13 @@ typedef struct karst_panel {
     size_t bytes;
     uint32_t slot;
     uint32_t patches; // Since the block was last meshed whole.
+    bool is_wall;     // It is a blocky transition that is opaque all over its face.
 
     // Only the surface's own thread touches these.
     struct karst_panel *sibling;
     uint32_t references;
-    bool is_shown; // These two are as they will be once the events have been delivered.
+    uint8_t burial; // BURIED_*. It is hidden while there is any.
+    bool is_shown;  // These two are as they will be once the events have been delivered.
     uint32_t finer_faces;
 
     uint64_t arrays[];
@@ -64,6 +69,11 @@ karst_mesh karst_geometry_mesh(const karst_geometry *geometry, size_t vertex, si
 
 void karst_geometry_copy_vertices(const karst_geometry *target, size_t to,
                                   const karst_geometry *source, size_t from, size_t count);
+
+// Copies the kept quads of a list that starts at quad `from`, with their triangles.
+void karst_geometry_copy_remains(const karst_geometry *target, size_t to,
+                                 const karst_geometry *source, size_t from,
+                                 const karst_remains *remains);
 
 // `target` may be `source`.
 void karst_shift_indices(uint32_t *target, const uint32_t *source, size_t count, size_t shift);

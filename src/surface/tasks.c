@@ -194,7 +194,7 @@ typedef struct input_state {
     uint64_t last_round; // The latest that changes one.
 } input_state;
 
-// With a `build`, it also gives that a reference to each chunk.
+// With a `build`, it also gives that a reference to each chunk that it needs.
 static input_state visit_inputs(const karst_surface *surface, karst_chunk_key key, uint32_t parts,
                                 karst_build *build) {
     input_state state = {NULL, surface->looks_round};
@@ -202,6 +202,9 @@ static input_state visit_inputs(const karst_surface *surface, karst_chunk_key ke
         for (karst_tier tier = TIER_FINER; tier < TIERS && !state.missing; tier++) {
             karst_box chunks = karst_node_inputs(surface, key, 1U << bit, tier);
             karst_box extent = tier_extent(key, tier);
+            if (build && tier == TIER_OWN) {
+                chunks = box_intersection(chunks, karst_build_reach(build));
+            }
             FOR_EACH_IN_BOX (at, chunks) {
                 karst_node *input = node_find(surface, chunk_key(at, tier_level(key, tier)));
                 if (!input->chunk) {
@@ -241,14 +244,14 @@ static karst_result start(karst_surface *surface, karst_node *node, uint32_t par
     build->looks->references++;
     build->key = node->key;
     build->parts = parts;
-    bool can_patch = node->made & PART_BODY && !node->is_broken;
-    build->sections = can_patch ? node->dirty_sections : ALL_SECTIONS;
-    build->cells = can_patch ? node->dirty_cells : whole_chunk_cells();
-    visit_inputs(surface, node->key, parts, build);
     for (karst_panel *panel = node->panels; panel; panel = panel->sibling) {
         panel->references++;
         build->before[panel->slot] = build->after[panel->slot] = panel;
     }
+    bool can_patch = node->made & PART_BODY && !node->is_broken;
+    karst_build_aim(build, can_patch ? node->dirty_sections : ALL_SECTIONS,
+                    can_patch ? node->dirty_cells : whole_chunk_cells());
+    visit_inputs(surface, node->key, parts, build);
     node->task = task;
     surface->tasks.round_left += is_in_round;
     launch(surface, task);

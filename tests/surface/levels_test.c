@@ -79,6 +79,40 @@ TEST(blocky_levels_have_no_gap_in_any_frame) {
     check_no_frame_has_a_hole(surface_desc(KARST_MESHER_GREEDY), false);
 }
 
+static size_t shown_transitions(const screen *view) {
+    size_t count = 0;
+    for (size_t i = 0; i < view->count; i++) {
+        count += view->sprites[i].mesh->transition != KARST_FACE_NONE;
+    }
+    return count;
+}
+
+TEST(a_buried_blocky_seam_shows_nothing_until_a_dig_opens_it) {
+    karst_world *world = make_island(int3_splat(128), false, 0, NULL);
+    const karst_box all = around_zero(128);
+    assert_ok(karst_world_load(world, all, NULL));
+    must_apply(world, op_on_box(all, KARST_FILL, KARST_ROCK));
+    add_viewer(world, viewer_desc((karst_int3){-120, 0, 0}, 1, 16, 16));
+    screen view = screen_open(world, surface_desc(KARST_MESHER_GREEDY));
+    screen_settle(&view);
+    assert_int_equal(check_cover(&view), 3);
+    assert_int_equal(shown_transitions(&view), 0);
+
+    // The coarse level loses a tunnel so thin, and so must close it: one coarse side, and four
+    // fine.
+    const karst_box tunnel = {{-120, 9, 9}, {120, 10, 10}};
+    for (int turn = 0; turn < 4; turn++) {
+        bool digs = turn % 2 == 0;
+        must_apply(world,
+                   op_on_box(tunnel, digs ? KARST_CARVE : KARST_FILL, digs ? 0 : KARST_ROCK));
+        screen_settle(&view);
+        assert_int_equal(shown_transitions(&view), digs ? 5 : 0);
+        assert_int_equal(view.sums.rim, 0);
+    }
+    screen_close(&view);
+    karst_world_destroy(world);
+}
+
 TEST(without_transitions_the_same_sums_find_cracks) {
     const karst_mesher meshers[] = {KARST_MESHER_GREEDY, KARST_MESHER_MARCHING_CUBES};
     for (size_t i = 0; i < COUNT_OF(meshers); i++) {
@@ -207,6 +241,7 @@ int main(void) {
         cmocka_unit_test(smooth_levels_have_no_open_edge_in_any_frame),
         cmocka_unit_test(smooth_levels_of_a_blocky_world_have_none_either),
         cmocka_unit_test(blocky_levels_have_no_gap_in_any_frame),
+        cmocka_unit_test(a_buried_blocky_seam_shows_nothing_until_a_dig_opens_it),
         cmocka_unit_test(without_transitions_the_same_sums_find_cracks),
         cmocka_unit_test(a_change_of_level_meshes_no_body_but_the_new_ones),
         cmocka_unit_test(morph_targets_follow_edits_and_are_closed_where_all_of_a_level_has_them),
