@@ -76,8 +76,9 @@ static status choose_format(mesh_job *job, const uint32_t *chosen) {
 
 static status check_choices(const mesh_job *job) {
     if (job->file.atlas && (job->file.format != KARST_MESH_GLB ||
-                            job->desc.method != KARST_EXPORT_CULLED || job->desc.simplify < 1)) {
-        return WRONG_USAGE("--atlas needs a .glb file and --method culled, without --simplify");
+                            job->desc.method > KARST_EXPORT_GREEDY || job->desc.simplify < 1)) {
+        return WRONG_USAGE(
+            "--atlas needs a .glb file and --method culled or greedy, without --simplify");
     }
     if (job->file.material_library && karst_mesh_format_of(job->output) != KARST_MESH_OBJ) {
         return WRONG_USAGE("--mtl needs an .obj file");
@@ -131,7 +132,8 @@ static status run_mesh(const usage *about, int argc, char **argv) {
                       "How far --simplify may move the surface (default: 0.5)"),
         flag_option("--t-junctions", &job.desc.t_junctions,
                     "Keep greedy quads whole: fewer triangles, but not closed"),
-        text_option("--atlas", "FILE.png", &job.file.atlas, "Texture a culled .glb from an atlas"),
+        text_option("--atlas", "FILE.png", &job.file.atlas,
+                    "Texture the cubes of a .glb from an atlas"),
         size_option("--atlas-tiles", &grid, "The atlas's columns and rows (default: 16x16)"),
         flag_option("--mtl", &job.file.material_library,
                     "Give an .obj an .mtl file in place of vertex colours"),
@@ -146,8 +148,8 @@ static status run_mesh(const usage *about, int argc, char **argv) {
     };
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
     bool is_field = is_field_file(job.source.name);
-    method = is_field && !has_method ? KARST_EXPORT_MARCHING_CUBES : method;
-    job.desc.method = job.file.atlas && !has_method ? KARST_EXPORT_CULLED : method;
+    bool smooth_by_default = is_field && !job.file.atlas;
+    job.desc.method = smooth_by_default && !has_method ? KARST_EXPORT_MARCHING_CUBES : method;
     job.desc.atlas_columns = (int32_t)(grid.width < INT32_MAX ? grid.width : INT32_MAX);
     job.desc.atlas_rows = (int32_t)(grid.height < INT32_MAX ? grid.height : INT32_MAX);
     STEP(choose_format(&job, has_format ? &format : NULL));

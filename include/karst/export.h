@@ -40,7 +40,7 @@ typedef struct karst_export_desc {
     karst_export_method method; // KARST_EXPORT_GREEDY.
     // Greedy quads stay two triangles each, which is fewer but not closed. False.
     bool t_junctions;
-    int32_t atlas_columns, atlas_rows; // For an atlas, which needs KARST_EXPORT_CULLED. 16.
+    int32_t atlas_columns, atlas_rows; // For an atlas, which needs a blocky method. 16.
     // The share of the triangles to keep, if that moves the surface by no more than about
     // `simplify_error` cells. The memory for it is meshoptimizer's own. 1, and 0.5.
     float simplify, simplify_error;

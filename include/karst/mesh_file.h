@@ -72,6 +72,9 @@ typedef struct karst_mesh_writer_desc {
     // glTF: the path of a PNG file to embed, in place of the colours. Every piece then brings
     // `uvs`.
     const char *atlas;
+    // With these, `uvs` count tiles as those of greedy quads do, and each triangle repeats its
+    // material's tile for the face that it turns to. Without, they are places in the atlas. 0.
+    int32_t atlas_columns, atlas_rows;
     // OBJ: writes the materials to an MTL file of the same name, in place of vertex colours. False.
     bool material_library;
     const karst_allocator *allocator; // Optional. Copied.

@@ -51,6 +51,22 @@ karst_result karst_png_read(karst_heap *heap, const char *path, uint32_t longest
     return result;
 }
 
+karst_result karst_png_append(karst_heap *heap, karst_image image, uint32_t stride,
+                              karst_file_bytes *bytes) {
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = image.width,
+                     .height = image.height,
+                     .format = PNG_FORMAT_RGBA};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
+    TRY(ARRAY_RESERVE(heap, bytes, bytes->count + size));
+    if (!png_image_write_to_memory(&png, bytes->items + bytes->count, &size, 0, image.rgba,
+                                   (png_int_32)(4 * stride), NULL)) {
+        return FAIL_MEMORY(); // There is room for any image, so nothing else can go wrong.
+    }
+    bytes->count += size;
+    return KARST_OK;
+}
+
 static karst_result open_image(karst_output *output, const char *path, uint32_t width,
                                uint32_t height) {
     REQUIRE(path);

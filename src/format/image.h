@@ -1,8 +1,8 @@
-// Reading PNG files.
+// Reading PNG files, and making them in memory.
 #ifndef KARST_FORMAT_IMAGE_H
 #define KARST_FORMAT_IMAGE_H
 
-#include "base/heap.h"
+#include "base/file.h"
 
 typedef struct karst_image {
     const uint8_t *rgba; // As karst_write_png() takes them.
@@ -14,5 +14,9 @@ typedef struct karst_image {
 karst_result karst_png_read(karst_heap *heap, const char *path, uint32_t longest,
                             karst_image *image);
 void karst_image_release(karst_heap *heap, karst_image image);
+
+// Adds an image to some bytes as a PNG file. Its rows start `stride` pixels apart.
+karst_result karst_png_append(karst_heap *heap, karst_image image, uint32_t stride,
+                              karst_file_bytes *bytes);
 
 #endif

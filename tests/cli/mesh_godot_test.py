@@ -31,7 +31,10 @@ class GodotTest(SceneTest):
     def test_volumes_bounds_and_materials_arrive(self):
         for method in METHODS:
             self.export(f"{method}.glb", "--method", method)
-        self.export("atlas.glb", "--atlas", "atlas.png", "--atlas-tiles", "2x2")
+        atlas = ["--atlas", "atlas.png", "--atlas-tiles", "2x2"]
+        self.export("atlas.glb", *atlas, "--method", "culled")
+        self.export("tiles.glb", *atlas)
+        self.export("simple.glb", "--method", "culled", "--simplify", 0.1)
         self.succeeds("mesh", "empty", "--region", "0,0,0:1,1,1", "-o", "empty.glb")
         self.succeeds(
             "mesh", "solid", "--region", "20000,0,0:20002,3,4", "-o", "far.glb", "--scale", 0.5
@@ -52,6 +55,8 @@ class GodotTest(SceneTest):
             volume = math.prod(b - a for a, b in zip(low, high, strict=True)) / 8
             self.assertAlmostEqual(surface["volume"], volume, 1)
             self.assertEqual(surface["texture_width"], 2)
+        self.assertEqual([surface["texture_width"] for surface in files["tiles.glb"]], [1] * 4)
+        self.assertGreater(min(surface["facing"] for surface in files["simple.glb"]), 0.99)
         self.assertEqual(files["empty.glb"], [])
         self.assert_box(files["far.glb"][0]["bounds"], [(20000, 0, 0), (20002, 3, 4)])
 

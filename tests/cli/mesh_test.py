@@ -99,8 +99,19 @@ class MeshTest(SceneTest):
                 after = self.json("check", "a.glb")
                 self.assertTrue(after["fit_for_inside_tests"])
                 self.assertLess(after["triangles"], 0.3 * before["triangles"])
-                self.assertLess(after["degenerate_triangles"], after["triangles"] / 500)
                 self.assertAlmostEqual(after["volume"] / before["volume"], 1, delta=0.01)
+
+    def test_simplifying_hard_pinches_nothing_and_keeps_normals(self):
+        for method in METHODS:
+            with self.subTest(method):
+                options = ["mesh", *CAVE, "--method", method, "-o", "a.glb"]
+                self.succeeds(*options, "--simplify", 0.05, "--max-error", 3)
+                found = self.json("check", "a.glb")
+                self.assertEqual((found["closed"], found["manifold"]), (True, True))
+                self.assertEqual(found["degenerate_triangles"], 0)
+                self.assertLess(found["triangles"], 2000)
+                for primitive in self.read_glb("a.glb")["meshes"][0]["primitives"]:
+                    self.assertIn("NORMAL", primitive["attributes"])
 
     def test_far_from_the_origin_a_mesh_is_exact_or_refused(self):
         low = (2**30 - 3, -(2**30), 5)
@@ -165,7 +176,9 @@ class MeshTest(SceneTest):
             (2, "--atlas needs", *CUBE, "-o", "a.glb", "--atlas", "atlas.png", "--method", "mc"),
             (2, "--mtl needs", *CUBE, "-o", "a.ply", "--mtl"),
             (2, "named twice", *CUBE, "-o", "edits.obj", "--mtl", "--edits", "edits.mtl"),
-            (1, "not a whole PNG", *CUBE, "-o", "a.glb", "--atlas", "cut.png"),
+            (1, "whole PNG", *CUBE, "-o", "a.glb", "--atlas", "cut.png", "--method", "culled"),
+            (1, "cut.png", *CUBE, "-o", "a.glb", "--atlas", "cut.png"),
+            (1, "do not divide", *CUBE, "-o", "a.glb", "--atlas", "atlas.png"),
             (1, "scale", *CUBE, "-o", "a.glb", "--scale", -1),
             (1, "share", *CUBE, "-o", "a.glb", "--simplify", 50),
             (1, "cannot write", *CUBE, "-o", "no/a.glb"),

@@ -59,7 +59,7 @@ class TrimeshTest(SceneTest):
                     self.assertEqual(tuple(found), colour[:3])
 
     def test_faces_show_their_tiles_of_the_atlas(self):
-        self.export("a.glb", "--atlas", "atlas.png", "--atlas-tiles", "2x2")
+        self.export("a.glb", "--atlas", "atlas.png", "--atlas-tiles", "2x2", "--method", "culled")
         for part in self.parts("a.glb"):
             material = part.visual.material
             middles = part.visual.uv[part.faces].mean(axis=1)
@@ -67,6 +67,16 @@ class TrimeshTest(SceneTest):
                 tile = {"lamp": int(normal[1] > 0.5), "glass": 3}.get(material.name, 0)
                 pixel = (int(2 * u), int(2 * (1 - v)))  # trimesh counts v upwards.
                 self.assertEqual(material.baseColorTexture.getpixel(pixel), TILES[tile])
+
+    def test_greedy_quads_repeat_their_tile_once_a_voxel(self):
+        self.export("a.glb", "--atlas", "atlas.png", "--atlas-tiles", "2x2")
+        for part in self.parts("a.glb"):
+            material = part.visual.material
+            for normal in part.face_normals[::7]:
+                tile = {"lamp": int(normal[1] > 0.5), "glass": 3}.get(material.name, 0)
+                self.assertEqual(material.baseColorTexture.tobytes(), bytes([*TILES[tile], 255]))
+            flat = trimesh.Trimesh(np.pad(part.visual.uv, [(0, 0), (0, 1)]), part.faces)
+            self.assertAlmostEqual(flat.area, 4 * part.area)
 
     def test_karst_reads_what_trimesh_writes(self):
         ring = trimesh.creation.torus(3, 1)

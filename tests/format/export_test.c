@@ -4,6 +4,7 @@
 #include "support/test.h"
 
 #include <karst/export.h>
+#include <karst/format.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -122,12 +123,15 @@ TEST(memory_does_not_follow_the_length_of_a_region) {
 TEST(each_allocation_may_fail_and_leaves_no_file) {
     test_allocator memory = {0};
     karst_allocator hooks = test_allocator_hooks(&memory);
+    assert_ok(karst_write_png("export_test.png", (uint8_t[]){1, 2, 3, 4}, 1, 1));
     for (size_t format = 0; format < COUNT_OF(paths); format++) {
         karst_export_desc desc = export_of((karst_box){{0, 0, 0}, {3, 2, 4}}, KARST_EXPORT_GREEDY);
         desc.simplify = format == 3 ? 0.5F : 1;
         karst_mesh_writer_desc file = karst_mesh_writer_defaults();
         file.allocator = &hooks;
         file.material_library = format == 1;
+        file.atlas = format == 0 ? "export_test.png" : NULL;
+        desc.atlas_columns = desc.atlas_rows = 1;
         for (int64_t turn = 1, failed = 1; failed; turn++) {
             test_allocator_fail_at(&memory, turn);
             karst_result result = karst_export(paths[format], &desc, &file, NULL);
@@ -138,6 +142,7 @@ TEST(each_allocation_may_fail_and_leaves_no_file) {
             assert_int_equal(counter_get(&memory.bytes), 0);
         }
     }
+    assert_int_equal(remove("export_test.png"), 0);
 }
 
 TEST(a_writer_takes_any_mesh_and_is_spent_by_a_bad_one) {

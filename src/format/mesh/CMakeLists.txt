@@ -1,4 +1,5 @@
 target_sources(karst_world PRIVATE
+    atlas.c
     export.c
     export_block.c
     glb_document.c

@@ -48,9 +48,12 @@ static karst_result check_desc(const karst_export_desc *desc, bool has_atlas) {
         return FAIL(KARST_ERROR_ARGUMENT, "the share of triangles to keep must be from 0 to 1, and "
                                           "the error that it may cause 0 or more");
     }
-    if (has_atlas && (desc->method != KARST_EXPORT_CULLED || desc->simplify < 1)) {
-        return FAIL(KARST_ERROR_ARGUMENT, "a tile of an atlas fits only one face, so it needs the "
-                                          "culled method and no simplification");
+    if (has_atlas && (desc->method > KARST_EXPORT_GREEDY || desc->simplify < 1)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "an atlas fits only the faces of cubes, so it needs the "
+                                          "culled or the greedy method and no simplification");
+    }
+    if (has_atlas && (desc->atlas_columns < 1 || desc->atlas_rows < 1)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "an atlas needs at least one column and one row");
     }
     if (desc->t_junctions && desc->simplify < 1) {
         return FAIL(KARST_ERROR_ARGUMENT, "a mesh with T-junctions cannot be simplified");
@@ -93,15 +96,14 @@ static karst_box cells_of_block(const exporter *job, size_t block) {
 }
 
 // Cubes in OBJ and PLY go without normals, which readers then take from the faces, so that their
-// corners can be shared. Simplifying cubes turns their faces.
+// corners can be shared.
 static void choose_attributes(export_plan *plan, const karst_mesh_writer_desc *file) {
     const karst_export_desc *desc = &plan->desc;
-    bool simplifies = desc->simplify < 1;
     plan->is_smooth = desc->method >= KARST_EXPORT_MARCHING_CUBES;
     plan->with_uvs = file->atlas != NULL;
-    plan->with_normals = plan->is_smooth ? file->format != KARST_MESH_STL
-                                         : file->format == KARST_MESH_GLB && !simplifies;
-    plan->welds = !plan->is_smooth && (file->format != KARST_MESH_STL || simplifies);
+    plan->with_normals =
+        plan->is_smooth ? file->format != KARST_MESH_STL : file->format == KARST_MESH_GLB;
+    plan->welds = !plan->is_smooth && file->format != KARST_MESH_STL;
     plan->blocky = karst_blocky_defaults();
     if (desc->method == KARST_EXPORT_CULLED) {
         plan->blocky.mesher = plan->with_uvs ? KARST_TEXTURED_FACES : KARST_VISIBLE_FACES;
@@ -113,7 +115,7 @@ static void choose_attributes(export_plan *plan, const karst_mesh_writer_desc *f
 
 // A cutout has holes only if there is an atlas to cut them.
 static karst_result tabulate_materials(export_plan *plan, const karst_mesh_writer *writer) {
-    size_t count = writer->materials.count;
+    size_t count = writer->materials.count / writer->variants;
     plan->blocky.material_count = count;
     plan->blocky.opacities = plan->opacities =
         karst_allocate_zeroed(plan->heap, KARST_MAX_MATERIALS);
@@ -123,7 +125,7 @@ static karst_result tabulate_materials(export_plan *plan, const karst_mesh_write
         return FAIL_MEMORY();
     }
     for (size_t id = 1; id < count; id++) {
-        const karst_material_desc *desc = &writer->materials.items[id].desc;
+        const karst_material_desc *desc = &writer->materials.items[id * writer->variants].desc;
         if (desc->opacity == KARST_TRANSLUCENT ||
             (desc->opacity == KARST_CUTOUT && plan->with_uvs)) {
             plan->opacities[id] = (uint8_t)desc->opacity;
@@ -148,6 +150,9 @@ static karst_result start(exporter *job, const char *path, karst_mesh_writer_des
     TRY(lay_out_blocks(job));
     file->bounds = plan->desc.region;
     file->normals = plan->with_normals;
+    bool repeats_tiles = plan->desc.method == KARST_EXPORT_GREEDY;
+    file->atlas_columns = repeats_tiles ? plan->desc.atlas_columns : 0;
+    file->atlas_rows = repeats_tiles ? plan->desc.atlas_rows : 0;
     TRY(karst_mesh_writer_create(path, file, &job->writer));
     TRY(tabulate_materials(plan, job->writer));
     plan->desc.workers = (uint32_t)MIN(plan->desc.workers, MIN(job->block_count - 1, MAX_BATCH));

@@ -2,6 +2,7 @@
 #include "base/box.h"
 #include "base/clock.h"
 #include "format/mesh/export.h"
+#include "mesh/indexed.h"
 
 #include <float.h>
 #include <math.h>
@@ -53,6 +54,56 @@ static void keep_within(karst_box region, karst_int3 origin, karst_mesh *mesh) {
     }
 }
 
+static karst_result weld(const export_plan *plan, karst_mesh *mesh) {
+    karst_allocator allocator = karst_heap_allocator(plan->heap);
+    return karst_mesh_weld(mesh, 0, &allocator);
+}
+
+typedef struct facet {
+    float corners[3][3];
+    karst_material material;
+} facet;
+
+// Gives each triangle vertices of its own, with its normal.
+static karst_result shade_flat(const export_plan *plan, export_lane *lane, export_shell *shell) {
+    karst_mesh *mesh = &shell->mesh;
+    size_t count = mesh->index_count;
+    TRY(ARRAY_RESERVE(plan->heap, &lane->scratch, count / 3 * sizeof(facet)));
+    facet *facets = (void *)lane->scratch.items;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t vertex = mesh_index(mesh, i);
+        memcpy(facets[i / 3].corners[i % 3], mesh_position(mesh, vertex), sizeof(float[3]));
+        facets[i / 3].material = mesh->materials[vertex];
+    }
+    TRY(make_room(plan, shell, count, count));
+    for (size_t i = 0; i < count; i++) {
+        const facet *own = &facets[i / 3];
+        double cross[3];
+        triangle_cross(own->corners[0], own->corners[1], own->corners[2], cross);
+        double length = sqrt(dot_product(cross, cross));
+        for (size_t axis = 0; axis < 3; axis++) {
+            mesh->positions[3 * i + axis] = own->corners[i % 3][axis];
+            mesh->normals[3 * i + axis] = (float)(cross[axis] / length) + 0.0F; // Without -0.
+        }
+        mesh->materials[i] = own->material;
+        shell->indices.items[i] = (uint32_t)i;
+    }
+    mesh->vertex_count = count;
+    return weld(plan, mesh);
+}
+
+// Simplifying turns the faces of cubes, so their normals are made anew.
+static karst_result simplify_shell(const export_plan *plan, export_lane *lane,
+                                   export_shell *shell) {
+    karst_mesh *mesh = &shell->mesh;
+    if (!plan->is_smooth) {
+        mesh->normals = NULL;
+        TRY(weld(plan, mesh));
+    }
+    TRY(karst_simplify(plan->heap, mesh, plan->desc.simplify, plan->desc.simplify_error));
+    return !plan->is_smooth && plan->with_normals ? shade_flat(plan, lane, shell) : KARST_OK;
+}
+
 static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
                                const karst_samples *samples, export_shell *shell) {
     karst_mesh *mesh = &shell->mesh;
@@ -76,14 +127,10 @@ static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
     if (plan->desc.method == KARST_EXPORT_DUAL_CONTOURING) {
         keep_within(plan->desc.region, samples->origin, mesh);
     }
-    if (plan->welds) {
-        karst_allocator allocator = karst_heap_allocator(plan->heap);
-        TRY(karst_mesh_weld(mesh, 0, &allocator));
-    }
     if (plan->desc.simplify < 1) {
-        TRY(karst_simplify(plan->heap, mesh, plan->desc.simplify, plan->desc.simplify_error));
+        return simplify_shell(plan, lane, shell);
     }
-    return KARST_OK;
+    return plan->welds ? weld(plan, mesh) : KARST_OK;
 }
 
 static void make_air(export_lane *lane, const karst_sample_array *distances, size_t sample) {

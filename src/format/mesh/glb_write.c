@@ -28,7 +28,7 @@ static karst_result put_vertex(const karst_mesh_writer *writer, const file_verte
         next[STREAM_NORMALS] =
             put_bytes(next[STREAM_NORMALS], vertex->normal, sizeof vertex->normal);
     }
-    if (writer->atlas.count > 0) {
+    if (writer->has_atlas) {
         next[STREAM_UVS] = put_bytes(next[STREAM_UVS], vertex->uv, sizeof vertex->uv);
     }
     return KARST_OK;
@@ -73,13 +73,14 @@ static void print_number(karst_printer *json, const char *key, double value) {
 }
 
 // The factor cannot pass 1, so the rest of a stronger emission needs an extension.
-static void print_emission(document *glb, const double colour[3], double emission) {
+static void print_emission(document *glb, const mesh_material *material, const double colour[3]) {
+    double emission = material->desc.emission;
     karst_printer *json = &glb->lists[MATERIALS];
     double share = MIN(emission, 1);
     const double factor[3] = {colour[0] * share, colour[1] * share, colour[2] * share};
     print_array(json, "emissiveFactor", factor, 3, FLOAT_DIGITS);
-    if (glb->writer->atlas.count > 0) {
-        karst_print(json, "\"emissiveTexture\":{\"index\":0},");
+    if (glb->writer->has_atlas) {
+        karst_print(json, "\"emissiveTexture\":{\"index\":%u},", material->image);
     }
     if (emission > 1) {
         karst_print(json, "\"extensions\":{" EMISSIVE_STRENGTH ":{");
@@ -89,9 +90,10 @@ static void print_emission(document *glb, const double colour[3], double emissio
     }
 }
 
-static void print_material(document *glb, const karst_material_desc *desc) {
+static void print_material(document *glb, const mesh_material *material) {
+    const karst_material_desc *desc = &material->desc;
     karst_printer *json = &glb->lists[MATERIALS];
-    bool has_atlas = glb->writer->atlas.count > 0;
+    bool has_atlas = glb->writer->has_atlas;
     bool blends = desc->opacity == KARST_TRANSLUCENT;
     double colour[4] = {1, 1, 1, blends ? desc->colour[3] / 255.0 : 1};
     for (int channel = 0; channel < 3 && !has_atlas; channel++) {
@@ -99,13 +101,15 @@ static void print_material(document *glb, const karst_material_desc *desc) {
     }
     karst_print(json, "{\"name\":");
     karst_print_quoted(json, desc->name);
-    karst_print(json, ",\"pbrMetallicRoughness\":{%s",
-                has_atlas ? "\"baseColorTexture\":{\"index\":0}," : "");
+    karst_print(json, ",\"pbrMetallicRoughness\":{");
+    if (has_atlas) {
+        karst_print(json, "\"baseColorTexture\":{\"index\":%u},", material->image);
+    }
     print_array(json, "baseColorFactor", colour, 4, FLOAT_DIGITS);
     print_number(json, "roughnessFactor", desc->roughness);
     karst_print(json, "\"metallicFactor\":0},");
     if (desc->emission > 0) {
-        print_emission(glb, colour, desc->emission);
+        print_emission(glb, material, colour);
     }
     if (blends || (has_atlas && desc->opacity == KARST_CUTOUT)) {
         karst_print(json, "\"alphaMode\":\"%s\",", blends ? "BLEND" : "MASK");
@@ -162,7 +166,7 @@ static void print_primitive(document *glb, const mesh_material *material) {
     karst_print(json, "\"indices\":%zu,\"material\":%zu}]},", glb->view_count,
                 glb->primitive_count++);
     print_accessor(glb, &material->part, STREAM_TRIANGLES);
-    print_material(glb, &material->desc);
+    print_material(glb, material);
 }
 
 static void print_scene(const document *glb, karst_printer *json) {
@@ -185,15 +189,22 @@ static void print_scene(const document *glb, karst_printer *json) {
     close_list(json, "],");
 }
 
-// Tiles lie edge to edge, so any filtering would bleed.
+// In a whole atlas the tiles lie edge to edge, so any filtering would bleed.
 static void print_atlas(document *glb, karst_printer *json) {
-    karst_print(json,
-                "\"textures\":[{\"source\":0,\"sampler\":0}],"
-                "\"samplers\":[{\"magFilter\":%d,\"minFilter\":%d}],"
-                "\"images\":[{\"mimeType\":\"image/png\",\"bufferView\":%zu}],",
-                GLTF_NEAREST, GLTF_NEAREST, glb->view_count);
-    open_view(glb, glb->writer->atlas.count);
-    karst_print(&glb->lists[VIEWS], "},");
+    const mesh_atlas *atlas = &glb->writer->atlas;
+    karst_print(json, "\"samplers\":[{\"magFilter\":%d,\"minFilter\":%d}],\"textures\":[",
+                GLTF_NEAREST,
+                writer_repeats_tiles(glb->writer) ? GLTF_NEAREST_MIPMAP_LINEAR : GLTF_NEAREST);
+    for (size_t i = 0; i < atlas->ends.count; i++) {
+        karst_print(json, "{\"source\":%zu,\"sampler\":0},", i);
+    }
+    close_list(json, "],\"images\":[");
+    for (size_t i = 0; i < atlas->ends.count; i++) {
+        karst_print(json, "{\"mimeType\":\"image/png\",\"bufferView\":%zu},", glb->view_count);
+        open_view(glb, atlas->ends.items[i] - (i > 0 ? atlas->ends.items[i - 1] : 0));
+        karst_print(&glb->lists[VIEWS], "},");
+    }
+    close_list(json, "],");
 }
 
 // No array may be empty, so a mesh with no triangles is a node alone.
@@ -210,7 +221,7 @@ static karst_result print_document(document *glb, karst_printer *json) {
                 glb->has_strong_emission ? "\"extensionsUsed\":[" EMISSIVE_STRENGTH "]," : "");
     print_scene(glb, json);
     if (glb->primitive_count > 0) {
-        if (writer->atlas.count > 0) {
+        if (writer->has_atlas) {
             print_atlas(glb, json);
         }
         for (int i = 0; i < LIST_COUNT; i++) {

@@ -4,6 +4,8 @@
 #include "format/mesh/writer.h"
 #include "mesh/indexed.h"
 
+#include <math.h>
+
 enum { RUN_TRIANGLES = 2048 }; // Between two writes to the spool.
 
 typedef struct piece {
@@ -25,17 +27,42 @@ static karst_material material_of(const karst_mesh *mesh, size_t triangle) {
     return second == third ? second : material_at(mesh, mesh_index(mesh, 3 * triangle));
 }
 
+// The face of a cube that a triangle turns most nearly to.
+static karst_face face_of(const karst_mesh *mesh, size_t triangle) {
+    uint32_t corners[3];
+    double normal[3];
+    mesh_triangle(mesh, triangle, corners);
+    triangle_cross(mesh_position(mesh, corners[0]), mesh_position(mesh, corners[1]),
+                   mesh_position(mesh, corners[2]), normal);
+    int axis = fabs(normal[1]) > fabs(normal[0]);
+    axis = fabs(normal[2]) > fabs(normal[axis]) ? 2 : axis;
+    return (karst_face)(2 * axis + (normal[axis] > 0));
+}
+
+// A triangle's place among the writer's materials. Faces that have one tile share a variant.
+static uint32_t entry_of(const karst_mesh_writer *writer, const karst_mesh *mesh, size_t triangle) {
+    uint32_t first = material_of(mesh, triangle) * (uint32_t)writer->variants;
+    uint32_t variant = 0;
+    if (writer_repeats_tiles(writer)) {
+        const uint16_t *tiles = writer->materials.items[first].desc.tiles;
+        for (karst_face face = face_of(mesh, triangle); tiles[variant] != tiles[face];) {
+            variant++;
+        }
+    }
+    return first + variant;
+}
+
 static karst_result sort_by_material(karst_mesh_writer *writer, const karst_mesh *mesh) {
     karst_material highest = 1;
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         highest = MAX(highest, material_at(mesh, vertex));
     }
     TRY(karst_writer_know_material(writer, highest));
-    TRY(ARRAY_RESERVE(&writer->heap, &writer->present, (size_t)highest + 1));
+    TRY(ARRAY_RESERVE(&writer->heap, &writer->present, writer->materials.count));
     TRY(ARRAY_RESERVE(&writer->heap, &writer->next_triangles, mesh->index_count / 3));
     writer->present.count = 0;
     for (uint32_t triangle = 0; triangle < mesh->index_count / 3; triangle++) {
-        karst_material id = material_of(mesh, triangle);
+        uint32_t id = entry_of(writer, mesh, triangle);
         mesh_material *material = &writer->materials.items[id];
         if (material->first == 0) {
             writer->present.items[writer->present.count++] = id;
@@ -59,7 +86,7 @@ static file_vertex vertex_of(const piece *added, size_t index) {
             vertex.normal[axis] = added->mesh.normals[3 * index + axis] + 0.0F; // Without -0.
         }
     }
-    if (writer->atlas.count > 0) {
+    if (writer->has_atlas) {
         memcpy(vertex.uv, added->mesh.uvs + 2 * index, sizeof vertex.uv);
     }
     return vertex;
@@ -75,7 +102,7 @@ static bool is_on_seam(const piece *added, uint32_t index) {
 
 // Gives the entry that holds the index, plus one, of a vertex on a seam, or 0 if it is new.
 static karst_result find_on_seam(karst_mesh_writer *writer, const file_vertex *vertex,
-                                 karst_material part, uint32_t **entry) {
+                                 uint32_t part, uint32_t **entry) {
     uint64_t words[sizeof *vertex / 8];
     memcpy(words, vertex, sizeof words);
     uint64_t key[2] = {part, part};
@@ -94,7 +121,7 @@ static karst_result find_on_seam(karst_mesh_writer *writer, const file_vertex *v
     return KARST_OK;
 }
 
-static karst_result place_vertex(piece *added, uint32_t index, karst_material material) {
+static karst_result place_vertex(piece *added, uint32_t index, uint32_t material) {
     karst_mesh_writer *writer = added->writer;
     mesh_part *part = added->out.part;
     file_vertex vertex = vertex_of(added, index);
@@ -112,7 +139,7 @@ static karst_result place_vertex(piece *added, uint32_t index, karst_material ma
     return KARST_OK;
 }
 
-static karst_result add_triangle(piece *added, uint32_t triangle, karst_material material) {
+static karst_result add_triangle(piece *added, uint32_t triangle, uint32_t material) {
     karst_mesh_writer *writer = added->writer;
     uint32_t indices[3];
     file_vertex corners[3];
@@ -148,12 +175,12 @@ static karst_result spool_records(piece *added) {
     return KARST_OK;
 }
 
-static karst_result add_run(piece *added, karst_material id) {
+static karst_result add_run(piece *added, uint32_t id) {
     karst_mesh_writer *writer = added->writer;
     mesh_material *material = &writer->materials.items[id];
     added->out.part = writer->encoder->has_parts ? &material->part : &writer->whole;
     if (writer->encoder->begin_run) {
-        writer->encoder->begin_run(writer, id, &added->out);
+        writer->encoder->begin_run(writer, (karst_material)id, &added->out);
     }
     uint32_t next = material->first;
     for (size_t count = 1; next != 0; count++) {
@@ -169,7 +196,7 @@ static karst_result add_run(piece *added, karst_material id) {
 }
 
 static karst_result check_attributes(const karst_mesh_writer *writer, const karst_mesh *mesh) {
-    if ((writer->desc.normals && !mesh->normals) || (writer->atlas.count > 0 && !mesh->uvs)) {
+    if ((writer->desc.normals && !mesh->normals) || (writer->has_atlas && !mesh->uvs)) {
         return FAIL(KARST_ERROR_ARGUMENT, "the mesh lacks the file's `normals` or `uvs`");
     }
     for (size_t i = 0; i < 3 * mesh->vertex_count && writer->desc.normals; i++) {

@@ -9,7 +9,6 @@
 #include <math.h>
 
 enum {
-    MAX_ATLAS_BYTES = 256 << 20,
     NEAR_CELLS = 8192,   // Within these of the origin, floats hold 1/1024 of a cell.
     ROUNDING_STEP = 256, // Rounding may move a vertex by a cell over this.
 };
@@ -72,8 +71,9 @@ static karst_result check_desc(const char *path, karst_mesh_writer_desc *desc) {
 }
 
 karst_result karst_writer_know_material(karst_mesh_writer *writer, karst_material material) {
-    TRY(ARRAY_RESERVE(&writer->heap, &writer->materials, (size_t)material + 1));
-    while (writer->materials.count <= material) {
+    size_t count = ((size_t)material + 1) * writer->variants;
+    TRY(ARRAY_RESERVE(&writer->heap, &writer->materials, count));
+    while (writer->materials.count < count) {
         writer->materials.items[writer->materials.count++] =
             (mesh_material){.desc = karst_material_defaults()};
     }
@@ -83,7 +83,8 @@ karst_result karst_writer_know_material(karst_mesh_writer *writer, karst_materia
 static karst_result copy_materials(karst_mesh_writer *writer, const karst_mesh_writer_desc *desc) {
     for (size_t id = 0; id < desc->material_count; id++) {
         TRY(karst_writer_know_material(writer, (karst_material)id));
-        karst_material_desc *ours = &writer->materials.items[id].desc;
+        mesh_material *variants = writer->materials.items + id * writer->variants;
+        karst_material_desc *ours = &variants[0].desc;
         const char *theirs = (const char *)desc->materials + id * desc->material_stride;
         TRY(karst_options_read(ours, sizeof *ours, theirs, "karst_material_desc"));
         size_t length = memchr(ours->name, '\0', sizeof ours->name) ? strlen(ours->name) : SIZE_MAX;
@@ -95,20 +96,9 @@ static karst_result copy_materials(karst_mesh_writer *writer, const karst_mesh_w
                         "emission of 0 or more",
                         id);
         }
-    }
-    return KARST_OK;
-}
-
-static karst_result load_atlas(karst_mesh_writer *writer, const char *path) {
-    static const char start[] = "\x89PNG\r\n\x1A\n";
-    static const char end[] = "IEND\xAE\x42\x60\x82";
-    karst_file_bytes *atlas = &writer->atlas;
-    TRY(karst_file_read(&writer->heap, path, MAX_ATLAS_BYTES, atlas));
-    while (atlas->count >= 16 && memcmp(atlas->items + atlas->count - 8, end, 8) != 0) {
-        atlas->count--;
-    }
-    if (atlas->count < 16 || memcmp(atlas->items, start, 8) != 0) {
-        return FAIL(KARST_ERROR_FORMAT, "%.400s is not a whole PNG file", path);
+        for (size_t i = 1; i < writer->variants; i++) {
+            variants[i].desc = *ours;
+        }
     }
     return KARST_OK;
 }
@@ -133,6 +123,8 @@ static karst_result start(karst_mesh_writer *writer, const char *path,
     writer->desc.materials = NULL;
     writer->desc.atlas = NULL;
     writer->desc.allocator = NULL;
+    bool repeats_tiles = desc->atlas && (desc->atlas_columns != 0 || desc->atlas_rows != 0);
+    writer->variants = repeats_tiles ? FACE_VARIANTS : 1;
     writer->encoder = formats[desc->format].encoder;
     memcpy(writer->path, path, strlen(path) + 1);
     karst_map_init(&writer->seams, &writer->heap, sizeof(uint32_t));
@@ -140,7 +132,7 @@ static karst_result start(karst_mesh_writer *writer, const char *path,
     find_centre(writer);
     TRY(copy_materials(writer, desc));
     if (desc->atlas) {
-        TRY(load_atlas(writer, desc->atlas));
+        TRY(karst_atlas_load(writer, desc->atlas));
     }
     return karst_spool_open(&writer->spool, &writer->heap, writer->path);
 }
@@ -210,6 +202,7 @@ static void copy_part(karst_mesh_writer *writer, const mesh_part *part, karst_ou
 
 // After the header come the streams of each part, and then the atlas, padded to four bytes.
 static karst_result write_file(karst_mesh_writer *writer, karst_printer *header) {
+    TRY(karst_atlas_finish(writer));
     TRY(writer->encoder->print_header(writer, header));
     TRY(header->result);
     karst_output output;
@@ -219,9 +212,9 @@ static karst_result write_file(karst_mesh_writer *writer, karst_printer *header)
     for (size_t id = 0; id < writer->materials.count; id++) {
         copy_part(writer, &writer->materials.items[id].part, &output);
     }
-    if (writer->atlas.count > 0 && writer->triangle_count > 0) {
-        karst_output_write(&output, writer->atlas.items, writer->atlas.count);
-        karst_output_write(&output, "\0\0\0", (0 - writer->atlas.count) % 4);
+    if (writer->atlas.ends.count > 0) {
+        karst_output_write(&output, writer->atlas.files.items, writer->atlas.files.count);
+        karst_output_write(&output, "\0\0\0", (0 - writer->atlas.files.count) % 4);
     }
     return karst_output_commit(&output);
 }
@@ -244,7 +237,7 @@ void karst_mesh_writer_destroy(karst_mesh_writer *writer) {
     karst_spool_close(&writer->spool);
     karst_map_release(&writer->seams);
     karst_map_release(&writer->older_seams);
-    ARRAY_RELEASE(heap, &writer->atlas);
+    karst_atlas_release(writer);
     ARRAY_RELEASE(heap, &writer->materials);
     ARRAY_RELEASE(heap, &writer->present);
     ARRAY_RELEASE(heap, &writer->next_triangles);

@@ -4,6 +4,7 @@
 #define KARST_FORMAT_MESH_WRITER_H
 
 #include "base/map.h"
+#include "format/image.h"
 #include "format/mesh/printer.h"
 #include "format/mesh/spool.h"
 
@@ -21,12 +22,22 @@ typedef struct mesh_part {
     float low[3], high[3]; // For glTF.
 } mesh_part;
 
+// Where tiles repeat, each material has a variant for each face, as each may have its own image.
+enum { FACE_VARIANTS = 6 };
+
 typedef struct mesh_material {
     karst_material_desc desc;
     bool is_used;
+    uint32_t image;       // Of the atlas.
     mesh_part part;       // If each material has its own.
     uint32_t first, last; // Its triangles in the piece at hand, counted from 1.
 } mesh_material;
+
+typedef struct mesh_atlas {
+    karst_image pixels;     // If its tiles repeat.
+    karst_file_bytes files; // The PNG files to embed, which end at `ends`.
+    ARRAY(size_t) ends;
+} mesh_atlas;
 
 typedef struct file_vertex {
     double position[3]; // In the file's units.
@@ -70,19 +81,30 @@ struct karst_mesh_writer {
     bool is_spent;
     bool is_far;      // Floats would blur the mesh.
     double centre[3]; // Of a mesh that is far, in the file's units, or else zero.
-    karst_file_bytes atlas;
-    ARRAY(mesh_material) materials;
-    mesh_part whole; // If the materials have no parts.
+    bool has_atlas;
+    mesh_atlas atlas;
+    size_t variants;                // 1, or FACE_VARIANTS.
+    ARRAY(mesh_material) materials; // By id, and then by variant.
+    mesh_part whole;                // If the materials have no parts.
     uint64_t vertex_count, triangle_count;
     karst_spool spool;
     karst_map seams, older_seams; // From the hash of a vertex to its index plus one.
 
     // For the piece at hand.
-    ARRAY(karst_material) present;
+    ARRAY(uint32_t) present;
     ARRAY(uint32_t) next_triangles; // Of the same material, counted from 1.
     ARRAY(vertex_place) places;
     karst_bytes records[STREAM_COUNT];
 };
+
+static inline bool writer_repeats_tiles(const karst_mesh_writer *writer) {
+    return writer->variants == FACE_VARIANTS;
+}
+
+// Load the atlas once the materials are known, and finish it once the triangles are.
+karst_result karst_atlas_load(karst_mesh_writer *writer, const char *path);
+karst_result karst_atlas_finish(karst_mesh_writer *writer);
+void karst_atlas_release(karst_mesh_writer *writer);
 
 extern const mesh_encoder karst_glb_encoder;
 extern const mesh_encoder karst_obj_encoder;
