@@ -34,6 +34,7 @@ HEADER_OWNERS = {
     "detail": "src/mesh",
     "export": "src/format",
     "field_mesh": "src/mesh",
+    "gpu_mesh": "src/render",
     "history": "src/edit",
     "karst": "src/world",
     "light": "src/render",

@@ -21,6 +21,8 @@ add_dependencies(karst_generated karst_shaders)
 target_sources(karst_render PRIVATE backlog.c mirror.c nodes.c pool.c upload.c window.c)
 # Primary visibility.
 target_sources(karst_render PRIVATE atlas.c contour_jobs.c contours.c visibility.c)
+# Meshing on the GPU.
+target_sources(karst_render PRIVATE field_program.c gpu_mesh.c gpu_mesh_read.c)
 # Lighting.
 target_sources(karst_render PRIVATE emitters.c lighting.c lights.c news.c probes.c stir.c)
 # The frame, and its way from radiance to the screen.
