@@ -9,10 +9,10 @@
 
 typedef struct karst_world karst_world;
 
-// Whether two ops leave the same voxels in either order, in every world. It is never wrongly true,
-// and it is false for an op that a world would refuse. Their reports may still differ. As a world
-// may be smooth, a carve must keep two voxels clear of an op that writes a material.
-KARST_API bool karst_ops_commute(const karst_op *a, const karst_op *b);
+// Whether two ops leave the same voxels in either order, in every blocky world, or with `is_smooth`
+// the same distances too, in every world. It is never wrongly true, and it is false for an op that
+// a world would refuse. Their reports may still differ.
+KARST_API bool karst_ops_commute(const karst_op *a, const karst_op *b, bool is_smooth);
 
 // Where the history stands.
 typedef struct karst_history {

@@ -2,8 +2,9 @@
 // them commute if they share no voxel centre, which is tested exactly. They also do if they write
 // the same material, air included: either order then changes the voxels that either op alone would.
 //
-// Around their shapes, carves raise distances and the other modes lower them. That too is the same
-// in either order, except inside a shape of the other kind. A mould must be left all that it reads.
+// In a smooth world, carves raise the distances around their shapes and the other modes lower them.
+// That too is the same in either order, except inside a shape of the other kind. In any world, a
+// mould must be left all that it reads.
 #include "edit/op.h"
 #include "edit/stencil.h"
 #include "voxel/layout.h"
@@ -84,29 +85,29 @@ static bool is_plain(const karst_op *op) {
     return op->shape != KARST_SHAPE_TOOL && op->shape != KARST_SHAPE_PREFAB && !op_is_mould(op);
 }
 
-static bool write_the_same(const karst_op *a, const karst_op *b) {
+static bool write_the_same(const karst_op *a, const karst_op *b, bool is_smooth) {
     // Where a voxel resists only one of two carves, their order decides its distance.
     return is_plain(a) && is_plain(b) && a->material == b->material &&
-           (a->mode != KARST_CARVE || a->power == b->power);
+           (!is_smooth || a->mode != KARST_CARVE || a->power == b->power);
 }
 
-bool karst_ops_commute(const karst_op *a, const karst_op *b) {
+bool karst_ops_commute(const karst_op *a, const karst_op *b, bool is_smooth) {
     karst_op first;
     karst_op second;
     if (karst_op_read(a, &first) != KARST_OK || karst_op_read(b, &second) != KARST_OK) {
         return false;
     }
-    if (write_the_same(&first, &second)) {
+    if (write_the_same(&first, &second, is_smooth)) {
         return true;
     }
     first = without_ray(&first);
     second = without_ray(&second);
-    karst_op around_first = karst_op_footprint(&first, true);
-    karst_op around_second = karst_op_footprint(&second, true);
+    karst_op around_first = karst_op_footprint(&first, is_smooth);
+    karst_op around_second = karst_op_footprint(&second, is_smooth);
     if (!is_plain(&first) || !is_plain(&second)) {
         return !shapes_meet(&around_first, &around_second);
     }
-    if ((first.mode == KARST_CARVE) == (second.mode == KARST_CARVE)) {
+    if (!is_smooth || (first.mode == KARST_CARVE) == (second.mode == KARST_CARVE)) {
         return !shapes_meet(&first, &second);
     }
     return !shapes_meet(&around_first, &second) && !shapes_meet(&first, &around_second);

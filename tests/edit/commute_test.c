@@ -67,10 +67,10 @@ static void swap_random_ops(bool smooth) {
     for (int round = 0; round < 2000; round++) {
         karst_op a = random_op_or_tool(&random);
         karst_op b = random_op_or_tool(&random);
-        bool commute = karst_ops_commute(&a, &b);
+        bool commute = karst_ops_commute(&a, &b, smooth);
         bool same = hash_after(world, a, b) == hash_after(world, b, a);
         assert_true(same || !commute);
-        assert_int_equal(karst_ops_commute(&b, &a), commute);
+        assert_int_equal(karst_ops_commute(&b, &a, smooth), commute);
         said += commute;
         differed += !same;
     }
@@ -97,10 +97,18 @@ TEST(shapes_commute_exactly_if_they_share_no_voxel_or_write_the_same) {
         FOR_EACH_IN_BOX (at, both) {
             share = share || (model_shape_holds(&a, at) && model_shape_holds(&b, at));
         }
-        assert_int_equal(karst_ops_commute(&a, &b), !share);
+        assert_int_equal(karst_ops_commute(&a, &b, false), !share);
+        assert_int_equal(karst_ops_commute(&a, &b, true), !share);
+        karst_op carve = karst_with_mode(a, KARST_CARVE, KARST_AIR);
+        assert_int_equal(karst_ops_commute(&carve, &b, false), !share);
         near_misses += !share && !box_is_empty(both);
         b.material = KARST_ROCK;
-        assert_true(karst_ops_commute(&a, &b));
+        assert_true(karst_ops_commute(&a, &b, round % 2));
+        b.mode = KARST_CARVE;
+        assert_true(karst_ops_commute(&carve, &b, true));
+        b.power = 1;
+        assert_true(karst_ops_commute(&carve, &b, false));
+        assert_int_equal(karst_ops_commute(&carve, &b, true), !share);
     }
     assert_true(near_misses > 200);
 }
@@ -109,13 +117,16 @@ TEST(the_largest_shapes_are_told_apart_to_the_voxel_and_bad_ops_never_commute) {
     karst_op a = karst_carve_sphere(karst_voxel_centre(0, 0, 0), KARST_VOXELS(1000));
     karst_op b = karst_with_mode(a, KARST_FILL, KARST_ORE);
     b.a = karst_voxel_centre(1200, 1600, 0);
-    b.radius -= KARST_VOXELS(2); // The band around the fill touches the carve at voxel 600,800,0.
-    assert_false(karst_ops_commute(&a, &b));
+    assert_false(karst_ops_commute(&a, &b, false)); // They touch at voxel 600,800,0.
     b.radius--;
-    assert_true(karst_ops_commute(&a, &b));
+    assert_true(karst_ops_commute(&a, &b, false));
+    b.radius = KARST_VOXELS(998); // Now the band around the fill does.
+    assert_false(karst_ops_commute(&a, &b, true));
+    b.radius--;
+    assert_true(karst_ops_commute(&a, &b, true));
     b.radius = -1;
-    assert_false(karst_ops_commute(&a, &b));
-    assert_false(karst_ops_commute(&a, NULL));
+    assert_false(karst_ops_commute(&a, &b, false));
+    assert_false(karst_ops_commute(&a, NULL, false));
 }
 
 int main(void) {

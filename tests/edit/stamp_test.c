@@ -119,11 +119,11 @@ TEST(a_stamp_spares_what_resists_and_a_refused_one_adds_no_material) {
     assert_ok(karst_world_apply(world, &op, report));
     assert_int_equal(karst_report_too_hard(report, KARST_BEDROCK), 2 * 16 * 16);
     karst_op other = karst_carve_sphere(karst_voxel_centre(68, 8, 28), KARST_VOXELS(2));
-    assert_false(karst_ops_commute(&op, &other));
+    assert_false(karst_ops_commute(&op, &other, false));
     other = karst_stamp_prefab(vault, (karst_placement){.at = {70, 0, 20}});
-    assert_false(karst_ops_commute(&op, &other));
+    assert_false(karst_ops_commute(&op, &other, false));
     other.placement.at.x = 76;
-    assert_true(karst_ops_commute(&op, &other));
+    assert_true(karst_ops_commute(&op, &other, false));
     karst_report_destroy(report);
     karst_world_destroy(world);
     karst_prefab_release(vault);
