@@ -196,6 +196,28 @@ static ALWAYS_INLINE void fit_to_planes(const plane_sum *sum, lanes point[3]) {
     }
 }
 
+#define GENTLE_SPREAD 0.015F
+#define SPREAD_TO_SHARP 0.02F // This much more is a crease.
+
+// On a gentle curve the tangent planes meet as far to one side of the surface as the mean of the
+// crossings lies to the other. So only where the normals spread, at a crease, does the fit count in
+// full. The spread is their variance, which is about 0.01 on a sphere with a radius of 10 cells, and
+// 0.04 or more across a crease of 30°.
+static ALWAYS_INLINE void allow_for_curvature(const plane_sum *sum, lanes point[3]) {
+    lanes count = lanes_max(sum->crossings.count, lanes_splat(1));
+    lanes agreement =
+        lanes_divide(lanes_dot(sum->normal, sum->normal), lanes_multiply(count, count));
+    lanes excess = lanes_subtract(lanes_splat(1 - GENTLE_SPREAD), agreement);
+    lanes half_sharpness =
+        lanes_clamp(lanes_multiply(excess, lanes_splat(0.5F / SPREAD_TO_SHARP)), 0, 0.5F);
+    lanes mean[3];
+    mean_crossing(&sum->crossings, mean);
+    UNROLLED for (int k = 0; k < 3; k++) {
+        point[k] =
+            lanes_blend(point[k], mean[k], lanes_subtract(lanes_splat(0.5F), half_sharpness));
+    }
+}
+
 // `tangents` has, for each edge of a cell, an array that is indexed by the cell's spot. All twelve
 // lie in the scratch memory.
 static inline void find_contour_vertices(const karst_block *block, const karst_spots *spots,
@@ -217,6 +239,7 @@ static inline void find_contour_vertices(const karst_block *block, const karst_s
         }
         lanes point[3];
         fit_to_planes(&sum, point);
+        allow_for_curvature(&sum, point);
         UNROLLED for (int axis = 0; axis < 3; axis++) {
             move_vertices(vertices, i, axis, point[axis]);
             lanes_store(vertices->normal[axis] + i, sum.normal[axis]);

@@ -109,7 +109,7 @@ TEST(a_carved_sphere_meshes_to_within_a_twentieth_of_a_voxel) {
         must_apply(world, op);
         for (karst_smooth_mesher mesher = 0; mesher <= KARST_DUAL_CONTOURING; mesher++) {
             double error = surface_error(world, around_zero(16), 0, mesher, distance_to_op, &op);
-            assert_true(error <= (mesher == KARST_DUAL_CONTOURING ? 0.1 : 0.05));
+            assert_true(error <= 0.05);
         }
         assert_ok(karst_world_undo(world, NULL));
     }

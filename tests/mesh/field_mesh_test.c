@@ -76,7 +76,7 @@ TEST(pruned_and_exhaustive_meshes_hash_the_same) {
         karst_field_release(field);
     }
     assert_true(vertices > 50000);
-    assert_int_equal(all, 0x90F97EB59EFABC1CU);
+    assert_int_equal(all, 0xC44805C5878E1A9EU);
 }
 
 // A ball of radius 1, with a tunnel of radius 0.4 bored along y.

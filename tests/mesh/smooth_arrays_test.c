@@ -98,7 +98,7 @@ TEST(every_layout_and_instruction_set_gives_the_same_bits) {
             free(distances.memory[i]);
         }
     }
-    assert_int_equal(hash, 0x56F9DE7CBA9C5F62U);
+    assert_int_equal(hash, 0x09C4FD0F682847CFU);
 }
 
 static double waves(const void *context, const double point[3]) {
