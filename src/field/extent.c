@@ -1,12 +1,12 @@
-// Finds a box around a field's solid. A round cuts the box into cells and keeps the hull of those
-// that may hold any; rounds go on for as long as that shrinks it.
+// Finds a box around a field's solid. Slabs of air are trimmed off first. Then a round cuts the box
+// into cells and keeps the hull of those that may hold any, for as long as that shrinks it.
 #include "base/floats.h"
 #include "field/field.h"
 #include "field/region.h"
 
-enum { QUICK_LEVELS = 3, CLOSE_LEVELS = 6, MAX_ROUNDS = 64 };
+enum { TRIM_STEPS = 36, QUICK_LEVELS = 3, CLOSE_LEVELS = 6, MAX_ROUNDS = 64 };
 
-#define WORK_LIMIT 5e7 // Instructions. Past it cells are no longer cut, and the box is less close.
+#define WORK_LIMIT 5e6 // Instructions. Past it cells are no longer cut, and the box is less close.
 
 typedef struct search {
     const karst_field_tape *tape;
@@ -62,36 +62,31 @@ static bool shrink(search *state, int levels) {
     return has_shrunk;
 }
 
-static karst_field_region cube_around_origin(double half) {
-    return (karst_field_region){{-half, -half, -half}, {half, half, half}};
+// Whether all is air between a side of the hull and a plane across it.
+static bool is_air_beyond(const search *state, int side, double plane) {
+    karst_field_region slab = state->hull;
+    (side < 3 ? slab.min : slab.max)[side % 3] = plane;
+    return (float)karst_field_tape_bound(state->tape, &slab).low > 0;
 }
 
-static bool is_air_outside(const karst_field_tape *tape, double half) {
+// Moves each side in by bisection. A few bounds then fit a union of any length, and save a dozen
+// rounds on most fields.
+static void trim(search *state) {
     for (int side = 0; side < 6; side++) {
-        karst_field_region slab = cube_around_origin(KARST_COORDINATE_LIMIT);
-        (side < 3 ? slab.min : slab.max)[side % 3] = side < 3 ? half : -half;
-        if ((float)karst_field_tape_bound(tape, &slab).low <= 0) {
-            return false;
+        double *outer = &(side < 3 ? state->hull.max : state->hull.min)[side % 3];
+        double inner = (side < 3 ? state->hull.min : state->hull.max)[side % 3];
+        for (int step = 0; step < TRIM_STEPS; step++) {
+            double middle = (*outer + inner) / 2;
+            *(is_air_beyond(state, side, middle) ? outer : &inner) = middle;
         }
     }
-    return true;
-}
-
-// Most fields lie near the origin, and a few bounds then save a dozen rounds.
-static karst_field_region first_hull(const karst_field_tape *tape) {
-    int32_t half = KARST_COORDINATE_LIMIT;
-    for (int shift = 16; shift > 0; shift /= 2) {
-        if (half >> shift > 0 && is_air_outside(tape, half >> shift)) {
-            half >>= shift;
-        }
-    }
-    return cube_around_origin(half);
 }
 
 static void run_search(void *context) {
     search *state = context;
     const double limit = KARST_COORDINATE_LIMIT;
-    state->hull = first_hull(state->tape);
+    state->hull = (karst_field_region){{-limit, -limit, -limit}, {limit, limit, limit}};
+    trim(state);
     for (int round = 0; round < MAX_ROUNDS && !region_is_empty(&state->hull); round++) {
         if (!shrink(state, QUICK_LEVELS) && !shrink(state, CLOSE_LEVELS)) {
             break;

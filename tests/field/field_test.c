@@ -163,6 +163,25 @@ TEST(a_long_union_needs_few_registers_and_prunes_to_one_shape) {
     karst_field_release(field);
 }
 
+// Each blend leans on the one before, so pruning never shortens this tape.
+TEST(a_long_row_of_blended_balls_has_a_close_extent) {
+    karst_field_builder *builder = new_builder();
+    karst_term row = karst_field_sphere(builder, 2);
+    for (int i = 1; i < 2000; i++) {
+        karst_term ball = karst_field_move(builder, karst_field_sphere(builder, 2), 3 * i, 0, 0);
+        row = karst_field_union(builder, row, ball, 2);
+    }
+    karst_field *field = finish(builder, row);
+    karst_field_region extent;
+    assert_ok(karst_field_extent(field, &extent));
+    for (int axis = 0; axis < 3; axis++) {
+        double past_last = extent.max[axis] - (axis == 0 ? 3 * 1999 : 0);
+        assert_true(past_last >= 2 && past_last < 4.1);
+        assert_true(extent.min[axis] <= -2 && extent.min[axis] > -4.1);
+    }
+    karst_field_release(field);
+}
+
 // Hundreds of the balls share a coordinate with one far down the union.
 TEST(the_longest_field_compiles_and_has_a_close_extent) {
     karst_field_builder *builder = new_builder();
@@ -328,6 +347,7 @@ int main(void) {
         cmocka_unit_test(sines_are_within_a_trillionth),
         cmocka_unit_test(no_choice_of_slopes_passes_the_bounds_on_noise),
         cmocka_unit_test(a_long_union_needs_few_registers_and_prunes_to_one_shape),
+        cmocka_unit_test(a_long_row_of_blended_balls_has_a_close_extent),
         cmocka_unit_test(the_longest_field_compiles_and_has_a_close_extent),
         cmocka_unit_test(a_builder_reports_its_first_failure),
         cmocka_unit_test(too_many_values_at_once_are_refused_and_the_most_are_not),
