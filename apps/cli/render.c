@@ -28,7 +28,7 @@ typedef struct render_run {
     karst_renderer_desc device;
     karst_frame_desc frame;
     uint32_t frames; // That are timed.
-    bool has_eye, has_frames, json;
+    bool has_eye, has_fov, has_frames, json;
     framing wish;
 
     source opened;
@@ -196,6 +196,8 @@ static status render(render_run *run) {
              strstr(name, "llvmpipe") ? "lavapipe" : name);
     }
     if (!run->has_eye) {
+        bool is_model = run->opened.prefab || run->opened.field_has_end;
+        run->frame.camera.fov = is_model && !run->has_fov ? MODEL_FOV : run->frame.camera.fov;
         run->wish.subject = run->opened.edited;
         run->wish.whole = run->opened.mapped;
         run->wish.detail = run->opened.last_edited;
@@ -250,7 +252,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
     karst_camera *camera = &run->frame.camera;
     image_size size = {run->frame.width, run->frame.height};
     uint32_t look = run->frame.look;
-    bool has_look = false, has_detail = false, has_fov = false;
+    bool has_look = false, has_detail = false;
     uint32_t path = 0;
     uint32_t view = run->frame.debug_view;
     const argument arguments[] = {
@@ -263,7 +265,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
                  number_option("--yaw", "DEG", &camera->yaw, "0 looks along -z, and 90 along +x")),
         noticing(&run->wish.keep_pitch,
                  number_option("--pitch", "DEG", &camera->pitch, "From -90, straight down, to 90")),
-        noticing(&has_fov,
+        noticing(&run->has_fov,
                  number_option("--fov", "DEG", &camera->fov,
                                "The vertical field of view (default: 70, or 40 around a model)")),
         size_option("--size", &size, "In pixels (default: 1280x720)"),
@@ -312,8 +314,6 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
     run->frame.width = size.width;
     run->frame.height = size.height;
-    bool is_model = is_vox_file(run->options.name) || is_mesh_file(run->options.name);
-    camera->fov = is_model && !run->has_eye && !has_fov ? MODEL_FOV : camera->fov;
     // An artist's cubes are shown as they were made.
     bool is_art = is_vox_file(run->options.name) && !run->options.smooth;
     run->frame.look = is_art && !has_look ? KARST_LOOK_FACE : (karst_look)look;

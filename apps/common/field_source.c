@@ -59,6 +59,7 @@ status describe_field(source *opened, const source_options *options) {
     if (file.longest == 0) {
         note("%s has no surface: it is nowhere below 0, so all is air", options->name);
     }
+    opened->field_has_end = isfinite(file.longest);
     opened->cell = options->cell > 0 ? options->cell : 1;
     double least = options->is_only_shown ? TOO_SMALL_TO_SHOW : TOO_SMALL;
     if (options->cell == 0 && file.longest > 0 && file.longest < least) {

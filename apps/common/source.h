@@ -55,6 +55,7 @@ typedef struct source {
     karst_world_desc desc;
     karst_material_table *materials; // For a built-in world, what `desc` points into.
     karst_field *field;              // The same for a field, in voxels.
+    bool field_has_end;
     double cell;                     // A voxel's edge in the units of a field or a mesh, or else 0.
     karst_prefab *prefab;            // Of a .vox file or a mesh.
     karst_vox_info vox;              // Its `size` is 0 unless the source is a .vox file.

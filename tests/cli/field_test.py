@@ -58,8 +58,9 @@ class Fields(CommandTest):
         self.assertEqual(self.mesh(EXAMPLES / "gyroid.field", "--cell", 0.03)["parts"], 1)
         bracket = self.mesh(EXAMPLES / "bracket.field")
         self.assertEqual(bracket["euler_number"], 2 - 2 * 7)  # Four bolt holes, and crossed bores.
-        land = self.mesh(EXAMPLES / "karst.field", "--region", "0,-99,0:300,260,300", "--cell", 5)
-        self.assertLess(land["euler_number"], 0)
+        land = self.mesh(EXAMPLES / "karst.field", "--cell", 4)
+        self.assertEqual(land["parts"], 1)  # Nothing floats, and no cave is sealed off.
+        self.assertLess(land["euler_number"], -20)
 
     def test_bad_fields_get_clear_answers(self) -> None:
         mesh = ("mesh", "f.field", "-o", "out.obj")
