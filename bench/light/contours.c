@@ -77,8 +77,8 @@ BENCH_TOPIC(contours) {
     // A narrow stamp has pixels as small as a full frame's, and so as wide a reach.
     view.frame.camera.fov = view.has_gpu ? view.frame.camera.fov : 0.5F;
     journey face = travel(&view, KARST_LOOK_FACE);
-    journey contour = travel(&view, KARST_LOOK_CONTOUR);
     bench_row("the mirror's peak, face", face.peak_bytes / MIB, "MiB", bench_at_most(512));
+    journey contour = travel(&view, KARST_LOOK_CONTOUR);
     bench_row("the mirror's peak, contour", contour.peak_bytes / MIB, "MiB", bench_no_target());
     bench_row("memory, contour over face", contour.peak_bytes / face.peak_bytes, "x",
               bench_at_most(1.25));

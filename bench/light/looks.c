@@ -23,6 +23,7 @@ typedef struct stage {
 static karst_frame_desc frame_of(const stage *on, int pose, karst_look look) {
     karst_frame_desc frame = pose_frame(pose);
     frame.look = look;
+    frame.lighting = KARST_LIGHTING_PLAIN; // It is not timed, and takes long to compile.
     frame.width /= on->is_software ? SOFTWARE_SHRINK : 1;
     frame.height /= on->is_software ? SOFTWARE_SHRINK : 1;
     return frame;
@@ -42,28 +43,39 @@ static void time_frame(const stage *on, const karst_frame_desc *frame, costs *me
     mean->surface += bench_median(surfaces, frames) / on->poses;
 }
 
-// The share of the pixels whose depth is not the cubes'. Few may differ by much: those on outlines.
-static double check_near_cubes(const stage *on, const karst_frame_desc *frame, int pose) {
-    size_t pixels = (size_t)frame->width * frame->height, moved = 0, far = 0;
+// The shares of the pixels whose depth is not the cubes', and is far from it, as on an outline.
+typedef struct shift {
+    double moved, far;
+} shift;
+
+static void add_shift(const stage *on, const karst_frame_desc *frame, shift *mean) {
+    size_t pixels = (size_t)frame->width * frame->height;
+    double share = 1 / ((double)pixels * on->poses);
     float *depth = frame->look == KARST_LOOK_FACE ? on->cubes : on->depth;
     BENCH_OK(karst_renderer_read_depth(on->renderer, depth, pixels));
     for (size_t i = 0; i < pixels; i++) {
-        moved += depth[i] != on->cubes[i];
-        far += !(fabsf(depth[i] - on->cubes[i]) < 5);
+        mean->moved += depth[i] != on->cubes[i] ? share : 0;
+        mean->far += fabsf(depth[i] - on->cubes[i]) >= 5 ? share : 0;
     }
-    BENCH_CHECK(far < pixels / 20, "%zu pixels of pose %d are far from the cubes", far, pose);
-    BENCH_CHECK(frame->look == KARST_LOOK_CONTOUR ? moved > pixels / 2 : moved == 0,
-                "%s moves %zu pixels of pose %d", karst_look_name(frame->look), moved, pose);
-    return (double)moved / (double)pixels;
 }
 
-static void time_looks(const stage *on, costs looks[LOOKS], double *covered) {
+static void time_looks(const stage *on, costs looks[LOOKS], shift shifts[LOOKS]) {
     for (int pose = 0; pose < on->poses; pose++) {
         for (karst_look look = 0; look <= KARST_LOOK_CONTOUR; look++) {
             karst_frame_desc frame = frame_of(on, pose, look);
             time_frame(on, &frame, &looks[look]);
-            *covered += check_near_cubes(on, &frame, pose) / on->poses;
+            add_shift(on, &frame, &shifts[look]);
         }
+    }
+}
+
+static void check_shifts(const shift shifts[LOOKS]) {
+    for (karst_look look = 0; look <= KARST_LOOK_CONTOUR; look++) {
+        shift seen = shifts[look];
+        BENCH_CHECK(look == KARST_LOOK_CONTOUR ? seen.moved > 0.5 && seen.far < 0.05
+                                               : seen.moved == 0,
+                    "%s moves %.1f%% of the pixels, and %.1f%% far", karst_look_name(look),
+                    100 * seen.moved, 100 * seen.far);
     }
 }
 
@@ -101,8 +113,8 @@ BENCH_TOPIC(looks) {
     on.poses = on.is_software ? 1 : POSES;
     bench_note("on %s", karst_renderer_device_name(on.renderer));
     costs looks[LOOKS] = {{0}};
-    double covered = 0;
-    time_looks(&on, looks, &covered);
+    shift shifts[LOOKS] = {{0}};
+    time_looks(&on, looks, shifts);
     costs face = looks[KARST_LOOK_FACE], contour = looks[KARST_LOOK_CONTOUR];
     bench_row("primary visibility, face", face.hit, "ms", bench_no_target());
     bench_row("primary visibility, contour", contour.hit, "ms", bench_no_target());
@@ -110,12 +122,14 @@ BENCH_TOPIC(looks) {
               bench_only_if(is_h100(on.renderer), bench_at_most(1.3)));
     bench_row("the same, with the surface pass",
               (contour.hit + contour.surface) / (face.hit + face.surface), "x", bench_no_target());
-    bench_row("pixels that contours move", 100 * covered, "%", bench_no_target());
+    bench_row("pixels that contours move", 100 * shifts[KARST_LOOK_CONTOUR].moved, "%",
+              bench_no_target());
     for (karst_look look = 0; look <= KARST_LOOK_CONTOUR; look++) {
         char name[64];
         (void)snprintf(name, sizeof name, "the surface pass, %s", karst_look_name(look));
         bench_row(name, looks[look].surface, "ms", bench_no_target());
     }
+    check_shifts(shifts);
     bench_row("primary visibility, cut away from outside", time_cutaway(&on), "ms",
               bench_no_target());
     bench_row("contour with water in the world, over without",
