@@ -54,8 +54,9 @@ bool displaces(float weight, inout float total, inout float share) {
     if (!(weight > 0)) {
         return false;
     }
+    // A GPU's x / x can fall short of 1, and the first item must be taken.
+    float chance = total > 0 ? weight / (total + weight) : 1;
     total += weight;
-    float chance = weight / total;
     bool is_taken = share < chance;
     share = min(is_taken ? share / chance : (share - chance) / (1 - chance), BELOW_ONE);
     return is_taken;
