@@ -62,6 +62,11 @@ KARST_API karst_result karst_renderer_create(karst_world *world, const karst_ren
 // Waits for the frames in flight, and frees the renderer. NULL is allowed.
 KARST_API void karst_renderer_destroy(karst_renderer *renderer);
 
+// Turns a renderer to another world, as for a game's next level. It is then as new, without an
+// atlas, but keeps its options, its allocator, its device and the programs that it has compiled. If
+// the mirror cannot be made, it has left the old world, and draws nothing until a later call works.
+KARST_API karst_result karst_renderer_set_world(karst_renderer *renderer, karst_world *world);
+
 // The device's name, which lasts as long as the renderer.
 KARST_API const char *karst_renderer_device_name(const karst_renderer *renderer);
 

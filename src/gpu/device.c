@@ -70,6 +70,14 @@ karst_result karst_gpu_create(karst_heap *heap, karst_gpu_desc desc, karst_gpu *
     return KARST_OK;
 }
 
+void karst_gpu_start_afresh(karst_gpu *gpu) {
+    // A failure comes up again with the next frame.
+    (void)karst_gpu_submit(gpu);
+    (void)karst_gpu_wait(gpu);
+    karst_gpu_rooms_release(gpu);
+    gpu->tick_count = 0;
+}
+
 void karst_gpu_destroy(karst_gpu *gpu) {
     if (!gpu) {
         return;

@@ -43,6 +43,9 @@ karst_result karst_gpu_create(karst_heap *heap, karst_gpu_desc desc, karst_gpu *
 // Buffers from karst_gpu_buffer_create() must have been destroyed. NULL is allowed.
 void karst_gpu_destroy(karst_gpu *gpu);
 
+// Finishes all commands, frees every room and forgets the last frame's times. The programs stay.
+void karst_gpu_start_afresh(karst_gpu *gpu);
+
 const karst_gpu_info *karst_gpu_describe(const karst_gpu *gpu);
 
 // Resources. Destroying one waits for the commands that were submitted, and NULL is allowed

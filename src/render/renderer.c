@@ -8,6 +8,7 @@
 #include "world/world.h"
 
 #include <inttypes.h>
+#include <stddef.h>
 #include <string.h>
 
 void karst_renderer_init(karst_renderer_desc *desc, size_t size) {
@@ -29,12 +30,31 @@ static karst_result read_desc(const karst_renderer_desc *theirs, karst_renderer_
     return KARST_OK;
 }
 
-static karst_result start(karst_renderer *renderer, const karst_renderer_desc *desc) {
-    renderer->upload_nanoseconds = (uint64_t)desc->upload_microseconds * 1000;
-    karst_gpu_desc device = {desc->device, desc->validate, desc->surface, desc->vulkan};
-    TRY(karst_gpu_create(&renderer->heap, device, &renderer->gpu));
-    return karst_mirror_init(&renderer->mirror, &renderer->heap, &renderer->world->store,
-                             renderer->gpu, desc);
+static void leave_world(karst_renderer *renderer) {
+    if (!renderer->world) {
+        return;
+    }
+    karst_gpu_start_afresh(renderer->gpu);
+    karst_streamer_detach(renderer->world->streamer, &renderer->consumer);
+    karst_lighting_release(renderer);
+    karst_mirror_release(&renderer->mirror);
+    karst_bins_release(&renderer->compose.bins, &renderer->heap);
+    size_t kept = offsetof(karst_renderer, world);
+    memset((uint8_t *)renderer + kept, 0, sizeof *renderer - kept);
+}
+
+karst_result karst_renderer_set_world(karst_renderer *renderer, karst_world *world) {
+    REQUIRE(renderer);
+    REQUIRE(world);
+    leave_world(renderer);
+    renderer->world = world;
+    karst_streamer_attach(world->streamer, &renderer->consumer);
+    karst_result result = karst_mirror_init(&renderer->mirror, &renderer->heap, &world->store,
+                                            renderer->gpu, &renderer->options);
+    if (result != KARST_OK) {
+        leave_world(renderer);
+    }
+    return result;
 }
 
 karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc *desc,
@@ -47,9 +67,10 @@ karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc
     void *owner = NULL;
     TRY(karst_heap_create_owner(&world->heap.allocator, sizeof **renderer, &owner));
     karst_renderer *made = owner;
-    made->world = world;
-    karst_streamer_attach(world->streamer, &made->consumer);
-    karst_result result = start(made, &whole);
+    made->options = whole;
+    karst_gpu_desc device = {whole.device, whole.validate, whole.surface, whole.vulkan};
+    karst_result result = karst_gpu_create(&made->heap, device, &made->gpu);
+    result = result == KARST_OK ? karst_renderer_set_world(made, world) : result;
     if (result != KARST_OK) {
         karst_renderer_destroy(made);
         return result;
@@ -62,13 +83,8 @@ void karst_renderer_destroy(karst_renderer *renderer) {
     if (!renderer) {
         return;
     }
-    karst_streamer_detach(renderer->world->streamer, &renderer->consumer);
-    if (renderer->gpu) {
-        karst_lighting_release(renderer);
-        karst_mirror_release(&renderer->mirror);
-        karst_gpu_destroy(renderer->gpu);
-    }
-    karst_bins_release(&renderer->compose.bins, &renderer->heap);
+    leave_world(renderer);
+    karst_gpu_destroy(renderer->gpu);
     karst_heap_destroy_owner(renderer, sizeof *renderer);
 }
 
@@ -86,8 +102,8 @@ bool karst_renderer_is_integrated(const karst_renderer *renderer) {
 
 static karst_result record(karst_renderer *renderer) {
     const karst_frame_desc *desc = &renderer->desc;
-    uint64_t deadline =
-        desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + renderer->upload_nanoseconds;
+    uint64_t nanoseconds = (uint64_t)renderer->options.upload_microseconds * 1000;
+    uint64_t deadline = desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + nanoseconds;
     TRY(karst_mirror_update(&renderer->mirror, lens_voxel(renderer->lenses.items), deadline));
     karst_mirror_report(&renderer->mirror, &renderer->consumer);
     return frame_pixels(renderer) > 0 ? karst_passes_record(renderer) : KARST_OK;
@@ -95,6 +111,9 @@ static karst_result record(karst_renderer *renderer) {
 
 karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc) {
     REQUIRE(renderer);
+    if (!renderer->world) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the renderer has no world, since setting one failed");
+    }
     karst_frame_desc whole;
     lens_list lenses;
     TRY(karst_frame_read(desc, karst_gpu_describe(renderer->gpu)->presents, &whole, &lenses));

@@ -7,11 +7,13 @@
 
 struct karst_renderer {
     karst_heap heap;
-    karst_world *world;
     karst_gpu *gpu;
+    karst_renderer_desc options; // What it points to lasted only for karst_renderer_create().
+
+    // From here on, all starts from zero with each world.
+    karst_world *world;
     karst_mirror mirror;
     karst_consumer consumer; // Attached to the world's streamer.
-    uint64_t upload_nanoseconds;
 
     karst_frame_desc desc; // The newest frame's. What it points to lasts only for karst_render().
     lens_list lenses;

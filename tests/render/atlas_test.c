@@ -121,5 +121,5 @@ int main(void) {
         cmocka_unit_test(each_face_shows_its_tile_upright_and_unmirrored),
         cmocka_unit_test(an_atlas_that_will_not_do_is_named_and_changes_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

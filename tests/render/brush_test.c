@@ -90,5 +90,5 @@ int main(void) {
         cmocka_unit_test(a_fill_shows_in_the_air_where_its_voxels_would),
         cmocka_unit_test(a_brush_behind_the_eye_or_far_away_changes_nothing_and_a_bad_one_is_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

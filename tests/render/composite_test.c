@@ -321,5 +321,5 @@ int main(void) {
         cmocka_unit_test(dithering_shows_steps_that_are_finer_than_eight_bits),
         cmocka_unit_test(the_wildest_frames_that_are_allowed_leave_nothing_in_the_history),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

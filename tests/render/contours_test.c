@@ -171,5 +171,5 @@ int main(void) {
         cmocka_unit_test(the_same_view_far_away_has_the_same_contours_and_detail),
         cmocka_unit_test(a_pool_with_no_room_for_lattices_draws_cubes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -149,5 +149,5 @@ int main(void) {
         cmocka_unit_test(the_history_follows_a_moving_eye_and_the_filter_calms_the_rest),
         cmocka_unit_test(the_most_extreme_light_leaves_nothing_behind),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -161,5 +161,5 @@ int main(void) {
         cmocka_unit_test(the_samples_are_those_that_a_plain_count_finds),
         cmocka_unit_test(the_floor_under_a_panel_has_the_analytic_irradiance),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -81,5 +81,5 @@ int main(void) {
         cmocka_unit_test(a_dug_cave_by_headlamp),
         cmocka_unit_test(an_arch_in_the_sun),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

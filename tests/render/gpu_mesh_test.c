@@ -250,7 +250,7 @@ int main(void) {
         cmocka_unit_test(what_is_refused_leaves_the_mesh_as_it_was),
     };
     world = make_world(&karst_empty_generator, around_zero(1));
-    renderer = make_renderer(world);
+    renderer = make_renderer_with(world, karst_renderer_defaults());
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     destroy_both(renderer, world);
     return failures;

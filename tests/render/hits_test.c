@@ -212,5 +212,5 @@ int main(void) {
         cmocka_unit_test(a_bounded_world_is_seen_from_outside),
         cmocka_unit_test(an_eye_in_rock_or_in_unloaded_space_says_so),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

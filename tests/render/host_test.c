@@ -234,7 +234,7 @@ TEST(what_the_device_lacks_is_named_and_the_device_is_left_alone) {
     assert_ok(karst_renderer_create(g.world, &g.desc, &renderer));
     assert_fails(karst_renderer_vulkan_frame(renderer, &frame), KARST_ERROR_ARGUMENT, "no frame");
     karst_renderer_destroy(renderer);
-    renderer = make_renderer(g.world);
+    renderer = make_renderer_with(g.world, karst_renderer_defaults());
     look_ahead(renderer, karst_frame_defaults());
     assert_fails(karst_renderer_vulkan_frame(renderer, &frame), KARST_ERROR_ARGUMENT, "`vulkan`");
     karst_renderer_destroy(renderer);

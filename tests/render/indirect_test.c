@@ -146,5 +146,5 @@ int main(void) {
         cmocka_unit_test(views_that_share_the_probes_are_lit_as_one_is),
         cmocka_unit_test(the_picture_is_the_same_far_from_the_origin),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -96,7 +96,7 @@ TEST(a_device_is_found_by_part_of_its_name) {
                      strstr(karst_renderer_device_name(named), "llvmpipe") != NULL);
     desc.device = "abacus";
     assert_not_made(world, desc, KARST_ERROR_NOT_FOUND, karst_renderer_device_name(best));
-    karst_renderer_destroy(best);
+    drop_renderer(best);
     destroy_both(named, world);
 }
 
@@ -131,6 +131,35 @@ TEST(making_a_renderer_survives_each_allocation_failing) {
     assert_int_equal(counter_get(&allocator.bytes), 0);
 }
 
+TEST(a_renderer_that_turns_to_another_world_is_as_new_even_after_a_failure) {
+    test_allocator allocator = {0};
+    karst_allocator hooks = test_allocator_hooks(&allocator);
+    karst_world *first = make_world_with(&karst_solid_generator, around_zero(64), &hooks);
+    karst_world *second = make_world_with(&karst_empty_generator, around_zero(64), &hooks);
+    must_apply(second, op_on_box(box_cube((karst_int3){-4, -4, -20}, 8), KARST_FILL, KARST_ORE));
+    karst_frame_desc frame = frame_from(karst_voxel_centre(0, 0, 0), 0, 0);
+    frame.restart = false;
+    frame.exposure = 0;
+    karst_renderer *renderer = make_renderer(second);
+    picture expected = take_picture(renderer, frame);
+    assert_ok(karst_renderer_set_world(renderer, first));
+    assert_int_equal(look_ahead(renderer, frame).material, KARST_ROCK);
+
+    assert_fails(karst_renderer_set_world(renderer, NULL), KARST_ERROR_ARGUMENT, "world");
+    test_allocator_fail_at(&allocator, 1);
+    assert_fails(karst_renderer_set_world(renderer, second), KARST_ERROR_MEMORY, "memory");
+    assert_true(test_allocator_disarm(&allocator));
+    karst_world_destroy(first);
+    assert_fails(karst_render(renderer, &frame), KARST_ERROR_ARGUMENT, "no world");
+    assert_int_equal(stats_of(renderer).chunks, 0);
+
+    assert_ok(karst_renderer_set_world(renderer, second));
+    assert_draws(renderer, frame, expected);
+    free_picture(expected);
+    destroy_both(renderer, second);
+    assert_int_equal(counter_get(&allocator.bytes), 0);
+}
+
 // It hides the drivers for good, so it runs last.
 TEST(without_a_driver_the_message_says_what_to_install) {
     karst_world *world = make_world(&karst_empty_generator, around_zero(0));
@@ -146,7 +175,8 @@ int main(void) {
         cmocka_unit_test(a_device_is_found_by_part_of_its_name),
         cmocka_unit_test(a_mirror_past_its_limits_is_refused),
         cmocka_unit_test(making_a_renderer_survives_each_allocation_failing),
+        cmocka_unit_test(a_renderer_that_turns_to_another_world_is_as_new_even_after_a_failure),
         cmocka_unit_test(without_a_driver_the_message_says_what_to_install),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -157,5 +157,5 @@ int main(void) {
         cmocka_unit_test(every_level_is_drawn_at_its_own_scale),
         cmocka_unit_test(a_fine_chunk_hollows_out_a_cell_that_is_larger_than_itself),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

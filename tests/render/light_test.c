@@ -133,5 +133,5 @@ int main(void) {
         cmocka_unit_test(the_headlamp_dims_with_the_square_of_distance),
         cmocka_unit_test(a_sealed_cave_is_dark_by_day_but_for_what_glows),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -25,17 +25,21 @@ static double in_voxels(karst_fixed length) {
 // What a matt floor shows. Spot lights point down, and their cones have sharp edges.
 static radiance predict(const karst_frame_desc *frame) {
     radiance expected = {{0}};
-    for (size_t i = 0; i < COUNT_OF(expected.rgb); i++) {
-        direction way = pixel_ray(frame, i / 3);
+    double albedo = albedo_of(SHADE) + 0.01;
+    for (size_t i = 0; i < LIT_PIXELS; i++) {
+        direction way = pixel_ray(frame, i);
         for (uint32_t j = 0; j < frame->light_count; j++) {
             const karst_light *light = &frame->lights[j];
             double x = in_voxels(light->position.x) + way.x * EYE_HEIGHT / way.y;
             double y = in_voxels(light->position.y);
             double z = in_voxels(light->position.z) + way.z * EYE_HEIGHT / way.y;
             double reach = sqrt(x * x + y * y + z * z), metres = reach / 10;
-            double shown = light->intensity * light->colour[i % 3] * y / reach / (metres * metres);
-            bool is_in_cone = y / reach > cos(RADIANS(light->outer_angle));
-            expected.rgb[i] += is_in_cone ? (float)(shown * (albedo_of(SHADE) + 0.01)) : 0;
+            double shown = albedo * light->intensity * y / reach / (metres * metres);
+            if (light->outer_angle == 180 || y / reach > cos(RADIANS(light->outer_angle))) {
+                for (size_t channel = 0; channel < 3; channel++) {
+                    expected.rgb[3 * i + channel] += (float)(shown * light->colour[channel]);
+                }
+            }
         }
     }
     return expected;
@@ -174,5 +178,5 @@ int main(void) {
         cmocka_unit_test(bad_lights_are_refused_by_name),
         cmocka_unit_test(bad_options_are_refused_by_name),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -263,5 +263,5 @@ int main(void) {
         cmocka_unit_test(shadow_rays_add_no_dark_specks),
         cmocka_unit_test(detail_bends_normals_and_stains_in_proportion_and_moves_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -1,7 +1,6 @@
 // The mirror: what it uploads, in which order, and what it does when room or memory runs out.
 #include "render/pictures.h"
 #include "render/renderer.h"
-#include "render/renderer.h"
 #include "support/allocator.h"
 
 enum { SMALLEST_BRICK = 80, SLOT = 4 };
@@ -268,5 +267,5 @@ int main(void) {
         cmocka_unit_test(a_frame_that_runs_out_of_memory_is_made_good_by_the_next),
         cmocka_unit_test(no_frame_shows_half_an_op),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -212,5 +212,5 @@ int main(void) {
             bins_that_outgrow_the_staging_ring_are_drawn_and_too_much_cover_is_refused),
         cmocka_unit_test(bad_items_are_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -3,6 +3,7 @@
 #define KARST_TESTS_PICTURES_H
 
 #include "support/worlds.h"
+#include "world/world.h"
 
 #include <karst/render.h>
 
@@ -31,14 +32,58 @@ static inline karst_renderer *make_renderer_with(karst_world *world, karst_rende
     return renderer;
 }
 
+// Compiling takes a software device longer than most tests draw, so one renderer goes from each
+// test to the next. Between them it rests in a world of its own.
+typedef struct spare_renderer {
+    karst_renderer *renderer;
+    karst_world *home;
+    bool is_lent;
+} spare_renderer;
+
+static inline spare_renderer *the_spare(void) {
+    static spare_renderer spare;
+    return &spare;
+}
+
+// With the default options, and the world's allocator. End it with drop_renderer() or
+// destroy_both().
 static inline karst_renderer *make_renderer(karst_world *world) {
-    return make_renderer_with(world, karst_renderer_defaults());
+    spare_renderer *spare = the_spare();
+    if (spare->is_lent || world->heap.allocator.user) {
+        return make_renderer_with(world, karst_renderer_defaults());
+    }
+    if (spare->renderer) {
+        assert_ok(karst_renderer_set_world(spare->renderer, world));
+    } else {
+        spare->renderer = make_renderer_with(world, karst_renderer_defaults());
+    }
+    spare->is_lent = true;
+    return spare->renderer;
+}
+
+static inline void drop_renderer(karst_renderer *renderer) {
+    spare_renderer *spare = the_spare();
+    assert_ok(karst_renderer_wait(renderer));
+    if (renderer != spare->renderer) {
+        karst_renderer_destroy(renderer);
+        return;
+    }
+    spare->home = spare->home ? spare->home : make_world(&karst_empty_generator, around_zero(1));
+    assert_ok(karst_renderer_set_world(renderer, spare->home));
+    spare->is_lent = false;
 }
 
 static inline void destroy_both(karst_renderer *renderer, karst_world *world) {
-    assert_ok(karst_renderer_wait(renderer));
-    karst_renderer_destroy(renderer);
+    drop_renderer(renderer);
     karst_world_destroy(world);
+}
+
+// A group's teardown.
+static inline int destroy_spare(void **state) {
+    (void)state;
+    karst_renderer_destroy(the_spare()->is_lent ? NULL : the_spare()->renderer);
+    karst_world_destroy(the_spare()->home);
+    return 0;
 }
 
 static inline karst_mirror_stats stats_of(const karst_renderer *renderer) {

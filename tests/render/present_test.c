@@ -98,7 +98,7 @@ TEST(images_that_take_turns_never_share_a_semaphore) {
 
 TEST(the_swapchain_follows_the_size_and_vsync_beside_another_renderer) {
     game g = open_running_game();
-    karst_renderer_destroy(make_renderer(g.world));
+    karst_renderer_destroy(make_renderer_with(g.world, karst_renderer_defaults()));
     assert_int_equal(spy.last_swapchain.presentMode, VK_PRESENT_MODE_FIFO_KHR);
     g.frame.vsync = false;
     assert_presents(&g);

@@ -95,5 +95,5 @@ int main(void) {
         cmocka_unit_test(rounding_each_side_by_itself_leaves_the_view_as_wide_as_it_was),
         cmocka_unit_test(the_smallest_frames_scale_and_a_bad_scale_is_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -212,5 +212,5 @@ int main(void) {
         cmocka_unit_test(from_inside_rock_rays_go_on_to_the_far_walls_of_caves),
         cmocka_unit_test(from_outside_a_level_is_a_lit_dolls_house_and_unloaded_space_is_not_air),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

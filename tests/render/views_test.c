@@ -217,7 +217,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL allocate(VkDevice device, const VkMemoryAl
 // The larger frame makes all its images again, and each try gets one further than the last.
 TEST(too_little_gpu_memory_is_named_and_the_next_frame_is_whole) {
     karst_world *world = make_blocks(int3_splat(0));
-    karst_renderer *renderer = make_renderer(world);
+    karst_renderer *renderer = make_renderer_with(world, karst_renderer_defaults());
     memory.real = renderer->gpu->vk.vkAllocateMemory;
     memory.until_failure = -1;
     renderer->gpu->vk.vkAllocateMemory = allocate;
@@ -250,5 +250,5 @@ int main(void) {
         cmocka_unit_test(the_presets_may_follow_each_other_and_show_the_same_scene),
         cmocka_unit_test(too_little_gpu_memory_is_named_and_the_next_frame_is_whole),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }
