@@ -83,8 +83,9 @@ static status check_choices(const mesh_job *job) {
     if (job->file.material_library && karst_mesh_format_of(job->output) != KARST_MESH_OBJ) {
         return WRONG_USAGE("--mtl needs an .obj file");
     }
-    if (job->desc.t_junctions && job->desc.method != KARST_EXPORT_GREEDY) {
-        return WRONG_USAGE("--t-junctions needs --method greedy");
+    if (job->desc.t_junctions &&
+        (job->desc.method != KARST_EXPORT_GREEDY || job->desc.simplify < 1)) {
+        return WRONG_USAGE("--t-junctions needs --method greedy, without --simplify");
     }
     return STATUS_OK;
 }
@@ -113,6 +114,8 @@ static status run_mesh(const usage *about, int argc, char **argv) {
     uint32_t format = 0;
     bool has_method = false;
     bool has_format = false;
+    bool has_error = false;
+    bool has_grid = false;
     image_size grid = {(uint32_t)job.desc.atlas_columns, (uint32_t)job.desc.atlas_rows};
     const argument arguments[] = {
         source_operand(&job.source),
@@ -128,13 +131,15 @@ static status run_mesh(const usage *about, int argc, char **argv) {
         point_option("--origin", &job.origin, "The point that becomes the file's origin"),
         number_option("--simplify", "SHARE", &job.desc.simplify,
                       "Keep this share of the triangles, such as 0.25"),
-        number_option("--max-error", "VOXELS", &job.desc.simplify_error,
-                      "How far --simplify may move the surface (default: 0.5)"),
+        noticing(&has_error,
+                 number_option("--max-error", "VOXELS", &job.desc.simplify_error,
+                               "How far --simplify may move the surface (default: 0.5)")),
         flag_option("--t-junctions", &job.desc.t_junctions,
                     "Keep greedy quads whole: fewer triangles, but not closed"),
         text_option("--atlas", "FILE.png", &job.file.atlas,
                     "Texture the cubes of a .glb from an atlas"),
-        size_option("--atlas-tiles", &grid, "The atlas's columns and rows (default: 16x16)"),
+        noticing(&has_grid, size_option("--atlas-tiles", &grid,
+                                        "The atlas's columns and rows (default: 16x16)")),
         flag_option("--mtl", &job.file.material_library,
                     "Give an .obj an .mtl file in place of vertex colours"),
         noticing(&has_format, choice_option("--format", formats, &format,
@@ -152,6 +157,12 @@ static status run_mesh(const usage *about, int argc, char **argv) {
     job.desc.method = smooth_by_default && !has_method ? KARST_EXPORT_MARCHING_CUBES : method;
     job.desc.atlas_columns = (int32_t)(grid.width < INT32_MAX ? grid.width : INT32_MAX);
     job.desc.atlas_rows = (int32_t)(grid.height < INT32_MAX ? grid.height : INT32_MAX);
+    if (has_error && job.desc.simplify == 1) {
+        note("--max-error does nothing without --simplify");
+    }
+    if (has_grid && !job.file.atlas) {
+        note("--atlas-tiles does nothing without --atlas");
+    }
     STEP(choose_format(&job, has_format ? &format : NULL));
     STEP(check_choices(&job));
     STEP(check_files(&job));

@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 import resource
 import struct
 import unittest
@@ -113,6 +114,33 @@ class MeshTest(SceneTest):
                 for primitive in self.read_glb("a.glb")["meshes"][0]["primitives"]:
                     self.assertIn("NORMAL", primitive["attributes"])
 
+    def test_simplifying_rubble_opens_nothing(self):
+        dice, script = random.Random(1), ""
+        for _ in range(200):
+            low = [dice.randrange(30) for _ in range(3)]
+            box = " ".join(map(str, low + [value + dice.randint(1, 5) for value in low]))
+            script += f"fill box {box} {dice.choice(['rock', 'rock', 'ore'])}\n"
+        rubble = ["empty", "--edits", self.write("rubble.txt", script), "--simplify", 0.2]
+        for method in ("culled", "mc", "nets"):
+            with self.subTest(method):
+                options = ["--region", "0,0,0:34,34,34", "--method", method, "-o", "a.ply"]
+                self.succeeds("mesh", *rubble, *options)
+                found = self.json("check", "a.ply")
+                self.assertTrue(found["fit_for_inside_tests"] and found["usable_as_surface"])
+                self.assertEqual(found["manifold"], method == "mc")  # Some boxes share an edge.
+
+    def test_simplifying_never_leaves_nothing_or_a_flat_pair(self):
+        for method in METHODS:
+            with self.subTest(method):
+                options = ["--method", method, "--simplify", 0, "--max-error", 100]
+                self.succeeds("mesh", *CUBE, "-o", "a.ply", *options)
+                self.assertGreater(self.json("check", "a.ply")["volume"], 0)
+
+    def test_an_option_that_does_nothing_gets_a_note(self):
+        for option in (["--max-error", 2], ["--atlas-tiles", "2x2"]):
+            run = self.succeeds("mesh", *CUBE, "-o", "a.glb", *option)
+            self.assertIn(f"{option[0]} does nothing", run.stderr)
+
     def test_far_from_the_origin_a_mesh_is_exact_or_refused(self):
         low = (2**30 - 3, -(2**30), 5)
         far = ["solid", "--region", ",".join(map(str, low)) + f":{2**30},{low[1] + 4},10"]
@@ -174,6 +202,7 @@ class MeshTest(SceneTest):
             (2, ".glb, .obj, .ply or .stl", *CUBE, "-o", "a.gltf"),
             (2, "'culled'", *CUBE, "-o", "a.glb", "--method", "best"),
             (2, "--atlas needs", *CUBE, "-o", "a.glb", "--atlas", "atlas.png", "--method", "mc"),
+            (2, "without --simplify", *CUBE, "-o", "a.glb", "--t-junctions", "--simplify", 0.5),
             (2, "--mtl needs", *CUBE, "-o", "a.ply", "--mtl"),
             (2, "named twice", *CUBE, "-o", "edits.obj", "--mtl", "--edits", "edits.mtl"),
             (1, "whole PNG", *CUBE, "-o", "a.glb", "--atlas", "cut.png", "--method", "culled"),

@@ -12,7 +12,7 @@
 enum {
     FLIP_PASSES = 16,
     FLAT_STEP = 128, // A triangle is flat if it is lower than a cell over this.
-    ATTEMPTS = 24,   // After these, a block stays as it was.
+    ATTEMPTS = 24,   // After these, a block stays as it was, as it does if nothing is left.
 };
 
 static bool has_one_material(const karst_mesh *mesh, const uint32_t corners[3]) {
@@ -124,7 +124,7 @@ typedef struct flaws {
 // A place is the first of the vertices at one position.
 typedef struct place {
     flaws now, first;
-    bool is_on_rim, is_held;
+    bool is_on_rim, is_held, was_held;
 } place;
 
 typedef struct edge_use {
@@ -169,6 +169,14 @@ static bool is_new_fan(const simplifier *work, const karst_map *edges, size_t st
     return corner == start;
 }
 
+// Whether a corner's triangle lies back to back with another, as when a small part is pressed flat.
+static bool has_back(const simplifier *work, const karst_map *edges, size_t corner) {
+    size_t next = next_corner(corner);
+    const edge_use *back = find_edge(edges, place_of(work, next), place_of(work, corner));
+    return back && place_of(work, next_corner(next_corner(back->corner))) ==
+                       place_of(work, next_corner(next));
+}
+
 static karst_result count_flaws(simplifier *work, karst_map *edges) {
     const karst_mesh *mesh = work->mesh;
     place *places = work->places.items;
@@ -188,6 +196,7 @@ static karst_result count_flaws(simplifier *work, karst_map *edges) {
     }
     memset(work->is_visited.items, 0, mesh->index_count);
     for (size_t corner = 0; corner < mesh->index_count; corner++) {
+        places[place_of(work, corner)].now.flat_triangles += has_back(work, edges, corner);
         if (!work->is_visited.items[corner]) {
             places[place_of(work, corner)].now.fans += is_new_fan(work, edges, corner);
         }
@@ -206,20 +215,27 @@ static karst_result study_first_mesh(simplifier *work) {
     return KARST_OK;
 }
 
-// Holds the places that have new flaws, and says whether there were any. A new edge across a corner
-// of the rim is one, as the next block may have that edge too.
+static bool is_worse(flaws now, flaws first) {
+    return now.fans > first.fans || now.reused_edges > first.reused_edges ||
+           now.flat_triangles > first.flat_triangles;
+}
+
+// Holds the places that have new flaws, or their neighbours if that has not helped, and says
+// whether there were any. A new edge across a corner of the rim is one, as the next block may have
+// it too.
 static bool hold_flawed(simplifier *work) {
+    place *places = work->places.items;
+    for (size_t i = 0; i < work->mesh->vertex_count; i++) {
+        places[i].was_held = places[i].is_held;
+    }
     bool found = false;
     for (size_t corner = 0; corner < work->mesh->index_count; corner++) {
         uint32_t from = place_of(work, corner);
         uint32_t to = place_of(work, next_corner(corner));
-        place *own = &work->places.items[from];
-        bool cuts_corner = own->is_on_rim && work->places.items[to].is_on_rim &&
+        bool cuts_corner = places[from].is_on_rim && places[to].is_on_rim &&
                            !find_edge(&work->first_edges, from, to);
-        if (cuts_corner || own->now.fans > own->first.fans ||
-            own->now.reused_edges > own->first.reused_edges ||
-            own->now.flat_triangles > own->first.flat_triangles) {
-            own->is_held = found = true;
+        if (cuts_corner || is_worse(places[from].now, places[from].first)) {
+            places[places[from].was_held ? to : from].is_held = found = true;
         }
     }
     return found;
@@ -276,6 +292,9 @@ static karst_result simplify(karst_heap *heap, simplifier *work, float share, fl
     TRY(prepare(heap, work));
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         collapse(work, share, error);
+        if (mesh->index_count == 0) {
+            break;
+        }
         TRY(flip_flat_triangles(mesh, &work->triangles));
         TRY(count_flaws(work, &work->edges));
         if (!hold_flawed(work)) {
