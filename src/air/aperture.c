@@ -77,7 +77,7 @@ static karst_result widen_between(gauge *work, karst_int3 a, karst_int3 b, int32
 
 // Rounded down. A square root is exact or far from a whole number here, in any rounding mode.
 static karst_fixed radius_of(int32_t clearance) {
-    return (karst_fixed)sqrt((double)clearance * (KARST_FIXED_ONE * KARST_FIXED_ONE / 16));
+    return (karst_fixed)sqrt(clearance * (KARST_FIXED_ONE * KARST_FIXED_ONE / 16.0));
 }
 
 // The fine lattice --------------------------------------------------------------------------------

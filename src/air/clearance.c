@@ -142,8 +142,8 @@ static karst_result find_block(karst_clearance *clearance, karst_int3 brick, con
 
 static size_t index_in_block(karst_int3 voxel) {
     enum { LAST = BLOCK_EDGE - 1 };
-    return (size_t)((voxel.x & LAST) +
-                    BLOCK_EDGE * ((voxel.y & LAST) + BLOCK_EDGE * (voxel.z & LAST)));
+    return box_index(box_cube(int3_splat(0), BLOCK_EDGE),
+                     (karst_int3){voxel.x & LAST, voxel.y & LAST, voxel.z & LAST});
 }
 
 karst_result karst_clearance_at(karst_clearance *clearance, karst_int3 voxel, int32_t *value) {
