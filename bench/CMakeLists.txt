@@ -36,6 +36,7 @@ karst_add_bench(models stamp)
 karst_add_bench(models vox)
 karst_add_bench(models voxelise)
 karst_add_bench(destruction air)
+karst_add_bench(destruction hulls)
 
 if(KARST_BENCH_PEERS)
     enable_language(CXX)

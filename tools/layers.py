@@ -31,11 +31,14 @@ WITHIN_ROW = {
 
 # include/karst/NAME.h belongs to src/NAME, except for these.
 HEADER_OWNERS = {
+    "collider": "src/physics",
+    "debris": "src/physics",
     "detail": "src/mesh",
     "export": "src/format",
     "field_mesh": "src/mesh",
     "gpu_mesh": "src/render",
     "history": "src/edit",
+    "hull": "src/physics",
     "karst": "src/world",
     "light": "src/render",
     "mesh_check": "src/mesh",

@@ -103,11 +103,6 @@ static void plug(const char *name, int32_t scale, double carve) {
 
 // Hands the level's air to the peer in a file, a bit for each voxel, and gives its seconds.
 static double label_with_scipy(karst_world *world, uint64_t rooms) {
-    const char *peer = getenv("KARST_LABEL_PEER");
-    if (!peer) {
-        bench_note("going on without SciPy, as KARST_LABEL_PEER names no command");
-        return NAN;
-    }
     FILE *file = fopen("level.air", "wb");
     BENCH_CHECK(file, "cannot write level.air");
     karst_box slab = {level.min, {level.max.x, level.max.y, 1}};
@@ -125,14 +120,12 @@ static double label_with_scipy(karst_world *world, uint64_t rooms) {
     }
     free(voxels);
     BENCH_CHECK(fclose(file) == 0, "cannot write level.air");
-    char answer[128] = "", *rest = answer;
-    FILE *output = popen(peer, "r"); // NOLINT(cert-env33-c): whoever runs the benchmark names it.
-    BENCH_CHECK(output && fgets(answer, sizeof answer, output) && pclose(output) == 0,
-                "SciPy failed");
+    double answer[2];
+    bench_ask_peer("KARST_LABEL_PEER", answer, COUNT_OF(answer));
     (void)remove("level.air");
-    double seconds = strtod(answer, &rest);
-    BENCH_CHECK(strtoull(rest, NULL, 10) == rooms, "SciPy counts %s components", rest);
-    return seconds;
+    BENCH_CHECK(isnan(answer[1]) || answer[1] == (double)rooms, "SciPy counts %.0f components",
+                answer[1]);
+    return answer[0];
 }
 
 static void label_level(void) {

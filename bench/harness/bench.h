@@ -86,4 +86,8 @@ void bench_alternate(bench_contender *contenders, size_t count, int rounds);
 // struct of functions. NULL, with a note, if the module is not beside the program or cannot load.
 const void *bench_peer(const char *module, const char *variable);
 
+// Runs the command in an environment variable, and reads the numbers of its first line. They are
+// NAN, with a note, if the variable is not set.
+void bench_ask_peer(const char *variable, double *numbers, size_t count);
+
 #endif

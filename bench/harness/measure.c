@@ -64,3 +64,18 @@ const void *bench_peer(const char *module, const char *variable) {
     BENCH_CHECK(address, "%s has no variable %s", file, variable);
     return address;
 }
+
+void bench_ask_peer(const char *variable, double *numbers, size_t count) {
+    const char *command = getenv(variable);
+    char answer[256] = "", *rest = answer;
+    if (command) {
+        FILE *output = popen(command, "r"); // NOLINT(cert-env33-c): whoever measures names it.
+        BENCH_CHECK(output && fgets(answer, sizeof answer, output) && pclose(output) == 0,
+                    "the peer failed: %s", command);
+    } else {
+        bench_note("going on without a peer, as %s names no command", variable);
+    }
+    for (size_t i = 0; i < count; i++) {
+        numbers[i] = command ? strtod(rest, &rest) : (double)NAN;
+    }
+}

@@ -4,6 +4,8 @@
 
 #include <karst/air.h>
 #include <karst/base.h>
+#include <karst/collider.h>
+#include <karst/debris.h>
 #include <karst/detail.h>
 #include <karst/edit.h>
 #include <karst/export.h>
@@ -12,6 +14,7 @@
 #include <karst/format.h>
 #include <karst/generate.h>
 #include <karst/history.h>
+#include <karst/hull.h>
 #include <karst/mesh.h>
 #include <karst/mesh_check.h>
 #include <karst/mesh_file.h>

@@ -61,6 +61,15 @@ karst_result karst_canvas_brick(karst_canvas *canvas, karst_sheet *sheet, uint32
     return KARST_OK;
 }
 
+karst_result karst_canvas_put(karst_canvas *canvas, karst_int3 at, karst_material entry) {
+    karst_sheet *sheet;
+    uint32_t index = place_index(int3_shift_down(at, BRICK_SHIFT));
+    TRY(karst_canvas_sheet(canvas, int3_shift_down(at, CHUNK_SHIFT), &sheet));
+    TRY(karst_canvas_brick(canvas, sheet, index));
+    sheet->bricks[index][place_index(at)] = entry;
+    return KARST_OK;
+}
+
 karst_result karst_canvas_print(const karst_canvas *canvas, karst_prefab *prefab) {
     karst_writer *writer;
     karst_result result = karst_writer_create(&prefab->heap, &writer);
@@ -77,4 +86,22 @@ karst_result karst_canvas_print(const karst_canvas *canvas, karst_prefab *prefab
     }
     karst_writer_destroy(writer);
     return result;
+}
+
+static karst_result describe_from_prefab(void *context, karst_material entry,
+                                         karst_material_desc *desc) {
+    const karst_prefab *original = context;
+    *desc = original->materials.items[karst_prefab_find_entry(original, entry)];
+    return KARST_OK;
+}
+
+karst_result karst_canvas_copy(const karst_canvas *canvas, const karst_prefab *original,
+                               karst_prefab **prefab) {
+    karst_prefab *made;
+    TRY(karst_prefab_begin(&original->heap.allocator, &made));
+    karst_result result = karst_canvas_print(canvas, made);
+    if (result == KARST_OK) {
+        result = karst_prefab_finish(made, describe_from_prefab, (void *)original);
+    }
+    return karst_prefab_hand_over(result, made, prefab);
 }

@@ -25,6 +25,13 @@ void karst_canvas_release(karst_canvas *canvas);
 karst_result karst_canvas_sheet(karst_canvas *canvas, karst_int3 chunk, karst_sheet **sheet);
 karst_result karst_canvas_brick(karst_canvas *canvas, karst_sheet *sheet, uint32_t index);
 
+// Sets one voxel.
+karst_result karst_canvas_put(karst_canvas *canvas, karst_int3 at, karst_material entry);
+
+// Makes a prefab of a canvas that holds the entries of `original`, with its palette and allocator.
+karst_result karst_canvas_copy(const karst_canvas *canvas, const karst_prefab *original,
+                               karst_prefab **prefab);
+
 // Adds the canvas's chunks to a prefab that has been begun.
 karst_result karst_canvas_print(const karst_canvas *canvas, karst_prefab *prefab);
 

@@ -114,3 +114,35 @@ karst_result karst_prefab_from_region(const karst_region *region, karst_store *s
     result = result == KARST_OK ? karst_prefab_finish(made, describe_from_store, store) : result;
     return karst_prefab_hand_over(result, made, prefab);
 }
+
+static void write_removed(const karst_store *store, const karst_swap *swap, karst_writer *writer) {
+    const karst_chunk *before = store_find(store, swap->key);
+    FOR_EACH_BIT (index, &swap->bricks) {
+        karst_brick old = chunk_brick(before, index);
+        karst_mask left = brick_solid(chunk_brick(swap->chunk, index));
+        karst_layer layers[BRICK_VOXELS];
+        size_t count = brick_layers(old, layers);
+        for (karst_layer *layer = layers; layer < layers + count; layer++) {
+            uint32_t flags = material_entry(&store->materials, layer->material)->desc.flags;
+            layer->voxels = flags & KARST_MATERIAL_COLLIDES ? mask_without(&layer->voxels, &left)
+                                                            : mask_all(false);
+        }
+        karst_write_layers(writer, index, layers, count);
+    }
+}
+
+karst_result karst_prefab_from_swaps(karst_store *store, const karst_swap *swaps, size_t count,
+                                     karst_prefab **prefab) {
+    karst_prefab *made;
+    TRY(karst_prefab_begin(&store->heap->allocator, &made));
+    karst_writer *writer;
+    karst_result result = karst_writer_create(&made->heap, &writer);
+    for (size_t i = 0; i < count && result == KARST_OK; i++) {
+        karst_writer_begin(writer, NULL);
+        write_removed(store, &swaps[i], writer);
+        result = karst_prefab_add_chunk(made, chunk_key_place(swaps[i].key), writer);
+    }
+    karst_writer_destroy(writer);
+    result = result == KARST_OK ? karst_prefab_finish(made, describe_from_store, store) : result;
+    return karst_prefab_hand_over(result, made, prefab);
+}

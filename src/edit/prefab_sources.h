@@ -9,4 +9,9 @@
 karst_result karst_prefab_from_region(const karst_region *region, karst_store *store,
                                       karst_int3 origin, karst_prefab **prefab);
 
+// Copies the voxels that collide, of those that some swaps would take out of a store. Hold the
+// turn.
+karst_result karst_prefab_from_swaps(karst_store *store, const karst_swap *swaps, size_t count,
+                                     karst_prefab **prefab);
+
 #endif

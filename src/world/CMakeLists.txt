@@ -1,7 +1,7 @@
 target_sources(karst_world PRIVATE
     air.c
     apply.c
-    collide.c
+    collide.c debris.c
     feed.c
     file.c
     history.c

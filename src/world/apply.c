@@ -3,8 +3,11 @@
 
 #include "base/error.h"
 #include "edit/op.h"
+#include "edit/prefab_sources.h"
 #include "edit/stage.h"
 #include "voxel/cast.h"
+
+#include <karst/debris.h>
 
 // Whether the bricks that a staged shape leaves can be worked out from it and the old ones alone.
 static bool follows_shape(const karst_editor *editor) {
@@ -46,9 +49,17 @@ karst_result karst_world_commit(karst_world *world, karst_entry *entry) {
     return KARST_OK;
 }
 
+static karst_result copy_removed(karst_world *world, karst_prefab **removed) {
+    const karst_editor *editor = world->editor;
+    return removed ? karst_prefab_from_swaps(&world->store, editor->swaps.items,
+                                             editor->swaps.count, removed)
+                   : KARST_OK;
+}
+
 // Runs an op under the turn. If it needs chunks that are not loaded, `op` is left as a shape that
-// touches them.
-static karst_result run(karst_world *world, karst_op *op, karst_report *report, bool is_dry) {
+// touches them. `removed` may be NULL.
+static karst_result run(karst_world *world, karst_op *op, karst_report *report, bool is_dry,
+                        karst_prefab **removed) {
     karst_editor *editor = world->editor;
     TRY(karst_editor_begin(editor, report, op->power));
     if (op->shape == KARST_SHAPE_TOOL) {
@@ -56,7 +67,7 @@ static karst_result run(karst_world *world, karst_op *op, karst_report *report, 
         karst_hit hit = karst_store_cast(&world->store, &op->ray);
         editor->report->hit = hit;
         if (hit.outcome == KARST_RAY_MISSED) {
-            return KARST_OK;
+            return copy_removed(world, removed);
         }
         if (hit.outcome == KARST_RAY_UNLOADED) {
             *op = karst_carve_sphere(karst_voxel_centre(hit.voxel.x, hit.voxel.y, hit.voxel.z), 0);
@@ -66,24 +77,28 @@ static karst_result run(karst_world *world, karst_op *op, karst_report *report, 
     }
     TRY(op->shape == KARST_SHAPE_PREFAB ? karst_world_stage_stamp(world, op)
                                         : karst_stage_shape(editor, op));
+    TRY(copy_removed(world, removed));
     karst_entry entry = {.kind = KARST_RECORD_SHAPE, .op = *op};
     return is_dry ? KARST_OK : karst_world_commit(world, &entry);
 }
 
 static karst_result apply(karst_world *world, const karst_op *theirs, karst_report *report,
-                          bool is_dry) {
+                          bool is_dry, karst_prefab **removed) {
     if (report) {
         karst_report_clear(report);
     }
     karst_op request;
     TRY(karst_op_read(theirs, &request));
+    if (removed && request.mode != KARST_CARVE) {
+        return FAIL(KARST_ERROR_ARGUMENT, "only a carve can cut a piece out");
+    }
     // Loading happens outside the turn, so that other edits go on. The claims keep what is loaded.
     karst_claims claims = {0};
     karst_result result;
     for (;;) {
         karst_op op = request;
         karst_mutex_lock(&world->store.turn);
-        result = karst_editor_end(world->editor, run(world, &op, report, is_dry));
+        result = karst_editor_end(world->editor, run(world, &op, report, is_dry, removed));
         karst_mutex_unlock(&world->store.turn);
         if (result != KARST_ERROR_NOT_LOADED || !request.load_first) {
             break;
@@ -99,12 +114,22 @@ static karst_result apply(karst_world *world, const karst_op *theirs, karst_repo
 
 karst_result karst_world_apply(karst_world *world, const karst_op *op, karst_report *report) {
     REQUIRE(world);
-    return apply(world, op, report, false);
+    return apply(world, op, report, false, NULL);
 }
 
 karst_result karst_world_dry_run(karst_world *world, const karst_op *op, karst_report *report) {
     REQUIRE(world);
-    return apply(world, op, report, true);
+    return apply(world, op, report, true, NULL);
+}
+
+karst_result karst_world_cut(karst_world *world, const karst_op *op, karst_report *report,
+                             karst_prefab **removed) {
+    REQUIRE(removed);
+    *removed = NULL;
+    REQUIRE(world);
+    karst_prefab *made = NULL;
+    karst_result result = apply(world, op, report, false, &made);
+    return karst_prefab_hand_over(result, made, removed);
 }
 
 static karst_result run_write(karst_world *world, karst_box box, const karst_material *voxels,
