@@ -48,6 +48,7 @@ HEADER_OWNERS = {
     "path": "src/physics",
     "prefab": "src/edit",
     "quads": "src/mesh",
+    "raster": "src/render",
     "vox": "src/format",
     "sculpt": "src/field",
     "voxelise": "src/format",

@@ -1,4 +1,4 @@
-// karst render: ray marches a world into a PNG.
+// karst render: draws a world into a PNG.
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "common/framing.h"
@@ -18,6 +18,8 @@
 enum {
     MODEL_FOV = 40,
     MAX_FRAMES = 100000,
+    RASTER_POOL_BYTES = 1 << 29,
+    MESHED_WHOLE_CHUNKS = 1 << 10, // A larger world is meshed in less detail far from the eye.
     LOADED_WHOLE_CHUNKS = 1 << 14, // A larger world is streamed around the eye.
 };
 
@@ -26,6 +28,7 @@ typedef struct render_run {
     const char *picture_path, *depth_path, *atlas_path;
     image_size atlas_tiles;
     karst_renderer_desc device;
+    karst_raster_desc raster;
     karst_frame_desc frame;
     uint32_t frames; // That are timed.
     bool has_eye, has_fov, has_frames, json;
@@ -38,6 +41,7 @@ typedef struct render_run {
     uint8_t *colour;
     float *depth;
     float exposure;
+    karst_raster_stats meshes;
 } render_run;
 
 // Finds what can be found wrong without a world or a device.
@@ -57,14 +61,15 @@ static bool is_opaque(karst_world *world, karst_material material) {
            desc.opacity != KARST_TRANSLUCENT;
 }
 
-static status load_view(karst_world *world, const karst_frame_desc *frame) {
+static status load_view(karst_world *world, karst_surface *surface, const karst_frame_desc *frame) {
     const karst_camera *camera = &frame->camera;
     karst_box bounds;
     karst_world_bounds(world, &bounds);
     karst_int3 eye = voxel_at(camera->eye);
     karst_progress progress = progress_bar("loading");
-    if (chunks_in(bounds) <= LOADED_WHOLE_CHUNKS) {
+    if (chunks_in(bounds) <= (surface ? MESHED_WHOLE_CHUNKS : LOADED_WHOLE_CHUNKS)) {
         STEP(check_past_damage(karst_world_load(world, bounds, &progress)));
+        STEP(surface ? check(karst_surface_set_regions(surface, &bounds, 1)) : STATUS_OK);
     } else {
         karst_viewer_desc desc = karst_viewer_defaults();
         desc.position = camera->eye;
@@ -101,6 +106,15 @@ static status draw_frames(render_run *run) {
                 karst_renderer_pass_ms(run->renderer, karst_pass_name(pass));
         }
         progress.report(progress.user, frame + 1, run->frames);
+    }
+    return STATUS_OK;
+}
+
+static status count_triangles(render_run *run) {
+    run->meshes.size = sizeof run->meshes;
+    STEP(check(karst_renderer_read_raster_stats(run->renderer, &run->meshes)));
+    if (run->meshes.is_short_of_room) {
+        note("the pool of meshes ran full, so the picture has less detail");
     }
     return STATUS_OK;
 }
@@ -158,6 +172,9 @@ static void print_json(const render_run *run) {
     cJSON_AddNumberToObject(object, "pitch", camera->pitch);
     cJSON_AddNumberToObject(object, "mean_depth", mean_depth(run));
     cJSON_AddNumberToObject(object, "exposure", run->exposure);
+    if (run->device.raster) {
+        cJSON_AddNumberToObject(object, "triangles", run->meshes.drawn_triangles);
+    }
     cJSON *passes = cJSON_AddObjectToObject(object, "passes_ms");
     for (uint32_t pass = 0; pass < run->passes; pass++) {
         cJSON_AddNumberToObject(passes, karst_pass_name(pass), median_ms(run, pass));
@@ -205,8 +222,9 @@ static status render(render_run *run) {
         run->wish.aspect = (float)run->frame.width / (float)run->frame.height;
         STEP(frame_world(world, &run->wish, &run->frame.camera));
     }
-    STEP(load_view(world, &run->frame));
+    STEP(load_view(world, karst_renderer_surface(run->renderer), &run->frame));
     STEP(draw_frames(run));
+    STEP(run->device.raster ? count_triangles(run) : STATUS_OK);
     STEP(write_images(run));
     (run->json ? print_json : print_notes)(run);
     return STATUS_OK;
@@ -229,9 +247,12 @@ static status apply_finish(const finish *wish, karst_frame_desc *frame) {
 }
 
 static status parse_request(render_run *run, const usage *about, int argc, char **argv) {
-    static const char *const paths[] = {"march", NULL};
-    static const char *const views[] = {
-        [KARST_DEBUG_NONE] = "none", [KARST_DEBUG_STEPS] = "steps", NULL};
+    static const char *const paths[] = {"march", "raster", NULL};
+    static const char *const views[] = {[KARST_DEBUG_NONE] = "none",
+                                        [KARST_DEBUG_STEPS] = "steps",
+                                        [KARST_DEBUG_WIREFRAME] = "wireframe",
+                                        [KARST_DEBUG_CHUNKS] = "chunks",
+                                        NULL};
     static const char *const switches[] = {"off", "on", NULL};
     const char *qualities[KARST_QUALITY_HIGH + 2];
     for (uint32_t i = 0; i < LENGTH_OF(qualities); i++) {
@@ -279,7 +300,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         text_option("--atlas", "FILE.png", &run->atlas_path, "The tiles that materials name"),
         size_option("--atlas-tiles", &run->atlas_tiles, "Its columns and rows (default: 16x16)"),
         choice_option("--cutaway", switches, &cutaway, "See out of solid, to the caves"),
-        choice_option("--path", paths, &path, "How to draw it"),
+        choice_option("--path", paths, &path, "Ray march it, or rasterise its meshes"),
         choice_option("--debug", views, &view, "A view of the renderer's work"),
         noticing(&wish.has_lighting,
                  choice_option("--lighting", lightings, &wish.lighting,
@@ -324,12 +345,19 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         memcpy(run->frame.sun, (float[]){(float)sun.x, (float)sun.y, (float)sun.z},
                sizeof run->frame.sun);
     }
+    run->device.raster = path == 0 ? NULL : &run->raster;
+    run->raster.mirror = wish.has_lighting && wish.lighting != KARST_LIGHTING_PLAIN;
+    run->raster.pool_bytes = RASTER_POOL_BYTES;
+    if (!run->device.raster && view > KARST_DEBUG_STEPS) {
+        return FAILED("--debug %s needs --path raster", views[view]);
+    }
     return apply_finish(&wish, &run->frame);
 }
 
 static status run_render(const usage *about, int argc, char **argv) {
     render_run run = {.atlas_tiles = {16, 16},
                       .device = karst_renderer_defaults(),
+                      .raster = karst_raster_defaults(),
                       .frame = karst_frame_defaults(),
                       .frames = 1};
     run.frame.seconds = INFINITY; // The exposure suits each frame at once.
@@ -348,7 +376,7 @@ static status run_render(const usage *about, int argc, char **argv) {
 const command render_command = {
     {
         .name = "karst render",
-        .summary = "Ray march a world into a PNG",
+        .summary = "Draw a world into a PNG",
         .details = SOURCE_DETAILS,
         .example = "karst render level:1 -o cave.png --eye 640.5,256.5,640.5 --yaw 315",
     },

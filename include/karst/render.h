@@ -1,4 +1,5 @@
-// karst::render: draws a world by ray marching a mirror of it on the GPU, in Vulkan 1.2 compute.
+// karst::render: draws a world by ray marching a mirror of it on the GPU, in Vulkan 1.2 compute, or
+// by rasterising its meshes.
 //
 // A renderer follows its world by itself, and draws whatever is loaded. One thread at a time may
 // use it, while any other edits the world; a frame never shows half an op. Images run from the top
@@ -9,6 +10,7 @@
 #include <karst/gpu.h>
 #include <karst/light.h>
 #include <karst/overlay.h>
+#include <karst/raster.h>
 #include <karst/world.h>
 
 #define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
@@ -42,6 +44,10 @@ typedef struct karst_renderer_desc {
     const karst_window_desc *surface;
     // The game's own device, as in karst/vulkan.h. It excludes `device`, `validate` and `surface`.
     const struct karst_vulkan_desc *vulkan;
+    // Rasterises the world, as in karst/raster.h. With NULL it is ray marched.
+    const karst_raster_desc *raster;
+    // The GPU memory for the game's own meshes, which is reserved for the first. 32 MiB by default.
+    uint64_t own_mesh_bytes;
 } karst_renderer_desc;
 
 KARST_API void karst_renderer_init(karst_renderer_desc *desc, size_t size);
@@ -63,8 +69,9 @@ KARST_API karst_result karst_renderer_create(karst_world *world, const karst_ren
 KARST_API void karst_renderer_destroy(karst_renderer *renderer);
 
 // Turns a renderer to another world, as for a game's next level. It is then as new, without an
-// atlas, but keeps its options, its allocator, its device and the programs that it has compiled. If
-// the mirror cannot be made, it has left the old world, and draws nothing until a later call works.
+// atlas or meshes, but keeps its options, its allocator, its device and the programs that it has
+// compiled. If the mirror cannot be made, it has left the old world, and draws nothing until a
+// later call works.
 KARST_API karst_result karst_renderer_set_world(karst_renderer *renderer, karst_world *world);
 
 // The device's name, which lasts as long as the renderer.
@@ -140,6 +147,8 @@ KARST_API const char *karst_look_name(karst_look look);
 typedef enum karst_debug_view {
     KARST_DEBUG_NONE,
     KARST_DEBUG_STEPS, // The steps that each primary ray took, from dark blue through red to white.
+    KARST_DEBUG_WIREFRAME, // The edges of all that is rasterised.
+    KARST_DEBUG_CHUNKS,    // On the raster path: a colour for each level, and the chunks' borders.
 } karst_debug_view;
 
 // The ways in which rays pass over empty space. They change a frame's cost, and none of its pixels.
@@ -194,7 +203,8 @@ typedef struct karst_frame_desc {
     // KARST_MIN_PROBE_REACH to KARST_MAX_PROBE_REACH. Their number grows with its square.
     uint32_t probe_reach;
     uint32_t filter_passes; // Of the denoiser: from 0 to KARST_MAX_FILTER_PASSES.
-    // Mirrors all that is loaded before drawing, however long that takes. For offline pictures.
+    // Mirrors all that is loaded before drawing, however long that takes. For offline pictures. The
+    // raster path also calls karst_world_update() until all that the viewers want is meshed.
     bool wait_until_current;
     // Forgets all earlier frames, as after a cut. The picture then depends on this frame alone.
     bool restart;
@@ -217,6 +227,19 @@ typedef struct karst_frame_desc {
     // mode fills air, its shape shows there too.
     const karst_op *brush;
     uint32_t brush_colour; // 0xRRGGBBAA, where alpha is the tint's strength. Green by default.
+    // The game's own meshes: up to KARST_MAX_INSTANCES, with the first one's `size` as their
+    // stride.
+    const karst_instance *instances;
+    uint32_t instance_count;
+    // The sun's shadow maps, for those meshes and for a world with no mirror: the texels along a
+    // side, and how many maps. They reach 128 voxels from the eye, and each 5 times the last.
+    uint32_t shadow_size, shadow_cascades;
+
+    // The rest are for the raster path.
+    float ambient_occlusion; // Its strength under plain lighting, from 0 to 1, the default.
+    float fade_seconds;      // That a change of level takes. 0.3 by default.
+    // The time that a frame may spend on the mesh cache and its uploads. 400 by default.
+    uint32_t meshing_microseconds;
 } karst_frame_desc;
 
 KARST_API void karst_frame_init(karst_frame_desc *desc, size_t size);

@@ -17,6 +17,7 @@ file(CONFIGURE OUTPUT ${wrapped}/karst_volk.c
 target_sources(karst_render PRIVATE
     buffer.c choose.c commands.c device.c host.c image.c instance.c present.c program.c surface.c
     swapchain.c ${wrapped}/karst_volk.c)
+target_sources(karst_render PRIVATE draw.c target.c)
 target_include_directories(karst_render SYSTEM PRIVATE
     ${wrapped} ${KARST_VOLK_DIR} ${KARST_VULKAN_INCLUDE_DIR})
 target_link_libraries(karst_render PRIVATE ${CMAKE_DL_LIBS})

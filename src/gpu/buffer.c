@@ -48,6 +48,8 @@ static karst_result give_memory(karst_gpu *gpu, gpu_memory memory, karst_gpu_buf
     VkMemoryRequirements needs;
     gpu->vk.vkGetBufferMemoryRequirements(gpu->device, buffer->handle, &needs);
     TRY(karst_gpu_allocate(gpu, memory, needs, &buffer->memory));
+    buffer->held_bytes = needs.size;
+    gpu->held_bytes += needs.size;
     return karst_gpu_check(
         gpu->vk.vkBindBufferMemory(gpu->device, buffer->handle, buffer->memory, 0), "bind it");
 }
@@ -65,7 +67,7 @@ static karst_result build(karst_gpu *gpu, gpu_memory memory, uint64_t size,
     };
     if (memory == MEMORY_DEVICE) {
         info.usage |= VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                      VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                      VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
                       VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     }
     TRY_VULKAN(gpu->vk.vkCreateBuffer(gpu->device, &info, NULL, &buffer->handle), "create it");
@@ -110,7 +112,12 @@ void karst_gpu_buffer_destroy(karst_gpu *gpu, karst_gpu_buffer *buffer) {
     karst_gpu_idle(gpu);
     gpu->vk.vkDestroyBuffer(gpu->device, buffer->handle, NULL);
     gpu->vk.vkFreeMemory(gpu->device, buffer->memory, NULL);
+    gpu->held_bytes -= buffer->held_bytes;
     karst_release(gpu->heap, buffer, sizeof *buffer);
+}
+
+uint64_t karst_gpu_held_bytes(const karst_gpu *gpu) {
+    return gpu->held_bytes;
 }
 
 uint64_t karst_gpu_address(const karst_gpu_buffer *buffer) {

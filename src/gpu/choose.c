@@ -12,6 +12,7 @@ typedef struct candidate {
     VkPhysicalDeviceProperties properties;
     uint32_t family;
     uint32_t timestamp_bits;
+    bool draws;
     const char *lack; // What keeps it from being used, or NULL.
 } candidate;
 
@@ -49,6 +50,7 @@ static bool find_family(const karst_gpu *gpu, candidate *device, uint32_t wanted
             suits(gpu, device->physical, i, families[i].queueFlags)) {
             device->family = i;
             device->timestamp_bits = families[i].timestampValidBits;
+            device->draws = families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT;
             return true;
         }
     }
@@ -106,6 +108,7 @@ static karst_result settle_on(karst_gpu *gpu, const candidate *device) {
     gpu->timestamp_mask = device->timestamp_bits ? UINT64_MAX >> (64 - device->timestamp_bits) : 0;
     gpu->tick_ms = device->properties.limits.timestampPeriod * 1e-6;
     memcpy(gpu->info.name, device->properties.deviceName, sizeof gpu->info.name);
+    gpu->info.draws = device->draws;
     gpu->info.software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     gpu->info.integrated = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
 

@@ -7,6 +7,39 @@ void karst_gpu_take_device(karst_gpu *gpu, VkDevice device, uint32_t queue_index
     gpu->vk.vkGetDeviceQueue(device, gpu->family, queue_index, &gpu->queue);
 }
 
+void karst_gpu_note_features(karst_gpu *gpu, const VkDeviceCreateInfo *info) {
+    VkPhysicalDeviceFeatures core = {0};
+    bool has_draw_counts = false;
+    if (info->pEnabledFeatures) {
+        core = *info->pEnabledFeatures;
+    }
+    for (const VkBaseInStructure *link = info->pNext; link; link = link->pNext) {
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2) {
+            core = ((const VkPhysicalDeviceFeatures2 *)link)->features;
+        } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES) {
+            has_draw_counts = ((const VkPhysicalDeviceVulkan12Features *)link)->drawIndirectCount;
+        }
+    }
+    gpu->info.draws_lists =
+        has_draw_counts && core.multiDrawIndirect && core.drawIndirectFirstInstance;
+    gpu->info.draws_lines = core.fillModeNonSolid;
+    gpu->info.counts = core.fragmentStoresAndAtomics;
+}
+
+// Adds what the device offers of the features for drawing.
+static void wish_for_drawing(const karst_gpu *gpu, VkPhysicalDeviceFeatures *core,
+                             VkPhysicalDeviceVulkan12Features *newer) {
+    VkPhysicalDeviceVulkan12Features offered_newer = {.sType = newer->sType};
+    VkPhysicalDeviceFeatures2 offered = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                         .pNext = &offered_newer};
+    vkGetPhysicalDeviceFeatures2(gpu->physical, &offered);
+    newer->drawIndirectCount = offered_newer.drawIndirectCount;
+    core->multiDrawIndirect = offered.features.multiDrawIndirect;
+    core->drawIndirectFirstInstance = offered.features.drawIndirectFirstInstance;
+    core->fillModeNonSolid = offered.features.fillModeNonSolid;
+    core->fragmentStoresAndAtomics = offered.features.fragmentStoresAndAtomics;
+}
+
 static karst_result open_device(karst_gpu *gpu) {
     static const char *const swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     const float priority = 1;
@@ -20,6 +53,8 @@ static karst_result open_device(karst_gpu *gpu) {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .bufferDeviceAddress = VK_TRUE,
     };
+    VkPhysicalDeviceFeatures core = {0};
+    wish_for_drawing(gpu, &core, &features);
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &features,
@@ -27,7 +62,9 @@ static karst_result open_device(karst_gpu *gpu) {
         .pQueueCreateInfos = &queue,
         .enabledExtensionCount = gpu->info.presents ? 1 : 0,
         .ppEnabledExtensionNames = &swapchain,
+        .pEnabledFeatures = &core,
     };
+    karst_gpu_note_features(gpu, &info);
     VkDevice device = VK_NULL_HANDLE;
     TRY_VULKAN(vkCreateDevice(gpu->physical, &info, NULL, &device), "open the GPU");
     karst_gpu_take_device(gpu, device, 0);
@@ -88,6 +125,8 @@ void karst_gpu_destroy(karst_gpu *gpu) {
         karst_gpu_image_release(gpu, &gpu->display.picture);
         karst_gpu_image_release(gpu, &gpu->host.colour);
         karst_gpu_image_release(gpu, &gpu->host.depth);
+        karst_gpu_pipelines_release(gpu);
+        karst_gpu_targets_release(gpu);
         karst_gpu_rooms_release(gpu);
         karst_gpu_batches_release(gpu);
         karst_gpu_layout_release(gpu);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "gpu/display.h"
 #include "gpu/host.h"
+#include "gpu/target.h"
 
 enum { GPU_BATCHES = 2, GPU_MAX_PENDING_COPIES = 256 };
 
@@ -12,6 +13,7 @@ struct karst_gpu_buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
     uint64_t address;
+    uint64_t held_bytes;
     uint8_t *mapped;        // Unless it is on the device.
     karst_gpu_buffer *next; // In the list of rooms.
 };
@@ -60,6 +62,7 @@ struct karst_gpu {
     struct VolkDeviceTable vk;
     gpu_display display;
     gpu_host host;
+    gpu_drawing drawing;
 
     karst_gpu_buffer *constants;
     VkDescriptorSetLayout set_layout;
@@ -68,6 +71,7 @@ struct karst_gpu {
     VkPipelineLayout layout;
     gpu_program *programs;
     karst_gpu_buffer *rooms;
+    uint64_t held_bytes;
 
     gpu_batch batches[GPU_BATCHES];
     uint32_t current; // The batch that is open, or else the oldest.
@@ -114,6 +118,22 @@ void karst_gpu_idle(karst_gpu *gpu);
 
 // Records the gathered uploads, and gives the command buffer for whatever follows them.
 VkCommandBuffer karst_gpu_commands(karst_gpu *gpu);
+
+// Notes which of the features for drawing a device was made with.
+void karst_gpu_note_features(karst_gpu *gpu, const VkDeviceCreateInfo *info);
+
+// One stage of a pipeline. It points into itself, and at the constants. Destroy its module after.
+typedef struct gpu_stage {
+    VkPipelineShaderStageCreateInfo info;
+    VkSpecializationInfo specialisation;
+    VkSpecializationMapEntry entries[GPU_SPECIALISATIONS];
+} gpu_stage;
+
+VkResult karst_gpu_stage_init(karst_gpu *gpu, VkShaderStageFlagBits kind, gpu_code code,
+                              const uint32_t constants[GPU_SPECIALISATIONS], gpu_stage *stage);
+
+// Records the arguments of the next dispatch or draw, if it has any.
+void karst_gpu_push(karst_gpu *gpu, const void *arguments, size_t bytes);
 
 karst_result karst_gpu_semaphore_create(karst_gpu *gpu, VkSemaphore *semaphore);
 

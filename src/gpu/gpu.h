@@ -26,6 +26,9 @@ typedef struct karst_gpu_info {
     char name[GPU_NAME_SIZE];
     bool software, integrated;
     bool presents;
+    // What gpu/draw.h can do: anything at all, lists of indirect draws, lines, and fragments that
+    // count in a buffer.
+    bool draws, draws_lists, draws_lines, counts;
     uint64_t memory_bytes; // Of the device's largest heap.
     uint64_t max_buffer_bytes;
 } karst_gpu_info;
@@ -47,6 +50,9 @@ void karst_gpu_destroy(karst_gpu *gpu);
 void karst_gpu_start_afresh(karst_gpu *gpu);
 
 const karst_gpu_info *karst_gpu_describe(const karst_gpu *gpu);
+
+// The memory of all its buffers and images.
+uint64_t karst_gpu_held_bytes(const karst_gpu *gpu);
 
 // Resources. Destroying one waits for the commands that were submitted, and NULL is allowed
 // --------

@@ -84,6 +84,7 @@ karst_result karst_gpu_adopt(karst_gpu *gpu, const karst_vulkan_desc *desc) {
     volkLoadInstanceOnly(whole->instance);
     TRY(karst_gpu_accept(gpu, whole->physical_device, whole->queue_family));
     TRY(choose_formats(gpu));
+    karst_gpu_note_features(gpu, whole->device_info);
     karst_gpu_take_device(gpu, whole->device, whole->queue_index);
     return KARST_OK;
 }

@@ -1,4 +1,4 @@
-// Images, which exist only to hand a finished frame on.
+// Making images, and filling them from buffers.
 #include "gpu/device.h"
 
 static VkImageAspectFlags aspect_of(const gpu_image *image) {
@@ -37,6 +37,8 @@ static karst_result build(karst_gpu *gpu, gpu_image *image, VkExtent2D extent) {
     VkMemoryRequirements needs;
     gpu->vk.vkGetImageMemoryRequirements(gpu->device, image->handle, &needs);
     TRY(karst_gpu_allocate(gpu, MEMORY_DEVICE, needs, &image->memory));
+    image->held_bytes = needs.size;
+    gpu->held_bytes += needs.size;
     TRY_VULKAN(gpu->vk.vkBindImageMemory(gpu->device, image->handle, image->memory, 0), "bind it");
     return image->usage ? create_view(gpu, image) : KARST_OK;
 }
@@ -60,6 +62,7 @@ void karst_gpu_image_release(karst_gpu *gpu, gpu_image *image) {
     gpu->vk.vkDestroyImageView(gpu->device, image->view, NULL);
     gpu->vk.vkDestroyImage(gpu->device, image->handle, NULL);
     gpu->vk.vkFreeMemory(gpu->device, image->memory, NULL);
+    gpu->held_bytes -= image->held_bytes;
     *image = (gpu_image){.format = image->format, .usage = image->usage};
 }
 

@@ -1,4 +1,4 @@
-// Images, which exist only to hand a finished frame on: to a swapchain, or to the game.
+// Images, which are drawn into, or hand a finished frame on: to a swapchain, or to the game.
 #ifndef KARST_GPU_IMAGE_H
 #define KARST_GPU_IMAGE_H
 
@@ -13,6 +13,7 @@ typedef struct gpu_image {
     VkExtent2D extent;
     VkImage handle;
     VkDeviceMemory memory;
+    uint64_t held_bytes;
     VkImageView view; // If it has a `usage`.
 } gpu_image;
 

@@ -7,7 +7,7 @@ static karst_result create_layouts(karst_gpu *gpu) {
     VkDescriptorSetLayoutBinding binding = {
         .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
         .descriptorCount = 1,
-        .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+        .stageFlags = VK_SHADER_STAGE_ALL,
     };
     VkDescriptorSetLayoutCreateInfo set = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -16,7 +16,7 @@ static karst_result create_layouts(karst_gpu *gpu) {
     };
     TRY_VULKAN(gpu->vk.vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &gpu->set_layout),
                "create a descriptor layout");
-    VkPushConstantRange arguments = {VK_SHADER_STAGE_COMPUTE_BIT, 0, GPU_ARGUMENT_BYTES};
+    VkPushConstantRange arguments = {VK_SHADER_STAGE_ALL, 0, GPU_ARGUMENT_BYTES};
     VkPipelineLayoutCreateInfo pipeline = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
         .setLayoutCount = 1,
@@ -78,36 +78,51 @@ void karst_gpu_layout_release(karst_gpu *gpu) {
     karst_gpu_buffer_destroy(gpu, gpu->constants);
 }
 
+VkResult karst_gpu_stage_init(karst_gpu *gpu, VkShaderStageFlagBits kind, gpu_code code,
+                              const uint32_t constants[GPU_SPECIALISATIONS], gpu_stage *stage) {
+    for (uint32_t id = 0; id < GPU_SPECIALISATIONS; id++) {
+        stage->entries[id] = (VkSpecializationMapEntry){id, id * (uint32_t)sizeof id, sizeof id};
+    }
+    stage->specialisation = (VkSpecializationInfo){
+        GPU_SPECIALISATIONS, stage->entries, GPU_SPECIALISATIONS * sizeof *constants, constants};
+    stage->info = (VkPipelineShaderStageCreateInfo){
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        .stage = kind,
+        .pName = "main",
+        .pSpecializationInfo = &stage->specialisation,
+    };
+    VkShaderModuleCreateInfo module = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+        .codeSize = code.bytes,
+        .pCode = code.words,
+    };
+    return gpu->vk.vkCreateShaderModule(gpu->device, &module, NULL, &stage->info.module);
+}
+
+void karst_gpu_push(karst_gpu *gpu, const void *arguments, size_t bytes) {
+    if (bytes > 0) {
+        gpu->vk.vkCmdPushConstants(karst_gpu_commands(gpu), gpu->layout, VK_SHADER_STAGE_ALL, 0,
+                                   (uint32_t)bytes, arguments);
+    }
+}
+
 static VkResult create_pipeline(karst_gpu *gpu, const gpu_dispatch *dispatch,
                                 VkPipeline *pipeline) {
-    VkShaderModuleCreateInfo code = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = dispatch->bytes,
-        .pCode = dispatch->words,
-    };
-    VkShaderModule module = VK_NULL_HANDLE;
-    VkResult result = gpu->vk.vkCreateShaderModule(gpu->device, &code, NULL, &module);
+    gpu_stage stage;
+    VkResult result = karst_gpu_stage_init(gpu, VK_SHADER_STAGE_COMPUTE_BIT,
+                                           (gpu_code){dispatch->words, dispatch->bytes},
+                                           dispatch->constants, &stage);
     if (result != VK_SUCCESS) {
         return result;
     }
-    VkSpecializationMapEntry entries[GPU_SPECIALISATIONS];
-    for (uint32_t id = 0; id < GPU_SPECIALISATIONS; id++) {
-        entries[id] = (VkSpecializationMapEntry){id, id * (uint32_t)sizeof id, sizeof id};
-    }
-    VkSpecializationInfo specialisation = {GPU_SPECIALISATIONS, entries, sizeof dispatch->constants,
-                                           dispatch->constants};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = module,
-                  .pName = "main",
-                  .pSpecializationInfo = &specialisation},
+        .stage = stage.info,
         .layout = gpu->layout,
     };
     result =
         gpu->vk.vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
-    gpu->vk.vkDestroyShaderModule(gpu->device, module, NULL);
+    gpu->vk.vkDestroyShaderModule(gpu->device, stage.info.module, NULL);
     return result;
 }
 
@@ -140,10 +155,7 @@ karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch) {
     TRY(find_pipeline(gpu, dispatch, &pipeline));
     VkCommandBuffer commands = karst_gpu_commands(gpu);
     gpu->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    if (dispatch->argument_bytes > 0) {
-        gpu->vk.vkCmdPushConstants(commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                   (uint32_t)dispatch->argument_bytes, dispatch->arguments);
-    }
+    karst_gpu_push(gpu, dispatch->arguments, dispatch->argument_bytes);
     if (dispatch->indirect) {
         gpu->vk.vkCmdDispatchIndirect(commands, dispatch->indirect->handle,
                                       dispatch->indirect_offset);

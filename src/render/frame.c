@@ -93,7 +93,7 @@ frame_constants karst_frame_constants(const karst_renderer *renderer, const lens
     const karst_mirror *mirror = &renderer->mirror;
     uint32_t width = traced_size(view->width, scale);
     frame_constants frame = {
-        .pool = karst_gpu_address(mirror->buffer),
+        .pool = mirror->buffer ? karst_gpu_address(mirror->buffer) : 0,
         .materials = karst_gpu_address(mirror->materials),
         .width = width,
         .height = traced_size(view->height, scale),

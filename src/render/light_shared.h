@@ -72,7 +72,7 @@ struct light_constants {
     device_address shadows;
     device_address shafts; // For each texel of the light image, the sunlit voxels along its ray.
     device_address last_shafts;
-    device_address unused_address;
+    device_address occlusion; // For each pixel, the share of ambient light that it gets. May be 0.
 
     ivec3 emitter_low; // The window's lowest voxel.
     uint light_count;

@@ -23,7 +23,7 @@ const char *karst_lighting_name(karst_lighting lighting) {
 static karst_lighting choose_mode(const karst_renderer *renderer) {
     bool hurries = karst_gpu_describe(renderer->gpu)->software && !renderer->lighting.has_drawn &&
                    !renderer->desc.wait_until_current;
-    return hurries ? KARST_LIGHTING_PLAIN : renderer->desc.lighting;
+    return hurries || !has_mirror(renderer) ? KARST_LIGHTING_PLAIN : renderer->desc.lighting;
 }
 
 static karst_result prepare_shared(karst_renderer *renderer, const frame_constants *frame) {
@@ -121,7 +121,7 @@ karst_result karst_lighting_prepare(karst_renderer *renderer, render_view *view)
                                                 : prepare_reference(renderer, view));
     }
     view->lighting.last = frame->light;
-    return KARST_OK;
+    return karst_shadows_prepare(renderer, view);
 }
 
 karst_result karst_lighting_record_shared(karst_renderer *renderer) {
@@ -129,14 +129,16 @@ karst_result karst_lighting_record_shared(karst_renderer *renderer) {
         TRY(karst_emitters_record(renderer));
         karst_gpu_mark(renderer->gpu, PASS_EMITTERS);
     }
-    return KARST_OK;
+    return karst_shadows_record_shared(renderer);
 }
 
 static karst_result record_sky(karst_renderer *renderer, const render_view *view) {
     karst_gpu *gpu = renderer->gpu;
     karst_gpu_clear(gpu, view->lighting.openness.buffer, 0, sizeof(uint32_t));
     karst_gpu_barrier(gpu);
-    if (view->frame.daylight > 0) {
+    if (view->frame.daylight > 0 && !has_mirror(renderer)) {
+        TRY(karst_shadows_record_sky(renderer, view));
+    } else if (view->frame.daylight > 0) {
         TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(sky), .constants = {WALK_CONSTANTS(renderer)},
                                                .groups = {SKY_RAYS}}));
     }
@@ -188,7 +190,8 @@ karst_result karst_lighting_record(karst_renderer *renderer, render_view *view) 
         return KARST_OK;
     }
     TRY(record_sky(renderer, view));
-    TRY(record_rays(renderer, frame));
+    TRY(has_mirror(renderer) ? record_rays(renderer, frame) : KARST_OK);
+    TRY(karst_shadows_record(renderer, view));
     uint32_t shading = SHADE_PLAIN;
     if (renderer->lighting.mode == KARST_LIGHTING_FULL) {
         shading = SHADE_FILTERED;

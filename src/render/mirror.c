@@ -28,17 +28,22 @@ static karst_result reserve_pool(karst_mirror *mirror, uint64_t bytes) {
     return karst_gpu_buffer_create(mirror->gpu, bytes, "the mirror", &mirror->buffer);
 }
 
-karst_result karst_mirror_init(karst_mirror *mirror, karst_heap *heap, karst_store *store,
-                               karst_gpu *gpu, const karst_renderer_desc *desc) {
+karst_result karst_mirror_init_bare(karst_mirror *mirror, karst_heap *heap, karst_store *store,
+                                    karst_gpu *gpu) {
     *mirror = (karst_mirror){.heap = heap, .store = store, .gpu = gpu};
     karst_map_init(&mirror->nodes, heap, sizeof(mirror_node));
     karst_map_init(&mirror->waiting, heap, sizeof(waiting_chunk));
     karst_map_init(&mirror->edits, heap, sizeof(karst_mask));
     karst_map_init(&mirror->entries, heap, ENTRY_BYTES);
+    return karst_gpu_buffer_create(gpu, MATERIALS_BYTES, "the material table", &mirror->materials);
+}
+
+karst_result karst_mirror_init(karst_mirror *mirror, karst_heap *heap, karst_store *store,
+                               karst_gpu *gpu, const karst_renderer_desc *desc) {
+    TRY(karst_mirror_init_bare(mirror, heap, store, gpu));
     mirror->window_entries =
         karst_windows_init(mirror->windows, store->bounds, (int32_t)desc->mirror_radius);
     TRY(reserve_pool(mirror, desc->mirror_bytes));
-    TRY(karst_gpu_buffer_create(gpu, MATERIALS_BYTES, "the material table", &mirror->materials));
     TRY(karst_store_follow(store, &mirror->cursor));
     mirror->following = true;
     return KARST_OK;
@@ -125,7 +130,21 @@ static karst_result read_store(karst_mirror *mirror) {
     return move_windows(mirror);
 }
 
+static karst_result update_bare(karst_mirror *mirror, karst_int3 eye) {
+    mirror->materials_revision = mirror->sound ? mirror->materials_revision : UINT64_MAX;
+    mirror->eye = int3_shift_down(eye, CHUNK_SHIFT);
+    mirror->read_version = UINT64_MAX;
+    karst_read_lock(&mirror->store->view);
+    karst_result result = karst_mirror_upload_materials(mirror);
+    karst_read_unlock(&mirror->store->view);
+    mirror->sound = result == KARST_OK;
+    return result;
+}
+
 karst_result karst_mirror_update(karst_mirror *mirror, karst_int3 eye, uint64_t deadline) {
+    if (!mirror->buffer) {
+        return update_bare(mirror, eye);
+    }
     if (!mirror->sound) {
         TRY(start_over(mirror));
     }
@@ -210,5 +229,5 @@ void karst_mirror_report(const karst_mirror *mirror, karst_consumer *consumer) {
         shown = mirror->full ? shown : MIN(shown, waiting->version - 1);
         needed += waiting->bytes;
     }
-    consumer_report(consumer, shown, needed, stats.reserved_bytes);
+    consumer_report(consumer, shown, needed, mirror->buffer ? stats.reserved_bytes : 0);
 }

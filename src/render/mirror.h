@@ -72,6 +72,10 @@ karst_result karst_mirror_init(karst_mirror *mirror, karst_heap *heap, karst_sto
                                karst_gpu *gpu, const karst_renderer_desc *desc);
 void karst_mirror_release(karst_mirror *mirror);
 
+// The same for one that keeps only the material table, and has no `buffer`.
+karst_result karst_mirror_init_bare(karst_mirror *mirror, karst_heap *heap, karst_store *store,
+                                    karst_gpu *gpu);
+
 #define NO_DEADLINE UINT64_MAX
 
 // Records the uploads that centre the windows on a voxel and bring the mirror up to date. Chunks

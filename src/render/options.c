@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "render/brush.h"
 #include "render/lights.h"
+#include "render/raster/raster.h"
 
 #include <math.h>
 
@@ -25,6 +26,9 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .daylight = 1,
                                  .sun = {0.64F, 0.6F, 0.48F},
                                  .fog = 1,
+                                 .ambient_occlusion = 1,
+                                 .fade_seconds = 0.3F,
+                                 .meshing_microseconds = 400,
                                  .vsync = true,
                                  .seconds = 1.0F / 60,
                                  .brush_colour = 0x40FF8060};
@@ -76,7 +80,7 @@ karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed, kar
                     desc->height, KARST_MAX_IMAGE_SIZE);
     }
     TRY(check_look(desc));
-    if ((uint32_t)desc->debug_view > KARST_DEBUG_STEPS) {
+    if ((uint32_t)desc->debug_view > KARST_DEBUG_CHUNKS) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no debug view %d", (int)desc->debug_view);
     }
     if (desc->skips > KARST_SKIP_ALL) {
@@ -84,6 +88,7 @@ karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed, kar
     }
     TRY(karst_lights_check(desc));
     TRY(check_finish(desc));
+    TRY(karst_raster_check(desc));
     return karst_lenses_read(desc, lenses);
 }
 

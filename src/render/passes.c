@@ -8,17 +8,27 @@
 
 const char *karst_pass_name(uint32_t pass) {
     static const char *const names[PASS_COUNT] = {
-        [PASS_UPLOAD] = "upload",   [PASS_EMITTERS] = "emitters",
+        [PASS_UPLOAD] = "upload",
+        [PASS_EMITTERS] = "emitters",
 
-        [PASS_CONTOUR] = "contour", [PASS_HIT] = "hit",
+        [PASS_CONTOUR] = "contour",
+        [PASS_HIT] = "hit",
         [PASS_SURFACE] = "surface",
 
-        [PASS_SKY] = "sky",         [PASS_RAYS] = "rays",
-        [PASS_GATHER] = "gather",   [PASS_DENOISE] = "denoise",
+        [PASS_SHADOW_MAPS] = "shadows",
+        [PASS_CULL] = "cull",
+        [PASS_OCCLUSION] = "occlusion",
+
+        [PASS_SKY] = "sky",
+        [PASS_RAYS] = "rays",
+        [PASS_GATHER] = "gather",
+        [PASS_DENOISE] = "denoise",
         [PASS_SHADE] = "shade",
 
-        [PASS_BLOOM] = "bloom",     [PASS_COMPOSITE] = "composite",
-        [PASS_OVERLAY] = "overlay", [PASS_PRESENT] = "present",
+        [PASS_BLOOM] = "bloom",
+        [PASS_COMPOSITE] = "composite",
+        [PASS_OVERLAY] = "overlay",
+        [PASS_PRESENT] = "present",
     };
     return pass < PASS_COUNT ? names[pass] : NULL;
 }

@@ -10,11 +10,14 @@ typedef enum pass_id {
     PASS_EMITTERS,
 
     PASS_CONTOUR,
+    PASS_SHADOW_MAPS,
+    PASS_CULL,
     PASS_HIT,
     PASS_SURFACE,
 
     PASS_SKY,
     PASS_RAYS,
+    PASS_OCCLUSION,
     PASS_GATHER,
     PASS_DENOISE,
     PASS_SHADE,

@@ -8,6 +8,10 @@ static inline float vec3_dot(vec3 a, vec3 b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
+static inline vec3 vec3_scale(vec3 vector, float factor) {
+    return (vec3){vector.x * factor, vector.y * factor, vector.z * factor};
+}
+
 static inline vec3 voxels_between(karst_point from, karst_point to) {
     return (vec3){(float)(to.x - from.x) / KARST_FIXED_ONE,
                   (float)(to.y - from.y) / KARST_FIXED_ONE,

@@ -12,7 +12,8 @@
 #include <string.h>
 
 void karst_renderer_init(karst_renderer_desc *desc, size_t size) {
-    karst_renderer_desc defaults = {.mirror_radius = 31, .upload_microseconds = 500};
+    karst_renderer_desc defaults = {
+        .mirror_radius = 31, .upload_microseconds = 500, .own_mesh_bytes = 32 << 20};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
@@ -36,11 +37,22 @@ static void leave_world(karst_renderer *renderer) {
     }
     karst_gpu_start_afresh(renderer->gpu);
     karst_streamer_detach(renderer->world->streamer, &renderer->consumer);
+    karst_raster_release(renderer);
     karst_lighting_release(renderer);
     karst_mirror_release(&renderer->mirror);
     karst_bins_release(&renderer->compose.bins, &renderer->heap);
     size_t kept = offsetof(karst_renderer, world);
     memset((uint8_t *)renderer + kept, 0, sizeof *renderer - kept);
+}
+
+static karst_result enter_world(karst_renderer *renderer) {
+    karst_store *store = &renderer->world->store;
+    TRY(karst_raster_start(renderer));
+    if (rasterises(renderer) && !renderer->raster_options.mirror) {
+        return karst_mirror_init_bare(&renderer->mirror, &renderer->heap, store, renderer->gpu);
+    }
+    return karst_mirror_init(&renderer->mirror, &renderer->heap, store, renderer->gpu,
+                             &renderer->options);
 }
 
 karst_result karst_renderer_set_world(karst_renderer *renderer, karst_world *world) {
@@ -49,8 +61,7 @@ karst_result karst_renderer_set_world(karst_renderer *renderer, karst_world *wor
     leave_world(renderer);
     renderer->world = world;
     karst_streamer_attach(world->streamer, &renderer->consumer);
-    karst_result result = karst_mirror_init(&renderer->mirror, &renderer->heap, &world->store,
-                                            renderer->gpu, &renderer->options);
+    karst_result result = enter_world(renderer);
     if (result != KARST_OK) {
         leave_world(renderer);
     }
@@ -64,10 +75,13 @@ karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc
     REQUIRE(world);
     karst_renderer_desc whole;
     TRY(read_desc(desc, &whole));
+    karst_raster_desc raster;
+    TRY(karst_raster_read(&whole, &raster));
     void *owner = NULL;
     TRY(karst_heap_create_owner(&world->heap.allocator, sizeof **renderer, &owner));
     karst_renderer *made = owner;
     made->options = whole;
+    made->raster_options = raster;
     karst_gpu_desc device = {whole.device, whole.validate, whole.surface, whole.vulkan};
     karst_result result = karst_gpu_create(&made->heap, device, &made->gpu);
     result = result == KARST_OK ? karst_renderer_set_world(made, world) : result;
@@ -102,6 +116,7 @@ bool karst_renderer_is_integrated(const karst_renderer *renderer) {
 
 static karst_result record(karst_renderer *renderer) {
     const karst_frame_desc *desc = &renderer->desc;
+    TRY(karst_raster_update(renderer));
     uint64_t nanoseconds = (uint64_t)renderer->options.upload_microseconds * 1000;
     uint64_t deadline = desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + nanoseconds;
     TRY(karst_mirror_update(&renderer->mirror, lens_voxel(renderer->lenses.items), deadline));
@@ -128,6 +143,7 @@ karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc
     if (recorded != KARST_OK || submitted != KARST_OK) {
         renderer->drawn_views = 0;
         renderer->mirror.sound = renderer->mirror.sound && submitted == KARST_OK;
+        renderer->raster.ground.is_sound &= submitted == KARST_OK;
         return submitted != KARST_OK ? submitted : recorded;
     }
     renderer->drawn_views = frame_pixels(renderer) > 0 ? lenses.count : 0;

@@ -9,6 +9,7 @@ struct karst_renderer {
     karst_heap heap;
     karst_gpu *gpu;
     karst_renderer_desc options; // What it points to lasted only for karst_renderer_create().
+    karst_raster_desc raster_options;
 
     // From here on, all starts from zero with each world.
     karst_world *world;
@@ -23,12 +24,22 @@ struct karst_renderer {
 
     visibility_shared visibility;
     lighting_shared lighting;
+    raster_shared raster;
     compose_shared compose;
     gpu_room depths; // For the game's depth buffer.
 };
 
 static inline uint64_t frame_pixels(const karst_renderer *renderer) {
     return (uint64_t)renderer->desc.width * renderer->desc.height;
+}
+
+static inline bool rasterises(const karst_renderer *renderer) {
+    return renderer->raster.ground.surface != NULL;
+}
+
+// Without one, `mirror` holds only the material table.
+static inline bool has_mirror(const karst_renderer *renderer) {
+    return renderer->mirror.buffer != NULL;
 }
 
 // Fails unless the images hold a frame that has this view.

@@ -36,6 +36,7 @@ karst_result karst_render_still(karst_renderer *renderer, const karst_frame_desc
     TRY(karst_frame_read(desc, device->presents, &frame, &lenses));
     frame.wait_until_current = true;
     frame.seconds = INFINITY;
+    frame.lighting = has_mirror(renderer) ? frame.lighting : KARST_LIGHTING_PLAIN;
     bool gathers = frame.debug_view == KARST_DEBUG_NONE &&
                    (frame.antialiasing || frame.lighting != KARST_LIGHTING_PLAIN);
     if (!gathers) {

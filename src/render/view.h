@@ -5,6 +5,7 @@
 #include "render/compose.h"
 #include "render/lens.h"
 #include "render/lighting.h"
+#include "render/raster/raster.h"
 #include "render/visibility.h"
 
 struct render_view {
@@ -13,6 +14,7 @@ struct render_view {
     gpu_room texels[2]; // This frame's G-buffer, and the last one's.
     gpu_room radiance;
     visibility_view visibility;
+    raster_view raster;
     lighting_view lighting;
     compose_view compose;
 };

@@ -32,7 +32,7 @@ static karst_result provide_images(karst_renderer *renderer, render_view *view) 
 }
 
 static bool cuts_away(const karst_renderer *renderer, const frame_constants *frame) {
-    return renderer->desc.cutaway &&
+    return renderer->desc.cutaway && !rasterises(renderer) &&
            (frame->eye_outside ||
             karst_mirror_is_opaque(&renderer->mirror, int3_add(frame->eye_voxel, frame->origin)));
 }
@@ -44,9 +44,11 @@ karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *vie
         shared->translucency = renderer->desc.translucency;
         TRY(karst_contours_switch(mirror, false));
     }
-    TRY(karst_contours_switch(mirror, renderer->desc.look == KARST_LOOK_CONTOUR));
+    TRY(karst_contours_switch(mirror,
+                              renderer->desc.look == KARST_LOOK_CONTOUR && !rasterises(renderer)));
     shared->contours = mirror->contours.windows != 0;
-    shared->translucent = shared->translucency && karst_mirror_has_translucent(mirror);
+    shared->translucent = shared->translucency && (karst_mirror_has_translucent(mirror) ||
+                                                   renderer->raster.ground.clear_quads > 0);
     TRY(provide_images(renderer, view));
     view->frame.beams = view->visibility.beams.address;
     view->frame.look = (look_constants){
@@ -91,7 +93,7 @@ karst_result karst_visibility_record_shared(karst_renderer *renderer) {
     return KARST_OK;
 }
 
-karst_result karst_visibility_record(karst_renderer *renderer, render_view *view) {
+static karst_result record_rays(karst_renderer *renderer, const render_view *view) {
     karst_gpu *gpu = renderer->gpu;
     const frame_constants *frame = &view->frame;
     if (frame->skips & SKIP_BEAMS) {
@@ -113,4 +115,9 @@ karst_result karst_visibility_record(karst_renderer *renderer, render_view *view
                                       OVER_PIXELS(frame->width, frame->height)}));
     karst_gpu_mark(gpu, PASS_SURFACE);
     return KARST_OK;
+}
+
+karst_result karst_visibility_record(karst_renderer *renderer, render_view *view) {
+    TRY(rasterises(renderer) ? KARST_OK : record_rays(renderer, view));
+    return karst_raster_record(renderer, view);
 }

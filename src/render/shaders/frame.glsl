@@ -100,3 +100,9 @@ float least(vec3 v) {
 float greatest(vec3 v) {
     return max(v.x, max(v.y, v.z));
 }
+
+uint nearest_face(vec3 normal) {
+    float longest = greatest(abs(normal));
+    uint axis = abs(normal.x) == longest ? 0 : abs(normal.y) == longest ? 1 : 2;
+    return 2 * axis + uint(normal[axis] > 0);
+}

@@ -90,7 +90,10 @@ vec3 surface_radiance(uvec2 pixel, Surface surface, vec3 direction, inout vec3 a
         uvec4 mean = LightTexels(frame.light.filtered).texels[pixel_index(pixel)];
         radiance += uintBitsToFloat(mean.rgb);
     } else {
-        radiance += surface.albedo * ambient_light(surface.normal, surface.depth);
+        bool is_occluded = frame.light.occlusion != uvec2(0);
+        uint index = pixel_index(pixel);
+        float share = is_occluded ? uintBitsToFloat(Words(frame.light.occlusion).words[index]) : 1;
+        radiance += surface.albedo * share * ambient_light(surface.normal, surface.depth);
     }
     return surface.cut_away ? radiance
                             : through_fog(radiance, direction, surface.depth) + scattered;

@@ -16,12 +16,6 @@ layout(constant_id = 4) const bool TILED = false;
 const uint PATCH_LIFT = 5;
 const uint STAIRS_LIFT = 9;
 
-uint nearest_face(vec3 normal) {
-    float longest = greatest(abs(normal));
-    uint axis = abs(normal.x) == longest ? 0 : abs(normal.y) == longest ? 1 : 2;
-    return 2 * axis + uint(normal[axis] > 0);
-}
-
 // The opaque material that weighs most among the eight cells around a point, so that a vein has a
 // rounded outline. Rivals cancel each other's weight, which finds any that has half of it.
 uint vote_material(Spot spot) {
@@ -115,24 +109,8 @@ Surface describe(uvec2 hit, vec3 direction) {
     Surface surface;
     surface.depth = spot.depth;
     surface.cut_away = hit.y >= HIT_CUT_AWAY;
-    float pixels_a_voxel = 1 / max(spot.depth * length(frame.up), 1e-6);
-    float pixels = pixels_a_voxel * (1 << spot.size);
-    float shade = shape(spot, pixels, direction, surface);
-
-    surface.material = spot.material;
-    surface.roughness = material_roughness(spot.material);
-    vec3 colour = material_colour(spot.material).rgb;
-    if (TILED) {
-        float slant = max(abs(dot(surface.normal, direction)), 0.1);
-        colour *= tile_colour(spot, surface.normal, pixels * sqrt(slant));
-    }
-    if (frame.look.detail > 0) {
-        vec4 detail = frame.look.detail * detail_at(spot, pixels_a_voxel);
-        vec3 bump = detail.xyz - surface.normal * dot(detail.xyz, surface.normal);
-        surface.normal = normalize(surface.normal - bump * surface.roughness);
-        shade *= max(1 + detail.w, 0);
-    }
-    surface.albedo = from_srgb(colour) * (spot.face == FACE_NONE ? 0.05 : shade);
+    float shade = shape(spot, pixels_a_voxel_at(spot.depth) * (1 << spot.size), direction, surface);
+    paint_surface(spot, TILED, shade, direction, surface);
     return surface;
 }
 

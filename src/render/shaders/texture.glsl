@@ -1,6 +1,7 @@
 // What is laid over a surface: detail noise, and the atlas's tiles.
 #ifndef TEXTURE_GLSL
 #define TEXTURE_GLSL
+#include "gbuffer.glsl"
 #include "hits.glsl"
 #include "lattice.glsl"
 
@@ -77,6 +78,29 @@ vec3 tile_colour(Spot spot, vec3 normal, float pixels_a_cell) {
         }
     }
     return sum / dot(weights, vec3(1));
+}
+
+float pixels_a_voxel_at(float depth) {
+    return 1 / max(depth * length(frame.up), 1e-6);
+}
+
+// Gives a surface whose normal is set its material, its roughness, its albedo and its bumps.
+void paint_surface(Spot spot, const bool tiled, float shade, vec3 direction, inout Surface surface) {
+    float pixels_a_voxel = pixels_a_voxel_at(spot.depth);
+    surface.material = spot.material;
+    surface.roughness = material_roughness(spot.material);
+    vec3 colour = material_colour(spot.material).rgb;
+    if (tiled) {
+        float slant = max(abs(dot(surface.normal, direction)), 0.1);
+        colour *= tile_colour(spot, surface.normal, pixels_a_voxel * (1 << spot.size) * sqrt(slant));
+    }
+    if (frame.look.detail > 0) {
+        vec4 detail = frame.look.detail * detail_at(spot, pixels_a_voxel);
+        vec3 bump = detail.xyz - surface.normal * dot(detail.xyz, surface.normal);
+        surface.normal = normalize(surface.normal - bump * surface.roughness);
+        shade *= max(1 + detail.w, 0);
+    }
+    surface.albedo = from_srgb(colour) * (spot.face == FACE_NONE ? 0.05 : shade);
 }
 
 #endif

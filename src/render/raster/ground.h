@@ -1,0 +1,73 @@
+// The world's meshes on the GPU: a copy of what a mesh cache shows, with a record for each.
+#ifndef KARST_RENDER_RASTER_GROUND_H
+#define KARST_RENDER_RASTER_GROUND_H
+
+#include "render/raster/mesh_pool.h"
+#include "stream/consumer.h"
+
+#include <karst/raster.h>
+
+typedef enum slot_state { SLOT_FREE, SLOT_PREPARED, SLOT_SHOWN, SLOT_LEAVING } slot_state;
+
+// A mesh's `user` is its slot plus one.
+typedef struct ground_slot {
+    const karst_surface_mesh *mesh; // NULL once the cache has removed it.
+    pool_block block;               // 0 while the pool has no room for it.
+    slot_state state;
+    uint32_t shown_for, gone_for; // In steps of a fade, up to FADE_STEPS.
+    bool is_stirring;
+    mesh_record record;
+} ground_slot;
+
+typedef struct raster_ground {
+    karst_heap *heap;
+    karst_gpu *gpu;
+    karst_world *world;
+    karst_surface *surface;  // NULL on the marching path.
+    karst_consumer consumer; // Has the viewers' radii shrink as the pool fills.
+    bool has_quads;
+    mesh_pool pool;
+    gpu_room records; // One for each slot.
+    bool is_sound;    // False at first and after a failure: all is then uploaded afresh.
+
+    ARRAY(ground_slot) slots;
+    // These list slots, and have room for them all.
+    ARRAY(uint32_t) spare;
+    ARRAY(uint32_t) stirring; // Their records are out of date, or they fade, or they lack room.
+    ARRAY(uint32_t) swapped;  // By the swap that is being handed over.
+    uint32_t shown_levels, removed_levels; // A bit for each level of its meshes but transitions.
+
+    uint32_t meshes, fading, refused;
+    uint64_t triangles, clear_quads, refused_bytes;
+    bool was_short_of_room;
+} raster_ground;
+
+// Release it whether or not this works.
+karst_result karst_ground_init(raster_ground *ground, karst_heap *heap, karst_gpu *gpu,
+                               karst_world *world, const karst_raster_desc *desc);
+void karst_ground_release(raster_ground *ground);
+
+// Takes in the cache's events for some time, and moves the fades on by some steps.
+karst_result karst_ground_update(raster_ground *ground, uint32_t microseconds, uint32_t steps);
+
+// Streams and meshes until all that the viewers and the regions want is shown, or cannot be.
+karst_result karst_ground_catch_up(raster_ground *ground);
+
+// slots.c -----------------------------------------------------------------------------------------
+
+// Makes sure that the next karst_slot_open() has a slot to give.
+karst_result karst_slots_reserve(raster_ground *ground);
+
+// Gives a mesh a hidden slot, and uploads it if there is room. A failure leaves it without room.
+karst_result karst_slot_open(raster_ground *ground, karst_surface_mesh *mesh);
+
+// Has karst_slots_tend() look at a slot.
+void karst_slot_stir(raster_ground *ground, uint32_t slot);
+
+// Moves fades on, frees what has gone, retries what lacked room, and uploads the changed records.
+karst_result karst_slots_tend(raster_ground *ground, uint32_t steps);
+
+// Uploads all again. What is fading out goes at once.
+karst_result karst_slots_restore(raster_ground *ground);
+
+#endif

@@ -1,0 +1,156 @@
+// What C and GLSL agree on about rasterising. Include render/shared.h first.
+#ifndef KARST_RENDER_RASTER_SHARED_H
+#define KARST_RENDER_RASTER_SHARED_H
+
+#ifndef GL_core_profile
+#include "render/shared.h"
+
+typedef struct clip_plane clip_plane;
+typedef struct raster_lens raster_lens;
+typedef struct mesh_record mesh_record;
+typedef struct instance_record instance_record;
+typedef struct pooled_vertex pooled_vertex;
+typedef struct draw_arguments draw_arguments;
+typedef struct cull_arguments cull_arguments;
+typedef struct pyramid_arguments pyramid_arguments;
+typedef struct resolve_arguments resolve_arguments;
+typedef struct cascade_place cascade_place;
+typedef struct sun_arguments sun_arguments;
+typedef struct occlusion_arguments occlusion_arguments;
+#endif
+
+#define POOL_UNIT 16    // Bytes: a vertex, two quads or four indices.
+#define DRAW_QUADS 8192 // The most in one draw. The pool starts with their indices.
+#define CULL_GROUP 64
+
+// Culling sorts its draws into lists, which follow the tally in one buffer.
+#define LIST_STEADY 0U
+#define LIST_FADING 1U
+#define LIST_CLEAR 2U // Translucent.
+#define LIST_COUNT 3U
+// The words of the tally. It starts with each list's length.
+#define TALLY_TRIANGLES 4U // Of the views, and then of the shadow maps.
+#define TALLY_FRAGMENTS 6U
+#define TALLY_WORDS 8U
+
+#define CULL_ALL 0U      // What is in view.
+#define CULL_LIKELY 1U   // What was seen in the last frame, or is near.
+#define CULL_THE_REST 2U // What else those do not hide.
+#define CULL_CASTERS 3U  // What is opaque, and not fading out.
+
+// Each texel of the pyramid holds the farthest depth in its tile of pixels.
+#define PYRAMID_LEVELS 3U
+#define PYRAMID_SHIFT(level) (3U + 2U * (level))
+
+#define FADE_STEPS 256U
+
+#define RASTER_NEAR 0.015625F // Voxels.
+#define SKY_MAP_SIZE 32U      // The pixels along each side of the view of the sky.
+#define SUN_REACH 32768.0F    // Voxels from a cascade's centre to either end of its depths.
+
+#define VIEW_WIREFRAME 2U
+#define VIEW_CHUNKS 3U
+
+struct clip_plane {
+    vec3 normal;
+    float offset;
+};
+
+// For a position from the view's eye, in voxels, these give its clip space.
+struct raster_lens {
+    clip_plane x, y, z, w;
+};
+
+struct pooled_vertex {
+    float x, y, z;
+    uint finish; // An octahedral normal in 16 bits, and the material.
+};
+
+#define NO_NORMAL 0x8080U
+
+// One of the world's meshes. All zeros draws nothing.
+struct mesh_record {
+    ivec3 origin; // In the world.
+    uint level;
+    uint first; // In the pool's units.
+    uint count; // Of quads, or else of indices.
+    // A pixel shows the mesh if its own step of a fade is at least the low half and below the high.
+    uint steps;
+    uint bounds;       // The lowest cell plus one, in a byte for each axis.
+    uint bounds_end;   // Likewise, past the highest.
+    uint vertex_count; // The indices follow them.
+    uint face_ends[6]; // As in karst_surface_mesh.
+};
+
+struct instance_record {
+    ivec3 voxel; // In the world.
+    uint first;  // In the pool's units.
+    vec3 fraction;
+    uint material;
+    vec3 x;
+    uint tint;
+    vec3 y;
+    uint unused;
+    vec3 z;
+    uint unused_too;
+};
+
+struct draw_arguments {
+    raster_lens lens;
+    device_address pool;
+    device_address records;
+    device_address tally; // Only where fragments are counted.
+};
+
+struct cull_arguments {
+    raster_lens lens;
+    vec3 source; // Faces count if they face this way, or the eye if it is zero.
+    uint mesh_count;
+    device_address records;
+    device_address lists;
+    device_address seen; // A word for each record: whether the view's last frame showed it.
+    device_address pyramid;
+    uint list_room;
+    uint stage; // CULL_*.
+    uint translucency;
+    uint has_quads;
+};
+
+struct pyramid_arguments {
+    device_address depths;
+    device_address pyramid;
+    uint level;
+    uint unused;
+};
+
+struct resolve_arguments {
+    device_address fragments;
+    device_address clear_fragments;
+    uint medium; // The translucent material that the eye is in, or air.
+    uint background;
+    uint debug_view;
+    uint unused;
+};
+
+// In the sun's axes, from the view's eye.
+struct cascade_place {
+    vec3 centre;
+    float radius;
+};
+
+struct sun_arguments {
+    cascade_place cascades[4];
+    vec3 across;
+    uint size;
+    vec3 up;
+    uint count;
+    device_address maps;
+};
+
+struct occlusion_arguments {
+    device_address rough;
+    float strength;
+    uint unused;
+};
+
+#endif
