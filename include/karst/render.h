@@ -224,7 +224,8 @@ typedef struct karst_frame_desc {
     // Drawn last, at the frame's full size. May be NULL.
     const karst_overlay *overlay;
     // A sphere, box or capsule to preview, or NULL. The visible voxels in it are tinted, and if its
-    // mode fills air, its shape shows there too.
+    // mode fills air, its shape shows there too. A stamp shows in its own colours, in cells of
+    // several voxels if it is over 64 long. The renderer keeps a reference to the last prefab.
     const karst_op *brush;
     uint32_t brush_colour; // 0xRRGGBBAA, where alpha is the tint's strength. Green by default.
     // The game's own meshes: up to KARST_MAX_INSTANCES, with the first one's `size` as their

@@ -34,8 +34,8 @@ target_sources(karst_render PRIVATE
 target_sources(karst_render PRIVATE emitters.c lighting.c lights.c news.c probes.c stir.c)
 # The frame, and its way from radiance to the screen.
 target_sources(karst_render PRIVATE
-    bins.c bloom.c brush.c compose.c deliver.c font.c frame.c lens.c options.c overlay.c passes.c
-    quality.c readback.c renderer.c still.c view.c)
+    bins.c bloom.c brush.c compose.c deliver.c font.c frame.c ghost.c lens.c options.c overlay.c
+    passes.c quality.c readback.c renderer.c still.c view.c)
 target_include_directories(karst_render SYSTEM PRIVATE ${embedded})
 if(UNIX)
     target_link_libraries(karst_render PRIVATE m)

@@ -57,6 +57,13 @@ static void find_pixels(brush_arguments *brush, const render_view *view, karst_b
     brush->bottom = pixel_at(bottom, view->frame.height, 2);
 }
 
+static uint32_t what_shows(const karst_op *op) {
+    if (op->shape == KARST_SHAPE_PREFAB) {
+        return BRUSH_GHOST | (op->placement.keeps_air ? BRUSH_TINT : 0);
+    }
+    return BRUSH_TINT | (op->mode == KARST_FILL || op->mode == KARST_REPLACE ? BRUSH_SHAPE : 0);
+}
+
 karst_result karst_brush_record(karst_renderer *renderer, const render_view *view) {
     const karst_frame_desc *desc = &renderer->desc;
     if (!desc->brush) {
@@ -76,15 +83,20 @@ karst_result karst_brush_record(karst_renderer *renderer, const render_view *vie
         .size = int3_subtract(box.max, box.min),
         .start = voxels_between(karst_voxel_centre(box.min.x, box.min.y, box.min.z), op.a),
         .axis = voxels_between(op.a, op.shape == KARST_SHAPE_CAPSULE ? op.b : op.a),
-        // A box, or that of a field, is a sphere that covers all its bounds.
+        // A box, or that of a field or a stamp, is a sphere that covers all its bounds.
         .radius =
             !shape_is_round(op.shape) ? 2 * KARST_MAX_OP_SIZE : (float)op.radius / KARST_FIXED_ONE,
         .colour = shader_colour(desc->brush_colour),
-        .fills = op.mode == KARST_FILL || op.mode == KARST_REPLACE,
+        .shows = what_shows(&op),
     };
     find_pixels(&brush, view, box);
     if (brush.left >= brush.right || brush.top >= brush.bottom) {
         return KARST_OK;
+    }
+    if (brush.shows & BRUSH_GHOST) {
+        TRY(karst_ghost_follow(&renderer->ghost, renderer->gpu, &renderer->heap, &op));
+        brush.cell_shift = renderer->ghost.shift;
+        brush.cells = renderer->ghost.cells.address;
     }
     return karst_gpu_run(renderer->gpu, &(gpu_dispatch){SHADER(brush), ARGUMENTS(brush),
                                                         OVER_PIXELS(brush.right - brush.left,

@@ -53,18 +53,23 @@ struct overlay_arguments {
     uint bin_count;
 };
 
+#define BRUSH_TINT 1U  // The surfaces that lie in the shape.
+#define BRUSH_SHAPE 2U // The shape itself, in the air.
+#define BRUSH_GHOST 4U // A stamp's voxels.
+
 // The voxels of a box that lie within `radius` of a segment.
 struct brush_arguments {
     ivec3 low; // From the eye's voxel.
     uint colour;
     ivec3 size;
-    uint fills;
+    uint shows; // BRUSH_*.
     vec3 start; // From the centre of the lowest voxel.
     float radius;
     vec3 axis;
-    uint unused;
+    uint cell_shift;
     uint left, top, right, bottom; // The traced pixels that it may cover.
     device_address exposure;
+    device_address cells; // Of a stamp's ghost.
 };
 
 #define BLOOM_CELL 4 // Traced pixels along the side of a cell of the finest level.

@@ -40,6 +40,7 @@ static void leave_world(karst_renderer *renderer) {
     karst_raster_release(renderer);
     karst_lighting_release(renderer);
     karst_mirror_release(&renderer->mirror);
+    karst_ghost_release(&renderer->ghost);
     karst_bins_release(&renderer->compose.bins, &renderer->heap);
     size_t kept = offsetof(karst_renderer, world);
     memset((uint8_t *)renderer + kept, 0, sizeof *renderer - kept);

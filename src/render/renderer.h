@@ -2,6 +2,7 @@
 #ifndef KARST_RENDER_RENDERER_H
 #define KARST_RENDER_RENDERER_H
 
+#include "render/ghost.h"
 #include "render/mirror.h"
 #include "render/passes.h"
 
@@ -26,6 +27,7 @@ struct karst_renderer {
     lighting_shared lighting;
     raster_shared raster;
     compose_shared compose;
+    karst_ghost ghost;
     gpu_room depths; // For the game's depth buffer.
 };
 

@@ -1,5 +1,6 @@
 // The brush preview, against what applying the same op really changes.
 #include "render/pictures.h"
+#include "support/prefabs.h"
 
 typedef struct tally {
     size_t changed, wrong;
@@ -63,6 +64,29 @@ TEST(a_fill_shows_in_the_air_where_its_voxels_would) {
     assert_true(pixels.wrong * 1000 <= pixels.changed); // Rays that only touch a voxel's edge.
 }
 
+TEST(a_stamp_shows_where_its_voxels_would_in_every_rotation) {
+    uint64_t random = 9;
+    karst_prefab *parts = random_prefab(&random, (karst_box){{-2, 0, -7}, {5, 3, 4}}, 1, NULL);
+    karst_prefab *prefab;
+    assert_ok(karst_prefab_with_materials(parts, &(karst_prefab_mapping){1, "ore"}, 1, &prefab));
+    karst_world *world = make_world(&karst_empty_generator, around_zero(64));
+    must_apply(world, op_on_box((karst_box){{0, -2, -9}, {3, 9, -8}}, KARST_FILL, KARST_ROCK));
+    karst_renderer *renderer = make_renderer(world);
+    karst_frame_desc frame = frame_from((karst_point){77, 501, 133}, 3, -7);
+    frame.brush_colour = 0xFF00FF80;
+    tally pixels = {0};
+    for (karst_rotation rotation = 0; rotation < KARST_ROTATIONS; rotation++) {
+        karst_placement place = {{1, -1, -20}, rotation, false};
+        compare(renderer, world, frame, karst_stamp_prefab(prefab, place), &pixels);
+        assert_ok(karst_world_undo(world, NULL));
+    }
+    assert_true(pixels.changed > 2000);
+    assert_true(pixels.wrong <= pixels.changed / 500);
+    karst_prefab_release(parts);
+    karst_prefab_release(prefab);
+    destroy_both(renderer, world);
+}
+
 TEST(a_brush_behind_the_eye_or_far_away_changes_nothing_and_a_bad_one_is_named) {
     karst_world *world = make_world(&karst_empty_generator, around_zero(64));
     karst_renderer *renderer = make_renderer(world);
@@ -88,6 +112,7 @@ int main(void) {
         cmocka_unit_test(
             exactly_the_voxels_that_paint_would_reach_are_tinted_however_far_from_the_origin),
         cmocka_unit_test(a_fill_shows_in_the_air_where_its_voxels_would),
+        cmocka_unit_test(a_stamp_shows_where_its_voxels_would_in_every_rotation),
         cmocka_unit_test(a_brush_behind_the_eye_or_far_away_changes_nothing_and_a_bad_one_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_spare);
