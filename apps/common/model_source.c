@@ -85,13 +85,15 @@ static status voxelise(source *opened, const source_options *options, const kars
     desc.voxel_size = opened->cell = choose_cell(mesh, options);
     desc.shell = options->shell;
     desc.distances = options->smooth;
+    desc.is_untrusted = options->cell == 0 && options->longest == 0; // The file sets its own size.
     desc.colours = karst_mesh_file_colours(file);
     karst_mesh_file_origin(file, desc.origin);
     karst_result result = karst_voxelise(mesh, &desc, &opened->prefab);
     if (result != KARST_OK) {
         return FAILED("%s: %s%s", options->name, karst_last_error(),
-                      result == KARST_ERROR_LIMIT ? "; karst convert takes a --size or a --cell"
-                                                  : "");
+                      result == KARST_ERROR_LIMIT
+                          ? "; choose the size with --cell, or karst convert --size"
+                          : "");
     }
     double voxels = longest_side(mesh) / desc.voxel_size;
     if (voxels < 4 && options->cell == 0 && options->longest == 0) {

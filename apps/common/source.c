@@ -259,7 +259,16 @@ status source_region(const source *opened, karst_box *region) {
     *region = opened->mapped;
     karst_result result =
         has_voxels(*region) ? KARST_OK : karst_world_extent(opened->world, region);
-    return result == KARST_ERROR_LIMIT ? WRONG_USAGE(NEEDS_REGION) : check(result);
+    STEP(result == KARST_ERROR_LIMIT ? WRONG_USAGE(NEEDS_REGION) : check(result));
+    // A few bytes can put two voxels any distance apart. MagicaVoxel's whole space is 2^14 chunks.
+    enum { CHUNKS_FLOOR = 1 << 16, CHUNKS_A_BYTE = 16 };
+    double most = CHUNKS_FLOOR + CHUNKS_A_BYTE * (double)opened->desc.parameter_bytes;
+    if (opened->vox.size != 0 && chunks_in(*region) > most) {
+        return FAILED("the scene's few voxels are spread over " REGION_FORMAT
+                      ", so give a --region",
+                      REGION_ARGUMENTS(*region));
+    }
+    return STATUS_OK;
 }
 
 status require_file(const char *name) {

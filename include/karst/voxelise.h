@@ -19,6 +19,9 @@ typedef struct karst_voxelise_desc {
     // it makes a hollow shell of about that many voxels, centred on the triangles.
     float shell;
     bool distances; // Keeps the distances that a smooth world needs. False.
+    // The limits of box and area then start small, and grow with the number of triangles. So a few
+    // from a stranger's file cannot ask for much time or memory. False.
+    bool is_untrusted;
     // Optional. For each of the mesh's indices, four bytes of sRGB and alpha. A voxel takes the
     // colour of the nearest triangle, and deep ones that of the first corner.
     const uint8_t *colours;

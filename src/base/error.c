@@ -11,12 +11,24 @@ const char *karst_last_error(void) {
     return last_message;
 }
 
+// A message may quote a file or its name, which must not steer a terminal or forge a line of a log.
+static void hide_controls(unsigned char *text) {
+    for (; *text != '\0'; text++) {
+        if (text[0] == 0xC2 && text[1] >= 0x80 && text[1] < 0xA0) { // U+0080 to U+009F.
+            text[0] = text[1] = '?';
+        } else if (*text < ' ' || *text == 0x7F) {
+            *text = '?';
+        }
+    }
+}
+
 void karst_set_error(const char *format, ...) {
     char message[ERROR_MESSAGE_SIZE] = {0}; // An argument may point into last_message.
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    hide_controls((unsigned char *)message);
     memcpy(last_message, message, sizeof message);
 }
 

@@ -56,12 +56,26 @@ static karst_box brick_voxels(karst_int3 at) {
     return box_cube(int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE);
 }
 
+static bool has_chunk_among(const karst_prefab *prefab, karst_box chunks) {
+    for (size_t i = 0; i < prefab_chunk_count(prefab); i++) {
+        karst_int3 at;
+        prefab_nth_chunk(prefab, i, &at);
+        if (box_holds(chunks, at)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool karst_stamp_touches(const karst_stamp *stamp, karst_box box) {
     box = box_intersection(box, stamp->box);
     if (box_is_empty(box) || stamp->placement.keeps_air) {
         return !box_is_empty(box);
     }
     karst_box chunks = box_coarsen(source_of(stamp, box), CHUNK_SHIFT);
+    if (box_volume(chunks) > prefab_chunk_count(stamp->prefab)) {
+        return has_chunk_among(stamp->prefab, chunks);
+    }
     FOR_EACH_IN_BOX (at, chunks) {
         if (prefab_chunk(stamp->prefab, at)) {
             return true;

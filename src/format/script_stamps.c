@@ -125,6 +125,22 @@ static karst_result find_slot(karst_script_stamps *stamps, const uint64_t key[2]
     return *slot ? KARST_OK : FAIL_MEMORY();
 }
 
+static karst_result load_frame(const stamp_line *line, const char *script_path, const char *file,
+                               karst_prefab **prefab) {
+    char path[PATH_SIZE];
+    karst_vox_info info = {.size = sizeof info};
+    karst_vox_desc desc = karst_vox_defaults();
+    desc.frame = line->frame;
+    desc.allocator = &line->stamps->prefabs.heap->allocator;
+    TRY(karst_script_file(script_path, file, path));
+    TRY(karst_vox_load(path, &desc, prefab, &info));
+    if (line->frame >= info.frames) {
+        return FAIL(KARST_ERROR_FORMAT, "%s has no frame %u: its last is %u", path, line->frame,
+                    info.frames - 1);
+    }
+    return KARST_OK;
+}
+
 karst_result karst_script_stamp(karst_script_stamps *stamps, const char *script_path, char *rest,
                                 karst_op *op) {
     *op = karst_stamp_prefab(NULL, (karst_placement){0});
@@ -140,12 +156,7 @@ karst_result karst_script_stamp(karst_script_stamps *stamps, const char *script_
     extend_key(key, line.frame, file);
     TRY(find_slot(stamps, key, &slot));
     if (!*slot) {
-        char path[PATH_SIZE];
-        karst_vox_desc desc = karst_vox_defaults();
-        desc.frame = line.frame;
-        desc.allocator = &stamps->prefabs.heap->allocator;
-        TRY(karst_script_file(script_path, file, path));
-        TRY(karst_vox_load(path, &desc, slot, NULL));
+        TRY(load_frame(&line, script_path, file, slot));
     }
     const karst_prefab *plain = *slot;
     for (size_t i = 0; i < stamps->mappings.count; i++) {

@@ -61,10 +61,9 @@ static void lay_over_coarse_brick(overlay *work, karst_int3 at, int32_t level) {
 }
 
 static bool touches(const karst_stamp *stamp, const karst_generate_request *request) {
-    if (request->level == 0 && box_volume(request->cells) <= BRICK_VOXELS * CHUNK_BRICKS) {
-        return karst_stamp_touches(stamp, request->cells);
-    }
-    return !box_is_empty(box_intersection(box_coarsen(stamp->box, request->level), request->cells));
+    karst_box cells = box_intersection(box_coarsen(stamp->box, request->level), request->cells);
+    return !box_is_empty(cells) &&
+           karst_stamp_touches(stamp, box_scale(cells, 1 << request->level));
 }
 
 karst_result karst_write_prefab(const karst_generate_request *request, karst_writer *writer,

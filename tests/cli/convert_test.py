@@ -14,13 +14,24 @@ CUBE = """v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nv 0 0 3\nv 2 0 3\nv 2 1 3\nv 0 1 3
 f 1 4 3 2\nf 5 6 7 8\nf 1 2 6 5\nf 4 8 7 3\nf 1 5 8 4\nf 2 3 7 6\n"""
 
 
-def vox(size, voxels):
-    def chunk(name, content, children=b""):
-        return name + struct.pack("<II", len(content), len(children)) + content + children
+def vox_chunk(name, content, children=b""):
+    return name + struct.pack("<II", len(content), len(children)) + content + children
 
+
+def twins(shift):
+    """A scene graph that shows model 0 twice, the second time moved by a text such as b"1 2 3"."""
+    moved = struct.pack("<8i", 2, 0, 1, -1, -1, 1, 1, 2) + b"_t" + struct.pack("<i", len(shift))
+    return (
+        vox_chunk(b"nGRP", struct.pack("<5i", 0, 0, 2, 1, 2))
+        + vox_chunk(b"nSHP", struct.pack("<5i", 1, 0, 1, 0, 0))
+        + vox_chunk(b"nTRN", moved + shift)
+    )
+
+
+def vox(size, voxels, graph=b""):
     cells = struct.pack("<I", len(voxels)) + b"".join(map(bytes, voxels))
-    model = chunk(b"SIZE", struct.pack("<III", *size)) + chunk(b"XYZI", cells)
-    return b"VOX " + struct.pack("<I", 150) + chunk(b"MAIN", b"", model)
+    model = vox_chunk(b"SIZE", struct.pack("<III", *size)) + vox_chunk(b"XYZI", cells)
+    return b"VOX " + struct.pack("<I", 150) + vox_chunk(b"MAIN", b"", model + graph)
 
 
 def grey_png(rows):
@@ -45,6 +56,27 @@ class ConvertTest(CommandTest):
     def solids(self, *arguments):
         counts = self.json("info", *arguments)["counts"]
         return {name: count for name, count in counts.items() if name != "air"}
+
+    def test_a_tiny_file_cannot_ask_for_long_work_but_an_option_can(self):
+        self.write("far.vox", vox((1, 1, 1), [(0, 0, 0, 216)], twins(b"9000 9000 9000")))
+        for command in (("info", "far.vox"), ("convert", "far.vox", "far.obj")):
+            self.refuses(1, "0,0,-9001:9001,9001,0, so give a --region", *command)
+        self.assertEqual(self.solids("far.vox", "--region", "-9,-9,-9:9,9,9"), {RED: 1})
+
+        self.write("wide.obj", "v 0 0 0\nv 90 0 0\nv 0 90 0\nv 0 0 90\nf 1 2 3\nf 1 2 4\n")
+        self.refuses(1, "a solid of 906 x 906 x 906 voxels is past the limit", "info", "wide.obj")
+        self.write("deep.obj", "v 0 0 0\nv 30 0 0\nv 0 30 0\n" + "f 1 2 3\n" * 99)
+        self.refuses(1, "choose the size with --cell", "info", "deep.obj")
+        self.succeeds("info", "deep.obj", "--cell", "0.1")
+
+    def test_a_message_hides_the_control_characters_of_what_it_quotes(self):
+        self.write("a\x1b[2J\n.obj", "v 0 0 \x7f\u009b")
+        self.refuses(1, "a?[2J?.obj:1", "info", "a\x1b[2J\n.obj")
+        self.refuses(1, "'???'", "info", "a\x1b[2J\n.obj")
+
+    def test_a_stamp_of_a_frame_that_is_not_there_is_refused(self):
+        script = "stamp Axes.VOX 0 0 0 frame 1"
+        self.refuses(1, "has no frame 1: its last is 0", "edit", "empty", "-", stdin=script)
 
     def test_info_gives_a_scenes_figures_in_karsts_axes(self):
         info = self.json("info", "Axes.VOX")

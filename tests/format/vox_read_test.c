@@ -291,6 +291,25 @@ TEST(a_failed_allocation_leaves_nothing_behind) {
     }
 }
 
+TEST(the_air_between_far_models_is_known_to_be_empty_at_every_level) {
+    start_file(&file);
+    add_model(&file, int3_splat(1), int3_splat(0), 1);
+    add_pair(&file, 0, 1, 2);
+    add_shape(&file, 1, 0);
+    add_transform(&file, 2, "", 1, -1, "_t=500000000 -500000000 500000000");
+    karst_prefab *prefab;
+    assert_ok(karst_vox_parse(file.bytes, file.size, "far.vox", NULL, &prefab, NULL));
+    for (int32_t level = 0; level <= KARST_MAX_LEVEL; level++) {
+        for (int32_t x = 0; x < 2; x++) {
+            karst_box cells = box_cube((karst_int3){64 * x, 0, -64}, 64);
+            karst_generate_request request = {sizeof request, prefab, 0, level, .cells = cells};
+            karst_material material;
+            assert_int_equal(karst_prefab_generator.is_uniform(&request, &material), x != 0);
+        }
+    }
+    karst_prefab_release(prefab);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_pair_of_the_48_orientations_places_a_voxel_by_the_rule),
@@ -304,6 +323,7 @@ int main(void) {
         cmocka_unit_test(a_graph_that_loops_or_explodes_is_refused),
         cmocka_unit_test(damaged_bytes_give_a_prefab_or_a_refusal),
         cmocka_unit_test(a_failed_allocation_leaves_nothing_behind),
+        cmocka_unit_test(the_air_between_far_models_is_known_to_be_empty_at_every_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

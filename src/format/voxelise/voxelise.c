@@ -12,6 +12,9 @@
 
 #include <stdlib.h>
 
+// What an untrusted mesh may ask for is a floor plus so much for each triangle.
+enum { BOX_FLOOR = 1 << 26, BOX_A_TRIANGLE = 1 << 14, AREA_FLOOR = 1 << 21, AREA_A_TRIANGLE = 256 };
+
 typedef struct bin_entry {
     uint32_t chunk, triangle;
 } bin_entry;
@@ -74,6 +77,11 @@ static double coordinate(const voxeliser *work, size_t corner, size_t axis) {
     return (position + work->desc.origin[axis]) / work->desc.voxel_size;
 }
 
+static double limit_of(const voxeliser *work, double most, double least, double a_triangle) {
+    size_t triangles = work->mesh->index_count / 3;
+    return work->desc.is_untrusted ? MIN(most, least + a_triangle * (double)triangles) : most;
+}
+
 static karst_result find_box(voxeliser *work) {
     int32_t low[3], high[3];
     for (size_t axis = 0; axis < 3; axis++) {
@@ -101,9 +109,10 @@ static karst_result find_box(voxeliser *work) {
     work->prefab->box = work->desc.distances ? box : work->prefab->box;
     work->chunks = box_coarsen(box, CHUNK_SHIFT);
     work->figure.size = int3_scale(box_coarsen(box, BRICK_SHIFT).max, KARST_BRICK_SIZE);
-    if (work->desc.shell == 0 && box_volume(box) > KARST_MAX_VOXELISED_BOX) {
-        return FAIL(KARST_ERROR_LIMIT, "a solid of %d x %d x %d voxels is past the limit of 2^30",
-                    box.max.x, box.max.y, box.max.z);
+    double limit = limit_of(work, KARST_MAX_VOXELISED_BOX, BOX_FLOOR, BOX_A_TRIANGLE);
+    if (work->desc.shell == 0 && (double)box_volume(box) > limit) {
+        return FAIL(KARST_ERROR_LIMIT, "a solid of %d x %d x %d voxels is past the limit of %.0f",
+                    box.max.x, box.max.y, box.max.z, limit);
     }
     return karst_prefab_move_origin(work->prefab, int3_scale(work->origin, -1));
 }
@@ -134,10 +143,10 @@ static karst_result make_figure(voxeliser *work) {
                          in_fixed(coordinate(work, corner, 2), work->origin.z)};
         area += corner % 3 == 2 ? cost_of(&figure->corners.items[corner - 2]) : 0;
     }
-    if (area > KARST_MAX_VOXELISED_AREA) {
+    double limit = limit_of(work, KARST_MAX_VOXELISED_AREA, AREA_FLOOR, AREA_A_TRIANGLE);
+    if (area > limit) {
         return FAIL(KARST_ERROR_LIMIT,
-                    "the triangles would cover %.0f voxel faces; the limit is %d", area,
-                    KARST_MAX_VOXELISED_AREA);
+                    "the triangles would cover %.0f voxel faces; the limit is %.0f", area, limit);
     }
     if (work->desc.shell != 0) {
         return KARST_OK;
