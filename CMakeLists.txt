@@ -8,6 +8,7 @@ option(KARST_BUILD_SANDBOX "Build karst-sandbox among the programs, which needs 
 option(KARST_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BUILD_BENCH "Build the benchmarks" OFF)
 option(KARST_BENCH_PEERS "Build the C++ and CUDA peers of the benchmarks" ON)
+option(KARST_FUZZ "Link the programs of tests/fuzz with libFuzzer, which needs Clang" OFF)
 option(KARST_WERROR "Treat warnings as errors" OFF)
 set(KARST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 

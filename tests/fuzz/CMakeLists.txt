@@ -1,0 +1,11 @@
+find_package(ZLIB REQUIRED)
+
+# Each is a program for libFuzzer with KARST_FUZZ, and otherwise a quick test of seeded inputs.
+foreach(name mesh prefab relief vox)
+    karst_add_test(${name} SOURCES fuzz.c LIBRARIES karst::world ZLIB::ZLIB)
+    if(KARST_FUZZ)
+        target_compile_definitions(fuzz_${name}_test PRIVATE KARST_FUZZ)
+        target_link_options(fuzz_${name}_test PRIVATE -fsanitize=fuzzer)
+        set_tests_properties(fuzz/${name} PROPERTIES DISABLED ON)
+    endif()
+endforeach()
