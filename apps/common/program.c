@@ -19,6 +19,7 @@
 enum { BAR_WIDTH = 30 };
 
 static const char *program_name = "karst";
+static char newest_note[512];
 
 static struct {
     const char *label; // NULL unless stderr is a terminal.
@@ -77,6 +78,13 @@ void note(const char *format, ...) {
     (void)vfprintf(stderr, format, arguments);
     (void)fputc('\n', stderr);
     va_end(arguments);
+    va_start(arguments, format);
+    (void)vsnprintf(newest_note, sizeof newest_note, format, arguments);
+    va_end(arguments);
+}
+
+const char *last_note(void) {
+    return newest_note;
 }
 
 void *allocate(size_t count, size_t size) {

@@ -42,6 +42,9 @@ int program_finish(status outcome);
 // Prints a line on stderr.
 void note(const char *format, ...) FORMATTED;
 
+// The newest note, without the program's name. A long one loses its end.
+const char *last_note(void);
+
 // Turns a result of the library into a status, and prints its message if it is a failure.
 static inline status check(karst_result result) {
     return result == KARST_OK ? STATUS_OK : FAILED("%s", karst_last_error());

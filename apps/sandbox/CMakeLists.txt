@@ -7,6 +7,7 @@ add_library(karst_sandbox STATIC
     command.c
     controls.c
     display.c
+    drop.c
     figures.c
     frame.c
     game.c
@@ -28,11 +29,13 @@ add_library(karst_sandbox STATIC
     scenes/grotto.c
     scenes/level.c
     scenes/terrain.c
+    scenes/village.c
     scenes/visit.c
     script.c
     series.c
     session.c
     stage.c
+    stamp.c
     view.c)
 karst_configure_target(karst_sandbox)
 target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::render SDL2::SDL2

@@ -9,17 +9,19 @@ enum {
     CAPSULE_RADII = 2,  // From a capsule's middle to either end, along the line of sight.
     FLOATING_RADII = 6, // From the eye to a brush that touches nothing.
     MOST_BOXES = 64,    // Between two samples. Past that they become a capsule.
+    LONGEST_MOULD = 64, // Voxels between the ends of one op that blends, smoothens or flattens.
 };
 
 const char *const shape_names[SHAPE_COUNT] = {"sphere", "box", "capsule"};
+const char *const kit_names[KIT_COUNT] = {"plain", "blend", "mould", "stamp"};
 
 static const struct {
     const char *name;
     karst_mode mode;
 } tools[] = {
-    [TOOL_DIG] = {"dig", KARST_CARVE},
-    [TOOL_FILL] = {"fill", KARST_FILL},
-    [TOOL_PAINT] = {"paint", KARST_PAINT},
+    [TOOL_DIG] = {"dig", KARST_CARVE},           [TOOL_FILL] = {"fill", KARST_FILL},
+    [TOOL_PAINT] = {"paint", KARST_PAINT},       [TOOL_SMOOTHEN] = {"smoothen", KARST_SMOOTHEN},
+    [TOOL_FLATTEN] = {"flatten", KARST_FLATTEN},
 };
 
 karst_fixed brush_radius(const player *me) {
@@ -55,13 +57,13 @@ karst_point brush_centre(const player *me, const karst_ray *ray, const karst_hit
     return karst_voxel_centre(voxel.x, voxel.y, voxel.z);
 }
 
-static karst_ray sight(const game *play) {
+karst_ray brush_sight(const game *play) {
     const player *me = &play->player;
     return (karst_ray){game_eye(play), heading(me->yaw, me->pitch), KARST_VOXELS(REACH)};
 }
 
 karst_hit brush_cast(game *play) {
-    karst_ray ray = sight(play);
+    karst_ray ray = brush_sight(play);
     karst_hit hit = {KARST_RAY_MISSED};
     if (!game_accepts(play, karst_world_cast(play->world, &ray, &hit)) ||
         hit.outcome != KARST_RAY_UNLOADED) {
@@ -75,12 +77,41 @@ karst_hit brush_cast(game *play) {
     return hit;
 }
 
+static uint32_t tool_in_kit(const player *me, uint32_t held) {
+    if (me->kit == KIT_MOULD && (held == TOOL_DIG || held == TOOL_FILL)) {
+        return held == TOOL_DIG ? TOOL_SMOOTHEN : TOOL_FLATTEN;
+    }
+    return held;
+}
+
+// The radius of the stroke's seam, or the width over which it fades.
+static karst_fixed blend_of(const player *me) {
+    bool blends =
+        me->stroke.tool >= TOOL_SMOOTHEN || (me->kit == KIT_BLEND && me->stroke.tool != TOOL_PAINT);
+    karst_fixed most = KARST_VOXELS(KARST_MAX_BLEND), wanted = brush_radius(me) / 2;
+    return blends ? (wanted < most ? wanted : most) : 0;
+}
+
 static void apply(game *play, karst_op op) {
     const player *me = &play->player;
     op = karst_with_mode(op, tools[me->stroke.tool].mode, play->slots[me->slot]);
+    op.blend = blend_of(me);
+    if (op.mode == KARST_FLATTEN) {
+        karst_point level = {op.a.x, KARST_VOXELS(me->stroke.level), op.a.z};
+        op = karst_flatten_to(op, level, (karst_int3){0, me->stroke.side, 0}, op.material);
+    }
     op.load_first = true;
     if (game_accepts(play, karst_world_apply(play->world, &op, play->report))) {
         game_count_edit(play, tools[me->stroke.tool].name);
+    }
+}
+
+static void join(game *play, karst_point from, karst_point to) {
+    int64_t parts = blend_of(&play->player) ? gap(from, to) / KARST_VOXELS(LONGEST_MOULD) + 1 : 1;
+    for (int64_t i = 0; i < parts; i++) {
+        apply(play,
+              karst_carve_capsule(between(from, to, i, parts), between(from, to, i + 1, parts),
+                                  brush_radius(&play->player)));
     }
 }
 
@@ -95,7 +126,7 @@ static void drag(game *play, karst_point to, karst_int3 direction) {
             apply(play, brush_dab(me, between(from, to, i, boxes), direction));
         }
     } else if (gap(from, to) > 0) {
-        apply(play, karst_carve_capsule(from, to, radius));
+        join(play, from, to);
         if (me->shape == SHAPE_SPHERE) {
             return;
         }
@@ -129,10 +160,11 @@ static void take_sample(game *play, uint32_t held, const karst_ray *ray) {
     karst_fixed distance = brush_distance(me, &hit);
     if (starts) {
         karst_world_begin_stroke(play->world);
-        *line = (stroke){.last = centre, .tool = held};
+        int32_t side = hit.face == KARST_FACE_NEGATIVE_Y ? -1 : 1;
+        *line = (stroke){centre, .tool = held, .level = hit.voxel.y + (side > 0), .side = side};
     }
     drag(play, centre, ray->direction);
-    *line = (stroke){centre, distance, held, BITE_TICKS};
+    *line = (stroke){centre, distance, held, BITE_TICKS, line->level, line->side};
 }
 
 void brush_lift(game *play) {
@@ -144,13 +176,14 @@ void brush_lift(game *play) {
 
 void brush_use(game *play, uint32_t held) {
     stroke *line = &play->player.stroke;
+    held = tool_in_kit(&play->player, held);
     if (held != line->tool) {
         brush_lift(play);
     }
     if (held == TOOL_NONE || held >= LENGTH_OF(tools)) {
         return;
     }
-    karst_ray ray = sight(play);
+    karst_ray ray = brush_sight(play);
     line->rest -= line->rest > 0;
     if (is_due(&play->player, &ray)) {
         take_sample(play, held, &ray);
@@ -163,7 +196,9 @@ const char *brush_advice(const game *play, uint32_t held) {
         around != KARST_AIR) {
         return "You are buried. Dig to make room";
     }
-    if (held == TOOL_NONE || play->player.stroke.tool != TOOL_NONE) {
+    const player *me = &play->player;
+    held = tool_in_kit(me, held);
+    if (held == TOOL_NONE || me->stroke.tool != TOOL_NONE || me->kit == KIT_STAMP) {
         return "";
     }
     return held == TOOL_FILL ? "Too near to build. Step back, or shrink the brush" : "Out of reach";

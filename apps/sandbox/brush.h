@@ -5,6 +5,7 @@
 #include "sandbox/game.h"
 
 extern const char *const shape_names[SHAPE_COUNT];
+extern const char *const kit_names[KIT_COUNT];
 
 karst_fixed brush_radius(const player *me);
 
@@ -13,6 +14,8 @@ karst_op brush_dab(const player *me, karst_point centre, karst_int3 direction);
 
 // Where the brush sits for a ray and what it met. In the open it floats, so that one can build.
 karst_point brush_centre(const player *me, const karst_ray *ray, const karst_hit *hit);
+
+karst_ray brush_sight(const game *play);
 
 // What the player looks at. It loads the chunks on the way.
 karst_hit brush_cast(game *play);

@@ -13,7 +13,14 @@ enum {
 };
 
 // Saved play-throughs hold these numbers, so new ones go at the end.
-typedef enum tool { TOOL_NONE, TOOL_DIG, TOOL_FILL, TOOL_PAINT } tool;
+typedef enum tool {
+    TOOL_NONE,
+    TOOL_DIG, // The player's kit may put another in the place of these three.
+    TOOL_FILL,
+    TOOL_PAINT,
+    TOOL_SMOOTHEN,
+    TOOL_FLATTEN,
+} tool;
 
 typedef enum action {
     ACTION_NONE,
@@ -29,6 +36,14 @@ typedef enum action {
     ACTION_FLY,
     ACTION_LAMP,
     ACTION_HOME,
+    ACTION_KIT,
+    ACTION_RECEIVE, // Takes the prefab that has been offered in hand.
+    ACTION_COPY,
+    ACTION_STAMP,
+    ACTION_SPIN,
+    ACTION_SPIN_BACK,
+    ACTION_TIP,
+    ACTION_AIR,
 } action;
 
 typedef struct command {

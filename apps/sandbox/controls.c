@@ -34,6 +34,11 @@ static request handle_button(controls *input, int button, bool is_down) {
     if (input->in_menu && is_down) {
         return bound->in_menu != REQUEST_NONE ? bound->in_menu : bound->request;
     }
+    // A gamepad has no button left for it.
+    if (is_down && button == PAD(RIGHTSTICK) && input->held_pad & HOLD_RUN) {
+        enqueue(input, ACTION_KIT);
+        return REQUEST_NONE;
+    }
     uint32_t *held = button >= LEFT_TRIGGER ? &input->held_pad : &input->held_keys;
     uint32_t now = is_down ? *held | bound->hold : *held & ~bound->hold;
     if (now != *held) {

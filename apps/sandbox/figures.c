@@ -36,6 +36,10 @@ static void add_player(cJSON *object, const game *play) {
     add_number(object, "pitch", me->pitch * 360.0 / FULL_TURN);
     cJSON_AddBoolToObject(object, "flying", me->flies);
     cJSON_AddStringToObject(object, "shape", shape_names[me->shape]);
+    cJSON_AddStringToObject(object, "kit", kit_names[me->kit]);
+    json_add_count(object, "prefabs", me->shelved);
+    json_add_count(object, "rotation", me->rotation);
+    cJSON_AddBoolToObject(object, "keeps_air", me->keeps_air);
     add_number(object, "radius", in_voxels(brush_radius(me)));
     cJSON_AddStringToObject(object, "material",
                             describe_material(play->world, play->slots[me->slot]).name);

@@ -4,12 +4,15 @@
 #include "sandbox/geometry.h"
 #include "sandbox/hud.h"
 #include "sandbox/layout.h"
+#include "sandbox/stamp.h"
 
 #include <math.h>
 
 #define LONGEST_FRAME_SECONDS 0.5 // After a longer stall, the game does not try to catch up.
 #define DEGREES_PER_PART (360.0 / FULL_TURN)
 #define BRUSH_COLOUR 0xFF3C9600U // Like no material.
+
+enum { STAMP_STRENGTH = 176, COPY_STRENGTH = 80 };
 
 // With --frames, a tape is spread over that many, so the run is the same on every machine.
 static uint64_t ticks_due(session *run, double seconds) {
@@ -58,6 +61,18 @@ static karst_camera camera_now(const session *run, float fov) {
     return (karst_camera){eye, (float)yaw, (float)fmax(fmin(pitch, 90), -90), fov};
 }
 
+static uint32_t aim_stamp(const game *play, const karst_ray *ray, const karst_hit *hit,
+                          karst_op *brush) {
+    if (play->prefab && play->player.pressed != TOOL_DIG) {
+        *brush = stamp_aim(play, ray, hit);
+        return karst_op_check(brush) == KARST_OK ? STAMP_STRENGTH : 0;
+    }
+    karst_box box = copy_box(&play->player, hit->voxel);
+    *brush = karst_carve_box(karst_voxel_corner(box.min.x, box.min.y, box.min.z),
+                             karst_voxel_corner(box.max.x, box.max.y, box.max.z));
+    return hit->outcome == KARST_RAY_HIT && karst_op_check(brush) == KARST_OK ? COPY_STRENGTH : 0;
+}
+
 // Gives the strength of the preview, out of 255. It is 0 if the brush touches nothing, and faint
 // where the brush is so near that it fills the view.
 static uint32_t aim_brush(const game *play, const karst_camera *camera, karst_op *brush) {
@@ -66,6 +81,9 @@ static uint32_t aim_brush(const game *play, const karst_camera *camera, karst_op
     karst_ray ray = {camera->eye, direction, KARST_VOXELS(REACH)};
     karst_hit hit = {KARST_RAY_MISSED};
     (void)karst_world_cast(play->world, &ray, &hit);
+    if (play->player.kit == KIT_STAMP) {
+        return aim_stamp(play, &ray, &hit, brush);
+    }
     *brush = brush_dab(&play->player, brush_centre(&play->player, &ray, &hit), direction);
     int32_t strength = (int32_t)(24 * hit.distance / brush_radius(&play->player));
     bool touches = hit.outcome == KARST_RAY_HIT && karst_op_check(brush) == KARST_OK;

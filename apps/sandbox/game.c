@@ -5,14 +5,16 @@
 #include "common/places.h"
 #include "sandbox/brush.h"
 #include "sandbox/geometry.h"
+#include "sandbox/stamp.h"
 
 #include <math.h>
 #include <stdio.h>
 
 enum { FIRST_RADIUS_STEP = 17 }; // 10 voxels: a tunnel that a person fits into.
 
-static void find_slots(game *play) {
-    uint32_t count = karst_world_material_count(play->world);
+void game_find_slots(game *play, uint64_t count) {
+    play->player.materials = count;
+    play->slot_count = 0;
     for (uint32_t id = 1; id < count && play->slot_count < MATERIAL_SLOTS; id++) {
         uint32_t flags = describe_material(play->world, (karst_material)id).flags;
         if (!(flags & (KARST_MATERIAL_INDESTRUCTIBLE | KARST_MATERIAL_LIQUID))) {
@@ -22,15 +24,15 @@ static void find_slots(game *play) {
 }
 
 status game_start(game *play, karst_world *world) {
-    play->world = world;
+    play->world = play->shelf = world;
     play->person = karst_controller_defaults(karst_world_voxel_size(world));
     play->person.tick_rate = TICK_RATE;
-    find_slots(play);
     STEP(check(karst_controller_create(world, &play->person, &play->controller)));
     return check(karst_report_create(NULL, &play->report));
 }
 
 void game_stop(game *play) {
+    karst_prefab_release(play->prefab);
     karst_report_destroy(play->report);
     karst_controller_destroy(play->controller);
     *play = (game){0};
@@ -65,6 +67,7 @@ status game_place(game *play, karst_point eye, float yaw, float pitch, bool flie
     me->body = karst_character_at(me->home);
     look(me, angle_of(yaw), angle_of(pitch));
     me->home_yaw = me->yaw;
+    game_find_slots(play, karst_world_material_count(play->world));
     return STATUS_OK;
 }
 
@@ -89,17 +92,20 @@ static bool is_sound_tally(const game *play, const tally_row *rows) {
 bool game_restore(game *play, const player *saved) {
     const karst_fixed far = KARST_VOXELS(KARST_COORDINATE_LIMIT + KARST_MAX_SWEEP);
     const karst_character *body = &saved->body;
-    bool is_sound = body->size == sizeof *body && is_near(body->position, far) &&
-                    is_near(saved->home, far) &&
-                    is_near(body->velocity, KARST_VOXELS(KARST_MAX_SPEED)) &&
-                    is_within(body->view_offset, KARST_VOXELS(KARST_MAX_BODY_SIZE)) &&
-                    is_within(saved->yaw, FULL_TURN) && is_within(saved->home_yaw, FULL_TURN) &&
-                    is_within(saved->pitch, QUARTER_TURN) && saved->slot < MATERIAL_SLOTS &&
-                    saved->shape < SHAPE_COUNT && saved->radius_step < RADIUS_STEPS &&
-                    is_sound_tally(play, saved->tally);
+    bool is_sound =
+        body->size == sizeof *body && is_near(body->position, far) && is_near(saved->home, far) &&
+        is_near(body->velocity, KARST_VOXELS(KARST_MAX_SPEED)) &&
+        is_within(body->view_offset, KARST_VOXELS(KARST_MAX_BODY_SIZE)) &&
+        is_within(saved->yaw, FULL_TURN) && is_within(saved->home_yaw, FULL_TURN) &&
+        is_within(saved->pitch, QUARTER_TURN) && saved->slot < MATERIAL_SLOTS &&
+        saved->shape < SHAPE_COUNT && saved->radius_step < RADIUS_STEPS && saved->kit < KIT_COUNT &&
+        saved->materials <= karst_world_material_count(play->world) &&
+        saved->rotation < KARST_ROTATIONS && is_sound_tally(play, saved->tally) &&
+        stamp_fetch(play, saved->shelved) == KARST_OK;
     if (is_sound) {
         play->player = *saved;
         play->player.stroke = (stroke){0};
+        game_find_slots(play, saved->materials);
     }
     return is_sound;
 }
@@ -195,10 +201,37 @@ static void act(game *play, uint32_t what) {
     case ACTION_HOME:
         go_home(play);
         break;
+    case ACTION_KIT:
+        brush_lift(play);
+        me->kit = (me->kit + 1) % KIT_COUNT;
+        break;
     default:
-        if (what >= ACTION_FIRST_SLOT && what < ACTION_FIRST_SLOT + play->slot_count) {
+        if (what >= ACTION_RECEIVE && what <= ACTION_AIR) {
+            stamp_act(play, what);
+        } else if (what >= ACTION_FIRST_SLOT && what < ACTION_FIRST_SLOT + play->slot_count) {
             me->slot = what - ACTION_FIRST_SLOT;
         }
+    }
+}
+
+// A stamp has no use for a material or a shape, so their keys turn it.
+static uint32_t action_in_kit(const player *me, uint32_t what) {
+    static const uint8_t for_stamps[] = {[ACTION_NEXT_SLOT] = ACTION_SPIN,
+                                         [ACTION_PREVIOUS_SLOT] = ACTION_SPIN_BACK,
+                                         [ACTION_SHAPE] = ACTION_TIP};
+    bool differs = me->kit == KIT_STAMP && what < LENGTH_OF(for_stamps) && for_stamps[what];
+    return differs ? for_stamps[what] : what;
+}
+
+// A copy waits for its button to come up, so that its box can be aimed.
+static void use_stamp_kit(game *play, uint32_t held) {
+    uint32_t before = play->player.pressed;
+    brush_lift(play);
+    if (held != before && before == TOOL_DIG) {
+        stamp_act(play, ACTION_COPY);
+    }
+    if (held != before && (held == TOOL_FILL || held == TOOL_PAINT)) {
+        stamp_act(play, held == TOOL_FILL ? ACTION_STAMP : ACTION_AIR);
     }
 }
 
@@ -207,10 +240,12 @@ void game_tick(game *play, const command *order) {
     player *me = &play->player;
     game_accepts(play, karst_world_set_tick(play->world, ++me->tick));
     look(me, order->turn, order->tilt);
-    act(play, order->action);
+    act(play, action_in_kit(me, order->action));
     move_player(play, order);
     if (me->falling > ENDLESS_FALL) {
         go_home(play);
     }
-    brush_use(play, order->tool);
+    bool stamps = me->kit == KIT_STAMP && order->tool <= TOOL_PAINT;
+    (stamps ? use_stamp_kit : brush_use)(play, order->tool);
+    me->pressed = order->tool;
 }

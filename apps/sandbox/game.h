@@ -18,12 +18,14 @@ enum {
 // Zero it to start.
 typedef struct game {
     karst_world *world; // The caller's.
+    karst_world *shelf; // Whose blobs hold the prefabs: `world`, or the file of a replay.
     karst_controller_desc person;
     karst_controller *controller;
     karst_material slots[MATERIAL_SLOTS]; // The materials to build with.
     uint32_t slot_count;
     karst_box borrowed; // What it last had to load for moving, ahead of streaming.
     player player;
+    karst_prefab *prefab; // In the player's hand, or NULL.
 
     karst_report *report;       // Of the last edit.
     const char *edit_name;      // What that was, or NULL before the first.
@@ -55,6 +57,9 @@ bool game_accepts(game *play, karst_result result);
 
 // Takes note of the edit that has filled `report`.
 void game_count_edit(game *play, const char *name);
+
+// Brings the material ids below `count` into play, and fills the slots from them.
+void game_find_slots(game *play, uint64_t count);
 
 // Walks or flies.
 void move_player(game *play, const command *order);

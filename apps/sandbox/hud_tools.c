@@ -19,7 +19,7 @@ static void print_count(panel *box, const game *play, karst_material material, c
     karst_material_desc desc = describe_material(play->world, material);
     char number[40];
     (void)snprintf(number, sizeof number, "%s%s", sign, grouped(count).text);
-    panel_print(box, COLOUR_TEXT, "  %-9.9s%10s", desc.name, number)->swatch = colour_of(&desc);
+    panel_print(box, COLOUR_TEXT, "  %-10.10s%9s", desc.name, number)->swatch = colour_of(&desc);
 }
 
 static void print_tally(panel *box, const game *play, const char *title, int64_t sign) {
@@ -85,6 +85,34 @@ static void draw_slot(const canvas *page, const game *play, uint32_t slot, recta
     }
 }
 
+static void print_stamp(panel *box, const game *play) {
+    const player *me = &play->player;
+    if (!play->prefab) {
+        panel_print(box, COLOUR_QUIET, "Dig copies the box. Or drop a model here");
+        panel_print(box, COLOUR_TEXT, "stamp | nothing in hand");
+        return;
+    }
+    karst_box size = {0};
+    karst_placement place = {.rotation = (karst_rotation)me->rotation, .keeps_air = true};
+    (void)karst_placement_bounds(play->prefab, place, &size);
+    panel_print(box, COLOUR_QUIET, "Fill stamps, dig copies. Q E spin, B tips, R air");
+    panel_print(box, COLOUR_TEXT, "stamp | %d x %d x %d, %s its air", size.max.x - size.min.x,
+                size.max.y - size.min.y, size.max.z - size.min.z,
+                me->keeps_air ? "with" : "without");
+}
+
+static void print_brush(panel *box, const game *play) {
+    const player *me = &play->player;
+    if (me->kit != KIT_PLAIN) {
+        panel_print(box, COLOUR_QUIET, "%s",
+                    me->kit == KIT_BLEND ? "Dig and fill blend in"
+                                         : "Dig smoothens, fill flattens");
+    }
+    panel_print(box, COLOUR_TEXT, "%.16s | %s, radius %g | %s",
+                describe_material(play->world, play->slots[me->slot]).name, shape_names[me->shape],
+                (double)brush_radius(me) / KARST_FIXED_ONE, me->flies ? "flying" : "walking");
+}
+
 int32_t draw_tools(const canvas *page, const game *play) {
     const player *me = &play->player;
     int32_t scale = page->scale;
@@ -99,11 +127,8 @@ int32_t draw_tools(const canvas *page, const game *play) {
 
     canvas above = *page;
     above.height = bar.y;
-    double radius = (double)brush_radius(me) / KARST_FIXED_ONE;
     panel box = {0};
-    panel_print(&box, COLOUR_TEXT, "%.16s | %s, radius %g | %s",
-                describe_material(play->world, play->slots[me->slot]).name, shape_names[me->shape],
-                radius, me->flies ? "flying" : "walking");
+    (me->kit == KIT_STAMP ? print_stamp : print_brush)(&box, play);
     panel_draw(&above, &box, 0.5, 1);
     return bar.x;
 }

@@ -53,15 +53,15 @@ static status check_usage(const settings *asked, const char *scene_name) {
     }
     if (plan->replay &&
         (scene_name || plan->source.name || plan->source.edits || plan->source.materials ||
-         plan->save || plan->has_eye || plan->has_yaw || plan->has_pitch)) {
+         plan->save || asked->stamp || plan->has_eye || plan->has_yaw || plan->has_pitch)) {
         return WRONG_USAGE("--replay brings its own world, scene and start, and saves nothing");
     }
     if (plan->force && !plan->save) {
         return WRONG_USAGE("--force goes with --save");
     }
     const char *outputs[] = {asked->screenshot, asked->trace, plan->save};
-    const char *inputs[] = {plan->source.name, plan->replay, asked->script, plan->source.edits,
-                            plan->source.materials};
+    const char *inputs[] = {plan->source.name,  plan->replay,           asked->script,
+                            plan->source.edits, plan->source.materials, asked->stamp};
     return check_outputs_apart(outputs, LENGTH_OF(outputs), inputs, LENGTH_OF(inputs));
 }
 
@@ -100,6 +100,7 @@ static status parse_and_run(session *run, int argc, char **argv) {
         text_option("--save", "OUT.karst", &plan->save, "Keep the world and the play-through"),
         flag_option("--force", &plan->force, "Let --save replace a file"),
         text_option("--replay", "WORLD", &plan->replay, "Play a saved play-through, and check it"),
+        text_option("--stamp", "FILE", &asked->stamp, "Start with a .vox file or a mesh in hand"),
         flag_option("--autopilot", &asked->autopilot, "Let the scene play itself"),
         text_option("--script", "FILE", &asked->script, "Play an input script; - reads stdin"),
         count_option("--frames", &asked->frames, 1, UINT32_MAX,

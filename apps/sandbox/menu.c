@@ -2,8 +2,8 @@
 #include "sandbox/menu.h"
 
 menu_entry menu_entry_at(const session *run, size_t row) {
-    if (run->first_scene == &visit_scene && row-- == 0) {
-        return (menu_entry){&visit_scene, NULL};
+    if (!find_scene(run->first_scene->name) && row-- == 0) {
+        return (menu_entry){run->first_scene, NULL};
     }
     if (row < scene_count) {
         return (menu_entry){scenes[row], NULL};
@@ -140,7 +140,12 @@ status session_listen(session *run) {
     SDL_Event event;
     while (run->screen.window && SDL_PollEvent(&event)) {
         STEP(grant(run, controls_handle(&run->input, &event)));
-        if (event.type == SDL_CONTROLLERDEVICEADDED) {
+        if (event.type == SDL_DROPFILE || event.type == SDL_DROPTEXT) {
+            status outcome =
+                event.type == SDL_DROPFILE ? session_drop(run, event.drop.file) : STATUS_OK;
+            SDL_free(event.drop.file);
+            STEP(outcome);
+        } else if (event.type == SDL_CONTROLLERDEVICEADDED) {
             session_tell(run, "Gamepad connected. Its Back button shows the controls");
         }
     }

@@ -10,9 +10,9 @@
 #define SYNOPSIS_BLOB "sandbox/play"
 
 // It changes with the layout of what is saved, and with any rule that moves a player otherwise.
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
-_Static_assert(sizeof(command) == 10 && sizeof(player) == 568 && sizeof(synopsis) == 1232,
+_Static_assert(sizeof(command) == 10 && sizeof(player) == 600 && sizeof(synopsis) == 1296,
                "a new layout needs a new version");
 
 typedef struct page_name {

@@ -1,11 +1,11 @@
 // The list of scenes.
 #include "sandbox/scene.h"
 
-#include "common/arguments.h"
+#include "common/model_source.h"
 
 const scene *const scenes[] = {
-    &level_scene,  &cave_scene,  &terrain_scene, &course_scene,  &flight_scene,
-    &grotto_scene, &split_scene, &stereo_scene,  &gallery_scene, &cutaway_scene,
+    &level_scene, &cave_scene,   &terrain_scene, &course_scene,  &flight_scene,  &grotto_scene,
+    &split_scene, &stereo_scene, &gallery_scene, &cutaway_scene, &village_scene,
 };
 
 const size_t scene_count = LENGTH_OF(scenes);
@@ -19,11 +19,11 @@ const scene *find_scene(const char *name) {
     return NULL;
 }
 
-const scene *scene_for_source(const char *source) {
+const scene *scene_for_source(const char *name) {
     for (size_t i = 0; i < scene_count; i++) {
-        if (same_word(source, scenes[i]->source) && !scenes[i]->build) {
+        if (same_word(name, scenes[i]->source) && !scenes[i]->build) {
             return scenes[i];
         }
     }
-    return &visit_scene;
+    return is_vox_file(name) ? &model_scene : &visit_scene;
 }

@@ -23,6 +23,7 @@ typedef struct scene {
 
     bool has_daylight; // Otherwise the player starts with the headlamp on.
     uint32_t horizon;  // The most chunks that can be seen, or 0 for as many as the quality allows.
+    bool shows_cubes;  // As an artist made them, unless a look is chosen.
     layout layout;     // Optional.
 
     const char *const *autopilot; // The lines of an input script, ending in NULL.
@@ -30,9 +31,10 @@ typedef struct scene {
 
 extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
 extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, stereo_scene;
+extern const scene village_scene;
 
-// For a SOURCE that no scene is about. It is not in the list.
-extern const scene visit_scene;
+// For a SOURCE that no scene is about, and for a .vox file. They are not in the list.
+extern const scene visit_scene, model_scene;
 
 // The first is the default.
 extern const scene *const scenes[];
@@ -41,7 +43,7 @@ extern const size_t scene_count;
 // By its name in any letter case, or NULL.
 const scene *find_scene(const char *name);
 
-// The first scene that shows a source as it is, or else visit_scene.
-const scene *scene_for_source(const char *source);
+// The first scene that shows a source as it is, or else one of those two.
+const scene *scene_for_source(const char *name);
 
 #endif

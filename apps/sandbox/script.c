@@ -30,6 +30,8 @@ static const struct {
     {"dig", {.tool = TOOL_DIG}},
     {"fill", {.tool = TOOL_FILL}},
     {"paint", {.tool = TOOL_PAINT}},
+    {"smoothen", {.tool = TOOL_SMOOTHEN}},
+    {"flatten", {.tool = TOOL_FLATTEN}},
     {"pick", {.action = ACTION_PICK}},
     {"shape", {.action = ACTION_SHAPE}},
     {"grow", {.action = ACTION_GROW}},
@@ -39,6 +41,12 @@ static const struct {
     {"fly", {.action = ACTION_FLY}},
     {"lamp", {.action = ACTION_LAMP}},
     {"home", {.action = ACTION_HOME}},
+    {"kit", {.action = ACTION_KIT}},
+    {"copy", {.action = ACTION_COPY}},
+    {"stamp", {.action = ACTION_STAMP}},
+    {"spin", {.action = ACTION_SPIN}},
+    {"tip", {.action = ACTION_TIP}},
+    {"air", {.action = ACTION_AIR}},
 };
 
 typedef struct parser {
@@ -135,7 +143,7 @@ static status parse_word(parser *state, line *parsed, const char *word) {
             return add_effect(state, parsed, word, words[i].effect);
         }
     }
-    char known[256] = "turn, tilt, material";
+    char known[512] = "turn, tilt, material";
     for (size_t i = 0; i < LENGTH_OF(words); i++) {
         size_t used = strlen(known);
         (void)snprintf(known + used, sizeof known - used, ", %s", words[i].word);

@@ -40,10 +40,8 @@ static status save_at_end(session *run, bool has_failed) {
         note("the edits were not kept. Next time, give --save or press F5");
         return STATUS_OK;
     }
-    file_name name = name_file(run, "karst");
-    STEP(stage_copy(&run->set, name.text));
-    note("saved %s", name.text);
-    return STATUS_OK;
+    char news[MESSAGE_SIZE];
+    return session_keep(run, news);
 }
 
 // Xlib calls exit() when its server goes away.
@@ -89,13 +87,14 @@ static void tell_failure(session *run, karst_result result) {
 
 // Scenes ------------------------------------------------------------------------------------------
 
-static status open_scene(session *run, const stage_plan *plan) {
-    STEP(stage_open(&run->set, plan, &run->tape));
+static status show_scene(session *run) {
     const scene *show = run->set.scene;
-    run->view = (view){.options = &run->settings.view,
-                       .world = run->set.play.world,
-                       .screen = &run->screen,
-                       .horizon = show->horizon};
+    run->view =
+        (view){.options = &run->settings.view,
+               .world = run->set.play.world,
+               .screen = &run->screen,
+               .horizon = show->horizon,
+               .shows_cubes = show->shows_cubes && !karst_world_is_smooth(run->set.play.world)};
     STEP(view_open(&run->view));
     run->device_ready = seconds_now();
     run->ticks = 0;
@@ -111,9 +110,35 @@ static status open_scene(session *run, const stage_plan *plan) {
     return STATUS_OK;
 }
 
+static status open_scene(session *run, const stage_plan *plan) {
+    STEP(stage_open(&run->set, plan, &run->tape));
+    return show_scene(run);
+}
+
 static void close_scene(session *run) {
     view_close(&run->view);
     stage_close(&run->set);
+}
+
+status session_change_stage(session *run, const stage *next) {
+    const game *play = &run->set.play;
+    karst_prefab *held = play->player.kit == KIT_STAMP ? karst_prefab_retain(play->prefab) : NULL;
+    close_scene(run);
+    run->set = *next;
+    tell_failure(run, held ? stage_hold(&run->set, held) : KARST_OK);
+    karst_prefab_release(held);
+    return show_scene(run);
+}
+
+status session_keep(session *run, char *news) {
+    if (run->set.file || !run->set.play.edit_name) {
+        return stage_save(&run->set);
+    }
+    file_name name = name_file(run, "karst");
+    STEP(stage_copy(&run->set, name.text));
+    note("saved %s", name.text);
+    (void)snprintf(news, MESSAGE_SIZE, "Your edits of the last world are in %s", name.text);
+    return STATUS_OK;
 }
 
 status session_enter(session *run, const scene *next) {
@@ -126,9 +151,14 @@ status session_enter(session *run, const scene *next) {
         *first = (stage_plan){run->first_scene, .file = run->set.file,
                               .source.threads = first->source.threads};
     }
-    close_scene(run);
     stage_plan other = {next, .source.threads = first->source.threads};
-    STEP(open_scene(run, next == run->first_scene ? first : &other));
+    stage opened = {0};
+    if (stage_open(&opened, next == run->first_scene ? first : &other, NULL) != STATUS_OK) {
+        session_tell(run, last_note());
+        stage_close(&opened);
+        return STATUS_OK;
+    }
+    STEP(session_change_stage(run, &opened));
     if (first->file && !run->set.file) {
         session_tell(run, "The world is saved. What you do in this scene is not");
     }
@@ -280,6 +310,7 @@ static status start(session *run) {
     STEP(check(karst_overlay_create(NULL, &run->overlay)));
     STEP(open_scene(run, &asked->plan));
     run->first_scene = run->set.scene;
+    STEP(asked->stamp ? session_hold(run, asked->stamp) : STATUS_OK);
     if (karst_renderer_is_software(run->view.renderer)) {
         note("rendering in software, which is far slower than a GPU, so with fewer pixels");
     }
@@ -333,6 +364,7 @@ status session_run(session *run) {
     }
     karst_overlay_destroy(run->overlay);
     tape_release(&run->tape);
+    free(run->dropped);
     if (run->trace) {
         (void)fclose(run->trace); // Each line has been flushed and checked.
     }

@@ -14,9 +14,9 @@ typedef struct settings {
     stage_plan plan;
     view_options view;
     image_size size;
-    const char *script, *screenshot, *trace; // Paths, or NULL.
-    uint32_t frames;                         // 0 for no limit.
-    uint32_t hud;                            // A hud_level.
+    const char *script, *screenshot, *trace, *stamp; // Paths, or NULL.
+    uint32_t frames;                                 // 0 for no limit.
+    uint32_t hud;                                    // A hud_level.
     bool autopilot, offscreen, json;
 } settings;
 
@@ -34,6 +34,7 @@ typedef struct session {
     FILE *trace;
     const scene *first_scene; // The one that settings.plan leads to.
     file_name own_file;       // That session_save() has made.
+    char *dropped;            // The path that settings.plan leads to, if a drop has brought it.
 
     controls input;
     tape tape;        // The commands of a run with no player.
@@ -72,6 +73,19 @@ void session_tell(session *run, const char *message);
 
 // Saves and leaves the scene that is being played, and enters another.
 status session_enter(session *run, const scene *next);
+
+// Leaves the scene without saving, and takes over another that is open. What is in the hand stays.
+status session_change_stage(session *run, const stage *next);
+
+// Saves any edits, to a new file if need be, and puts where in a buffer of MESSAGE_SIZE bytes.
+status session_keep(session *run, char *news);
+
+// Hands the player a .vox file or a mesh to stamp.
+status session_hold(session *run, const char *path);
+
+// With the stamp's kit, a model goes to the hand. Otherwise the file is opened in the world's
+// place. A bad one only gives a message.
+status session_drop(session *run, const char *path);
 
 // Saves the world. One that has no file moves into a new one, named after the time.
 status session_save(session *run);

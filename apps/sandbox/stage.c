@@ -2,6 +2,7 @@
 #include "sandbox/stage.h"
 
 #include "common/framing.h"
+#include "sandbox/stamp.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -50,16 +51,22 @@ static status place_player(stage *set, const stage_plan *plan, bool is_at_home) 
                         .aspect = 16.F / 9,
                         .keep_yaw = plan->has_yaw,
                         .keep_pitch = plan->has_pitch};
+        // A model is framed as through a longer lens, so that the start is well back from it.
+        camera.fov *= show->shows_cubes ? 0.6F : 1;
         STEP(frame_world(set->play.world, &wish, &camera));
     }
     bool flies = show->flies || plan->has_eye || !is_at_home;
     STEP(game_place(&set->play, camera.eye, camera.yaw, camera.pitch, flies));
-    set->play.player.lamp = !show->has_daylight || !is_at_home;
+    set->play.player.lamp = !show->has_daylight || (!is_at_home && !show->shows_cubes);
+    if (show->shows_cubes) {
+        set->play.player.radius_step = 0; // A model may be smaller than the usual brush.
+    }
     return STATUS_OK;
 }
 
 static status begin_recording(stage *set) {
     if (set->file) {
+        game_find_slots(&set->play, karst_world_material_count(set->play.world));
         STEP(check(playthrough_begin(&set->record, &set->play, set->scene->name)));
         set->is_recording = true;
     }
@@ -90,6 +97,8 @@ static status open_new(stage *set, const stage_plan *plan) {
     source_options options = plan->source;
     set->scene = plan->scene ? plan->scene : scene_for_source(options.name);
     options.name = options.name ? options.name : set->scene->source;
+    options.is_only_shown = !plan->has_eye && !options.edits && !plan->save;
+    options.smooth |= is_field_file(options.name);
     STEP(source_open(&set->opened, &options));
     if (plan->save) {
         STEP(move_to_file(set, plan));
@@ -110,7 +119,9 @@ static status open_new(stage *set, const stage_plan *plan) {
 
 static void choose_scene(stage *set, const scene *wanted, const char *recorded) {
     set->scene = wanted ? wanted : find_scene(recorded);
-    set->scene = set->scene ? set->scene : &visit_scene;
+    if (!set->scene) {
+        set->scene = same_word(recorded, model_scene.name) ? &model_scene : &visit_scene;
+    }
 }
 
 // The play-through goes on if the world is as it left it, and otherwise starts anew from here.
@@ -154,6 +165,7 @@ static status open_replay(stage *set, const stage_plan *plan, tape *commands) {
     STEP(check(karst_replay_create(set->opened.world, &set->replay)));
     STEP(check(karst_replay_step(set->replay, start->sequence - history.base, &progress)));
     STEP(game_start(&set->play, karst_replay_world(set->replay)));
+    set->play.shelf = set->opened.world;
     if (karst_world_hash(set->play.world) != start->hash ||
         !game_restore(&set->play, &start->player)) {
         return FAILED("%s: the play-through is damaged: it does not start in this world",
@@ -174,6 +186,14 @@ void stage_tick(stage *set, const command *order) {
     if (set->is_recording) {
         game_accepts(&set->play, playthrough_add(&set->record, &set->play, order));
     }
+}
+
+karst_result stage_hold(stage *set, const karst_prefab *prefab) {
+    karst_result result = stamp_offer(&set->play, prefab);
+    if (result == KARST_OK) {
+        stage_tick(set, &(command){.action = ACTION_RECEIVE});
+    }
+    return result;
 }
 
 // A stroke cannot outlast the program, so the play-through has to end it too.

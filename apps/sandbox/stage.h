@@ -38,6 +38,9 @@ status stage_open(stage *set, const stage_plan *plan, tape *commands);
 // Runs one tick, and records it if there is a file.
 void stage_tick(stage *set, const command *order);
 
+// Hands the player a prefab to stamp, in a tick of its own.
+karst_result stage_hold(stage *set, const karst_prefab *prefab);
+
 // Waits until the world and the play-through would survive a crash.
 status stage_save(stage *set);
 

@@ -128,11 +128,20 @@ static status recover(view *self) {
     return create_renderer(self);
 }
 
+static void apply_knobs(const view *self, karst_frame_desc *frame) {
+    const choices *chosen = &self->options->chosen;
+    knobs_apply(chosen, (karst_quality)self->quality, frame);
+    if (self->shows_cubes && chosen->of[KNOB_LOOK] == CHOICE_AUTO) {
+        frame->look = KARST_LOOK_FACE;
+        frame->detail = 0;
+    }
+}
+
 status view_draw(view *self, karst_frame_desc frame) {
     bool is_hidden = self->screen->is_hidden;
     frame.width = is_hidden ? 0 : self->screen->size.width;
     frame.height = is_hidden ? 0 : self->screen->size.height;
-    knobs_apply(&self->options->chosen, (karst_quality)self->quality, &frame);
+    apply_knobs(self, &frame);
     frame.render_scale = view_scale(self);
     frame.wait_until_current = self->timings->frame.count == 0;
     if (frame.wait_until_current && karst_renderer_is_software(self->renderer)) {
@@ -155,7 +164,7 @@ status view_draw(view *self, karst_frame_desc frame) {
 karst_result view_photograph(view *self, karst_frame_desc frame, const char *path) {
     frame.width = self->screen->size.width;
     frame.height = self->screen->size.height;
-    knobs_apply(&self->options->chosen, (karst_quality)self->quality, &frame);
+    apply_knobs(self, &frame);
     frame.render_scale = self->options->scale > 0 ? self->options->scale : 1;
     size_t pixels = (size_t)frame.width * frame.height;
     uint8_t *rgba = allocate(pixels, 4);

@@ -26,12 +26,13 @@ typedef struct timings {
     uint32_t pass_count;
 } timings;
 
-// Zero it, and set the first four.
+// Zero it, and set the first five.
 typedef struct view {
     const view_options *options;
     karst_world *world;
     const display *screen;
     uint32_t horizon; // As a scene gives it.
+    bool shows_cubes; // Likewise.
 
     karst_renderer *renderer;
     karst_viewer *viewer;

@@ -2,7 +2,8 @@
 #include "sandbox/brush.h"
 #include "sandbox/geometry.h"
 #include "sandbox/playthrough.h"
-#include "support/worlds.h"
+#include "sandbox/stamp.h"
+#include "support/prefabs.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,7 +35,7 @@ static void tick(game *play, command order) {
     assert_string_equal(play->message, "");
 }
 
-static karst_material material_at(const game *play, int32_t x, int32_t y, int32_t z) {
+static karst_material voxel_of(const game *play, int32_t x, int32_t y, int32_t z) {
     karst_material material;
     assert_ok(karst_world_get(play->world, (karst_int3){x, y, z}, &material));
     return material;
@@ -77,7 +78,7 @@ TEST(a_flick_across_a_wall_leaves_no_gap_and_is_one_undo) {
         tick(&play, (command){.turn = FULL_TURN / 8, .tool = TOOL_DIG});
         tick(&play, (command){0});
         for (int32_t x = -59; x <= 59; x++) {
-            assert_int_equal(material_at(&play, x, 0, -61), KARST_AIR);
+            assert_int_equal(voxel_of(&play, x, 0, -61), KARST_AIR);
         }
         uint64_t after = karst_world_hash(play.world);
         tick(&play, (command){.action = ACTION_UNDO});
@@ -97,13 +98,80 @@ TEST(one_touch_mines_a_half_ball_and_the_tally_says_so) {
     stop(&play);
 }
 
+TEST(a_stamp_lands_against_the_wall_where_its_preview_was_however_it_is_turned) {
+    game play = face_a_wall();
+    uint64_t random = 1, bare = karst_world_hash(play.world);
+    karst_prefab *prefab = random_prefab(&random, (karst_box){{90, -7, 3}, {99, -2, 15}}, 3, NULL);
+    assert_ok(stamp_offer(&play, prefab));
+    karst_prefab_release(prefab);
+    tick(&play, (command){.action = ACTION_RECEIVE});
+    uint32_t seen = 0;
+    for (int turn = 0; turn < KARST_ROTATIONS; turn++) {
+        tick(&play, (command){.action = turn % 4 ? ACTION_NEXT_SLOT : ACTION_SHAPE});
+        seen |= 1U << play.player.rotation;
+        karst_ray ray = brush_sight(&play);
+        karst_hit hit = brush_cast(&play);
+        karst_box shown;
+        assert_ok(
+            karst_placement_bounds(play.prefab, stamp_aim(&play, &ray, &hit).placement, &shown));
+        tick(&play, (command){.tool = TOOL_FILL});
+        tick(&play, (command){.tool = TOOL_FILL}); // One press makes one stamp.
+        assert_same_box(karst_report_bounds(play.report), shown);
+        assert_int_equal(shown.min.z, -60);
+        assert_true(abs(shown.min.x + shown.max.x) <= 1 && abs(shown.min.y + shown.max.y) <= 1);
+        tick(&play, (command){.action = ACTION_UNDO});
+        assert_int_equal(karst_world_hash(play.world), bare);
+    }
+    assert_int_equal(seen, (1U << KARST_ROTATIONS) - 1);
+    stop(&play);
+}
+
+TEST(a_copied_hollow_is_stamped_only_with_its_air) {
+    game play = face_a_wall();
+    must_apply(play.world,
+               op_on_box((karst_box){{2, 2, -66}, {5, 5, -63}}, KARST_CARVE, KARST_AIR));
+    tick(&play, (command){.action = ACTION_COPY});
+    tick(&play, (command){.turn = FULL_TURN / 8, .action = ACTION_STAMP});
+    assert_int_equal(karst_report_removed(play.report, KARST_ROCK), 0);
+    tick(&play, (command){.tool = TOOL_PAINT});
+    tick(&play, (command){.tool = TOOL_FILL});
+    assert_int_equal(karst_report_removed(play.report, KARST_ROCK), 27);
+    assert_int_equal(karst_report_added(play.report, KARST_ROCK), 0);
+    stop(&play);
+}
+
+TEST(a_post_that_is_copied_by_its_top_is_stamped_on_the_ground) {
+    game play = start(&karst_empty_generator, around_zero(128), karst_voxel_centre(0, 40, 0), -90);
+    karst_box floor = {{-30, -30, -90}, {30, 0, 30}}, post = {{0, 0, 0}, {1, 6, 1}};
+    must_apply(play.world, op_on_box(floor, KARST_FILL, KARST_ROCK));
+    must_apply(play.world, op_on_box(post, KARST_FILL, KARST_ORE));
+    tick(&play, (command){.action = ACTION_COPY});
+    tick(&play, (command){.tilt = FULL_TURN / 8, .action = ACTION_STAMP});
+    karst_box changed = karst_report_bounds(play.report);
+    assert_true(changed.min.y == 0 && changed.max.y == 6 && box_volume(changed) == 6);
+    stop(&play);
+}
+
+TEST(a_flick_that_flattens_levels_the_floor_at_the_height_where_it_began) {
+    game play = start(&karst_empty_generator, around_zero(256), karst_voxel_centre(0, 99, 0), -90);
+    karst_box floor = {{-30, -30, -250}, {30, 0, 30}}, bump = {{-1, 0, -100}, {1, 3, -98}};
+    must_apply(play.world, op_on_box(floor, KARST_FILL, KARST_ROCK));
+    must_apply(play.world, op_on_box(bump, KARST_FILL, KARST_ROCK));
+    play.player.kit = KIT_MOULD;
+    tick(&play, (command){.tool = TOOL_FILL});
+    tick(&play, (command){.tilt = FULL_TURN * 67 / 360, .tool = TOOL_FILL});
+    assert_int_equal(play.player.tally[0].mined, 2 * 3 * 2);
+    assert_int_equal(voxel_of(&play, 0, 0, -99), KARST_AIR);
+    stop(&play);
+}
+
 TEST(filling_stops_short_of_the_eye) {
     game play = face_a_wall();
     for (int i = 0; i < 5 * TICK_RATE; i++) {
         tick(&play, (command){.tool = TOOL_FILL});
     }
-    assert_int_equal(material_at(&play, 0, 0, -20), KARST_ROCK);
-    assert_int_equal(material_at(&play, 0, 0, -2), KARST_AIR);
+    assert_int_equal(voxel_of(&play, 0, 0, -20), KARST_ROCK);
+    assert_int_equal(voxel_of(&play, 0, 0, -2), KARST_AIR);
     stop(&play);
 }
 
@@ -112,7 +180,7 @@ TEST(what_built_the_scene_cannot_be_undone) {
     play.player.undo_floor = 1;
     game_tick(&play, &(command){.action = ACTION_UNDO});
     assert_string_equal(play.message, "Nothing to undo");
-    assert_int_equal(material_at(&play, 0, 0, -61), KARST_ROCK);
+    assert_int_equal(voxel_of(&play, 0, 0, -61), KARST_ROCK);
     stop(&play);
 }
 
@@ -123,7 +191,7 @@ static command random_command(uint64_t *seed) {
     memcpy(&order, bits, sizeof order);
     order.turn /= 64;
     order.tilt /= 128;
-    order.tool %= 6;
+    order.tool %= 7;
     order.action %= 40;
     return order;
 }
@@ -150,7 +218,7 @@ TEST(a_tick_does_the_same_whatever_is_loaded) {
     assert_true(walked > 0);
     assert_int_equal(karst_world_hash(loaded.world), karst_world_hash(bare.world));
     // Saved play-throughs count on these rules: a change to them needs a new version of those.
-    assert_int_equal(karst_world_hash(bare.world), 0x636EC9920136F2AFU);
+    assert_int_equal(karst_world_hash(bare.world), 0x8A54A77B22BBA0A2U);
     stop(&bare);
     stop(&loaded);
 }
@@ -227,6 +295,10 @@ int main(void) {
         cmocka_unit_test(a_tool_that_does_nothing_says_why),
         cmocka_unit_test(a_flick_across_a_wall_leaves_no_gap_and_is_one_undo),
         cmocka_unit_test(one_touch_mines_a_half_ball_and_the_tally_says_so),
+        cmocka_unit_test(a_stamp_lands_against_the_wall_where_its_preview_was_however_it_is_turned),
+        cmocka_unit_test(a_copied_hollow_is_stamped_only_with_its_air),
+        cmocka_unit_test(a_post_that_is_copied_by_its_top_is_stamped_on_the_ground),
+        cmocka_unit_test(a_flick_that_flattens_levels_the_floor_at_the_height_where_it_began),
         cmocka_unit_test(filling_stops_short_of_the_eye),
         cmocka_unit_test(what_built_the_scene_cannot_be_undone),
         cmocka_unit_test(a_tick_does_the_same_whatever_is_loaded),

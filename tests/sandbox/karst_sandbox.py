@@ -96,6 +96,12 @@ class SandboxTest(CommandTest):
         self.assertTrue(figures["matches"])
         return figures
 
+    def make_model(self, name):
+        """A bar of 12 x 2 x 4 voxels along x, with 8 more on one end."""
+        edits = "fill box 0 0 0 12 2 4 ore\nfill box 0 2 0 2 4 2 crystal\n"
+        self.succeeds("convert", "empty", name, "--edits", "-", "--region", "0,0,0:12,4,4",
+                      stdin=edits, program="karst")  # fmt: skip
+
     def assert_same_end(self, first, second):
         for key in ("hash", "ops", "eye", "yaw", "pitch", "mined"):
             self.assertEqual(first[key], second[key], key)

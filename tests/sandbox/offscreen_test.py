@@ -16,6 +16,41 @@ PLAY = """\
 """
 
 
+class Stamps(SandboxTest):
+    def play(self, script, *arguments):
+        return self.json(*arguments, "--script", "-", "--frames", 1, *SMALL, stdin=script)
+
+    def test_a_game_with_stamps_goes_on_and_replays_without_their_file(self):
+        self.make_model("bar.vox")
+        start = ("--scene", "village", "--stamp", "bar.vox", "--save", "play.karst")
+        first = self.play("0 turn 40 material 10 kit\n0 fill\n0 undo stamp\n", *start)
+        self.assertEqual(sorted(first["mined"].values()), [-96, -8])
+        (self.folder / "bar.vox").unlink()
+
+        # The ninth and tenth materials came with the stamp.
+        script = "0 turn -80\n0 spin tip stamp undo redo\n0 material 9 turn 20\n0 fill\n"
+        second = self.play(script, "play.karst")
+        self.assertLess(sum(second["mined"].values()), -1000)
+        self.assertIn(second["material"], first["mined"])
+        self.assert_same_end(self.replay("play.karst"), second)
+
+    def test_what_cannot_be_stamped_is_refused_and_leaves_no_world(self):
+        self.write("bad.vox", "VOX ")
+        for name, cause in (("bad.vox", "cut short"), ("a.field", "give a .vox file or a mesh")):
+            self.refuses(1, cause, "solid", "--stamp", name, "--save", "w.karst", *SMALL,
+                         "--frames", 1)  # fmt: skip
+        self.assertFalse((self.folder / "w.karst").exists())
+
+    def test_the_moulds_replay_in_a_smooth_world(self):
+        script = "0 kit\n0.1 dig turn 30\n0.1 smoothen turn -9\n0 kit\n0.1 fill turn -30\n"
+        end = self.play(script, "--scene", "village", "--smooth", "--save", "play.karst")
+        self.assertEqual(end["kit"], "mould")
+        log = self.succeeds("log", "play.karst", program="karst").stdout
+        for word in ("blend", "smoothen", "flatten"):
+            self.assertIn(word, log)
+        self.assert_same_end(self.replay("play.karst"), end)
+
+
 class Scenes(SandboxTest):
     def test_every_scene_plays_itself_and_replays(self):
         names = [line.split()[0] for line in self.succeeds("--list-scenes").stdout.splitlines()]
@@ -34,6 +69,7 @@ class Scenes(SandboxTest):
         self.assertLess(ends["level"]["mined"]["lantern"], 0)
         self.assertGreater(ends["cave"]["mined"]["rock"], 500_000)
         self.assertLess(ends["terrain"]["mined"]["brick"], 0)
+        self.assertLess(ends["village"]["mined"]["brick"], -10_000)
         _, height, along = ends["course"]["eye"]
         self.assertTrue(height > 36 and -348 < along < -318, "it stands on the last pillar")
         self.assertLess(ends["flight"]["eye"][0], -12_000, "no mountain has stopped it")

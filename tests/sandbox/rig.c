@@ -5,6 +5,7 @@
 //     axis NAME VALUE      By SDL's names, such as "lefty" and "a".
 //     button NAME VALUE
 //     lose device COUNT    That many frames fail as on a lost device.
+//     drop FILE            As if it had been dropped on the window.
 #include <karst/render.h>
 
 #include <SDL.h>
@@ -34,6 +35,8 @@ static void obey(const char *line) {
                                       SDL_CONTROLLER_BUTTON_MAX, 0);
     } else if (strcmp(verb, "unplug") == 0) {
         SDL_JoystickDetachVirtual(pad_index);
+    } else if (strcmp(verb, "drop") == 0) {
+        SDL_PushEvent(&(SDL_Event){.drop = {.type = SDL_DROPFILE, .file = SDL_strdup(name)}});
     } else if (strcmp(verb, "lose") == 0) {
         losses = value;
     } else {

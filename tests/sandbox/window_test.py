@@ -138,6 +138,12 @@ class Window(SandboxTest):
         send(f"axis lefttrigger {FULL}")
         game.until(lambda frame: frame["mined"].get("ore", 0) < 0)
 
+        release_triggers()
+        send("button leftstick 1")
+        press("rightstick")
+        send("button leftstick 0")
+        game.until_has(kit="blend", shape="box")
+
         send("axis rightx 20000", "unplug", "plug")
         release_triggers()
         press("y")
@@ -183,6 +189,41 @@ class Window(SandboxTest):
         self.assertIn(notes.count("the GPU was lost; starting the renderer again"), (3, 4))
         self.assertIn("the graphics device keeps failing: the GPU was lost", notes)
         self.assertGreaterEqual(self.replay("play.karst")["ops"], dug["ops"])
+
+    def test_a_dropped_file_is_opened_or_stamped_and_no_edit_is_lost(self):
+        self.make_model("bar.vox")
+        self.write("bad.vox", "RIFF")
+        game = self.open(program=RIGGED)
+
+        def drop(name):
+            print("drop", name, file=game.process.stdin, flush=True)
+
+        self.look_down_and_dig(game)
+        self.xdotool("mouseup", 1)
+        dug = game.settle()
+        drop("bad.vox")
+        self.assertEqual(game.settle()["hash"], dug["hash"])
+        self.assertEqual(list(self.folder.glob("*.karst")), [])
+
+        drop("bar.vox")
+        game.until_has(scene="model", hash=UNEDITED)
+        (kept,) = self.folder.glob("karst-*.karst")
+        drop(kept.name)
+        game.until_has(scene="course", hash=dug["hash"])
+
+        self.xdotool("key", "m", "m", "m")
+        game.until_has(kit="stamp", prefabs=0)
+        drop("bar.vox")
+        game.until_has(scene="course", prefabs=1)
+        self.xdotool("key", "q", "b", "r", "click", 3)
+        stamped = game.until_changes("hash", dug)
+        self.assertEqual((stamped["rotation"], stamped["keeps_air"]), (5, True))
+        self.xdotool("click", 1)
+        game.until_has(prefabs=2)
+        self.xdotool("key", "ctrl+q")
+        played, notes = game.ends()
+        self.assertIn("bad.vox: it is not a MagicaVoxel file", notes)
+        self.assert_same_end(self.replay(kept), played)
 
     def check_rescue(self, game, fail):
         dug = self.look_down_and_dig(game)

@@ -13,3 +13,13 @@ const scene visit_scene = {
     .has_daylight = true,
     .autopilot = autopilot,
 };
+
+const scene model_scene = {
+    .name = "model",
+    .summary = "The MagicaVoxel scene that was opened",
+    .source = "",
+    .flies = true,
+    .has_daylight = true,
+    .shows_cubes = true,
+    .autopilot = autopilot,
+};
