@@ -7,6 +7,7 @@
 #define KARST_GPU_MESH_H
 
 #include <karst/field_mesh.h>
+#include <karst/raster.h>
 #include <karst/render.h>
 
 #define KARST_MAX_GPU_MESH_SAMPLES 513            // Along one axis.
@@ -14,13 +15,13 @@
 #define KARST_MAX_GPU_MESH_BRUSHES 8191           // Of those that reach the samples.
 #define KARST_MAX_GPU_MESH_INSTRUCTIONS (1 << 17) // Of the field and those brushes together.
 
-typedef struct karst_gpu_mesh karst_gpu_mesh;
-
 typedef struct karst_gpu_mesh_desc {
     uint32_t size;
     karst_int3 samples; // Along each axis, from 2. 129 by default. Each takes 5 bytes.
     // The room for the mesh. A vertex takes 16 bytes, and a triangle 12. 2^19 each by default.
     uint32_t vertex_capacity, triangle_capacity;
+    // Draws it through mesh shaders, and not indirectly. A device without them refuses. False.
+    bool mesh_shaders;
 } karst_gpu_mesh_desc;
 
 KARST_API void karst_gpu_mesh_init(karst_gpu_mesh_desc *desc, size_t size);
@@ -31,7 +32,12 @@ static inline karst_gpu_mesh_desc karst_gpu_mesh_defaults(void) {
     return desc;
 }
 
-// Makes an empty mesh, which the caller owns and destroys before the renderer.
+// On the game's own device, whether it has enabled VK_EXT_mesh_shader's meshShader.
+KARST_API bool karst_renderer_has_mesh_shaders(const karst_renderer *renderer);
+
+// Makes an empty mesh, which the caller owns and destroys before the renderer ends or turns to
+// another world. A karst_instance draws it, with a cell as its unit. Each material is the world's
+// of that name, or else number 1.
 KARST_API karst_result karst_gpu_mesh_create(karst_renderer *renderer,
                                              const karst_gpu_mesh_desc *desc,
                                              karst_gpu_mesh **mesh);

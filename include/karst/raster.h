@@ -67,7 +67,8 @@ KARST_API karst_result karst_renderer_read_raster_stats(karst_renderer *renderer
 
 // The game's own meshes ---------------------------------------------------------------------------
 
-typedef uint32_t karst_mesh_id; // Never 0.
+typedef struct karst_gpu_mesh karst_gpu_mesh; // See karst/gpu_mesh.h.
+typedef uint32_t karst_mesh_id;               // Never 0.
 
 // Copies a mesh to the GPU: its positions, its indices, and its normals and materials if it has
 // them. Without normals it is shaded flat, and without materials it is of material 1. Fails with
@@ -89,6 +90,7 @@ typedef struct karst_instance {
     // Takes the place of the mesh's own, unless it is KARST_AIR, the default.
     karst_material material;
     uint32_t tint; // 0xRRGGBBAA in sRGB, which multiplies the colour. Alpha is ignored. White.
+    const karst_gpu_mesh *gpu_mesh; // Takes the place of `mesh`. Optional.
 } karst_instance;
 
 KARST_API void karst_instance_init(karst_instance *instance, size_t size);

@@ -1,6 +1,8 @@
 // Making and destroying a device.
 #include "gpu/device.h"
 
+#include <string.h>
+
 void karst_gpu_take_device(karst_gpu *gpu, VkDevice device, uint32_t queue_index) {
     gpu->device = device;
     volkLoadDeviceTable(&gpu->vk, device);
@@ -18,6 +20,9 @@ void karst_gpu_note_features(karst_gpu *gpu, const VkDeviceCreateInfo *info) {
             core = ((const VkPhysicalDeviceFeatures2 *)link)->features;
         } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES) {
             has_draw_counts = ((const VkPhysicalDeviceVulkan12Features *)link)->drawIndirectCount;
+        } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT) {
+            gpu->info.has_mesh_shaders =
+                ((const VkPhysicalDeviceMeshShaderFeaturesEXT *)link)->meshShader;
         }
     }
     gpu->info.draws_lists =
@@ -40,8 +45,35 @@ static void wish_for_drawing(const karst_gpu *gpu, VkPhysicalDeviceFeatures *cor
     core->fragmentStoresAndAtomics = offered.features.fragmentStoresAndAtomics;
 }
 
+static bool offers_extension(const karst_gpu *gpu, const char *name) {
+    uint32_t count = 0;
+    vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, NULL);
+    size_t size = count * sizeof(VkExtensionProperties);
+    VkExtensionProperties *offered = count > 0 ? karst_allocate(gpu->heap, size) : NULL;
+    bool is_listed =
+        offered && vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, offered) >= 0;
+    bool is_found = false;
+    for (uint32_t i = 0; is_listed && i < count; i++) {
+        is_found = is_found || strcmp(offered[i].extensionName, name) == 0;
+    }
+    karst_release(gpu->heap, offered, size);
+    return is_found;
+}
+
+static bool offers_mesh_shaders(const karst_gpu *gpu) {
+    VkPhysicalDeviceMeshShaderFeaturesEXT meshes = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+    VkPhysicalDeviceFeatures2 offered = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                         .pNext = &meshes};
+    if (offers_extension(gpu, VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
+        vkGetPhysicalDeviceFeatures2(gpu->physical, &offered);
+    }
+    return meshes.meshShader;
+}
+
 static karst_result open_device(karst_gpu *gpu) {
-    static const char *const swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    const char *extensions[2];
+    uint32_t extension_count = 0;
     const float priority = 1;
     VkDeviceQueueCreateInfo queue = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -55,13 +87,22 @@ static karst_result open_device(karst_gpu *gpu) {
     };
     VkPhysicalDeviceFeatures core = {0};
     wish_for_drawing(gpu, &core, &features);
+    VkPhysicalDeviceMeshShaderFeaturesEXT meshes = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .meshShader = VK_TRUE};
+    if (offers_mesh_shaders(gpu)) {
+        features.pNext = &meshes;
+        extensions[extension_count++] = VK_EXT_MESH_SHADER_EXTENSION_NAME;
+    }
+    if (gpu->info.presents) {
+        extensions[extension_count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    }
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &features,
         .queueCreateInfoCount = 1,
         .pQueueCreateInfos = &queue,
-        .enabledExtensionCount = gpu->info.presents ? 1 : 0,
-        .ppEnabledExtensionNames = &swapchain,
+        .enabledExtensionCount = extension_count,
+        .ppEnabledExtensionNames = extensions,
         .pEnabledFeatures = &core,
     };
     karst_gpu_note_features(gpu, &info);

@@ -66,8 +66,9 @@ static VkResult link_stages(karst_gpu *gpu, const gpu_stage stages[2], gpu_pipel
 static VkResult compile(karst_gpu *gpu, gpu_pipeline *pipeline) {
     const gpu_style *style = &pipeline->style;
     gpu_stage stages[2] = {0};
-    VkResult result = karst_gpu_stage_init(gpu, VK_SHADER_STAGE_VERTEX_BIT, style->vertex,
-                                           style->constants, &stages[0]);
+    VkShaderStageFlagBits first =
+        style->has_mesh_shader ? VK_SHADER_STAGE_MESH_BIT_EXT : VK_SHADER_STAGE_VERTEX_BIT;
+    VkResult result = karst_gpu_stage_init(gpu, first, style->vertex, style->constants, &stages[0]);
     if (result == VK_SUCCESS && pipeline->has_colour) {
         result = karst_gpu_stage_init(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, style->fragment,
                                       style->constants, &stages[1]);
@@ -108,7 +109,10 @@ static karst_result find_pipeline(karst_gpu *gpu, const gpu_style *style, VkPipe
 
 static void issue(karst_gpu *gpu, VkCommandBuffer commands, const gpu_draw *draw) {
     uint32_t instances = MAX(draw->instances, 1);
-    if (draw->indirect && draw->most_commands > 0) {
+    if (draw->style.has_mesh_shader) {
+        gpu->vk.vkCmdDrawMeshTasksIndirectEXT(commands, draw->indirect->handle,
+                                              draw->indirect_offset, 1, 0);
+    } else if (draw->indirect && draw->most_commands > 0) {
         gpu->vk.vkCmdDrawIndexedIndirectCount(
             commands, draw->indirect->handle, draw->indirect_offset, draw->indirect->handle,
             draw->count_offset, draw->most_commands, GPU_INDIRECT_DRAW_BYTES);

@@ -29,8 +29,9 @@ typedef struct gpu_style {
     gpu_code vertex, fragment; // The second is left out of a pass without colour.
     uint32_t constants[GPU_SPECIALISATIONS];
     gpu_sides sides;
-    uint32_t kept_words; // A bit for each word of the colour that is left as it is.
-    bool lines;          // Only the triangles' edges. Needs `draws_lines`.
+    uint32_t kept_words;  // A bit for each word of the colour that is left as it is.
+    bool lines;           // Only the triangles' edges. Needs `draws_lines`.
+    bool has_mesh_shader; // In `vertex`. It needs `has_mesh_shaders`, and an indirect draw.
 } gpu_style;
 
 typedef struct gpu_draw {

@@ -29,6 +29,7 @@ typedef struct karst_gpu_info {
     // What gpu/draw.h can do: anything at all, lists of indirect draws, lines, and fragments that
     // count in a buffer.
     bool draws, draws_lists, draws_lines, counts;
+    bool has_mesh_shaders;
     uint64_t memory_bytes; // Of the device's largest heap.
     uint64_t max_buffer_bytes;
 } karst_gpu_info;

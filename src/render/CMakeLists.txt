@@ -25,7 +25,7 @@ target_sources(karst_render PRIVATE backlog.c mirror.c nodes.c pool.c upload.c w
 # Primary visibility.
 target_sources(karst_render PRIVATE atlas.c contour_jobs.c contours.c visibility.c)
 # Meshing on the GPU.
-target_sources(karst_render PRIVATE field_program.c gpu_mesh.c gpu_mesh_read.c)
+target_sources(karst_render PRIVATE field_program.c gpu_mesh.c gpu_mesh_draw.c gpu_mesh_read.c)
 # Rasterising.
 target_sources(karst_render PRIVATE
     raster/fragments.c raster/ground.c raster/instances.c raster/lists.c raster/mesh_pool.c

@@ -280,8 +280,7 @@ static karst_result translate_cells(translation *self) {
     program->layers.count = program->steps.count = 0;
     program->registers = 0;
     program->has_noise = false;
-    program->is_exhaustive = self->cells.is_exhaustive;
-    program->cell = (float)self->grid.step;
+    program->cells = self->cells;
     program->band = (float)(brushes ? KARST_SCULPT_BAND * self->grid.step : KARST_FIELD_FAR);
     TRY(add_layer(self, &(karst_stroke){.shape = (karst_field *)base},
                   (field_layer){.high = self->grid.count}));

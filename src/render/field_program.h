@@ -12,10 +12,10 @@ typedef struct field_program {
     ARRAY(field_layer) layers;
     ARRAY(field_step) steps;
     ARRAY(struct field_ramp) ramps; // Working memory.
+    karst_field_cells cells;        // What it points to lasts only for the caller.
     uint32_t registers;
     float band;
-    float cell;
-    bool has_noise, is_exhaustive;
+    bool has_noise;
 } field_program;
 
 // Checks the cells, and translates what reaches `samples` of them.

@@ -49,7 +49,8 @@ static uint32_t block_count(const field_arguments *arguments) {
 }
 
 // Puts the parts one after another from an address, and gives their end.
-static uint64_t lay_out(field_arguments *arguments, device_address next) {
+static uint64_t lay_out(karst_gpu_mesh *mesh, device_address next) {
+    field_arguments *arguments = &mesh->arguments;
     uint64_t blocks = block_count(arguments);
     const struct {
         device_address *address;
@@ -58,6 +59,7 @@ static uint64_t lay_out(field_arguments *arguments, device_address next) {
         // First, where an indexed draw looks for them.
         {&arguments->indices, arguments->triangle_capacity * (uint64_t)sizeof(uint32_t[3])},
         {&arguments->counts, sizeof(field_counts)},
+        {&mesh->palette_address, sizeof mesh->palette},
         {&arguments->cases, sizeof karst_cell_triangles},
         {&arguments->layers, FIELD_MAX_LAYERS * sizeof(field_layer)},
         // The interpreter loads one step too many.
@@ -83,13 +85,17 @@ static karst_result send(karst_gpu_mesh *mesh, device_address to, const void *by
 static karst_result start(karst_gpu_mesh *mesh) {
     karst_gpu *gpu = mesh->renderer->gpu;
     field_arguments *arguments = &mesh->arguments;
-    TRY(karst_gpu_buffer_create(gpu, lay_out(arguments, 0), "the GPU mesh", &mesh->buffer));
-    lay_out(arguments, karst_gpu_address(mesh->buffer));
+    TRY(karst_gpu_buffer_create(gpu, lay_out(mesh, 0), "the GPU mesh", &mesh->buffer));
+    lay_out(mesh, karst_gpu_address(mesh->buffer));
     TRY(karst_gpu_begin(gpu));
     TRY(send(mesh, arguments->counts, &(field_counts){0}, sizeof(field_counts)));
     TRY(send(mesh, arguments->cases, karst_cell_triangles, sizeof karst_cell_triangles));
     karst_gpu_barrier(gpu);
     return karst_gpu_submit(gpu);
+}
+
+bool karst_renderer_has_mesh_shaders(const karst_renderer *renderer) {
+    return renderer && karst_gpu_describe(renderer->gpu)->has_mesh_shaders;
 }
 
 karst_result karst_gpu_mesh_create(karst_renderer *renderer, const karst_gpu_mesh_desc *desc,
@@ -99,11 +105,18 @@ karst_result karst_gpu_mesh_create(karst_renderer *renderer, const karst_gpu_mes
     REQUIRE(renderer);
     karst_gpu_mesh_desc whole;
     TRY(read_desc(desc, &whole));
+    if (whole.mesh_shaders && !karst_renderer_has_mesh_shaders(renderer)) {
+        return FAIL(KARST_ERROR_UNSUPPORTED,
+                    "\"%s\" has no mesh shaders (VK_EXT_mesh_shader), or they are not enabled: "
+                    "turn `mesh_shaders` off to draw indirectly",
+                    karst_renderer_device_name(renderer));
+    }
     karst_gpu_mesh *made = karst_allocate_zeroed(&renderer->heap, sizeof *made);
     if (!made) {
         return FAIL_MEMORY();
     }
     made->renderer = renderer;
+    made->mesh_shaders = whole.mesh_shaders;
     made->tuning = (gpu_mesh_tuning){
         .surveys = true, .shares_registers = !karst_renderer_is_software(renderer), .quads = 2};
     made->arguments = (field_arguments){.samples = whole.samples,
@@ -125,6 +138,7 @@ void karst_gpu_mesh_destroy(karst_gpu_mesh *mesh) {
     }
     karst_renderer *renderer = mesh->renderer;
     (void)karst_gpu_submit(renderer->gpu); // An update may be waiting. A failure comes up again.
+    karst_instances_forget(renderer, mesh);
     karst_gpu_buffer_destroy(renderer->gpu, mesh->buffer);
     karst_field_program_release(&mesh->program, &renderer->heap);
     ARRAY_RELEASE(&renderer->heap, &mesh->sent_base);
@@ -132,6 +146,25 @@ void karst_gpu_mesh_destroy(karst_gpu_mesh *mesh) {
 }
 
 // Updates -----------------------------------------------------------------------------------------
+
+static karst_result send_palette(karst_gpu_mesh *mesh) {
+    const karst_field_cells *cells = &mesh->program.cells;
+    for (uint32_t own = 1; own < COUNT_OF(mesh->palette); own++) {
+        const char *name = cells->brushes ? karst_brush_tape_material_name(cells->brushes, own)
+                                          : karst_field_material_name(cells->field, own);
+        karst_material found = KARST_AIR;
+        if (!name) {
+            break;
+        }
+        (void)karst_world_find_material(mesh->renderer->world, name, &found);
+        uint32_t word = MAX(found, 1);
+        if (word != mesh->palette[own]) {
+            TRY(send(mesh, mesh->palette_address + own * sizeof word, &word, sizeof word));
+            mesh->palette[own] = word;
+        }
+    }
+    return KARST_OK;
+}
 
 static karst_result send_program(karst_gpu_mesh *mesh) {
     const field_program *program = &mesh->program;
@@ -143,6 +176,7 @@ static karst_result send_program(karst_gpu_mesh *mesh) {
     size_t first = has_base ? base : 0;
     mesh->sent_base.count = 0;
     mesh->uploaded_bytes = 0;
+    TRY(send_palette(mesh));
     TRY(send(mesh, mesh->arguments.steps + first * sizeof *steps, steps + first,
              (program->steps.count - first) * sizeof *steps));
     memcpy(mesh->sent_base.items, steps, base * sizeof *steps);
@@ -207,8 +241,8 @@ karst_result karst_gpu_mesh_update(karst_gpu_mesh *mesh, const karst_field_cells
     karst_gpu_mark(gpu, SPAN_UPLOAD);
     mesh->arguments.layer_count = (uint32_t)program->layers.count;
     mesh->arguments.band = program->band;
-    mesh->arguments.margin = program->cell / 100;
+    mesh->arguments.margin = (float)(program->cells.cell / 100);
     gpu_mesh_tuning tuning = mesh->tuning;
-    tuning.surveys = tuning.surveys && !program->is_exhaustive;
+    tuning.surveys = tuning.surveys && !program->cells.is_exhaustive;
     return record_passes(mesh, tuning);
 }

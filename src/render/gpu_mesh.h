@@ -2,7 +2,7 @@
 #ifndef KARST_RENDER_GPU_MESH_H
 #define KARST_RENDER_GPU_MESH_H
 
-#include "gpu/gpu.h"
+#include "gpu/draw.h"
 #include "render/field_program.h"
 #include "render/passes.h"
 
@@ -25,11 +25,18 @@ struct karst_gpu_mesh {
     gpu_mesh_tuning tuning;
     field_program program;
     ARRAY(field_step) sent_base; // The base field's steps, as the GPU has them.
+    device_address palette_address;
+    uint32_t palette[KARST_MAX_FIELD_MATERIALS + 1]; // As the GPU has it.
     uint32_t uploaded_bytes;
+    bool mesh_shaders;
 };
 
 static inline uint64_t gpu_mesh_offset(const karst_gpu_mesh *mesh, device_address address) {
     return address - karst_gpu_address(mesh->buffer);
 }
+
+// In an open pass, at the place that an instance_record gives. Set all of the style but its code.
+void karst_gpu_mesh_draw(const karst_gpu_mesh *mesh, const raster_lens *clip,
+                         device_address instance, gpu_style style);
 
 #endif

@@ -4,10 +4,13 @@
 
 #include "render/shared.h"
 
+#include "render/raster_shared.h"
+
 #ifndef GL_core_profile
 typedef struct field_step field_step;
 typedef struct field_layer field_layer;
 typedef struct field_arguments field_arguments;
+typedef struct field_draw_arguments field_draw_arguments;
 typedef struct field_counts field_counts;
 typedef struct field_vertex field_vertex;
 #endif
@@ -102,6 +105,13 @@ struct field_arguments {
     device_address counts, vertices, indices;
     uint vertex_capacity, triangle_capacity;
     float margin; // More than rounding can move a bound.
+};
+
+struct field_draw_arguments {
+    raster_lens lens;
+    device_address instance;
+    device_address vertices, indices, counts;
+    device_address palette; // A word for each of the field's materials: the world's.
 };
 
 #endif

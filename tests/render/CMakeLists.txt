@@ -13,7 +13,6 @@ set_tests_properties(render/golden PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_
 
 find_package(X11 REQUIRED)
 karst_add_test(present DISPLAY SOURCES screen.c LIBRARIES karst::render X11::X11)
-karst_add_test(gpu_mesh LIBRARIES karst::render)
 karst_add_test(host LIBRARIES karst::render)
 foreach(name atlas contours looks see_through)
     karst_add_test(${name} LIBRARIES karst::render)
@@ -32,3 +31,13 @@ endforeach()
 if(TARGET example-embed)
     karst_add_python_test(embed)
 endif()
+
+# Debian 12's lavapipe has no mesh shaders, so it shows their refusal. That of sid has them.
+karst_add_test(gpu_mesh LIBRARIES karst::render)
+karst_add_test(gpu_mesh_draw LIBRARIES karst::render)
+set(sid ${PROJECT_SOURCE_DIR}/build-tools/godot)
+file(GLOB driver ${sid}/usr/share/vulkan/icd.d/lvp_icd*.json)
+add_test(NAME render/gpu_mesh_draw/mesh_shaders
+    COMMAND ${sid}/run $<TARGET_FILE:render_gpu_mesh_draw_test> --mesh-shaders)
+set_tests_properties(render/gpu_mesh_draw/mesh_shaders PROPERTIES
+    ENVIRONMENT VK_DRIVER_FILES=${driver} DISABLED $<NOT:$<BOOL:${driver}>>)

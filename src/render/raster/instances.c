@@ -2,6 +2,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/options.h"
+#include "render/gpu_mesh.h"
 #include "render/projection.h"
 #include "render/renderer.h"
 #include "voxel/cast.h"
@@ -163,20 +164,36 @@ static instance_record describe(const karst_instance *instance, uint32_t first) 
     };
 }
 
-static karst_result upload_instance(karst_renderer *renderer, uint32_t index) {
+// Puts an instance in a run, and gives its mesh's place in the pool.
+static karst_result join_run(karst_renderer *renderer, const karst_instance *instance,
+                             uint32_t index, uint32_t *first) {
     raster_instances *own = &renderer->raster.instances;
-    karst_instance instance;
-    TRY(read_instance(&renderer->desc, index, &instance));
-    TRY(check_id(own, instance.mesh));
-    const own_mesh *mesh = &own->meshes.items[instance.mesh - 1];
-    instance_record record = describe(&instance, mesh_pool_first(&own->pool, mesh->block));
-    instance_run run = {4 * (record.first + mesh->vertex_count), mesh->index_count, index, 0};
-    if (index == 0 || own->runs.items[own->runs.count - 1].first_index != run.first_index) {
+    instance_run run = {.first = index, .gpu_mesh = instance->gpu_mesh};
+    if (!run.gpu_mesh) {
+        TRY(check_id(own, instance->mesh));
+        const own_mesh *mesh = &own->meshes.items[instance->mesh - 1];
+        *first = mesh_pool_first(&own->pool, mesh->block);
+        run.first_index = 4 * (*first + mesh->vertex_count);
+        run.index_count = mesh->index_count;
+    } else if (run.gpu_mesh->renderer != renderer) {
+        return FAIL(KARST_ERROR_ARGUMENT, "instance %u has another renderer's GPU mesh", index);
+    }
+    if (index == 0 || run.gpu_mesh ||
+        own->runs.items[own->runs.count - 1].first_index != run.first_index) {
         own->runs.items[own->runs.count++] = run;
     }
     own->runs.items[own->runs.count - 1].count++;
-    return karst_gpu_write(renderer->gpu, own->records.buffer, index * sizeof record, &record,
-                           sizeof record);
+    return KARST_OK;
+}
+
+static karst_result upload_instance(karst_renderer *renderer, uint32_t index) {
+    karst_instance instance;
+    uint32_t first = 0;
+    TRY(read_instance(&renderer->desc, index, &instance));
+    TRY(join_run(renderer, &instance, index, &first));
+    instance_record record = describe(&instance, first);
+    return karst_gpu_write(renderer->gpu, renderer->raster.instances.records.buffer,
+                           index * sizeof record, &record, sizeof record);
 }
 
 karst_result karst_instances_upload(karst_renderer *renderer) {
@@ -202,6 +219,14 @@ void karst_instances_draw(karst_renderer *renderer, const raster_lens *clip, gpu
     const raster_instances *own = &renderer->raster.instances;
     for (size_t i = 0; i < own->runs.count; i++) {
         const instance_run *run = &own->runs.items[i];
+        if (run->gpu_mesh) {
+            karst_gpu_mesh_draw(
+                run->gpu_mesh, clip, own->records.address + run->first * sizeof(instance_record),
+                (gpu_style){.constants[CONSTANT_LINES] = lines, .sides = sides, .lines = lines});
+        }
+        if (run->index_count == 0) {
+            continue;
+        }
         draw_arguments arguments = {*clip, karst_gpu_address(own->pool.buffer),
                                     own->records.address, 0};
         karst_gpu_draw(renderer->gpu,
@@ -214,6 +239,14 @@ void karst_instances_draw(karst_renderer *renderer, const raster_lens *clip, gpu
                                    .count = run->index_count,
                                    .first_instance = run->first,
                                    .instances = run->count});
+    }
+}
+
+void karst_instances_forget(karst_renderer *renderer, const karst_gpu_mesh *mesh) {
+    raster_instances *own = &renderer->raster.instances;
+    for (size_t i = 0; i < own->runs.count; i++) {
+        instance_run *run = &own->runs.items[i];
+        run->gpu_mesh = run->gpu_mesh == mesh ? NULL : run->gpu_mesh;
     }
 }
 

@@ -16,6 +16,7 @@ typedef struct own_mesh {
 typedef struct instance_run {
     uint32_t first_index, index_count;
     uint32_t first, count;
+    const karst_gpu_mesh *gpu_mesh; // If set, the run is of one instance, and has no indices.
 } instance_run;
 
 typedef struct raster_instances {
@@ -36,6 +37,9 @@ karst_result karst_instances_upload(karst_renderer *renderer);
 // In an open pass.
 void karst_instances_draw(karst_renderer *renderer, const raster_lens *clip, gpu_sides sides,
                           bool lines);
+
+// Takes a GPU mesh out of the newest frame, which reading its hits may draw again.
+void karst_instances_forget(karst_renderer *renderer, const karst_gpu_mesh *mesh);
 
 void karst_instances_release(karst_renderer *renderer);
 
