@@ -48,6 +48,7 @@ if(KARST_BUILD_WORLD)
     add_subdirectory(src/surface)
     add_subdirectory(src/air)
     add_subdirectory(src/physics)
+    add_subdirectory(src/sim)
     add_subdirectory(src/world)
 endif()
 

@@ -37,6 +37,7 @@ karst_add_bench(models vox)
 karst_add_bench(models voxelise)
 karst_add_bench(destruction air)
 karst_add_bench(destruction hulls)
+karst_add_bench(destruction support)
 
 if(KARST_BENCH_PEERS)
     enable_language(CXX)

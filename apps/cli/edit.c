@@ -24,11 +24,18 @@ static status apply_op(void *context, size_t index, karst_report *report) {
 static void print_op(void *context, size_t index, const karst_report *report) {
     const edit_run *run = context;
     uint32_t line = karst_script_line(run->list.script, index);
+    uint32_t ticks = karst_script_ticks(run->list.script, index);
     if (run->json) {
         cJSON *object = cJSON_CreateObject();
         json_add_report(object, run->opened.world, report);
         json_add_count(object, "line", line);
+        if (ticks != 0) {
+            json_add_count(object, "ticks", ticks);
+        }
         json_print(object);
+    } else if (ticks != 0) {
+        printf("line %u: %u tick%s ", line, ticks, ticks == 1 ? "" : "s");
+        print_report(run->opened.world, report);
     } else if (karst_report_sequence(report) == 0) {
         printf("line %u: the tool met nothing within its reach\n", line);
     } else {
@@ -92,7 +99,8 @@ const command edit_command = {
         "  sphere   X Y Z  RADIUS\n"
         "  box      X0 Y0 Z0  X1 Y1 Z1\n"
         "  capsule  X0 Y0 Z0  X1 Y1 Z1  RADIUS\n"
-        "  tool     X Y Z  DX DY DZ  REACH RADIUS DEPTH",
+        "  tool     X Y Z  DX DY DZ  REACH RADIUS DEPTH\n"
+        "A line `tick N` lets what the edits have left without support fall for N ticks.",
         .example = "echo 'carve sphere 0.5 0.5 0.5 10' | karst edit solid -",
     },
     run_edit,

@@ -10,7 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const kinds[] = {"shape", "material", "write", "undo", "redo", "revert"};
+static const char *const kinds[] = {"shape", "material", "write",     "undo",
+                                    "redo",  "revert",   "simulation"};
 
 typedef struct listing {
     karst_world *world;

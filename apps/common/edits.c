@@ -1,6 +1,8 @@
 // An edit script on its way into a world.
 #include "common/edits.h"
 
+#include <karst/sim.h>
+
 #include <stdio.h>
 #include <string.h>
 
@@ -58,6 +60,9 @@ static status make_op(const edits *list, size_t index, karst_world *world, karst
 
 status edits_check(const edits *list, karst_world *world) {
     for (size_t i = 0; i < karst_script_count(list->script); i++) {
+        if (karst_script_ticks(list->script, i) != 0) {
+            continue;
+        }
         karst_op op;
         STEP(make_op(list, i, world, &op));
         STEP(check_on_line(list, i, karst_op_check(&op)));
@@ -65,7 +70,20 @@ status edits_check(const edits *list, karst_world *world) {
     return STATUS_OK;
 }
 
+// A world's first tick starts its simulation, on all that has been edited.
+static karst_result tick(karst_world *world, uint32_t count, karst_report *report) {
+    karst_sim_desc desc = karst_sim_defaults();
+    desc.looks_back = true;
+    karst_result result =
+        karst_world_is_simulated(world) ? KARST_OK : karst_world_simulate(world, &desc);
+    return result == KARST_OK ? karst_world_tick(world, count, true, report) : result;
+}
+
 status edits_apply(const edits *list, size_t index, karst_world *world, karst_report *report) {
+    uint32_t ticks = karst_script_ticks(list->script, index);
+    if (ticks != 0) {
+        return check_on_line(list, index, tick(world, ticks, report));
+    }
     karst_op op;
     STEP(make_op(list, index, world, &op));
     return check_on_line(list, index, karst_world_apply(world, &op, report));

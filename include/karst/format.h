@@ -31,6 +31,8 @@ KARST_API karst_result karst_read_lines(const char *path, const karst_allocator 
 
 // Edit scripts ------------------------------------------------------------------------------------
 
+#define KARST_MAX_SCRIPT_TICKS 1000000 // On one line.
+
 // A list of ops that have passed karst_op_check(), with their materials still as names.
 typedef struct karst_script karst_script;
 
@@ -50,6 +52,9 @@ KARST_API size_t karst_script_count(const karst_script *script);
 
 // Fills an op, whose `size` must be set, with all but its material. The script owns its field.
 KARST_API karst_result karst_script_op(const karst_script *script, size_t index, karst_op *op);
+
+// The number of ticks, if that line is a `tick` and has no op. Otherwise 0.
+KARST_API uint32_t karst_script_ticks(const karst_script *script, size_t index);
 
 // The name of an op's material, for karst_world_find_material(). The script owns it. NULL for a
 // mode that takes none, and past the last op.

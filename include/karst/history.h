@@ -55,10 +55,11 @@ KARST_API karst_result karst_world_revert(karst_world *world, uint64_t sequence,
 typedef enum karst_record_kind {
     KARST_RECORD_SHAPE,    // karst_world_apply().
     KARST_RECORD_MATERIAL, // karst_world_set_material().
-    KARST_RECORD_WRITE,    // karst_world_write().
+    KARST_RECORD_WRITE,    // karst_world_write() or karst_world_demolish().
     KARST_RECORD_UNDO,
     KARST_RECORD_REDO,
     KARST_RECORD_REVERT,
+    KARST_RECORD_SIMULATION, // A tick, or a change of the simulation's settings.
 } karst_record_kind;
 
 // One op in the log. Karst owns it, and all that it points to, for the length of a visit.

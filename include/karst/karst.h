@@ -25,6 +25,7 @@
 #include <karst/quads.h>
 #include <karst/save.h>
 #include <karst/sculpt.h>
+#include <karst/sim.h>
 #include <karst/stream.h>
 #include <karst/surface.h>
 #include <karst/vox.h>

@@ -17,6 +17,7 @@ enum {
     TAG_REVERT,
     TAG_FIELD,
     TAG_PREFAB,
+    TAG_SIMULATION,
     TAG_COUNT,
 };
 
@@ -43,6 +44,9 @@ _Static_assert(RECORD_HEAD_MAX_BYTES >= 1 + 3 * VARINT_MAX_BYTES + CODED_MATERIA
 
 uint64_t karst_stacks_advance(karst_stacks *stacks, const karst_entry *entry) {
     karst_stacks old = *stacks;
+    if (entry->kind == KARST_RECORD_SIMULATION && !entry->joins_stroke) {
+        return 0; // It changed no voxel.
+    }
     switch (entry->kind) {
     case KARST_RECORD_MATERIAL:
         return 0;
@@ -181,6 +185,8 @@ static uint8_t *put_body(uint8_t *out, const karst_entry *entry, const karst_id_
         return put_shape(out, entry, map);
     case KARST_RECORD_MATERIAL:
         return karst_put_material(put_varint(out, map_id(map, entry->material)), &entry->desc);
+    case KARST_RECORD_SIMULATION:
+        return put_string(out, entry->step.next, entry->step.left);
     case KARST_RECORD_WRITE:
         return out;
     case KARST_RECORD_REVERT:
@@ -195,6 +201,12 @@ static void take_body(karst_reader *reader, uint32_t tag, const karst_id_map *ma
                       karst_entry *entry) {
     if (tag < TAG_MATERIAL || tag == TAG_FIELD || tag == TAG_PREFAB) {
         take_shape(reader, (karst_shape)(tag < TAG_FIELD ? tag : tag - LATER_SHAPES), map, entry);
+        return;
+    }
+    if (tag == TAG_SIMULATION) {
+        entry->kind = KARST_RECORD_SIMULATION;
+        entry->step = take_string(reader);
+        entry->pieces = karst_take_patch(reader);
         return;
     }
     entry->kind = (karst_record_kind)(tag - TAG_MATERIAL + KARST_RECORD_MATERIAL);
@@ -213,6 +225,9 @@ static void take_body(karst_reader *reader, uint32_t tag, const karst_id_map *ma
 }
 
 static uint32_t tag_of(const karst_entry *entry) {
+    if (entry->kind == KARST_RECORD_SIMULATION) {
+        return TAG_SIMULATION;
+    }
     if (entry->kind != KARST_RECORD_SHAPE) {
         return entry->kind - KARST_RECORD_MATERIAL + TAG_MATERIAL;
     }
@@ -224,7 +239,7 @@ karst_result karst_record_encode(karst_heap *heap, karst_bytes *record, const ka
     uint32_t tag = tag_of(entry);
     uint8_t *out;
     record->count = 0;
-    TRY(bytes_extend(heap, record, RECORD_HEAD_MAX_BYTES, &out));
+    TRY(bytes_extend(heap, record, RECORD_HEAD_MAX_BYTES + entry->step.left, &out));
     *out++ =
         (uint8_t)(RECORD_VERSION << VERSION_SHIFT | (entry->joins_stroke ? JOINS_STROKE : 0) | tag);
     out = put_varint(out, entry->tick);

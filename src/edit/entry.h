@@ -23,6 +23,8 @@ typedef struct karst_entry {
     uint64_t target;          // The newest op that is taken back.
     uint64_t uncovered;       // After an undo or a redo: the top of the stack that it popped.
     karst_reader pieces;      // Of the patch of a record that has been read.
+    karst_reader step;        // What the simulation was told to do.
+    karst_reader state;       // What it is left with. The archive keeps that beside the log.
 } karst_entry;
 
 // The undo and redo stacks are lists through the log: each image names the op below it.

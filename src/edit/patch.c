@@ -6,8 +6,7 @@ enum {
     PIECE_HEAD_MAX_BYTES = 3 * 4 + 1 + sizeof(karst_mask) + sizeof(uint32_t),
 };
 
-// Writes a byte that marks the words that are not 0, and then those words.
-static uint8_t *put_sparse_mask(uint8_t *out, const karst_mask *mask) {
+uint8_t *karst_put_sparse_mask(uint8_t *out, const karst_mask *mask) {
     uint8_t *marks = out++;
     uint32_t used = 0;
     for (uint32_t z = 0; z < 8; z++) {
@@ -20,7 +19,7 @@ static uint8_t *put_sparse_mask(uint8_t *out, const karst_mask *mask) {
     return out;
 }
 
-static karst_mask take_sparse_mask(karst_reader *reader) {
+karst_mask karst_take_sparse_mask(karst_reader *reader) {
     karst_mask mask = {{0}};
     for (uint32_t used = take_byte(reader); used != 0; used &= used - 1) {
         uint64_t *word = &mask.words[lowest_bit(used)];
@@ -35,7 +34,7 @@ static uint8_t *put_piece(uint8_t *out, const karst_swap *swap, const karst_chun
     out = put_signed(out, swap->key.x);
     out = put_signed(out, swap->key.y);
     out = put_signed(out, swap->key.z);
-    uint8_t *length = put_sparse_mask(out, &swap->bricks);
+    uint8_t *length = karst_put_sparse_mask(out, &swap->bricks);
     uint8_t *bricks = length + sizeof(uint32_t);
     out = bricks;
     for (uint32_t z = 0; z < 8; z++) {
@@ -75,7 +74,7 @@ bool karst_take_piece(karst_reader *pieces, karst_piece *piece) {
     piece->key.y = take_chunk_coordinate(pieces);
     piece->key.z = take_chunk_coordinate(pieces);
     piece->key.level = 0;
-    piece->bricks = take_sparse_mask(pieces);
+    piece->bricks = karst_take_sparse_mask(pieces);
     uint32_t size;
     take_bytes(pieces, &size, sizeof size);
     piece->coded = take_part(pieces, size);

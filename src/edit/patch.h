@@ -17,6 +17,10 @@ static inline int compare_chunk_keys(karst_chunk_key a, karst_chunk_key b) {
     return a.z != b.z ? a.z - b.z : a.y != b.y ? a.y - b.y : a.x - b.x;
 }
 
+// A mask as a byte that marks the words that are not 0, and then those words.
+uint8_t *karst_put_sparse_mask(uint8_t *out, const karst_mask *mask);
+karst_mask karst_take_sparse_mask(karst_reader *reader);
+
 // Appends the changed bricks of staged swaps: as they will be, or with `before` as that store still
 // has them.
 karst_result karst_patch_append(karst_heap *heap, karst_bytes *bytes, const karst_swap *swaps,

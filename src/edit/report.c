@@ -2,6 +2,7 @@
 #include "edit/report.h"
 
 #include "base/error.h"
+#include "edit/patch.h"
 
 karst_result karst_report_create(const karst_allocator *allocator, karst_report **report) {
     REQUIRE(report);
@@ -50,6 +51,36 @@ void karst_report_list(karst_report *report, karst_material material) {
         list[place] = list[place - 1];
     }
     list[place] = material;
+}
+
+static void list_chunk(karst_report *report, karst_chunk_key key) {
+    karst_chunk_key *keys = report->chunks.items;
+    size_t place = report->chunks.count;
+    while (place > 0 && compare_chunk_keys(keys[place - 1], key) > 0) {
+        place--;
+    }
+    if (place == 0 || compare_chunk_keys(keys[place - 1], key) != 0) {
+        memmove(keys + place + 1, keys + place, (report->chunks.count++ - place) * sizeof key);
+        keys[place] = key;
+    }
+}
+
+karst_result karst_report_add(karst_report *sum, const karst_report *report) {
+    TRY(karst_report_reserve(sum, report->tallies.count));
+    TRY(ARRAY_RESERVE(&sum->heap, &sum->chunks, sum->chunks.count + report->chunks.count));
+    for (size_t i = 0; i < report->materials.count; i++) {
+        karst_tally more = report->tallies.items[report->materials.items[i]];
+        karst_tally *tally = report_tally(sum, report->materials.items[i]);
+        tally->removed += more.removed;
+        tally->added += more.added;
+        tally->too_hard += more.too_hard;
+    }
+    for (size_t i = 0; i < report->chunks.count; i++) {
+        list_chunk(sum, report->chunks.items[i]);
+    }
+    sum->sequence = MAX(sum->sequence, report->sequence);
+    sum->bounds = box_union(sum->bounds, report->bounds);
+    return KARST_OK;
 }
 
 static karst_tally tally_of(const karst_report *report, karst_material material) {

@@ -26,6 +26,9 @@ void karst_report_clear(karst_report *report);
 // Makes room for a world's materials, so that counting cannot fail.
 karst_result karst_report_reserve(karst_report *report, size_t material_count);
 
+// Adds a later op to a report.
+karst_result karst_report_add(karst_report *sum, const karst_report *report);
+
 // The slow half of report_tally().
 void karst_report_list(karst_report *report, karst_material material);
 

@@ -18,6 +18,7 @@ typedef struct statement {
     karst_op op;
     const char *material; // In the script's text.
     uint32_t line;
+    uint32_t ticks; // In place of the op, unless it is 0.
 } statement;
 
 struct karst_script {
@@ -88,14 +89,12 @@ static karst_result parse_mode(const char *word, karst_op *op) {
             return KARST_OK;
         }
     }
-    if (karst_same_name(word, "pour") || karst_same_name(word, "explode") ||
-        karst_same_name(word, "tick")) {
-        return FAIL(KARST_ERROR_UNSUPPORTED, "'%s' is not in this version, which has no simulation",
-                    word);
+    if (karst_same_name(word, "pour") || karst_same_name(word, "explode")) {
+        return FAIL(KARST_ERROR_UNSUPPORTED, "'%s' is not in this version", word);
     }
     return FAIL(KARST_ERROR_FORMAT,
                 "unknown mode '%.*s'; a line starts with carve, fill, paint, replace, smoothen, "
-                "flatten or stamp",
+                "flatten, stamp or tick",
                 QUOTE(word));
 }
 
@@ -252,9 +251,25 @@ static karst_result choose_plane(karst_op *op) {
     return KARST_OK;
 }
 
+static karst_result parse_ticks(char *rest, uint32_t *ticks) {
+    const char *word = take_word(&rest);
+    karst_fixed count = 0;
+    if (!word || karst_parse_fixed(word, strlen(word), &count) != KARST_OK || take_word(&rest) ||
+        count % KARST_FIXED_ONE != 0 || count <= 0 ||
+        count / KARST_FIXED_ONE > KARST_MAX_SCRIPT_TICKS) {
+        return FAIL(KARST_ERROR_FORMAT, "the form is `tick N`, with a whole number from 1 to %d",
+                    KARST_MAX_SCRIPT_TICKS);
+    }
+    *ticks = (uint32_t)(count / KARST_FIXED_ONE);
+    return KARST_OK;
+}
+
 static karst_result parse_statement(karst_script *script, const char *mode, char *rest,
                                     statement *parsed) {
     karst_op *op = &parsed->op;
+    if (karst_same_name(mode, "tick")) {
+        return parse_ticks(rest, &parsed->ticks);
+    }
     if (karst_same_name(mode, "stamp")) {
         return karst_script_stamp(&script->stamps, script->fields.script_path, rest, op);
     }
@@ -280,7 +295,7 @@ static karst_result parse_line(karst_script *script, char *rest, uint32_t line) 
     if (!mode) {
         return KARST_OK;
     }
-    statement parsed = {karst_op_defaults(), NULL, line};
+    statement parsed = {karst_op_defaults(), NULL, line, 0};
     TRY(parse_statement(script, mode, rest, &parsed));
     // Any solid will do until a world gives the name its id.
     karst_op placed = karst_with_mode(parsed.op, parsed.op.mode, parsed.material ? 1 : KARST_AIR);
@@ -373,13 +388,17 @@ size_t karst_script_count(const karst_script *script) {
 
 karst_result karst_script_op(const karst_script *script, size_t index, karst_op *op) {
     REQUIRE(op);
-    if (index >= karst_script_count(script)) {
+    if (index >= karst_script_count(script) || karst_script_ticks(script, index) != 0) {
         return FAIL(KARST_ERROR_ARGUMENT, "the script has no op %zu", index);
     }
     karst_op known = karst_op_defaults();
     TRY(karst_options_read(&known, sizeof known, op, "karst_op")); // Checks its size.
     karst_options_write(op, op->size, &script->statements.items[index].op, sizeof known);
     return KARST_OK;
+}
+
+uint32_t karst_script_ticks(const karst_script *script, size_t index) {
+    return index < karst_script_count(script) ? script->statements.items[index].ticks : 0;
 }
 
 const char *karst_script_material(const karst_script *script, size_t index) {

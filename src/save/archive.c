@@ -20,6 +20,16 @@ karst_result karst_archive_read_head(karst_archive *archive, const char *name,
     return result;
 }
 
+static karst_result read_simulation(karst_archive *archive, bool at_base, karst_bytes *state) {
+    karst_storage *file = archive->layers.storage[LAYER_FILE];
+    karst_key key = karst_key_of_simulation(at_base);
+    bool found = false;
+    karst_result result =
+        file ? karst_row_get(archive->heap, file, TABLE_BLOBS, &key, state, &found) : KARST_OK;
+    state->count = found && result == KARST_OK ? state->count : 0;
+    return karst_note_damaged_row(archive, result, TABLE_BLOBS, &key);
+}
+
 static karst_result read_heads(karst_archive *archive, karst_saved_world *saved) {
     karst_bytes *row = &archive->origin_row;
     TRY(karst_archive_read_head(archive, HEAD_STATE, row));
@@ -27,6 +37,8 @@ static karst_result read_heads(karst_archive *archive, karst_saved_world *saved)
     archive->state = archive->stored;
     TRY(karst_archive_read_head(archive, HEAD_MATERIALS, row));
     TRY(karst_materials_decode(archive->heap, row, &archive->materials));
+    // A world whose simulation is damaged opens as one that has none.
+    TRY(past_damage(read_simulation(archive, false, &archive->simulation)));
     TRY(karst_archive_read_head(archive, HEAD_ORIGIN, row));
     saved->materials = &archive->materials;
     return karst_origin_decode(row, &saved->origin);
@@ -233,6 +245,16 @@ void karst_archive_branch(karst_archive *archive, karst_store *store, karst_arch
     store->hash = base->base_hash;
 }
 
+karst_result karst_archive_inherit_simulation(karst_archive *archive, karst_archive *parent) {
+    karst_bytes state = {0};
+    karst_result result = read_simulation(parent, true, &state);
+    if (result == KARST_OK && state.count != 0) {
+        result = bytes_append(archive->heap, &archive->simulation, state.items, state.count);
+    }
+    ARRAY_RELEASE(parent->heap, &state);
+    return result;
+}
+
 // Closing -----------------------------------------------------------------------------------------
 
 void karst_archive_destroy(karst_archive *archive) {
@@ -259,6 +281,8 @@ void karst_archive_destroy(karst_archive *archive) {
     karst_release(heap, archive->id_tables, 2 * sizeof(karst_material) * archive->mapped_ids);
     ARRAY_RELEASE(heap, &archive->origin_row);
     ARRAY_RELEASE(heap, &archive->first_materials);
+    ARRAY_RELEASE(heap, &archive->simulation);
+    ARRAY_RELEASE(heap, &archive->next_simulation);
     ARRAY_RELEASE(heap, &archive->record);
     ARRAY_RELEASE(heap, &archive->image);
     ARRAY_RELEASE(heap, &archive->materials);

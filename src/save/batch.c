@@ -40,6 +40,10 @@ karst_result karst_batch_gather(karst_batch *work) {
     if (work->compacts || archive->materials_revision != archive->stored_materials_revision) {
         TRY(karst_materials_encode(archive->heap, &work->materials, &archive->materials));
     }
+    if (archive->simulation.count != 0) {
+        TRY(bytes_append(archive->heap, &work->simulation, archive->simulation.items,
+                         archive->simulation.count));
+    }
     TRY(gather_spans(work, TAPE_RECORDS));
     return gather_spans(work, TAPE_IMAGES);
 }
@@ -130,12 +134,19 @@ static karst_result put_spans(karst_batch *work) {
     return KARST_OK;
 }
 
+static karst_result put_simulation(karst_batch *work, bool at_base) {
+    karst_key key = karst_key_of_simulation(at_base);
+    karst_reader state = reader_of(work->simulation.items, work->simulation.count);
+    return state.left != 0 ? karst_row_put(&work->writer, TABLE_BLOBS, &key, state) : KARST_OK;
+}
+
 static karst_result drop_history(karst_batch *work) {
     const karst_table tables[] = {TABLE_BASE, TABLE_LOG, TABLE_UNDO};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         karst_range rows = karst_range_of_table(tables[i]);
         TRY(work->writer.storage->erase(work->writer.storage, &rows));
     }
+    TRY(put_simulation(work, true));
     return karst_head_put(&work->writer, HEAD_BASE_MATERIALS, &work->materials);
 }
 
@@ -148,6 +159,7 @@ karst_result karst_batch_put(karst_batch *work, karst_storage *storage, karst_st
         return KARST_OK;
     }
     TRY(work->compacts ? drop_history(work) : put_spans(work));
+    TRY(put_simulation(work, false));
     if (work->materials.items) {
         TRY(karst_head_put(&work->writer, HEAD_MATERIALS, &work->materials));
     }
@@ -162,5 +174,6 @@ void karst_batch_release(karst_batch *work) {
     karst_row_writer_release(&work->writer);
     ARRAY_RELEASE(heap, &work->spans);
     ARRAY_RELEASE(heap, &work->materials);
+    ARRAY_RELEASE(heap, &work->simulation);
     ARRAY_RELEASE(heap, &work->row);
 }

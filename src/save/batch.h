@@ -23,6 +23,7 @@ typedef struct karst_batch {
     karst_blob_list blobs;
     ARRAY(karst_span) spans;
     karst_bytes materials; // Has no items if they need not be written.
+    karst_bytes simulation;
     uint64_t materials_revision;
     karst_storage *earlier;
     karst_row_writer writer;

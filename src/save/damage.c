@@ -72,6 +72,8 @@ karst_result karst_note_damaged_row(karst_archive *archive, karst_result result,
         karst_set_error("the asset %02x%02x%02x%02x, which the log needs, is damaged: %s",
                         key->bytes[1], key->bytes[2], key->bytes[3], key->bytes[4],
                         karst_last_error());
+    } else if (table == TABLE_BLOBS && karst_key_is_of_simulation(key)) {
+        karst_set_error("the state of the simulation is damaged: %s", karst_last_error());
     } else if (table == TABLE_BLOBS) {
         name_blob(key);
     } else if (karst_chunk_of_key(key, &chunk)) {

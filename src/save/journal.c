@@ -18,6 +18,11 @@ static karst_result reserve(karst_archive *archive, const karst_store *store, ka
                         .follows_shape = follows_shape};
     TRY(karst_record_encode(archive->heap, &archive->record, entry, swaps, count, &map));
     TRY(karst_image_encode(&archive->image, &head, entry, store, swaps, count, &map));
+    if (entry->kind == KARST_RECORD_SIMULATION) {
+        archive->next_simulation.count = 0;
+        TRY(bytes_append(archive->heap, &archive->next_simulation, entry->state.next,
+                         entry->state.left));
+    }
 
     karst_mutex_lock(&archive->lock);
     archive->pending.promised = 0;
@@ -77,6 +82,10 @@ static void publish(karst_archive *archive, const karst_store *store, const kars
     archive->pending.promised = 0;
     if (entry->kind == KARST_RECORD_MATERIAL) {
         publish_material(archive, store, entry->material);
+    } else if (entry->kind == KARST_RECORD_SIMULATION) {
+        karst_bytes former = archive->simulation;
+        archive->simulation = archive->next_simulation;
+        archive->next_simulation = former;
     }
     karst_archive_schedule(archive);
     karst_mutex_unlock(&archive->lock);
@@ -104,6 +113,10 @@ karst_result karst_archive_set_material(karst_archive *archive, karst_store *sto
     TRY(result);
     publish(archive, store, &entry, NULL, 0);
     return KARST_OK;
+}
+
+karst_reader karst_archive_simulation(const karst_archive *archive) {
+    return reader_of(archive->simulation.items, archive->simulation.count);
 }
 
 karst_result karst_archive_set_tick(karst_archive *archive, uint64_t tick) {

@@ -46,6 +46,9 @@ karst_result karst_archive_base(karst_archive *archive, karst_state *state,
 void karst_archive_branch(karst_archive *archive, karst_store *store, karst_archive *parent,
                           const karst_state *base);
 
+// Gives such an archive the state that the simulation had at that base. May wait.
+karst_result karst_archive_inherit_simulation(karst_archive *archive, karst_archive *parent);
+
 // Saves what is left, if it can. NULL is allowed.
 void karst_archive_destroy(karst_archive *archive);
 
@@ -64,6 +67,9 @@ karst_result karst_archive_set_material(karst_archive *archive, karst_store *sto
 // before the commit of an op that refers to them, so that they are saved no later than its record.
 karst_result karst_archive_put_asset(karst_archive *archive, karst_asset_kind kind,
                                      karst_reader bytes, karst_asset_id *id);
+
+// The state that the simulation's last op left, or no bytes. It lasts until the next such op.
+karst_reader karst_archive_simulation(const karst_archive *archive);
 
 karst_result karst_archive_set_tick(karst_archive *archive, uint64_t tick);
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { AXIS_BITS = 25, AXIS_OFFSET = 1 << (AXIS_BITS - 1) };
-enum { NAMED_BLOB, VOXEL_BLOB, ASSET_BLOB };
+enum { NAMED_BLOB, VOXEL_BLOB, ASSET_BLOB, SIMULATION_BLOB };
 enum { VOXEL_KEY_BYTES = 1 + CHUNK_KEY_BYTES + 3 };
 
 _Static_assert(AXIS_OFFSET == KARST_COORDINATE_LIMIT >> CHUNK_SHIFT, "a key holds any chunk");
@@ -83,6 +83,14 @@ karst_key karst_key_of_asset(karst_asset_id id) {
     karst_key key = {.size = 1 + sizeof id, .bytes = {ASSET_BLOB}};
     memcpy(key.bytes + 1, &id, sizeof id);
     return key;
+}
+
+karst_key karst_key_of_simulation(bool at_base) {
+    return (karst_key){.size = 2, .bytes = {SIMULATION_BLOB, at_base}};
+}
+
+bool karst_key_is_of_simulation(const karst_key *key) {
+    return key->size == 2 && key->bytes[0] == SIMULATION_BLOB;
 }
 
 bool karst_key_is_of_asset(const karst_key *key) {

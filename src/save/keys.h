@@ -43,4 +43,8 @@ karst_result karst_keys_scan(karst_heap *heap, karst_storage *storage, const kar
 // Sorts keys, and leaves each once.
 void karst_keys_sort(karst_keys *keys);
 
+// The state of the simulation, now or at the base of the log.
+karst_key karst_key_of_simulation(bool at_base);
+bool karst_key_is_of_simulation(const karst_key *key);
+
 #endif

@@ -46,14 +46,15 @@ struct karst_archive {
     karst_bytes first_materials; // The row that a new world starts with.
 
     // Under the store's turn.
-    karst_bytes record, image;
+    karst_bytes record, image, next_simulation;
     karst_map assets; // The ids of those that have been put since the archive was made.
 
     // Under `lock`.
     karst_mutex lock;
     karst_layers layers;
     karst_state state;
-    karst_state stored; // What the file says. It changes only under `saving` too.
+    karst_state stored;     // What the file says. It changes only under `saving` too.
+    karst_bytes simulation; // Its state, or no bytes. It changes only under the turn too.
     karst_material_list materials;
     uint64_t materials_revision, stored_materials_revision;
     karst_tape tapes[TAPE_COUNT];

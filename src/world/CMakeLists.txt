@@ -12,6 +12,7 @@ target_sources(karst_world PRIVATE
     query.c
     replay.c
     sample.c
+    sim.c
     stream.c
     surface.c
     world.c)

@@ -5,6 +5,7 @@
 #include "edit/op.h"
 #include "edit/prefab_sources.h"
 #include "edit/stage.h"
+#include "sim/sim.h"
 #include "voxel/cast.h"
 
 #include <karst/debris.h>
@@ -37,12 +38,19 @@ static karst_result keep_asset(karst_world *world, karst_entry *entry) {
 karst_result karst_world_commit(karst_world *world, karst_entry *entry) {
     karst_editor *editor = world->editor;
     bool is_edit = entry->kind != KARST_RECORD_UNDO && entry->kind != KARST_RECORD_REDO;
-    entry->joins_stroke = is_edit && world->stroke == STROKE_OPEN;
+    bool is_step = entry->kind == KARST_RECORD_SIMULATION;
+    bool is_watched = world->simulation && !is_step;
+    entry->joins_stroke =
+        is_step ? editor->swaps.count != 0 : is_edit && world->stroke == STROKE_OPEN;
+    TRY(is_watched ? karst_simulation_reserve(world) : KARST_OK);
     TRY(entry_asset_kind(entry) != ASSET_NONE ? keep_asset(world, entry) : KARST_OK);
     TRY(karst_archive_commit(world->archive, &world->store, entry,
                              entry_asset_kind(entry) == ASSET_NONE && follows_shape(editor),
                              editor->swaps.items, editor->swaps.count));
-    if (world->stroke != STROKE_NONE) {
+    if (is_watched) {
+        karst_simulation_notice(world, entry);
+    }
+    if (world->stroke != STROKE_NONE && !is_step) {
         world->stroke = is_edit ? STROKE_OPEN : STROKE_EMPTY;
     }
     editor->report->sequence = entry->sequence;
@@ -151,6 +159,33 @@ karst_result karst_world_write(karst_world *world, karst_box box, const karst_ma
     REQUIRE(voxels);
     karst_mutex_lock(&world->store.turn);
     karst_result result = karst_editor_end(world->editor, run_write(world, box, voxels, report));
+    karst_mutex_unlock(&world->store.turn);
+    return catch_up(world, result);
+}
+
+static karst_result run_demolition(karst_world *world, karst_box box, karst_fixed rubble,
+                                   karst_report *report) {
+    TRY(karst_editor_begin(world->editor, report, KARST_FULL_POWER));
+    TRY(karst_op_check_box(box));
+    TRY(karst_world_check_region(world, box));
+    if (!box_covers(box_cube(int3_splat(0), KARST_MAX_DEMOLITION_SIZE), box_from(box, box.min))) {
+        return FAIL(KARST_ERROR_LIMIT, "a demolition may span at most %d voxels along an axis",
+                    KARST_MAX_DEMOLITION_SIZE);
+    }
+    if (rubble < 0 || rubble > KARST_FIXED_ONE) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the share of rubble must be from 0 to KARST_FIXED_ONE");
+    }
+    TRY(karst_stage_demolition(world->editor, box, (uint32_t)rubble));
+    karst_entry entry = {.kind = KARST_RECORD_WRITE};
+    return karst_world_commit(world, &entry);
+}
+
+karst_result karst_world_demolish(karst_world *world, karst_box box, karst_fixed rubble,
+                                  karst_report *report) {
+    REQUIRE(world);
+    karst_mutex_lock(&world->store.turn);
+    karst_result result =
+        karst_editor_end(world->editor, run_demolition(world, box, rubble, report));
     karst_mutex_unlock(&world->store.turn);
     return catch_up(world, result);
 }

@@ -16,6 +16,7 @@ karst_result karst_world_durable(karst_world *world, uint64_t *sequence) {
 
 karst_result karst_world_compact(karst_world *world) {
     REQUIRE(world);
+    TRY(karst_simulation_keep_edits(world));
     return karst_archive_save(world->archive, SAVE_COMPACT);
 }
 
@@ -25,6 +26,7 @@ karst_result karst_world_save_as(karst_world *world, const char *path, karst_ope
     if (mode != KARST_OPEN_NEW && mode != KARST_OPEN_REPLACE) {
         return FAIL(KARST_ERROR_ARGUMENT, "a copy needs KARST_OPEN_NEW or KARST_OPEN_REPLACE");
     }
+    TRY(karst_simulation_keep_edits(world));
     return karst_archive_copy(world->archive, path, mode);
 }
 

@@ -92,6 +92,10 @@ static karst_result gather(karst_world *world, karst_entry *entry, uint64_t base
         if (taken.sequence != sequence) {
             return FAIL(KARST_ERROR_FORMAT, "op %" PRIu64 " in the log is malformed", sequence);
         }
+        if (entry->kind == KARST_RECORD_REVERT && taken.kind == KARST_RECORD_SIMULATION) {
+            return FAIL(KARST_ERROR_ARGUMENT,
+                        "op %" PRIu64 " is the simulation's, which only undo takes back", sequence);
+        }
     } while (entry->kind != KARST_RECORD_REVERT && taken.joins_stroke && image.below > base);
     entry->uncovered = image.below;
     return KARST_OK;
@@ -242,6 +246,9 @@ karst_result karst_world_follow(karst_world *world, const karst_entry *entry,
     TRY(result);
     if (entry->kind == KARST_RECORD_MATERIAL) {
         return karst_world_set_material(world, &entry->desc, NULL);
+    }
+    if (entry->kind == KARST_RECORD_SIMULATION) {
+        return karst_simulation_follow(world, entry->step);
     }
     if (entry_has_patch(entry)) {
         return apply(world, stage_patch, entry, map, NULL);

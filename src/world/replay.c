@@ -42,6 +42,7 @@ static karst_result start(karst_replay *replay, karst_material_list *materials) 
     TRY(karst_archive_base(archive, &replay->end, materials));
     TRY(create_second(replay, materials));
     karst_archive_branch(replay->second->archive, &replay->second->store, archive, &replay->end);
+    TRY(karst_archive_inherit_simulation(replay->second->archive, archive));
     replay->sequence = replay->end.base;
     replay->map = karst_archive_ids(archive);
     replay->map.count = (uint32_t)materials->count;

@@ -132,6 +132,7 @@ void karst_world_destroy(karst_world *world) {
     if (!world) {
         return;
     }
+    karst_simulation_destroy(world);
     karst_jobs_destroy(world->jobs);
     karst_streamer_destroy(world->streamer);
     if (world->residency.store) {

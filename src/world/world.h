@@ -17,12 +17,15 @@ typedef enum karst_stroke {
     STROKE_OPEN,
 } karst_stroke;
 
+typedef struct karst_simulation karst_simulation;
+
 struct karst_world {
     karst_heap heap;
     karst_store store;
     karst_source source;
-    karst_editor *editor; // Used under the store's turn.
-    karst_stroke stroke;  // Likewise.
+    karst_editor *editor;         // Used under the store's turn.
+    karst_stroke stroke;          // Likewise.
+    karst_simulation *simulation; // Likewise. NULL until something asks for it.
     karst_archive *archive;
     karst_task_system tasks; // All zero if the game gave none.
     karst_jobs *jobs;
@@ -48,6 +51,19 @@ static inline karst_result catch_up(karst_world *world, karst_result result) {
 
 // Adds the materials that a stamp lacks, and stages it on an editor that has been begun.
 karst_result karst_world_stage_stamp(karst_world *world, const karst_op *op);
+
+// For a world that has a simulation: making room to note the staged op, and noting it once it has
+// been committed. Hold the turn.
+karst_result karst_simulation_reserve(karst_world *world);
+void karst_simulation_notice(karst_world *world, const karst_entry *entry);
+
+// Works out a step of another world's simulation again. Hold no lock.
+karst_result karst_simulation_follow(karst_world *world, karst_reader step);
+
+// Moves the edits that no tick has seen from the log into the simulation's state. Hold no lock.
+karst_result karst_simulation_keep_edits(karst_world *world);
+
+void karst_simulation_destroy(karst_world *world);
 
 // Goes through a world's log. Zero it to start.
 typedef struct karst_log_reader {

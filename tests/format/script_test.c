@@ -110,7 +110,7 @@ TEST(a_bad_line_is_named_with_its_cause) {
         {"flatten tool 0 0 0  1 0 0  9 1 1 ore", KARST_ERROR_FORMAT, "needs a `plane`"},
         {"carve field", KARST_ERROR_FORMAT, "file is missing"},
         {"carve field a.field 0 0 0 1", KARST_ERROR_UNSUPPORTED, "cannot name a file"},
-        {"Tick 100", KARST_ERROR_UNSUPPORTED, "not in this version"},
+        {"Tick 1.5", KARST_ERROR_FORMAT, "the form is `tick N`"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         karst_script *script;

@@ -1,0 +1,121 @@
+// The simulation: a tick in which what has lost its support, or is too heavy for it, falls.
+//
+// It runs on the authority alone. Ticks are ops in the log, with the same outcome on every machine,
+// and what is in mid-fall is saved with the world. Any thread may call these functions.
+#ifndef KARST_SIM_H
+#define KARST_SIM_H
+
+#include <karst/edit.h>
+
+#define KARST_MAX_ACTIVE_BOXES 256
+#define KARST_MAX_ANCHORS 1024
+#define KARST_MAX_ANCHOR_SIZE 512     // Voxels along an axis.
+#define KARST_MAX_SUPPORT_CAP 16384   // Pieces.
+#define KARST_MAX_FALLS 1024          // At one time. Further regions wait their turn.
+#define KARST_MAX_FALL_SPEED 8        // Voxels a tick.
+#define KARST_MAX_DROP 4096           // Voxels. A region that meets nothing by then is lost.
+#define KARST_MAX_FALL_EVENTS 4096    // That wait to be polled.
+#define KARST_MAX_STRESS_BRICKS 32768 // In one query.
+#define KARST_MAX_DEMOLITION_SIZE 256 // Voxels along an axis.
+#define KARST_BREAKING_STRESS 1000    // Stress is in thousandths of what the material can bear.
+
+typedef struct karst_world karst_world;
+
+typedef struct karst_sim_desc {
+    uint32_t size;
+    // The work of a tick, in bricks and pieces visited. What is left over waits. 16384 by default.
+    uint32_t budget;
+    // A region of more pieces than this counts as anchored. A piece is a connected part of one
+    // brick. 2048 by default.
+    uint32_t cap;
+    // What a fall gains in speed each tick, in 1/256 of a voxel a tick. The default of 28 is the
+    // Earth's, for 10 cm voxels and 30 ticks a second.
+    uint32_t gravity;
+    bool weighs;   // Overhangs break under their load. True by default.
+    bool detaches; // Loose regions do not fall, but leave the world as KARST_FALL_DETACHED.
+    // When the simulation first starts, it also looks at the edits that are already in the log.
+    bool looks_back;
+    // The chunks that these boxes touch are simulated, and all others count as unloaded. With no
+    // boxes, which is the default, all are. Copied.
+    const karst_box *active;
+    size_t active_count;
+    const karst_box *anchors; // Solid voxels in these never move, and hold others. Copied.
+    size_t anchor_count;
+} karst_sim_desc;
+
+KARST_API void karst_sim_init(karst_sim_desc *desc, size_t size);
+
+static inline karst_sim_desc karst_sim_defaults(void) {
+    karst_sim_desc desc;
+    karst_sim_init(&desc, sizeof desc);
+    return desc;
+}
+
+// Starts the simulation, or replaces its settings. A change is logged as an op, which undo passes
+// over. What hung from an anchor that has gone is looked at again.
+KARST_API karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc);
+
+// Whether the simulation has been started, now or before the world was saved.
+KARST_API bool karst_world_is_simulated(karst_world *world);
+
+// Runs `count` ticks, each whole or not at all. Ticks with nothing to do cost nothing, and are not
+// logged. One that needs an active chunk which is not in memory is put off, with
+// KARST_ERROR_NOT_LOADED, unless it may `load_first`. `report` may be NULL, and gets the sum of the
+// ticks that ran. karst_world_undo() takes an edit back together with the ticks that followed it.
+KARST_API karst_result karst_world_tick(karst_world *world, uint32_t count, bool load_first,
+                                        karst_report *report);
+
+// Whether a tick is known to have nothing to do.
+KARST_API bool karst_world_is_at_rest(karst_world *world);
+
+// Falls -------------------------------------------------------------------------------------------
+
+typedef enum karst_fall_phase {
+    KARST_FALL_LOOSENED, // It has lost its support, and starts to move in a later tick.
+    KARST_FALL_BROKEN,   // The same, for one that was too heavy.
+    KARST_FALL_MOVED,
+    KARST_FALL_LANDED,   // It has stopped, perhaps after a last drop.
+    KARST_FALL_JOINED,   // It has met another fall, and goes on as a part of that.
+    KARST_FALL_LOST,     // It has dropped KARST_MAX_DROP, and has left the world.
+    KARST_FALL_DETACHED, // It has left the world as `prefab`.
+} karst_fall_phase;
+
+typedef struct karst_fall_event {
+    karst_fall_phase phase;
+    uint64_t fall;    // The same in all events of one fall.
+    uint64_t voxels;  // With the rubble that it carries.
+    uint64_t crushed; // Voxels, in this tick.
+    double mass;      // In kg.
+    uint32_t drop;    // Voxels, in this tick.
+    karst_box bounds; // Where it now is, or last was.
+    karst_box swept;  // All that it passed through in this tick.
+    // NULL unless it was detached. The caller then owns one reference. Its entries are the world's
+    // ids, and its voxel (0, 0, 0) was at `bounds.min`.
+    karst_prefab *prefab;
+} karst_fall_event;
+
+// Takes up to `capacity` events, oldest first, and returns how many. They are stored `stride` bytes
+// apart. While KARST_MAX_FALL_EVENTS wait, new ones are dropped unless they have a prefab.
+KARST_API size_t karst_world_poll_falls(karst_world *world, karst_fall_event *events,
+                                        size_t capacity, size_t stride);
+
+// Queries, which work with the default settings in a world that is not simulated ------------------
+
+// Whether a voxel reaches an anchor. Air, liquid and what is falling do not.
+KARST_API karst_result karst_world_is_supported(karst_world *world, karst_int3 voxel,
+                                                bool *is_supported);
+
+// Gives the highest stress in each brick of a box of bricks, x fastest, then y, then z. It is 0 in
+// air and in what stands on the ground.
+KARST_API karst_result karst_world_read_stress(karst_world *world, karst_box bricks,
+                                               uint16_t *stress);
+
+// Demolition --------------------------------------------------------------------------------------
+
+// Removes what is neither liquid nor indestructible in a loaded box, and piles a share of it, from
+// 0 to KARST_FIXED_ONE, on the floor of the box. The share is rounded once for each material. It is
+// an op like karst_world_write(), and needs no simulation.
+KARST_API karst_result karst_world_demolish(karst_world *world, karst_box box, karst_fixed rubble,
+                                            karst_report *report);
+
+#endif

@@ -1,0 +1,2 @@
+target_sources(karst_world PRIVATE
+    demolish.c fall.c loosen.c masks.c sheets.c skin.c state.c stress.c support.c survey.c tick.c)

@@ -1,0 +1,98 @@
+// In a smooth world a region takes the distances in the air around it along. Air that touches
+// something else keeps its distance too, so that the surface there stays where it is.
+#include "sim/sheets.h"
+
+enum { SKIN_STEPS = BAND_VOXELS + 1 };
+
+// What is solid in a brick, apart from a region. Closed space is air here.
+static karst_mask others_in(karst_sheets *sheets, const karst_masks *voxels, karst_int3 brick) {
+    karst_site site = site_at(sheets->survey, brick);
+    karst_mask solid = site.view->chunk ? brick_solid(site_brick(site)) : mask_all(false);
+    karst_mask own = masks_get(voxels, brick);
+    return mask_without(&solid, &own);
+}
+
+static karst_mask beside_others(karst_sheets *sheets, const karst_masks *voxels, karst_int3 brick) {
+    karst_mask others = others_in(sheets, voxels, brick);
+    karst_mask near = karst_mask_spread(&others);
+    for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
+        others = others_in(sheets, voxels, int3_add(brick, face_normal(face)));
+        others = karst_mask_across(&others, face_opposite(face));
+        near = mask_or(&near, &others);
+    }
+    return near;
+}
+
+// `rings` has the region with 1, 2 and 3 steps around it.
+static karst_result lift_brick(karst_sheets *sheets, const karst_masks *voxels,
+                               const karst_masks *rings, karst_int3 brick, karst_skin *skin) {
+    karst_mask own = masks_get(voxels, brick);
+    karst_mask around = mask_without(masks_find(&rings[SKIN_STEPS - 1], brick), &own);
+    karst_sheet *sheet = mask_is_empty(&around) ? NULL : karst_sheet_at(sheets, brick);
+    if (!sheet) {
+        return KARST_OK;
+    }
+    karst_chunk_key key = chunk_key(brick, 0);
+    int8_t *lifted = karst_map_put(skin, &key);
+    if (!lifted) {
+        return FAIL_MEMORY();
+    }
+    memset(lifted, KARST_DISTANCE_LIMIT, BRICK_VOXELS);
+    karst_mask touching = masks_get(&rings[0], brick);
+    karst_mask shared = beside_others(sheets, voxels, brick);
+    int8_t *distances = sheet_distances(sheet);
+    FOR_EACH_BIT (voxel, &around) {
+        bool is_shared = mask_get(&shared, voxel);
+        if (sheet->voxels[voxel] == KARST_AIR && (!is_shared || mask_get(&touching, voxel))) {
+            lifted[voxel] = distances[voxel];
+            distances[voxel] = (int8_t)(is_shared ? distances[voxel] : KARST_DISTANCE_LIMIT);
+        }
+    }
+    return KARST_OK;
+}
+
+karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels, karst_skin *skin) {
+    karst_map_init(skin, voxels->heap, BRICK_VOXELS);
+    if (!sheets->survey->store->is_smooth) {
+        return KARST_OK;
+    }
+    karst_masks rings[SKIN_STEPS];
+    karst_result result = KARST_OK;
+    for (size_t i = 0; i < SKIN_STEPS; i++) {
+        masks_init(&rings[i], voxels->heap);
+        if (result == KARST_OK) {
+            result = karst_masks_add_spread(&rings[i], i == 0 ? voxels : &rings[i - 1]);
+        }
+    }
+    const karst_masks *outer = &rings[SKIN_STEPS - 1];
+    for (size_t i = 0; i < outer->count && result == KARST_OK; i++) {
+        result = lift_brick(sheets, voxels, rings, masks_place(outer, i), skin);
+    }
+    for (size_t i = 0; i < SKIN_STEPS; i++) {
+        karst_map_release(&rings[i]);
+    }
+    return result;
+}
+
+void karst_skin_lay(karst_sheets *sheets, const karst_skin *skin, uint32_t drop) {
+    for (size_t i = 0; i < skin->count; i++) {
+        karst_int3 brick = masks_place(skin, i);
+        const int8_t *lifted = map_value_at(skin, i);
+        karst_sheet *targets[2] = {NULL, NULL};
+        for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+            if (lifted[voxel] == KARST_DISTANCE_LIMIT) {
+                continue;
+            }
+            bool spills = voxel / 8 % 8 < drop;
+            if (!targets[spills]) {
+                targets[spills] =
+                    karst_sheet_at(sheets, (karst_int3){brick.x, brick.y - spills, brick.z});
+            }
+            if (targets[spills]) {
+                int8_t *distance =
+                    &sheet_distances(targets[spills])[voxel + 64 * spills - 8 * drop];
+                *distance = (int8_t)MIN(*distance, lifted[voxel]);
+            }
+        }
+    }
+}

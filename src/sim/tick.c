@@ -1,0 +1,147 @@
+// The tick, its events, and the queries that see the world as it does.
+#include "sim/sim.h"
+#include "sim/support.h"
+
+typedef karst_result (*sim_system)(karst_sim *sim, uint64_t limit);
+
+static const sim_system systems[] = {karst_sim_loosen, karst_sim_drop};
+
+void karst_sim_open(karst_sim *sim, karst_editor *editor, const karst_source *source,
+                    float voxel_size) {
+    karst_heap *heap = editor->store->heap;
+    *sim = (karst_sim){.editor = editor};
+    karst_sim_state_init(&sim->state, heap);
+    karst_survey_init(&sim->survey, editor->store, source, &sim->state.settings);
+    karst_sheets_init(&sim->sheets, &sim->survey);
+    masks_init(&sim->occupied, heap);
+    sim->scales.survey = &sim->survey;
+    // The product is exact, so no rounding mode can sway it.
+    sim->scales.voxel_micrometres = ((uint64_t)((double)voxel_size * 2e6) + 1) / 2;
+}
+
+void karst_sim_close(karst_sim *sim) {
+    karst_heap *heap = sim->state.heap;
+    karst_sim_drop_events(sim, 0);
+    ARRAY_RELEASE(heap, &sim->events);
+    ARRAY_RELEASE(heap, &sim->seeds);
+    ARRAY_RELEASE(heap, &sim->region);
+    karst_map_release(&sim->occupied);
+    karst_scales_release(&sim->scales);
+    karst_survey_release(&sim->survey);
+    karst_sim_state_release(&sim->state);
+}
+
+// Each system may use what those before it have left, and does some work however little that is.
+static karst_result tick(karst_sim *sim) {
+    karst_survey *survey = &sim->survey;
+    karst_sim_refresh_falls(sim);
+    TRY(karst_survey_exclude_falls(survey, &sim->state));
+    for (size_t i = 0; i < COUNT_OF(systems); i++) {
+        uint64_t share = sim->state.settings.budget * (i + 1) / COUNT_OF(systems);
+        TRY(systems[i](sim, MAX(share, survey->work + 1)));
+        TRY(karst_survey_check(survey));
+    }
+    return karst_sheets_stage(&sim->sheets, sim->editor);
+}
+
+karst_result karst_sim_step(karst_sim *sim, karst_reader step) {
+    bool ticks;
+    TRY(karst_step_prepare(step, &sim->state, &ticks));
+    TRY(karst_survey_begin(&sim->survey));
+    karst_result result = ticks ? tick(sim) : KARST_OK;
+    karst_sheets_release(&sim->sheets);
+    return result;
+}
+
+// Events ------------------------------------------------------------------------------------------
+
+karst_fall_event karst_sim_describe(karst_sim *sim, const karst_fall *fall,
+                                    karst_fall_phase phase) {
+    karst_box bounds = karst_masks_bounds(&fall->voxels);
+    karst_fall_event event = {.phase = phase, .fall = fall->id, .bounds = bounds, .swept = bounds};
+    for (size_t i = 0; i < fall->voxels.count; i++) {
+        karst_site site = site_at(&sim->survey, masks_place(&fall->voxels, i));
+        karst_brick brick = site.view->chunk ? site_brick(site) : brick_uniform(KARST_AIR);
+        for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
+            karst_mask voxels = brick_layer_voxels(brick, layer);
+            voxels = mask_and(&voxels, masks_at(&fall->voxels, i));
+            uint32_t count = mask_count(&voxels);
+            event.voxels += count;
+            event.mass +=
+                (double)count *
+                survey_material(&sim->survey, brick_layer_material(brick, layer))->density;
+        }
+    }
+    double edge = (double)sim->scales.voxel_micrometres / 1e6;
+    event.mass *= edge * edge * edge;
+    return event;
+}
+
+karst_result karst_sim_tell(karst_sim *sim, karst_fall_event event) {
+    if (sim->is_silent || (sim->events.count >= KARST_MAX_FALL_EVENTS && !event.prefab)) {
+        karst_prefab_release(event.prefab);
+        return KARST_OK;
+    }
+    karst_result result = ARRAY_RESERVE(sim->state.heap, &sim->events, sim->events.count + 1);
+    if (result != KARST_OK) {
+        karst_prefab_release(event.prefab);
+        return result;
+    }
+    sim->events.items[sim->events.count++] = event;
+    return KARST_OK;
+}
+
+void karst_sim_drop_events(karst_sim *sim, size_t first) {
+    while (sim->events.count > first) {
+        karst_prefab_release(sim->events.items[--sim->events.count].prefab);
+    }
+}
+
+// Queries -----------------------------------------------------------------------------------------
+
+static karst_result begin_query(karst_sim *sim) {
+    TRY(karst_survey_begin(&sim->survey));
+    return karst_survey_exclude_falls(&sim->survey, &sim->state);
+}
+
+karst_result karst_sim_is_supported(karst_sim *sim, karst_int3 voxel, bool *is_supported) {
+    karst_survey *survey = &sim->survey;
+    *is_supported = false;
+    if (!box_holds(survey->store->bounds, voxel)) {
+        return KARST_OK;
+    }
+    TRY(begin_query(sim));
+    karst_span_of_pieces span =
+        site_pieces(survey, site_at(survey, int3_shift_down(voxel, BRICK_SHIFT)));
+    for (uint32_t piece = span.first; piece < span.end; piece++) {
+        if (mask_get(&piece_at(survey, piece)->voxels, place_index(voxel))) {
+            *is_supported = karst_is_held(survey, piece);
+        }
+    }
+    return karst_survey_check(survey);
+}
+
+karst_result karst_sim_read_stress(karst_sim *sim, karst_box bricks, uint16_t *stress) {
+    karst_survey *survey = &sim->survey;
+    TRY(begin_query(sim));
+    sim->seeds.count = 0;
+    FOR_EACH_IN_BOX (brick, bricks) {
+        stress[box_index(bricks, brick)] = 0;
+        karst_span_of_pieces span = site_pieces(survey, site_at(survey, brick));
+        for (uint32_t piece = span.first; piece < span.end; piece++) {
+            if (piece_at(survey, piece)->bears && karst_is_held(survey, piece)) {
+                survey_push(survey, &sim->seeds, piece);
+            }
+        }
+    }
+    karst_weigh(&sim->scales, &sim->seeds);
+    for (size_t i = 0; i < sim->scales.members.count; i++) {
+        const karst_member *member = &sim->scales.members.items[i];
+        karst_int3 brick = site_place(piece_at(survey, member->piece)->site);
+        if (box_holds(bricks, brick)) {
+            uint16_t *cell = &stress[box_index(bricks, brick)];
+            *cell = (uint16_t)MAX(*cell, MIN(member->stress, UINT16_MAX));
+        }
+    }
+    return karst_survey_check(survey);
+}

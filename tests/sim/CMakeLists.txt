@@ -1,0 +1,3 @@
+karst_add_test(collapse LIBRARIES karst::world)
+karst_add_test(support LIBRARIES karst::world)
+karst_add_test(tick LIBRARIES karst::world)
