@@ -1,4 +1,6 @@
 find_package(SDL2 2.0.18 CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ode REQUIRED IMPORTED_TARGET ode)
 
 # All of the sandbox but its command line, so that tests can link the parts.
 add_library(karst_sandbox STATIC
@@ -21,6 +23,8 @@ add_library(karst_sandbox STATIC
     movement.c
     panel.c
     playthrough.c
+    rigid.c
+    rigid_contacts.c
     scene.c
     scenes/cave.c
     scenes/course.c
@@ -39,7 +43,7 @@ add_library(karst_sandbox STATIC
     view.c)
 karst_configure_target(karst_sandbox)
 target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::render SDL2::SDL2
-    PRIVATE PkgConfig::xxhash)
+    PRIVATE PkgConfig::ode PkgConfig::xxhash)
 
 add_executable(karst-sandbox main.c)
 karst_configure_target(karst-sandbox)

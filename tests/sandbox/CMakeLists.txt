@@ -1,4 +1,4 @@
-foreach(name controls game governor panel)
+foreach(name controls game governor panel rigid)
     karst_add_test(${name} LIBRARIES karst_sandbox)
 endforeach()
 
