@@ -40,6 +40,13 @@ Source resample(vec3 origin, vec3 normal) {
     return winner(reservoir, 1 / count);
 }
 
+// How far along the dust a texel samples. Any 3 × 3 texels take one ninth each, so their mean is
+// calm. Within its ninth each starts at random, since a regular pattern would show as a moiré.
+float dust_share(uvec2 texel) {
+    float within = as_share(scramble(light_index(texel)) + frame.number * 0x9E3779B9u);
+    return (texel.x % 3 + 3 * (texel.y % 3) + within) / 9;
+}
+
 // The rays of a texel, which take turns in one loop so that there is one copy of the walk.
 const uint DUST_RAY = 0, SOURCE_RAY = 1, ANCHOR_RAY = 2;
 
@@ -55,7 +62,7 @@ vec3 cast_rays(uvec2 texel, Surface surface, inout Shadow shadow, inout float sh
     [[dont_unroll]] for (uint i = first; i < rays && !is_anchored; i++) {
         vec3 origin = surface.origin, way = shadow.direction * shadow.reach;
         if (i == DUST_RAY) {
-            origin *= shaft / surface.depth * even_share(texel, frame.number);
+            origin *= shaft / surface.depth * dust_share(texel);
             way = frame.sun * (1 << FRAME_SPACE_BITS);
         } else if (i >= ANCHOR_RAY &&
                    !next_anchor(around, surface.origin, surface.geometric_normal, anchor, way)) {
