@@ -143,6 +143,9 @@ typedef struct gpu_dispatch {
 // constants, and lasts as long as the device.
 karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch);
 
+// Compiles a program ahead of its first run, which would otherwise stall a frame.
+karst_result karst_gpu_compile(karst_gpu *gpu, const gpu_dispatch *dispatch);
+
 // Ends a span of time, which began at the mark before or at the start of the batch.
 void karst_gpu_mark(karst_gpu *gpu, uint32_t label);
 

@@ -147,6 +147,11 @@ static karst_result find_pipeline(karst_gpu *gpu, const gpu_dispatch *dispatch,
     return KARST_OK;
 }
 
+karst_result karst_gpu_compile(karst_gpu *gpu, const gpu_dispatch *dispatch) {
+    VkPipeline pipeline = VK_NULL_HANDLE;
+    return find_pipeline(gpu, dispatch, &pipeline);
+}
+
 karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch) {
     if (!dispatch->indirect && dispatch->groups[0] == 0) {
         return KARST_OK;
