@@ -69,9 +69,9 @@ KARST_API karst_result karst_renderer_create(karst_world *world, const karst_ren
 KARST_API void karst_renderer_destroy(karst_renderer *renderer);
 
 // Turns a renderer to another world, as for a game's next level. It is then as new, without an
-// atlas or meshes, but keeps its options, its allocator, its device and the programs that it has
-// compiled. If the mirror cannot be made, it has left the old world, and draws nothing until a
-// later call works.
+// atlas or added meshes, but keeps its options, its allocator, its device and the programs that it
+// has compiled. If memory runs short, it has left the old world, and draws nothing until a later
+// call works.
 KARST_API karst_result karst_renderer_set_world(karst_renderer *renderer, karst_world *world);
 
 // The device's name, which lasts as long as the renderer.
