@@ -230,14 +230,29 @@ static status render(render_run *run) {
     return STATUS_OK;
 }
 
-// A preset, and what the command line puts in its place.
-typedef struct finish {
-    uint32_t quality, lighting, antialiasing;
+// The options that do not go straight into the frame.
+typedef struct choices {
+    image_size size;
+    karst_point sun;
+    uint32_t path, view, look, cutaway, quality, lighting, antialiasing;
     float scale, bloom;
-    bool has_lighting, has_antialiasing, has_scale, has_bloom;
-} finish;
+    bool has_sun, has_look, has_detail, has_lighting, has_antialiasing, has_scale, has_bloom;
+} choices;
 
-static status apply_finish(const finish *wish, karst_frame_desc *frame) {
+static const char *const paths[] = {"march", "raster", NULL};
+static const char *const switches[] = {"off", "on", NULL};
+static const char *const views[] = {[KARST_DEBUG_NONE] = "none",
+                                    [KARST_DEBUG_STEPS] = "steps",
+                                    [KARST_DEBUG_WIREFRAME] = "wireframe",
+                                    [KARST_DEBUG_CHUNKS] = "chunks",
+                                    NULL};
+static const char *const lightings[] = {[KARST_LIGHTING_FULL] = "full",
+                                        [KARST_LIGHTING_PLAIN] = "plain",
+                                        [KARST_LIGHTING_REFERENCE] = "reference",
+                                        NULL};
+
+// A preset, and what the command line puts in its place.
+static status apply_quality(const choices *wish, karst_frame_desc *frame) {
     STEP(check(karst_frame_set_quality(frame, (karst_quality)wish->quality)));
     frame->lighting = wish->has_lighting ? (karst_lighting)wish->lighting : frame->lighting;
     frame->render_scale = wish->has_scale ? wish->scale : frame->render_scale;
@@ -246,36 +261,43 @@ static status apply_finish(const finish *wish, karst_frame_desc *frame) {
     return STATUS_OK;
 }
 
+static status apply_choices(const choices *wish, render_run *run) {
+    karst_frame_desc *frame = &run->frame;
+    frame->width = wish->size.width;
+    frame->height = wish->size.height;
+    // An artist's cubes are shown as they were made.
+    bool is_art = is_vox_file(run->options.name) && !run->options.smooth;
+    frame->look = is_art && !wish->has_look ? KARST_LOOK_FACE : (karst_look)wish->look;
+    frame->detail = is_art && !wish->has_detail ? 0 : frame->detail;
+    frame->cutaway = wish->cutaway;
+    frame->debug_view = (karst_debug_view)wish->view;
+    if (wish->has_sun) {
+        memcpy(frame->sun, (float[]){(float)wish->sun.x, (float)wish->sun.y, (float)wish->sun.z},
+               sizeof frame->sun);
+    }
+    run->device.raster = wish->path == 0 ? NULL : &run->raster;
+    run->raster.mirror = wish->has_lighting && wish->lighting != KARST_LIGHTING_PLAIN;
+    run->raster.pool_bytes = RASTER_POOL_BYTES;
+    if (!run->device.raster && wish->view > KARST_DEBUG_STEPS) {
+        return FAILED("--debug %s needs --path raster", views[wish->view]);
+    }
+    return apply_quality(wish, frame);
+}
+
 static status parse_request(render_run *run, const usage *about, int argc, char **argv) {
-    static const char *const paths[] = {"march", "raster", NULL};
-    static const char *const views[] = {[KARST_DEBUG_NONE] = "none",
-                                        [KARST_DEBUG_STEPS] = "steps",
-                                        [KARST_DEBUG_WIREFRAME] = "wireframe",
-                                        [KARST_DEBUG_CHUNKS] = "chunks",
-                                        NULL};
-    static const char *const switches[] = {"off", "on", NULL};
-    const char *qualities[KARST_QUALITY_HIGH + 2];
+    const char *qualities[KARST_QUALITY_HIGH + 2], *looks[KARST_LOOK_CONTOUR + 2];
     for (uint32_t i = 0; i < LENGTH_OF(qualities); i++) {
         qualities[i] = karst_quality_name((karst_quality)i);
     }
-    const char *looks[KARST_LOOK_CONTOUR + 2];
     for (uint32_t i = 0; i < LENGTH_OF(looks); i++) {
         looks[i] = karst_look_name((karst_look)i);
     }
-    uint32_t cutaway = run->frame.cutaway;
-    static const char *const lightings[] = {[KARST_LIGHTING_FULL] = "full",
-                                            [KARST_LIGHTING_PLAIN] = "plain",
-                                            [KARST_LIGHTING_REFERENCE] = "reference",
-                                            NULL};
-    karst_point sun = {0};
-    bool has_sun = false;
-    finish wish = {.quality = KARST_QUALITY_MEDIUM};
     karst_camera *camera = &run->frame.camera;
-    image_size size = {run->frame.width, run->frame.height};
-    uint32_t look = run->frame.look;
-    bool has_look = false, has_detail = false;
-    uint32_t path = 0;
-    uint32_t view = run->frame.debug_view;
+    choices wish = {.size = {run->frame.width, run->frame.height},
+                    .view = run->frame.debug_view,
+                    .look = run->frame.look,
+                    .cutaway = run->frame.cutaway,
+                    .quality = KARST_QUALITY_MEDIUM};
     const argument arguments[] = {
         source_operand(&run->options),
         required(also_named(
@@ -289,25 +311,25 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         noticing(&run->has_fov,
                  number_option("--fov", "DEG", &camera->fov,
                                "The vertical field of view (default: 70, or 40 around a model)")),
-        size_option("--size", &size, "In pixels (default: 1280x720)"),
-        noticing(&has_look,
-                 choice_option("--look", looks, &look,
+        size_option("--size", &wish.size, "In pixels (default: 1280x720)"),
+        noticing(&wish.has_look,
+                 choice_option("--look", looks, &wish.look,
                                "The surface to draw (default: contour, but face for a .vox)")),
         noticing(
-            &has_detail,
+            &wish.has_detail,
             number_option("--detail", "STRENGTH", &run->frame.detail,
                           "Of bumps and stains, from 0 to 1 (default: 0.1, but 0 for a .vox)")),
         text_option("--atlas", "FILE.png", &run->atlas_path, "The tiles that materials name"),
         size_option("--atlas-tiles", &run->atlas_tiles, "Its columns and rows (default: 16x16)"),
-        choice_option("--cutaway", switches, &cutaway, "See out of solid, to the caves"),
-        choice_option("--path", paths, &path, "Ray march it, or rasterise its meshes"),
-        choice_option("--debug", views, &view, "A view of the renderer's work"),
+        choice_option("--cutaway", switches, &wish.cutaway, "See out of solid, to the caves"),
+        choice_option("--path", paths, &wish.path, "Ray march it, or rasterise its meshes"),
+        choice_option("--debug", views, &wish.view, "A view of the renderer's work"),
         noticing(&wish.has_lighting,
                  choice_option("--lighting", lightings, &wish.lighting,
                                "All of it, lamp and sun alone, or path traced")),
         number_option("--headlamp", "N", &run->frame.headlamp, "Its brightness (default: 1)"),
         number_option("--daylight", "N", &run->frame.daylight, "Likewise; 0 is night"),
-        noticing(&has_sun, point_option("--sun", &sun, "The way to it")),
+        noticing(&wish.has_sun, point_option("--sun", &wish.sun, "The way to it")),
         number_option("--fog", "N", &run->frame.fog, "Its thickness (default: 1)"),
         choice_option("--quality", qualities, &wish.quality, "A preset"),
         noticing(&wish.has_scale, number_option("--scale", "S", &wish.scale,
@@ -333,25 +355,7 @@ static status parse_request(render_run *run, const usage *about, int argc, char 
         threads_option(&run->options.threads),
     };
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
-    run->frame.width = size.width;
-    run->frame.height = size.height;
-    // An artist's cubes are shown as they were made.
-    bool is_art = is_vox_file(run->options.name) && !run->options.smooth;
-    run->frame.look = is_art && !has_look ? KARST_LOOK_FACE : (karst_look)look;
-    run->frame.detail = is_art && !has_detail ? 0 : run->frame.detail;
-    run->frame.cutaway = cutaway;
-    run->frame.debug_view = (karst_debug_view)view;
-    if (has_sun) {
-        memcpy(run->frame.sun, (float[]){(float)sun.x, (float)sun.y, (float)sun.z},
-               sizeof run->frame.sun);
-    }
-    run->device.raster = path == 0 ? NULL : &run->raster;
-    run->raster.mirror = wish.has_lighting && wish.lighting != KARST_LIGHTING_PLAIN;
-    run->raster.pool_bytes = RASTER_POOL_BYTES;
-    if (!run->device.raster && view > KARST_DEBUG_STEPS) {
-        return FAILED("--debug %s needs --path raster", views[view]);
-    }
-    return apply_finish(&wish, &run->frame);
+    return apply_choices(&wish, run);
 }
 
 static status run_render(const usage *about, int argc, char **argv) {
