@@ -75,13 +75,15 @@ static uint32_t aim_stamp(const game *play, const karst_ray *ray, const karst_hi
 
 // Gives the strength of the preview, out of 255. It is 0 if the brush touches nothing, and faint
 // where the brush is so near that it fills the view.
-static uint32_t aim_brush(const game *play, const karst_camera *camera, karst_op *brush) {
+static uint32_t aim_brush(game *play, const karst_camera *camera, karst_op *brush) {
     karst_int3 direction = heading((int32_t)(camera->yaw / DEGREES_PER_PART),
                                    (int32_t)(camera->pitch / DEGREES_PER_PART));
     karst_ray ray = {camera->eye, direction, KARST_VOXELS(REACH)};
     karst_hit hit = {KARST_RAY_MISSED};
     (void)karst_world_cast(play->world, &ray, &hit);
     if (play->player.kit == KIT_STAMP) {
+        // A stamp reaches further than full detail may, and must land where it is shown.
+        hit = hit.outcome == KARST_RAY_UNLOADED ? brush_cast(play) : hit;
         return aim_stamp(play, &ray, &hit, brush);
     }
     *brush = brush_dab(&play->player, brush_centre(&play->player, &ray, &hit), direction);
@@ -103,7 +105,7 @@ static void place_lights(session *run, karst_frame_desc *frame) {
 }
 
 karst_frame_desc session_frame(session *run, karst_op *brush) {
-    const game *play = &run->set.play;
+    game *play = &run->set.play;
     karst_frame_desc frame = karst_frame_defaults();
     frame.camera = camera_now(run, frame.camera.fov);
     frame.daylight = run->set.scene->has_daylight ? 1 : 0;

@@ -34,6 +34,16 @@ class Stamps(SandboxTest):
         self.assertIn(second["material"], first["mined"])
         self.assert_same_end(self.replay("play.karst"), second)
 
+    def test_a_long_stamp_shows_on_ground_that_is_too_far_to_be_loaded(self):
+        view = ("--scene", "village", "--eye", "0,200,260", "--pitch", -45, "--hud", "brief")
+        pictures = set()
+        for name in ("ore", "ore", "crystal"):
+            wall = f"fill box 0 0 0 300 40 20 {name}"
+            self.succeeds("convert", "empty", "a.vox", "--edits", "-", stdin=wall, program="karst")
+            self.succeeds(*view, *SMALL, "--stamp", "a.vox", "--screenshot", "a.png")
+            pictures.add((self.folder / "a.png").read_bytes())
+        self.assertEqual(len(pictures), 2)
+
     def test_what_cannot_be_stamped_is_refused_and_leaves_no_world(self):
         self.write("bad.vox", "VOX ")
         for name, cause in (("bad.vox", "cut short"), ("a.field", "give a .vox file or a mesh")):
