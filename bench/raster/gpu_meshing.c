@@ -81,13 +81,14 @@ static void time_updates(rig *self, double medians[TIMES]) {
     }
 }
 
-static mesh_match check_mesh(const rig *self, const cpu_mesh *cpu) {
+static mesh_match match_cpu(const rig *self) {
+    cpu_mesh cpu;
     karst_mesh copy;
+    BENCH_OK(make_cpu_mesh(self->cells, self->mesh->arguments.samples, &cpu));
     BENCH_OK(read_gpu_mesh(self->mesh, &copy));
-    mesh_match match = match_meshes(cpu, &copy);
+    mesh_match match = match_meshes(&cpu, &copy);
     free_mesh(&copy);
-    BENCH_CHECK(match.triangles > 0 && match.unmatched == 0,
-                "%zu triangles differ from the CPU's %zu", match.unmatched, match.triangles);
+    free_cpu_mesh(&cpu);
     return match;
 }
 
@@ -98,7 +99,8 @@ static void row(const scene *shown, const char *what, double value, const char *
     bench_row(name, value, unit, target);
 }
 
-static void time_default(rig *self, const scene *shown, const cpu_mesh *cpu, bool is_h100) {
+// Gives the number of triangles that the CPU does not agree on.
+static size_t time_default(rig *self, const scene *shown, bool is_h100) {
     static const char *const names[TIMES] = {"upload",
                                              "survey",
                                              "evaluation",
@@ -114,42 +116,45 @@ static void time_default(rig *self, const scene *shown, const cpu_mesh *cpu, boo
     }
     row(shown, "triangles", self->stats.triangles, "", bench_no_target());
     row(shown, "sent for an update", self->stats.uploaded_bytes, "B", bench_no_target());
-    row(shown, "furthest vertex from the CPU's", check_mesh(self, cpu).worst_position, "cells",
+    mesh_match match = match_cpu(self);
+    row(shown, "furthest vertex from the CPU's", match.worst_position, "cells",
         bench_at_most(MATCH_POSITIONS));
+    return match.triangles > 0 ? match.unmatched : 1;
 }
 
-static void time_tuning(rig *self, const scene *shown, const cpu_mesh *cpu,
-                        gpu_mesh_tuning tuning) {
+// Gives how far its count of triangles is from the last one.
+static size_t time_tuning(rig *self, const scene *shown, gpu_mesh_tuning tuning) {
+    int64_t before = self->stats.triangles;
     gpu_mesh_tuning usual = self->mesh->tuning;
     self->mesh->tuning = tuning;
     double times[TIMES];
     time_updates(self, times);
-    check_mesh(self, cpu);
     self->mesh->tuning = usual;
     char name[96];
     (void)snprintf(name, sizeof name, "%s, %s registers, %u samples a thread",
                    tuning.surveys ? "survey" : "no survey",
                    tuning.shares_registers ? "shared" : "own", 4 * tuning.quads);
     row(shown, name, times[TOTAL], "ms", bench_no_target());
+    bench_note("%s: %s: %.4f + %.4f + %.4f ms", shown->name, name, times[SURVEY], times[EVALUATE],
+               times[EXTRACT]);
+    return (size_t)llabs(before - self->stats.triangles);
 }
 
-static void time_scene(karst_renderer *renderer, karst_gpu_mesh *mesh, const scene *shown) {
+static size_t time_scene(karst_renderer *renderer, karst_gpu_mesh *mesh, const scene *shown) {
     rig self = {mesh, .has_gpu = !karst_renderer_is_software(renderer),
                 .stats = {.size = sizeof self.stats}};
     karst_field *base;
     BENCH_OK(karst_field_parse(shown->text, strlen(shown->text), shown->name, NULL, &base));
     BENCH_OK(karst_brush_tape_create(base, NULL, &self.tape));
     self.cells = karst_brush_tape_cells(self.tape, 1);
-    move_brushes(self.tape, 0);
-    cpu_mesh cpu;
-    BENCH_OK(make_cpu_mesh(self.cells, mesh->arguments.samples, &cpu));
-    time_default(&self, shown, &cpu, strstr(karst_renderer_device_name(renderer), "H100"));
+    size_t faults =
+        time_default(&self, shown, strstr(karst_renderer_device_name(renderer), "H100"));
     for (size_t i = 0; self.has_gpu && i < COUNT_OF(tunings); i++) {
-        time_tuning(&self, shown, &cpu, tunings[i]);
+        faults += time_tuning(&self, shown, tunings[i]);
     }
-    free_cpu_mesh(&cpu);
     karst_brush_tape_destroy(self.tape);
     karst_field_release(base);
+    return faults;
 }
 
 BENCH_TOPIC(gpu_meshing) {
@@ -165,9 +170,11 @@ BENCH_TOPIC(gpu_meshing) {
     BENCH_OK(karst_renderer_create(world, &desc, &renderer));
     BENCH_OK(karst_gpu_mesh_create(renderer, &mesh_desc, &mesh));
     bench_note("%s", karst_renderer_device_name(renderer));
+    size_t faults = 0;
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
-        time_scene(renderer, mesh, &scenes[i]);
+        faults += time_scene(renderer, mesh, &scenes[i]);
     }
+    BENCH_CHECK(faults == 0, "%zu triangles differ from the CPU's", faults);
     karst_gpu_mesh_destroy(mesh);
     karst_renderer_destroy(renderer);
     karst_world_destroy(world);

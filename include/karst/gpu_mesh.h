@@ -57,7 +57,8 @@ typedef struct karst_gpu_mesh_stats {
     uint32_t brushes;             // Those that reach the samples.
     uint32_t uploaded_bytes;
     // GPU times: of the upload, of finding the blocks that are all air or all solid, of sampling
-    // the others, and of making the triangles. 0 once a later frame has run without an update.
+    // the others, and of making the triangles. They are of all the updates that went ahead of the
+    // newest frame, or of this call.
     double upload_ms, survey_ms, evaluate_ms, extract_ms;
 } karst_gpu_mesh_stats;
 

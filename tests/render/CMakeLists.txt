@@ -37,7 +37,9 @@ karst_add_test(gpu_mesh LIBRARIES karst::render)
 karst_add_test(gpu_mesh_draw LIBRARIES karst::render)
 set(sid ${PROJECT_SOURCE_DIR}/build-tools/godot)
 file(GLOB driver ${sid}/usr/share/vulkan/icd.d/lvp_icd*.json)
-add_test(NAME render/gpu_mesh_draw/mesh_shaders
-    COMMAND ${sid}/run $<TARGET_FILE:render_gpu_mesh_draw_test> --mesh-shaders)
-set_tests_properties(render/gpu_mesh_draw/mesh_shaders PROPERTIES
-    ENVIRONMENT VK_DRIVER_FILES=${driver} DISABLED $<NOT:$<BOOL:${driver}>>)
+if(NOT KARST_SANITIZE) # The sanitizers' libraries are the system's, and sid has its own loader.
+    add_test(NAME render/gpu_mesh_draw/mesh_shaders
+        COMMAND ${sid}/run $<TARGET_FILE:render_gpu_mesh_draw_test> --mesh-shaders)
+    set_tests_properties(render/gpu_mesh_draw/mesh_shaders PROPERTIES
+        ENVIRONMENT VK_DRIVER_FILES=${driver} DISABLED $<NOT:$<BOOL:${driver}>>)
+endif()

@@ -113,7 +113,7 @@ TEST(a_full_mesh_draws_only_what_fits) {
         size_t shown = 0;
         for (size_t i = 0; i < PICTURE_PIXELS; i++) {
             shown += isfinite(taken.depth[i]);
-            assert_true(isinf(taken.depth[i]) || fabs(taken.depth[i] - DISTANCE) <= RADIUS + 0.1);
+            assert_true(isinf(taken.depth[i]) || fabsf(taken.depth[i] - DISTANCE) <= RADIUS + 0.1);
         }
         assert_true(shown > 100);
         free_picture(taken);
