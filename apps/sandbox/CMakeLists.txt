@@ -10,6 +10,7 @@ add_library(karst_sandbox STATIC
     controls.c
     display.c
     drop.c
+    exhibit.c
     figures.c
     frame.c
     game.c
@@ -30,8 +31,11 @@ add_library(karst_sandbox STATIC
     scenes/course.c
     scenes/flight.c
     scenes/gallery.c
+    scenes/gpu_mesh.c
     scenes/grotto.c
     scenes/level.c
+    scenes/sculpt.c
+    scenes/sharp.c
     scenes/terrain.c
     scenes/village.c
     scenes/visit.c

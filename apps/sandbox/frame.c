@@ -34,6 +34,7 @@ void session_advance(session *run, double seconds) {
         run->last_eye = game_eye(play);
         run->last_command = is_unattended(&run->settings) ? run->tape.commands[run->ticks]
                                                           : controls_next(&run->input, left);
+        exhibit_tick(&run->view.shown, play, &run->last_command);
         stage_tick(&run->set, &run->last_command);
         run->ticks++;
     }
@@ -92,6 +93,10 @@ static uint32_t aim_brush(game *play, const karst_camera *camera, karst_op *brus
     return touches ? (uint32_t)clamp(strength, 16, 96) : 0;
 }
 
+static double scene_seconds(const session *run) {
+    return ((double)run->ticks + run->tick_part) / TICK_RATE;
+}
+
 static void place_lights(session *run, karst_frame_desc *frame) {
     if (!run->set.scene->place_lights) {
         return;
@@ -100,8 +105,7 @@ static void place_lights(session *run, karst_frame_desc *frame) {
         run->lights[i] = karst_light_defaults();
     }
     frame->lights = run->lights;
-    frame->light_count = run->set.scene->place_lights(
-        run->lights, ((double)run->ticks + run->tick_part) / TICK_RATE);
+    frame->light_count = run->set.scene->place_lights(run->lights, scene_seconds(run));
 }
 
 karst_frame_desc session_frame(session *run, karst_op *brush) {
@@ -114,6 +118,7 @@ karst_frame_desc session_frame(session *run, karst_op *brush) {
     frame.brush_colour = BRUSH_COLOUR | strength;
     frame.brush = strength > 0 && run->settings.hud != HUD_OFF ? brush : NULL;
     place_lights(run, &frame);
+    exhibit_show(&run->view.shown, &run->set.play, scene_seconds(run), &frame);
     lay_out_views(run, &frame);
     draw_hud(run, strength > 0);
     frame.overlay = run->overlay;

@@ -108,7 +108,11 @@ void draw_hud(const session *run, bool touches) {
         if (draw_tools(&page, &run->set.play) >= HINT_DOTS * page.scale) {
             draw_line(&page, hint_for(run), COLOUR_QUIET, 0, 1);
         }
-        draw_edits(&page, &run->set.play);
+        if (run->view.shown.caption.count > 0) {
+            panel_draw(&page, &run->view.shown.caption, 1, 0);
+        } else {
+            draw_edits(&page, &run->set.play);
+        }
         if (!is_unattended(&run->settings)) {
             draw_line(&page, brush_advice(&run->set.play, run->last_command.tool), COLOUR_TEXT, 0.5,
                       0.6);

@@ -4,8 +4,9 @@
 #include "common/model_source.h"
 
 const scene *const scenes[] = {
-    &level_scene, &cave_scene,   &terrain_scene, &course_scene,  &flight_scene,  &grotto_scene,
-    &split_scene, &stereo_scene, &gallery_scene, &cutaway_scene, &village_scene,
+    &level_scene,   &cave_scene,     &terrain_scene, &course_scene,  &flight_scene,
+    &grotto_scene,  &split_scene,    &stereo_scene,  &gallery_scene, &cutaway_scene,
+    &village_scene, &gpu_mesh_scene, &sculpt_scene,  &sharp_scene,
 };
 
 const size_t scene_count = LENGTH_OF(scenes);

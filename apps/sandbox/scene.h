@@ -16,6 +16,7 @@ typedef struct scene {
     status (*build)(karst_world *world);
     // Optional. Changes default lights into those of a moment, and gives their number.
     uint32_t (*place_lights)(karst_light *lights, double seconds);
+    const struct exhibit_kind *exhibit; // Optional.
 
     karst_int3 eye; // Where the player starts, in voxels.
     float yaw, pitch;
@@ -32,6 +33,7 @@ typedef struct scene {
 extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
 extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, stereo_scene;
 extern const scene village_scene;
+extern const scene gpu_mesh_scene, sculpt_scene, sharp_scene;
 
 // For a SOURCE that no scene is about, and for a .vox file. They are not in the list.
 extern const scene visit_scene, model_scene;

@@ -96,6 +96,7 @@ static status show_scene(session *run) {
                .horizon = show->horizon,
                .shows_cubes = show->shows_cubes && !karst_world_is_smooth(run->set.play.world)};
     STEP(view_open(&run->view));
+    STEP(exhibit_open(&run->view.shown, show->exhibit, run->view.world));
     run->device_ready = seconds_now();
     run->ticks = 0;
     run->last_eye = game_eye(&run->set.play);

@@ -20,7 +20,9 @@ static status create_renderer(view *self) {
     desc.device = self->options->device;
     desc.surface = self->screen->window ? &self->screen->surface : NULL;
     desc.upload_microseconds = 2000;
-    return check(karst_renderer_create(self->world, &desc, &self->renderer));
+    STEP(check(karst_renderer_create(self->world, &desc, &self->renderer)));
+    exhibit_set_renderer(&self->shown, self->renderer);
+    return STATUS_OK;
 }
 
 static device_kind kind_of(const karst_renderer *renderer) {
@@ -46,6 +48,7 @@ status view_open(view *self) {
 void view_close(view *self) {
     karst_viewer_destroy(self->second_viewer);
     karst_viewer_destroy(self->viewer);
+    exhibit_close(&self->shown);
     karst_renderer_destroy(self->renderer);
     free(self->timings);
     *self = (view){0};
@@ -123,6 +126,7 @@ static status recover(view *self) {
         return FAILED("the graphics device keeps failing: %s", karst_last_error());
     }
     note("%s; starting the renderer again", karst_last_error());
+    exhibit_set_renderer(&self->shown, NULL);
     karst_renderer_destroy(self->renderer);
     self->renderer = NULL;
     return create_renderer(self);

@@ -3,6 +3,7 @@
 #define KARST_SANDBOX_VIEW_H
 
 #include "sandbox/display.h"
+#include "sandbox/exhibit.h"
 #include "sandbox/governor.h"
 #include "sandbox/knobs.h"
 #include "sandbox/series.h"
@@ -35,6 +36,7 @@ typedef struct view {
     bool shows_cubes; // Likewise.
 
     karst_renderer *renderer;
+    exhibit shown; // Its meshes are the renderer's.
     karst_viewer *viewer;
     karst_viewer *second_viewer; // While the screen is split.
     governor governor;

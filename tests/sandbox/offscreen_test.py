@@ -16,6 +16,19 @@ PLAY = """\
 """
 
 
+class Exhibits(SandboxTest):
+    def test_clay_takes_the_tools_and_undo_in_place_of_the_world(self):
+        still = ("--scene", "sculpt", "--script", "-", "--frames", 1, "--hud", "off", *SMALL)
+        pictures, hashes = [], set()
+        for script in ("0 turn 0\n", "0 dig\n", "0 dig\n0 undo\n"):
+            hashes.add(self.json(*still, "--screenshot", "clay.png", stdin=script)["hash"])
+            pictures.append((self.folder / "clay.png").read_bytes())
+            (self.folder / "clay.png").unlink()
+        self.assertEqual(len(hashes), 1)
+        self.assertNotEqual(pictures[1], pictures[0])
+        self.assertEqual(pictures[2], pictures[0])
+
+
 class Stamps(SandboxTest):
     def play(self, script, *arguments):
         return self.json(*arguments, "--script", "-", "--frames", 1, *SMALL, stdin=script)

@@ -1,0 +1,148 @@
+// An exhibit's life, and the meshing of its pieces on the CPU.
+#include "sandbox/exhibit.h"
+
+#include "sandbox/scenes/builder.h"
+
+#include <karst/format.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PIECE_SIDE = PIECE_CELLS + 2 * KARST_SMOOTH_PADDING,
+    PIECE_SAMPLES = PIECE_SIDE * PIECE_SIDE * PIECE_SIDE,
+    PIECE_VERTICES = 3 * PIECE_SAMPLES, // One for each edge, and so for the indices.
+    PIECE_INDICES = 6 * PIECE_VERTICES,
+};
+
+typedef struct workshop {
+    float distances[PIECE_SAMPLES];
+    karst_material sample_materials[PIECE_SAMPLES], materials[PIECE_VERTICES];
+    float positions[3 * PIECE_VERTICES], normals[3 * PIECE_VERTICES];
+    uint32_t indices[PIECE_INDICES];
+} workshop;
+
+status exhibit_open(exhibit *self, const exhibit_kind *kind, karst_world *world) {
+    if (!kind) {
+        return STATUS_OK;
+    }
+    self->kind = kind;
+    self->world = world;
+    self->state = allocate(1, kind->state_size + 1);
+    self->workshop = allocate(1, sizeof *self->workshop);
+    if (!kind->base) {
+        return STATUS_OK;
+    }
+    karst_field *base;
+    STEP(check(karst_field_parse(kind->base, strlen(kind->base), "the exhibit", NULL, &base)));
+    karst_result result = karst_brush_tape_create(base, NULL, &self->brushes);
+    karst_field_release(base);
+    return check(result);
+}
+
+void exhibit_close(exhibit *self) {
+    exhibit_set_renderer(self, NULL);
+    karst_brush_tape_destroy(self->brushes);
+    free(self->workshop);
+    free(self->state);
+    memset(self, 0, sizeof *self);
+}
+
+void exhibit_set_renderer(exhibit *self, karst_renderer *renderer) {
+    karst_gpu_mesh_destroy(self->gpu_mesh);
+    self->gpu_mesh = NULL;
+    for (size_t i = 0; i < EXHIBIT_PIECES; i++) {
+        self->pieces[i] = self->drawn[i] = karst_instance_defaults();
+    }
+    self->renderer = renderer;
+    self->is_bare = true;
+}
+
+void exhibit_tick(exhibit *self, game *play, command *order) {
+    if (self->kind && order->action == ACTION_PICK) {
+        self->is_switched = !self->is_switched;
+        order->action = ACTION_NONE;
+    }
+    if (self->kind && self->kind->tick) {
+        game_accepts(play, self->kind->tick(self, play, order));
+    }
+}
+
+void exhibit_show(exhibit *self, game *play, double seconds, karst_frame_desc *frame) {
+    if (!self->kind) {
+        return;
+    }
+    self->caption.count = 0;
+    if (game_accepts(play, self->kind->show(self, play, seconds))) {
+        self->is_bare = false;
+    }
+    frame->brush = self->kind->tick ? NULL : frame->brush; // The tools are not the world's.
+    frame->instances = self->drawn;
+    for (size_t i = 0; i < EXHIBIT_PIECES; i++) {
+        if (self->pieces[i].mesh != 0 || self->pieces[i].gpu_mesh) {
+            self->drawn[frame->instance_count++] = self->pieces[i];
+        }
+    }
+}
+
+// Turns the field's materials into the world's of the same names.
+static void name_materials(const exhibit *self, const karst_field_cells *cells, karst_mesh *mesh) {
+    karst_material known[KARST_MAX_FIELD_MATERIALS + 1] = {0};
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
+        karst_material own = mesh->materials[i];
+        if (known[own] == KARST_AIR) {
+            const char *name = cells->brushes ? karst_brush_tape_material_name(cells->brushes, own)
+                                              : karst_field_material_name(cells->field, own);
+            if (!name || karst_world_find_material(self->world, name, &known[own]) != KARST_OK) {
+                known[own] = KARST_ROCK;
+            }
+        }
+        mesh->materials[i] = known[own];
+    }
+}
+
+karst_result exhibit_mesh(exhibit *self, karst_instance *piece, const karst_field_cells *cells,
+                          karst_int3 origin, karst_smooth_mesher mesher, size_t *triangles) {
+    workshop *room = self->workshop;
+    karst_samples samples = karst_samples_defaults();
+    samples.dimensions = (karst_int3){PIECE_SIDE, PIECE_SIDE, PIECE_SIDE};
+    samples.padding = KARST_SMOOTH_PADDING;
+    samples.origin = origin;
+    karst_mesh_sizes sizes;
+    ATTEMPT(karst_smooth_sizes(&samples, mesher, &sizes));
+    ATTEMPT(karst_field_block(cells, &samples, room->distances, room->sample_materials));
+    karst_mesh mesh = {.size = sizeof mesh,
+                       .vertex_capacity = PIECE_VERTICES,
+                       .positions = room->positions,
+                       .normals = room->normals,
+                       .materials = room->materials,
+                       .index_capacity = PIECE_INDICES,
+                       .indices = room->indices,
+                       .scratch_size = sizes.scratch,
+                       .scratch = allocate(1, sizes.scratch)};
+    karst_result result = karst_mesh_field(cells, &samples, mesher, &mesh);
+    free(mesh.scratch);
+    ATTEMPT(result);
+    name_materials(self, cells, &mesh);
+    // A vertex on a crease has one normal, which would round the crease off again.
+    mesh.normals = cells->brushes ? mesh.normals : NULL;
+    *triangles = mesh.index_count / 3;
+    ATTEMPT(piece->mesh != 0 ? karst_renderer_remove_mesh(self->renderer, piece->mesh) : KARST_OK);
+    piece->mesh = 0;
+    return *triangles > 0 ? karst_renderer_add_mesh(self->renderer, &mesh, &piece->mesh) : KARST_OK;
+}
+
+void place_piece(karst_instance *piece, karst_int3 voxel, float cell) {
+    piece->position =
+        (karst_point){KARST_VOXELS(voxel.x), KARST_VOXELS(voxel.y), KARST_VOXELS(voxel.z)};
+    for (int axis = 0; axis < 3; axis++) {
+        piece->axes[axis][axis] = cell;
+    }
+}
+
+status build_exhibit_floor(karst_world *world) {
+    builder site = {world, KARST_OK};
+    apply(&site, box_between((karst_int3){-96, -8, -96}, (karst_int3){96, 0, 96}), KARST_FILL,
+          "rock");
+    return check(site.result);
+}
