@@ -27,6 +27,7 @@ add_library(karst_sandbox STATIC
     rigid.c
     rigid_contacts.c
     scene.c
+    scenes/air.c
     scenes/cave.c
     scenes/course.c
     scenes/flight.c
@@ -34,7 +35,10 @@ add_library(karst_sandbox STATIC
     scenes/gpu_mesh.c
     scenes/grotto.c
     scenes/level.c
+    scenes/percolation.c
+    scenes/range.c
     scenes/sculpt.c
+    scenes/seams.c
     scenes/sharp.c
     scenes/terrain.c
     scenes/village.c
@@ -44,7 +48,8 @@ add_library(karst_sandbox STATIC
     session.c
     stage.c
     stamp.c
-    view.c)
+    view.c
+    wreckage.c)
 karst_configure_target(karst_sandbox)
 target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::render SDL2::SDL2
     PRIVATE PkgConfig::ode PkgConfig::xxhash)

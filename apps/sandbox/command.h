@@ -44,6 +44,7 @@ typedef enum action {
     ACTION_SPIN_BACK,
     ACTION_TIP,
     ACTION_AIR,
+    ACTION_SETTLE, // Lays down all that flies.
 } action;
 
 typedef struct command {

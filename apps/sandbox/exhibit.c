@@ -41,6 +41,9 @@ status exhibit_open(exhibit *self, const exhibit_kind *kind, karst_world *world)
 }
 
 void exhibit_close(exhibit *self) {
+    if (self->kind && self->kind->release) {
+        self->kind->release(self);
+    }
     exhibit_set_renderer(self, NULL);
     karst_brush_tape_destroy(self->brushes);
     free(self->workshop);
@@ -101,6 +104,26 @@ static void name_materials(const exhibit *self, const karst_field_cells *cells, 
     }
 }
 
+// Free its scratch memory.
+static karst_mesh lend_mesh(workshop *room, size_t scratch_size) {
+    return (karst_mesh){.size = sizeof(karst_mesh),
+                        .vertex_capacity = PIECE_VERTICES,
+                        .positions = room->positions,
+                        .normals = room->normals,
+                        .materials = room->materials,
+                        .index_capacity = PIECE_INDICES,
+                        .indices = room->indices,
+                        .scratch_size = scratch_size,
+                        .scratch = allocate(1, scratch_size)};
+}
+
+static karst_result replace_mesh(exhibit *self, karst_instance *piece, const karst_mesh *mesh) {
+    ATTEMPT(piece->mesh != 0 ? karst_renderer_remove_mesh(self->renderer, piece->mesh) : KARST_OK);
+    piece->mesh = 0;
+    return mesh->index_count > 0 ? karst_renderer_add_mesh(self->renderer, mesh, &piece->mesh)
+                                 : KARST_OK;
+}
+
 karst_result exhibit_mesh(exhibit *self, karst_instance *piece, const karst_field_cells *cells,
                           karst_int3 origin, karst_smooth_mesher mesher, size_t *triangles) {
     workshop *room = self->workshop;
@@ -111,15 +134,7 @@ karst_result exhibit_mesh(exhibit *self, karst_instance *piece, const karst_fiel
     karst_mesh_sizes sizes;
     ATTEMPT(karst_smooth_sizes(&samples, mesher, &sizes));
     ATTEMPT(karst_field_block(cells, &samples, room->distances, room->sample_materials));
-    karst_mesh mesh = {.size = sizeof mesh,
-                       .vertex_capacity = PIECE_VERTICES,
-                       .positions = room->positions,
-                       .normals = room->normals,
-                       .materials = room->materials,
-                       .index_capacity = PIECE_INDICES,
-                       .indices = room->indices,
-                       .scratch_size = sizes.scratch,
-                       .scratch = allocate(1, sizes.scratch)};
+    karst_mesh mesh = lend_mesh(room, sizes.scratch);
     karst_result result = karst_mesh_field(cells, &samples, mesher, &mesh);
     free(mesh.scratch);
     ATTEMPT(result);
@@ -127,9 +142,39 @@ karst_result exhibit_mesh(exhibit *self, karst_instance *piece, const karst_fiel
     // A vertex on a crease has one normal, which would round the crease off again.
     mesh.normals = cells->brushes ? mesh.normals : NULL;
     *triangles = mesh.index_count / 3;
-    ATTEMPT(piece->mesh != 0 ? karst_renderer_remove_mesh(self->renderer, piece->mesh) : KARST_OK);
-    piece->mesh = 0;
-    return *triangles > 0 ? karst_renderer_add_mesh(self->renderer, &mesh, &piece->mesh) : KARST_OK;
+    return replace_mesh(self, piece, &mesh);
+}
+
+karst_result exhibit_cubes(exhibit *self, karst_instance *piece, const karst_material *voxels,
+                           karst_int3 size) {
+    karst_samples samples = karst_samples_defaults();
+    samples.dimensions = size;
+    samples.materials.data = voxels;
+    karst_blocky_desc desc = karst_blocky_defaults();
+    karst_mesh mesh = lend_mesh(self->workshop, karst_blocky_scratch_size());
+    karst_result result = karst_mesh_blocky(&samples, &desc, &mesh);
+    free(mesh.scratch);
+    return result == KARST_OK ? replace_mesh(self, piece, &mesh) : result;
+}
+
+karst_result exhibit_shape(exhibit *self, karst_instance *piece, const char *text) {
+    if (piece->mesh != 0) {
+        return KARST_OK;
+    }
+    karst_field *shape;
+    ATTEMPT(karst_field_parse(text, strlen(text), "the shape", NULL, &shape));
+    const karst_field_cells cells = karst_field_cells_of(shape, 1);
+    const karst_int3 origin = {-PIECE_CELLS / 2, -PIECE_CELLS / 2, -PIECE_CELLS / 2};
+    size_t triangles;
+    karst_result result = exhibit_mesh(self, piece, &cells, origin, KARST_SURFACE_NETS, &triangles);
+    karst_field_release(shape);
+    return result;
+}
+
+void centre_piece(karst_instance *piece, karst_point centre, float unit) {
+    const karst_fixed half = KARST_VOXELS(unit * PIECE_CELLS / 2);
+    place_piece(piece, (karst_int3){0, 0, 0}, unit);
+    piece->position = (karst_point){centre.x - half, centre.y - half, centre.z - half};
 }
 
 void place_piece(karst_instance *piece, karst_int3 voxel, float cell) {

@@ -19,6 +19,7 @@ typedef struct exhibit_kind {
     karst_result (*tick)(exhibit *self, const game *play, command *order);
     // Brings the pieces and the caption to a moment.
     karst_result (*show)(exhibit *self, const game *play, double seconds);
+    void (*release)(exhibit *self); // Optional. Frees what its state holds.
 } exhibit_kind;
 
 // Zero it to start. Without a kind, every call does nothing.
@@ -53,6 +54,16 @@ void exhibit_show(exhibit *self, game *play, double seconds, karst_frame_desc *f
 // of triangles.
 karst_result exhibit_mesh(exhibit *self, karst_instance *piece, const karst_field_cells *cells,
                           karst_int3 origin, karst_smooth_mesher mesher, size_t *triangles);
+
+// The same for a box of the world's materials, as cubes.
+karst_result exhibit_cubes(exhibit *self, karst_instance *piece, const karst_material *voxels,
+                           karst_int3 size);
+
+// Gives a piece that has no mesh that of a field's text, which lies within 11 units of its origin.
+karst_result exhibit_shape(exhibit *self, karst_instance *piece, const char *text);
+
+// Puts that origin at a point, and gives the units a size in voxels.
+void centre_piece(karst_instance *piece, karst_point centre, float unit);
 
 // Puts a piece's origin at a voxel's lowest corner, and gives its cells a size in voxels.
 void place_piece(karst_instance *piece, karst_int3 voxel, float cell);

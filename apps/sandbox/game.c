@@ -6,6 +6,7 @@
 #include "sandbox/brush.h"
 #include "sandbox/geometry.h"
 #include "sandbox/stamp.h"
+#include "sandbox/wreckage.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -32,6 +33,7 @@ status game_start(game *play, karst_world *world) {
 }
 
 void game_stop(game *play) {
+    rigid_close(&play->wrecks);
     karst_prefab_release(play->prefab);
     karst_report_destroy(play->report);
     karst_controller_destroy(play->controller);
@@ -136,6 +138,7 @@ void game_count_edit(game *play, const char *name) {
 static void take_back(game *play, bool undoes) {
     const char *name = undoes ? "undo" : "redo";
     brush_lift(play);
+    wreckage_settle(play); // Or a piece would be back in its place, and still in the air.
     karst_history history = {.size = sizeof history};
     if (!game_accepts(play, karst_world_history(play->world, &history))) {
         return;
@@ -235,6 +238,19 @@ static void use_stamp_kit(game *play, uint32_t held) {
     }
 }
 
+static void use_tool(game *play, uint32_t held) {
+    player *me = &play->player;
+    if (me->kit == KIT_STAMP && held <= TOOL_PAINT) {
+        use_stamp_kit(play, held);
+    } else if (!play->shoots || held != TOOL_DIG) {
+        brush_use(play, held);
+    } else if (me->pressed != TOOL_DIG) {
+        brush_lift(play);
+        wreckage_shoot(play);
+    }
+    me->pressed = held;
+}
+
 void game_tick(game *play, const command *order) {
     enum { ENDLESS_FALL = 8 * TICK_RATE };
     player *me = &play->player;
@@ -245,7 +261,12 @@ void game_tick(game *play, const command *order) {
     if (me->falling > ENDLESS_FALL) {
         go_home(play);
     }
-    bool stamps = me->kit == KIT_STAMP && order->tool <= TOOL_PAINT;
-    (stamps ? use_stamp_kit : brush_use)(play, order->tool);
-    me->pressed = order->tool;
+    use_tool(play, order->tool);
+    if (karst_world_is_simulated(play->world)) {
+        game_accepts(play, karst_world_tick(play->world, 1, true, NULL));
+    }
+    wreckage_tick(play);
+    if (order->action == ACTION_SETTLE) {
+        wreckage_settle(play);
+    }
 }

@@ -7,6 +7,7 @@
 
 #include "common/program.h"
 #include "sandbox/player.h"
+#include "sandbox/rigid.h"
 
 #include <karst/karst.h>
 
@@ -26,6 +27,8 @@ typedef struct game {
     karst_box borrowed; // What it last had to load for moving, ahead of streaming.
     player player;
     karst_prefab *prefab; // In the player's hand, or NULL.
+    bool shoots;          // Digging sends pieces flying.
+    rigid_world wrecks;   // Those pieces.
 
     karst_report *report;       // Of the last edit.
     const char *edit_name;      // What that was, or NULL before the first.

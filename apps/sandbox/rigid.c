@@ -103,7 +103,6 @@ void rigid_close(rigid_world *self) {
 
 static rigid_body *add_body(rigid_world *self, karst_point centre, const dMass *mass) {
     rigid_body *body = self->bodies[self->count++] = allocate(1, sizeof *body);
-    body->serial = ++self->serials;
     body->friction = 0.8;
     body->body = dBodyCreate(self->ode);
     body->parts = dSimpleSpaceCreate(self->moving);
@@ -114,13 +113,17 @@ static rigid_body *add_body(rigid_world *self, karst_point centre, const dMass *
     return body;
 }
 
+// ODE wants a hull to hold its own origin.
 static void add_hull(rigid_body *body, const karst_hull *hull, convex *data) {
+    dVector3 middle = {0};
     data->point_count = hull->vertex_count;
+    for (size_t i = 0; i < 3 * (size_t)hull->vertex_count; i++) {
+        data->points[i / 3][i % 3] = (double)hull->positions[i];
+        middle[i % 3] += (double)hull->positions[i] / hull->vertex_count;
+    }
     for (size_t i = 0; i < hull->vertex_count; i++) {
-        for (size_t axis = 0; axis < 3; axis++) {
-            data->points[i][axis] = (double)hull->positions[3 * i + axis];
-        }
         body->reach = fmax(body->reach, dCalcVectorLength3(data->points[i]));
+        dSubtractVectors3(data->points[i], data->points[i], middle);
     }
     for (size_t i = 0; i < hull->index_count / 3; i++) {
         const uint8_t *at = &hull->indices[3 * i];
@@ -136,6 +139,7 @@ static void add_hull(rigid_body *body, const karst_hull *hull, convex *data) {
                                   data->points[0], data->point_count, data->polygons[0]);
     dGeomSetData(shape, data);
     dGeomSetBody(shape, body->body);
+    dGeomSetOffsetPosition(shape, middle[0], middle[1], middle[2]);
 }
 
 karst_result rigid_add_debris(rigid_world *self, karst_debris *debris, karst_int3 origin,
@@ -241,7 +245,7 @@ static void watch(rigid_body *body) {
 }
 
 karst_result rigid_tick(rigid_world *self) {
-    karst_box regions[MAX_BODIES];
+    karst_box regions[MAX_BODIES] = {0};
     for (size_t i = 0; i < self->count; i++) {
         regions[i] = rigid_surroundings(self->bodies[i]);
     }

@@ -8,7 +8,6 @@ enum { MAX_BODIES = 256, HULL_VERTICES = 32 };
 
 typedef struct rigid_body {
     karst_debris *debris; // NULL for a capsule.
-    uint64_t serial;      // From 1, and never used again.
     double friction;      // 0.8.
     uint32_t age;         // In ticks, not counting those in which it was held.
     uint32_t still_ticks; // For which it has stayed where `rest` is.
@@ -26,7 +25,6 @@ typedef struct rigid_world {
     bool trips_on_seams; // Leaves contacts as ODE gives them, to show what that does.
     rigid_body *bodies[MAX_BODIES];
     size_t count, collider_count;
-    uint64_t serials;
     struct dxWorld *ode;
     struct dxSpace *ground, *moving;
     struct dxJointGroup *contacts;

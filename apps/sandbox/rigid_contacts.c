@@ -37,7 +37,7 @@ static bool mend_seam(dContactGeom *contact) {
     return dGeomGetClass(contact->g2) != dBoxClass || mend_box_seam(contact);
 }
 
-// Finds the open side of a box that a hull's corner has come in by, which faces the hull's body.
+// Finds the open side of a box that a hull's corner has come in by, which faces the hull's middle.
 static bool find_way_out(dContactGeom *corner) {
     const karst_collider_box *box = dGeomGetData(corner->g2);
     const dReal *middle = dGeomGetPosition(corner->g2), *body = dGeomGetPosition(corner->g1);
@@ -104,10 +104,9 @@ static void touch(rigid_world *self, dGeomID first, dGeomID second) {
 static void meet(void *self, dGeomID first, dGeomID second) {
     if (dGeomIsSpace(first) || dGeomIsSpace(second)) {
         dSpaceCollide2(first, second, self, meet);
-    } else if (dGeomGetBody(first)) {
-        touch(self, first, second);
     } else {
-        touch(self, second, first);
+        bool first_moves = dGeomGetBody(first) != NULL;
+        touch(self, first_moves ? first : second, first_moves ? second : first);
     }
 }
 

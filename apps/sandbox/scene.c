@@ -4,9 +4,10 @@
 #include "common/model_source.h"
 
 const scene *const scenes[] = {
-    &level_scene,   &cave_scene,     &terrain_scene, &course_scene,  &flight_scene,
-    &grotto_scene,  &split_scene,    &stereo_scene,  &gallery_scene, &cutaway_scene,
-    &village_scene, &gpu_mesh_scene, &sculpt_scene,  &sharp_scene,
+    &level_scene,   &cave_scene,     &terrain_scene, &course_scene,      &flight_scene,
+    &grotto_scene,  &split_scene,    &stereo_scene,  &gallery_scene,     &cutaway_scene,
+    &village_scene, &gpu_mesh_scene, &sculpt_scene,  &sharp_scene,       &range_scene,
+    &seams_scene,   &sealed_scene,   &gate_scene,    &percolation_scene,
 };
 
 const size_t scene_count = LENGTH_OF(scenes);

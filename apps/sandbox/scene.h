@@ -21,6 +21,7 @@ typedef struct scene {
     karst_int3 eye; // Where the player starts, in voxels.
     float yaw, pitch;
     bool flies;
+    bool shoots; // Digging sends pieces flying.
 
     bool has_daylight; // Otherwise the player starts with the headlamp on.
     uint32_t horizon;  // The most chunks that can be seen, or 0 for as many as the quality allows.
@@ -33,6 +34,7 @@ typedef struct scene {
 extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
 extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, stereo_scene;
 extern const scene village_scene;
+extern const scene range_scene, seams_scene, sealed_scene, gate_scene, percolation_scene;
 extern const scene gpu_mesh_scene, sculpt_scene, sharp_scene;
 
 // For a SOURCE that no scene is about, and for a .vox file. They are not in the list.

@@ -182,6 +182,7 @@ status stage_open(stage *set, const stage_plan *plan, tape *commands) {
 }
 
 void stage_tick(stage *set, const command *order) {
+    set->play.shoots = set->scene->shoots;
     game_tick(&set->play, order);
     if (set->is_recording) {
         game_accepts(&set->play, playthrough_add(&set->record, &set->play, order));
@@ -196,10 +197,11 @@ karst_result stage_hold(stage *set, const karst_prefab *prefab) {
     return result;
 }
 
-// A stroke cannot outlast the program, so the play-through has to end it too.
+// Neither a stroke nor a flying piece outlasts the program, so the play-through has to end them
+// too.
 static void end_stroke(stage *set) {
-    if (set->play.player.stroke.tool != TOOL_NONE) {
-        stage_tick(set, &(command){0});
+    if (set->play.player.stroke.tool != TOOL_NONE || set->play.wrecks.count > 0) {
+        stage_tick(set, &(command){.action = ACTION_SETTLE});
     }
 }
 

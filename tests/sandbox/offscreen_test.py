@@ -95,6 +95,7 @@ class Scenes(SandboxTest):
         self.assertLess(ends["village"]["mined"]["brick"], -10_000)
         _, height, along = ends["course"]["eye"]
         self.assertTrue(height > 36 and -348 < along < -318, "it stands on the last pillar")
+        self.assertGreater(ends["range"]["mined"]["steel"], 0)
         self.assertLess(ends["flight"]["eye"][0], -12_000, "no mountain has stopped it")
 
     def test_a_source_is_shown_from_a_place_in_the_air(self):
