@@ -40,6 +40,7 @@ add_library(karst_sandbox STATIC
     scenes/sculpt.c
     scenes/seams.c
     scenes/sharp.c
+    scenes/rasters.c
     scenes/terrain.c
     scenes/village.c
     scenes/visit.c

@@ -62,7 +62,16 @@ static void print_memory(panel *box, const view *sight) {
     panel_print(box, COLOUR_TEXT, "%-15s%5.0f MiB", "memory",
                 (double)karst_world_bytes(sight->world) / (1 << 20));
     panel_print(box, COLOUR_TEXT, "%-15s%5.0f MiB", "       on GPU",
-                (double)sight->mirror.used_bytes / (1 << 20));
+                (double)(sight->mirror.used_bytes + sight->meshes.used_bytes) / (1 << 20));
+    karst_surface_stats surface = {.size = sizeof surface};
+    karst_surface *cache = karst_renderer_surface(sight->renderer);
+    if (cache && karst_surface_get_stats(cache, &surface) == KARST_OK) {
+        panel_print(box, sight->meshes.is_short_of_room ? COLOUR_BAD : COLOUR_TEXT, "%-13s%11s",
+                    sight->meshes.is_short_of_room ? "pool is full" : "triangles",
+                    grouped(sight->meshes.triangles).text);
+        panel_print(box, COLOUR_TEXT, "%-16s%8s", "chunks to mesh",
+                    grouped(surface.waiting_chunks).text);
+    }
     panel_print(box, stream->pressure > 0.9F ? COLOUR_BAD : COLOUR_TEXT, "%-16s%7.0f%%",
                 "       pressure", stream->pressure * 100);
     const char *quality = karst_quality_name((karst_quality)sight->quality);

@@ -13,6 +13,11 @@ typedef enum knob_id {
     KNOB_LIGHTING,
     KNOB_VIEWS,
     KNOB_CUTAWAY,
+    KNOB_PATH,
+    KNOB_TRANSITIONS,
+    KNOB_LEVELS,
+    KNOB_MESHING,
+    KNOB_MESHES,
     KNOB_ANTIALIASING,
     KNOB_BLOOM,
     KNOB_EXPOSURE,
@@ -37,6 +42,17 @@ extern const knob knobs[KNOB_COUNT];
 typedef struct choices {
     uint32_t of[KNOB_COUNT];
 } choices;
+
+// How a scene would be drawn, where the player leaves it open. Zero has it ray marched.
+typedef struct raster_wish {
+    bool is_on;
+    bool by_content;               // Levels of detail go by that, and not by distance alone.
+    uint32_t detail_radius;        // The most chunks in full detail, or 0.
+    uint32_t meshing_microseconds; // Or 0.
+} raster_wish;
+
+// False if the world is to be ray marched.
+bool knobs_describe_raster(const choices *chosen, const raster_wish *wish, karst_raster_desc *desc);
 
 argument knob_option(knob_id id, choices *chosen);
 

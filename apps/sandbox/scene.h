@@ -12,6 +12,7 @@ typedef struct scene {
     const char *name;
     const char *summary; // At most 60 characters.
     const char *source;
+    bool is_smooth;
     // Optional. Adds to a new world, with ops that the player cannot undo.
     status (*build)(karst_world *world);
     // Optional. Changes default lights into those of a moment, and gives their number.
@@ -27,6 +28,7 @@ typedef struct scene {
     uint32_t horizon;  // The most chunks that can be seen, or 0 for as many as the quality allows.
     bool shows_cubes;  // As an artist made them, unless a look is chosen.
     layout layout;     // Optional.
+    raster_wish raster;
 
     const char *const *autopilot; // The lines of an input script, ending in NULL.
 } scene;
@@ -36,6 +38,7 @@ extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, ster
 extern const scene village_scene;
 extern const scene range_scene, seams_scene, sealed_scene, gate_scene, percolation_scene;
 extern const scene gpu_mesh_scene, sculpt_scene, sharp_scene;
+extern const scene landscape_scene, overload_scene, roof_scene, shells_scene, groves_scene;
 
 // For a SOURCE that no scene is about, and for a .vox file. They are not in the list.
 extern const scene visit_scene, model_scene;

@@ -94,6 +94,7 @@ static status show_scene(session *run) {
                .world = run->set.play.world,
                .screen = &run->screen,
                .horizon = show->horizon,
+               .wish = show->raster,
                .shows_cubes = show->shows_cubes && !karst_world_is_smooth(run->set.play.world)};
     STEP(view_open(&run->view));
     STEP(exhibit_open(&run->view.shown, show->exhibit, run->view.world));

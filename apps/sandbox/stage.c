@@ -99,6 +99,7 @@ static status open_new(stage *set, const stage_plan *plan) {
     options.name = options.name ? options.name : set->scene->source;
     options.is_only_shown = !plan->has_eye && !options.edits && !plan->save;
     options.smooth |= is_field_file(options.name);
+    options.smooth |= set->scene->is_smooth;
     STEP(source_open(&set->opened, &options));
     if (plan->save) {
         STEP(move_to_file(set, plan));

@@ -20,6 +20,9 @@ static status create_renderer(view *self) {
     desc.device = self->options->device;
     desc.surface = self->screen->window ? &self->screen->surface : NULL;
     desc.upload_microseconds = 2000;
+    if (knobs_describe_raster(&self->options->chosen, &self->wish, &self->raster)) {
+        desc.raster = &self->raster;
+    }
     STEP(check(karst_renderer_create(self->world, &desc, &self->renderer)));
     exhibit_set_renderer(&self->shown, self->renderer);
     return STATUS_OK;
@@ -39,6 +42,7 @@ status view_open(view *self) {
     }
     self->stream.size = sizeof self->stream;
     self->mirror.size = sizeof self->mirror;
+    self->meshes.size = sizeof self->meshes;
     STEP(create_renderer(self));
     self->governor = governor_start(kind_of(self->renderer), display_period_ms(self->screen));
     karst_viewer_desc desc = karst_viewer_defaults();
@@ -80,6 +84,10 @@ static karst_result follow_camera(view *self, const karst_camera *camera) {
     uint32_t quality = chosen != CHOICE_AUTO ? chosen - 1 : self->governor.quality;
     radii reach = quality_radii[quality];
     reach.far = self->horizon != 0 && self->horizon < reach.far ? self->horizon : reach.far;
+    uint32_t most = self->wish.detail_radius;
+    if (most != 0 && most < reach.detail) {
+        reach = (radii){most, most * 3 / 2, reach.far};
+    }
     karst_viewer_desc desc = describe_viewer(camera, reach);
     if (quality == self->quality) {
         return karst_viewer_move(self->viewer, desc.position, desc.facing);
@@ -141,13 +149,34 @@ static void apply_knobs(const view *self, karst_frame_desc *frame) {
     }
 }
 
+// The path and its options are settled when a renderer is made, so a change takes a new one.
+static status follow_path(view *self) {
+    karst_raster_desc wanted;
+    bool rasterises = knobs_describe_raster(&self->options->chosen, &self->wish, &wanted);
+    bool is_alike = wanted.mirror == self->raster.mirror &&
+                    wanted.transitions == self->raster.transitions &&
+                    wanted.detail_bar == self->raster.detail_bar;
+    if (karst_renderer_surface(self->renderer) ? rasterises && is_alike : !rasterises) {
+        return STATUS_OK;
+    }
+    karst_renderer_destroy(self->renderer);
+    self->renderer = NULL;
+    return create_renderer(self);
+}
+
 status view_draw(view *self, karst_frame_desc frame) {
+    STEP(follow_path(self));
+    frame.meshing_microseconds = self->wish.meshing_microseconds
+                                     ? self->wish.meshing_microseconds
+                                     : (uint32_t)(self->governor.target_ms * 1000 * STREAM_SHARE);
     bool is_hidden = self->screen->is_hidden;
     frame.width = is_hidden ? 0 : self->screen->size.width;
     frame.height = is_hidden ? 0 : self->screen->size.height;
     apply_knobs(self, &frame);
     frame.render_scale = view_scale(self);
-    frame.wait_until_current = self->timings->frame.count == 0;
+    // Meshes would be waited for out to the horizon, so they come in as the player watches.
+    frame.wait_until_current =
+        self->timings->frame.count == 0 && !karst_renderer_surface(self->renderer);
     if (frame.wait_until_current && karst_renderer_is_software(self->renderer)) {
         // Compiling the rest takes seconds, and the window should not be empty meanwhile.
         frame.lighting = KARST_LIGHTING_PLAIN;
@@ -211,5 +240,6 @@ void view_measure(view *self, double frame_ms, double game_ms) {
     series_add(&times->gpu, gpu_ms);
     (void)karst_world_stream_stats(self->world, &self->stream);
     (void)karst_renderer_mirror_stats(self->renderer, &self->mirror);
+    (void)karst_renderer_raster_stats(self->renderer, &self->meshes);
     govern(self, frame_ms);
 }

@@ -27,16 +27,18 @@ typedef struct timings {
     uint32_t pass_count;
 } timings;
 
-// Zero it, and set the first five.
+// Zero it, and set the first six.
 typedef struct view {
     const view_options *options;
     karst_world *world;
     const display *screen;
     uint32_t horizon; // As a scene gives it.
+    raster_wish wish; // Likewise.
     bool shows_cubes; // Likewise.
 
     karst_renderer *renderer;
     exhibit shown; // Its meshes are the renderer's.
+    karst_raster_desc raster; // That it was made with, if it rasterises.
     karst_viewer *viewer;
     karst_viewer *second_viewer; // While the screen is split.
     governor governor;
@@ -48,6 +50,7 @@ typedef struct view {
     timings *timings;
     karst_stream_stats stream;
     karst_mirror_stats mirror;
+    karst_raster_stats meshes;
 } view;
 
 // Close it whether or not this works.

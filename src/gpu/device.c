@@ -153,6 +153,7 @@ void karst_gpu_start_afresh(karst_gpu *gpu) {
     (void)karst_gpu_submit(gpu);
     (void)karst_gpu_wait(gpu);
     karst_gpu_rooms_release(gpu);
+    karst_gpu_targets_release(gpu);
     gpu->tick_count = 0;
 }
 

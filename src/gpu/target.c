@@ -146,5 +146,6 @@ void karst_gpu_targets_release(karst_gpu *gpu) {
         }
         karst_gpu_image_release(gpu, &target->colour);
         karst_gpu_image_release(gpu, &target->depth);
+        *target = (gpu_target){0};
     }
 }

@@ -57,7 +57,7 @@ struct look_constants {
     uint drawn_entries; // Where the windows that point to lattices start in the pool, or 0.
     uint cuts_away;     // The eye is in an opaque voxel, or outside the world.
     float detail;
-    uint unused;
+    uint layer_count; // That `layers` has room for.
 };
 
 // A chunk whose drawn entry is to be made again.

@@ -23,7 +23,8 @@ void karst_quality_apply(karst_frame_desc *desc, karst_quality quality) {
     static const float scales[] = {0.5F, 0.5F, 2.0F / 3, 1, 1};
     static const uint32_t contour_radii[] = {1, 2, 3, 4, 5};
     desc->contour_radius = contour_radii[quality];
-    desc->shadow_size = quality >= KARST_QUALITY_MEDIUM ? 2048 : 1024;
+    static const uint32_t shadow_sizes[] = {1024, 1024, 1024, 1536, 3072};
+    desc->shadow_size = shadow_sizes[quality];
     desc->shadow_cascades = MIN(2U + quality, KARST_MAX_SHADOW_CASCADES);
     desc->render_scale = scales[quality];
     desc->antialiasing = quality >= KARST_QUALITY_HANDHELD;

@@ -33,10 +33,11 @@ typedef struct occlusion_arguments occlusion_arguments;
 #define TALLY_FRAGMENTS 6U
 #define TALLY_WORDS 8U
 
-#define CULL_ALL 0U      // What is in view.
-#define CULL_LIKELY 1U   // What was seen in the last frame, or is near.
-#define CULL_THE_REST 2U // What else those do not hide.
-#define CULL_CASTERS 3U  // What is opaque, and not fading out.
+#define CULL_ALL 0U       // What is in view.
+#define CULL_LIKELY 1U    // What was seen in the last frame, or is near.
+#define CULL_THE_REST 2U  // What else those do not hide.
+#define CULL_CASTERS 3U   // What is opaque, and not fading out.
+#define CULL_TWO_SIDED 4U // The same, whichever way it faces.
 
 // Each texel of the pyramid holds the farthest depth in its tile of pixels.
 #define PYRAMID_LEVELS 3U
@@ -125,7 +126,6 @@ struct pyramid_arguments {
 
 struct resolve_arguments {
     device_address fragments;
-    device_address clear_fragments;
     uint medium; // The translucent material that the eye is in, or air.
     uint background;
     uint debug_view;

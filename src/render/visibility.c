@@ -19,12 +19,17 @@ const char *karst_look_name(karst_look look) {
     return (uint32_t)look < COUNT_OF(names) ? names[look] : NULL;
 }
 
+static uint32_t layer_count(const karst_renderer *renderer) {
+    uint32_t most = rasterises(renderer) ? 1 : MAX_LAYERS;
+    return renderer->visibility.translucent ? most : 0;
+}
+
 static karst_result provide_images(karst_renderer *renderer, render_view *view) {
     const frame_constants *frame = &view->frame;
     visibility_view *own = &view->visibility;
     uint64_t tiles =
         (uint64_t)groups(frame->full_width, TILE_SIZE) * groups(frame->full_height, TILE_SIZE);
-    uint64_t layers = renderer->visibility.translucent ? MAX_LAYERS : 0;
+    uint64_t layers = layer_count(renderer);
     TRY(karst_gpu_provide(renderer->gpu, &own->beams, tiles * BEAM_BYTES, "the beams"));
     TRY(karst_gpu_provide(renderer->gpu, &own->hits, view_pixels(view) * HIT_BYTES, "the hits"));
     return karst_gpu_provide(renderer->gpu, &own->layers, view_pixels(view) * layers * LAYER_BYTES,
@@ -60,6 +65,7 @@ karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *vie
         .drawn_entries = drawn_entries(&mirror->contours, &mirror->pool),
         .cuts_away = cuts_away(renderer, &view->frame),
         .detail = renderer->desc.detail,
+        .layer_count = layer_count(renderer),
     };
     return KARST_OK;
 }

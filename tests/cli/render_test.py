@@ -34,6 +34,13 @@ class Render(CommandTest):
         hits = [distance for distance in depth if distance < math.inf]
         self.assertAlmostEqual(result["mean_depth"], sum(hits) / len(hits), places=6)
 
+    def test_the_raster_path_finds_the_same_depths(self):
+        floor = ("--edits", self.write("floor.txt", "fill box -90 -1 -90  90 0 90  rock"))
+        view = ("render", "empty", *SMALL, *floor, "--eye", "-3,10,-4.5", "--pitch", "-60")
+        marched, drawn = self.json(*view), self.json(*view, "--path", "raster")
+        self.assertAlmostEqual(drawn["mean_depth"], marched["mean_depth"], places=3)
+        self.assertGreater(drawn["triangles"], 0)
+
     def test_the_exposure_suits_the_light_unless_it_is_given(self):
         def exposure(*options):
             return self.json("render", "empty", *SMALL, "--eye", "0,0,0", *options)["exposure"]

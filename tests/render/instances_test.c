@@ -118,5 +118,5 @@ int main(void) {
         cmocka_unit_test(instances_are_drawn_and_lit_with_a_rasterised_world),
         cmocka_unit_test(bad_meshes_and_instances_are_refused_by_name_and_room_is_reused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

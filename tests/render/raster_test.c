@@ -74,7 +74,7 @@ static void assert_paths_agree(karst_int3 middle, int views) {
             karst_carve_sphere(random_point(&random, box_grow(region, -30)), KARST_VOXELS(14));
         must_apply(world, dig);
     }
-    karst_renderer_destroy(marcher);
+    drop_renderer(marcher);
     destroy_both(rasteriser, world);
 }
 
@@ -166,6 +166,19 @@ TEST(the_sun_casts_the_shadows_that_rays_find_with_or_without_a_mirror) {
     destroy_both(mapped, world);
 }
 
+TEST(no_sun_leaks_through_the_steps_of_a_roof) {
+    karst_world *world = make_floor();
+    must_apply(world, op_on_box((karst_box){{-40, 0, -40}, {40, 40, 40}}, KARST_FILL, KARST_ROCK));
+    must_apply(world, karst_carve_sphere(karst_voxel_centre(0, 0, 0), KARST_VOXELS(30)));
+    karst_renderer *renderer = make_rasteriser(world, karst_raster_defaults(), NEAR);
+    karst_frame_desc frame = daylit_frame(karst_voxel_centre(8, 12, 8), -50, 45);
+    picture day = take_picture(renderer, frame);
+    frame.daylight = 0;
+    assert_draws(renderer, frame, day);
+    free_picture(day);
+    destroy_both(renderer, world);
+}
+
 TEST(water_tints_what_lies_under_it_as_it_does_for_rays) {
     karst_world *world = make_floor();
     karst_renderer *marcher = make_renderer(world);
@@ -183,7 +196,7 @@ TEST(water_tints_what_lies_under_it_as_it_does_for_rays) {
     }
     karst_frame_desc opaque = daylit_frame(cameras[0].eye, 0, -50);
     assert_int_equal(look_ahead(rasteriser, opaque).material, KARST_WATER);
-    karst_renderer_destroy(marcher);
+    drop_renderer(marcher);
     destroy_both(rasteriser, world);
 }
 
@@ -229,9 +242,10 @@ int main(void) {
         cmocka_unit_test(occlusion_culling_drops_what_a_wall_hides_and_changes_no_pixel),
         cmocka_unit_test(ambient_occlusion_darkens_an_inside_corner_and_leaves_a_plane_alone),
         cmocka_unit_test(the_sun_casts_the_shadows_that_rays_find_with_or_without_a_mirror),
+        cmocka_unit_test(no_sun_leaks_through_the_steps_of_a_roof),
         cmocka_unit_test(water_tints_what_lies_under_it_as_it_does_for_rays),
         cmocka_unit_test(a_smooth_ball_lies_where_its_equation_says_in_every_mesher),
         cmocka_unit_test(debug_views_mark_the_picture),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

@@ -103,12 +103,10 @@ static karst_result record_world(karst_renderer *renderer, render_view *view,
 }
 
 // The nearest way out of translucent voxels is drawn first, and then the nearest way in before it.
+// Each pixel's pair waits in the G-buffer until its texel takes its place.
 static karst_result record_clear(karst_renderer *renderer, const render_view *view,
                                  const raster_lens *clip) {
     karst_gpu *gpu = renderer->gpu;
-    gpu_room *room = &renderer->raster.clear_fragments;
-    TRY(karst_gpu_provide(gpu, room, view_pixels(view) * GPU_COLOUR_BYTES,
-                          "the translucent fragments"));
     TRY(karst_gpu_begin_pass(gpu, &(gpu_pass){view->frame.width, view->frame.height,
                                               .has_colour = true, .keeps_depth = true}));
     gpu_style way_out = {
@@ -117,7 +115,7 @@ static karst_result record_clear(karst_renderer *renderer, const render_view *vi
     karst_lists_draw(renderer, clip, LIST_CLEAR, way_out);
     karst_lists_draw(renderer, clip, LIST_CLEAR, way_in);
     TRY(karst_gpu_end_pass(gpu));
-    karst_gpu_copy_colour(gpu, room->buffer, 0);
+    karst_gpu_copy_colour(gpu, view->texels[0].buffer, 0);
     return KARST_OK;
 }
 
@@ -136,7 +134,6 @@ static karst_result resolve(karst_renderer *renderer, const frame_constants *fra
     bool has_layers = renderer->visibility.translucent;
     resolve_arguments arguments = {
         .fragments = renderer->raster.fragments.address,
-        .clear_fragments = renderer->raster.clear_fragments.address,
         .background = bounds.max.x < KARST_COORDINATE_LIMIT ? OUTCOME_MISSED : OUTCOME_UNLOADED,
         .debug_view = renderer->desc.debug_view,
     };

@@ -29,7 +29,7 @@ typedef struct raster_shared {
     raster_shadows shadows;
     gpu_room lists;     // The tally, and then the lists of draws.
     uint32_t list_room; // In draws.
-    gpu_room fragments, clear_fragments, pyramid, occlusion;
+    gpu_room fragments, pyramid, occlusion;
 } raster_shared;
 
 // What a view keeps from one frame to the next.

@@ -16,7 +16,7 @@
 #define SKY_REACH_METRES 60
 #define SKY_TANGENT 1.5F // Of the half angle of the upward view.
 
-enum { GUEST_CASCADES = 2 };
+enum { NEAR_CASCADES = 2 };
 
 static const float RADII[KARST_MAX_SHADOW_CASCADES] = {128, 640, 3200, 16000}; // In voxels.
 
@@ -55,7 +55,8 @@ static karst_result draw_depths(karst_renderer *renderer, const raster_lens *cli
                                 uint32_t size, gpu_sides sides) {
     bool has_ground = !has_mirror(renderer);
     if (has_ground) {
-        TRY(karst_lists_cull(renderer, (cull_arguments){*clip, source, .stage = CULL_CASTERS}));
+        uint32_t stage = sides == SIDES_BOTH ? CULL_TWO_SIDED : CULL_CASTERS;
+        TRY(karst_lists_cull(renderer, (cull_arguments){*clip, source, .stage = stage}));
     }
     TRY(karst_gpu_begin_pass(renderer->gpu, &(gpu_pass){.width = size, .height = size}));
     if (has_ground) {
@@ -83,7 +84,10 @@ static karst_result draw_cascade(karst_renderer *renderer, uint32_t cascade) {
         {vec3_scale(axes.sun, 0.5F / SUN_REACH), 0.5F},
         {.offset = 1},
     };
-    TRY(draw_depths(renderer, &clip, vec3_scale(axes.sun, -1), shadows->size, SIDES_BACK));
+    // The faces that look away from the sun are few, and cast the same shadows. But where a cave's
+    // roof is rough, light leaks past them by a texel, which only the rock's far side stops.
+    gpu_sides sides = cascade < NEAR_CASCADES ? SIDES_BOTH : SIDES_BACK;
+    TRY(draw_depths(renderer, &clip, vec3_scale(axes.sun, -1), shadows->size, sides));
     karst_gpu_copy_depth(renderer->gpu, shadows->maps.buffer, cascade * map_bytes(shadows->size));
     return KARST_OK;
 }
@@ -91,7 +95,7 @@ static karst_result draw_cascade(karst_renderer *renderer, uint32_t cascade) {
 static uint32_t cascades_wanted(const karst_renderer *renderer) {
     uint32_t count = renderer->desc.daylight > 0 ? renderer->desc.shadow_cascades : 0;
     if (has_mirror(renderer)) {
-        return karst_raster_has_guests(renderer) ? MIN(count, GUEST_CASCADES) : 0;
+        return karst_raster_has_guests(renderer) ? MIN(count, NEAR_CASCADES) : 0;
     }
     return count;
 }

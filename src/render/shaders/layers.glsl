@@ -68,7 +68,7 @@ vec3 seen_through(uvec2 pixel, uvec4 texel, vec3 direction, vec3 radiance, vec3 
     }
     vec3 added = vec3(0);
     vec3 passed = vec3(1);
-    [[dont_unroll]] for (uint nth = 0; TRANSLUCENT && nth < MAX_LAYERS; nth++) {
+    [[dont_unroll]] for (uint nth = 0; TRANSLUCENT && nth < frame.look.layer_count; nth++) {
         Layer layer = load_layer(pixel_index(pixel), nth);
         if (layer.material == 0) {
             break;

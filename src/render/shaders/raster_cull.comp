@@ -25,7 +25,7 @@ const float NEAR_VOXELS = 96; // Such meshes hide the most, so they are drawn fi
 void append(uint list, uint indices, uint first_index, uint vertex_offset) {
     Lists lists = Lists(arguments.lists);
     uint place = atomicAdd(lists.tally[list], 1);
-    atomicAdd(lists.tally[TALLY_TRIANGLES + uint(arguments.stage == CULL_CASTERS)], indices / 3);
+    atomicAdd(lists.tally[TALLY_TRIANGLES + uint(arguments.stage >= CULL_CASTERS)], indices / 3);
     lists.commands[list * arguments.list_room + place] =
         Command(indices, 1, first_index, vertex_offset, gl_GlobalInvocationID.x);
 }
@@ -39,12 +39,12 @@ void append_quads(uint list, uint first, uint from, uint end) {
 bool may_face(uint face, vec3 low, vec3 high) {
     vec3 normal = face_normal(face);
     vec3 to_source = arguments.source != vec3(0) ? arguments.source : -(face % 2 == 1 ? low : high);
-    return dot(normal, to_source) > 0;
+    return dot(normal, to_source) > 0 || arguments.stage == CULL_TWO_SIDED;
 }
 
 // Faces that follow each other in the mesh share a draw.
 void append_opaque(mesh_record mesh, vec3 low, vec3 high) {
-    bool is_steady = mesh.steps == WHOLLY_SHOWN || arguments.stage == CULL_CASTERS;
+    bool is_steady = mesh.steps == WHOLLY_SHOWN || arguments.stage >= CULL_CASTERS;
     uint list = is_steady ? LIST_STEADY : LIST_FADING;
     if (arguments.has_quads == 0) {
         append(list, mesh.count, 4 * (mesh.first + mesh.vertex_count), mesh.first);
@@ -115,7 +115,7 @@ void main() {
         return;
     }
     mesh_record mesh = Meshes(arguments.records).meshes[slot];
-    if (mesh.count == 0 || arguments.stage == CULL_CASTERS && (mesh.steps & 0xFFFF) != 0) {
+    if (mesh.count == 0 || arguments.stage >= CULL_CASTERS && (mesh.steps & 0xFFFF) != 0) {
         return;
     }
     vec3 low = corner_of(mesh, mesh.bounds, -0.125), high = corner_of(mesh, mesh.bounds_end, 0.125);

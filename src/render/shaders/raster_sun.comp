@@ -1,5 +1,4 @@
-// The sun's shadows from its cascades of depth maps, in the form that shadow.comp gives them. The
-// maps hold the faces that look away from the sun, so a lit surface cannot shadow itself.
+// The sun's shadows from its cascades of depth maps, in the form that shadow.comp gives them.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "raster.glsl"
