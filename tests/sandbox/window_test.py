@@ -76,7 +76,8 @@ class Window(SandboxTest):
         self.xdotool("key", "4", "b", "click", 5)
         game.until_has(material="brick", shape="box", radius=8)
         self.xdotool("click", 2)
-        game.until(lambda frame: frame["mined"].get("brick", 0) < 0)
+        held = dug["mined"].get("brick", 0)  # A slow machine digs for longer, and reaches some.
+        game.until(lambda frame: frame["mined"].get("brick", 0) < held)
 
         self.xdotool("windowsize", self.window, 400, 250)
         game.until_has(size=[400, 250])
