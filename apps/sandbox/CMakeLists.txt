@@ -17,6 +17,7 @@ add_library(karst_sandbox STATIC
     governor.c
     hud.c
     hud_figures.c
+    hud_stress.c
     hud_tools.c
     knobs.c
     layout.c
@@ -29,6 +30,7 @@ add_library(karst_sandbox STATIC
     scene.c
     scenes/air.c
     scenes/cave.c
+    scenes/collapse.c
     scenes/course.c
     scenes/flight.c
     scenes/gallery.c

@@ -120,7 +120,7 @@ karst_frame_desc session_frame(session *run, karst_op *brush) {
     place_lights(run, &frame);
     exhibit_show(&run->view.shown, &run->set.play, scene_seconds(run), &frame);
     lay_out_views(run, &frame);
-    draw_hud(run, strength > 0);
+    draw_hud(run, &frame.camera, strength > 0);
     frame.overlay = run->overlay;
     return frame;
 }

@@ -94,7 +94,7 @@ static void draw_line(const canvas *page, const char *text, uint32_t colour, dou
     panel_draw(page, &box, across, down);
 }
 
-void draw_hud(const session *run, bool touches) {
+void draw_hud(const session *run, const karst_camera *camera, bool touches) {
     canvas page = {run->overlay, (int32_t)run->screen.size.width, (int32_t)run->screen.size.height,
                    1};
     page.scale = clamp(page.width / DOTS_ACROSS, 1, clamp(page.height / DOTS_DOWN, 1, INT32_MAX));
@@ -104,6 +104,7 @@ void draw_hud(const session *run, bool touches) {
     } else if (run->input.in_menu) {
         (run->shows_knobs ? draw_knobs : draw_menu)(&page, run);
     } else if (run->settings.hud != HUD_OFF) {
+        draw_stress(&page, run, camera);
         draw_crosshairs(&page, layout_of(run), touches);
         if (draw_tools(&page, &run->set.play) >= HINT_DOTS * page.scale) {
             draw_line(&page, hint_for(run), COLOUR_QUIET, 0, 1);

@@ -30,10 +30,13 @@ typedef struct scene {
     layout layout;     // Optional.
     raster_wish raster;
 
+    karst_box stress; // Optional. The bricks whose stress is shown.
+
     const char *const *autopilot; // The lines of an input script, ending in NULL.
 } scene;
 
 extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
+extern const scene collapse_scene;
 extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, stereo_scene;
 extern const scene village_scene;
 extern const scene range_scene, seams_scene, sealed_scene, gate_scene, percolation_scene;
