@@ -122,6 +122,30 @@ TEST(support_agrees_with_a_plain_flood_and_nothing_is_left_hanging) {
     karst_world_destroy(world);
 }
 
+TEST(weak_materials_in_a_smooth_world_break_balance_come_to_rest_and_replay) {
+    karst_world *world =
+        lay_yard(make_smooth_world(&karst_empty_generator, yard), karst_sim_defaults());
+    karst_material_desc ore = karst_material_defaults();
+    assert_ok(karst_world_get_material(world, KARST_ORE, &ore));
+    ore.strength = 5;
+    assert_ok(karst_world_set_material(world, &ore, NULL));
+    uint64_t random = 2, breaks = 0;
+    for (uint32_t step = 1; step <= 2000; step++) {
+        dig_or_fill(world, &random);
+        if (step % 100 == 0) {
+            census before = count_in(world, yard);
+            come_to_rest(world);
+            assert_balanced(world, before);
+        }
+        for (karst_fall_event event; karst_world_poll_falls(world, &event, 1, sizeof event) != 0;) {
+            breaks += event.phase == KARST_FALL_BROKEN;
+        }
+    }
+    assert_true(breaks > 10);
+    assert_replays(world);
+    karst_world_destroy(world);
+}
+
 TEST(what_touches_inactive_space_is_held_and_nothing_falls_into_it) {
     karst_box active = box_of(0, 64, 0, 1, 1, 1);
     karst_sim_desc desc = karst_sim_defaults();
@@ -166,6 +190,7 @@ TEST(a_room_dug_in_endless_rock_stands_and_a_block_cut_free_in_it_drops) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(support_agrees_with_a_plain_flood_and_nothing_is_left_hanging),
+        cmocka_unit_test(weak_materials_in_a_smooth_world_break_balance_come_to_rest_and_replay),
         cmocka_unit_test(what_touches_inactive_space_is_held_and_nothing_falls_into_it),
         cmocka_unit_test(a_room_dug_in_endless_rock_stands_and_a_block_cut_free_in_it_drops),
     };

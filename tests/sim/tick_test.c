@@ -18,14 +18,6 @@ static karst_world *open_file(karst_open_mode mode, bool smooth) {
     return world;
 }
 
-static void assert_replays(karst_world *world) {
-    karst_replay *replay;
-    assert_ok(karst_replay_create(world, &replay));
-    assert_ok(karst_replay_step(replay, UINT64_MAX, NULL));
-    assert_true(karst_replay_matches(replay));
-    karst_replay_destroy(replay);
-}
-
 static uint64_t sequence_of(karst_world *world) {
     karst_history history = {.size = sizeof history};
     assert_ok(karst_world_history(world, &history));

@@ -58,6 +58,14 @@ static inline void assert_balanced(karst_world *world, census before) {
     assert_memory_equal(&now, &before, sizeof now);
 }
 
+static inline void assert_replays(karst_world *world) {
+    karst_replay *replay;
+    assert_ok(karst_replay_create(world, &replay));
+    assert_ok(karst_replay_step(replay, UINT64_MAX, NULL));
+    assert_true(karst_replay_matches(replay));
+    karst_replay_destroy(replay);
+}
+
 // A roof on a pillar, over a spike, a pond and a ball, and a beam too weak for its length.
 static inline void build_course(karst_world *world) {
     put(world, box_of(3, 0, 3, 10, 50, 10), KARST_ROCK);
