@@ -37,7 +37,7 @@ typedef struct view {
     bool shows_cubes; // Likewise.
 
     karst_renderer *renderer;
-    exhibit shown; // Its meshes are the renderer's.
+    exhibit shown;            // Its meshes are the renderer's.
     karst_raster_desc raster; // That it was made with, if it rasterises.
     karst_viewer *viewer;
     karst_viewer *second_viewer; // While the screen is split.

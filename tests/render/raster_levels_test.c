@@ -24,7 +24,7 @@ static karst_world *make_tunnel(bool smooth) {
     for (int32_t x = 0; x <= LENGTH; x += 16) {
         karst_point at = random_point(&random, box_cube((karst_int3){x, -6, -6}, 12));
         must_apply(world,
-                   karst_carve_sphere(at, KARST_VOXELS(24 + 14.0 * x / LENGTH + x % 48 / 8)));
+                   karst_carve_sphere(at, KARST_VOXELS(24 + 14.0 * x / LENGTH + x % 48 / 8.0)));
     }
     return world;
 }
