@@ -45,30 +45,35 @@ static void wish_for_drawing(const karst_gpu *gpu, VkPhysicalDeviceFeatures *cor
     core->fragmentStoresAndAtomics = offered.features.fragmentStoresAndAtomics;
 }
 
-static bool offers_extension(const karst_gpu *gpu, const char *name) {
+static karst_result find_extension(const karst_gpu *gpu, const char *name, bool *is_found) {
     uint32_t count = 0;
     vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, NULL);
     size_t size = count * sizeof(VkExtensionProperties);
     VkExtensionProperties *offered = count > 0 ? karst_allocate(gpu->heap, size) : NULL;
+    if (count > 0 && !offered) {
+        return FAIL_MEMORY();
+    }
     bool is_listed =
         offered && vkEnumerateDeviceExtensionProperties(gpu->physical, NULL, &count, offered) >= 0;
-    bool is_found = false;
+    *is_found = false;
     for (uint32_t i = 0; is_listed && i < count; i++) {
-        is_found = is_found || strcmp(offered[i].extensionName, name) == 0;
+        *is_found = *is_found || strcmp(offered[i].extensionName, name) == 0;
     }
     karst_release(gpu->heap, offered, size);
-    return is_found;
+    return KARST_OK;
 }
 
-static bool offers_mesh_shaders(const karst_gpu *gpu) {
+static karst_result find_mesh_shaders(const karst_gpu *gpu, bool *is_found) {
     VkPhysicalDeviceMeshShaderFeaturesEXT meshes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
     VkPhysicalDeviceFeatures2 offered = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                          .pNext = &meshes};
-    if (offers_extension(gpu, VK_EXT_MESH_SHADER_EXTENSION_NAME)) {
+    TRY(find_extension(gpu, VK_EXT_MESH_SHADER_EXTENSION_NAME, is_found));
+    if (*is_found) {
         vkGetPhysicalDeviceFeatures2(gpu->physical, &offered);
     }
-    return meshes.meshShader;
+    *is_found = meshes.meshShader;
+    return KARST_OK;
 }
 
 static karst_result open_device(karst_gpu *gpu) {
@@ -89,7 +94,9 @@ static karst_result open_device(karst_gpu *gpu) {
     wish_for_drawing(gpu, &core, &features);
     VkPhysicalDeviceMeshShaderFeaturesEXT meshes = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, .meshShader = VK_TRUE};
-    if (offers_mesh_shaders(gpu)) {
+    bool has_mesh_shaders = false;
+    TRY(find_mesh_shaders(gpu, &has_mesh_shaders));
+    if (has_mesh_shaders) {
         features.pNext = &meshes;
         extensions[extension_count++] = VK_EXT_MESH_SHADER_EXTENSION_NAME;
     }
