@@ -117,8 +117,7 @@ karst_result karst_gpu_mesh_create(karst_renderer *renderer, const karst_gpu_mes
     }
     made->renderer = renderer;
     made->mesh_shaders = whole.mesh_shaders;
-    made->tuning = (gpu_mesh_tuning){
-        .surveys = true, .shares_registers = !karst_renderer_is_software(renderer), .quads = 2};
+    made->tuning = (gpu_mesh_tuning){.surveys = true, .shares_registers = false, .quads = 1};
     made->arguments = (field_arguments){.samples = whole.samples,
                                         .blocks = blocks_over(whole.samples),
                                         .vertex_capacity = whole.vertex_capacity,
