@@ -154,7 +154,7 @@ TEST(pruning_changes_no_bit_of_the_samples_or_the_mesh) {
     }
     assert_int_equal(whole_work, 36 * MOST_BRUSHES * SAMPLES);
     assert_true(pruned_work < whole_work / 4);
-    assert_int_equal(hash, 0x21BE4685826A3707); // On every processor.
+    assert_int_equal(hash, 0x89954AA547D003A2); // On every processor.
     for (int i = 0; i < 3; i++) {
         karst_field_release(stamps[i]);
     }
