@@ -135,7 +135,7 @@ karst_result karst_take_chunk(karst_reader *reader, const karst_id_map *map, kar
     if (!parts) {
         return FAIL_MEMORY();
     }
-    karst_brick_room room;
+    karst_brick_room room = {{0}};
     karst_writer_begin(writer, NULL);
     for (uint32_t index = 0; index < CHUNK_BRICKS && !reader->failed; index++) {
         karst_write_brick(writer, index, karst_take_brick(reader, map, parts, &room));

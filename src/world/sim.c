@@ -179,8 +179,9 @@ static karst_result run_errand(karst_world *world, errand run, void *context, bo
         karst_mutex_lock(&world->store.turn);
         result = wake_up(world);
         result = result == KARST_OK ? run(world, context) : result;
-        is_done = result != KARST_ERROR_NOT_LOADED || !load_first || !world->simulation;
-        if (!is_done) {
+        is_done = true;
+        if (result == KARST_ERROR_NOT_LOADED && load_first && world->simulation) {
+            is_done = false;
             missing = world->simulation->sim.survey.missing;
             world->simulation->sim.survey.missing = (karst_missing){0};
         }

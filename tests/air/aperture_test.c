@@ -51,7 +51,8 @@ TEST(a_wide_way_is_measured_up_to_the_limit_or_the_regions_faces) {
 static bool passes_plainly(const karst_material *voxels, karst_box box, double radius, karst_int3 a,
                            karst_int3 b) {
     karst_box lattice = box_scale(box, 4);
-    karst_material *blocked = calloc(box_volume(lattice), sizeof *blocked);
+    const size_t points = box_volume(lattice);
+    karst_material *blocked = calloc(MAX(points, 1), sizeof *blocked);
     FOR_EACH_IN_BOX (at, lattice) {
         karst_box near = box_widen(box_cube(int3_shift_down(at, 2), 1), (int32_t)radius + 1);
         FOR_EACH_IN_BOX (cube, near) {

@@ -14,6 +14,9 @@ typedef struct plain_rooms {
 
 static inline plain_rooms flood_plainly(const karst_material *voxels, karst_box box) {
     size_t size = box_volume(box);
+    if (size == 0 || size >= UINT32_MAX) {
+        abort();
+    }
     plain_rooms rooms = {calloc(size, 4), calloc(size + 1, 8), calloc(size + 1, 1), 0};
     karst_int3 *stack = malloc(size * sizeof *stack);
     FOR_EACH_IN_BOX (start, box) {

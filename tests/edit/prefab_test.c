@@ -150,8 +150,8 @@ TEST(damaged_bytes_are_refused_or_give_a_prefab_that_can_be_placed) {
 TEST(a_failed_allocation_leaves_nothing_behind) {
     uint64_t random = 5;
     karst_prefab *prefab = random_prefab(&random, around_zero(3), 3, NULL);
-    const void *bytes, *again;
-    size_t size, size_again;
+    const void *bytes, *again = "";
+    size_t size, size_again = 0;
     assert_ok(karst_prefab_bytes(prefab, &bytes, &size));
     test_allocator counter = {0};
     karst_allocator allocator = test_allocator_hooks(&counter);

@@ -15,7 +15,7 @@ static const char *const paths[] = {"export_test.glb", "export_test.obj", "expor
 // Rolling ground in stripes of 300 materials, with nothing that touches only along an edge.
 static karst_material ground(karst_int3 at) {
     int32_t height = 3 + abs((at.x & 15) - 8) / 3 + abs((at.z & 31) - 16) / 5;
-    return at.y < height ? (karst_material)(1 + (at.z / 2 & 511) % 300) : KARST_AIR;
+    return (karst_material)(at.y < height ? 1 + (at.z / 2 & 511) % 300 : KARST_AIR);
 }
 
 static karst_result sample_ground(void *user, karst_box region, karst_samples *samples,

@@ -36,7 +36,9 @@ static void obey(const char *line) {
     } else if (strcmp(verb, "unplug") == 0) {
         SDL_JoystickDetachVirtual(pad_index);
     } else if (strcmp(verb, "drop") == 0) {
-        SDL_PushEvent(&(SDL_Event){.drop = {.type = SDL_DROPFILE, .file = SDL_strdup(name)}});
+        static SDL_Event dropped; // Whoever polls it frees the name.
+        dropped = (SDL_Event){.drop = {.type = SDL_DROPFILE, .file = SDL_strdup(name)}};
+        SDL_PushEvent(&dropped);
     } else if (strcmp(verb, "lose") == 0) {
         losses = value;
     } else {
