@@ -56,11 +56,11 @@ typedef struct source {
     karst_material_table *materials; // For a built-in world, what `desc` points into.
     karst_field *field;              // The same for a field, in voxels.
     bool field_has_end;
-    double cell;                     // A voxel's edge in the units of a field or a mesh, or else 0.
-    karst_prefab *prefab;            // Of a .vox file or a mesh.
-    karst_vox_info vox;              // Its `size` is 0 unless the source is a .vox file.
-    void *parameters;                // A height map's, for free().
-    karst_box mapped;                // What a height map covers.
+    double cell;          // A voxel's edge in the units of a field or a mesh, or else 0.
+    karst_prefab *prefab; // Of a .vox file or a mesh.
+    karst_vox_info vox;   // Its `size` is 0 unless the source is a .vox file.
+    void *parameters;     // A height map's, for free().
+    karst_box mapped;     // What a height map covers.
     karst_world *world;
     // Around what `edits` changed: all ops, and the last that changed anything. Without
     // `edits`, both are around the newest shape in a file's log. Otherwise empty.

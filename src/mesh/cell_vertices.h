@@ -201,8 +201,8 @@ static ALWAYS_INLINE void fit_to_planes(const plane_sum *sum, lanes point[3]) {
 
 // On a gentle curve the tangent planes meet as far to one side of the surface as the mean of the
 // crossings lies to the other. So only where the normals spread, at a crease, does the fit count in
-// full. The spread is their variance, which is about 0.01 on a sphere with a radius of 10 cells, and
-// 0.04 or more across a crease of 30°.
+// full. The spread is their variance, which is about 0.01 on a sphere with a radius of 10 cells,
+// and 0.04 or more across a crease of 30°.
 static ALWAYS_INLINE void allow_for_curvature(const plane_sum *sum, lanes point[3]) {
     lanes count = lanes_max(sum->crossings.count, lanes_splat(1));
     lanes agreement =
