@@ -54,7 +54,7 @@ static karst_result add_wreck(game *play, const karst_prefab *piece, karst_int3 
 
 // A piece that cannot be a body, such as one that is too large, goes back where it was.
 static void launch(game *play, const karst_prefab *piece, karst_int3 origin, karst_int3 direction) {
-    rigid_body *body;
+    rigid_body *body = NULL;
     if (game_accepts(play, add_wreck(play, piece, origin, &body))) {
         const double x = (double)direction.x / UNIT, y = (double)direction.y / UNIT,
                      z = (double)direction.z / UNIT;
