@@ -10,11 +10,12 @@ if(TARGET karst::render AND KARST_SANITIZE MATCHES address)
     target_sources(karst_render INTERFACE support/keep_drivers.c)
 endif()
 
-# karst_add_test(name [SIMD] [THREADS] [DISPLAY] [SOURCES ...] [LIBRARIES ...]) builds <name>_test.c.
-# SIMD runs it once for each instruction set; THREADS puts it among those run under ThreadSanitizer;
-# DISPLAY gives it an X server of its own.
+# karst_add_test(name [SIMD] [AVX512] [THREADS] [DISPLAY] [SOURCES ...] [LIBRARIES ...]) builds
+# <name>_test.c. SIMD runs it again with the plain kernels, and AVX512, for code that has such kernels,
+# with those of AVX2. THREADS puts it among those run under ThreadSanitizer. DISPLAY gives it an X
+# server of its own.
 function(karst_add_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "SIMD;THREADS;DISPLAY" "" "SOURCES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SIMD;AVX512;THREADS;DISPLAY" "" "SOURCES;LIBRARIES")
     get_filename_component(module ${CMAKE_CURRENT_SOURCE_DIR} NAME)
     set(target ${module}_${name}_test)
     add_executable(${target} ${name}_test.c ${arg_SOURCES})
@@ -29,12 +30,17 @@ function(karst_add_test name)
         set_tests_properties(${module}/${name} PROPERTIES LABELS threads)
         add_dependencies(karst_thread_tests ${target})
     endif()
+    set(caps)
     if(arg_SIMD)
-        foreach(set none avx2)
-            add_test(NAME ${module}/${name}/${set} COMMAND ${target})
-            set_tests_properties(${module}/${name}/${set} PROPERTIES ENVIRONMENT KARST_SIMD=${set})
-        endforeach()
+        list(APPEND caps none)
     endif()
+    if(arg_AVX512)
+        list(APPEND caps avx2)
+    endif()
+    foreach(cap IN LISTS caps)
+        add_test(NAME ${module}/${name}/${cap} COMMAND ${target})
+        set_tests_properties(${module}/${name}/${cap} PROPERTIES ENVIRONMENT KARST_SIMD=${cap})
+    endforeach()
 endfunction()
 
 # karst_add_python_test(name [PYTHON path] [NEEDS path]) runs <name>_test.py, with the folder of the

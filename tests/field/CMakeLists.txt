@@ -1,4 +1,4 @@
-karst_add_test(noise SIMD)
+karst_add_test(noise SIMD AVX512)
 karst_add_test(field SIMD)
 karst_add_test(pruning SIMD)
 karst_add_test(brush_history)

@@ -17,4 +17,5 @@ target_link_libraries(package_headers PRIVATE karst::core)
 # This builds Karst anew with a parent's flags, so a sanitizer would add nothing to it.
 if(NOT KARST_SANITIZE)
     karst_add_python_test(subproject)
+    set_tests_properties(package/subproject PROPERTIES COST 100) # Long tests start first.
 endif()

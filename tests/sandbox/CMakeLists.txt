@@ -15,3 +15,4 @@ foreach(name offscreen window)
     set_property(TEST sandbox/${name} APPEND PROPERTY ENVIRONMENT
         PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
 endforeach()
+set_tests_properties(sandbox/offscreen PROPERTIES COST 100) # Long tests start first.
