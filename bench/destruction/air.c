@@ -1,7 +1,7 @@
 // Keeping the air's rooms current, as a multiple of what a carve costs, and labelling the level
 // from nothing beside SciPy.
 #include "base/box.h"
-#include "harness/bench.h"
+#include "destruction/worlds.h"
 #include "support/random.h"
 
 #include <karst/karst.h>
@@ -13,17 +13,6 @@
 enum { DIGS = 400, PLUGS = 21 };
 
 static const karst_box level = {{0, 0, 0}, {1280, 512, 1280}};
-
-static karst_world *load(const karst_generator *generator, karst_box box) {
-    karst_world_desc desc = karst_world_defaults();
-    desc.generator = generator;
-    desc.seed = 1;
-    desc.workers = 0;
-    karst_world *world;
-    BENCH_OK(karst_world_create(&desc, &world));
-    BENCH_OK(karst_world_load(world, box, NULL));
-    return world;
-}
 
 static karst_air_census count_rooms(karst_air *air) {
     karst_air_census census = {.size = sizeof census};
@@ -44,7 +33,7 @@ static void apply(karst_world *world, karst_air *air, karst_op op, double *apply
 
 // Digs of radius 10 into cave walls. Gives the median carve, in seconds.
 static double dig(const char *name, karst_box box, const karst_generator *generator) {
-    karst_world *world = load(generator, box);
+    karst_world *world = load_world(generator, box);
     karst_air *air;
     BENCH_OK(karst_air_create(world, &box, &air));
     uint64_t volume = count_rooms(air).volume, random = 1;
@@ -77,7 +66,7 @@ static double dig(const char *name, karst_box box, const karst_generator *genera
 // `scale` multiplies the rooms' radius and their distance.
 static void plug(const char *name, int32_t scale, double carve) {
     karst_box box = box_scale((karst_box){{-510, -210, -210}, {510, 210, 210}}, scale);
-    karst_world *world = load(&karst_solid_generator, box);
+    karst_world *world = load_world(&karst_solid_generator, box);
     karst_point west = karst_voxel_centre(-300 * scale, 0, 0),
                 east = karst_voxel_centre(300 * scale, 0, 0);
     const karst_op digs[] = {karst_carve_sphere(west, KARST_VOXELS(200 * scale)),
@@ -129,7 +118,7 @@ static double label_with_scipy(karst_world *world, uint64_t rooms) {
 }
 
 static void label_level(void) {
-    karst_world *world = load(&karst_level_generator, level);
+    karst_world *world = load_world(&karst_level_generator, level);
     double seconds[5];
     karst_air_census census;
     for (size_t round = 0; round < COUNT_OF(seconds); round++) {

@@ -1,5 +1,5 @@
 // The bowl's convex decomposition beside V-HACD, and what a blast's debris and colliders cost.
-#include "harness/bench.h"
+#include "destruction/worlds.h"
 #include "support/bowl.h"
 
 #include <karst/karst.h>
@@ -43,12 +43,8 @@ static void blast_wall(void) {
     static const char *const names[] = {
         "cutting a piece of radius 10 out", "its mass and mesh", "its hulls",
         "the triangles round the hole",     "the same as boxes", "laying the piece down"};
-    karst_world_desc world_desc = karst_world_defaults();
-    world_desc.workers = 0;
-    karst_world *world;
-    BENCH_OK(karst_world_create(&world_desc, &world));
     const karst_box site = {{-64, -64, -64}, {37 * ROUNDS + 64, 64, 64}};
-    BENCH_OK(karst_world_load(world, site, NULL));
+    karst_world *world = load_world(&karst_empty_generator, site);
     karst_op wall =
         karst_carve_box(karst_voxel_corner(-32, -32, -32), karst_voxel_corner(37 * ROUNDS, 32, 13));
     wall = karst_with_mode(wall, KARST_FILL, KARST_ROCK);

@@ -1,6 +1,6 @@
 // The tick after a dig, as a multiple of what the carve costs, and a tick of a large fall.
 #include "base/box.h"
-#include "harness/bench.h"
+#include "destruction/worlds.h"
 #include "support/random.h"
 
 #include <karst/karst.h>
@@ -8,17 +8,6 @@
 enum { DIGS = 400, FALL_TICKS = 31 };
 
 static const karst_box loaded = {{256, 0, 256}, {1024, 512, 1024}};
-
-static karst_world *start(const karst_generator *generator, karst_box box) {
-    karst_world_desc desc = karst_world_defaults();
-    desc.generator = generator;
-    desc.seed = 1;
-    desc.workers = 0;
-    karst_world *world;
-    BENCH_OK(karst_world_create(&desc, &world));
-    BENCH_OK(karst_world_load(world, box, NULL));
-    return world;
-}
 
 static karst_point find_wall(karst_world *world, uint64_t *random) {
     karst_hit hit = {KARST_RAY_MISSED};
@@ -34,7 +23,7 @@ static karst_point find_wall(karst_world *world, uint64_t *random) {
 
 // Digs of radius 10 into the level's cave walls. The tick's time includes its op in the log.
 static void dig(bool weighs) {
-    karst_world *world = start(&karst_level_generator, loaded);
+    karst_world *world = load_world(&karst_level_generator, loaded);
     karst_sim_desc desc = karst_sim_defaults();
     desc.weighs = weighs;
     BENCH_OK(karst_world_simulate(world, &desc));
@@ -61,7 +50,8 @@ static void dig(bool weighs) {
 
 static void drop(void) {
     karst_box slab = {{3, 400, 3}, {203, 425, 203}};
-    karst_world *world = start(&karst_empty_generator, (karst_box){{0, 0, 0}, {256, 512, 256}});
+    karst_world *world =
+        load_world(&karst_empty_generator, (karst_box){{0, 0, 0}, {256, 512, 256}});
     karst_sim_desc desc = karst_sim_defaults();
     desc.cap = 4096;
     BENCH_OK(karst_world_simulate(world, &desc));

@@ -108,7 +108,7 @@ static karst_result refine(gauge *work, karst_int3 a, karst_int3 b, int32_t *pas
     TRY(karst_way_find(&work->way, open_centres, work, ends, MOST_STAGES));
     for (size_t i = 0; i < work->way.route.count; i++) {
         karst_box around =
-            box_widen(box_cube(work->way.stages.items[work->way.route.items[i]].brick, 1), 1);
+            box_grow(box_cube(work->way.stages.items[work->way.route.items[i]].brick, 1), 1);
         FOR_EACH_IN_BOX (at, around) {
             karst_chunk_key key = chunk_key(at, 0);
             TRY(karst_map_put(&work->corridor, &key) ? KARST_OK : FAIL_MEMORY());

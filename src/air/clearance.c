@@ -32,7 +32,7 @@ void karst_clearance_release(karst_clearance *clearance) {
 
 // The bricks that the points of a cube can see.
 static karst_box window_of(const karst_clearance *clearance, karst_int3 brick, int32_t edge) {
-    return box_widen(box_cube(brick, edge / KARST_BRICK_SIZE), clearance->reach / KARST_BRICK_SIZE);
+    return box_grow(box_cube(brick, edge / KARST_BRICK_SIZE), clearance->reach / KARST_BRICK_SIZE);
 }
 
 // Gives air the limit, and all else 0.

@@ -117,8 +117,8 @@ static uint32_t number_pockets(karst_labeller *work) {
 karst_result karst_pockets_find(karst_labeller *labeller, karst_heap *heap, karst_box region,
                                 const karst_chunk *chunk, karst_int3 at, karst_pockets **pockets) {
     karst_box cells = chunk_key_cells(chunk_key(at, 0));
-    karst_box inner = box_from(box_intersection(box_widen(region, -1), cells), cells.min);
-    bool is_cut = !box_covers(box_widen(region, -1), cells);
+    karst_box inner = box_from(box_intersection(box_grow(region, -1), cells), cells.min);
+    bool is_cut = !box_covers(box_grow(region, -1), cells);
     bool is_plain = chunk_is_uniform(chunk) && !is_cut;
     karst_pockets head = {chunk, at, .part = box_from(box_intersection(region, cells), cells.min)};
     TRY(is_plain ? find_only_piece(labeller, heap, (karst_material)chunk->slots[0])

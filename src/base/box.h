@@ -97,11 +97,6 @@ static inline karst_box box_from(karst_box box, karst_int3 origin) {
     return (karst_box){int3_subtract(box.min, origin), int3_subtract(box.max, origin)};
 }
 
-static inline karst_box box_widen(karst_box box, int32_t margin) {
-    return (karst_box){int3_add(box.min, int3_splat(-margin)),
-                       int3_add(box.max, int3_splat(margin))};
-}
-
 static inline karst_box box_scale(karst_box box, int32_t factor) {
     return (karst_box){int3_scale(box.min, factor), int3_scale(box.max, factor)};
 }

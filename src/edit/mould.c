@@ -163,7 +163,7 @@ static void mould_brick(const mould *work, karst_box part, const int16_t *skin) 
 static karst_result mould_chunk(mould *work, karst_int3 chunk) {
     karst_box part =
         box_intersection(work->ruler->outer.bounds, chunk_key_cells(chunk_key(chunk, 0)));
-    work->reach.box = box_widen(part, karst_op_margin(work->op));
+    work->reach.box = box_grow(part, karst_op_margin(work->op));
     karst_region_read_distances(&work->region, work->reach.box, work->reach.stored);
     karst_reach_fill(&work->reach, karst_mould_range(work->op), work->op->mode == KARST_SMOOTHEN,
                      work->editor->simd);
@@ -185,7 +185,7 @@ static karst_result mould_chunks(mould *work) {
     karst_int3 largest =
         int3_min(int3_subtract(outer->bounds.max, outer->bounds.min), int3_splat(KARST_CHUNK_SIZE));
     size_t count =
-        (size_t)box_volume(box_widen((karst_box){.max = largest}, karst_op_margin(work->op)));
+        (size_t)box_volume(box_grow((karst_box){.max = largest}, karst_op_margin(work->op)));
     size_t size = count * (3 * sizeof(int16_t) + 1);
     int16_t *arrays = karst_allocate(store->heap, size);
     if (!arrays) {
@@ -214,7 +214,7 @@ karst_result karst_stage_mould(karst_editor *editor, const karst_op *op, karst_r
     }
     // The turn is held, so taking the region changes nothing but the lock's count of readers.
     TRY(karst_region_take(&work.region, (karst_store *)editor->store,
-                          box_widen(ruler->outer.bounds, karst_op_margin(op))));
+                          box_grow(ruler->outer.bounds, karst_op_margin(op))));
     karst_result result = mould_chunks(&work);
     karst_region_release(&work.region);
     return result;

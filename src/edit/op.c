@@ -85,7 +85,7 @@ int32_t karst_op_margin(const karst_op *op) {
 karst_op karst_op_footprint(const karst_op *op, bool is_smooth) {
     karst_op footprint = karst_op_grown(op, karst_op_halo(op, is_smooth));
     if (op_is_mould(op)) {
-        karst_box read = box_widen(karst_op_bounds(&footprint), karst_op_margin(op));
+        karst_box read = box_grow(karst_op_bounds(&footprint), karst_op_margin(op));
         footprint.shape = KARST_SHAPE_BOX;
         footprint.a = karst_voxel_corner(read.min.x, read.min.y, read.min.z);
         footprint.b = karst_voxel_corner(read.max.x, read.max.y, read.max.z);

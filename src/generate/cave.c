@@ -45,7 +45,7 @@ static bool touches_room(karst_box cells, int32_t level) {
 
 // Whether cells hold some of the room, or in a smooth world some of the distances to its wall.
 static bool nears_room(const karst_generate_request *request, karst_box cells) {
-    return touches_room(box_widen(cells, wants_distances(request) ? BAND_VOXELS : 0),
+    return touches_room(box_grow(cells, wants_distances(request) ? BAND_VOXELS : 0),
                         request->level);
 }
 

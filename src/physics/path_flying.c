@@ -53,7 +53,7 @@ static karst_point centre_of(karst_int3 voxel) {
 static karst_result board(flight *work, karst_point end, karst_box *place) {
     karst_int3 voxel = {(int32_t)(end.x >> KARST_FIXED_BITS), (int32_t)(end.y >> KARST_FIXED_BITS),
                         (int32_t)(end.z >> KARST_FIXED_BITS)};
-    karst_box near = box_widen(box_cube(voxel, 1), 1);
+    karst_box near = box_grow(box_cube(voxel, 1), 1);
     int32_t best = work->least - 1;
     FOR_EACH_IN_BOX (at, near) {
         int32_t clearance;

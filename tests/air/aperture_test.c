@@ -54,7 +54,7 @@ static bool passes_plainly(const karst_material *voxels, karst_box box, double r
     const size_t points = box_volume(lattice);
     karst_material *blocked = calloc(MAX(points, 1), sizeof *blocked);
     FOR_EACH_IN_BOX (at, lattice) {
-        karst_box near = box_widen(box_cube(int3_shift_down(at, 2), 1), (int32_t)radius + 1);
+        karst_box near = box_grow(box_cube(int3_shift_down(at, 2), 1), (int32_t)radius + 1);
         FOR_EACH_IN_BOX (cube, near) {
             double x = fmax(fabs(at.x / 4.0 - cube.x - 0.5) - 0.5, 0);
             double y = fmax(fabs(at.y / 4.0 - cube.y - 0.5) - 0.5, 0);

@@ -42,7 +42,7 @@ static uint32_t assert_as_flooded(karst_world *world, karst_air *air, karst_box 
 
 TEST(rooms_agree_with_a_plain_flood_over_40000_digs_and_fills) {
     const karst_box box = {{-70, -13, -20}, {75, 14, 17}};
-    karst_world *world = make_world(&karst_solid_generator, box_widen(box, 8));
+    karst_world *world = make_world(&karst_solid_generator, box_grow(box, 8));
     karst_air *air = track(world, &box);
     uint64_t random = 1, rooms = 0;
     for (int step = 1; step <= 40000; step++) {

@@ -18,7 +18,7 @@ static karst_box model_distances(const model *m, const karst_op *op, int8_t *dis
     if (op->mode == KARST_PAINT || box_is_empty(karst_op_bounds(op))) {
         return changed;
     }
-    karst_box near = box_intersection(box_widen(karst_op_bounds(op), 3), m->box);
+    karst_box near = box_intersection(box_grow(karst_op_bounds(op), 3), m->box);
     FOR_EACH_IN_BOX (at, near) {
         size_t index = box_index(m->box, at);
         const karst_material_desc *desc = &m->materials[m->voxels[index]];
@@ -43,7 +43,7 @@ static void follow_random_ops(karst_box box, uint64_t random) {
     int8_t *expected = read_distances(world, box);
     uint64_t first_hash = hash_of(world, box_scale(box_coarsen(box, 3), 8));
     for (int round = 0; round < 150; round++) {
-        karst_op op = random_op(&random, box_widen(box, -2), 9);
+        karst_op op = random_op(&random, box_grow(box, -2), 9);
         op.power = round % 3 == 0 ? (uint32_t)random_between(&random, 0, 35) : op.power;
         op.material = op.mode == KARST_CARVE ? KARST_AIR : op.material;
         assert_ok(karst_world_apply(world, &op, report));

@@ -48,7 +48,7 @@ static inline double surface_error(karst_world *world, karst_box cells, int32_t 
                                    const void *context) {
     enum { MOST_VERTICES = 1 << 15 };
     karst_samples samples = karst_samples_defaults();
-    karst_box padded = box_widen(cells, KARST_SMOOTH_PADDING);
+    karst_box padded = box_grow(cells, KARST_SMOOTH_PADDING);
     samples.dimensions = int3_subtract(padded.max, padded.min);
     samples.padding = KARST_SMOOTH_PADDING;
     samples.level = level;
