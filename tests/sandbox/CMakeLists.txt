@@ -13,6 +13,6 @@ target_link_options(karst-sandbox-rigged PRIVATE LINKER:--wrap=SDL_PollEvent,--w
 foreach(name offscreen window)
     karst_add_python_test(${name})
     set_property(TEST sandbox/${name} APPEND PROPERTY ENVIRONMENT
-        PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+        PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli KARST_SANITIZE=${KARST_SANITIZE})
 endforeach()
 set_tests_properties(sandbox/offscreen PROPERTIES COST 100) # Long tests start first.

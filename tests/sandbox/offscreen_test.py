@@ -1,12 +1,16 @@
 """The sandbox without a display: scenes, scripts, play-throughs, and what it refuses."""
 
 import contextlib
+import os
 import shutil
 import signal
 import sqlite3
 import unittest
 
 from karst_sandbox import SMALL, UNEDITED, SandboxTest, png_size
+
+# Meshing their kilometres takes minutes under a sanitizer, where `overload` stands for them.
+FAR_VIEWS = {"landscape", "roof", "shells", "groves"}
 
 PLAY = """\
 0.3 forward dig turn 40 tilt -20
@@ -78,6 +82,8 @@ class Scenes(SandboxTest):
     def test_every_scene_plays_itself_and_replays(self):
         names = [line.split()[0] for line in self.succeeds("--list-scenes").stdout.splitlines()]
         self.assertEqual(names, list(self.json("--list-scenes")["scenes"]))
+        if os.environ.get("KARST_SANITIZE"):
+            names = [name for name in names if name not in FAR_VIEWS]
         ends = {}
         for name in names:
             with self.subTest(name):
