@@ -155,16 +155,16 @@ karst_result karst_clearance_at(karst_clearance *clearance, karst_int3 voxel, in
 
 karst_mask karst_values_at_least(const int16_t *values, karst_int3 brick, int32_t least) {
     const int16_t *first = values + index_in_block(int3_scale(brick, KARST_BRICK_SIZE));
-    karst_mask mask = {{0}};
-    for (size_t row = 0; row < 64; row++) {
-        const int16_t *eight = first + (row / 8 * BLOCK_EDGE + row % 8) * BLOCK_EDGE;
-        uint8_t flags[8];
-        for (size_t x = 0; x < 8; x++) {
-            flags[x] = eight[x] >= (int16_t)least;
+    karst_mask mask;
+    for (size_t z = 0; z < 8; z++) {
+        uint8_t flags[64];
+        for (size_t y = 0; y < 8; y++) {
+            const int16_t *row = first + (z * BLOCK_EDGE + y) * BLOCK_EDGE;
+            for (size_t x = 0; x < 8; x++) {
+                flags[8 * y + x] = row[x] >= (int16_t)least;
+            }
         }
-        uint64_t bytes;
-        memcpy(&bytes, flags, sizeof bytes);
-        mask.words[row / 8] |= bytes * 0x0102040810204080U >> 56 << row % 8 * 8;
+        mask.words[z] = slice_of_flags(flags);
     }
     return mask;
 }

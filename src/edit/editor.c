@@ -201,10 +201,7 @@ static void mark_differences(const void *first, const void *second, karst_mask *
         uint64_t b;
         memcpy(&a, (const uint8_t *)first + 8 * row, sizeof a);
         memcpy(&b, (const uint8_t *)second + 8 * row, sizeof b);
-        // The sum carries into each byte's top bit, and the product gathers those.
-        uint64_t differs = (((a ^ b) & 0x7F * EVERY_BYTE) + 0x7F * EVERY_BYTE) | (a ^ b);
-        changed->words[row / 8] |=
-            (differs >> 7 & EVERY_BYTE) * 0x0102040810204080U >> 56 << row % 8 * 8;
+        changed->words[row / 8] |= differing_bytes(a, b) << row % 8 * 8;
     }
 }
 

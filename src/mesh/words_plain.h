@@ -101,8 +101,7 @@ static inline uint32_t words_column(words a, uint32_t back) {
 static inline uint32_t words_byte_column(words a, uint32_t bit) {
     uint32_t bits = 0;
     for (int i = 0; i < 4; i++) {
-        // The product gathers the eight bits in its top byte.
-        bits |= (uint32_t)((a.lane[i] >> bit & EVERY_BYTE) * 0x0102040810204080U >> 56) << 8 * i;
+        bits |= (uint32_t)byte_column(a.lane[i], bit) << 8 * i;
     }
     return bits;
 }

@@ -113,9 +113,7 @@ static ALWAYS_INLINE layers find_layers(const karst_nearby *nearby, int32_t span
             (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(met, _mm256_setzero_si256()));
         clear &= clear >> 16;
         found.disc |= (uint64_t)(~(clear & clear >> 8) & 0xFF) << 8 * y;
-        // The product gathers the low bit of each byte in its top byte.
-        uint64_t column = masks[grid[axis_brick]].words[axis.z & 7] >> (axis.x & 7) & EVERY_BYTE;
-        found.axis |= column * 0x0102040810204080U >> 56 << 8 * y;
+        found.axis |= byte_column(masks[grid[axis_brick]].words[axis.z & 7], axis.x & 7) << 8 * y;
     }
     return found;
 }

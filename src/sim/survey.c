@@ -155,13 +155,7 @@ static uint64_t uniform_solids(const uint32_t *slots) {
     for (size_t i = 0; i < 64; i++) {
         flags[i] = (int32_t)slots[i] > 0;
     }
-    uint64_t bits = 0;
-    for (size_t row = 0; row < 8; row++) {
-        uint64_t bytes;
-        memcpy(&bytes, flags + 8 * row, sizeof bytes);
-        bits |= bytes * 0x0102040810204080U >> 56 << 8 * row;
-    }
-    return bits;
+    return slice_of_flags(flags);
 }
 
 const karst_mask *karst_survey_whole(karst_survey *survey, karst_view *view) {

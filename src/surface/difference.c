@@ -29,11 +29,7 @@ static void add_other_distances(karst_brick a, karst_brick b, karst_mask *differ
     karst_brick_read_channel(a, KARST_CHANNEL_DISTANCE, rows_a);
     karst_brick_read_channel(b, KARST_CHANNEL_DISTANCE, rows_b);
     for (size_t row = 0; row < COUNT_OF(rows_a); row++) {
-        // Gathers one bit from each byte that is not 0.
-        const uint64_t low_bits = 0x7F * EVERY_BYTE;
-        uint64_t bytes = rows_a[row] ^ rows_b[row];
-        uint64_t tops = (((bytes & low_bits) + low_bits) | bytes) >> 7 & EVERY_BYTE;
-        differing->words[row / 8] |= tops * 0x0102040810204080U >> 56 << 8 * (row % 8);
+        differing->words[row / 8] |= differing_bytes(rows_a[row], rows_b[row]) << 8 * (row % 8);
     }
 }
 

@@ -119,12 +119,7 @@ static uint64_t match_slice(const karst_material *voxels, karst_material materia
     for (size_t i = 0; i < 64; i++) {
         flags[i] = voxels[i] == material;
     }
-    uint64_t matches = 0;
-    for (size_t row = 0; row < 8; row++) {
-        uint64_t bytes;
-        memcpy(&bytes, &flags[8 * row], sizeof bytes);
-        matches |= bytes * 0x0102040810204080U >> 56 << 8 * row;
-    }
+    uint64_t matches = slice_of_flags(flags);
 #endif
     return matches;
 }

@@ -7,6 +7,8 @@
 
 #include <karst/voxel.h>
 
+#include <string.h>
+
 #ifdef __BMI2__
 #include <immintrin.h>
 #endif
@@ -16,6 +18,28 @@
 // Declares `index` and runs it over the set bits of a mask, rising.
 #define FOR_EACH_BIT(index, mask)                                                                  \
     for (uint32_t index = mask_next(mask, 0); (index) < 512; (index) = mask_next(mask, (index) + 1))
+
+// Bit `bit` of each byte of a word, as one byte: a column of a slice. The product gathers them.
+static inline uint64_t byte_column(uint64_t word, uint32_t bit) {
+    return (word >> bit & EVERY_BYTE) * 0x0102040810204080U >> 56;
+}
+
+// A bit for each byte in which two words differ. The sum carries into the bytes' top bits.
+static inline uint64_t differing_bytes(uint64_t a, uint64_t b) {
+    const uint64_t low_bits = 0x7F * EVERY_BYTE;
+    return byte_column((((a ^ b) & low_bits) + low_bits) | (a ^ b), 7);
+}
+
+// 64 flags, each 0 or 1, as a word. Compilers vectorise the loop that fills them.
+static inline uint64_t slice_of_flags(const uint8_t flags[64]) {
+    uint64_t slice = 0;
+    for (size_t row = 0; row < 8; row++) {
+        uint64_t bytes;
+        memcpy(&bytes, flags + 8 * row, sizeof bytes);
+        slice |= byte_column(bytes, 0) << 8 * row;
+    }
+    return slice;
+}
 
 // The index of a place, from the low three bits of each coordinate.
 static inline uint32_t place_index(karst_int3 at) {

@@ -32,9 +32,8 @@ static ALWAYS_INLINE uint64_t mask_face(const karst_mask *mask, karst_face face)
     uint64_t places = 0;
     for (uint32_t z = 0; z < 8; z++) {
         uint64_t word = mask->words[z];
-        uint64_t row = face >= KARST_FACE_NEGATIVE_Y
-                           ? word >> 8 * layer & 0xFF
-                           : (word >> layer & EVERY_BYTE) * 0x0102040810204080U >> 56;
+        uint64_t row =
+            face >= KARST_FACE_NEGATIVE_Y ? word >> 8 * layer & 0xFF : byte_column(word, layer);
         places |= row << 8 * z;
     }
     return places;
