@@ -1,6 +1,7 @@
 // Which kernels this processor can run.
 #include "base/cpu.h"
 
+#include "base/atomic.h"
 #include "base/text.h"
 
 #include <karst/base.h>
@@ -46,7 +47,7 @@ static karst_simd supported_simd(void) {
 }
 #endif
 
-karst_simd karst_simd_detect(void) {
+static karst_simd capped_simd(void) {
     karst_simd supported = supported_simd();
     const char *cap = getenv("KARST_SIMD");
     for (karst_simd simd = SIMD_NONE; cap && simd < supported; simd++) {
@@ -55,6 +56,15 @@ karst_simd karst_simd_detect(void) {
         }
     }
     return supported;
+}
+
+// The meshers have no object to keep the answer in. Threads that race store the same value.
+karst_simd karst_simd_detect(void) {
+    static karst_atomic known; // One more than the answer.
+    if (counter_get(&known) == 0) {
+        counter_set(&known, capped_simd() + 1);
+    }
+    return (karst_simd)(counter_get(&known) - 1);
 }
 
 const char *karst_simd_name(void) {

@@ -11,8 +11,7 @@ typedef enum karst_simd {
     SIMD_AVX512, // F, BW, DQ and VL.
 } karst_simd;
 
-// The best set of this processor, capped by KARST_SIMD. It reads the environment, so objects ask
-// once and keep the answer.
+// The best set of this processor, capped by KARST_SIMD. The first call reads the environment.
 karst_simd karst_simd_detect(void);
 
 #endif
