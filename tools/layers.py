@@ -49,6 +49,8 @@ HEADER_OWNERS = {
     "prefab": "src/edit",
     "quads": "src/mesh",
     "raster": "src/render",
+    "transport": "src/net",
+    "udp": "src/net",
     "vox": "src/format",
     "sculpt": "src/field",
     "voxelise": "src/format",
