@@ -40,6 +40,7 @@ karst_add_bench(models voxelise)
 karst_add_bench(destruction air)
 karst_add_bench(destruction hulls)
 karst_add_bench(destruction support)
+karst_add_bench(water explosions)
 
 if(KARST_BENCH_PEERS)
     enable_language(CXX)

@@ -100,6 +100,7 @@ const command edit_command = {
         "  box      X0 Y0 Z0  X1 Y1 Z1\n"
         "  capsule  X0 Y0 Z0  X1 Y1 Z1  RADIUS\n"
         "  tool     X Y Z  DX DY DZ  REACH RADIUS DEPTH\n"
+        "A line `explode X Y Z ENERGY` sets off a charge; 500 clears a radius of 10 in rock.\n"
         "A line `tick N` lets what the edits have left without support fall for N ticks.",
         .example = "echo 'carve sphere 0.5 0.5 0.5 10' | karst edit solid -",
     },

@@ -138,6 +138,13 @@ static line describe(karst_world *world, const karst_record *record) {
         add_stamp(&words, record->op);
         return words;
     }
+    if (record->op && record->op->shape == KARST_SHAPE_BLAST) {
+        add_word(&words, "explode");
+        add_point(&words, record->op->a);
+        add_length(&words, record->op->energy);
+        add_options(&words, record->op);
+        return words;
+    }
     if (record->op) {
         add_shape(&words, world, record->op);
         return words;

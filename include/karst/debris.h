@@ -1,7 +1,7 @@
 // Debris: pieces of a world as rigid bodies for the game's physics engine, and their way back.
 //
 //     karst_world_cut(world, &blast, NULL, &removed);
-//     karst_prefab_split(removed, pieces, 8, &count);
+//     karst_prefab_shatter(removed, pieces, 8, &count);
 //     karst_debris_create(world, pieces[0], &desc, &debris);
 //     ... the body flies, and comes to rest ...
 //     karst_debris_settle(debris, position, orientation, NULL);
@@ -14,10 +14,13 @@
 #include <karst/hull.h>
 #include <karst/mesh.h>
 
+#define KARST_MAX_SHARDS 256
+
 struct karst_world;
 
-// Applies a carve as karst_world_apply() does, and gives the caller a prefab of the voxels that it
-// took away, but for those that do not collide. The prefab has the world's coordinates and ids.
+// Applies a carve or an explosion as karst_world_apply() does, and gives the caller a prefab of the
+// voxels that it took away, but for those that do not collide. The prefab has the world's
+// coordinates and ids.
 KARST_API karst_result karst_world_cut(struct karst_world *world, const karst_op *op,
                                        karst_report *report, karst_prefab **removed);
 
@@ -25,6 +28,12 @@ KARST_API karst_result karst_world_cut(struct karst_world *world, const karst_op
 // the same coordinates. If there are more than `capacity`, the last one holds all the rest.
 KARST_API karst_result karst_prefab_split(const karst_prefab *prefab, karst_prefab **pieces,
                                           size_t capacity, size_t *count);
+
+// Breaks a prefab into at most `capacity` chunky shards, up to KARST_MAX_SHARDS, and gives them to
+// the caller in the same coordinates. The same prefab always breaks in the same way. A shard of a
+// prefab that is not convex may be in several pieces.
+KARST_API karst_result karst_prefab_shatter(const karst_prefab *prefab, karst_prefab **shards,
+                                            size_t capacity, size_t *count);
 
 typedef struct karst_debris_desc {
     uint32_t size;

@@ -9,6 +9,10 @@
 #define KARST_MAX_MOULD_SIZE 256 // The same for one that blends, smoothens or flattens.
 #define KARST_MAX_BLEND 16       // In voxels.
 #define KARST_FULL_POWER UINT32_MAX
+#define KARST_MAX_ENERGY 100000 // Of an explosion.
+
+// One unit of energy pays for 100 / (hardness + 1) voxels. So 500 clears a radius of 10 in rock.
+#define KARST_ENERGY(units) KARST_VOXELS(units)
 
 typedef enum karst_shape {
     KARST_SHAPE_SPHERE,  // Voxels whose centres are within `radius` of `a`, or exactly at it.
@@ -19,6 +23,7 @@ typedef enum karst_shape {
     KARST_SHAPE_TOOL,
     KARST_SHAPE_FIELD,  // Voxels of the box `a` to `b` whose centres are solid in `field`.
     KARST_SHAPE_PREFAB, // `prefab` in its `placement`. The mode is KARST_REPLACE.
+    KARST_SHAPE_BLAST,  // As far as `energy` gets from `a`. The mode is KARST_CARVE.
 } karst_shape;
 
 // No mode changes an indestructible voxel, or one that is harder than the op's power.
@@ -56,6 +61,8 @@ typedef struct karst_op {
 
     const karst_prefab *prefab; // Likewise needed only for the call, and kept once.
     karst_placement placement;
+
+    karst_fixed energy; // Of an explosion: KARST_ENERGY(500).
 } karst_op;
 
 // Fills the `size` bytes of an op with a carve of radius 0 at the origin. Any thread.
@@ -115,6 +122,16 @@ static inline karst_op karst_stamp_prefab(const karst_prefab *prefab, karst_plac
     return op;
 }
 
+// An explosion's front spreads from the centre, faster through air than through what is hard, until
+// its energy is spent. It passes through liquids and leaves them, and stops at what resists the op.
+static inline karst_op karst_explode(karst_point centre, karst_fixed energy) {
+    karst_op op = karst_op_defaults();
+    op.shape = KARST_SHAPE_BLAST;
+    op.a = centre;
+    op.energy = energy;
+    return op;
+}
+
 // The same shape in another mode: karst_with_mode(karst_carve_box(a, b), KARST_FILL, rock).
 static inline karst_op karst_with_mode(karst_op op, karst_mode mode, karst_material material) {
     op.mode = mode;
@@ -171,5 +188,10 @@ KARST_API const karst_chunk_key *karst_report_chunks(const karst_report *report,
 
 // Where a tool's ray ended. For other shapes the outcome is KARST_RAY_MISSED.
 KARST_API karst_hit karst_report_hit(const karst_report *report);
+
+// The push of an explosion at a point, in Pa s: times a body's cross-section in m², it is an
+// impulse in N s. It points the way that the front went, and is zero where that did not get to, and
+// for other ops.
+KARST_API karst_int3 karst_report_impulse(const karst_report *report, karst_point point);
 
 #endif

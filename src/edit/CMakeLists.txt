@@ -1,4 +1,8 @@
 target_sources(karst_core PRIVATE
+    blast.c
+    blast_front.c
+    blast_plane.c
+    blast_stage.c
     canvas.c
     commute.c
     editor.c
@@ -22,4 +26,5 @@ target_sources(karst_core PRIVATE
     stencil.c
     tape.c)
 karst_add_simd_sources(karst_core AVX2
+    blast_plane_avx2.c
     reach_avx2.c ruler_avx2.c stage_avx2.c stage_smooth_avx2.c stencil_avx2.c)

@@ -82,7 +82,7 @@ static bool shapes_meet(const karst_op *a, const karst_op *b) {
 }
 
 static bool is_plain(const karst_op *op) {
-    return op->shape != KARST_SHAPE_TOOL && op->shape != KARST_SHAPE_PREFAB && !op_is_mould(op);
+    return op->shape != KARST_SHAPE_TOOL && op->shape != KARST_SHAPE_PREFAB && !op_is_patch(op);
 }
 
 static bool write_the_same(const karst_op *a, const karst_op *b, bool is_smooth) {

@@ -18,6 +18,7 @@ enum {
     TAG_FIELD,
     TAG_PREFAB,
     TAG_SIMULATION,
+    TAG_BLAST,
     TAG_COUNT,
 };
 
@@ -129,6 +130,9 @@ static void take_brush(karst_reader *reader, const karst_id_map *map, karst_op *
 static uint8_t *put_shape(uint8_t *out, const karst_entry *entry, const karst_id_map *map) {
     const karst_op *op = &entry->op;
     out = put_offset(put_brush(out, op, map), op->a, zero);
+    if (op->shape == KARST_SHAPE_BLAST) {
+        return put_varint(out, (uint64_t)op->energy);
+    }
     if (op->shape != KARST_SHAPE_SPHERE) {
         out = put_offset(out, op->b, op->a);
     }
@@ -152,7 +156,7 @@ static void take_shape(karst_reader *reader, karst_shape shape, const karst_id_m
     op->shape = shape;
     take_brush(reader, map, op);
     op->a = take_offset(reader, zero);
-    if (shape != KARST_SHAPE_SPHERE) {
+    if (shape != KARST_SHAPE_SPHERE && shape != KARST_SHAPE_BLAST) {
         op->b = take_offset(reader, op->a);
     }
     if (shape == KARST_SHAPE_FIELD) {
@@ -164,11 +168,13 @@ static void take_shape(karst_reader *reader, karst_shape shape, const karst_id_m
         uint32_t manner = take_bounded(reader, 2 * KARST_ROTATIONS - 1);
         op->placement = (karst_placement){at, (karst_rotation)(manner >> 1), manner & 1};
         take_bytes(reader, &entry->asset, sizeof entry->asset);
+    } else if (shape == KARST_SHAPE_BLAST) {
+        op->energy = take_bounded(reader, UINT32_MAX);
     } else if (shape != KARST_SHAPE_BOX) {
         op->radius = take_bounded(reader, UINT32_MAX);
     }
     reader_expect(reader, karst_op_check_values(op) == KARST_OK);
-    if (op_is_mould(op)) {
+    if (op_is_patch(op)) {
         entry->pieces = karst_take_patch(reader);
     }
 }
@@ -203,6 +209,10 @@ static void take_body(karst_reader *reader, uint32_t tag, const karst_id_map *ma
         take_shape(reader, (karst_shape)(tag < TAG_FIELD ? tag : tag - LATER_SHAPES), map, entry);
         return;
     }
+    if (tag == TAG_BLAST) {
+        take_shape(reader, KARST_SHAPE_BLAST, map, entry);
+        return;
+    }
     if (tag == TAG_SIMULATION) {
         entry->kind = KARST_RECORD_SIMULATION;
         entry->step = take_string(reader);
@@ -230,6 +240,9 @@ static uint32_t tag_of(const karst_entry *entry) {
     }
     if (entry->kind != KARST_RECORD_SHAPE) {
         return entry->kind - KARST_RECORD_MATERIAL + TAG_MATERIAL;
+    }
+    if (entry->op.shape == KARST_SHAPE_BLAST) {
+        return TAG_BLAST;
     }
     return entry->op.shape + (entry->op.shape < KARST_SHAPE_FIELD ? 0 : LATER_SHAPES);
 }

@@ -42,17 +42,18 @@ typedef struct karst_image {
 } karst_image;
 
 static inline bool entry_has_patch(const karst_entry *entry) {
-    return entry->kind == KARST_RECORD_SHAPE ? op_is_mould(&entry->op)
+    return entry->kind == KARST_RECORD_SHAPE ? op_is_patch(&entry->op)
                                              : entry->kind != KARST_RECORD_MATERIAL;
 }
 
 // Whether a record leaves the bricks that its op wrote to be worked out again.
 static inline bool entry_is_plain_shape(const karst_entry *entry) {
-    return entry->kind == KARST_RECORD_SHAPE && !op_is_mould(&entry->op);
+    return entry->kind == KARST_RECORD_SHAPE && !op_is_patch(&entry->op);
 }
 
 static inline karst_asset_kind entry_asset_kind(const karst_entry *entry) {
-    if (entry->kind != KARST_RECORD_SHAPE || entry->op.shape < KARST_SHAPE_FIELD) {
+    if (entry->kind != KARST_RECORD_SHAPE || entry->op.shape < KARST_SHAPE_FIELD ||
+        entry->op.shape == KARST_SHAPE_BLAST) {
         return ASSET_NONE;
     }
     return entry->op.shape == KARST_SHAPE_FIELD ? ASSET_FIELD : ASSET_PREFAB;

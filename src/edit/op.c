@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/wide.h"
+#include "edit/blast.h"
 #include "edit/mould.h"
 #include "voxel/cast.h"
 
@@ -23,10 +24,17 @@ void karst_op_init(karst_op *op, size_t size) {
     karst_options_write(op, size, &defaults, sizeof defaults);
 }
 
+static bool has_second_point(const karst_op *op) {
+    return op->shape != KARST_SHAPE_SPHERE && op->shape != KARST_SHAPE_BLAST;
+}
+
 static extent extent_of(const karst_op *op) {
     karst_point a = op->a;
-    karst_point b = op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
-    karst_fixed r = shape_is_round(op->shape) ? op->radius : 0;
+    karst_point b = has_second_point(op) ? op->b : op->a;
+    karst_fixed r = shape_is_round(op->shape) ? op->radius
+                    : op->shape == KARST_SHAPE_BLAST
+                        ? KARST_VOXELS(karst_blast_reach(op->energy) + 1)
+                        : 0;
     return (extent){{MIN(a.x, b.x) - r, MIN(a.y, b.y) - r, MIN(a.z, b.z) - r},
                     {MAX(a.x, b.x) + r, MAX(a.y, b.y) + r, MAX(a.z, b.z) + r}};
 }
@@ -149,7 +157,7 @@ static karst_result check_shape(const karst_op *op) {
         return karst_ray_check(&op->ray);
     }
     TRY(karst_point_check(op->a, "the op's position"));
-    if (op->shape != KARST_SHAPE_SPHERE) {
+    if (has_second_point(op)) {
         TRY(karst_point_check(op->b, "the op's position"));
     }
     extent reach = extent_of(op);
@@ -185,9 +193,10 @@ static karst_result check_moulding(const karst_op *op) {
 }
 
 karst_result karst_op_check_values(const karst_op *op) {
-    if ((uint32_t)op->shape > KARST_SHAPE_PREFAB || (uint32_t)op->mode > KARST_FLATTEN) {
+    if ((uint32_t)op->shape > KARST_SHAPE_BLAST || (uint32_t)op->mode > KARST_FLATTEN) {
         return FAIL(KARST_ERROR_ARGUMENT, "the op has an unknown shape or mode");
     }
+    TRY(op->shape == KARST_SHAPE_BLAST ? karst_blast_check(op) : KARST_OK);
     if (op_has_material(op) && op->material == KARST_AIR) {
         return FAIL(KARST_ERROR_ARGUMENT,
                     "the op needs a material other than air: carve to make air");

@@ -22,9 +22,13 @@ static inline bool op_has_material(const karst_op *op) {
     return op->mode != KARST_CARVE && op->mode != KARST_SMOOTHEN && op->shape != KARST_SHAPE_PREFAB;
 }
 
-// Whether what an op does to a voxel depends on the voxels around it. It then travels as a patch.
 static inline bool op_is_mould(const karst_op *op) {
     return op->blend != 0 || op->mode > KARST_REPLACE;
+}
+
+// Whether what an op does to a voxel depends on the voxels around it. It then travels as a patch.
+static inline bool op_is_patch(const karst_op *op) {
+    return op_is_mould(op) || op->shape == KARST_SHAPE_BLAST;
 }
 
 static inline bool shape_is_round(karst_shape shape) {

@@ -19,6 +19,7 @@ void karst_report_destroy(karst_report *report) {
         ARRAY_RELEASE(&report->heap, &report->tallies);
         ARRAY_RELEASE(&report->heap, &report->materials);
         ARRAY_RELEASE(&report->heap, &report->chunks);
+        karst_blast_release(&report->blast, &report->heap);
         karst_heap_destroy_owner(report, sizeof *report);
     }
 }
@@ -30,6 +31,7 @@ void karst_report_clear(karst_report *report) {
     report->materials.count = 0;
     report->chunks.count = 0;
     report->sequence = 0;
+    blast_clear(&report->blast, &report->heap);
     report->conflicts = 0;
     report->bounds = (karst_box){0};
     report->hit = (karst_hit){.outcome = KARST_RAY_MISSED, .face = KARST_FACE_NONE};
@@ -119,6 +121,10 @@ karst_box karst_report_bounds(const karst_report *report) {
 const karst_chunk_key *karst_report_chunks(const karst_report *report, size_t *count) {
     *count = report->chunks.count;
     return report->chunks.items;
+}
+
+karst_int3 karst_report_impulse(const karst_report *report, karst_point point) {
+    return karst_blast_impulse(&report->blast, point);
 }
 
 karst_hit karst_report_hit(const karst_report *report) {

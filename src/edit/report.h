@@ -2,7 +2,7 @@
 #ifndef KARST_EDIT_REPORT_H
 #define KARST_EDIT_REPORT_H
 
-#include "base/heap.h"
+#include "edit/blast.h"
 
 #include <karst/edit.h>
 
@@ -19,6 +19,7 @@ struct karst_report {
     ARRAY(karst_tally) tallies;      // By material. All zero but for those listed below.
     ARRAY(karst_material) materials; // In rising order.
     ARRAY(karst_chunk_key) chunks;
+    karst_blast blast;
 };
 
 void karst_report_clear(karst_report *report);

@@ -135,6 +135,9 @@ static karst_result stage_measured(karst_editor *editor, const karst_op *op, int
 }
 
 karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
+    if (op->shape == KARST_SHAPE_BLAST) {
+        return karst_stage_blast(editor, op);
+    }
     karst_stencil stencil;
     karst_stencil_init(&stencil, op, editor->simd);
     TRY(karst_materials_check(&editor->store->materials, op->material));

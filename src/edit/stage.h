@@ -13,6 +13,8 @@ karst_result karst_stamp_check_site(const karst_store *store, const karst_stamp 
 
 karst_result karst_stage_stamp(karst_editor *editor, const karst_stamp *stamp);
 
+karst_result karst_stage_blast(karst_editor *editor, const karst_op *op);
+
 // Stages the writing of an array, x fastest, over a checked box.
 karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst_material *voxels);
 

@@ -70,7 +70,8 @@ static const shape_syntax options[OPTION_COUNT] = {
 };
 
 static bool takes_option(const karst_op *op, size_t option) {
-    const bool takes[OPTION_COUNT] = {[OPTION_BLEND] = op->mode != KARST_PAINT,
+    const bool takes[OPTION_COUNT] = {[OPTION_BLEND] =
+                                          op->mode != KARST_PAINT && op->shape != KARST_SHAPE_BLAST,
                                       [OPTION_STRENGTH] = op->mode > KARST_REPLACE,
                                       [OPTION_PLANE] = op->mode == KARST_FLATTEN,
                                       [OPTION_WITHIN] = op->shape == KARST_SHAPE_FIELD,
@@ -89,12 +90,12 @@ static karst_result parse_mode(const char *word, karst_op *op) {
             return KARST_OK;
         }
     }
-    if (karst_same_name(word, "pour") || karst_same_name(word, "explode")) {
+    if (karst_same_name(word, "pour")) {
         return FAIL(KARST_ERROR_UNSUPPORTED, "'%s' is not in this version", word);
     }
     return FAIL(KARST_ERROR_FORMAT,
                 "unknown mode '%.*s'; a line starts with carve, fill, paint, replace, smoothen, "
-                "flatten, stamp or tick",
+                "flatten, stamp, explode or tick",
                 QUOTE(word));
 }
 
@@ -116,6 +117,10 @@ static karst_result parse_shape(const char *word, karst_op *op) {
 
 // Adds the form that the line should have to the last message.
 static karst_result fail_with_form(const karst_op *op) {
+    if (op->shape == KARST_SHAPE_BLAST) {
+        return FAIL(KARST_ERROR_FORMAT, "%s; the form is `explode X Y Z ENERGY [power N]`",
+                    karst_last_error());
+    }
     char ending[128] = "";
     for (size_t option = 0, used = 0; option < OPTION_COUNT; option++) {
         if (takes_option(op, option)) {
@@ -264,11 +269,24 @@ static karst_result parse_ticks(char *rest, uint32_t *ticks) {
     return KARST_OK;
 }
 
+static karst_result parse_explosion(char *rest, statement *parsed) {
+    static const char *const names[] = {"x", "y", "z", "energy", NULL};
+    karst_fixed numbers[4] = {0};
+    uint32_t given = 0;
+    parsed->op.shape = KARST_SHAPE_BLAST;
+    TRY(read_numbers(&rest, &parsed->op, names, numbers));
+    parsed->op = karst_explode((karst_point){numbers[0], numbers[1], numbers[2]}, numbers[3]);
+    return parse_ending(&rest, parsed, &given);
+}
+
 static karst_result parse_statement(karst_script *script, const char *mode, char *rest,
                                     statement *parsed) {
     karst_op *op = &parsed->op;
     if (karst_same_name(mode, "tick")) {
         return parse_ticks(rest, &parsed->ticks);
+    }
+    if (karst_same_name(mode, "explode")) {
+        return parse_explosion(rest, parsed);
     }
     if (karst_same_name(mode, "stamp")) {
         return karst_script_stamp(&script->stamps, script->fields.script_path, rest, op);

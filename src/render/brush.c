@@ -16,8 +16,9 @@ karst_result karst_brush_read(const karst_op *theirs, karst_op *brush) {
     if (result != KARST_OK) {
         return FAIL(result, "the brush: %s", karst_last_error());
     }
-    if (brush->shape == KARST_SHAPE_TOOL) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the brush is a tool: give a sphere, a box or a capsule");
+    if (brush->shape == KARST_SHAPE_TOOL || brush->shape == KARST_SHAPE_BLAST) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the brush is %s: give a sphere, a box or a capsule",
+                    brush->shape == KARST_SHAPE_TOOL ? "a tool" : "an explosion");
     }
     return KARST_OK;
 }

@@ -73,7 +73,8 @@ class Edit(CommandTest):
             ("fill sphere 0 0 0 1 gold", "unknown material 'gold'; this world has rock, ore"),
             ("fill sphere 0 0 0 1 air", "the op needs a material other than air"),
             ("carve sphere 0 0 0 2,5", "the radius '2,5' has a decimal comma"),
-            ("explode 0 0 0 500", "'explode' is not in this version"),
+            ("explode 0 0 0 100001", "the energy is past the limit of 100000"),
+            ("explode 0 0 0", "the energy is missing; the form is `explode X Y Z ENERGY"),
         ]:
             with self.subTest(line):
                 script = self.write("dig.txt", f"carve sphere 0 0 0 1\n{line}\n")
