@@ -53,9 +53,9 @@ typedef struct karst_player {
 typedef enum karst_input_kind {
     KARST_INPUT_JOIN,    // `bytes` has the player's name.
     KARST_INPUT_LEAVE,   // `bytes` says why.
-    KARST_INPUT_REQUEST, // For `op`.
+    KARST_INPUT_REQUEST, // For `op`. A tool that hit is given as the capsule that it digs.
     KARST_INPUT_MESSAGE, // The game's own `bytes`.
-    KARST_INPUT_EFFECT,  // karst_server_apply() of `op`. Only the record has these.
+    KARST_INPUT_EFFECT,  // A further op of the game's. Only the record has these.
 } karst_input_kind;
 
 // Something that a player did, and what came of it. Karst owns it, and all that it points to.
@@ -126,6 +126,10 @@ typedef struct karst_server_desc {
     size_t queue_bytes;        // 16 MiB.
     uint32_t bytes_per_second; // 256 KiB.
 
+    // Requests that are allowed are not applied, but left to the rules' `tick`, which gives each a
+    // karst_server_answer(). Those that get none are refused.
+    bool defers_requests;
+
     uint32_t audit_bytes_per_second; // Of hashes, to each client. 1024.
     bool records_inputs;             // For karst_world_read_inputs(). True by default.
 } karst_server_desc;
@@ -156,6 +160,13 @@ KARST_API const karst_input *karst_server_input(const karst_server *server, size
 // numbered `cause`, or with 0 of none.
 KARST_API karst_result karst_server_apply(karst_server *server, uint64_t cause, const karst_op *op,
                                           karst_report *report);
+
+// For the rules' `tick`: gives the verdict on the input numbered `input`, and the op that it
+// caused, or 0. Call it for each op, if there are several. `report` is optional, and gives a player
+// the yields of a request.
+KARST_API karst_result karst_server_answer(karst_server *server, uint64_t input,
+                                           karst_verdict verdict, uint64_t sequence,
+                                           const karst_report *report);
 
 // Queues a game's own message for a player, or for KARST_EVERYONE. A reliable one arrives after
 // all the ops so far. KARST_ERROR_NOT_FOUND if the player is not there.
