@@ -11,6 +11,7 @@ static const karst_box quarry = {{0, 0, 0}, {4 * SPACING, 4 * SPACING, 4 * SPACI
 
 typedef struct side {
     karst_world *world;
+    karst_report *report;
     bool explodes;
     bool is_at_surface;
     uint64_t removed;
@@ -33,8 +34,7 @@ static karst_int3 find_surface(karst_world *world, karst_int3 at) {
 static double run_round(void *context, int index) {
     side *own = context;
     uint64_t random = (uint64_t)index;
-    karst_report *report;
-    BENCH_OK(karst_report_create(NULL, &report));
+    karst_report *report = own->report;
     double seconds = 0;
     FOR_EACH_IN_BOX (site, box_cube(int3_splat(1), 3)) {
         karst_int3 at = int3_scale(site, SPACING);
@@ -50,7 +50,6 @@ static double run_round(void *context, int index) {
         own->removed += karst_report_removed(report, KARST_ROCK);
         BENCH_OK(karst_world_undo(own->world, NULL));
     }
-    karst_report_destroy(report);
     return seconds / SITES;
 }
 
@@ -65,7 +64,9 @@ static void compare(const char *time_name, const char *ratio_name, const karst_g
     BENCH_OK(karst_world_create(&desc, &world));
     BENCH_OK(karst_world_load(world, quarry, NULL));
     const bool is_cave = generator == &karst_cave_generator;
-    side blasts = {world, true, is_cave, 0}, carves = {world, false, is_cave, 0};
+    karst_report *report;
+    BENCH_OK(karst_report_create(NULL, &report));
+    side blasts = {world, report, true, is_cave, 0}, carves = {world, report, false, is_cave, 0};
     bench_contender sides[] = {{.round = run_round, .context = &blasts},
                                {.round = run_round, .context = &carves}};
     bench_alternate(sides, COUNT_OF(sides), ROUNDS);
@@ -75,6 +76,7 @@ static void compare(const char *time_name, const char *ratio_name, const karst_g
     bench_note("the explosions removed %.2f of what the carves did", share);
     bench_row(time_name, sides[0].seconds * 1e6, "us", bench_no_target());
     bench_row(ratio_name, sides[0].seconds / sides[1].seconds, "x", bench_at_most(30));
+    karst_report_destroy(report);
     karst_world_destroy(world);
 }
 

@@ -7,6 +7,9 @@
 // In Pa s, for each voxel of air that the front still had the time to cross.
 enum { IMPULSE_PER_VOXEL = 64 };
 
+_Static_assert(MAX_BLAST_REACH *MAX_BLAST_REACH *MAX_BLAST_REACH >= 191 * KARST_MAX_ENERGY,
+               "planes have room for the largest blast");
+
 // Twice the radius of the ball of air that the energy pays for: (4/3)π(reach/2)³ = 100 energy.
 int32_t karst_blast_reach(karst_fixed energy) {
     int64_t cube = energy * 191 / KARST_FIXED_ONE;
@@ -33,6 +36,7 @@ karst_result karst_blast_check(const karst_op *op) {
 void karst_blast_release(karst_blast *blast, karst_heap *heap) {
     ARRAY_RELEASE(heap, &blast->slots);
     ARRAY_RELEASE(heap, &blast->near);
+    ARRAY_RELEASE(heap, &blast->slowness);
 }
 
 static int32_t arrival_at(const karst_blast *blast, karst_int3 voxel) {

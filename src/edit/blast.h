@@ -5,7 +5,6 @@
 #ifndef KARST_EDIT_BLAST_H
 #define KARST_EDIT_BLAST_H
 
-#include "base/cpu.h"
 #include "base/heap.h"
 #include "voxel/brick.h"
 
@@ -18,12 +17,13 @@ enum {
     // Times are scaled so that the front would cross the whole reach, in air, by this one.
     LATEST_END = 1 << 14,
     NEVER = UINT16_MAX,
+    MAX_BLAST_REACH = 268, // That of KARST_MAX_ENERGY.
 };
 
 // A brick that the front has come near.
 typedef struct karst_blast_brick {
     uint16_t arrival[BRICK_VOXELS];
-    uint16_t slowness[BRICK_VOXELS];
+    uint32_t slowness;  // Where its values start in the blast's. Uniform bricks share theirs.
     karst_mask ground;  // The voxels that are neither air nor liquid.
     karst_brick stored; // Only while the op is staged.
 } karst_blast_brick;
@@ -34,6 +34,7 @@ typedef struct karst_blast {
     karst_box touched;     // Around those that it came near.
     ARRAY(uint32_t) slots; // For each of `bricks`: its place in `near` plus one, or 0.
     ARRAY(karst_blast_brick) near;
+    ARRAY(uint16_t) slowness;
     float pace; // The time to cross a voxel, for each unit of slowness.
     int32_t reach;
     uint32_t end; // Voxels that the front came to before this are in the blast. 0 if there is none.
@@ -49,7 +50,7 @@ void karst_blast_release(karst_blast *blast, karst_heap *heap);
 
 // Keeps the memory of a blast of a common size for the next one.
 static inline void blast_clear(karst_blast *blast, karst_heap *heap) {
-    if (blast->near.capacity > 1024) {
+    if (blast->near.capacity > 4096) {
         karst_blast_release(blast, heap);
     }
     blast->end = 0;
@@ -61,6 +62,17 @@ static inline karst_blast_brick *blast_brick(const karst_blast *blast, karst_int
         box_holds(blast->bricks, at) ? blast->slots.items[box_index(blast->bricks, at)] : 0;
     return slot != 0 ? &blast->near.items[slot - 1] : NULL;
 }
+
+static inline const uint16_t *blast_slowness(const karst_blast *blast,
+                                             const karst_blast_brick *brick) {
+    return blast->slowness.items + brick->slowness;
+}
+
+struct karst_editor;
+
+// Fills the blast of the editor's report, under karst_with_standard_floats(). It fails if the front
+// comes near a chunk that is not loaded.
+karst_result karst_blast_spread(struct karst_editor *editor, const karst_op *op);
 
 karst_int3 karst_blast_impulse(const karst_blast *blast, karst_point point);
 

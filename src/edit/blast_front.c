@@ -1,16 +1,15 @@
-// The walk over the shells of a blast: which part of each face is still alive, and what it costs.
-#include "edit/blast_front.h"
-
+// Spreading a blast's front through one cubical shell after another: which part of each face is
+// still alive, and what it costs.
 #include "base/error.h"
+#include "edit/blast_plane.h"
+#include "edit/editor.h"
 
 #include <math.h>
 
 enum {
     FACES = 6,
     MOMENT_SHIFT = 4, // Costs are summed for spans of 16 units of time.
-    PLANE_MARGIN = KARST_BRICK_SIZE + PLANE_LANES,
-    PLANE_ARRAYS = 5,
-    // The front is followed for so much slowness past the end, which gives a smooth world its band.
+    // In a smooth world the front is followed for so much slowness past the end, for the band.
     LINGER = 16,
 };
 
@@ -32,8 +31,11 @@ typedef struct front {
     int32_t origin[3]; // The centre's voxel.
     float centre[3];   // From the middle of that.
     uint64_t budget;
+    uint32_t shared[8]; // The slowness of some uniform bricks, plus one, by their materials.
     uint32_t costs[(NEVER >> MOMENT_SHIFT) + 1];
-    ARRAY(int32_t) room; // For a plane's arrays.
+    ARRAY(uint16_t) room; // For a plane's arrays.
+    ARRAY(float) means;
+    karst_stretch living[MAX_PLANE_ROWS];
 } front;
 
 // Bricks ------------------------------------------------------------------------------------------
@@ -54,30 +56,55 @@ static void fill_brick(uint16_t *values, uint16_t value) {
     }
 }
 
-static void describe_brick(const karst_editor *editor, karst_brick stored,
-                           karst_blast_brick *brick) {
-    brick->stored = stored;
-    brick->ground = mask_all(false);
-    fill_brick(brick->arrival, NEVER);
-    fill_brick(brick->slowness, slowness_of(editor, stored.data ? KARST_AIR : stored.uniform));
-    for (uint32_t layer = 0; layer < brick_layer_count(stored); layer++) {
-        karst_material material = brick_layer_material(stored, layer);
-        if (material_entry(&editor->store->materials, material)->desc.flags &
-            KARST_MATERIAL_LIQUID) {
-            continue;
-        }
-        karst_mask voxels = brick_layer_voxels(stored, layer);
-        brick->ground = mask_or(&brick->ground, &voxels);
-        uint16_t slowness = slowness_of(editor, material);
-        for (size_t row = 0; stored.data && row < BRICK_ROWS; row++) {
-            static const uint16_t bits[8] = {1, 2, 4, 8, 16, 32, 64, 128};
-            uint16_t held = (uint8_t)(voxels.words[row / 8] >> row % 8 * 8);
-            uint16_t *values = &brick->slowness[8 * row];
-            for (size_t x = 0; x < 8; x++) {
-                values[x] = held & bits[x] ? slowness : values[x];
-            }
+static void paint_layer(const karst_mask *voxels, uint16_t slowness, uint16_t *restrict values) {
+    static const uint16_t bits[16] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                      256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    for (size_t run = 0; run < BRICK_VOXELS / 16; run++, values += 16) {
+        const uint16_t held = (uint16_t)(voxels->words[run / 4] >> run % 4 * 16);
+        for (size_t i = 0; i < 16; i++) {
+            values[i] |= (uint16_t)(-((held & bits[i]) == bits[i]) & slowness);
         }
     }
+}
+
+static karst_result find_slowness(front *work, karst_blast_brick *brick) {
+    const karst_brick stored = brick->stored;
+    karst_blast *blast = work->blast;
+    uint32_t *shared = &work->shared[stored.uniform % COUNT_OF(work->shared)];
+    const uint16_t uniform = slowness_of(work->editor, stored.uniform);
+    if (!stored.data && *shared != 0 && blast->slowness.items[*shared - 1] == uniform) {
+        brick->slowness = *shared - 1;
+        return KARST_OK;
+    }
+    TRY(ARRAY_RESERVE(work->heap, &blast->slowness, blast->slowness.count + BRICK_VOXELS));
+    brick->slowness = (uint32_t)blast->slowness.count;
+    blast->slowness.count += BRICK_VOXELS;
+    uint16_t *values = blast->slowness.items + brick->slowness;
+    fill_brick(values, stored.data ? 0 : uniform);
+    if (!stored.data) {
+        *shared = brick->slowness + 1;
+        return KARST_OK;
+    }
+    const karst_mask all = mask_all(true), air = mask_without(&all, &stored.data->solid);
+    paint_layer(&air, AIR_SLOWNESS, values);
+    for (uint32_t layer = 0; layer < brick_layer_count(stored); layer++) {
+        const karst_mask voxels = brick_layer_voxels(stored, layer);
+        paint_layer(&voxels, slowness_of(work->editor, brick_layer_material(stored, layer)),
+                    values);
+    }
+    return KARST_OK;
+}
+
+static karst_mask find_ground(const karst_materials *materials, karst_brick stored) {
+    karst_mask ground = brick_solid(stored);
+    for (uint32_t layer = 0; layer < brick_layer_count(stored); layer++) {
+        if (material_entry(materials, brick_layer_material(stored, layer))->desc.flags &
+            KARST_MATERIAL_LIQUID) {
+            const karst_mask liquid = brick_layer_voxels(stored, layer);
+            ground = mask_without(&ground, &liquid);
+        }
+    }
+    return ground;
 }
 
 // The brick stays where it is until the next call. Outside the world there is air.
@@ -101,21 +128,14 @@ static karst_result enter_brick(front *work, karst_int3 at, karst_blast_brick **
     *brick = &blast->near.items[blast->near.count++];
     blast->slots.items[box_index(blast->bricks, at)] = (uint32_t)blast->near.count;
     blast->touched = box_union(blast->touched, box_cube(at, 1));
-    describe_brick(work->editor, stored, *brick);
-    return KARST_OK;
+    (*brick)->stored = stored;
+    (*brick)->ground = find_ground(&store->materials, stored);
+    fill_brick((*brick)->arrival, NEVER);
+    return find_slowness(work, *brick);
 }
 
-// A voxel that two faces share keeps the earlier time, and is paid for once.
-static ALWAYS_INLINE void arrive(front *work, karst_blast_brick *brick, size_t voxel,
-                                 uint32_t time) {
-    uint32_t known = brick->arrival[voxel];
-    uint32_t cost = brick->slowness[voxel] - (AIR_SLOWNESS - 1U);
-    if (known != NEVER) {
-        work->costs[known >> MOMENT_SHIFT] -= cost;
-        time = MIN(time, known);
-    }
-    work->costs[time >> MOMENT_SHIFT] += cost;
-    brick->arrival[voxel] = (uint16_t)time;
+static ALWAYS_INLINE uint32_t cost_of(uint16_t slowness) {
+    return slowness - (AIR_SLOWNESS - 1U);
 }
 
 // Planes ------------------------------------------------------------------------------------------
@@ -148,37 +168,34 @@ static int32_t tile_start(const front *work, int32_t axis, int32_t first, int32_
     return cell - ((work->origin[axis] + first + cell) & (KARST_BRICK_SIZE - 1));
 }
 
-static ALWAYS_INLINE void copy_tile(const uint16_t *restrict voxels, size_t along, size_t across,
-                                    int32_t *restrict cells, ptrdiff_t stride) {
-    for (size_t v = 0; v < 8; v++, cells += stride) {
+// Two of the faces cut across the rows of a brick.
+static void read_tile(frame axes, tile part, const uint16_t *values, uint16_t *cells,
+                      ptrdiff_t stride) {
+    values += part.voxel;
+    cells += part.v * stride + part.u;
+    for (size_t v = 0; v < 8; v++, cells += stride, values += (size_t)1 << 3 * axes.v) {
+        if (axes.u == 0) {
+            memcpy(cells, values, 8 * sizeof *cells);
+            continue;
+        }
+        UNROLLED
         for (size_t u = 0; u < 8; u++) {
-            cells[u] = voxels[u * along + v * across];
+            cells[u] = values[8 * u];
         }
     }
 }
 
-static void read_tile(frame axes, tile part, const uint16_t *values, int32_t *cells,
-                      ptrdiff_t stride) {
-    cells += part.v * stride + part.u;
-    if (axes.u == 0) {
-        copy_tile(values + part.voxel, 1, (size_t)1 << 3 * axes.v, cells, stride);
-    } else {
-        copy_tile(values + part.voxel, 8, 64, cells, stride);
-    }
-}
-
-static void read_before(const front *work, frame axes, const karst_blast_plane *plane,
-                        int32_t *before) {
-    static const uint16_t never[8] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER};
+static void read_before(const front *work, frame axes, const karst_blast_plane *plane) {
     const int32_t first_u = tile_start(work, axes.u, plane->first[0], -1);
     for (int32_t v = tile_start(work, axes.v, plane->first[1], -1); v <= plane->size[1]; v += 8) {
         for (int32_t u = first_u; u <= plane->size[0]; u += 8) {
             tile part = tile_at(work, axes, plane, u, v, axes.sign * (plane->shell - 1));
             const karst_blast_brick *brick = blast_brick(work->blast, part.brick);
+            for (int32_t row = v; !brick && row < v + 8; row++) {
+                memset(plane->before + row * plane->stride + u, NEVER & 0xFF, 8 * sizeof(uint16_t));
+            }
             if (brick) {
-                read_tile(axes, part, brick->arrival, before, plane->stride);
-            } else {
-                copy_tile(never, 1, 0, before + v * plane->stride + u, plane->stride);
+                read_tile(axes, part, brick->arrival, plane->before, plane->stride);
             }
         }
     }
@@ -191,58 +208,106 @@ static karst_result read_slowness(front *work, frame axes, const karst_blast_pla
             tile part = tile_at(work, axes, plane, u, v, axes.sign * plane->shell);
             karst_blast_brick *brick;
             TRY(enter_brick(work, part.brick, &brick));
-            read_tile(axes, part, brick->slowness, plane->slowness, plane->stride);
+            // All planes of a uniform brick are alike, so it is read along its rows.
+            part.voxel = brick->stored.data ? part.voxel : 0;
+            read_tile(brick->stored.data ? axes : frame_of(FACES - 1), part,
+                      blast_slowness(work->blast, brick), plane->slowness, plane->stride);
         }
     }
     return KARST_OK;
 }
 
+// A voxel that two faces share keeps the earlier time.
+static ALWAYS_INLINE void keep_earlier(const uint16_t *restrict times, size_t along,
+                                       uint16_t *restrict known) {
+    for (size_t u = 0; u < 8; u++) {
+        const uint16_t time = times[u], earlier = known[u * along];
+        known[u * along] = MIN(earlier, time);
+    }
+}
+
 static void write_arrivals(front *work, frame axes, const karst_blast_plane *plane) {
     const int32_t first_u = tile_start(work, axes.u, plane->first[0], 0);
-    const size_t along = (size_t)1 << 3 * axes.u, across = (size_t)1 << 3 * axes.v;
     for (int32_t v = tile_start(work, axes.v, plane->first[1], 0); v < plane->size[1]; v += 8) {
         for (int32_t u = first_u; u < plane->size[0]; u += 8) {
             tile part = tile_at(work, axes, plane, u, v, axes.sign * plane->shell);
-            karst_blast_brick *brick = blast_brick(work->blast, part.brick);
-            const int32_t from = MAX(u, 0), to = MIN(u + 8, plane->size[0]);
+            uint16_t *known = blast_brick(work->blast, part.brick)->arrival + part.voxel;
             for (int32_t row = MAX(v, 0); row < MIN(v + 8, plane->size[1]); row++) {
-                const int32_t *times = plane->arrival + row * plane->stride;
-                size_t voxel = part.voxel + (row - v) * across + (from - u) * along;
-                for (int32_t cell = from; cell < to; cell++, voxel += along) {
-                    arrive(work, brick, voxel, (uint32_t)times[cell]);
+                const uint16_t *times = plane->arrival + row * plane->stride + u;
+                if (axes.u == 0) {
+                    keep_earlier(times, 1, known + ((row - v) << 3 * axes.v));
+                } else {
+                    keep_earlier(times, 8, known + ((row - v) << 6));
                 }
             }
         }
     }
 }
 
-// Cells outside the rectangle are worked on too, so the room holds only numbers that are harmless.
+// Of the faces that share a voxel, the one across the lowest axis pays for it.
+static void pay(front *work, frame axes, const karst_blast_plane *plane) {
+    const int32_t along = plane->shell - (axes.u < axes.w),
+                  across = plane->shell - (axes.v < axes.w);
+    const int32_t end_row = MIN(plane->size[1], across + 1 - plane->first[1]);
+    for (int32_t row = MAX(-across - plane->first[1], 0); row < end_row; row++) {
+        const uint16_t *times = plane->arrival + row * plane->stride;
+        const uint16_t *slowness = plane->slowness + row * plane->stride;
+        const int32_t end = MIN(plane->living[row].to, along + 1 - plane->first[0]);
+        for (int32_t i = MAX(plane->living[row].from, -along - plane->first[0]); i < end; i++) {
+            work->costs[times[i] >> MOMENT_SHIFT] += cost_of(slowness[i]);
+        }
+    }
+}
+
+// The kernels read past the rectangle, so the room is never left unset.
+static karst_result make_room(front *work, size_t cells) {
+    if (cells <= work->means.count) {
+        return KARST_OK;
+    }
+    ARRAY_RELEASE(work->heap, &work->room);
+    ARRAY_RELEASE(work->heap, &work->means);
+    cells = align_up(cells * 3 / 2, PLANE_MARGIN);
+    TRY(ARRAY_RESERVE(work->heap, &work->room, 4 * cells));
+    TRY(ARRAY_RESERVE(work->heap, &work->means, cells));
+    memset(work->room.items, 0, 4 * cells * sizeof(uint16_t));
+    memset(work->means.items, 0, cells * sizeof(float));
+    work->means.count = cells;
+    return KARST_OK;
+}
+
 static karst_result lay_out(front *work, frame axes, int32_t shell, span part,
-                            karst_blast_plane *plane, int32_t **before) {
-    float depth = (float)shell - (float)axes.sign * work->centre[axes.w];
+                            karst_blast_plane *plane) {
+    const karst_blast *blast = work->blast;
+    const float linger = work->editor->store->is_smooth ? LINGER : 0;
     *plane = (karst_blast_plane){
         .shell = shell,
         .first = {part.min[axes.u], part.min[axes.v]},
         .size = {part.max[axes.u] - part.min[axes.u], part.max[axes.v] - part.min[axes.v]},
         .centre = {work->centre[axes.u], work->centre[axes.v]},
-        .depth = depth,
-        .depth_before = depth - 1,
-        .pace = work->blast->pace};
-    plane->stride = (ptrdiff_t)align_up((size_t)plane->size[0] + 2 * PLANE_MARGIN, PLANE_LANES);
-    size_t cells = (size_t)plane->stride * (size_t)(plane->size[1] + 2 * KARST_BRICK_SIZE + 2);
-    if (PLANE_ARRAYS * cells > work->room.capacity) {
-        ARRAY_RELEASE(work->heap, &work->room);
-        TRY(ARRAY_RESERVE(work->heap, &work->room, 2 * cells * PLANE_ARRAYS));
-        memset(work->room.items, 0, work->room.capacity * sizeof(int32_t));
-    }
-    size_t each = work->room.capacity / PLANE_ARRAYS / PLANE_LANES * PLANE_LANES;
-    int32_t *first = work->room.items + (KARST_BRICK_SIZE + 1) * plane->stride + PLANE_MARGIN;
-    plane->before = *before = first;
-    plane->slowness = first + each;
-    plane->arrival = first + 2 * each;
-    plane->step = first + 3 * each;
-    plane->mean = (float *)(first + 4 * each);
+        .depth = (float)shell - (float)axes.sign * work->centre[axes.w],
+        .pace = blast->pace,
+        .latest = (uint16_t)(blast->end + (uint32_t)(linger * blast->pace)),
+        .living = work->living};
+    plane->stride = (ptrdiff_t)align_up((size_t)plane->size[0] + 2 * PLANE_MARGIN, PLANE_MARGIN);
+    TRY(make_room(work, (size_t)plane->stride * (size_t)(plane->size[1] + 2 * PLANE_MARGIN)));
+    const ptrdiff_t first = PLANE_MARGIN * (plane->stride + 1);
+    plane->before = work->room.items + first;
+    plane->slowness = plane->before + work->means.count;
+    plane->arrival = plane->slowness + work->means.count;
+    plane->step = plane->arrival + work->means.count;
+    plane->mean = work->means.items + first;
     return KARST_OK;
+}
+
+static void fill_plane(const karst_blast_plane *plane, karst_simd simd) {
+#ifdef KARST_X86_64
+    if (simd >= SIMD_AVX2) {
+        karst_blast_plane_fill_avx2(plane);
+        return;
+    }
+#endif
+    (void)simd;
+    karst_blast_plane_fill(plane);
 }
 
 // Shells ------------------------------------------------------------------------------------------
@@ -272,22 +337,12 @@ static span span_on_face(span box, int32_t growth, frame axes, int32_t shell) {
     return box;
 }
 
-// The box around the cells of a plane that the front may yet get to in time.
-static span find_living(const front *work, frame axes, const karst_blast_plane *plane, span part) {
-    const int32_t latest = (int32_t)work->blast->end + (int32_t)(LINGER * work->blast->pace);
+static span bound_living(frame axes, const karst_blast_plane *plane, span part) {
     int32_t low = plane->size[0], high = 0, first_row = plane->size[1], end_row = 0;
     for (int32_t row = 0; row < plane->size[1]; row++) {
-        const int32_t *times = plane->arrival + row * plane->stride;
-        int32_t from = 0, to = plane->size[0];
-        while (from < to && times[from] >= latest) {
-            from++;
-        }
-        while (from < to && times[to - 1] >= latest) {
-            to--;
-        }
-        if (from < to) {
-            low = MIN(low, from);
-            high = MAX(high, to);
+        if (plane->living[row].from < plane->living[row].to) {
+            low = MIN(low, plane->living[row].from);
+            high = MAX(high, plane->living[row].to);
             first_row = MIN(first_row, row);
             end_row = row + 1;
         }
@@ -303,15 +358,15 @@ static span find_living(const front *work, frame axes, const karst_blast_plane *
 static karst_result cross_face(front *work, frame axes, int32_t shell, span part, span *living) {
     for (int32_t growth = KARST_BRICK_SIZE;; growth *= 2) {
         karst_blast_plane plane;
-        int32_t *before;
-        TRY(lay_out(work, axes, shell, part, &plane, &before));
+        TRY(lay_out(work, axes, shell, part, &plane));
         TRY(read_slowness(work, axes, &plane));
-        read_before(work, axes, &plane, before);
-        karst_blast_plane_fill(&plane, work->editor->simd);
-        *living = find_living(work, axes, &plane, part);
+        read_before(work, axes, &plane);
+        fill_plane(&plane, work->editor->simd);
+        *living = bound_living(axes, &plane, part);
         span needed = span_union(part, span_on_face(*living, 1, axes, shell));
         if (memcmp(&needed, &part, sizeof part) == 0) {
             write_arrivals(work, axes, &plane);
+            pay(work, axes, &plane);
             return KARST_OK;
         }
         part = span_union(part, span_on_face(*living, growth, axes, shell));
@@ -363,8 +418,8 @@ static karst_result choose_origin(front *work, karst_box touching, karst_int3 *o
     FOR_EACH_IN_BOX (voxel, touching) {
         karst_blast_brick *brick;
         TRY(enter_brick(work, int3_shift_down(voxel, BRICK_SHIFT), &brick));
-        if (brick->slowness[place_index(voxel)] <= least) {
-            least = brick->slowness[place_index(voxel)];
+        if (blast_slowness(work->blast, brick)[place_index(voxel)] <= least) {
+            least = blast_slowness(work->blast, brick)[place_index(voxel)];
             *origin = voxel;
         }
     }
@@ -397,15 +452,19 @@ static karst_result ignite(front *work, karst_point centre) {
     memcpy(work->origin, (int32_t[]){origin.x, origin.y, origin.z}, sizeof work->origin);
 
     karst_blast_brick *brick = blast_brick(blast, int3_shift_down(origin, BRICK_SHIFT));
-    uint16_t slowness = brick->slowness[place_index(origin)];
-    float time = (float)slowness * blast->pace * sqrtf(square) + 0.5F;
-    arrive(work, brick, place_index(origin), slowness == SHUT ? NEVER : (uint32_t)MIN(time, NEVER));
-    return slowness == SHUT ? KARST_OK : cross_shells(work);
+    uint16_t slowness = blast_slowness(work->blast, brick)[place_index(origin)];
+    if (slowness == SHUT) {
+        return KARST_OK;
+    }
+    uint16_t time = (uint16_t)MIN((float)slowness * blast->pace * sqrtf(square) + 0.5F, NEVER);
+    brick->arrival[place_index(origin)] = time;
+    work->costs[time >> MOMENT_SHIFT] = cost_of(slowness);
+    return cross_shells(work);
 }
 
 karst_result karst_blast_spread(karst_editor *editor, const karst_op *op) {
     karst_blast *blast = &editor->report->blast;
-    blast->near.count = 0;
+    blast->near.count = blast->slowness.count = 0;
     blast->touched = (karst_box){0};
     blast->reach = karst_blast_reach(op->energy);
     blast->pace = (float)LATEST_END / (float)(AIR_SLOWNESS * blast->reach);
@@ -416,5 +475,6 @@ karst_result karst_blast_spread(karst_editor *editor, const karst_op *op) {
                   .budget = (uint64_t)op->energy * 100 / KARST_FIXED_ONE};
     karst_result result = ignite(&work, op->a);
     ARRAY_RELEASE(work.heap, &work.room);
+    ARRAY_RELEASE(work.heap, &work.means);
     return result;
 }

@@ -1,7 +1,6 @@
 // Staging an explosion: the ground that its front got to becomes air.
 #include "base/error.h"
 #include "base/floats.h"
-#include "edit/blast_front.h"
 #include "edit/op.h"
 #include "edit/stage.h"
 
@@ -63,17 +62,20 @@ static int32_t retreat_from(const karst_blast *blast, karst_int3 voxel, int32_t 
     }
     const karst_blast_brick *brick = blast_brick(blast, int3_shift_down(voxel, BRICK_SHIFT));
     uint32_t index = place_index(voxel);
-    return MAX(depth_in_crater(blast, brick->arrival[index], brick->slowness[index]) - distance, 0);
+    return MAX(depth_in_crater(blast, brick->arrival[index], blast_slowness(blast, brick)[index]) -
+                   distance,
+               0);
 }
 
 static void find_distances(const karst_blast *blast, karst_int3 at, const karst_mask *reached,
                            int8_t *restrict distances) {
     const karst_blast_brick *brick = blast_brick(blast, at);
+    const uint16_t *slowness = blast_slowness(blast, brick);
     int8_t in_ground[BRICK_VOXELS];
     karst_brick_read_channel(brick->stored, KARST_CHANNEL_DISTANCE, distances);
     karst_band_unpack(NULL, &brick->ground, in_ground);
     for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-        int32_t depth = depth_in_crater(blast, brick->arrival[voxel], brick->slowness[voxel]);
+        int32_t depth = depth_in_crater(blast, brick->arrival[voxel], slowness[voxel]);
         distances[voxel] = (int8_t)MAX(distances[voxel], in_ground[voxel] < 0 ? depth : INT8_MIN);
     }
     karst_mask open = mask_without(reached, &brick->ground);
