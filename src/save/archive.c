@@ -61,6 +61,7 @@ karst_result karst_archive_create(karst_heap *heap, const char *path, karst_open
     karst_mutex_init(&made->lock);
     karst_mutex_init(&made->saving);
     karst_condition_init(&made->wake);
+    karst_condition_init(&made->ungrouped);
     if (!path) {
         return KARST_OK;
     }
@@ -288,6 +289,7 @@ void karst_archive_destroy(karst_archive *archive) {
     ARRAY_RELEASE(heap, &archive->materials);
     ARRAY_RELEASE(heap, &archive->damage);
     karst_condition_destroy(&archive->wake);
+    karst_condition_destroy(&archive->ungrouped);
     karst_mutex_destroy(&archive->saving);
     karst_mutex_destroy(&archive->lock);
     karst_release(heap, archive, sizeof *archive);

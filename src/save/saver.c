@@ -2,6 +2,7 @@
 #include "save/batch.h"
 
 #include "base/clock.h"
+#include "save/group.h"
 
 enum { MILLISECOND = 1000000, RETRY_DELAY = 250 * MILLISECOND };
 
@@ -47,9 +48,9 @@ static void settle(const karst_batch *work) {
     karst_archive_trim(archive);
 }
 
+// Hold `saving` and `lock`. It lets go of `lock`.
 static karst_result save_batch(karst_batch *work) {
     karst_archive *archive = work->archive;
-    karst_mutex_lock(&archive->lock);
     archive->due = 0;
     karst_result result = karst_batch_gather(work);
     karst_mutex_unlock(&archive->lock);
@@ -72,13 +73,32 @@ static karst_result save_batch(karst_batch *work) {
     return result;
 }
 
+// Takes `saving` and `lock` while no group is open. False if it would have to wait, and may not.
+static bool lock_between_groups(karst_archive *archive, bool may_wait) {
+    for (;;) {
+        karst_mutex_lock(&archive->saving);
+        karst_mutex_lock(&archive->lock);
+        if (archive->groups == 0) {
+            return true;
+        }
+        karst_mutex_unlock(&archive->saving);
+        if (may_wait) {
+            karst_condition_wait(&archive->ungrouped, &archive->lock);
+        }
+        karst_mutex_unlock(&archive->lock);
+        if (!may_wait) {
+            return false;
+        }
+    }
+}
+
 karst_result karst_archive_save(karst_archive *archive, karst_save_kind kind) {
-    if (!archive->writes_file && kind != SAVE_SPILL) {
+    if ((!archive->writes_file && kind != SAVE_SPILL) ||
+        !lock_between_groups(archive, kind != SAVE_SPILL)) {
         return KARST_OK;
     }
     karst_batch work = {
         .archive = archive, .is_for_file = archive->writes_file, .compacts = kind == SAVE_COMPACT};
-    karst_mutex_lock(&archive->saving);
     karst_result result = save_batch(&work);
     karst_mutex_unlock(&archive->saving);
     karst_batch_release(&work);
@@ -113,7 +133,9 @@ static void save_in_background(void *context) {
     karst_archive *archive = context;
     karst_mutex_lock(&archive->lock);
     while (!archive->is_closing) {
-        if (is_due(archive)) {
+        if (archive->groups != 0) {
+            karst_condition_wait(&archive->ungrouped, &archive->lock);
+        } else if (is_due(archive)) {
             karst_mutex_unlock(&archive->lock);
             karst_archive_save(archive, SAVE_SPILL);
             karst_mutex_lock(&archive->lock);
@@ -154,6 +176,19 @@ void karst_archive_catch_up(karst_archive *archive) {
     if (must_save) {
         karst_archive_save(archive, SAVE_SPILL); // karst_archive_durable() tells of a failure.
     }
+}
+
+void karst_archive_begin_group(karst_archive *archive) {
+    karst_mutex_lock(&archive->lock);
+    archive->groups++;
+    karst_mutex_unlock(&archive->lock);
+}
+
+void karst_archive_end_group(karst_archive *archive) {
+    karst_mutex_lock(&archive->lock);
+    archive->groups--;
+    karst_condition_wake_all(&archive->ungrouped);
+    karst_mutex_unlock(&archive->lock);
 }
 
 void karst_archive_set_budget(karst_archive *archive, size_t bytes) {

@@ -68,6 +68,8 @@ struct karst_archive {
     uint64_t due;          // When to save next, or 0.
     karst_failure failure; // Of the last save.
     karst_condition wake;
+    uint32_t groups; // That are open. No save starts meanwhile.
+    karst_condition ungrouped;
     karst_thread thread;
     bool has_thread, is_closing;
     bool is_copying; // A batch points into blocks that could otherwise be dropped.
