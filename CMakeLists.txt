@@ -21,6 +21,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/Bench.cmake)
+include(cmake/Guests.cmake)
 include(cmake/Targets.cmake)
 
 if(KARST_BUILD_BENCH)
@@ -50,6 +51,12 @@ if(KARST_BUILD_WORLD)
     add_subdirectory(src/physics)
     add_subdirectory(src/sim)
     add_subdirectory(src/world)
+endif()
+
+if(KARST_BUILD_WORLD)
+    karst_add_library(logic)
+    target_link_libraries(karst_logic PUBLIC karst::world)
+    add_subdirectory(src/logic)
 endif()
 
 if(KARST_BUILD_WORLD AND KARST_BUILD_RENDER)

@@ -14,6 +14,8 @@ add_executable(example-mesh-world mesh_world.c)
 karst_configure_target(example-mesh-world)
 target_link_libraries(example-mesh-world PRIVATE karst::world)
 
+add_subdirectory(mine)
+
 if(TARGET karst::render)
     add_subdirectory(embed)
 endif()

@@ -37,6 +37,7 @@ HEADER_OWNERS = {
     "export": "src/format",
     "field_mesh": "src/mesh",
     "gpu_mesh": "src/render",
+    "guest": "src/logic",
     "history": "src/edit",
     "hull": "src/physics",
     "karst": "src/world",

@@ -6,6 +6,7 @@ target_sources(karst_core PRIVATE
     floats.c
     heap.c
     jobs.c
+    library.c
     map.c
     options.c
     text.c
@@ -20,4 +21,4 @@ endif()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
-target_link_libraries(karst_core PUBLIC Threads::Threads $<$<BOOL:${UNIX}>:m>)
+target_link_libraries(karst_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} $<$<BOOL:${UNIX}>:m>)

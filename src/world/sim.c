@@ -314,18 +314,33 @@ size_t karst_world_poll_falls(karst_world *world, karst_fall_event *events, size
 typedef struct question {
     karst_box where;
     void *answer;
+    uint64_t cells; // That were looked at.
 } question;
 
 static karst_result ask_support(karst_world *world, void *context) {
-    const question *asked = context;
-    return karst_sim_is_supported(&world->simulation->sim, asked->where.min, asked->answer);
+    question *asked = context;
+    karst_sim *sim = &world->simulation->sim;
+    TRY(karst_sim_is_supported(sim, asked->where.min, asked->answer));
+    if (box_holds(world->store.bounds, asked->where.min)) {
+        asked->cells = sim->survey.work + sim->survey.pieces.count + 8 * sim->survey.by_place.count;
+    }
+    return KARST_OK;
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): it is written through the question.
 karst_result karst_world_is_supported(karst_world *world, karst_int3 voxel, bool *is_supported) {
     REQUIRE(world);
     REQUIRE(is_supported);
-    return run_errand(world, ask_support, &(question){{voxel, voxel}, is_supported}, false);
+    return run_errand(world, ask_support, &(question){{voxel, voxel}, is_supported, 0}, false);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): likewise.
+karst_result karst_world_find_support(karst_world *world, karst_int3 voxel, bool *is_supported,
+                                      uint64_t *cells) {
+    question asked = {{voxel, voxel}, is_supported, 0};
+    karst_result result = run_errand(world, ask_support, &asked, true);
+    *cells = asked.cells;
+    return result;
 }
 
 static karst_result ask_stress(karst_world *world, void *context) {
@@ -343,5 +358,5 @@ karst_result karst_world_read_stress(karst_world *world, karst_box bricks, uint1
                     "the bricks " BOX_FORMAT " are more than %d, or past the coordinate limits",
                     BOX_ARGUMENTS(bricks), KARST_MAX_STRESS_BRICKS);
     }
-    return run_errand(world, ask_stress, &(question){bricks, stress}, false);
+    return run_errand(world, ask_stress, &(question){bricks, stress, 0}, false);
 }

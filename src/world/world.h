@@ -63,6 +63,11 @@ karst_result karst_simulation_follow(karst_world *world, karst_reader step);
 // Moves the edits that no tick has seen from the log into the simulation's state. Hold no lock.
 karst_result karst_simulation_keep_edits(karst_world *world);
 
+// karst_world_is_supported(), loading what it needs. `cells` gets a measure of the work, which does
+// not depend on what was in memory. Hold no lock.
+karst_result karst_world_find_support(karst_world *world, karst_int3 voxel, bool *is_supported,
+                                      uint64_t *cells);
+
 void karst_simulation_destroy(karst_world *world);
 
 // Goes through a world's log. Zero it to start.
