@@ -7,12 +7,13 @@
 #include <stdlib.h>
 
 static karst_result sample_world(void *world, karst_box region, karst_samples *samples,
-                                 karst_material *materials, void *distances) {
+                                 karst_material *materials, void *distances, uint8_t *fills) {
     karst_int3 sides = samples->dimensions;
     karst_sampling sampling = karst_sampling_defaults();
     sampling.capacity = (size_t)sides.x * (size_t)sides.y * (size_t)sides.z;
     sampling.materials = materials;
     sampling.distances = karst_world_is_smooth(world) ? distances : NULL;
+    sampling.fills = fills;
     sampling.region = region;
     sampling.load_first = true;
     sampling.skip_uniform = true;

@@ -14,9 +14,11 @@ typedef struct karst_block_source {
     // Fills the block of level 0 that `samples` describes, as packed arrays, and points `samples`
     // at the buffers that it used. All outside `region` must be air. `materials` has room for
     // 16-bit ids; `distances` has room for floats, and is NULL for a blocky method. A block with no
-    // surface in it may be left without data.
+    // surface in it may be left without data. If it uses `fills`, which is NULL unless a material
+    // is liquid, then the liquids are meshed by karst_mesh_liquids(), and distances are the
+    // ground's.
     karst_result (*sample)(void *user, karst_box region, karst_samples *samples,
-                           karst_material *materials, void *distances);
+                           karst_material *materials, void *distances, uint8_t *fills);
     // Optional. Stands in for karst_mesh_smooth(), for a source that knows more than its samples.
     karst_result (*mesh_smooth)(void *user, const karst_samples *samples,
                                 karst_smooth_mesher mesher, karst_mesh *mesh);
@@ -64,8 +66,8 @@ typedef struct karst_export_report {
 } karst_export_report;
 
 // Writes the file at `path`, whole or not at all. `file` gives its format, scale and materials;
-// its `bounds` and `normals` are chosen here. What can be seen through gets a closed surface of its
-// own. `report` may be NULL, or must have its `size` set. Any thread.
+// its `bounds` and `normals` are chosen here. Liquids, and what can be seen through, get closed
+// surfaces of their own. `report` may be NULL, or must have its `size` set. Any thread.
 KARST_API karst_result karst_export(const char *path, const karst_export_desc *desc,
                                     const karst_mesh_writer_desc *file,
                                     karst_export_report *report);

@@ -13,7 +13,7 @@
 #define KARST_MAX_SAMPLES 4096 // The most samples along one axis of a block, with its padding.
 
 typedef enum karst_sample_type {
-    KARST_SAMPLE_UINT8,  // Materials.
+    KARST_SAMPLE_UINT8,  // Materials, and fill levels.
     KARST_SAMPLE_UINT16, // Materials.
     KARST_SAMPLE_INT8,   // Distances.
     KARST_SAMPLE_FLOAT,  // Distances, which must be finite.
@@ -43,6 +43,9 @@ typedef struct karst_samples {
     // any unit: zero and below is solid. Otherwise whatever is not KARST_AIR is solid.
     karst_sample_array materials; // KARST_SAMPLE_UINT16. Without data, what is solid is material 1.
     karst_sample_array distances; // KARST_SAMPLE_FLOAT.
+    // For karst_mesh_liquids(): how far up a liquid fills its cell, from 1 to 255. Without data,
+    // all are full.
+    karst_sample_array fills; // KARST_SAMPLE_UINT8.
 } karst_samples;
 
 KARST_API void karst_samples_init(karst_samples *samples, size_t size);

@@ -1,4 +1,4 @@
-// The blocky meshers, and the packed quads that they write.
+// The blocky meshers, the packed quads that they write, and the mesher of liquids.
 //
 // They read only the materials of a karst_samples, and need a padding of 1 to cull against the
 // neighbouring blocks; with none, there is air all round. As in karst/mesh.h, nothing allocates,
@@ -15,6 +15,9 @@ typedef enum karst_blocky_mesher {
     KARST_VISIBLE_FACES,  // One quad a face.
     KARST_TEXTURED_FACES, // The same, but its `uvs` are places in the atlas.
 } karst_blocky_mesher;
+
+// Added to a material's opacity, this leaves it to karst_mesh_liquids(). To the others it is air.
+#define KARST_AS_LIQUID 0x80
 
 // A face is hidden by an opaque neighbour, and by a translucent neighbour of the same material.
 typedef struct karst_blocky_desc {
@@ -113,5 +116,32 @@ KARST_API karst_result karst_mesh_blocky(const karst_samples *samples,
 // only for `without_t_junctions`, and then takes them to be all the quads of a 64³ block.
 KARST_API karst_result karst_mesh_from_quads(const karst_quad *quads, size_t count, int32_t level,
                                              const karst_blocky_desc *desc, karst_mesh *mesh);
+
+// Liquids -----------------------------------------------------------------------------------------
+
+#define KARST_LIQUID_PADDING 2 // With this much, the liquids of neighbouring blocks fit together.
+#define KARST_SHORE_PADDING 8  // The same, with KARST_SMOOTH_SHORES.
+
+enum {
+    // The ground is a smooth mesher's. Liquids then reach into its cells, until they meet the
+    // surface of the block's distances. Those must be the ground's alone: above 0 in a liquid.
+    KARST_SMOOTH_SHORES = 1 << 0,
+    // Keeps the faces that the ground hides. With `without_t_junctions`, each liquid is closed.
+    KARST_HIDDEN_FACES = 1 << 1,
+};
+
+// Gives the bytes of scratch memory for the liquids of a block. It reads no sample.
+KARST_API karst_result karst_liquids_scratch_size(const karst_samples *samples, size_t *bytes);
+
+// Meshes the materials that the table marks with KARST_AS_LIQUID. Their surface is level where the
+// block's `fills` are, and slopes smoothly between them. A cell under the same liquid counts as
+// full, and a film of up to 4 units as air. KARST_GREEDY merges what is level; `ambient_occlusion`
+// and `section` do nothing. A `transition` is a skirt, one cell deep, that hangs from the surface
+// on that side: draw that of the coarser block where two levels touch.
+//
+// The translucent liquids come first, and `translucent_indices` gets their count unless it is NULL.
+KARST_API karst_result karst_mesh_liquids(const karst_samples *samples,
+                                          const karst_blocky_desc *desc, uint32_t flags,
+                                          karst_mesh *mesh, size_t *translucent_indices);
 
 #endif

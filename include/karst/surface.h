@@ -15,15 +15,17 @@ typedef struct karst_sampling {
     size_t capacity; // Of each buffer, in samples.
     karst_material *materials;
     // In 1/32 of a voxel up to level 2, and of a cell above it. NULL suits a blocky world: the
-    // smooth meshers then go by the materials.
+    // smooth meshers then go by the materials. They are the ground's, so above 0 in a liquid.
     int8_t *distances;
+    uint8_t *fills; // For karst_mesh_liquids(). Optional.
     // In voxels. All outside it is air and need not be loaded, so that a mesh closes on its faces.
     // Everywhere, by default.
     karst_box region;
     bool load_first;   // Waits for the chunks that are not in memory, instead of failing. False.
     bool skip_uniform; // A uniform block is not written, and its arrays get no data. False.
 
-    // Set by the call. A uniform block is all `material`, with no distances of its own.
+    // Set by the call. A uniform block is all `material`, with no distances or fill levels of its
+    // own.
     bool is_uniform;
     karst_material material;
     bool has_distances; // Some brick under the block carries KARST_CHANNEL_DISTANCE.
@@ -85,8 +87,8 @@ typedef struct karst_plug_in_mesher {
     // Fills a mesh, as those of karst/mesh.h do: every buffer that is not NULL, or else it sets the
     // counts that it needs and returns KARST_ERROR_LIMIT, to be called again. It is called from
     // several threads at once, must not call the world, and is spared blocks that are all one
-    // material. The samples have distances in a smooth world. karst_generator_error() can say why
-    // it fails.
+    // material. The samples have no liquids, and have distances in a smooth world.
+    // karst_generator_error() can say why it fails.
     karst_result (*mesh)(void *user, const karst_samples *samples, karst_mesh *mesh);
     void *user;
 } karst_plug_in_mesher;
@@ -106,7 +108,10 @@ typedef struct karst_surface_desc {
     // In a smooth world, a coarse chunk that loses more detail than this, as karst/detail.h
     // measures it, is split from `detail_reach` times as far away. 0, for distance alone.
     float detail_bar;
-    float detail_reach;   // From 1 to 16. 4.
+    float detail_reach; // From 1 to 16. 4.
+    // Liquids get meshes of their own. Either way they are air to the mesher above. True.
+    bool liquids;
+    bool opaque_cutouts;  // Leaves out the faces inside foliage, for drawing it solid. False.
     bool transitions;     // Closes the seams between levels. True.
     bool follows_viewers; // Without, only karst_surface_set_regions() counts. True.
     // Bytes of shown meshes. Near it, the viewers' radii shrink as for karst_world_set_budget(),
@@ -134,8 +139,9 @@ KARST_API void karst_surface_destroy(karst_surface *surface);
 KARST_API karst_result karst_surface_set_regions(karst_surface *surface, const karst_box *boxes,
                                                  size_t count);
 
-// One block's mesh, or one transition. It is never empty. The surface owns it, and changes nothing
-// in it but `finer_faces`. It lasts until the poll after its KARST_SURFACE_REMOVE.
+// One block's mesh, a chunk's liquids, or a transition of either. It is never empty. The surface
+// owns it, and changes nothing in it but `finer_faces`. It lasts until the poll after its
+// KARST_SURFACE_REMOVE.
 typedef struct karst_surface_mesh {
     uintptr_t user;        // The caller's to set. 0.
     karst_chunk_key chunk; // Gives the level.
@@ -153,6 +159,11 @@ typedef struct karst_surface_mesh {
     // The opaque and cutout quads come first, in rising order of karst_face, and each face's end at
     // these counts. The rest are translucent.
     uint32_t face_ends[6];
+
+    // The liquids of karst_mesh_liquids(). They have `triangles` even with `packed_quads`, and no
+    // quads, `borders` or morph targets. So many of their first indices are translucent.
+    bool is_liquid;
+    uint32_t translucent_indices;
 } karst_surface_mesh;
 
 typedef enum karst_surface_event_kind {

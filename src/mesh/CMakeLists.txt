@@ -18,6 +18,9 @@ target_sources(karst_core PRIVATE
 karst_add_simd_sources(karst_core AVX2 smooth_kernels_avx2.c)
 
 target_sources(karst_core PRIVATE
+    liquid.c
+    liquid_faces.c
+    liquid_layers.c
     quad_triangles.c
     quads.c
     tile.c

@@ -9,6 +9,7 @@
 static const karst_samples default_samples = {
     .materials = {.type = KARST_SAMPLE_UINT16},
     .distances = {.type = KARST_SAMPLE_FLOAT},
+    .fills = {.type = KARST_SAMPLE_UINT8},
 };
 
 void karst_samples_init(karst_samples *samples, size_t size) {
@@ -46,6 +47,7 @@ karst_result karst_block_describe(karst_block *block, const karst_samples *sampl
         .level = given.level,
         .materials = given.materials,
         .distances = given.distances,
+        .fills = given.fills,
     };
     if (block->level < 0 || block->level > KARST_MAX_LEVEL) {
         return FAIL(KARST_ERROR_ARGUMENT, "the block's level is %d, and must be from 0 to %d",
@@ -90,9 +92,13 @@ karst_result karst_block_open(karst_block *block, const karst_samples *samples,
         return FAIL(KARST_ERROR_ARGUMENT,
                     "distances must be KARST_SAMPLE_INT8 or KARST_SAMPLE_FLOAT");
     }
+    if (block->fills.data && block->fills.type != KARST_SAMPLE_UINT8) {
+        return FAIL(KARST_ERROR_ARGUMENT, "fill levels must be KARST_SAMPLE_UINT8");
+    }
     int32_t cut = MAX(block->padding - most_padding, 0);
     settle_array(&block->materials, block->dimensions, cut);
     settle_array(&block->distances, block->dimensions, cut);
+    settle_array(&block->fills, block->dimensions, cut);
     block->padding -= cut;
     for (int axis = 0; axis < 3; axis++) {
         block->dimensions[axis] -= 2 * cut;

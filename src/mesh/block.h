@@ -13,7 +13,7 @@ typedef struct karst_block {
     int32_t dimensions[3];
     int32_t origin[3];
     int32_t padding, level;
-    karst_sample_array materials, distances;
+    karst_sample_array materials, distances, fills;
 } karst_block;
 
 // Checks all but the arrays, for calls that read no sample.

@@ -41,7 +41,7 @@ static karst_result check_table(const karst_blocky_desc *desc) {
                     desc->material_count, KARST_MAX_MATERIALS);
     }
     for (size_t i = 0; desc->opacities && i < desc->material_count; i++) {
-        if (desc->opacities[i] > KARST_TRANSLUCENT) {
+        if ((desc->opacities[i] & ~KARST_AS_LIQUID) > KARST_TRANSLUCENT) {
             return FAIL(KARST_ERROR_ARGUMENT, "material %zu has opacity %d, which does not exist",
                         i, desc->opacities[i]);
         }

@@ -133,10 +133,10 @@ static inline karst_box block_inner_cells(const karst_block *block) {
     return (karst_box){{0, 0, 0}, int3_subtract(samples, int3_splat(2 * block->padding))};
 }
 
-static inline karst_opacity blocky_opacity(const karst_blocky_desc *desc, uint32_t material) {
-    return desc->opacities && material < desc->material_count
-               ? (karst_opacity)desc->opacities[material]
-               : KARST_OPAQUE;
+// A karst_opacity, perhaps with KARST_AS_LIQUID.
+static inline uint32_t blocky_opacity(const karst_blocky_desc *desc, uint32_t material) {
+    return desc->opacities && material < desc->material_count ? desc->opacities[material]
+                                                              : KARST_OPAQUE;
 }
 
 static inline uint32_t tile_opaque_plane(const karst_tile *tile) {

@@ -5,7 +5,7 @@
 #include "mesh/tile.h"
 #include "mesh/words.h"
 
-// Sorts a sheet's cells by opacity, one material at a time.
+// Sorts a sheet's cells by opacity, one material at a time, and takes the liquids out.
 static void sort_by_opacity(const karst_tile *tile, uint64_t *sheet) {
     uint64_t *opaque = sheet + (size_t)tile_opaque_plane(tile) * PLANE_WORDS;
     uint64_t *translucent = opaque + PLANE_WORDS;
@@ -22,8 +22,10 @@ static void sort_by_opacity(const karst_tile *tile, uint64_t *sheet) {
                 material |= (uint32_t)(bit & 1) << tile->bits[b];
                 expected[b] = words_splat(all_bits_if(bit));
             }
-            karst_opacity opacity = blocky_opacity(tile->desc, material);
-            uint64_t *sorted = opacity == KARST_OPAQUE ? opaque : translucent;
+            uint32_t opacity = blocky_opacity(tile->desc, material);
+            uint64_t *sorted = opacity & KARST_AS_LIQUID ? sheet
+                               : opacity == KARST_OPAQUE ? opaque
+                                                         : translucent;
             words counts = words_splat(all_bits_if(opacity != KARST_CUTOUT));
             for (size_t i = first / 4 * 4; i < SHEET_WORDS; i += 4) {
                 words same = words_load(unsorted + i);
@@ -32,7 +34,7 @@ static void sort_by_opacity(const karst_tile *tile, uint64_t *sheet) {
                     same = words_without(same, words_xor(bits, expected[b]));
                 }
                 words_store(unsorted + i, words_xor(words_load(unsorted + i), same));
-                words_store(sorted + i, words_or(words_load(sorted + i), words_and(same, counts)));
+                words_store(sorted + i, words_xor(words_load(sorted + i), words_and(same, counts)));
             }
         }
     }

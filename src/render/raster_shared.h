@@ -23,15 +23,21 @@ typedef struct occlusion_arguments occlusion_arguments;
 #define DRAW_QUADS 8192 // The most in one draw. The pool starts with their indices.
 #define CULL_GROUP 64
 
-// Culling sorts its draws into lists, which follow the tally in one buffer.
+// Culling sorts its draws into lists, which follow the tally in one buffer. The first three are of
+// quads, and the next three the same of triangles.
 #define LIST_STEADY 0U
 #define LIST_FADING 1U
 #define LIST_CLEAR 2U // Translucent.
-#define LIST_COUNT 3U
+#define TRIANGLE_LISTS 3U
+#define LIST_COUNT 6U
 // The words of the tally. It starts with each list's length.
-#define TALLY_TRIANGLES 4U // Of the views, and then of the shadow maps.
-#define TALLY_FRAGMENTS 6U
-#define TALLY_WORDS 8U
+#define TALLY_TRIANGLES 6U // Of the views, and then of the shadow maps.
+#define TALLY_FRAGMENTS 8U
+#define TALLY_WORDS 12U
+
+// What a draw keeps of translucent faces.
+#define CLEAR_WAY_OUT 1U
+#define CLEAR_WAY_IN 2U
 
 #define CULL_ALL 0U       // What is in view.
 #define CULL_LIKELY 1U    // What was seen in the last frame, or is near.
@@ -79,9 +85,12 @@ struct mesh_record {
     uint steps;
     uint bounds;       // The lowest cell plus one, in a byte for each axis.
     uint bounds_end;   // Likewise, past the highest.
-    uint vertex_count; // The indices follow them.
-    uint face_ends[6]; // As in karst_surface_mesh.
+    uint vertex_count; // The indices follow them. 0 for quads.
+    uint face_ends[6]; // As in karst_surface_mesh. For triangles, the words below.
 };
+
+#define TRANSLUCENT_INDICES 0
+#define IS_SKIRT 1
 
 struct instance_record {
     ivec3 voxel; // In the world.
@@ -114,7 +123,7 @@ struct cull_arguments {
     uint list_room;
     uint stage; // CULL_*.
     uint translucency;
-    uint has_quads;
+    uint unused;
 };
 
 struct pyramid_arguments {

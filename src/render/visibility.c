@@ -52,8 +52,9 @@ karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *vie
     TRY(karst_contours_switch(mirror,
                               renderer->desc.look == KARST_LOOK_CONTOUR && !rasterises(renderer)));
     shared->contours = mirror->contours.windows != 0;
-    shared->translucent = shared->translucency && (karst_mirror_has_translucent(mirror) ||
-                                                   renderer->raster.ground.clear_quads > 0);
+    shared->translucent =
+        shared->translucency &&
+        (karst_mirror_has_translucent(mirror) || ground_has_translucent(&renderer->raster.ground));
     TRY(provide_images(renderer, view));
     view->frame.beams = view->visibility.beams.address;
     view->frame.look = (look_constants){

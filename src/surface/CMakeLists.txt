@@ -1,6 +1,7 @@
 target_sources(karst_world PRIVATE
     build.c
     build_blocky.c
+    build_liquids.c
     build_sampled.c
     cache.c
     cells.c
@@ -11,6 +12,7 @@ target_sources(karst_world PRIVATE
     graft.c
     handover.c
     hole.c
+    looks.c
     nodes.c
     panel.c
     poll.c

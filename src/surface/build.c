@@ -6,6 +6,8 @@
 // Patches cut quads up and double the vertices on their rims, so a block is now and then made anew.
 enum { MOST_PATCHES = 16 };
 
+enum { FIRST_VERTICES = 4096, MOST_ELEMENTS = 1 << 25 };
+
 void karst_workshop_release(karst_workshop *workshop) {
     karst_heap *heap = workshop->heap;
     ARRAY_RELEASE(heap, &workshop->scratch);
@@ -39,16 +41,17 @@ bool karst_build_is_void(const karst_build *build) {
     return is_void;
 }
 
-static uint32_t streams_of(const karst_recipe *recipe, int32_t level) {
-    if (recipe->desc.packed_quads) {
-        return 0;
-    }
-    bool has_borders = recipe->family == FAMILY_SMOOTH && recipe->desc.transitions && level != 0;
+static uint32_t common_streams(const karst_recipe *recipe) {
     uint32_t streams = 1 << STREAM_POSITIONS;
     streams |= recipe_has(recipe, KARST_VERTEX_NORMAL) ? 1 << STREAM_NORMALS : 0;
     streams |= recipe_has(recipe, KARST_VERTEX_MATERIAL) ? 1 << STREAM_MATERIALS : 0;
     streams |= recipe_has(recipe, KARST_VERTEX_TEXTURE) ? 1 << STREAM_UVS | 1 << STREAM_TILES : 0;
-    streams |= recipe_has(recipe, KARST_VERTEX_OCCLUSION) ? 1 << STREAM_OCCLUSION : 0;
+    return streams | (recipe_has(recipe, KARST_VERTEX_OCCLUSION) ? 1 << STREAM_OCCLUSION : 0);
+}
+
+static uint32_t ground_streams(const karst_recipe *recipe, int32_t level) {
+    bool has_borders = recipe->family == FAMILY_SMOOTH && recipe->desc.transitions && level != 0;
+    uint32_t streams = recipe->desc.packed_quads ? 0 : common_streams(recipe);
     streams |= recipe_has(recipe, KARST_VERTEX_MORPH) ? 1 << STREAM_MORPH : 0;
     return streams | (has_borders ? 1 << STREAM_SECONDARY | 1 << STREAM_BORDERS : 0);
 }
@@ -72,6 +75,42 @@ karst_result karst_pass_make_panel(const karst_pass *pass, uint64_t block, karst
     return KARST_OK;
 }
 
+karst_blocky_desc karst_pass_blocky_desc(const karst_pass *pass) {
+    const karst_looks *looks = pass->build->looks;
+    karst_blocky_desc desc = pass->build->recipe->blocky;
+    desc.section = MIN(pass->block.x, MIN(pass->block.y, pass->block.z));
+    desc.transition = pass->transition;
+    desc.material_count = looks->count;
+    desc.opacities = looks->opacities;
+    desc.tiles = pass->kind.streams >> STREAM_TILES & 1 ? looks->tiles : NULL;
+    return desc;
+}
+
+karst_result karst_pass_run(const karst_pass *pass, karst_result (*mesher)(void *, karst_mesh *),
+                            void *work, karst_geometry *fresh) {
+    karst_workshop *workshop = pass->workshop;
+    karst_panel_size *room = &workshop->triangle_room;
+    karst_mesh mesh = {.vertex_count = FIRST_VERTICES, .index_count = (size_t)6 * FIRST_VERTICES};
+    karst_result result;
+    do {
+        if (mesh.vertex_count > MOST_ELEMENTS || mesh.index_count > MOST_ELEMENTS) {
+            return FAIL(KARST_ERROR_LIMIT, "a block may have %d vertices or indices",
+                        MOST_ELEMENTS);
+        }
+        room->vertices = MAX(room->vertices, (size_t)1 << bits_for(mesh.vertex_count));
+        room->indices = MAX(room->indices, (size_t)1 << bits_for(mesh.index_count));
+        fresh->size = *room;
+        TRY(ARRAY_RESERVE(workshop->heap, &workshop->triangles,
+                          karst_geometry_lay_out(fresh, NULL)));
+        karst_geometry_lay_out(fresh, workshop->triangles.items);
+        mesh = karst_geometry_mesh(fresh, 0, 0);
+        mesh.vertex_count = mesh.index_count = 0;
+        result = mesher(work, &mesh);
+    } while (mesh.vertex_count > room->vertices || mesh.index_count > room->indices);
+    fresh->size = (karst_panel_size){0, mesh.vertex_count, mesh.index_count};
+    return result;
+}
+
 static karst_int3 body_block(const karst_build *build) {
     return build->key.level == 0 ? build->recipe->desc.block_size : int3_splat(KARST_CHUNK_SIZE);
 }
@@ -93,9 +132,25 @@ void karst_build_aim(karst_build *build, uint64_t sections, karst_box cells) {
 }
 
 karst_box karst_build_reach(const karst_build *build) {
-    bool is_narrow = build->recipe->family == FAMILY_BLOCKY && build->parts == PART_BODY;
+    bool is_narrow =
+        build->recipe->family == FAMILY_BLOCKY && build->parts == PART_BODY && !build->with_liquids;
     karst_box cells = box_grow(is_narrow ? build->cells : whole_chunk_cells(), 1);
     return box_move(box_coarsen(cells, CHUNK_SHIFT), chunk_key_place(build->key));
+}
+
+static karst_result build_ground(karst_pass pass) {
+    karst_build *build = pass.build;
+    pass.kind.streams = ground_streams(build->recipe, build->key.level);
+    if (pass.transition == KARST_FACE_NONE) {
+        if (build->blocks == 0) {
+            return KARST_OK;
+        }
+        pass.block = body_block(build);
+        pass.blocks = build->blocks;
+        pass.cells = build->cells;
+        build->meshed_cells = box_volume(build->cells);
+    }
+    return (build->recipe->family == FAMILY_BLOCKY ? karst_pass_blocky : karst_pass_sampled)(&pass);
 }
 
 static karst_result build_parts(karst_build *build, karst_workshop *workshop) {
@@ -105,19 +160,15 @@ static karst_result build_parts(karst_build *build, karst_workshop *workshop) {
             .build = build,
             .workshop = workshop,
             .transition = (karst_face)part,
-            .kind = {.streams = streams_of(recipe, build->key.level),
-                     .winding = recipe->desc.winding},
+            .kind.winding = recipe->desc.winding,
             .block = int3_splat(KARST_CHUNK_SIZE),
             .blocks = 1,
             .cells = whole_chunk_cells(),
         };
-        if (pass.transition == KARST_FACE_NONE) {
-            pass.block = body_block(build);
-            pass.blocks = build->blocks;
-            pass.cells = build->cells;
-            build->meshed_cells = box_volume(build->cells);
-        }
-        TRY((recipe->family == FAMILY_BLOCKY ? karst_pass_blocky : karst_pass_sampled)(&pass));
+        TRY(build_ground(pass));
+        pass.is_liquid = true;
+        pass.kind.streams = common_streams(recipe);
+        TRY(build->with_liquids ? karst_pass_liquids(&pass) : KARST_OK);
     }
     return KARST_OK;
 }

@@ -15,7 +15,7 @@ enum {
 };
 
 static inline uint32_t slot_part(size_t slot) {
-    return slot < FIRST_TRANSITION_SLOT ? PART_BODY : 1U << (slot - FIRST_TRANSITION_SLOT);
+    return 1U << slot_transition(slot);
 }
 
 // The samples around a block of the next level up that its morph targets depend on.
@@ -50,12 +50,20 @@ typedef struct karst_build {
     uint32_t parts;
     uint64_t blocks; // Those of the body to mesh, by their first sections.
     karst_box cells; // All of them outside this box stays as it is.
+    bool with_liquids;
     const karst_chunk *chunks[TIERS][TIER_CHUNKS];
     karst_panel *before[PANEL_SLOTS];
     karst_panel *after[PANEL_SLOTS]; // Starts as `before`. What differs has one reference.
     uint64_t meshed_cells;
     bool is_lossy; // The body loses more detail than the bar allows.
 } karst_build;
+
+static inline karst_chunk_grid build_grid(const karst_build *build, int32_t level,
+                                          bool is_drained) {
+    karst_tier tier = (karst_tier)(TIER_OWN + level - build->key.level);
+    return (karst_chunk_grid){tier_extent(build->key, tier), build->chunks[tier], build->looks,
+                              is_drained};
+}
 
 typedef ARRAY(uint8_t) karst_byte_array;
 typedef ARRAY(karst_quad) karst_quad_array;
@@ -94,6 +102,7 @@ typedef struct karst_pass {
     karst_build *build;
     karst_workshop *workshop;
     karst_face transition;
+    bool is_liquid;
     karst_geometry kind; // Has no size.
     karst_int3 block;    // In cells.
     uint64_t blocks;     // Those to mesh, by their first sections.
@@ -101,8 +110,11 @@ typedef struct karst_pass {
 } karst_pass;
 
 static inline uint32_t pass_slot(const karst_pass *pass, uint64_t block) {
-    return pass->transition == KARST_FACE_NONE ? (uint32_t)block
-                                               : FIRST_TRANSITION_SLOT + pass->transition;
+    if (pass->transition == KARST_FACE_NONE) {
+        return pass->is_liquid ? LIQUID_SLOT : (uint32_t)block;
+    }
+    return (uint32_t)(pass->is_liquid ? FIRST_SKIRT_SLOT : FIRST_TRANSITION_SLOT) +
+           pass->transition;
 }
 
 // The panel that a block is patched from, or NULL if it is meshed whole.
@@ -115,6 +127,14 @@ static inline const karst_panel *pass_base(const karst_pass *pass, uint64_t bloc
 karst_result karst_pass_make_panel(const karst_pass *pass, uint64_t block, karst_panel_size size,
                                    karst_panel **panel);
 
+// The blocky options, with the material table and the pass's transition.
+karst_blocky_desc karst_pass_blocky_desc(const karst_pass *pass);
+
+// Runs a mesher into the workshop's triangles, with as much room as it turns out to need.
+karst_result karst_pass_run(const karst_pass *pass, karst_result (*mesher)(void *, karst_mesh *),
+                            void *work, karst_geometry *fresh);
+
+karst_result karst_pass_liquids(const karst_pass *pass);
 karst_result karst_pass_blocky(const karst_pass *pass);
 karst_result karst_pass_sampled(const karst_pass *pass);
 

@@ -176,13 +176,7 @@ static karst_result patch_block(const blocky_pass *work, uint64_t block) {
 }
 
 karst_result karst_pass_blocky(const karst_pass *pass) {
-    const karst_looks *looks = pass->build->looks;
-    blocky_pass work = {.pass = pass, .desc = pass->build->recipe->blocky};
-    work.desc.section = MIN(pass->block.x, MIN(pass->block.y, pass->block.z));
-    work.desc.transition = pass->transition;
-    work.desc.material_count = looks->count;
-    work.desc.opacities = looks->opacities;
-    work.desc.tiles = pass->kind.streams >> STREAM_TILES & 1 ? looks->tiles : NULL;
+    blocky_pass work = {.pass = pass, .desc = karst_pass_blocky_desc(pass)};
     TRY(find_quads(&work));
     TRY(sort_quads(&work));
     FOR_EACH_IN_WORD (block, pass->blocks) {

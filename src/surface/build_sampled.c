@@ -7,11 +7,7 @@
 
 #include <string.h>
 
-enum {
-    FIRST_VERTICES = 4096,
-    MOST_ELEMENTS = 1 << 25,
-    NARROWEST_SAMPLES = 16, // The smooth meshers scan shorter rows a sample at a time.
-};
+enum { NARROWEST_SAMPLES = 16 }; // The smooth meshers scan shorter rows a sample at a time.
 
 typedef struct sampler {
     const karst_pass *pass;
@@ -21,20 +17,6 @@ typedef struct sampler {
     karst_samples other; // The finer slab of a transition, or the coarser block to morph to.
     karst_geometry fresh;
 } sampler;
-
-static karst_chunk_grid grid_of(const karst_build *build, int32_t level) {
-    karst_tier tier = (karst_tier)(TIER_OWN + level - build->key.level);
-    return (karst_chunk_grid){tier_extent(build->key, tier), build->chunks[tier]};
-}
-
-static karst_samples block_over(karst_box cells, int32_t level, int32_t padding) {
-    karst_samples block = karst_samples_defaults();
-    block.dimensions = int3_add(int3_subtract(cells.max, cells.min), int3_splat(2 * padding));
-    block.padding = padding;
-    block.level = level;
-    block.origin = int3_scale(cells.min, 1 << level);
-    return block;
-}
 
 // Makes arrays over some cells in one of the workshop's two, and fills the part that is in a box.
 static karst_result read_cells(const sampler *work, size_t which, int32_t level, karst_box part,
@@ -51,7 +33,7 @@ static karst_result read_cells(const sampler *work, size_t which, int32_t level,
     arrays->materials = (void *)memory->items;
     arrays->distances =
         work->build->recipe->reads_distances ? (int8_t *)(arrays->materials + count) : NULL;
-    karst_chunk_grid grid = grid_of(work->build, level);
+    karst_chunk_grid grid = build_grid(work->build, level, true);
     karst_cells_read(&grid, part, arrays);
     return KARST_OK;
 }
@@ -67,7 +49,7 @@ enum { SIGN_AIR = 1, SIGN_SOLID = 2, BOTH_SIGNS = SIGN_AIR | SIGN_SOLID };
 
 // The signs that some cells may have. A coarse cell that is solid can have a positive distance.
 static uint32_t signs_in(const karst_build *build, int32_t level, karst_box cells) {
-    karst_chunk_grid grid = grid_of(build, level);
+    karst_chunk_grid grid = build_grid(build, level, true);
     karst_contents found = karst_cells_survey(&grid, cells);
     bool has_air = found.has_air || (level != 0 && found.has_distances);
     return (has_air ? SIGN_AIR : 0) | (found.has_solid ? SIGN_SOLID : 0);
@@ -78,7 +60,7 @@ static bool may_have_surface(const karst_build *build, karst_box cells) {
         cells.max = int3_add(cells.max, int3_splat(1));
         return signs_in(build, build->key.level, cells) == BOTH_SIGNS;
     }
-    karst_chunk_grid grid = grid_of(build, build->key.level);
+    karst_chunk_grid grid = build_grid(build, build->key.level, true);
     karst_contents found = karst_cells_survey(&grid, box_grow(cells, build->recipe->padding));
     return (found.has_air && found.has_solid) || found.has_materials || found.has_distances;
 }
@@ -98,7 +80,8 @@ static karst_result run_plug_in(const sampler *work, karst_mesh *mesh) {
                            "the plug-in mesher's indices are not triangles of its vertices");
 }
 
-static karst_result run_mesher(const sampler *work, karst_mesh *mesh) {
+static karst_result run_mesher(void *context, karst_mesh *mesh) {
+    const sampler *work = context;
     const karst_recipe *recipe = work->build->recipe;
     karst_face face = work->pass->transition;
     karst_mesh_sizes sizes = {.scratch = recipe->plug_in.scratch_size};
@@ -116,31 +99,6 @@ static karst_result run_mesher(const sampler *work, karst_mesh *mesh) {
                                    : karst_mesh_transition(&work->block, face, &work->other, mesh);
 }
 
-// Meshes the block into `fresh`, with as much room as it turns out to need.
-static karst_result mesh_block(sampler *work) {
-    karst_workshop *workshop = work->workshop;
-    karst_panel_size *room = &workshop->triangle_room;
-    karst_mesh mesh = {.vertex_count = FIRST_VERTICES, .index_count = (size_t)6 * FIRST_VERTICES};
-    karst_result result;
-    do {
-        if (mesh.vertex_count > MOST_ELEMENTS || mesh.index_count > MOST_ELEMENTS) {
-            return FAIL(KARST_ERROR_LIMIT, "a block may have %d vertices or indices",
-                        MOST_ELEMENTS);
-        }
-        room->vertices = MAX(room->vertices, (size_t)1 << bits_for(mesh.vertex_count));
-        room->indices = MAX(room->indices, (size_t)1 << bits_for(mesh.index_count));
-        work->fresh.size = *room;
-        TRY(ARRAY_RESERVE(workshop->heap, &workshop->triangles,
-                          karst_geometry_lay_out(&work->fresh, NULL)));
-        karst_geometry_lay_out(&work->fresh, workshop->triangles.items);
-        mesh = karst_geometry_mesh(&work->fresh, 0, 0);
-        mesh.vertex_count = mesh.index_count = 0;
-        result = run_mesher(work, &mesh);
-    } while (mesh.vertex_count > room->vertices || mesh.index_count > room->indices);
-    work->fresh.size = (karst_panel_size){0, mesh.vertex_count, mesh.index_count};
-    return result;
-}
-
 // Gives the fresh vertices their morph targets on a coarser block, or with NULL their own places.
 static karst_result morph(const sampler *work, const karst_samples *coarse) {
     karst_mesh mesh = karst_geometry_mesh(&work->fresh, 0, 0);
@@ -150,16 +108,6 @@ static karst_result morph(const sampler *work, const karst_samples *coarse) {
     }
     return targets && coarse ? karst_mesh_morph(&mesh, work->block.origin, coarse, targets, NULL)
                              : KARST_OK;
-}
-
-static void move_points(const karst_geometry *geometry, size_t stream, karst_int3 offset) {
-    float *points = (void *)geometry->values[stream];
-    const float steps[3] = {(float)offset.x, (float)offset.y, (float)offset.z};
-    for (size_t i = 0; points && i < 3 * geometry->size.vertices; i += 3) {
-        points[i] += steps[0];
-        points[i + 1] += steps[1];
-        points[i + 2] += steps[2];
-    }
 }
 
 static karst_result judge_detail(const sampler *work) {
@@ -181,18 +129,18 @@ static karst_result mesh_cells(sampler *work, const karst_cell_arrays *arrays, k
     const karst_recipe *recipe = work->build->recipe;
     int32_t level = work->build->key.level;
     karst_box placed = box_move(cells, chunk_key_cells(work->build->key).min);
-    work->block = block_over(placed, level, recipe->padding);
+    work->block = samples_over(placed, level, recipe->padding);
     karst_cells_lend(arrays, &work->block);
-    TRY(mesh_block(work));
+    TRY(karst_pass_run(work->pass, run_mesher, work, &work->fresh));
     TRY(judge_detail(work));
     bool morphs = recipe_morphs(recipe, level) && work->fresh.size.vertices != 0;
     if (morphs) {
-        work->other = block_over(box_coarsen(placed, 1), level + 1, MORPH_PADDING);
+        work->other = samples_over(box_coarsen(placed, 1), level + 1, MORPH_PADDING);
         TRY(read_block(work, &work->other, samples_cells(&work->other)));
     }
     TRY(morph(work, morphs ? &work->other : NULL));
-    move_points(&work->fresh, STREAM_POSITIONS, cells.min);
-    move_points(&work->fresh, STREAM_MORPH, cells.min);
+    karst_geometry_move(&work->fresh, STREAM_POSITIONS, cells.min);
+    karst_geometry_move(&work->fresh, STREAM_MORPH, cells.min);
     return KARST_OK;
 }
 
@@ -235,12 +183,12 @@ static karst_result mesh_transition(sampler *work) {
     karst_box near = face_slab(chunk_key_cells(build->key), face, MORPH_PADDING);
     karst_box slab = transition_cells(build->key, face);
     if ((signs_in(build, level, near) | signs_in(build, level - 1, slab)) == BOTH_SIGNS) {
-        work->block = block_over(chunk_key_cells(build->key), level, build->recipe->padding);
+        work->block = samples_over(chunk_key_cells(build->key), level, build->recipe->padding);
         work->other = karst_samples_defaults();
         TRY(karst_transition_samples(&work->block, face, &work->other));
         TRY(read_block(work, &work->block, near));
         TRY(read_block(work, &work->other, slab));
-        TRY(mesh_block(work));
+        TRY(karst_pass_run(work->pass, run_mesher, work, &work->fresh));
         TRY(morph(work, &work->block));
     }
     return karst_pass_graft(work->pass, 0, whole_chunk_cells(), &work->fresh);

@@ -47,6 +47,7 @@ typedef struct karst_node {
     uint8_t wanted, made, visible;
     uint8_t dirty_transitions;
     bool is_broken; // Its mesher failed, so there is nothing to patch.
+    bool has_dirty_liquids;
     uint64_t dirty_sections;
     karst_box dirty_cells; // Counts only while some section is dirty.
     uint64_t swap;         // The last that changed what it shows.

@@ -10,6 +10,10 @@ static karst_box part_in_brick(karst_box cells, karst_int3 at) {
     return box_intersection(cells, box_cube(int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE));
 }
 
+static bool reads_as_air(const karst_chunk_grid *grid, karst_material material) {
+    return material == KARST_AIR || (grid->is_drained && looks_has_liquid(grid->looks, material));
+}
+
 // Surveying ---------------------------------------------------------------------------------------
 
 static void note_material(karst_contents *found, karst_material material, bool is_alone) {
@@ -18,28 +22,36 @@ static void note_material(karst_contents *found, karst_material material, bool i
     found->material = material;
 }
 
-static void note_uniform(karst_contents *found, karst_material material) {
-    if (material == KARST_AIR) {
+static void note_uniform(const karst_chunk_grid *grid, karst_contents *found,
+                         karst_material material) {
+    if (reads_as_air(grid, material)) {
         found->has_air = true;
     } else {
         note_material(found, material, true);
     }
 }
 
-static void survey_chunk(const karst_chunk *chunk, karst_box cells, karst_contents *found) {
+static void survey_chunk(const karst_chunk_grid *grid, const karst_chunk *chunk, karst_box cells,
+                         karst_contents *found) {
     karst_box bricks = box_coarsen(cells, BRICK_SHIFT);
+    bool drains = grid->is_drained && chunk_may_be_wet(chunk, grid->looks);
     FOR_EACH_IN_BOX (at, bricks) {
         karst_brick brick = chunk_brick(chunk, place_index(at));
         if (!brick.data) {
-            note_uniform(found, brick.uniform);
+            note_uniform(grid, found, brick.uniform);
             continue;
         }
         found->has_distances |= brick.data->channels >> KARST_CHANNEL_DISTANCE & 1;
+        found->has_fills |= brick.data->channels >> KARST_CHANNEL_LIQUID & 1;
         if (found->has_air && found->has_materials) {
             continue;
         }
         karst_mask inside = mask_of_box(box_from(cells, int3_scale(at, KARST_BRICK_SIZE)));
         karst_mask solid = mask_and(&inside, &brick.data->solid);
+        if (drains) {
+            karst_mask liquids = brick_liquids(brick, grid->looks);
+            solid = mask_without(&solid, &liquids);
+        }
         karst_mask air = mask_without(&inside, &solid);
         found->has_air |= !mask_is_empty(&air);
         if (!mask_is_empty(&solid)) {
@@ -55,9 +67,10 @@ karst_contents karst_cells_survey(const karst_chunk_grid *grid, karst_box cells)
         const karst_chunk *chunk =
             box_holds(grid->extent, at) ? grid->chunks[box_index(grid->extent, at)] : NULL;
         if (!chunk || chunk_is_uniform(chunk)) {
-            note_uniform(&found, chunk ? chunk_brick(chunk, 0).uniform : KARST_AIR);
+            note_uniform(grid, &found, chunk ? chunk_brick(chunk, 0).uniform : KARST_AIR);
         } else {
-            survey_chunk(chunk, box_intersection(cells, chunk_key_cells(chunk_key(at, 0))), &found);
+            survey_chunk(grid, chunk, box_intersection(cells, chunk_key_cells(chunk_key(at, 0))),
+                         &found);
         }
     }
     return found;
@@ -102,20 +115,40 @@ static ALWAYS_INLINE void write_layer(brick_rows rows, const karst_mask *voxels,
     }
 }
 
-static void read_materials(karst_brick brick, brick_rows rows, karst_material *materials) {
+static void read_materials(const karst_chunk_grid *grid, karst_brick brick, brick_rows rows,
+                           karst_material *materials) {
     uint32_t count = brick_layer_count(brick);
     karst_mask voxels = count > 1 ? brick_layer_voxels(brick, 0) : brick_solid(brick);
-    write_layer(rows, &voxels, count != 0 ? brick_layer_material(brick, 0) : KARST_AIR, true,
-                materials);
+    karst_material first = count != 0 ? brick_layer_material(brick, 0) : KARST_AIR;
+    write_layer(rows, &voxels, reads_as_air(grid, first) ? KARST_AIR : first, true, materials);
     for (uint32_t layer = 1; layer < count; layer++) {
-        voxels = brick_layer_voxels(brick, layer);
-        write_layer(rows, &voxels, brick_layer_material(brick, layer), false, materials);
+        if (!reads_as_air(grid, brick_layer_material(brick, layer))) {
+            voxels = brick_layer_voxels(brick, layer);
+            write_layer(rows, &voxels, brick_layer_material(brick, layer), false, materials);
+        }
     }
 }
 
-static void read_distances(karst_brick brick, brick_rows rows, int8_t *restrict distances) {
+static void read_fills(karst_brick brick, brick_rows rows, uint8_t *restrict fills) {
+    const uint8_t *stored = karst_brick_channel(brick, KARST_CHANNEL_LIQUID);
+    for (uint32_t z = 0; z < rows.depth; z++) {
+        for (uint32_t y = 0; y < rows.height; y++) {
+            uint64_t values = UINT64_MAX; // Only those of liquids count.
+            if (stored) {
+                size_t row = ROW * (rows.first_z + z) + rows.first_y + y;
+                memcpy(&values, stored + ROW * row, sizeof values);
+            }
+            memcpy(fills + rows.start + z * rows.slice_step + y * rows.row_step, &values,
+                   sizeof values);
+        }
+    }
+}
+
+static void read_distances(const karst_looks *looks, karst_brick brick, brick_rows rows,
+                           int8_t *restrict distances) {
     const karst_band *band = brick.data ? brick_band(brick) : NULL;
-    karst_mask solid = brick_solid(brick);
+    karst_mask solid = brick_solid(brick), liquids = brick_liquids(brick, looks);
+    solid = mask_without(&solid, &liquids);
     for (uint32_t z = 0; z < rows.depth; z++) {
         uint32_t first = ROW * (rows.first_z + z) + rows.first_y;
         uint64_t stored = band ? band->rows >> first & ((1U << rows.height) - 1) : 0;
@@ -130,14 +163,18 @@ static void read_distances(karst_brick brick, brick_rows rows, int8_t *restrict 
             const uint64_t *next =
                 band->values + count_bits(band->rows & (((uint64_t)1 << first) - 1));
             for (; stored != 0; stored &= stored - 1) {
-                memcpy(slice + lowest_bit(stored) * rows.row_step, next++, sizeof *next);
+                uint32_t y = lowest_bit(stored);
+                values = ground_row(
+                    *next++, (uint8_t)(liquids.words[first / ROW] >> ROW * (rows.first_y + y)));
+                memcpy(slice + y * rows.row_step, &values, sizeof values);
             }
         }
     }
 }
 
 // `part` spans the brick along x.
-static void read_rows(karst_brick brick, karst_box part, const karst_cell_arrays *arrays) {
+static void read_rows(const karst_chunk_grid *grid, karst_brick brick, karst_box part,
+                      const karst_cell_arrays *arrays) {
     karst_int3 size = int3_subtract(arrays->cells.max, arrays->cells.min);
     brick_rows rows = {.first_y = (uint32_t)part.min.y % ROW,
                        .first_z = (uint32_t)part.min.z % ROW,
@@ -146,19 +183,25 @@ static void read_rows(karst_brick brick, karst_box part, const karst_cell_arrays
                        .start = box_index(arrays->cells, part.min),
                        .row_step = (size_t)size.x,
                        .slice_step = (size_t)size.x * (size_t)size.y};
-    read_materials(brick, rows, arrays->materials);
+    read_materials(grid, brick, rows, arrays->materials);
     if (arrays->distances) {
-        read_distances(brick, rows, arrays->distances);
+        read_distances(grid->looks, brick, rows, arrays->distances);
+    }
+    if (arrays->fills) {
+        read_fills(brick, rows, arrays->fills);
     }
 }
 
-static void read_short_rows(karst_brick brick, karst_box part, const karst_cell_arrays *arrays) {
+static void read_short_rows(const karst_chunk_grid *grid, karst_brick brick, karst_box part,
+                            const karst_cell_arrays *arrays) {
     karst_material materials[BRICK_VOXELS];
     int8_t distances[BRICK_VOXELS];
-    karst_cell_arrays whole = {part, materials, arrays->distances ? distances : NULL};
+    uint8_t fills[BRICK_VOXELS];
+    karst_cell_arrays whole = {part, materials, arrays->distances ? distances : NULL,
+                               arrays->fills ? fills : NULL};
     whole.cells.min.x &= -ROW;
     whole.cells.max.x = whole.cells.min.x + ROW;
-    read_rows(brick, whole.cells, &whole);
+    read_rows(grid, brick, whole.cells, &whole);
     size_t width = (size_t)(part.max.x - part.min.x);
     part.max.x = part.min.x + 1;
     FOR_EACH_IN_BOX (at, part) {
@@ -168,6 +211,9 @@ static void read_short_rows(karst_brick brick, karst_box part, const karst_cell_
         if (arrays->distances) {
             memcpy(arrays->distances + to, distances + from, width);
         }
+        if (arrays->fills) {
+            memcpy(arrays->fills + to, fills + from, width);
+        }
     }
 }
 
@@ -176,7 +222,7 @@ void karst_cells_read(const karst_chunk_grid *grid, karst_box part,
     karst_box bricks = box_coarsen(part, BRICK_SHIFT);
     FOR_EACH_IN_BOX (at, bricks) {
         karst_box cells = part_in_brick(part, at);
-        (cells.max.x - cells.min.x == ROW ? read_rows : read_short_rows)(grid_brick(grid, at),
+        (cells.max.x - cells.min.x == ROW ? read_rows : read_short_rows)(grid, grid_brick(grid, at),
                                                                          cells, arrays);
     }
 }
@@ -187,6 +233,9 @@ static void clear(karst_box box, karst_box part, const karst_cell_arrays *arrays
     FOR_EACH_IN_BOX (at, box) {
         size_t index = box_index(arrays->cells, at);
         arrays->materials[index] = KARST_AIR;
+        if (arrays->fills) {
+            arrays->fills[index] = 0;
+        }
         if (arrays->distances) {
             karst_int3 nearest = int3_min(int3_max(at, part.min), last);
             int depth = abs(arrays->distances[box_index(arrays->cells, nearest)]);
@@ -223,4 +272,6 @@ void karst_cells_lend(const karst_cell_arrays *arrays, karst_samples *samples) {
         arrays->materials + first, KARST_SAMPLE_UINT16, {2, 2 * row, 2 * slice}};
     samples->distances = (karst_sample_array){
         arrays->distances ? arrays->distances + first : NULL, KARST_SAMPLE_INT8, {1, row, slice}};
+    samples->fills = (karst_sample_array){
+        arrays->fills ? arrays->fills + first : NULL, KARST_SAMPLE_UINT8, {1, row, slice}};
 }

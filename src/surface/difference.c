@@ -23,14 +23,32 @@ static karst_mask other_materials(karst_brick a, karst_brick b) {
     return differing;
 }
 
-static void add_other_distances(karst_brick a, karst_brick b, karst_mask *differing) {
-    uint64_t rows_a[BRICK_VOXELS / 8];
-    uint64_t rows_b[BRICK_VOXELS / 8];
+// `liquids` are those of each brick.
+static void add_other_distances(karst_brick a, karst_brick b, const karst_mask liquids[2],
+                                karst_mask *differing) {
+    uint64_t rows_a[BRICK_ROWS];
+    uint64_t rows_b[BRICK_ROWS];
     karst_brick_read_channel(a, KARST_CHANNEL_DISTANCE, rows_a);
     karst_brick_read_channel(b, KARST_CHANNEL_DISTANCE, rows_b);
-    for (size_t row = 0; row < COUNT_OF(rows_a); row++) {
-        differing->words[row / 8] |= differing_bytes(rows_a[row], rows_b[row]) << 8 * (row % 8);
+    for (size_t row = 0; row < BRICK_ROWS; row++) {
+        size_t shift = 8 * (row % 8);
+        uint64_t in_a = ground_row(rows_a[row], (uint8_t)(liquids[0].words[row / 8] >> shift));
+        uint64_t in_b = ground_row(rows_b[row], (uint8_t)(liquids[1].words[row / 8] >> shift));
+        differing->words[row / 8] |= differing_bytes(in_a, in_b) << shift;
     }
+}
+
+static karst_mask ground_of(karst_brick brick, const karst_mask *liquids) {
+    karst_mask solid = brick_solid(brick);
+    return mask_without(&solid, liquids);
+}
+
+// Of the voxels whose materials differ, keeps those that are ground in either brick.
+static void keep_ground(karst_brick a, karst_brick b, const karst_mask liquids[2],
+                        karst_mask *differing) {
+    karst_mask in_a = ground_of(a, &liquids[0]), in_b = ground_of(b, &liquids[1]);
+    karst_mask ground = mask_or(&in_a, &in_b);
+    *differing = mask_and(differing, &ground);
 }
 
 // The bricks that are not the very same bytes.
@@ -53,9 +71,11 @@ static karst_mask moved_bricks(const karst_chunk *before, const karst_chunk *aft
     return moved;
 }
 
-size_t karst_chunk_differences(const karst_chunk *before, const karst_chunk *after,
-                               bool with_distances, karst_box boxes[CHUNK_BRICKS]) {
-    size_t count = 0;
+void karst_chunk_differences(const karst_chunk *before, const karst_chunk *after,
+                             const karst_looks *looks, bool with_distances,
+                             karst_differences *found) {
+    found->count = 0;
+    found->all = (karst_box){0};
     karst_mask moved = moved_bricks(before, after);
     FOR_EACH_BIT (index, &moved) {
         karst_brick a = chunk_brick(before, index);
@@ -63,15 +83,19 @@ size_t karst_chunk_differences(const karst_chunk *before, const karst_chunk *aft
         if (karst_brick_equal(a, b)) {
             continue;
         }
+        const karst_mask liquids[2] = {brick_liquids(a, looks), brick_liquids(b, looks)};
         karst_mask differing = other_materials(a, b);
-        if (with_distances &&
-            (brick_channels(a) | brick_channels(b)) >> KARST_CHANNEL_DISTANCE & 1) {
-            add_other_distances(a, b, &differing);
+        keep_ground(a, b, liquids, &differing);
+        if (with_distances && (brick_channels(a) | brick_channels(b)) & DISTANCE_BIT) {
+            add_other_distances(a, b, liquids, &differing);
         }
+        karst_int3 corner = int3_scale(place_at(index), KARST_BRICK_SIZE);
         if (!mask_is_empty(&differing)) {
-            boxes[count++] =
-                box_move(mask_bounds(&differing), int3_scale(place_at(index), KARST_BRICK_SIZE));
+            found->ground[found->count] = box_move(mask_bounds(&differing), corner);
+            found->all = box_union(found->all, found->ground[found->count++]);
+        }
+        if (!mask_is_empty(&liquids[0]) || !mask_is_empty(&liquids[1])) {
+            found->all = box_union(found->all, box_cube(corner, KARST_BRICK_SIZE));
         }
     }
-    return count;
 }

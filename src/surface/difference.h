@@ -2,11 +2,17 @@
 #ifndef KARST_SURFACE_DIFFERENCE_H
 #define KARST_SURFACE_DIFFERENCE_H
 
-#include "voxel/chunk.h"
+#include "surface/looks.h"
 
-// Gives a tight box for each brick that has such cells, from the chunk's corner, and returns their
-// number.
-size_t karst_chunk_differences(const karst_chunk *before, const karst_chunk *after,
-                               bool with_distances, karst_box boxes[CHUNK_BRICKS]);
+// Boxes are from the chunk's corner.
+typedef struct karst_differences {
+    size_t count;
+    karst_box ground[CHUNK_BRICKS]; // A tight one for each brick that differs with liquids as air.
+    karst_box all;                  // Around those, and the wet bricks that differ at all.
+} karst_differences;
+
+void karst_chunk_differences(const karst_chunk *before, const karst_chunk *after,
+                             const karst_looks *looks, bool with_distances,
+                             karst_differences *found);
 
 #endif

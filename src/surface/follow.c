@@ -14,15 +14,21 @@ static dirt dirt_in(karst_box cells) {
     return (dirt){sections_in(cells), box_intersection(cells, whole_chunk_cells())};
 }
 
+// Those that a node wants whose layers meet some of its cells.
+static uint32_t transitions_over(const karst_node *node, karst_box cells) {
+    uint32_t transitions = 0;
+    FOR_EACH_IN_WORD (face, node->wanted & ALL_TRANSITIONS) {
+        karst_box layer = face_slab(whole_chunk_cells(), (karst_face)face, 1);
+        transitions |= (uint32_t)!box_is_empty(box_intersection(layer, cells)) << face;
+    }
+    return transitions;
+}
+
 static void outdate(karst_surface *surface, karst_node *node, dirt body, uint32_t transitions) {
     if (!node || node->wanted == 0) {
         return;
     }
-    FOR_EACH_IN_WORD (face, node->wanted & ALL_TRANSITIONS) {
-        karst_box layer = face_slab(whole_chunk_cells(), (karst_face)face, 1);
-        transitions |= (uint32_t)!box_is_empty(box_intersection(layer, body.cells)) << face;
-    }
-    transitions &= node->wanted;
+    transitions = (transitions & node->wanted) | transitions_over(node, body.cells);
     node->dirty_cells =
         node->dirty_sections ? box_union(node->dirty_cells, body.cells) : body.cells;
     node->dirty_sections |= body.sections;
@@ -77,19 +83,56 @@ static void outdate_morphs(karst_surface *surface, karst_chunk_key key, karst_bo
     }
 }
 
+// Whether there may be a liquid in or around a chunk, before its change or after.
+static bool may_be_near_liquid(const karst_surface *surface, const karst_node *changed) {
+    karst_box around = tier_extent(changed->key, TIER_OWN);
+    bool is_near = chunk_may_be_wet(changed->incoming, surface->looks);
+    FOR_EACH_IN_BOX (at, around) {
+        const karst_node *node =
+            is_near ? NULL : node_find(surface, chunk_key(at, changed->key.level));
+        is_near |= node && chunk_may_be_wet(node->chunk, surface->looks);
+    }
+    return is_near;
+}
+
+// `reach` is from the node's corner.
+static void outdate_liquids(karst_surface *surface, karst_node *node, karst_box reach) {
+    if (node && node->wanted != 0 && surface->recipe.desc.liquids) {
+        node->has_dirty_liquids = true;
+        node->dirty_transitions |= (uint8_t)transitions_over(node, reach);
+        if (!node->for_round.list) {
+            seat_move(&node->for_round, &surface->outdated);
+        }
+    }
+}
+
+static void outdate_liquids_around(karst_surface *surface, karst_chunk_key key, karst_box cells) {
+    karst_box reach = box_grow(cells, recipe_liquid_padding(&surface->recipe));
+    karst_box chunks = box_coarsen(reach, CHUNK_SHIFT);
+    FOR_EACH_IN_BOX (at, chunks) {
+        karst_chunk_key beside = chunk_key(int3_add(chunk_key_place(key), at), key.level);
+        outdate_liquids(surface, node_find(surface, beside),
+                        box_from(reach, int3_scale(at, KARST_CHUNK_SIZE)));
+    }
+}
+
 static void note_change(karst_surface *surface, karst_node *node) {
     const karst_recipe *recipe = &surface->recipe;
-    karst_box boxes[CHUNK_BRICKS];
-    size_t count =
-        karst_chunk_differences(node->chunk, node->incoming, recipe->reads_distances, boxes);
-    if (count == 0) {
+    karst_differences found;
+    karst_chunk_differences(node->chunk, node->incoming, surface->looks, recipe->reads_distances,
+                            &found);
+    if (!box_is_empty(found.all) && recipe->desc.liquids && may_be_near_liquid(surface, node)) {
+        node->changed_round = surface->tasks.open_round;
+        outdate_liquids_around(surface, node->key, found.all);
+    }
+    if (found.count == 0) {
         return;
     }
     node->changed_round = surface->tasks.open_round;
-    outdate_own_level(surface, node->key, boxes, count);
-    karst_box cells = boxes[0];
-    for (size_t i = 1; i < count; i++) {
-        cells = box_union(cells, boxes[i]);
+    outdate_own_level(surface, node->key, found.ground, found.count);
+    karst_box cells = found.ground[0];
+    for (size_t i = 1; i < found.count; i++) {
+        cells = box_union(cells, found.ground[i]);
     }
     cells = box_move(cells, chunk_key_cells(node->key).min);
     if (recipe->family == FAMILY_SMOOTH && recipe->desc.transitions) {
@@ -119,6 +162,7 @@ static void change_looks(karst_surface *surface, karst_looks *looks) {
         surface->looks_round = surface->tasks.open_round;
         for (size_t i = 0; i < surface->nodes.count; i++) {
             outdate(surface, node_at(surface, i), dirt_in(whole_chunk_cells()), 0);
+            outdate_liquids(surface, node_at(surface, i), whole_chunk_cells());
         }
     }
     karst_looks_release(surface->heap, surface->looks);
@@ -147,7 +191,9 @@ static karst_result read_feed(karst_surface *surface, bool *did_work) {
     karst_store *store = surface->store;
     karst_read_lock(&store->view);
     bool has_new_looks = !surface->looks || surface->looks->revision != store->materials.revision;
-    karst_looks *looks = has_new_looks ? karst_looks_copy(store) : surface->looks;
+    karst_looks *looks = has_new_looks
+                             ? karst_looks_copy(store, surface->recipe.desc.opaque_cutouts)
+                             : surface->looks;
     if (looks) {
         drain_feed(surface);
     }

@@ -200,7 +200,7 @@ void karst_node_drop(karst_surface *surface, karst_node *node, uint32_t parts) {
     node->visible &= node->wanted;
     karst_seams_review(surface, node, opened);
     if (node->wanted == 0) {
-        node->is_shown = node->is_broken = false;
+        node->is_shown = node->is_broken = node->has_dirty_liquids = false;
         node->dirty_sections = node->dirty_transitions = 0;
         seat_move(&node->for_round, NULL);
     }

@@ -52,6 +52,16 @@ void karst_geometry_copy_vertices(const karst_geometry *target, size_t to,
     }
 }
 
+void karst_geometry_move(const karst_geometry *geometry, size_t stream, karst_int3 offset) {
+    float *points = (void *)geometry->values[stream];
+    const float steps[3] = {(float)offset.x, (float)offset.y, (float)offset.z};
+    for (size_t i = 0; points && i < 3 * geometry->size.vertices; i += 3) {
+        points[i] += steps[0];
+        points[i + 1] += steps[1];
+        points[i + 2] += steps[2];
+    }
+}
+
 void karst_shift_indices(uint32_t *target, const uint32_t *source, size_t count, size_t shift) {
     for (size_t i = 0; i < count; i++) {
         target[i] = source[i] + (uint32_t)shift;
@@ -98,17 +108,16 @@ karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, kar
     }
     karst_geometry_lay_out(&geometry, panel->arrays);
     karst_int3 origin = chunk_key_voxels(chunk).min;
-    bool is_body = slot < FIRST_TRANSITION_SLOT;
     *panel = (karst_panel){
         .mesh = {.chunk = chunk,
                  .origin = origin,
                  .box = box_move(box_scale(cells, 1 << chunk.level), origin),
-                 .transition =
-                     is_body ? KARST_FACE_NONE : (karst_face)(slot - FIRST_TRANSITION_SLOT),
+                 .transition = slot_transition(slot),
                  .triangles = geometry.streams != 0 ? &panel->triangles : NULL,
                  .morph_targets = values_from(&geometry, STREAM_MORPH, 0),
                  .quads = geometry.quads,
-                 .quad_count = geometry.size.quads},
+                 .quad_count = geometry.size.quads,
+                 .is_liquid = slot == LIQUID_SLOT || slot >= FIRST_SKIRT_SLOT},
         .triangles = karst_geometry_mesh(&geometry, 0, 0),
         .geometry = geometry,
         .bytes = bytes,
@@ -120,6 +129,7 @@ karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, kar
 
 bool karst_panel_equal(const karst_panel *a, const karst_panel *b) {
     return b && a->bytes == b->bytes && a->is_wall == b->is_wall &&
+           a->mesh.translucent_indices == b->mesh.translucent_indices &&
            a->geometry.size.indices == b->geometry.size.indices &&
            memcmp(a->mesh.face_ends, b->mesh.face_ends, sizeof a->mesh.face_ends) == 0 &&
            memcmp(a->arrays, b->arrays, a->bytes - sizeof(karst_panel)) == 0;

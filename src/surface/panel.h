@@ -9,8 +9,19 @@
 
 #include <karst/surface.h>
 
-// A chunk has a slot for each block, by its first section, and then one for each transition.
-enum { FIRST_TRANSITION_SLOT = SECTIONS, PANEL_SLOTS = SECTIONS + 6 };
+// A chunk has a slot for each block, by its first section, and one for its liquids. Then comes one
+// for each transition, and one for each of the liquids' skirts.
+enum {
+    LIQUID_SLOT = SECTIONS,
+    FIRST_TRANSITION_SLOT,
+    FIRST_SKIRT_SLOT = FIRST_TRANSITION_SLOT + 6,
+    PANEL_SLOTS = FIRST_SKIRT_SLOT + 6,
+};
+
+static inline karst_face slot_transition(size_t slot) {
+    return slot < FIRST_TRANSITION_SLOT ? KARST_FACE_NONE
+                                        : (karst_face)((slot - FIRST_TRANSITION_SLOT) % 6);
+}
 
 // The arrays that have a value for each vertex, from the widest type to the narrowest.
 enum {
@@ -74,6 +85,9 @@ void karst_geometry_copy_vertices(const karst_geometry *target, size_t to,
 void karst_geometry_copy_remains(const karst_geometry *target, size_t to,
                                  const karst_geometry *source, size_t from,
                                  const karst_remains *remains);
+
+// Moves the points of a stream, if it has that.
+void karst_geometry_move(const karst_geometry *geometry, size_t stream, karst_int3 offset);
 
 // `target` may be `source`.
 void karst_shift_indices(uint32_t *target, const uint32_t *source, size_t count, size_t shift);

@@ -15,6 +15,7 @@ void karst_surface_init(karst_surface_desc *desc, size_t size) {
         .block_size = {32, 32, 32},
         .coarsest_level = KARST_MAX_LEVEL,
         .detail_reach = 4,
+        .liquids = true,
         .transitions = true,
         .follows_viewers = true,
     };
@@ -119,7 +120,9 @@ static void choose_smooth(karst_recipe *recipe) {
 
 karst_result karst_recipe_read(const karst_surface_desc *desc, bool is_smooth_world,
                                karst_recipe *recipe) {
-    *recipe = (karst_recipe){.desc = karst_surface_defaults(), .reads_distances = is_smooth_world};
+    *recipe = (karst_recipe){.desc = karst_surface_defaults(),
+                             .blocky = karst_blocky_defaults(),
+                             .reads_distances = is_smooth_world};
     karst_surface_desc *whole = &recipe->desc;
     TRY(karst_options_read(whole, sizeof *whole, desc, "karst_surface_desc"));
     TRY(check_desc(whole));
@@ -130,40 +133,15 @@ karst_result karst_recipe_read(const karst_surface_desc *desc, bool is_smooth_wo
     } else {
         choose_smooth(recipe);
     }
+    recipe->has_smooth_shores = recipe->family == FAMILY_SMOOTH || recipe->reads_distances;
     whole->coarsest_level = whole->follows_viewers ? whole->coarsest_level : 0;
     whole->transitions &= whole->coarsest_level != 0;
     return check_outputs(recipe);
 }
 
-// The material table ------------------------------------------------------------------------------
-
-static size_t looks_bytes(size_t count) {
-    return sizeof(karst_looks) + count * (6 * sizeof(uint16_t) + 1);
-}
-
-karst_looks *karst_looks_copy(const karst_store *store) {
-    size_t count = store->materials.count;
-    karst_looks *looks = karst_allocate(store->heap, looks_bytes(count));
-    if (!looks) {
-        return NULL;
-    }
-    looks->references = 1;
-    looks->count = (uint32_t)count;
-    looks->revision = store->materials.revision;
-    looks->opacities = (uint8_t *)(looks->tiles + 6 * count);
-    for (size_t i = 0; i < count; i++) {
-        const karst_material_desc *desc =
-            &material_entry(&store->materials, (karst_material)i)->desc;
-        looks->opacities[i] = (uint8_t)desc->opacity;
-        memcpy(looks->tiles + 6 * i, desc->tiles, sizeof desc->tiles);
-    }
-    return looks;
-}
-
-void karst_looks_release(karst_heap *heap, karst_looks *looks) {
-    if (looks && --looks->references == 0) {
-        karst_release(heap, looks, looks_bytes(looks->count));
-    }
+// All that a smooth mesher asks of a material.
+static uint32_t as_liquid(uint32_t opacity) {
+    return opacity & KARST_AS_LIQUID ? opacity : 0;
 }
 
 bool karst_looks_outdate(const karst_recipe *recipe, const karst_looks *before,
@@ -172,9 +150,16 @@ bool karst_looks_outdate(const karst_recipe *recipe, const karst_looks *before,
         // It may go by anything, but no mesh holds a material that is new.
         return after->revision - before->revision > after->count - before->count;
     }
-    bool has_tiles = recipe_has(recipe, KARST_VERTEX_TEXTURE) && !recipe->desc.packed_quads;
+    if (recipe->family == FAMILY_SMOOTH) {
+        bool differs = false;
+        for (size_t i = 0; i < before->count; i++) {
+            differs |= as_liquid(before->opacities[i]) != as_liquid(after->opacities[i]);
+        }
+        return differs;
+    }
+    bool has_triangles = !recipe->desc.packed_quads || recipe->desc.liquids;
+    bool has_tiles = recipe_has(recipe, KARST_VERTEX_TEXTURE) && has_triangles;
     size_t tile_bytes = has_tiles ? (size_t)before->count * 6 * sizeof(uint16_t) : 0;
-    return recipe->family == FAMILY_BLOCKY &&
-           (memcmp(before->opacities, after->opacities, before->count) != 0 ||
-            memcmp(before->tiles, after->tiles, tile_bytes) != 0);
+    return memcmp(before->opacities, after->opacities, before->count) != 0 ||
+           memcmp(before->tiles, after->tiles, tile_bytes) != 0;
 }

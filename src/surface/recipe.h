@@ -1,8 +1,8 @@
-// How a surface's meshes are made: its checked options, and a copy of the material table.
+// How a surface's meshes are made: its checked options.
 #ifndef KARST_SURFACE_RECIPE_H
 #define KARST_SURFACE_RECIPE_H
 
-#include "voxel/store.h"
+#include "surface/looks.h"
 
 #include <karst/surface.h>
 
@@ -13,10 +13,11 @@ typedef struct karst_recipe {
     karst_surface_desc desc; // With what its mesher cannot do turned off.
     karst_plug_in_mesher plug_in;
     karst_family family;
-    karst_blocky_desc blocky; // Without the material table.
+    karst_blocky_desc blocky; // Without the material table. Liquids go by it in every family.
     karst_smooth_mesher smooth;
     int32_t padding;      // How many cells away a change can still show in a mesh.
     bool reads_distances; // The world has them, and the mesher goes by them.
+    bool has_smooth_shores;
 } karst_recipe;
 
 karst_result karst_recipe_read(const karst_surface_desc *desc, bool is_smooth_world,
@@ -31,21 +32,10 @@ static inline bool recipe_morphs(const karst_recipe *recipe, int32_t level) {
     return recipe_has(recipe, KARST_VERTEX_MORPH) && level < recipe->desc.coarsest_level;
 }
 
-// What the blocky meshers need of the materials. Workers only read it, and only the surface's own
-// thread counts its references.
-typedef struct karst_looks {
-    uint32_t references;
-    uint32_t count;
-    uint64_t revision;
-    uint8_t *opacities;
-    uint16_t tiles[];
-} karst_looks;
-
-// Hold the view lock. NULL if memory ran out.
-karst_looks *karst_looks_copy(const karst_store *store);
-
-// NULL is allowed.
-void karst_looks_release(karst_heap *heap, karst_looks *looks);
+// How many cells away a change can still show in the liquids.
+static inline int32_t recipe_liquid_padding(const karst_recipe *recipe) {
+    return recipe->has_smooth_shores ? KARST_SHORE_PADDING : KARST_LIQUID_PADDING;
+}
 
 // Whether meshes that were made with one table may be wrong with a later one.
 bool karst_looks_outdate(const karst_recipe *recipe, const karst_looks *before,

@@ -99,7 +99,8 @@ static void deliver(karst_surface *surface, karst_task *task) {
         karst_node_unblock(surface, node);
     }
     bool is_lossy = node->verdict & VERDICT_LOSSY;
-    bool is_judged_anew = task->parts & PART_BODY && build->is_lossy != is_lossy;
+    bool is_judged_anew =
+        task->parts & PART_BODY && build->blocks != 0 && build->is_lossy != is_lossy;
     node->verdict ^= is_judged_anew ? VERDICT_LOSSY : 0;
     if (is_judged_anew || node->wanted != node->made) {
         karst_node_wake(surface, node);
@@ -251,6 +252,8 @@ static karst_result start(karst_surface *surface, karst_node *node, uint32_t par
     bool can_patch = node->made & PART_BODY && !node->is_broken;
     karst_build_aim(build, can_patch ? node->dirty_sections : ALL_SECTIONS,
                     can_patch ? node->dirty_cells : whole_chunk_cells());
+    build->with_liquids = surface->recipe.desc.liquids &&
+                          (!can_patch || node->has_dirty_liquids || parts & ~node->made);
     visit_inputs(surface, node->key, parts, build);
     node->task = task;
     surface->tasks.round_left += is_in_round;
@@ -280,7 +283,8 @@ static karst_result join_round(karst_surface *surface, karst_node *node) {
     if (node->task) {
         abandon(surface, node->task);
     }
-    uint32_t dirty = node->dirty_transitions | (node->dirty_sections != 0 ? PART_BODY : 0);
+    bool has_dirty_body = node->dirty_sections != 0 || node->has_dirty_liquids;
+    uint32_t dirty = node->dirty_transitions | (has_dirty_body ? PART_BODY : 0);
     uint32_t parts = node->made & (node->is_broken ? ALL_PARTS : dirty);
     uint32_t lacking = node->wanted & ~node->made;
     if (lacking != 0) {
@@ -289,6 +293,7 @@ static karst_result join_round(karst_surface *surface, karst_node *node) {
     }
     TRY(parts != 0 ? start(surface, node, parts, true) : KARST_OK);
     node->dirty_sections = node->dirty_transitions = 0;
+    node->has_dirty_liquids = false;
     seat_move(&node->for_round, NULL);
     return KARST_OK;
 }

@@ -13,6 +13,7 @@ typedef struct snapshot {
     int32_t level;
     karst_box extent;
     ARRAY(const karst_chunk *) chunks;
+    karst_looks *looks;
 } snapshot;
 
 void karst_sampling_init(karst_sampling *sampling, size_t size) {
@@ -44,6 +45,7 @@ static void retain_resident(karst_store *store, snapshot *taken) {
         const karst_chunk *chunk = store_find(store, chunk_key(at, taken->level));
         taken->chunks.items[taken->chunks.count++] = chunk ? karst_chunk_retain(chunk) : NULL;
     }
+    taken->looks = karst_looks_copy(store, false);
     karst_read_unlock(&store->view);
 }
 
@@ -65,6 +67,9 @@ static karst_result take(karst_world *world, bool load_first, snapshot *taken,
         TRY(karst_world_claim_box(world, claims, box_scale(taken->extent, KARST_CHUNK_SIZE)));
     }
     retain_resident(&world->store, taken);
+    if (!taken->looks) {
+        return FAIL_MEMORY();
+    }
     FOR_EACH_IN_BOX (at, taken->extent) {
         karst_chunk_key key = chunk_key(at, taken->level);
         const karst_chunk **chunk = &taken->chunks.items[box_index(taken->extent, at)];
@@ -77,15 +82,16 @@ static karst_result take(karst_world *world, bool load_first, snapshot *taken,
 
 static void read_block(const karst_chunk_grid *grid, karst_box part, karst_sampling *sampling,
                        karst_samples *samples) {
-    karst_cell_arrays arrays = {samples_cells(samples), sampling->materials, sampling->distances};
+    karst_cell_arrays arrays = {samples_cells(samples), sampling->materials, sampling->distances,
+                                sampling->fills};
     karst_contents found = karst_cells_survey(grid, part);
     bool has_air = found.has_air || !box_covers(part, arrays.cells);
     sampling->has_distances = found.has_distances;
-    sampling->is_uniform =
-        !(has_air && found.has_solid) && !found.has_materials && !found.has_distances;
+    sampling->is_uniform = !(has_air && found.has_solid) && !found.has_materials &&
+                           !found.has_distances && !found.has_fills;
     sampling->material = sampling->is_uniform ? found.material : KARST_AIR;
     if (sampling->is_uniform && sampling->skip_uniform) {
-        samples->materials.data = samples->distances.data = NULL;
+        samples->materials.data = samples->distances.data = samples->fills.data = NULL;
         return;
     }
     karst_cells_read(grid, part, &arrays);
@@ -108,7 +114,8 @@ karst_result karst_world_sample(karst_world *world, karst_sampling *sampling,
     karst_result result = take(world, asked.load_first, &taken, &claims);
     karst_world_unclaim(world, &claims);
     if (result == KARST_OK) {
-        read_block(&(karst_chunk_grid){taken.extent, taken.chunks.items}, part, &asked, &block);
+        read_block(&(karst_chunk_grid){taken.extent, taken.chunks.items, taken.looks, false}, part,
+                   &asked, &block);
         karst_options_write(sampling, sampling->size, &asked, sizeof asked);
         karst_options_write(samples, samples->size, &block, sizeof block);
     }
@@ -116,5 +123,6 @@ karst_result karst_world_sample(karst_world *world, karst_sampling *sampling,
         karst_chunk_release(taken.chunks.items[i]);
     }
     ARRAY_RELEASE(&world->heap, &taken.chunks);
+    karst_looks_release(world->store.heap, taken.looks);
     return result;
 }

@@ -19,9 +19,10 @@ static karst_material ground(karst_int3 at) {
 }
 
 static karst_result sample_ground(void *user, karst_box region, karst_samples *samples,
-                                  karst_material *materials, void *distances) {
+                                  karst_material *materials, void *distances, uint8_t *fills) {
     (void)user;
     (void)distances;
+    (void)fills;
     karst_int3 first = int3_subtract(samples->origin, int3_splat(samples->padding));
     karst_box box = {first, int3_add(first, samples->dimensions)};
     samples->materials.data = materials;

@@ -3,19 +3,6 @@
 
 enum { LENGTH = 384, STRIDE = 12 };
 
-static karst_viewer *make_viewer(karst_world *world, karst_point eye, uint32_t detail,
-                                 uint32_t far) {
-    karst_viewer_desc desc = karst_viewer_defaults();
-    desc.position = eye;
-    desc.detail_radius = detail;
-    desc.mip_radius = detail + 1;
-    desc.far_radius = far;
-    desc.shape = KARST_SHELL_CUBE;
-    karst_viewer *viewer;
-    assert_ok(karst_viewer_create(world, &desc, &viewer));
-    return viewer;
-}
-
 // A closed, lumpy tunnel along x.
 static karst_world *make_tunnel(bool smooth) {
     karst_box box = {{-64, -64, -64}, {LENGTH + 64, 64, 64}};

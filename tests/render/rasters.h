@@ -15,6 +15,19 @@ static inline karst_renderer *make_rasteriser(karst_world *world, karst_raster_d
     return renderer;
 }
 
+static inline karst_viewer *make_viewer(karst_world *world, karst_point eye, uint32_t detail,
+                                        uint32_t far) {
+    karst_viewer_desc desc = karst_viewer_defaults();
+    desc.position = eye;
+    desc.detail_radius = detail;
+    desc.mip_radius = detail + 1;
+    desc.far_radius = far;
+    desc.shape = KARST_SHELL_CUBE;
+    karst_viewer *viewer;
+    assert_ok(karst_viewer_create(world, &desc, &viewer));
+    return viewer;
+}
+
 static inline karst_raster_stats raster_stats_of(karst_renderer *renderer) {
     karst_raster_stats stats = {.size = sizeof stats};
     assert_ok(karst_renderer_read_raster_stats(renderer, &stats));

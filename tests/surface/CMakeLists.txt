@@ -1,5 +1,6 @@
 karst_add_test(budget SOURCES screen.c LIBRARIES karst::world)
 karst_add_test(edits SOURCES screen.c LIBRARIES karst::world)
 karst_add_test(levels SOURCES screen.c LIBRARIES karst::world)
+karst_add_test(liquids SOURCES screen.c LIBRARIES karst::world)
 karst_add_test(sample LIBRARIES karst::world)
 karst_add_test(threads THREADS SOURCES screen.c LIBRARIES karst::world)

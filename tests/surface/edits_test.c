@@ -28,7 +28,7 @@ static void mesh_blocky(karst_world *world, const karst_surface_desc *desc,
     for (size_t i = 0; i < blocky.material_count; i++) {
         karst_material_desc material = karst_material_defaults();
         assert_ok(karst_world_get_material(world, (karst_material)i, &material));
-        opacities[i] = (uint8_t)material.opacity;
+        opacities[i] = (uint8_t)(material.opacity | (i == KARST_WATER ? KARST_AS_LIQUID : 0));
         memcpy(tiles[i], material.tiles, sizeof tiles[i]);
     }
     assert_ok(desc->packed_quads ? karst_mesh_quads(samples, &blocky, quads)
@@ -56,6 +56,9 @@ static uint64_t content_from_scratch(karst_world *world, const karst_surface_des
     sampling.materials = memory.materials;
     sampling.distances = karst_world_is_smooth(world) ? memory.distances : NULL;
     assert_ok(karst_world_sample(world, &sampling, &samples));
+    for (size_t i = 0; desc->mesher >= KARST_MESHER_MARCHING_CUBES && i < sampling.capacity; i++) {
+        memory.materials[i] = memory.materials[i] == KARST_WATER ? KARST_AIR : memory.materials[i];
+    }
 
     bool is_textured = desc->attributes & KARST_VERTEX_TEXTURE;
     karst_mesh mesh = {.size = sizeof mesh,
@@ -194,10 +197,11 @@ TEST(culling_follows_the_material_table_as_it_changes) {
 
 TEST(quads_come_by_face_with_the_translucent_ones_last) {
     karst_world *world = make_island(int3_splat(REACH), false, 0, NULL);
+    karst_material glass = add_material(world, "glass", KARST_TRANSLUCENT, 0);
     screen view = screen_of_region(world, surface_desc(KARST_MESHER_GREEDY), around_zero(REACH));
-    must_apply(world, op_on_box(around_zero(50), KARST_FILL, KARST_WATER));
+    must_apply(world, op_on_box(around_zero(50), KARST_FILL, glass));
     screen_settle(&view);
-    assert_true(count_faces(&view, KARST_WATER) >= (size_t)100 * 100);
+    assert_true(count_faces(&view, glass) >= (size_t)100 * 100);
     for (size_t i = 0; i < view.count; i++) {
         const karst_surface_mesh *mesh = view.sprites[i].mesh;
         for (size_t k = 0; k < mesh->quad_count; k++) {
@@ -205,10 +209,9 @@ TEST(quads_come_by_face_with_the_translucent_ones_last) {
             karst_face face = karst_quad_face(quad);
             assert_true(
                 box_holds(mesh->box, int3_add(mesh->origin, (karst_int3){quad.x, quad.y, quad.z})));
-            assert_int_equal(quad.material == KARST_WATER, k >= mesh->face_ends[5]);
-            assert_true(
-                quad.material == KARST_WATER ||
-                (k < mesh->face_ends[face] && (face == 0 || k >= mesh->face_ends[face - 1])));
+            assert_int_equal(quad.material == glass, k >= mesh->face_ends[5]);
+            assert_true(quad.material == glass || (k < mesh->face_ends[face] &&
+                                                   (face == 0 || k >= mesh->face_ends[face - 1])));
         }
     }
     screen_close(&view);

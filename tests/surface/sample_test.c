@@ -58,7 +58,8 @@ TEST(samples_are_the_voxels_within_the_region_and_air_outside_it) {
             size_t i = box_index(cells, at);
             karst_material expected = box_holds(sampling.region, at) ? voxels[i] : KARST_AIR;
             assert_int_equal(materials[i], expected);
-            assert_int_equal(distances[i], expected == KARST_AIR ? 64 : -64);
+            assert_int_equal(distances[i],
+                             expected == KARST_AIR || expected == KARST_WATER ? 64 : -64);
         }
         free(voxels);
     }

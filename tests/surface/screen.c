@@ -80,6 +80,9 @@ static void tally_quad(const karst_surface_mesh *mesh, karst_quad quad, tally *s
 
 tally tally_mesh(const karst_surface_mesh *mesh) {
     tally sums = {0};
+    if (mesh->is_liquid) {
+        return sums;
+    }
     for (size_t i = 0; !mesh->triangles && i < mesh->quad_count; i++) {
         tally_quad(mesh, mesh->quads[i], &sums);
     }

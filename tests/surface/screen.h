@@ -5,7 +5,7 @@
 
 #include "stream/streaming.h"
 
-// Sums of hashes, which do not depend on how a surface is cut into meshes.
+// Sums of hashes, which do not depend on how a surface is cut into meshes. Liquids add nothing.
 typedef struct tally {
     uint64_t content;     // Over triangles, or over the single faces of quads.
     uint64_t rim;         // 0 if the surface is closed, and otherwise as good as never.

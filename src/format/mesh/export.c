@@ -118,12 +118,13 @@ static karst_result tabulate_materials(export_plan *plan, const karst_mesh_write
     size_t count = writer->materials.count / writer->variants;
     plan->blocky.material_count = count;
     plan->blocky.opacities = plan->opacities =
-        karst_allocate_zeroed(plan->heap, KARST_MAX_MATERIALS);
+        karst_allocate_zeroed(plan->heap, (size_t)2 * KARST_MAX_MATERIALS);
     plan->blocky.tiles = plan->tiles =
         karst_allocate_zeroed(plan->heap, count * sizeof(uint16_t[6]));
     if (!plan->opacities || !plan->tiles) {
         return FAIL_MEMORY();
     }
+    plan->liquid_opacities = plan->opacities + KARST_MAX_MATERIALS;
     for (size_t id = 1; id < count; id++) {
         const karst_material_desc *desc = &writer->materials.items[id * writer->variants].desc;
         if (desc->opacity == KARST_TRANSLUCENT ||
@@ -131,7 +132,14 @@ static karst_result tabulate_materials(export_plan *plan, const karst_mesh_write
             plan->opacities[id] = (uint8_t)desc->opacity;
             plan->has_clear_materials = true;
         }
+        bool is_liquid = desc->flags & KARST_MATERIAL_LIQUID;
+        plan->liquid_opacities[id] = plan->opacities[id] | (is_liquid ? KARST_AS_LIQUID : 0);
+        plan->has_liquids |= is_liquid;
         memcpy(plan->tiles + 6 * id, desc->tiles, sizeof desc->tiles);
+    }
+    plan->padding = plan->is_smooth ? KARST_SMOOTH_PADDING : 1;
+    if (plan->has_liquids) {
+        plan->padding = plan->is_smooth ? KARST_SHORE_PADDING : KARST_LIQUID_PADDING;
     }
     return KARST_OK;
 }
@@ -199,8 +207,7 @@ static karst_result release_blocks(exporter *job, size_t kept) {
     const karst_block_source *source = &job->plan.source;
     for (; source->release && job->released + kept < job->meshed; job->released++) {
         karst_box cells = cells_of_block(job, job->released);
-        karst_box padded = {int3_subtract(cells.min, int3_splat(KARST_SMOOTH_PADDING)),
-                            int3_add(cells.max, int3_splat(KARST_SMOOTH_PADDING))};
+        karst_box padded = box_grow(cells, job->plan.padding);
         TRY(source->release(source->user, box_intersection(padded, job->plan.desc.region)));
     }
     return KARST_OK;
@@ -237,6 +244,7 @@ static void destroy(exporter *job) {
         ARRAY_RELEASE(heap, &job->lanes[i].materials);
         ARRAY_RELEASE(heap, &job->lanes[i].clear_materials);
         ARRAY_RELEASE(heap, &job->lanes[i].distances);
+        ARRAY_RELEASE(heap, &job->lanes[i].fills);
         ARRAY_RELEASE(heap, &job->lanes[i].scratch);
     }
     for (size_t i = 0; job->shells && i < 2 * job->batch_size * SHELL_COUNT; i++) {
@@ -246,7 +254,7 @@ static void destroy(exporter *job) {
     }
     karst_release(heap, job->lanes, lane_count(job) * sizeof *job->lanes);
     karst_release(heap, job->shells, 2 * job->batch_size * sizeof *job->shells);
-    karst_release(heap, job->plan.opacities, KARST_MAX_MATERIALS);
+    karst_release(heap, job->plan.opacities, (size_t)2 * KARST_MAX_MATERIALS);
     karst_release(heap, job->plan.tiles, job->plan.blocky.material_count * sizeof(uint16_t[6]));
     karst_heap_destroy_owner(job, sizeof *job);
 }

@@ -9,19 +9,21 @@
 
 enum { BLOCK_CELLS = 64 };
 
-// What is opaque and what can be seen through are meshed apart, each as if the other were air, so
-// that both are closed.
-enum { SHELL_OPAQUE, SHELL_CLEAR, SHELL_COUNT };
+// What is opaque, what can be seen through and the liquids are meshed apart, each as if the others
+// were air, so that all are closed.
+enum { SHELL_OPAQUE, SHELL_CLEAR, SHELL_LIQUID, SHELL_COUNT };
 
 // What all threads read.
 typedef struct export_plan {
     karst_heap *heap;
     karst_export_desc desc;
     karst_block_source source;
-    karst_blocky_desc blocky; // With the tables below.
-    uint8_t *opacities;       // For every id. KARST_OPAQUE unless it is in the clear shell.
+    karst_blocky_desc blocky;  // With the tables below.
+    uint8_t *opacities;        // For every id. KARST_OPAQUE unless it is in the clear shell.
+    uint8_t *liquid_opacities; // The same with KARST_AS_LIQUID, for blocks that have fill levels.
     uint16_t *tiles;
-    bool has_clear_materials;
+    int32_t padding;
+    bool has_clear_materials, has_liquids;
     bool is_smooth, with_normals, with_uvs, welds;
 } export_plan;
 
@@ -29,7 +31,7 @@ typedef struct export_plan {
 typedef struct export_lane {
     ARRAY(karst_material) materials, clear_materials;
     ARRAY(float) distances;
-    karst_bytes scratch;
+    karst_bytes fills, scratch;
     uint64_t mesh_nanoseconds;
 } export_lane;
 

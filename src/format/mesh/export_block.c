@@ -32,8 +32,17 @@ static karst_smooth_mesher smooth_mesher(const export_plan *plan) {
     return (karst_smooth_mesher)(plan->desc.method - KARST_EXPORT_MARCHING_CUBES);
 }
 
+// Only the samples of the liquids' shell have fill levels.
 static karst_result run_mesher(const export_plan *plan, const karst_samples *samples,
                                karst_mesh *mesh) {
+    if (samples->fills.data) {
+        karst_blocky_desc desc = plan->blocky;
+        desc.opacities = plan->liquid_opacities;
+        desc.mesher = plan->is_smooth ? KARST_GREEDY : desc.mesher;
+        desc.without_t_junctions |= plan->is_smooth;
+        uint32_t flags = KARST_HIDDEN_FACES | (plan->is_smooth ? KARST_SMOOTH_SHORES : 0);
+        return karst_mesh_liquids(samples, &desc, flags, mesh, NULL);
+    }
     if (!plan->is_smooth) {
         return karst_mesh_blocky(samples, &plan->blocky, mesh);
     }
@@ -93,22 +102,25 @@ static karst_result shade_flat(const export_plan *plan, export_lane *lane, expor
 }
 
 // Simplifying turns the faces of cubes, so their normals are made anew.
-static karst_result simplify_shell(const export_plan *plan, export_lane *lane,
-                                   export_shell *shell) {
+static karst_result simplify_shell(const export_plan *plan, export_lane *lane, export_shell *shell,
+                                   bool has_edges) {
     karst_mesh *mesh = &shell->mesh;
-    if (!plan->is_smooth) {
+    if (has_edges) {
         mesh->normals = NULL;
         TRY(weld(plan, mesh));
     }
     TRY(karst_simplify(plan->heap, mesh, plan->desc.simplify, plan->desc.simplify_error));
-    return !plan->is_smooth && plan->with_normals ? shade_flat(plan, lane, shell) : KARST_OK;
+    return has_edges && plan->with_normals ? shade_flat(plan, lane, shell) : KARST_OK;
 }
 
 static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
                                const karst_samples *samples, export_shell *shell) {
     karst_mesh *mesh = &shell->mesh;
     karst_mesh_sizes sizes = {.scratch = karst_blocky_scratch_size()};
-    if (plan->is_smooth) {
+    bool is_liquid = samples->fills.data != NULL;
+    if (is_liquid) {
+        TRY(karst_liquids_scratch_size(samples, &sizes.scratch));
+    } else if (plan->is_smooth) {
         TRY(karst_smooth_sizes(samples, smooth_mesher(plan), &sizes));
     }
     TRY(ARRAY_RESERVE(plan->heap, &lane->scratch, sizes.scratch));
@@ -128,9 +140,9 @@ static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
         keep_within(plan->desc.region, samples->origin, mesh);
     }
     if (plan->desc.simplify < 1) {
-        return simplify_shell(plan, lane, shell);
+        return simplify_shell(plan, lane, shell, !plan->is_smooth || is_liquid);
     }
-    return plan->welds ? weld(plan, mesh) : KARST_OK;
+    return plan->welds || is_liquid ? weld(plan, mesh) : KARST_OK;
 }
 
 static void make_air(export_lane *lane, const karst_sample_array *distances, size_t sample) {
@@ -160,10 +172,26 @@ static bool set_clear_apart(const export_plan *plan, export_lane *lane,
     return found != KARST_OPAQUE;
 }
 
+// Meshes the liquids, and leaves air in their place.
+static karst_result drain(const export_plan *plan, export_lane *lane, karst_samples *samples,
+                          size_t count, export_shell *shell) {
+    karst_material *materials = lane->materials.items;
+    size_t first = 0;
+    while (first < count && !(plan->liquid_opacities[materials[first]] & KARST_AS_LIQUID)) {
+        first++;
+    }
+    TRY(first < count ? mesh_shell(plan, lane, samples, shell) : KARST_OK);
+    for (size_t i = first; i < count; i++) {
+        materials[i] =
+            plan->liquid_opacities[materials[i]] & KARST_AS_LIQUID ? KARST_AIR : materials[i];
+    }
+    return KARST_OK;
+}
+
 karst_result karst_export_block(const export_plan *plan, export_lane *lane, karst_box cells,
                                 export_shell shells[SHELL_COUNT]) {
     karst_samples samples = karst_samples_defaults();
-    samples.padding = plan->is_smooth ? KARST_SMOOTH_PADDING : 1;
+    samples.padding = plan->padding;
     samples.origin = cells.min;
     samples.dimensions =
         int3_add(int3_subtract(cells.max, cells.min), int3_splat(2 * samples.padding));
@@ -171,12 +199,20 @@ karst_result karst_export_block(const export_plan *plan, export_lane *lane, kars
     TRY(ARRAY_RESERVE(plan->heap, &lane->materials, count));
     TRY(ARRAY_RESERVE(plan->heap, &lane->clear_materials, count));
     TRY(ARRAY_RESERVE(plan->heap, &lane->distances, count));
-    shells[SHELL_OPAQUE].mesh = shells[SHELL_CLEAR].mesh = karst_mesh_defaults();
+    TRY(ARRAY_RESERVE(plan->heap, &lane->fills, count));
+    for (int shell = 0; shell < SHELL_COUNT; shell++) {
+        shells[shell].mesh = karst_mesh_defaults();
+    }
     TRY(plan->source.sample(plan->source.user, plan->desc.region, &samples, lane->materials.items,
-                            plan->is_smooth ? lane->distances.items : NULL));
+                            plan->is_smooth ? lane->distances.items : NULL,
+                            plan->has_liquids ? lane->fills.items : NULL));
     if (!samples.materials.data && !samples.distances.data) {
         return KARST_OK;
     }
+    if (samples.fills.data && samples.materials.data) {
+        TRY(drain(plan, lane, &samples, count, &shells[SHELL_LIQUID]));
+    }
+    samples.fills.data = NULL;
     if (plan->has_clear_materials && samples.materials.data &&
         set_clear_apart(plan, lane, &samples, count)) {
         karst_samples clear = samples;

@@ -109,9 +109,11 @@ static karst_result record_clear(karst_renderer *renderer, const render_view *vi
     karst_gpu *gpu = renderer->gpu;
     TRY(karst_gpu_begin_pass(gpu, &(gpu_pass){view->frame.width, view->frame.height,
                                               .has_colour = true, .keeps_depth = true}));
-    gpu_style way_out = {
-        .constants[CONSTANT_GROWS] = true, .sides = SIDES_BACK, .kept_words = WAY_IN_WORDS};
-    gpu_style way_in = {.constants[CONSTANT_GROWS] = true, .kept_words = WAY_OUT_WORDS};
+    gpu_style way_out = {.constants = {[CONSTANT_GROWS] = true, [CONSTANT_CLEAR] = CLEAR_WAY_OUT},
+                         .sides = SIDES_BACK,
+                         .kept_words = WAY_IN_WORDS};
+    gpu_style way_in = {.constants = {[CONSTANT_GROWS] = true, [CONSTANT_CLEAR] = CLEAR_WAY_IN},
+                        .kept_words = WAY_OUT_WORDS};
     karst_lists_draw(renderer, clip, LIST_CLEAR, way_out);
     karst_lists_draw(renderer, clip, LIST_CLEAR, way_in);
     TRY(karst_gpu_end_pass(gpu));
@@ -119,14 +121,28 @@ static karst_result record_clear(karst_renderer *renderer, const render_view *vi
     return KARST_OK;
 }
 
-static karst_material medium_at(karst_world *world, karst_int3 voxel) {
-    karst_store *store = &world->store;
-    karst_read_lock(&store->view);
+// Hold the view lock.
+static karst_brick brick_at(const karst_store *store, karst_int3 voxel) {
     const karst_chunk *chunk = store_find(store, chunk_key(int3_shift_down(voxel, CHUNK_SHIFT), 0));
-    karst_material material = chunk ? chunk_get(chunk, voxel) : KARST_AIR;
-    bool is_clear = material_entry(&store->materials, material)->desc.opacity == KARST_TRANSLUCENT;
+    return chunk ? chunk_brick(chunk, place_index(int3_shift_down(voxel, BRICK_SHIFT)))
+                 : brick_uniform(KARST_AIR);
+}
+
+// The translucent material that the eye is in, or air.
+static karst_material medium_of(karst_store *store, const frame_constants *frame) {
+    karst_int3 voxel = int3_add(frame->eye_voxel, frame->origin);
+    karst_int3 above = {voxel.x, voxel.y + 1, voxel.z};
+    karst_read_lock(&store->view);
+    karst_brick brick = brick_at(store, voxel);
+    karst_material material = brick_get(brick, place_index(voxel));
+    const karst_material_desc *desc = &material_entry(&store->materials, material)->desc;
+    const uint8_t *fills = karst_brick_channel(brick, KARST_CHANNEL_LIQUID);
+    bool is_over_it = desc->flags & KARST_MATERIAL_LIQUID && fills &&
+                      frame->eye_fraction.y * UINT8_MAX > (float)fills[place_index(voxel)] &&
+                      brick_get(brick_at(store, above), place_index(above)) != material;
+    bool is_clear = desc->opacity == KARST_TRANSLUCENT;
     karst_read_unlock(&store->view);
-    return is_clear ? material : KARST_AIR;
+    return is_clear && !is_over_it ? material : KARST_AIR;
 }
 
 static karst_result resolve(karst_renderer *renderer, const frame_constants *frame) {
@@ -138,7 +154,7 @@ static karst_result resolve(karst_renderer *renderer, const frame_constants *fra
         .debug_view = renderer->desc.debug_view,
     };
     if (has_layers && rasterises(renderer)) {
-        arguments.medium = medium_at(renderer->world, int3_add(frame->eye_voxel, frame->origin));
+        arguments.medium = medium_of(&renderer->world->store, frame);
     }
     return karst_gpu_run(
         renderer->gpu,

@@ -22,8 +22,9 @@ static karst_result create_surface(raster_ground *ground, const karst_raster_des
         return FAIL(KARST_ERROR_ARGUMENT, "there is no smooth mesher %d", (int)desc->smooth_mesher);
     }
     karst_surface_desc surface = karst_surface_defaults();
-    surface.mesher = ground->has_quads ? KARST_MESHER_GREEDY : meshers[desc->smooth_mesher];
-    surface.packed_quads = ground->has_quads;
+    surface.packed_quads = !karst_world_is_smooth(ground->world);
+    surface.mesher = surface.packed_quads ? KARST_MESHER_GREEDY : meshers[desc->smooth_mesher];
+    surface.opaque_cutouts = true;
     surface.block_size = int3_splat(KARST_CHUNK_SIZE);
     surface.transitions = desc->transitions;
     surface.detail_bar = desc->detail_bar;
@@ -36,7 +37,7 @@ static karst_result create_surface(raster_ground *ground, const karst_raster_des
 
 karst_result karst_ground_init(raster_ground *ground, karst_heap *heap, karst_gpu *gpu,
                                karst_world *world, const karst_raster_desc *desc) {
-    *ground = (raster_ground){heap, gpu, world, .has_quads = !karst_world_is_smooth(world)};
+    *ground = (raster_ground){.heap = heap, .gpu = gpu, .world = world};
     TRY(karst_mesh_pool_init(&ground->pool, gpu, heap, desc->pool_bytes, QUAD_INDEX_BYTES,
                              "the pool of meshes"));
     TRY(karst_slots_reserve(ground));

@@ -7,6 +7,8 @@
 
 #include <karst/raster.h>
 
+enum { FORM_QUADS, FORM_TRIANGLES, FORMS };
+
 typedef enum slot_state { SLOT_FREE, SLOT_PREPARED, SLOT_SHOWN, SLOT_LEAVING } slot_state;
 
 // A mesh's `user` is its slot plus one.
@@ -25,7 +27,6 @@ typedef struct raster_ground {
     karst_world *world;
     karst_surface *surface;  // NULL on the marching path.
     karst_consumer consumer; // Has the viewers' radii shrink as the pool fills.
-    bool has_quads;
     mesh_pool pool;
     gpu_room records; // One for each slot.
     bool is_sound;    // False at first and after a failure: all is then uploaded afresh.
@@ -38,9 +39,14 @@ typedef struct raster_ground {
     uint32_t shown_levels, removed_levels; // A bit for each level of its meshes but transitions.
 
     uint32_t meshes, fading, refused;
-    uint64_t triangles, clear_quads, refused_bytes;
+    uint32_t opaque_meshes[FORMS], clear_meshes[FORMS]; // Those that have any such face.
+    uint64_t triangles, refused_bytes;
     bool was_short_of_room;
 } raster_ground;
+
+static inline bool ground_has_translucent(const raster_ground *ground) {
+    return ground->clear_meshes[FORM_QUADS] + ground->clear_meshes[FORM_TRIANGLES] > 0;
+}
 
 // Release it whether or not this works.
 karst_result karst_ground_init(raster_ground *ground, karst_heap *heap, karst_gpu *gpu,

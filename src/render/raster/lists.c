@@ -36,7 +36,6 @@ karst_result karst_lists_cull(karst_renderer *renderer, cull_arguments arguments
     arguments.lists = raster->lists.address;
     arguments.list_room = raster->list_room;
     arguments.translucency = renderer->desc.translucency;
-    arguments.has_quads = raster->ground.has_quads;
     karst_gpu_clear(renderer->gpu, raster->lists.buffer, 0, (uint64_t)LIST_COUNT * WORD);
     karst_gpu_barrier(renderer->gpu);
     return karst_gpu_run(renderer->gpu,
@@ -44,18 +43,12 @@ karst_result karst_lists_cull(karst_renderer *renderer, cull_arguments arguments
                                          .groups = {groups(arguments.mesh_count, CULL_GROUP)}});
 }
 
-void karst_lists_draw(karst_renderer *renderer, const raster_lens *clip, uint32_t list,
+static void draw_list(karst_renderer *renderer, const raster_lens *clip, uint32_t list,
                       gpu_style style) {
     const raster_shared *raster = &renderer->raster;
     const raster_ground *ground = &raster->ground;
-    if (list == LIST_FADING && ground->fading == 0) {
-        return;
-    }
-    style.vertex = ground->has_quads ? CODE(raster_quads) : CODE(raster_ground);
-    style.fragment = ground->has_quads ? CODE(raster_cube) : karst_triangle_code();
-    style.constants[CONSTANT_FADES] = list != LIST_STEADY;
-    style.constants[CONSTANT_LINES] = style.lines;
-    style.constants[CONSTANT_CLEAR] = list == LIST_CLEAR;
+    style.vertex = list < TRIANGLE_LISTS ? CODE(raster_quads) : CODE(raster_ground);
+    style.fragment = list < TRIANGLE_LISTS ? CODE(raster_cube) : karst_triangle_code();
     draw_arguments arguments = {*clip, karst_gpu_address(ground->pool.buffer),
                                 ground->records.address, raster->lists.address};
     uint64_t first = (uint64_t)list * raster->list_room;
@@ -65,4 +58,18 @@ void karst_lists_draw(karst_renderer *renderer, const raster_lens *clip, uint32_
                                .indirect_offset = TALLY_BYTES + first * GPU_INDIRECT_DRAW_BYTES,
                                .most_commands = raster->list_room,
                                .count_offset = (uint64_t)list * WORD});
+}
+
+void karst_lists_draw(karst_renderer *renderer, const raster_lens *clip, uint32_t list,
+                      gpu_style style) {
+    const raster_ground *ground = &renderer->raster.ground;
+    style.constants[CONSTANT_FADES] = list != LIST_STEADY;
+    style.constants[CONSTANT_LINES] = style.lines;
+    for (uint32_t form = 0; form < FORMS && (list != LIST_FADING || ground->fading > 0); form++) {
+        uint32_t opaque = ground->opaque_meshes[form], clear = ground->clear_meshes[form];
+        if (list == LIST_CLEAR ? clear > 0
+                               : opaque > 0 || (clear > 0 && !renderer->desc.translucency)) {
+            draw_list(renderer, clip, form * TRIANGLE_LISTS + list, style);
+        }
+    }
 }

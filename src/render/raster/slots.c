@@ -69,13 +69,20 @@ static void describe_triangles(const karst_surface_mesh *mesh, mesh_record *reco
     set_bounds(record, low, end);
     record->count = (uint32_t)mesh->triangles->index_count;
     record->vertex_count = (uint32_t)mesh->triangles->vertex_count;
+    record->face_ends[TRANSLUCENT_INDICES] = mesh->translucent_indices;
+    record->face_ends[IS_SKIRT] = mesh->is_liquid && mesh->transition != KARST_FACE_NONE;
 }
 
 // `sign` is 1 for a mesh that comes into the pool, and -1 for one that leaves.
 static void count_in(raster_ground *ground, const mesh_record *record, int64_t sign) {
+    bool has_quads = record->vertex_count == 0;
+    uint32_t form = has_quads ? FORM_QUADS : FORM_TRIANGLES;
+    uint32_t clear =
+        has_quads ? record->count - record->face_ends[5] : record->face_ends[TRANSLUCENT_INDICES];
     ground->meshes += (uint32_t)sign;
-    ground->triangles += sign * (ground->has_quads ? 2 * record->count : record->count / 3);
-    ground->clear_quads += sign * (ground->has_quads ? record->count - record->face_ends[5] : 0);
+    ground->triangles += sign * (has_quads ? 2 * record->count : record->count / 3);
+    ground->opaque_meshes[form] += (uint32_t)(sign * (clear < record->count));
+    ground->clear_meshes[form] += (uint32_t)(sign * (clear > 0));
 }
 
 static karst_result upload(raster_ground *ground, const ground_slot *slot) {

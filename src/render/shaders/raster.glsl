@@ -18,6 +18,9 @@ layout(buffer_reference, std430, buffer_reference_align = 4) restrict buffer Dep
 //   y  the geometric normal (16 bits) and the material (16)
 //   z  the shading normal (24), the level (4), the kind (2) and WIRE. A cube has its face instead
 //   w  a cube's plane, from the eye, as a float; or else a tint
+//
+// That of a translucent face has the first two words of the way out, and then of the way in. The
+// draw keeps the pair that it is not about.
 const uint KIND_NONE = 0, KIND_CUBE = 1, KIND_GROUND = 2, KIND_OBJECT = 3;
 const uint WIRE = 1 << 30;
 
@@ -39,6 +42,14 @@ uint fragment_level(uvec4 fragment) {
 // A voxel of the world, from the eye's voxel. It is exact wherever a float could tell.
 vec3 from_eye_voxel(ivec3 voxel) {
     return vec3(voxel - frame.origin - frame.eye_voxel);
+}
+
+// The voxels by which faces in a plane overlap, to cover the pinholes at their T-junctions.
+float overlap_at(vec3 position, float plane, uint level) {
+    const float PIXELS = 1.0 / 64;
+    float reach = length(position);
+    float slant = max(abs(plane) / max(reach, 1e-6), 0.1);
+    return min(PIXELS * length(frame.up) * reach / slant, 0.05 * float(1 << level));
 }
 
 float apply_plane(clip_plane plane, vec3 position) {

@@ -36,6 +36,20 @@ void append_quads(uint list, uint first, uint from, uint end) {
     }
 }
 
+void append_triangles(uint list, mesh_record mesh, uint from, uint end) {
+    if (from < end) {
+        append(TRIANGLE_LISTS + list, end - from, 4 * (mesh.first + mesh.vertex_count) + from, mesh.first);
+    }
+}
+
+void append_clear(mesh_record mesh) {
+    if (mesh.vertex_count != 0) {
+        append_triangles(LIST_CLEAR, mesh, 0, mesh.face_ends[TRANSLUCENT_INDICES]);
+    } else {
+        append_quads(LIST_CLEAR, mesh.first, mesh.face_ends[5], mesh.count);
+    }
+}
+
 bool may_face(uint face, vec3 low, vec3 high) {
     vec3 normal = face_normal(face);
     vec3 to_source = arguments.source != vec3(0) ? arguments.source : -(face % 2 == 1 ? low : high);
@@ -46,8 +60,9 @@ bool may_face(uint face, vec3 low, vec3 high) {
 void append_opaque(mesh_record mesh, vec3 low, vec3 high) {
     bool is_steady = mesh.steps == WHOLLY_SHOWN || arguments.stage >= CULL_CASTERS;
     uint list = is_steady ? LIST_STEADY : LIST_FADING;
-    if (arguments.has_quads == 0) {
-        append(list, mesh.count, 4 * (mesh.first + mesh.vertex_count), mesh.first);
+    if (mesh.vertex_count != 0) {
+        uint from = arguments.translucency != 0 ? mesh.face_ends[TRANSLUCENT_INDICES] : 0;
+        append_triangles(list, mesh, from, mesh.count);
         return;
     }
     uint from = 0, end = 0;
@@ -135,7 +150,7 @@ void main() {
         append_opaque(mesh, low, high);
     }
     bool is_last = arguments.stage == CULL_ALL || arguments.stage == CULL_THE_REST;
-    if (is_visible && is_last && arguments.has_quads != 0 && arguments.translucency != 0) {
-        append_quads(LIST_CLEAR, mesh.first, mesh.face_ends[5], mesh.count);
+    if (is_visible && is_last && arguments.translucency != 0) {
+        append_clear(mesh);
     }
 }

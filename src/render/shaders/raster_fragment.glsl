@@ -4,6 +4,7 @@
 ARGUMENTS(draw_arguments); // Only a draw that counts its fragments needs to give these.
 
 layout(constant_id = 3) const bool FADES = false;
+layout(constant_id = 6) const uint CLEAR = 0;
 layout(constant_id = 7) const bool COUNTS = false;
 
 layout(buffer_reference, std430, buffer_reference_align = 4) restrict buffer Tally {

@@ -14,9 +14,6 @@ layout(buffer_reference, std430, buffer_reference_align = 8) restrict readonly b
 
 layout(location = 0) flat out uvec4 details;
 
-// Quads overlap by this share of a pixel, which covers the pinholes at their T-junctions.
-const float OVERLAP = 1.0 / 64;
-
 void main() {
     Meshes records = Meshes(arguments.records);
     uint level = records.meshes[gl_InstanceIndex].level;
@@ -34,12 +31,10 @@ void main() {
     float plane = dot(position, out_of);
     vec3 growth = vec3(0);
     if (GROWS) {
-        float reach = length(position);
-        float slant = max(abs(plane) / max(reach, 1e-6), 0.1);
-        float voxels = min(OVERLAP * length(frame.up) * reach / slant, 0.05 * float(1 << level));
-        growth = (across * (2 * corner.x - 1) + along * (2 * corner.y - 1)) * voxels;
+        growth = (across * (2 * corner.x - 1) + along * (2 * corner.y - 1)) *
+                 overlap_at(position, plane, level);
     }
     gl_Position = project(arguments.lens, position + growth) * vec4(1, 1, LINES ? 1.01 : 1, 1);
-    details = uvec4(records.meshes[gl_InstanceIndex].steps, quad.y << 16,
+    details = uvec4(records.meshes[gl_InstanceIndex].steps, quad.y << 16 | pack_normal(face_normal(face), 8),
                     face | pack_sort(KIND_CUBE, level) | (LINES ? WIRE : 0), floatBitsToUint(plane));
 }

@@ -16,4 +16,7 @@ void main() {
     fragment = uvec4(floatBitsToUint(1 / gl_FragCoord.w), pack_normal(plane, 8) | details.x << 16,
                      pack_normal(dot(normal, normal) > 1e-6 ? normal : plane, 12) | details.y,
                      details.z);
+    if (CLEAR != 0) {
+        fragment = uvec2(fragment.x, pack_normal(normal, 8) | details.x << 16).xyxy;
+    }
 }
