@@ -36,8 +36,8 @@ typedef struct karst_room {
     uint32_t size;
     karst_enclosure enclosure;
     uint64_t volume; // In voxels, as far as it is loaded.
-    // Equal for voxels that connect, and 0 for no air. Rooms that join keep the id of one, and of
-    // those that part, one keeps it.
+    // Equal for voxels that connect, and 0 for no air. It lasts through edits. Rooms that join keep
+    // the id of the largest, and of those that part, the largest keeps it.
     uint64_t id;
 } karst_room;
 

@@ -3,5 +3,6 @@ target_sources(karst_world PRIVATE
     clearance.c
     pockets.c
     rooms.c
+    tours.c
     tracker.c
     way.c)

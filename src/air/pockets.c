@@ -138,9 +138,9 @@ karst_result karst_pockets_find(karst_labeller *labeller, karst_heap *heap, kars
     for (size_t i = 0; i < labeller->pieces.count; i++) {
         const air_piece *piece = &labeller->pieces.items[i];
         karst_pocket *pocket = &made->items[piece->parent];
-        pocket->volume += is_plain ? CHUNK_BRICKS * BRICK_VOXELS : piece->volume;
+        pocket->stop.own.volume += is_plain ? CHUNK_BRICKS * BRICK_VOXELS : piece->volume;
         pocket->faces |= piece->chunk_faces;
-        pocket->at_edge |= piece->at_edge;
+        pocket->stop.own.at_edge |= piece->at_edge;
         if (labels != 0) {
             made->labels[COUNT_OF(labeller->starts) + i] = piece->parent;
         }
@@ -151,11 +151,20 @@ karst_result karst_pockets_find(karst_labeller *labeller, karst_heap *heap, kars
 void karst_pockets_destroy(karst_heap *heap, karst_pockets *pockets) {
     if (pockets) {
         for (uint32_t i = 0; i < pockets->count; i++) {
+            for (size_t link = 0; link < pockets->items[i].links.count; link++) {
+                doorway_release(heap, pockets->items[i].links.items[link]);
+            }
             ARRAY_RELEASE(heap, &pockets->items[i].links);
         }
         karst_chunk_release(pockets->chunk);
         karst_release(heap, pockets, pockets->bytes);
     }
+}
+
+// The pocket of a brick's piece.
+static karst_pocket *pocket_of(karst_pockets *pockets, uint32_t brick, uint32_t number) {
+    const uint32_t *starts = pockets->labels;
+    return &pockets->items[starts ? starts[CHUNK_BRICKS + 1 + starts[brick] + number] : 0];
 }
 
 // Takes the next piece from what is `left` of a brick's air, and gives its pocket. The last is
@@ -169,7 +178,7 @@ static karst_pocket *take_piece(karst_pockets *pockets, uint32_t brick, uint32_t
         *piece = *left;
         *left = mask_all(false);
     }
-    return &pockets->items[starts ? starts[CHUNK_BRICKS + 1 + starts[brick] + number] : 0];
+    return pocket_of(pockets, brick, number);
 }
 
 karst_pocket *karst_pocket_at(karst_pockets *pockets, karst_int3 voxel) {
@@ -196,16 +205,41 @@ size_t karst_pockets_mouths(karst_pockets *pockets, uint32_t brick, karst_face f
     return count;
 }
 
-bool karst_pockets_only_grew(const karst_pockets *before, const karst_pockets *after) {
-    for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
-        karst_brick was = chunk_brick(before->chunk, index), is = chunk_brick(after->chunk, index);
-        if (was.data != is.data || was.uniform != is.uniform) {
-            karst_mask old_solid = brick_solid(was), new_solid = brick_solid(is);
-            karst_mask filled = mask_without(&new_solid, &old_solid);
-            if (!mask_is_empty(&filled)) {
-                return false;
-            }
+static bool lacks_heirs(karst_pockets *pockets, uint32_t brick) {
+    const uint32_t *starts = pockets->labels;
+    for (uint32_t number = starts ? starts[brick + 1] - starts[brick] : 1; number-- > 0;) {
+        if (!pocket_of(pockets, brick, number)->heir) {
+            return true;
         }
     }
-    return true;
+    return false;
+}
+
+// Air that has not changed falls into the same pieces, in the same order.
+static uint32_t bequeath_brick(karst_pockets *before, karst_pockets *after, uint32_t brick) {
+    karst_mask left = karst_pockets_air(before, brick), now = karst_pockets_air(after, brick),
+               piece;
+    bool is_same = memcmp(&left, &now, sizeof now) == 0;
+    uint32_t found = 0;
+    for (uint32_t number = 0; !mask_is_empty(&left); number++) {
+        karst_pocket *pocket = take_piece(before, brick, number, &left, &piece);
+        piece = mask_and(&piece, &now);
+        if (!pocket->heir && !mask_is_empty(&piece)) {
+            karst_int3 voxel = int3_add(int3_scale(place_at(brick), KARST_BRICK_SIZE),
+                                        place_at(mask_next(&piece, 0)));
+            pocket->heir =
+                is_same ? pocket_of(after, brick, number) : karst_pocket_at(after, voxel);
+            found++;
+        }
+    }
+    return found;
+}
+
+void karst_pockets_bequeath(karst_pockets *before, karst_pockets *after) {
+    for (uint32_t brick = 0, left = before->count; brick < CHUNK_BRICKS && left != 0; brick++) {
+        karst_brick was = chunk_brick(before->chunk, brick);
+        if ((was.data || was.uniform == KARST_AIR) && lacks_heirs(before, brick)) {
+            left -= bequeath_brick(before, after, brick);
+        }
+    }
 }

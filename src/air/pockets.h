@@ -2,22 +2,36 @@
 #ifndef KARST_AIR_POCKETS_H
 #define KARST_AIR_POCKETS_H
 
+#include "air/tours.h"
 #include "voxel/chunk.h"
 #include "voxel/pieces.h"
 
+// A link between the pockets of two chunks, which both hold it.
+typedef struct karst_doorway {
+    struct karst_pocket *ends[2];
+    uint64_t tag;
+    uint8_t holders;
+    bool is_in_tree;
+    karst_stop stops[2];
+} karst_doorway;
+
+static inline void doorway_release(karst_heap *heap, karst_doorway *link) {
+    if (--link->holders == 0) {
+        karst_release(heap, link, sizeof *link);
+    }
+}
+
 typedef struct karst_pocket {
-    uint32_t volume;
-    uint8_t faces; // A bit for each face of the chunk that it touches.
-    bool at_edge;  // It touches the region's.
+    // Its `own` has its volume, and whether it touches the region's edge or a chunk that is not
+    // there.
+    karst_stop stop;
+    uint8_t faces;             // A bit for each face of the chunk that it touches.
+    struct karst_pocket *heir; // One that has some of its air in the chunk's next version.
 
     // The graph's.
-    bool is_exposed; // It touches a chunk that is not there.
-    bool is_gone;
-    struct karst_cavity *room;
-    ARRAY(struct karst_pocket *) links;
+    struct karst_cavity *left; // Its room, once it is gone.
+    ARRAY(karst_doorway *) links;
     uint64_t visit; // The last walk that came by.
-    struct karst_pocket *next;
-    uint32_t search;
 } karst_pocket;
 
 // A snapshot of one chunk, and its pockets.
@@ -65,7 +79,7 @@ enum { MAX_MOUTHS = 32 };
 size_t karst_pockets_mouths(karst_pockets *pockets, uint32_t brick, karst_face face,
                             karst_mouth mouths[MAX_MOUTHS]);
 
-// Whether all that was air in an earlier version of a chunk still is.
-bool karst_pockets_only_grew(const karst_pockets *before, const karst_pockets *after);
+// Sets each `heir` in an earlier version of a chunk.
+void karst_pockets_bequeath(karst_pockets *before, karst_pockets *after);
 
 #endif

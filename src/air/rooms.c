@@ -1,30 +1,21 @@
-// Rooms. A join relabels all but the largest. To find a split, searches start from every pocket
-// that lost a link and take turns; those that meet become one, and one that runs out has found a
-// room of its own. So either costs as much as the smaller side.
+// Rooms, as a spanning forest of the pockets. Every link has a random tag, which both of its
+// pockets add to their tree's sum. A link within a tree so cancels out, and a sum of 0 says that
+// none leaves the tree: it is a whole room, and no search has to show that (Kapron, King and
+// Mountjoy). A sum is 0 by chance once in 2^64.
 #include "air/rooms.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 
-typedef struct room_search {
-    uint32_t leader; // The search that it has become part of, or itself.
-    karst_pocket *start;
-    karst_pocket *first, *last; // Of those that it has yet to look out from.
-} room_search;
+// A pocket that a change has touched, and the room that it was in or comes from, or NULL.
+typedef struct room_claim {
+    karst_pocket *pocket;
+    karst_cavity *room;
+} room_claim;
 
-static karst_result push(karst_rooms *rooms, karst_pocket_list *list, karst_pocket *pocket) {
-    TRY(ARRAY_RESERVE(rooms->heap, list, list->count + 1));
-    list->items[list->count++] = pocket;
-    return KARST_OK;
-}
-
-static karst_result make_room(karst_rooms *rooms, karst_cavity **room) {
-    *room = karst_allocate_zeroed(rooms->heap, sizeof **room);
-    if (!*room) {
-        return FAIL_MEMORY();
-    }
-    (*room)->id = ++rooms->last_id;
-    list_append(&rooms->list, &(*room)->link);
-    return KARST_OK;
+static uint64_t draw(karst_rooms *rooms) {
+    rooms->draws++;
+    return hash_pair(hash_pair(rooms->draws, 0, 0), rooms->draws, 1);
 }
 
 static void destroy_room(karst_rooms *rooms, karst_cavity *room) {
@@ -36,87 +27,84 @@ void karst_rooms_release(karst_rooms *rooms) {
     while (rooms->list.first) {
         destroy_room(rooms, OWNER_OF(rooms->list.first, karst_cavity, link));
     }
-    ARRAY_RELEASE(rooms->heap, &rooms->loose);
-    ARRAY_RELEASE(rooms->heap, &rooms->stack);
-    ARRAY_RELEASE(rooms->heap, &rooms->searches);
-    ARRAY_RELEASE(rooms->heap, &rooms->active);
+    ARRAY_RELEASE(rooms->heap, &rooms->claims);
+    ARRAY_RELEASE(rooms->heap, &rooms->vacant);
+    ARRAY_RELEASE(rooms->heap, &rooms->queue);
 }
 
-static void count_in(karst_cavity *room, const karst_pocket *pocket, int32_t sign) {
-    room->volume += (uint64_t)((int64_t)pocket->volume * sign);
-    room->pockets += (uint32_t)sign;
-    room->at_edge += (uint32_t)(pocket->at_edge * sign);
-    room->exposed += (uint32_t)(pocket->is_exposed * sign);
+static karst_result claim(karst_rooms *rooms, karst_pocket *pocket, karst_cavity *room) {
+    TRY(ARRAY_RESERVE(rooms->heap, &rooms->claims, rooms->claims.count + 1));
+    rooms->claims.items[rooms->claims.count++] = (room_claim){pocket, room};
+    return KARST_OK;
 }
 
-// `room` may be NULL. The one that it leaves goes with its last pocket.
-static void move_pocket(karst_rooms *rooms, karst_pocket *pocket, karst_cavity *room) {
-    if (pocket->room) {
-        count_in(pocket->room, pocket, -1);
-        if (pocket->room->pockets == 0) {
-            destroy_room(rooms, pocket->room);
-        }
-    }
-    pocket->room = room;
-    if (room) {
-        count_in(room, pocket, 1);
-    }
-}
-
-// Moves a pocket into a room, with all that it reaches without passing through that room.
-static karst_result flood(karst_rooms *rooms, karst_pocket *start, karst_cavity *room) {
-    karst_pocket_list *stack = &rooms->stack;
-    stack->count = 0;
-    move_pocket(rooms, start, room);
-    TRY(push(rooms, stack, start));
-    while (stack->count != 0) {
-        karst_pocket *pocket = stack->items[--stack->count];
-        for (size_t i = 0; i < pocket->links.count; i++) {
-            if (pocket->links.items[i]->room != room) {
-                move_pocket(rooms, pocket->links.items[i], room);
-                TRY(push(rooms, stack, pocket->links.items[i]));
-            }
-        }
+// A room is vacated before its tree changes, and is given to one of its claimants in the end.
+static karst_result vacate(karst_rooms *rooms, karst_cavity *room) {
+    if (room->head) {
+        TRY(ARRAY_RESERVE(rooms->heap, &rooms->vacant, rooms->vacant.count + 1));
+        rooms->vacant.items[rooms->vacant.count++] = room;
+        room->former_volume = room->head->total.volume;
+        room->head = NULL;
     }
     return KARST_OK;
+}
+
+static karst_pocket *other_end(const karst_doorway *link, const karst_pocket *pocket) {
+    return link->ends[link->ends[0] == pocket];
 }
 
 void karst_rooms_expose(karst_pockets *pockets, uint32_t faces) {
     for (karst_pocket *pocket = pockets->items; pocket < pockets->items + pockets->count;
          pocket++) {
-        pocket->room->exposed -= pocket->is_exposed;
-        pocket->is_exposed = (pocket->faces & faces) != 0;
-        pocket->room->exposed += pocket->is_exposed;
+        uint32_t is_exposed = (pocket->faces & faces) != 0;
+        if (pocket->stop.own.exposed != is_exposed) {
+            pocket->stop.own.exposed = is_exposed;
+            karst_tour_recount(&pocket->stop);
+        }
     }
 }
 
 // Going -------------------------------------------------------------------------------------------
 
-void karst_rooms_leave(karst_rooms *rooms, karst_pockets *pockets) {
+karst_result karst_rooms_leave(karst_rooms *rooms, karst_pockets *pockets) {
     rooms->last_visit++;
-    for (uint32_t i = 0; i < pockets->count; i++) {
-        move_pocket(rooms, &pockets->items[i], NULL);
-        pockets->items[i].is_gone = true;
+    for (karst_pocket *gone = pockets->items; gone < pockets->items + pockets->count; gone++) {
+        gone->left = tour_head(&gone->stop)->room;
+        TRY(vacate(rooms, gone->left));
+        TRY(gone->heir ? claim(rooms, gone->heir, gone->left) : KARST_OK);
     }
+    return KARST_OK;
 }
 
-static void drop_gone_links(karst_pocket *pocket) {
+static void drop_gone_links(karst_rooms *rooms, karst_pocket *pocket) {
     size_t kept = 0;
     for (size_t i = 0; i < pocket->links.count; i++) {
-        pocket->links.items[kept] = pocket->links.items[i];
-        kept += !pocket->links.items[i]->is_gone;
+        karst_doorway *link = pocket->links.items[i];
+        if (other_end(link, pocket)->left) {
+            pocket->stop.own.tags ^= link->tag;
+            doorway_release(rooms->heap, link);
+        } else {
+            pocket->links.items[kept++] = link;
+        }
     }
     pocket->links.count = kept;
+    karst_tour_recount(&pocket->stop);
 }
 
 karst_result karst_rooms_unlink(karst_rooms *rooms, karst_pockets *pockets) {
     for (karst_pocket *gone = pockets->items; gone < pockets->items + pockets->count; gone++) {
+        tour_head(&gone->stop)->room = NULL;
         for (size_t i = 0; i < gone->links.count; i++) {
-            karst_pocket *neighbour = gone->links.items[i];
-            if (!neighbour->is_gone && neighbour->visit != rooms->last_visit) {
+            karst_doorway *link = gone->links.items[i];
+            karst_pocket *neighbour = other_end(link, gone);
+            if (link->is_in_tree) {
+                link->is_in_tree = false;
+                karst_tour_cut(link->stops);
+            }
+            if (!neighbour->left && neighbour->visit != rooms->last_visit) {
                 neighbour->visit = rooms->last_visit;
-                drop_gone_links(neighbour);
-                TRY(push(rooms, &rooms->loose, neighbour));
+                drop_gone_links(rooms, neighbour);
+                TRY(claim(rooms, neighbour, gone->left));
             }
         }
     }
@@ -125,19 +113,58 @@ karst_result karst_rooms_unlink(karst_rooms *rooms, karst_pockets *pockets) {
 
 // Coming ------------------------------------------------------------------------------------------
 
+karst_result karst_rooms_enter(karst_rooms *rooms, karst_pockets *pockets) {
+    for (karst_pocket *pocket = pockets->items; pocket < pockets->items + pockets->count;
+         pocket++) {
+        pocket->stop.priority = draw(rooms);
+        pocket->stop.total = pocket->stop.own;
+        TRY(claim(rooms, pocket, NULL));
+    }
+    return KARST_OK;
+}
+
+// Makes a link part of the forest, if its ends are in two trees.
+static karst_result span(karst_rooms *rooms, karst_doorway *link) {
+    karst_stop *heads[2] = {tour_head(&link->ends[0]->stop), tour_head(&link->ends[1]->stop)};
+    if (heads[0] == heads[1]) {
+        return KARST_OK;
+    }
+    for (size_t end = 0; end < 2; end++) {
+        karst_cavity *room = heads[end]->room;
+        if (room) {
+            TRY(vacate(rooms, room));
+            TRY(claim(rooms, link->ends[end], room));
+            heads[end]->room = NULL;
+        }
+        link->stops[end].priority = draw(rooms);
+    }
+    link->is_in_tree = true;
+    karst_tours_join(&link->ends[0]->stop, &link->ends[1]->stop, link->stops);
+    return KARST_OK;
+}
+
 // Two pockets meet at many bricks in a row. A second link between them would only waste room.
 static karst_result add_link(karst_rooms *rooms, karst_pocket *a, karst_pocket *b) {
     enum { LOOK_BACK = 8 };
     for (size_t back = 1; back <= MIN(a->links.count, LOOK_BACK); back++) {
-        if (a->links.items[a->links.count - back] == b) {
+        if (other_end(a->links.items[a->links.count - back], a) == b) {
             return KARST_OK;
         }
     }
     TRY(ARRAY_RESERVE(rooms->heap, &a->links, a->links.count + 1));
     TRY(ARRAY_RESERVE(rooms->heap, &b->links, b->links.count + 1));
-    a->links.items[a->links.count++] = b;
-    b->links.items[b->links.count++] = a;
-    return KARST_OK;
+    karst_doorway *link = karst_allocate(rooms->heap, sizeof *link);
+    if (!link) {
+        return FAIL_MEMORY();
+    }
+    *link = (karst_doorway){.ends = {a, b}, .tag = draw(rooms), .holders = 2};
+    for (size_t end = 0; end < 2; end++) {
+        karst_pocket *pocket = link->ends[end];
+        pocket->links.items[pocket->links.count++] = link;
+        pocket->stop.own.tags ^= link->tag;
+        karst_tour_recount(&pocket->stop);
+    }
+    return span(rooms, link);
 }
 
 static uint32_t count_touching(const karst_pockets *pockets, karst_face face) {
@@ -166,123 +193,88 @@ karst_result karst_rooms_link(karst_rooms *rooms, karst_pockets *pockets, karst_
     return KARST_OK;
 }
 
-// The largest room that a new pocket meets, by itself or through other new ones. NULL for none.
-static karst_result find_largest_met(karst_rooms *rooms, karst_pocket *start,
-                                     karst_cavity **largest) {
-    karst_pocket_list *stack = &rooms->stack;
-    stack->count = 0;
-    *largest = NULL;
-    start->visit = ++rooms->last_visit;
-    TRY(push(rooms, stack, start));
-    while (stack->count != 0) {
-        karst_pocket *pocket = stack->items[--stack->count];
+// Settling ----------------------------------------------------------------------------------------
+
+static bool is_whole(karst_pocket *pocket) {
+    return tour_head(&pocket->stop)->total.tags == 0;
+}
+
+static karst_result enqueue(karst_rooms *rooms, karst_pocket *pocket) {
+    if (pocket->visit != rooms->last_visit) {
+        pocket->visit = rooms->last_visit;
+        TRY(ARRAY_RESERVE(rooms->heap, &rooms->queue, rooms->queue.count + 1));
+        rooms->queue.items[rooms->queue.count++] = pocket;
+    }
+    return KARST_OK;
+}
+
+// Looks for the links that leave a tree, at no more than `reach` pockets around one.
+static karst_result rejoin(karst_rooms *rooms, karst_pocket *start, size_t reach) {
+    rooms->queue.count = 0;
+    TRY(enqueue(rooms, start));
+    for (size_t next = 0; next < MIN(rooms->queue.count, reach) && !is_whole(start); next++) {
+        karst_pocket *pocket = rooms->queue.items[next];
         for (size_t i = 0; i < pocket->links.count; i++) {
-            karst_pocket *next = pocket->links.items[i];
-            if (next->room) {
-                *largest =
-                    !*largest || next->room->pockets > (*largest)->pockets ? next->room : *largest;
-            } else if (next->visit != rooms->last_visit) {
-                next->visit = rooms->last_visit;
-                TRY(push(rooms, stack, next));
+            karst_doorway *link = pocket->links.items[i];
+            TRY(link->is_in_tree ? KARST_OK : span(rooms, link));
+            TRY(enqueue(rooms, other_end(link, pocket)));
+        }
+    }
+    return KARST_OK;
+}
+
+// The searches reach farther in each round, so the side that is nearest to a way round finds it.
+static karst_result rejoin_all(karst_rooms *rooms) {
+    bool is_done = false;
+    for (size_t reach = 8; !is_done; reach *= 4) {
+        is_done = true;
+        rooms->last_visit++;
+        for (size_t i = 0; i < rooms->claims.count; i++) {
+            karst_pocket *pocket = rooms->claims.items[i].pocket;
+            if (!is_whole(pocket)) {
+                is_done = false;
+                TRY(rejoin(rooms, pocket, reach));
             }
         }
     }
     return KARST_OK;
 }
 
-karst_result karst_rooms_enter(karst_rooms *rooms, karst_pockets *pockets) {
-    for (karst_pocket *pocket = pockets->items; pocket < pockets->items + pockets->count;
-         pocket++) {
-        karst_cavity *room;
-        if (!pocket->room) {
-            TRY(find_largest_met(rooms, pocket, &room));
-            TRY(room ? KARST_OK : make_room(rooms, &room));
-            TRY(flood(rooms, pocket, room));
+// A room goes to the largest of its parts. Of the rooms that have joined, the largest stays.
+static void hand_down_rooms(karst_rooms *rooms) {
+    for (size_t i = 0; i < rooms->claims.count; i++) {
+        karst_cavity *room = rooms->claims.items[i].room;
+        karst_stop *head = tour_head(&rooms->claims.items[i].pocket->stop);
+        if (room && (!room->head || head->total.volume > room->head->total.volume)) {
+            room->head = head;
         }
     }
-    return KARST_OK;
-}
-
-// Splitting ---------------------------------------------------------------------------------------
-
-static uint32_t leader_of(room_search *searches, uint32_t search) {
-    while (searches[search].leader != search) {
-        search = searches[search].leader = searches[searches[search].leader].leader;
-    }
-    return search;
-}
-
-// `last->next` is NULL.
-static void append(room_search *search, karst_pocket *first, karst_pocket *last) {
-    *(search->first ? &search->last->next : &search->first) = first;
-    search->last = last;
-}
-
-static void claim(karst_rooms *rooms, uint32_t search, karst_pocket *pocket) {
-    pocket->visit = rooms->last_visit;
-    pocket->search = search;
-    pocket->next = NULL;
-    append(&rooms->searches.items[search], pocket, pocket);
-}
-
-static void advance(karst_rooms *rooms, uint32_t number) {
-    room_search *searches = rooms->searches.items, *search = &searches[number];
-    karst_pocket *pocket = search->first;
-    search->first = pocket->next;
-    for (size_t i = 0; i < pocket->links.count; i++) {
-        karst_pocket *next = pocket->links.items[i];
-        if (next->visit != rooms->last_visit) {
-            claim(rooms, number, next);
-            continue;
+    for (size_t i = 0; i < rooms->vacant.count; i++) {
+        karst_cavity *room = rooms->vacant.items[i];
+        karst_cavity *rival = room->head ? room->head->room : NULL;
+        bool stays = room->head && (!rival || room->former_volume > rival->former_volume);
+        if (stays) {
+            room->head->room = room;
         }
-        room_search *met = &searches[leader_of(searches, next->search)];
-        if (met != search) {
-            met->leader = number;
-            pocket->room->searches--;
-            if (met->first) {
-                append(search, met->first, met->last);
-            }
+        if (rival || !stays) {
+            destroy_room(rooms, stays ? rival : room);
         }
     }
+    rooms->vacant.count = 0;
 }
 
-// Gives a search its turn, and says whether it needs another.
-static karst_result take_turn(karst_rooms *rooms, uint32_t number, bool *goes_on) {
-    const room_search *search = &rooms->searches.items[number];
-    karst_cavity *room = search->start->room;
-    *goes_on = search->leader == number && room->searches > 1 && search->first;
-    if (*goes_on) {
-        advance(rooms, number);
-    } else if (search->leader == number && room->searches-- > 1) {
-        TRY(make_room(rooms, &room));
-        TRY(flood(rooms, search->start, room));
-    }
-    return KARST_OK;
-}
-
-karst_result karst_rooms_settle(karst_rooms *rooms, bool has_lost_air) {
-    size_t count = has_lost_air ? rooms->loose.count : 0;
-    rooms->loose.count = 0;
-    rooms->last_visit++;
-    TRY(ARRAY_RESERVE(rooms->heap, &rooms->searches, count));
-    TRY(ARRAY_RESERVE(rooms->heap, &rooms->active, count));
-    uint32_t *active = rooms->active.items;
-    for (uint32_t i = 0; i < count; i++) {
-        karst_pocket *start = rooms->loose.items[i];
-        rooms->searches.items[i] = (room_search){.leader = i, .start = start};
-        start->room->searches++;
-        claim(rooms, i, start);
-        active[i] = i;
-    }
-    while (count != 0) {
-        size_t kept = 0;
-        for (size_t i = 0; i < count; i++) {
-            bool goes_on;
-            TRY(take_turn(rooms, active[i], &goes_on));
-            active[kept] = active[i];
-            kept += goes_on;
+karst_result karst_rooms_settle(karst_rooms *rooms) {
+    TRY(rejoin_all(rooms));
+    hand_down_rooms(rooms);
+    for (size_t i = 0; i < rooms->claims.count; i++) {
+        karst_stop *head = tour_head(&rooms->claims.items[i].pocket->stop);
+        if (!head->room) {
+            head->room = karst_allocate(rooms->heap, sizeof *head->room);
+            TRY(head->room ? KARST_OK : FAIL_MEMORY());
+            *head->room = (karst_cavity){.id = ++rooms->last_id, .head = head};
+            list_append(&rooms->list, &head->room->link);
         }
-        count = kept;
     }
+    rooms->claims.count = 0;
     return KARST_OK;
 }

@@ -12,7 +12,6 @@ enum { WORTH_SHARING = 16 }; // Chunks, below which waking the workers costs mor
 typedef struct change {
     karst_chunk *chunk; // NULL if it has been unloaded.
     karst_pockets *before, *after;
-    bool has_lost_air;
 } change;
 
 static change *nth_change(const karst_air *air, size_t index, karst_int3 *at) {
@@ -96,8 +95,9 @@ static karst_result label_one(void *context, size_t index, uint32_t lane) {
         TRY(karst_pockets_find(&air->labellers.items[lane], air->store->heap, air->region,
                                entry->chunk, at, &entry->after));
     }
-    entry->has_lost_air =
-        entry->before && (!entry->after || !karst_pockets_only_grew(entry->before, entry->after));
+    if (entry->before && entry->after) {
+        karst_pockets_bequeath(entry->before, entry->after);
+    }
     return KARST_OK;
 }
 
@@ -119,9 +119,8 @@ static karst_result label_changes(karst_air *air) {
 static karst_result remove_old(karst_air *air) {
     karst_int3 at;
     for (size_t i = 0; i < air->changes.count; i++) {
-        if (nth_change(air, i, &at)->before) {
-            karst_rooms_leave(&air->rooms, nth_change(air, i, &at)->before);
-        }
+        karst_pockets *before = nth_change(air, i, &at)->before;
+        TRY(before ? karst_rooms_leave(&air->rooms, before) : KARST_OK);
     }
     for (size_t i = 0; i < air->changes.count; i++) {
         karst_pockets *before = nth_change(air, i, &at)->before;
@@ -140,6 +139,7 @@ static karst_result add_new(karst_air *air, change *entry) {
     TRY(karst_map_reserve(&air->chunks, 1));
     *(karst_pockets **)karst_map_put(&air->chunks, &key) = pockets;
     entry->after = NULL;
+    TRY(karst_rooms_enter(&air->rooms, pockets));
     for (karst_face face = 0; face < (karst_face)FACE_COUNT; face++) {
         karst_pockets *beyond = air_chunk(air, int3_add(pockets->at, face_normal(face)));
         TRY(beyond ? karst_rooms_link(&air->rooms, pockets, face, beyond) : KARST_OK);
@@ -165,12 +165,6 @@ static karst_result mend_rooms(karst_air *air) {
         change *entry = nth_change(air, i, &at);
         TRY(entry->after ? add_new(air, entry) : KARST_OK);
     }
-    bool has_lost_air = false;
-    for (size_t i = 0; i < air->changes.count; i++) {
-        const change *entry = nth_change(air, i, &at);
-        TRY(entry->chunk ? karst_rooms_enter(&air->rooms, air_chunk(air, at)) : KARST_OK);
-        has_lost_air |= entry->has_lost_air;
-    }
     for (size_t i = 0; i < air->changes.count; i++) {
         const change *entry = nth_change(air, i, &at);
         expose(air, at);
@@ -179,7 +173,7 @@ static karst_result mend_rooms(karst_air *air) {
             expose(air, int3_add(at, face_normal(face)));
         }
     }
-    return karst_rooms_settle(&air->rooms, has_lost_air);
+    return karst_rooms_settle(&air->rooms);
 }
 
 static karst_result update(karst_air *air) {
@@ -220,8 +214,8 @@ static karst_result find_room(const karst_air *air, karst_int3 voxel, const kars
     if (!pockets) {
         return karst_fail_not_loaded(chunk_key(at, 0));
     }
-    const karst_pocket *pocket = karst_pocket_at(pockets, voxel);
-    *room = pocket ? pocket->room : NULL;
+    karst_pocket *pocket = karst_pocket_at(pockets, voxel);
+    *room = pocket ? room_of(pocket) : NULL;
     return KARST_OK;
 }
 
@@ -233,9 +227,10 @@ karst_result karst_air_room(karst_air *air, karst_int3 voxel, karst_room *room) 
     TRY(find_room(air, voxel, &found));
     whole = (karst_room){.enclosure = KARST_ENCLOSURE_NO_AIR};
     if (found) {
-        karst_enclosure inland = found->exposed ? KARST_ENCLOSURE_UNKNOWN : KARST_ENCLOSURE_SEALED;
-        whole = (karst_room){0, found->at_edge ? KARST_ENCLOSURE_OPEN : inland, found->volume,
-                             found->id};
+        const karst_air_sums *sums = &found->head->total;
+        karst_enclosure inland = sums->exposed ? KARST_ENCLOSURE_UNKNOWN : KARST_ENCLOSURE_SEALED;
+        whole =
+            (karst_room){0, sums->at_edge ? KARST_ENCLOSURE_OPEN : inland, sums->volume, found->id};
     }
     karst_options_write(room, room->size, &whole, sizeof whole);
     return KARST_OK;
@@ -258,7 +253,7 @@ karst_result karst_air_count(karst_air *air, karst_air_census *census) {
     TRY(karst_air_update(air));
     whole = (karst_air_census){.rooms = air->rooms.list.count};
     for (karst_link *link = air->rooms.list.first; link; link = link->next) {
-        uint64_t volume = OWNER_OF(link, karst_cavity, link)->volume;
+        uint64_t volume = OWNER_OF(link, karst_cavity, link)->head->total.volume;
         whole.volume += volume;
         whole.largest = MAX(whole.largest, volume);
     }

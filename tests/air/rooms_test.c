@@ -120,6 +120,45 @@ TEST(a_plug_seals_a_room_and_unloading_leaves_it_unknown) {
     karst_world_destroy(world);
 }
 
+TEST(a_room_keeps_its_id_through_edits_and_the_larger_one_does_when_two_join) {
+    karst_world *world = make_world(&karst_solid_generator, around_zero(64));
+    karst_air *air = track(world, NULL);
+    const karst_int3 small = {8, 8, 8}, large = {30, 8, 8};
+    must_apply(world, op_on_box(box_cube(small, 4), KARST_CARVE, KARST_AIR));
+    must_apply(world, op_on_box(box_cube(large, 6), KARST_CARVE, KARST_AIR));
+    const uint64_t ids[] = {room_at(air, small).id, room_at(air, large).id};
+    must_apply(world, op_on_box(box_cube(int3_splat(10), 3), KARST_CARVE, KARST_AIR));
+    must_apply(world, op_on_box(box_cube(int3_splat(1), 2), KARST_CARVE, KARST_AIR));
+    assert_true(room_at(air, small).id == ids[0] && room_at(air, large).id == ids[1]);
+    must_apply(world, op_on_box((karst_box){{8, 8, 8}, {30, 9, 9}}, KARST_CARVE, KARST_AIR));
+    assert_int_equal(room_at(air, small).id, ids[1]);
+    karst_air_destroy(air);
+    karst_world_destroy(world);
+}
+
+TEST(a_ring_that_is_plugged_once_still_connects_the_long_way_round) {
+    const karst_box ring = {{-600, 0, -600}, {600, 1, 600}};
+    karst_world *world = make_world(&karst_solid_generator, ring);
+    must_apply(world, op_on_box(ring, KARST_CARVE, KARST_AIR));
+    must_apply(world,
+               op_on_box((karst_box){{-599, 0, -599}, {599, 1, 599}}, KARST_FILL, KARST_ROCK));
+    karst_air *air = track(world, NULL);
+    const karst_int3 plugs[] = {{10, 0, -600}, {599, 0, 200}, {-300, 0, 599}};
+    for (size_t i = 0; i < 3 * COUNT_OF(plugs); i++) {
+        karst_box plug = box_cube(plugs[i / 3], 1), other = box_cube(plugs[(i / 3 + 1) % 3], 1);
+        must_apply(world, op_on_box(i % 3 == 1 ? other : plug, i % 3 < 2 ? KARST_FILL : KARST_CARVE,
+                                    KARST_ROCK));
+        if (i % 3 == 2) {
+            must_apply(world, op_on_box(other, KARST_CARVE, KARST_AIR));
+        }
+        karst_air_census census = {.size = sizeof census};
+        assert_ok(karst_air_count(air, &census));
+        assert_int_equal(census.rooms, i % 3 == 1 ? 2 : 1);
+    }
+    karst_air_destroy(air);
+    karst_world_destroy(world);
+}
+
 TEST(a_tracker_that_ran_out_of_memory_starts_afresh) {
     test_allocator counter = {0};
     karst_allocator allocator = test_allocator_hooks(&counter);
@@ -146,6 +185,8 @@ int main(void) {
         cmocka_unit_test(rooms_agree_with_a_plain_flood_over_40000_digs_and_fills),
         cmocka_unit_test(white_noise_and_a_checkerboard_are_labelled_exactly),
         cmocka_unit_test(a_plug_seals_a_room_and_unloading_leaves_it_unknown),
+        cmocka_unit_test(a_room_keeps_its_id_through_edits_and_the_larger_one_does_when_two_join),
+        cmocka_unit_test(a_ring_that_is_plugged_once_still_connects_the_long_way_round),
         cmocka_unit_test(a_tracker_that_ran_out_of_memory_starts_afresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
