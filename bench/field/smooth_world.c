@@ -1,15 +1,12 @@
 // What distances cost: the reference level and the 100 carves, each beside its blocky self, and one
 // dab of each mould. The times are those of the public calls, with the report, the log and undo.
 #include "core/carve.h"
+#include "core/level_load.h"
 #include "harness/bench.h"
 
 #include <karst/karst.h>
 
-#include <string.h>
-
-enum { LEVEL_ROUNDS = 3, MATERIALS = KARST_BEDROCK + 1, DABS = 20 };
-
-static const uint64_t published[MATERIALS] = {428525954, 396697154, 1714901, 175399, 11747392};
+enum { LEVEL_ROUNDS = 3, DABS = 20 };
 
 static karst_world *create_world(const karst_generator *generator, bool smooth) {
     karst_world_desc desc = karst_world_defaults();
@@ -20,26 +17,6 @@ static karst_world *create_world(const karst_generator *generator, bool smooth) 
     karst_world *world = NULL;
     BENCH_OK(karst_world_create(&desc, &world));
     return world;
-}
-
-typedef struct level_side {
-    bool smooth;
-    size_t bytes;
-} level_side;
-
-static double load_level(void *context, int round) {
-    (void)round;
-    level_side *side = context;
-    karst_world *world = create_world(&karst_level_generator, side->smooth);
-    double start = bench_now();
-    BENCH_OK(karst_world_load(world, karst_level_generator.bounds, NULL));
-    double seconds = bench_now() - start;
-    uint64_t counts[MATERIALS] = {0};
-    BENCH_OK(karst_world_count(world, karst_level_generator.bounds, counts, MATERIALS));
-    BENCH_CHECK(memcmp(counts, published, sizeof counts) == 0, "the level's counts are wrong");
-    side->bytes = karst_world_bytes(world);
-    karst_world_destroy(world);
-    return seconds;
 }
 
 typedef struct edit_side {
@@ -124,7 +101,7 @@ static void time_edits(void) {
 }
 
 BENCH_TOPIC(smooth_world) {
-    level_side sides[] = {{false, 0}, {true, 0}};
+    level_load sides[] = {{.smooth = false}, {.smooth = true}};
     bench_contender levels[] = {{load_level, &sides[0], 0}, {load_level, &sides[1], 0}};
     bench_alternate(levels, 2, LEVEL_ROUNDS);
     bench_row("the smooth level in memory", (double)sides[1].bytes / (1 << 20), "MiB",
