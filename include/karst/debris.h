@@ -80,9 +80,9 @@ typedef struct karst_quaternion {
     double x, y, z, w;
 } karst_quaternion;
 
-// Stamps the debris into the loaded air around it, as one op, with its centre at `position`. A
-// voxel takes the material that its own centre lies in. So quarter turns keep every voxel that
-// finds room, and other angles nearly their number. `report` may be NULL.
+// Stamps the debris into the loaded air or liquid around it, as one op, with its centre at
+// `position`. A voxel takes the material that its own centre lies in. So quarter turns keep every
+// voxel that finds room, and other angles nearly their number. `report` may be NULL.
 KARST_API karst_result karst_debris_settle(const karst_debris *debris, karst_point position,
                                            karst_quaternion orientation, karst_report *report);
 

@@ -69,7 +69,7 @@ KARST_API karst_result karst_world_update(karst_world *world, uint32_t microseco
 KARST_API karst_result karst_world_load_wanted(karst_world *world, const karst_progress *progress);
 
 // Whether a box is loaded in full detail, and all that follows the world, such as a renderer or a
-// mesh cache, has caught up with it.
+// mesh cache, has caught up with it. Colliders count where their last update asked for them.
 KARST_API bool karst_world_is_ready(karst_world *world, karst_box box);
 
 // Sets the budget for karst_world_bytes(): 1 GiB by default. While the world or a renderer's mirror

@@ -88,8 +88,8 @@ karst_result karst_canvas_print(const karst_canvas *canvas, karst_prefab *prefab
     return result;
 }
 
-static karst_result describe_from_prefab(void *context, karst_material entry,
-                                         karst_material_desc *desc) {
+karst_result karst_describe_from_prefab(void *context, karst_material entry,
+                                        karst_material_desc *desc) {
     const karst_prefab *original = context;
     *desc = original->materials.items[karst_prefab_find_entry(original, entry)];
     return KARST_OK;
@@ -101,7 +101,7 @@ karst_result karst_canvas_copy(const karst_canvas *canvas, const karst_prefab *o
     TRY(karst_prefab_begin(&original->heap.allocator, &made));
     karst_result result = karst_canvas_print(canvas, made);
     if (result == KARST_OK) {
-        result = karst_prefab_finish(made, describe_from_prefab, (void *)original);
+        result = karst_prefab_finish(made, karst_describe_from_prefab, (void *)original);
     }
     return karst_prefab_hand_over(result, made, prefab);
 }

@@ -28,6 +28,10 @@ karst_result karst_canvas_brick(karst_canvas *canvas, karst_sheet *sheet, uint32
 // Sets one voxel.
 karst_result karst_canvas_put(karst_canvas *canvas, karst_int3 at, karst_material entry);
 
+// A karst_palette_source whose context is another prefab.
+karst_result karst_describe_from_prefab(void *context, karst_material entry,
+                                        karst_material_desc *desc);
+
 // Makes a prefab of a canvas that holds the entries of `original`, with its palette and allocator.
 karst_result karst_canvas_copy(const karst_canvas *canvas, const karst_prefab *original,
                                karst_prefab **prefab);

@@ -16,6 +16,10 @@ void karst_collider_maker_release(karst_collider_maker *maker) {
     ARRAY_RELEASE(maker->store->heap, &maker->boxes);
 }
 
+static size_t row_index(int32_t y, int32_t z) {
+    return (size_t)z * COLLIDER_ROWS + (size_t)y;
+}
+
 static karst_mask colliding_voxels(const karst_collider_maker *maker, karst_brick brick) {
     karst_mask solid = brick_solid(brick);
     for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
@@ -37,14 +41,9 @@ static bool read_rows(karst_collider_maker *maker, const karst_region *region) {
         const karst_mask solid = colliding_voxels(maker, region_brick(region, at));
         const karst_int3 first = int3_scale(int3_subtract(at, bricks.min), KARST_BRICK_SIZE);
         has_gap |= !mask_is_full(&solid);
-        if (mask_is_empty(&solid)) {
-            continue;
-        }
-        has_solid = true;
-        for (int32_t row = 0; row < 64; row++) {
-            uint64_t byte = solid.words[row / 8] >> row % 8 * 8 & 0xFF;
-            maker->rows[first.z + row / 8][first.y + row % 8] |= byte << first.x;
-        }
+        has_solid |= !mask_is_empty(&solid);
+        mask_add_to_rows(&solid, &maker->rows[row_index(first.y, first.z)], 1, COLLIDER_ROWS,
+                         (uint32_t)first.x);
     }
     return has_solid && has_gap;
 }
@@ -55,11 +54,11 @@ static uint64_t bits_along(karst_box box) {
     return ((uint64_t)1 << box.max.x) - ((uint64_t)1 << box.min.x);
 }
 
-static bool is_filled(uint64_t rows[COLLIDER_ROWS][COLLIDER_ROWS], karst_box box) {
+static bool is_filled(const uint64_t *rows, karst_box box) {
     const uint64_t bits = bits_along(box);
     for (int32_t z = box.min.z; z < box.max.z; z++) {
         for (int32_t y = box.min.y; y < box.max.y; y++) {
-            if ((rows[z][y] & bits) != bits) {
+            if ((rows[row_index(y, z)] & bits) != bits) {
                 return false;
             }
         }
@@ -75,9 +74,10 @@ static karst_box layer_beyond(karst_box box, karst_face face) {
 }
 
 // Takes a box out of the rows. It grows along x, z and then y, so that floors come whole.
-static karst_box take_box(uint64_t left[COLLIDER_ROWS][COLLIDER_ROWS], int32_t y, int32_t z) {
-    const int32_t x = (int32_t)lowest_bit(left[z][y]);
-    karst_box box = {{x, y, z}, {x + (int32_t)lowest_bit(~(left[z][y] >> x)), y + 1, z + 1}};
+static karst_box take_box(uint64_t *left, int32_t y, int32_t z) {
+    const int32_t x = (int32_t)lowest_bit(left[row_index(y, z)]);
+    karst_box box = {{x, y, z},
+                     {x + (int32_t)lowest_bit(~(left[row_index(y, z)] >> x)), y + 1, z + 1}};
     while (is_filled(left, layer_beyond(box, KARST_FACE_POSITIVE_Z))) {
         box.max.z++;
     }
@@ -86,7 +86,7 @@ static karst_box take_box(uint64_t left[COLLIDER_ROWS][COLLIDER_ROWS], int32_t y
     }
     const karst_box rows = {box.min, {x + 1, box.max.y, box.max.z}};
     FOR_EACH_IN_BOX (row, rows) {
-        left[row.z][row.y] &= ~bits_along(box);
+        left[row_index(row.y, row.z)] &= ~bits_along(box);
     }
     return box;
 }
@@ -107,16 +107,16 @@ static karst_result add_box(karst_collider_maker *maker, karst_box box) {
 
 static karst_result merge_boxes(karst_collider_maker *maker, karst_collider *shapes) {
     const karst_box inner = box_cube(int3_splat(MARGIN), SIZE);
-    uint64_t left[COLLIDER_ROWS][COLLIDER_ROWS] = {{0}};
+    uint64_t left[COLLIDER_ROWS * COLLIDER_ROWS] = {0};
     for (int32_t z = inner.min.z; z < inner.max.z; z++) {
         for (int32_t y = inner.min.y; y < inner.max.y; y++) {
-            left[z][y] = maker->rows[z][y] & bits_along(inner);
+            left[row_index(y, z)] = maker->rows[row_index(y, z)] & bits_along(inner);
         }
     }
     maker->boxes.count = 0;
     for (int32_t y = inner.min.y; y < inner.max.y; y++) {
         for (int32_t z = inner.min.z; z < inner.max.z; z++) {
-            while (left[z][y] != 0) {
+            while (left[row_index(y, z)] != 0) {
                 TRY(add_box(maker, take_box(left, y, z)));
             }
         }
@@ -137,13 +137,13 @@ static void read_samples(karst_collider_maker *maker, const karst_region *region
     }
     for (int32_t row = 0; row < COLLIDER_SPAN * COLLIDER_SPAN; row++) {
         const int32_t y = row % COLLIDER_SPAN, z = row / COLLIDER_SPAN;
-        const uint64_t bits = maker->rows[z + SKIPPED][y + SKIPPED] >> SKIPPED;
+        const uint64_t bits = maker->rows[row_index(y + SKIPPED, z + SKIPPED)] >> SKIPPED;
         int8_t *samples = maker->samples[z][y];
         for (int32_t x = 0; x < COLLIDER_SPAN; x++) {
             if (!is_smooth) {
                 samples[x] = (int8_t)(bits >> x & 1);
             } else if (samples[x] <= 0 && !(bits >> x & 1)) {
-                samples[x] = KARST_DISTANCE_LIMIT;
+                samples[x] = (int8_t)MAX(-samples[x], 1); // A liquid stores the ground's, negated.
             }
         }
     }

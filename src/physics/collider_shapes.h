@@ -22,7 +22,7 @@ typedef struct karst_collider_maker {
     uint64_t colliding[KARST_MAX_MATERIALS / 64]; // A bit for each material.
 
     // What collides, by z and y, from one brick before the block on each axis.
-    uint64_t rows[COLLIDER_ROWS][COLLIDER_ROWS];
+    uint64_t rows[COLLIDER_ROWS * COLLIDER_ROWS];
     int8_t samples[COLLIDER_SPAN][COLLIDER_SPAN][COLLIDER_SPAN];
     ARRAY(karst_collider_box) boxes;
 } karst_collider_maker;

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "physics/collider_shapes.h"
 
 enum { GRACE_UPDATES = 32 };
 
@@ -16,17 +15,9 @@ typedef struct block {
     block_state state;
 } block;
 
-typedef struct change {
+typedef struct collider_change {
     karst_collider *removed, *added;
 } change;
-
-struct karst_colliders {
-    karst_collider_maker maker;
-    karst_cursor cursor;
-    karst_map blocks; // By their places, as chunk keys of level 0.
-    ARRAY(change) changes;
-    uint64_t updates, materials_revision;
-};
 
 karst_result karst_colliders_make(karst_store *store, karst_collider_kind kind,
                                   karst_colliders **colliders) {
@@ -47,6 +38,7 @@ karst_result karst_colliders_make(karst_store *store, karst_collider_kind kind,
         karst_release(store->heap, made, sizeof *made);
         return result;
     }
+    karst_mutex_init(&made->lock);
     *colliders = made;
     return KARST_OK;
 }
@@ -58,10 +50,7 @@ static void forget_changes(karst_colliders *set) {
     set->changes.count = 0;
 }
 
-void karst_colliders_destroy(karst_colliders *colliders) {
-    if (!colliders) {
-        return;
-    }
+void karst_colliders_free(karst_colliders *colliders) {
     karst_store *store = colliders->maker.store;
     karst_store_unfollow(store, &colliders->cursor);
     forget_changes(colliders);
@@ -71,6 +60,7 @@ void karst_colliders_destroy(karst_colliders *colliders) {
     }
     karst_map_release(&colliders->blocks);
     ARRAY_RELEASE(store->heap, &colliders->changes);
+    karst_mutex_destroy(&colliders->lock);
     karst_collider_maker_release(&colliders->maker);
     karst_release(store->heap, colliders, sizeof *colliders);
 }
@@ -104,6 +94,7 @@ static void follow_materials(karst_colliders *set) {
 }
 
 static void follow_feed(karst_colliders *set) {
+    set->version = set->maker.store->last_version;
     for (karst_change news; karst_feed_next(&set->maker.store->feed, &set->cursor, &news);) {
         if (news.chunk.level != 0 || set->blocks.count == 0) {
             continue;
@@ -196,12 +187,8 @@ static karst_result check_regions(const karst_box *regions, size_t count) {
     return KARST_OK;
 }
 
-karst_result karst_colliders_update(karst_colliders *colliders, const karst_box *regions,
-                                    size_t count, uint32_t microseconds) {
-    REQUIRE(colliders);
-    const uint64_t deadline = karst_clock_now() + (uint64_t)microseconds * 1000;
-    forget_changes(colliders);
-    TRY(check_regions(regions, count));
+static karst_result update(karst_colliders *colliders, const karst_box *regions, size_t count,
+                           uint64_t deadline) {
     karst_store *store = colliders->maker.store;
     karst_read_lock(&store->view);
     follow_materials(colliders);
@@ -213,6 +200,18 @@ karst_result karst_colliders_update(karst_colliders *colliders, const karst_box 
         TRY(cover(colliders, regions[i], deadline, &has_time));
     }
     return drop_unwanted(colliders);
+}
+
+karst_result karst_colliders_update(karst_colliders *colliders, const karst_box *regions,
+                                    size_t count, uint32_t microseconds) {
+    REQUIRE(colliders);
+    const uint64_t deadline = karst_clock_now() + (uint64_t)microseconds * 1000;
+    forget_changes(colliders);
+    TRY(check_regions(regions, count));
+    karst_mutex_lock(&colliders->lock);
+    karst_result result = update(colliders, regions, count, deadline);
+    karst_mutex_unlock(&colliders->lock);
+    return result;
 }
 
 bool karst_colliders_change(const karst_colliders *colliders, size_t index,
@@ -232,4 +231,34 @@ bool karst_colliders_ready(const karst_colliders *colliders, karst_box box) {
         }
     }
     return box_covers(box_everywhere(), box);
+}
+
+// Hold the view lock.
+static bool has_news_near(const karst_colliders *set, karst_int3 at) {
+    const karst_store *store = set->maker.store;
+    karst_box voxels = box_cube(int3_scale(at, KARST_COLLIDER_SIZE), KARST_COLLIDER_SIZE);
+    karst_box chunks = store_chunks_in(store, box_grow(voxels, COLLIDER_PADDING));
+    bool has_news = store->materials.revision != set->materials_revision;
+    FOR_EACH_IN_BOX (place, chunks) {
+        const karst_chunk *chunk = store_find(store, chunk_key(place, 0));
+        has_news |= chunk && chunk->version > set->version;
+    }
+    return has_news;
+}
+
+bool karst_colliders_caught_up(karst_colliders *colliders, karst_box box) {
+    const karst_box blocks = blocks_for(box);
+    bool is_current = true;
+    karst_mutex_lock(&colliders->lock);
+    karst_read_lock(&colliders->maker.store->view);
+    for (size_t i = 0; i < colliders->blocks.count && is_current; i++) {
+        karst_int3 at =
+            chunk_key_place(*(const karst_chunk_key *)map_key_at(&colliders->blocks, i));
+        const block *place = map_value_at(&colliders->blocks, i);
+        is_current = !box_holds(blocks, at) || place->last_wanted != colliders->updates ||
+                     (place->state == BLOCK_CURRENT && !has_news_near(colliders, at));
+    }
+    karst_read_unlock(&colliders->maker.store->view);
+    karst_mutex_unlock(&colliders->lock);
+    return is_current;
 }

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "physics/hulls.h"
 #include "physics/rods.h"
+#include "voxel/rounding.h"
 
 // A prefab's entries in a plain array, with air all round.
 typedef struct casting {
@@ -25,6 +26,34 @@ static void read_voxels(const karst_prefab *prefab, const casting *cast) {
             cast->voxels[box_index(cast->box, at)] = voxels[index];
         }
     }
+}
+
+static karst_mask solid_in(const void *prefab, karst_int3 brick) {
+    return brick_solid(prefab_brick(prefab, brick));
+}
+
+// The prefab's own distances, or else those of its voxels rounded off.
+static karst_result read_field(const casting *cast) {
+    karst_debris *debris = cast->debris;
+    const karst_prefab *prefab = debris->body.voxels;
+    debris->field_box = box_from(cast->box, prefab->origin);
+    debris->field = karst_allocate(debris->home.store->heap, (size_t)box_volume(cast->box));
+    TRY(debris->field ? KARST_OK : FAIL_MEMORY());
+    karst_box bricks = box_coarsen(cast->box, BRICK_SHIFT);
+    FOR_EACH_IN_BOX (place, bricks) {
+        int8_t distances[BRICK_VOXELS];
+        if (prefab->has_distances) {
+            karst_brick_read_channel(prefab_brick(prefab, place), KARST_CHANNEL_DISTANCE,
+                                     distances);
+        } else {
+            karst_round_off(solid_in, prefab, place, distances);
+        }
+        karst_box part = box_intersection(cast->box, box_cube(int3_scale(place, 8), 8));
+        FOR_EACH_IN_BOX (at, part) {
+            debris->field[box_index(cast->box, at)] = distances[place_index(at)];
+        }
+    }
+    return KARST_OK;
 }
 
 // Gives the sums of density times the products of (x, y, z, 1), and the number of voxels.
@@ -93,7 +122,9 @@ static void weigh(void *context) {
 static karst_result make_body(karst_debris *debris) {
     karst_heap *heap = debris->home.store->heap;
     const karst_prefab *prefab = debris->body.voxels;
-    casting cast = {debris, box_grow(prefab->solid_box, 1), NULL};
+    casting cast = {debris, box_grow(prefab->solid_box, debris->skin.is_smooth ? BAND_VOXELS : 1),
+                    NULL};
+    TRY(debris->skin.is_smooth ? read_field(&cast) : KARST_OK);
     size_t bytes = (size_t)box_volume(cast.box) * sizeof *cast.voxels;
     cast.voxels = karst_allocate_zeroed(heap, bytes);
     if (!cast.voxels) {
@@ -103,6 +134,7 @@ static karst_result make_body(karst_debris *debris) {
     karst_samples samples = karst_samples_defaults();
     samples.dimensions = int3_subtract(cast.box.max, cast.box.min);
     samples.materials.data = cast.voxels;
+    samples.distances = (karst_sample_array){.data = debris->field, .type = KARST_SAMPLE_INT8};
     karst_result result = karst_skin_make(&debris->skin, &samples);
     karst_skin_trim(&debris->skin);
     if (result == KARST_OK) {
@@ -128,6 +160,7 @@ static void find_hulls(karst_job *job) {
 static void release(karst_debris *debris) {
     karst_hulls_destroy(debris->hulls);
     karst_skin_release(&debris->skin);
+    karst_release(debris->home.store->heap, debris->field, (size_t)box_volume(debris->field_box));
     karst_prefab_release(debris->body.voxels);
     karst_condition_destroy(&debris->done);
     karst_mutex_destroy(&debris->lock);

@@ -23,6 +23,8 @@ struct karst_debris {
     karst_debris_body body;
     karst_skin skin;
     karst_hulls_desc wanted;
+    karst_box field_box; // In the prefab.
+    int8_t *field;       // In a smooth world, a distance for each voxel of that box.
 
     karst_mutex lock; // Guards the next three.
     bool is_done;

@@ -3,6 +3,7 @@
 
 #include "base/floats.h"
 #include "edit/canvas.h"
+#include "edit/stage.h"
 #include "physics/solids.h"
 #include "voxel/region.h"
 
@@ -33,8 +34,8 @@ static void find_axes(void *context) {
     }
 }
 
-// The voxel of the prefab that the centre of one of the world's lies in.
-static karst_int3 source_of(const pose *lie, karst_int3 voxel) {
+// Where in the prefab the centre of one of the world's voxels lies.
+static karst_point source_of(const pose *lie, karst_int3 voxel) {
     const karst_point at = karst_voxel_centre(voxel.x, voxel.y, voxel.z);
     karst_fixed along[3];
     for (int i = 0; i < 3; i++) {
@@ -43,8 +44,12 @@ static karst_int3 source_of(const pose *lie, karst_int3 voxel) {
                     lie->axes[i][2] * (at.z - lie->position.z)) >>
                    TURN_BITS;
     }
-    return (karst_int3){voxel_at(lie->centre.x + along[0]), voxel_at(lie->centre.y + along[1]),
-                        voxel_at(lie->centre.z + along[2])};
+    return (karst_point){lie->centre.x + along[0], lie->centre.y + along[1],
+                         lie->centre.z + along[2]};
+}
+
+static karst_int3 voxel_holding(karst_point at) {
+    return (karst_int3){voxel_at(at.x), voxel_at(at.y), voxel_at(at.z)};
 }
 
 // The voxel of the world that a point of the prefab lies in.
@@ -71,18 +76,32 @@ static karst_box turned_box(const pose *lie, karst_box box) {
     return turned;
 }
 
-static karst_result put_in_air(karst_canvas *canvas, const karst_region *site, karst_int3 at,
-                               karst_material entry) {
-    karst_brick brick = region_brick(site, int3_shift_down(at, BRICK_SHIFT));
-    bool has_room = box_holds(site->box, at) && brick_get(brick, place_index(at)) == KARST_AIR;
-    return has_room ? karst_canvas_put(canvas, at, entry) : KARST_OK;
+// Air has, and so has liquid.
+static bool has_room(const karst_region *site, karst_int3 at) {
+    karst_material there =
+        brick_get(region_brick(site, int3_shift_down(at, BRICK_SHIFT)), place_index(at));
+    bool is_open = there == KARST_AIR;
+    if (!is_open) {
+        karst_store *store = (karst_store *)site->store;
+        karst_read_lock(&store->view);
+        is_open = material_entry(&store->materials, there)->desc.flags & KARST_MATERIAL_LIQUID;
+        karst_read_unlock(&store->view);
+    }
+    return is_open && box_holds(site->box, at);
+}
+
+// Cubes -------------------------------------------------------------------------------------------
+
+static karst_result put_in_room(karst_canvas *canvas, const karst_region *site, karst_int3 at,
+                                karst_material entry) {
+    return has_room(site, at) ? karst_canvas_put(canvas, at, entry) : KARST_OK;
 }
 
 static karst_result draw(const karst_prefab *prefab, const pose *lie, const karst_region *site,
                          karst_canvas *canvas) {
     FOR_EACH_IN_BOX (at, site->box) {
-        karst_material entry = karst_prefab_get(prefab, source_of(lie, at));
-        TRY(entry != KARST_AIR ? put_in_air(canvas, site, at, entry) : KARST_OK);
+        karst_material entry = karst_prefab_get(prefab, voxel_holding(source_of(lie, at)));
+        TRY(entry != KARST_AIR ? put_in_room(canvas, site, at, entry) : KARST_OK);
     }
     if (canvas->sheets.count > 0) {
         return KARST_OK;
@@ -92,10 +111,117 @@ static karst_result draw(const karst_prefab *prefab, const pose *lie, const kars
     FOR_EACH_IN_BOX (at, solid) {
         karst_material entry = karst_prefab_get(prefab, at);
         karst_int3 place = place_of(lie, karst_voxel_centre(at.x, at.y, at.z));
-        TRY(entry != KARST_AIR ? put_in_air(canvas, site, place, entry) : KARST_OK);
+        TRY(entry != KARST_AIR ? put_in_room(canvas, site, place, entry) : KARST_OK);
     }
     return KARST_OK;
 }
+
+static karst_result imprint_cubes(const karst_prefab *prefab, const pose *lie,
+                                  const karst_region *site, karst_prefab **imprint) {
+    karst_canvas canvas;
+    karst_canvas_init(&canvas, site->store->heap, SIZE_MAX);
+    karst_result result = draw(prefab, lie, site, &canvas);
+    result = result == KARST_OK ? karst_canvas_copy(&canvas, prefab, imprint) : result;
+    karst_canvas_release(&canvas);
+    return result;
+}
+
+// Distances ---------------------------------------------------------------------------------------
+
+typedef struct sample {
+    int32_t distance;
+    bool is_near;       // One of the eight voxels around it is solid,
+    karst_int3 nearest; // and this is the one that counts for most.
+} sample;
+
+// Interpolates the field at the centre of one of the world's voxels.
+static sample sample_at(const karst_debris *debris, const pose *lie, karst_int3 voxel) {
+    const karst_fixed one = KARST_FIXED_ONE;
+    karst_point at = source_of(lie, voxel);
+    at = (karst_point){at.x - one / 2, at.y - one / 2, at.z - one / 2};
+    const karst_box corners = box_cube(voxel_holding(at), 2);
+    sample found = {.distance = KARST_DISTANCE_LIMIT};
+    if (!box_covers(debris->field_box, corners)) {
+        return found;
+    }
+    int64_t sum = one * one * one / 2, heaviest = 0;
+    FOR_EACH_IN_BOX (corner, corners) {
+        int64_t weight = (one - llabs(at.x - voxel_start(corner.x))) *
+                         (one - llabs(at.y - voxel_start(corner.y))) *
+                         (one - llabs(at.z - voxel_start(corner.z)));
+        int8_t distance = debris->field[box_index(debris->field_box, corner)];
+        sum += weight * distance;
+        if (distance <= 0 && weight > heaviest) {
+            heaviest = weight;
+            found.is_near = true;
+            found.nearest = corner;
+        }
+    }
+    found.distance = (int32_t)(sum >> 3 * KARST_FIXED_BITS);
+    return found;
+}
+
+// Interpolation wears edges and thin parts away. This gives the distance at which to draw the
+// surface so that it holds about as many voxels as the body has, and false if none holds any.
+static bool find_level(const karst_debris *debris, const pose *lie, karst_box box, int32_t *level) {
+    enum { MOST = KARST_DISTANCE_ONE / 2 };
+    uint64_t counts[MOST + 1] = {0};
+    FOR_EACH_IN_BOX (at, box) {
+        sample here = sample_at(debris, lie, at);
+        counts[MIN(MAX(here.distance, 0), MOST)] += here.is_near && here.distance <= MOST;
+    }
+    uint64_t held = counts[0];
+    for (*level = 0; *level < MOST && held + counts[*level + 1] / 2 < debris->body.voxel_count;) {
+        held += counts[++*level];
+    }
+    return held != 0;
+}
+
+static void write_brick(const karst_debris *debris, const pose *lie, const karst_region *site,
+                        int32_t level, karst_int3 brick, karst_writer *writer) {
+    karst_material voxels[BRICK_VOXELS] = {0};
+    int8_t distances[BRICK_VOXELS];
+    memset(distances, KARST_DISTANCE_LIMIT, sizeof distances);
+    karst_box part = box_intersection(site->box, box_cube(int3_scale(brick, 8), 8));
+    FOR_EACH_IN_BOX (at, part) {
+        sample here = sample_at(debris, lie, at);
+        if (here.distance < KARST_DISTANCE_LIMIT) {
+            distances[place_index(at)] = clamp_distance(here.distance - level);
+        }
+        if (here.is_near && here.distance <= level && has_room(site, at)) {
+            voxels[place_index(at)] = karst_prefab_get(debris->body.voxels, here.nearest);
+        }
+    }
+    karst_write_voxels(writer, place_index(brick), voxels);
+    karst_write_channel(writer, place_index(brick), KARST_CHANNEL_DISTANCE, distances);
+}
+
+static karst_result imprint_field(const karst_debris *debris, const pose *lie,
+                                  const karst_region *site, int32_t level, karst_prefab **imprint) {
+    const karst_prefab *original = debris->body.voxels;
+    karst_prefab *made;
+    TRY(karst_prefab_begin(&original->heap.allocator, &made));
+    made->box = site->box;
+    karst_writer *writer;
+    karst_result result = karst_writer_create(&made->heap, &writer);
+    FOR_EACH_IN_BOX (chunk, site->extent) {
+        if (result == KARST_OK) {
+            karst_writer_begin(writer, NULL);
+            karst_box bricks = bricks_in(chunk, site->box);
+            FOR_EACH_IN_BOX (brick, bricks) {
+                write_brick(debris, lie, site, level, brick, writer);
+            }
+            result = karst_prefab_add_chunk(made, chunk, writer);
+        }
+    }
+    karst_writer_destroy(writer);
+    result = result == KARST_OK
+                 ? karst_prefab_finish(made, karst_describe_from_prefab, (void *)original)
+                 : result;
+    return karst_prefab_hand_over(result, made, imprint);
+}
+
+// Either ------------------------------------------------------------------------------------------
 
 static bool is_addressable(karst_fixed coordinate) {
     const karst_fixed limit = voxel_start(KARST_COORDINATE_LIMIT);
@@ -115,18 +241,17 @@ karst_result karst_debris_imprint(const karst_debris *debris, karst_point positi
     if (!is_addressable(position.x) || !is_addressable(position.y) || !is_addressable(position.z)) {
         return FAIL(KARST_ERROR_LIMIT, "the position lies past ±2^30 voxels");
     }
-    karst_box box =
-        box_intersection(turned_box(&lie, karst_prefab_solid_bounds(prefab)), store->bounds);
+    karst_box extent = debris->field ? debris->field_box : karst_prefab_solid_bounds(prefab);
+    karst_box box = box_intersection(turned_box(&lie, extent), store->bounds);
     if (box_is_empty(box)) {
         return FAIL(KARST_ERROR_ARGUMENT, "the debris lies outside the world");
     }
     karst_region site;
     TRY(karst_region_take(&site, store, box));
-    karst_canvas canvas;
-    karst_canvas_init(&canvas, store->heap, SIZE_MAX);
-    karst_result result = draw(prefab, &lie, &site, &canvas);
-    result = result == KARST_OK ? karst_canvas_copy(&canvas, prefab, imprint) : result;
-    karst_canvas_release(&canvas);
+    int32_t level;
+    karst_result result = debris->field && find_level(debris, &lie, box, &level)
+                              ? imprint_field(debris, &lie, &site, level, imprint)
+                              : imprint_cubes(prefab, &lie, &site, imprint);
     karst_region_release(&site);
     return result;
 }

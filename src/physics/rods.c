@@ -1,12 +1,22 @@
 // Reading a prefab's bricks into rods.
 #include "physics/rods.h"
 
-enum { ROW_WORDS = KARST_MAX_DEBRIS_SIZE / 64 + 1 }; // With room for the bricks' alignment.
+#include "voxel/pieces.h"
+
+// With room for the bricks' alignment.
+enum {
+    ROW_WORDS = KARST_MAX_DEBRIS_SIZE / 64 + 1,
+    SLICE_WORDS = ROW_WORDS * (KARST_MAX_DEBRIS_SIZE + KARST_BRICK_SIZE),
+};
 
 // The bits of one layer of bricks.
 typedef struct slab {
-    uint64_t rows[KARST_BRICK_SIZE][KARST_MAX_DEBRIS_SIZE + KARST_BRICK_SIZE][ROW_WORDS];
+    uint64_t words[KARST_BRICK_SIZE * SLICE_WORDS];
 } slab;
+
+static uint64_t *row_at(slab *bits, int32_t y, int32_t z) {
+    return &bits->words[z * SLICE_WORDS + y * ROW_WORDS];
+}
 
 karst_result karst_check_debris_size(const karst_prefab *prefab) {
     karst_box box = prefab->solid_box;
@@ -22,17 +32,14 @@ karst_result karst_check_debris_size(const karst_prefab *prefab) {
 
 static void read_slab(const karst_prefab *prefab, karst_box bricks, slab *bits) {
     size_t height = (size_t)(bricks.max.y - bricks.min.y) * KARST_BRICK_SIZE;
-    for (size_t z = 0; z < KARST_BRICK_SIZE; z++) {
-        memset(bits->rows[z], 0, height * sizeof bits->rows[z][0]);
+    for (int32_t z = 0; z < KARST_BRICK_SIZE; z++) {
+        memset(row_at(bits, 0, z), 0, height * ROW_WORDS * sizeof(uint64_t));
     }
     FOR_EACH_IN_BOX (at, bricks) {
-        karst_brick brick = prefab_brick(prefab, at);
-        karst_mask solid = brick_solid(brick);
+        karst_mask solid = brick_solid(prefab_brick(prefab, at));
         karst_int3 first = int3_scale(int3_subtract(at, bricks.min), KARST_BRICK_SIZE);
-        for (int32_t row = 0; row < 64 && !brick_is_air(brick); row++) {
-            uint64_t byte = solid.words[row / 8] >> row % 8 * 8 & 0xFF;
-            bits->rows[row / 8][first.y + row % 8][first.x / 64] |= byte << first.x % 64;
-        }
+        mask_add_to_rows(&solid, row_at(bits, first.y, 0) + first.x / 64, ROW_WORDS, SLICE_WORDS,
+                         first.x % 64);
     }
 }
 
@@ -63,7 +70,7 @@ static karst_result read_rods(const karst_prefab *prefab, karst_heap *heap, slab
         karst_box rows = {{0, 0, 0},
                           {1, (layer.max.y - layer.min.y) * KARST_BRICK_SIZE, KARST_BRICK_SIZE}};
         FOR_EACH_IN_BOX (row, rows) {
-            TRY(add_row(bits->rows[row.z][row.y], int3_add(row, offset), heap, rods));
+            TRY(add_row(row_at(bits, row.y, row.z), int3_add(row, offset), heap, rods));
         }
     }
     return KARST_OK;

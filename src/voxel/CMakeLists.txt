@@ -10,5 +10,6 @@ target_sources(karst_core PRIVATE
     mip.c
     pieces.c
     region.c
+    rounding.c
     store.c
     writer.c)

@@ -39,6 +39,18 @@ static ALWAYS_INLINE uint64_t mask_face(const karst_mask *mask, karst_face face)
     return places;
 }
 
+// Sets a mask's places in rows of bits along x, from bit `shift` on. `rows` is the word of its
+// first row, and the steps lead to those of the next y and the next z.
+static inline void mask_add_to_rows(const karst_mask *mask, uint64_t *rows, size_t y_step,
+                                    size_t z_step, uint32_t shift) {
+    for (size_t z = 0; z < 8; z++) {
+        size_t row = z * z_step;
+        for (uint64_t rest = mask->words[z]; rest != 0; rest >>= 8, row += y_step) {
+            rows[row] |= (rest & 0xFF) << shift;
+        }
+    }
+}
+
 // The index of the place that a bit of a face stands for.
 static inline uint32_t face_place(karst_face face, uint32_t bit) {
     uint32_t layer = face & 1 ? 7 : 0, u = bit % 8, v = bit / 8;

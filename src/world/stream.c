@@ -25,7 +25,8 @@ karst_result karst_world_load_wanted(karst_world *world, const karst_progress *p
 }
 
 bool karst_world_is_ready(karst_world *world, karst_box box) {
-    return karst_streamer_is_ready(world->streamer, box) && karst_world_is_meshed(world, box);
+    return karst_streamer_is_ready(world->streamer, box) && karst_world_is_meshed(world, box) &&
+           karst_world_has_colliders(world, box);
 }
 
 karst_result karst_world_set_budget(karst_world *world, size_t bytes) {

@@ -32,7 +32,7 @@ struct karst_world {
     karst_residency residency;
     karst_streamer *streamer;
     karst_mutex surfaces_lock; // Taken before any other.
-    karst_list surfaces;
+    karst_list surfaces, colliders;
     size_t history_bytes;
     float voxel_size;
 };
@@ -92,6 +92,9 @@ karst_result karst_world_follow(karst_world *world, const karst_entry *entry,
 
 // Whether every mesh cache has handed over all that it will for a box. Hold no lock.
 bool karst_world_is_meshed(karst_world *world, karst_box box);
+
+// The same for every set of colliders, and those that it was last asked for.
+bool karst_world_has_colliders(karst_world *world, karst_box box);
 
 // Chunks of level 0 that one call has claimed. Zero it to start.
 typedef ARRAY(karst_chunk_key) karst_claims;

@@ -179,6 +179,23 @@ TEST(unloaded_ground_is_never_ready_and_keeps_its_collider) {
     karst_world_destroy(world);
 }
 
+TEST(the_world_is_not_ready_until_the_colliders_that_were_asked_for_are) {
+    const karst_box site = around_zero(8), elsewhere = box_cube(int3_splat(100), 4);
+    karst_world *world = make_world(&karst_solid_generator, around_zero(128));
+    host engine = make_host(world, KARST_COLLIDER_BOXES);
+    assert_ok(update(&engine, site, 0));
+    assert_true(!karst_world_is_ready(world, site) && karst_world_is_ready(world, elsewhere));
+    for (int32_t size = 2; size < 4; size++) {
+        assert_ok(update(&engine, site, KARST_NO_BUDGET));
+        assert_true(karst_world_is_ready(world, site));
+        must_apply(world, op_on_box(around_zero(size), KARST_CARVE, KARST_AIR));
+        assert_false(karst_world_is_ready(world, site));
+    }
+    karst_colliders_destroy(engine.set);
+    assert_true(karst_world_is_ready(world, site));
+    karst_world_destroy(world);
+}
+
 TEST(an_update_that_runs_out_of_memory_is_made_good_by_the_next) {
     test_allocator counter = {0};
     karst_allocator hooks = test_allocator_hooks(&counter);
@@ -205,6 +222,7 @@ int main(void) {
         cmocka_unit_test(triangles_follow_the_distances_of_a_smooth_world_and_leave_out_water),
         cmocka_unit_test(work_follows_the_change_and_keeps_to_the_budget),
         cmocka_unit_test(unloaded_ground_is_never_ready_and_keeps_its_collider),
+        cmocka_unit_test(the_world_is_not_ready_until_the_colliders_that_were_asked_for_are),
         cmocka_unit_test(an_update_that_runs_out_of_memory_is_made_good_by_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

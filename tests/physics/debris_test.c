@@ -212,6 +212,68 @@ TEST(at_any_angle_a_block_keeps_nearly_its_voxels_and_a_crumb_is_never_lost) {
     karst_world_destroy(world);
 }
 
+// The mean gap between a ball's surface and that which the distances near it give, in voxels.
+static double roughness(karst_world *world, karst_point centre, double radius) {
+    const karst_box site = around_zero(20);
+    int8_t *distances = read_distances(world, site);
+    double sum = 0, count = 0;
+    FOR_EACH_IN_BOX (at, site) {
+        karst_point p = karst_voxel_centre(at.x, at.y, at.z);
+        double exact = hypot(hypot((double)(p.x - centre.x), (double)(p.y - centre.y)),
+                             (double)(p.z - centre.z)) /
+                           KARST_FIXED_ONE -
+                       radius;
+        sum += fabs(exact) < 0.7 ? fabs(distances[box_index(site, at)] / 32.0 - exact) : 0;
+        count += fabs(exact) < 0.7;
+    }
+    free(distances);
+    return sum / count;
+}
+
+TEST(in_a_smooth_world_a_ball_flies_and_settles_round_and_a_crumb_is_never_lost) {
+    uint64_t random = 6;
+    const karst_box site = around_zero(24);
+    karst_world *world = make_smooth_world(&karst_empty_generator, site);
+    karst_op ball = karst_carve_sphere(karst_voxel_centre(0, 0, 0), KARST_VOXELS(9.3));
+    must_apply(world, karst_with_mode(ball, KARST_FILL, KARST_ROCK));
+    karst_debris *round = make_debris(world, cut(world, op_on_box(site, KARST_CARVE, KARST_AIR)));
+    karst_debris *crumb = cut_block(world, box_cube(int3_splat(22), 1));
+    const karst_debris_body *body = karst_debris_get_body(round);
+    double error = 0;
+    for (const float *p = body->mesh->positions;
+         p < body->mesh->positions + 3 * body->mesh->vertex_count; p += 3) {
+        error += fabs(hypot(hypot(p[0], p[1]), p[2]) - 9.3) / (double)body->mesh->vertex_count;
+    }
+    assert_true(error > 0 && error < 0.15);
+    for (int i = 0; i < 40; i++) {
+        karst_int3 axis = random_voxel(&random, around_zero(1000));
+        karst_quaternion turn = {axis.x, axis.y, axis.z, 600};
+        karst_point at = random_point(&random, around_zero(4));
+        assert_ok(karst_debris_settle(i % 4 ? crumb : round, at, turn, NULL));
+        double share = (double)count_solid(world, site) / (double)body->voxel_count;
+        assert_true(i % 4 ? share > 0 : fabs(share - 1) < 0.01 && roughness(world, at, 9.3) < 0.15);
+        assert_ok(karst_world_undo(world, NULL));
+    }
+    karst_debris_destroy(round);
+    karst_debris_destroy(crumb);
+    karst_world_destroy(world);
+}
+
+TEST(a_body_that_rests_under_water_takes_its_place) {
+    for (int smooth = 0; smooth < 2; smooth++) {
+        karst_world *world = make_world_of(&karst_empty_generator, around_zero(16), NULL, smooth);
+        karst_debris *block = cut_block(world, around_zero(3));
+        must_apply(world, op_on_box(around_zero(8), KARST_FILL, KARST_WATER));
+        karst_report *report = make_report();
+        assert_ok(karst_debris_settle(block, (karst_point){0, 0, 0}, unturned, report));
+        assert_int_equal(karst_report_added(report, KARST_ROCK), 216);
+        assert_int_equal(karst_report_removed(report, KARST_WATER), 216);
+        karst_report_destroy(report);
+        karst_debris_destroy(block);
+        karst_world_destroy(world);
+    }
+}
+
 TEST(workers_find_the_hulls_and_debris_may_go_before_they_have) {
     karst_world_desc desc = karst_world_defaults();
     desc.workers = 2;
@@ -314,6 +376,9 @@ int main(void) {
         cmocka_unit_test(pieces_are_those_of_a_plain_flood_from_the_largest_down),
         cmocka_unit_test(a_turned_body_fills_the_air_that_it_lies_in),
         cmocka_unit_test(at_any_angle_a_block_keeps_nearly_its_voxels_and_a_crumb_is_never_lost),
+        cmocka_unit_test(
+            in_a_smooth_world_a_ball_flies_and_settles_round_and_a_crumb_is_never_lost),
+        cmocka_unit_test(a_body_that_rests_under_water_takes_its_place),
         cmocka_unit_test(workers_find_the_hulls_and_debris_may_go_before_they_have),
         cmocka_unit_test(bad_input_is_refused),
         cmocka_unit_test(running_out_of_memory_leaks_nothing_and_a_failed_cut_takes_nothing),
