@@ -31,7 +31,7 @@ typedef struct karst_sim_desc {
     // What a fall gains in speed each tick, in 1/256 of a voxel a tick. The default of 28 is the
     // Earth's, for 10 cm voxels and 30 ticks a second.
     uint32_t gravity;
-    bool weighs;   // Overhangs break under their load. True by default.
+    bool weighs;   // Overhangs and necks break under their load. True by default.
     bool detaches; // Loose regions do not fall, but leave the world as KARST_FALL_DETACHED.
     // When the simulation first starts, it also looks at the edits that are already in the log.
     bool looks_back;
@@ -52,7 +52,7 @@ static inline karst_sim_desc karst_sim_defaults(void) {
 }
 
 // Starts the simulation, or replaces its settings. A change is logged as an op, which undo passes
-// over. What hung from an anchor that has gone is looked at again.
+// over. What an anchor that has gone held, or space that is now active, is looked at again.
 KARST_API karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc);
 
 // Whether the simulation has been started, now or before the world was saved.
@@ -106,7 +106,7 @@ KARST_API karst_result karst_world_is_supported(karst_world *world, karst_int3 v
                                                 bool *is_supported);
 
 // Gives the highest stress in each brick of a box of bricks, x fastest, then y, then z. It is 0 in
-// air and in what stands on the ground.
+// air, and in what neither overhangs nor is a neck.
 KARST_API karst_result karst_world_read_stress(karst_world *world, karst_box bricks,
                                                uint16_t *stress);
 

@@ -164,8 +164,8 @@ karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
     return KARST_OK;
 }
 
-static karst_result stage_brick_voxels(karst_editor *editor, karst_box box,
-                                       const karst_material *voxels, karst_int3 at) {
+size_t karst_want_voxels(karst_editor *editor, karst_box box, const karst_material *voxels,
+                         karst_int3 at) {
     karst_int3 corner = int3_scale(at, KARST_BRICK_SIZE);
     karst_box rows = box_intersection(box, box_cube(corner, KARST_BRICK_SIZE));
     karst_layer *layers = editor->wanted;
@@ -178,12 +178,10 @@ static karst_result stage_brick_voxels(karst_editor *editor, karst_box box,
         memcpy(&dense[place_index(start)], &voxels[box_index(box, start)], row_bytes);
     }
     size_t count = 1 + karst_brick_split(dense, layers + 1);
-    TRY(karst_materials_check(&editor->store->materials, layers[count - 1].material));
     for (size_t i = 1; i < count; i++) {
         layers[0].voxels = mask_without(&layers[0].voxels, &layers[i].voxels);
     }
-    karst_editor_write(editor, place_index(at), layers, count);
-    return KARST_OK;
+    return count;
 }
 
 karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst_material *voxels) {
@@ -193,7 +191,10 @@ karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst
         TRY(karst_editor_open(editor, chunk));
         karst_box bricks = bricks_in(chunk, box);
         FOR_EACH_IN_BOX (at, bricks) {
-            TRY(stage_brick_voxels(editor, box, voxels, at));
+            size_t count = karst_want_voxels(editor, box, voxels, at);
+            TRY(karst_materials_check(&editor->store->materials,
+                                      editor->wanted[count - 1].material));
+            karst_editor_write(editor, place_index(at), editor->wanted, count);
         }
         TRY(karst_editor_close(editor));
     }

@@ -15,6 +15,11 @@ karst_result karst_stage_stamp(karst_editor *editor, const karst_stamp *stamp);
 
 karst_result karst_stage_blast(karst_editor *editor, const karst_op *op);
 
+// Fills `wanted` with the layers that an array over a box has in a brick, air first, and counts
+// them.
+size_t karst_want_voxels(karst_editor *editor, karst_box box, const karst_material *voxels,
+                         karst_int3 at);
+
 // Stages the writing of an array, x fastest, over a checked box.
 karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst_material *voxels);
 

@@ -1,2 +1,2 @@
 target_sources(karst_world PRIVATE
-    demolish.c fall.c loosen.c masks.c sheets.c skin.c state.c stress.c support.c survey.c tick.c)
+    demolish.c fall.c footing.c loosen.c masks.c necks.c sheets.c skin.c state.c stress.c support.c survey.c tick.c)

@@ -2,7 +2,10 @@
 // crushes comes out on top of it in the same tick and rides along, so the counts always balance.
 #include "sim/sim.h"
 
-enum { MAX_ROLLS = 32 };
+enum {
+    MAX_ROLLS = 32,
+    BRICK_WORK = 9, // The most that a move is likely to cost for each brick: itself and two sheets.
+};
 
 // In the order in which they prevail.
 typedef enum obstacle { OBSTACLE_NONE, OBSTACLE_SLIVER, OBSTACLE_FALL, OBSTACLE_GROUND } obstacle;
@@ -13,7 +16,7 @@ typedef struct descent {
     karst_fall *fall;
     karst_masks underside; // Its voxels that have none of its own below them.
     karst_masks crushed;
-    karst_masks lowered;
+    karst_masks lowered, rubble; // Where it is after the move, and the new rubble in that.
     karst_fall *met;
 } descent;
 
@@ -67,6 +70,10 @@ static obstacle find_other_fall(descent *move, karst_int3 brick, const karst_mas
     return OBSTACLE_GROUND;
 }
 
+static bool is_in_neck(const karst_fall *fall, karst_int3 brick, const karst_mask *voxels) {
+    return box_covers(fall->neck, box_move(mask_bounds(voxels), int3_scale(brick, 8)));
+}
+
 static obstacle probe_brick(descent *move, karst_int3 brick, karst_mask entered) {
     karst_survey *survey = &move->sim->survey;
     karst_mask own = masks_get(&move->fall->voxels, brick);
@@ -83,7 +90,8 @@ static obstacle probe_brick(descent *move, karst_int3 brick, karst_mask entered)
         const karst_part *part = piece_at(survey, piece);
         karst_mask hit = mask_and(&part->voxels, &entered);
         if (part->verdict != VERDICT_TAKEN && !mask_is_empty(&hit)) {
-            found = MAX(found, part->bears ? OBSTACLE_GROUND : OBSTACLE_SLIVER);
+            bool yields = !part->bears || (!part->is_anchor && is_in_neck(move->fall, brick, &hit));
+            found = MAX(found, yields ? OBSTACLE_SLIVER : OBSTACLE_GROUND);
             survey_accepts(survey, karst_masks_add(&move->crushed, brick, &hit));
         }
     }
@@ -150,7 +158,11 @@ static karst_result pile_rubble(descent *move, karst_fall_event *event) {
                 rolls++;
             }
             TRY(karst_masks_add_member(&move->lowered, voxel));
+            TRY(karst_masks_add_member(&move->rubble, voxel));
         }
+    }
+    if (move->sim->survey.store->is_smooth) {
+        TRY(karst_skin_grow(&move->sim->sheets, &move->lowered, &move->rubble));
     }
     event->voxels += event->crushed;
     return karst_sim_wake(&move->sim->state, &move->crushed);
@@ -245,10 +257,12 @@ static karst_result advance(karst_sim *sim, karst_fall *fall) {
     masks_init(&move.underside, sim->state.heap);
     masks_init(&move.crushed, sim->state.heap);
     masks_init(&move.lowered, sim->state.heap);
+    masks_init(&move.rubble, sim->state.heap);
     karst_result result = descend(&move, reach);
     karst_map_release(&move.underside);
     karst_map_release(&move.crushed);
     karst_map_release(&move.lowered);
+    karst_map_release(&move.rubble);
     return result;
 }
 
@@ -278,6 +292,9 @@ karst_result karst_sim_drop(karst_sim *sim, uint64_t limit) {
     size_t served = 0;
     for (; served < state->falls.count && sim->survey.work < limit; served++) {
         karst_fall *fall = &state->falls.items[served];
+        if (served != 0 && sim->survey.work + BRICK_WORK * fall->voxels.count > limit) {
+            break; // It is the first in the next tick.
+        }
         TRY(fall->is_waiting ? KARST_OK : advance(sim, fall));
     }
     return served != 0 ? requeue(state, served) : KARST_OK;

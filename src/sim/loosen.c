@@ -1,7 +1,11 @@
 // Working through the pending bricks: what has no support, or too little, falls or is detached.
 #include "edit/prefab.h"
+#include "sim/footing.h"
+#include "sim/necks.h"
 #include "sim/sim.h"
 #include "sim/support.h"
+
+enum { SEED_WORK = 4 }; // What weighing a piece is likely to cost, with its neighbours.
 
 // Detaching ---------------------------------------------------------------------------------------
 
@@ -75,20 +79,36 @@ static karst_result start(karst_sim *sim, karst_fall *fall, karst_fall_phase pha
     return KARST_OK;
 }
 
-// Lets the pieces of `region` go, unless they are as the generator made them. They then go back
-// into the graph with the verdict `otherwise`.
-static karst_result let_go(karst_sim *sim, karst_fall_phase phase, karst_verdict otherwise) {
+// Adds what lies from a height on.
+static void add_pieces(karst_survey *survey, const karst_indices *pieces, int32_t floor,
+                       karst_masks *voxels) {
+    for (size_t i = 0; i < pieces->count; i++) {
+        const karst_part *part = piece_at(survey, pieces->items[i]);
+        karst_int3 brick = site_place(part->site);
+        int32_t skipped = (int32_t)MAX((int64_t)floor - 8 * (int64_t)brick.y, 0);
+        karst_mask kept = mask_of_box((karst_box){{0, skipped, 0}, {8, 8, 8}});
+        kept = mask_and(&kept, &part->voxels);
+        survey_accepts(survey, karst_masks_add(voxels, brick, &kept));
+    }
+}
+
+// Lets a region's pieces go, unless they are as the generator made them. They then go back into the
+// graph. With a neck that has failed, the part of the scales' rim above that goes too.
+static karst_result let_go(karst_sim *sim, const karst_indices *region, karst_fall_phase phase,
+                           const karst_box *neck) {
     karst_survey *survey = &sim->survey;
     karst_fall fall = {.is_waiting = true};
     masks_init(&fall.voxels, survey->heap);
-    for (size_t i = 0; i < sim->region.count; i++) {
-        const karst_part *part = piece_at(survey, sim->region.items[i]);
-        survey_accepts(survey,
-                       karst_masks_add(&fall.voxels, site_place(part->site), &part->voxels));
+    add_pieces(survey, region, INT32_MIN, &fall.voxels);
+    if (neck) {
+        fall.neck = *neck;
+        add_pieces(survey, &sim->scales.rim, neck->max.y, &fall.voxels);
     }
+    survey->work += fall.voxels.count;
     bool is_touched = karst_survey_is_touched(survey, &fall.voxels, sim->editor->writer);
-    for (size_t i = 0; i < sim->region.count && !is_touched; i++) {
-        piece_at(survey, sim->region.items[i])->verdict = (uint8_t)otherwise;
+    for (size_t i = 0; i < region->count && !is_touched; i++) {
+        piece_at(survey, region->items[i])->verdict =
+            phase == KARST_FALL_LOOSENED ? VERDICT_SPARED : VERDICT_HELD;
     }
     karst_result result = karst_survey_check(survey);
     result = result == KARST_OK && is_touched ? start(sim, &fall, phase) : result;
@@ -106,7 +126,8 @@ static karst_result check_brick(karst_sim *sim, karst_site site, bool *is_done) 
     bool weighs = sim->state.settings.weighs;
     *is_done = true;
     survey->work++;
-    if (!weighs && mask_get(&site.view->massive, site.index)) {
+    if (mask_get(&site.view->massive, site.index) &&
+        (!weighs || karst_is_sturdy(&sim->scales, site))) {
         return KARST_OK;
     }
     karst_span_of_pieces span = site_pieces(survey, site);
@@ -117,12 +138,17 @@ static karst_result check_brick(karst_sim *sim, karst_site site, bool *is_done) 
             }
         } else if (piece_at(survey, piece)->verdict == VERDICT_LOOSE && has_room(sim)) {
             karst_take_loose(survey, piece, &sim->region);
-            TRY(let_go(sim, KARST_FALL_LOOSENED, VERDICT_SPARED));
+            TRY(let_go(sim, &sim->region, KARST_FALL_LOOSENED, NULL));
         } else {
             *is_done &= piece_at(survey, piece)->verdict != VERDICT_LOOSE;
         }
     }
     return KARST_OK;
+}
+
+// What has been done, and what has yet to be done for it.
+static uint64_t work_so_far(const karst_sim *sim) {
+    return sim->survey.work + SEED_WORK * sim->seeds.count;
 }
 
 // Pending bricks in closed space wait there. Waking moves the masks, so they are found afresh.
@@ -142,7 +168,7 @@ static karst_result check_chunk(karst_sim *sim, size_t index, uint64_t limit) {
     uint32_t first = mask_next(&bricks, 0);
     FOR_EACH_BIT (brick, &bricks) {
         bool is_done = false;
-        if (sim->survey.work < limit || brick == first) {
+        if (work_so_far(sim) < limit || brick == first) {
             TRY(check_brick(sim, (karst_site){view, brick}, &is_done));
         }
         if (!is_done) {
@@ -155,11 +181,10 @@ static karst_result check_chunk(karst_sim *sim, size_t index, uint64_t limit) {
 // One limb breaks in a tick. The others that are past their strength are looked at again.
 static karst_result break_weakest(karst_sim *sim) {
     karst_scales *scales = &sim->scales;
-    karst_weigh(scales, &sim->seeds);
     for (const karst_member *weakest; (weakest = karst_weakest(scales)) != NULL && has_room(sim);) {
         karst_take_limb(scales, weakest, &sim->region);
         uint64_t before = sim->state.fall_count;
-        TRY(let_go(sim, KARST_FALL_BROKEN, VERDICT_HELD));
+        TRY(let_go(sim, &sim->region, KARST_FALL_BROKEN, NULL));
         karst_forget_limb(scales, &sim->region);
         if (sim->state.fall_count != before) {
             break;
@@ -175,12 +200,40 @@ static karst_result break_weakest(karst_sim *sim) {
     return KARST_OK;
 }
 
+static karst_result crush_necks(karst_sim *sim) {
+    karst_scales *scales = &sim->scales;
+    karst_sort_uprights(scales);
+    for (size_t i = 0; i < scales->uprights.count; i++) {
+        uint32_t upright = scales->uprights.items[i];
+        karst_box neck = karst_press(scales, upright);
+        if (box_is_empty(neck)) {
+            continue;
+        }
+        if (has_room(sim)) {
+            karst_take_with_slivers(scales, &scales->load);
+            TRY(let_go(sim, &scales->load, KARST_FALL_BROKEN, &neck));
+        } else {
+            karst_site site = piece_at(&sim->survey, upright)->site;
+            TRY(karst_masks_add_member(&sim->state.pending, site_place(site)));
+        }
+    }
+    return KARST_OK;
+}
+
+// Bricks are checked with half of the share. The rest is for the flood that is then under way, and
+// for the overhangs that they lead to.
 karst_result karst_sim_loosen(karst_sim *sim, uint64_t limit) {
     karst_masks *pending = &sim->state.pending;
+    limit -= (limit - sim->survey.work) / 2;
     sim->seeds.count = 0;
-    for (size_t i = 0, count = pending->count; i < count && sim->survey.work < limit; i++) {
+    for (size_t i = 0, count = pending->count; i < count && work_so_far(sim) < limit; i++) {
         TRY(check_chunk(sim, i, limit));
     }
     karst_masks_prune(pending);
-    return sim->seeds.count != 0 ? break_weakest(sim) : KARST_OK;
+    if (sim->seeds.count != 0) {
+        karst_weigh(&sim->scales, &sim->seeds, false);
+        TRY(break_weakest(sim));
+        TRY(crush_necks(sim));
+    }
+    return karst_masks_add_all(pending, &sim->survey.leant_on);
 }

@@ -2,6 +2,7 @@
 #include "sim/masks.h"
 
 #include "edit/patch.h"
+#include "voxel/rounding.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,14 @@ karst_mask karst_mask_spread(const karst_mask *mask) {
                           mask->words[z + (z < 7)];
     }
     return result;
+}
+
+static karst_mask voxels_in(const void *set, karst_int3 brick) {
+    return masks_get(set, brick);
+}
+
+void karst_masks_round_off(const karst_masks *voxels, karst_int3 brick, int8_t *distances) {
+    karst_round_off(voxels_in, voxels, brick, distances);
 }
 
 karst_result karst_masks_add(karst_masks *set, karst_int3 place, const karst_mask *mask) {

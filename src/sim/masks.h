@@ -47,6 +47,9 @@ static inline bool masks_meet(const karst_mask *a, const karst_mask *b) {
     return !mask_is_empty(&both);
 }
 
+// Gives distances to a brick of a set of voxels, as karst_round_off() does.
+void karst_masks_round_off(const karst_masks *voxels, karst_int3 brick, int8_t *distances);
+
 // What stays in a mask when it moves down by 0 to 8, and what passes into the one below.
 karst_mask karst_mask_lowered(const karst_mask *mask, uint32_t drop);
 karst_mask karst_mask_spilled(const karst_mask *mask, uint32_t drop);

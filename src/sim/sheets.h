@@ -53,4 +53,8 @@ karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels, ka
 // Merges it in again, lower down.
 void karst_skin_lay(karst_sheets *sheets, const karst_skin *skin, uint32_t drop);
 
+// Gives a skin to some `bare` voxels of a region, such as the rubble on it.
+karst_result karst_skin_grow(karst_sheets *sheets, const karst_masks *voxels,
+                             const karst_masks *bare);
+
 #endif

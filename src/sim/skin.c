@@ -96,3 +96,28 @@ void karst_skin_lay(karst_sheets *sheets, const karst_skin *skin, uint32_t drop)
         }
     }
 }
+
+karst_result karst_skin_grow(karst_sheets *sheets, const karst_masks *voxels,
+                             const karst_masks *bare) {
+    karst_masks near;
+    masks_init(&near, voxels->heap);
+    karst_result result = karst_masks_add_spread(&near, bare);
+    for (size_t i = 0; i < near.count && result == KARST_OK; i++) {
+        karst_int3 brick = masks_place(&near, i);
+        karst_sheet *sheet = karst_sheet_at(sheets, brick);
+        if (!sheet) {
+            continue;
+        }
+        int8_t rounded[BRICK_VOXELS], *distances = sheet_distances(sheet);
+        karst_masks_round_off(voxels, brick, rounded);
+        karst_mask own = masks_get(bare, brick);
+        FOR_EACH_BIT (voxel, masks_at(&near, i)) {
+            if (mask_get(&own, voxel) ||
+                (sheet->voxels[voxel] == KARST_AIR && rounded[voxel] < distances[voxel])) {
+                distances[voxel] = rounded[voxel];
+            }
+        }
+    }
+    karst_map_release(&near);
+    return result;
+}

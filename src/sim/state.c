@@ -160,6 +160,7 @@ karst_result karst_sim_state_encode(const karst_sim_state *state, karst_bytes *b
         const karst_fall *fall = &state->falls.items[i];
         const uint64_t numbers[] = {fall->id, fall->speed, fall->progress, fall->dropped};
         TRY(append_numbers(state->heap, bytes, numbers, COUNT_OF(numbers)));
+        TRY(bytes_append(state->heap, bytes, &fall->neck, sizeof fall->neck));
         TRY(karst_masks_encode(&fall->voxels, bytes));
     }
     TRY(append_settings(state->heap, &desc, bytes));
@@ -193,6 +194,7 @@ karst_result karst_sim_state_decode(karst_reader bytes, karst_sim_state *state) 
         fall->speed = take_bounded(&bytes, MAX_SPEED);
         fall->progress = take_bounded(&bytes, KARST_FIXED_ONE - 1);
         fall->dropped = take_bounded(&bytes, KARST_MAX_DROP);
+        take_bytes(&bytes, &fall->neck, sizeof fall->neck);
         masks_init(&fall->voxels, state->heap);
         TRY(karst_masks_decode(&bytes, BRICK_LIMIT, &fall->voxels));
     }
@@ -238,12 +240,33 @@ static karst_result wake_former_anchors(karst_sim_state *state, const karst_boxe
     return KARST_OK;
 }
 
+// What rested against a chunk that has become active has left a brick pending there.
+static karst_result wake_former_borders(karst_sim_state *state, const karst_boxes *former) {
+    karst_masks opened;
+    masks_init(&opened, state->heap);
+    karst_result result = KARST_OK;
+    for (size_t i = 0; i < state->pending.count && result == KARST_OK; i++) {
+        karst_int3 chunk = masks_place(&state->pending, i);
+        if (box_holds(box_coarsen(box_everywhere(), CHUNK_SHIFT), chunk) &&
+            !boxes_activate(former, chunk) && boxes_activate(&state->settings.active, chunk)) {
+            result = karst_masks_add(&opened, chunk, masks_at(&state->pending, i));
+        }
+    }
+    result = result == KARST_OK ? karst_masks_add_spread(&state->pending, &opened) : result;
+    karst_map_release(&opened);
+    return result;
+}
+
 static karst_result change_settings(karst_reader *step, karst_sim_state *state) {
-    karst_boxes former = state->settings.anchors;
-    state->settings.anchors = (karst_boxes){0};
+    karst_settings former = state->settings;
+    state->settings.active = state->settings.anchors = (karst_boxes){0};
     karst_result result = take_settings(step, state->heap, &state->settings);
-    result = result == KARST_OK ? wake_former_anchors(state, &former) : result;
-    ARRAY_RELEASE(state->heap, &former);
+    if (result == KARST_OK && !step->failed) {
+        result = wake_former_borders(state, &former.active);
+        result = result == KARST_OK ? wake_former_anchors(state, &former.anchors) : result;
+    }
+    ARRAY_RELEASE(state->heap, &former.active);
+    ARRAY_RELEASE(state->heap, &former.anchors);
     return result;
 }
 

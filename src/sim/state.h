@@ -8,9 +8,23 @@
 #include <karst/sim.h>
 
 // Whatever changes the outcome of any tick needs a new version.
-enum { SIM_RULES_VERSION = 1 };
+enum { SIM_RULES_VERSION = 2 };
 
 typedef ARRAY(karst_box) karst_boxes;
+
+static inline bool boxes_meet(const karst_boxes *boxes, karst_box box) {
+    for (size_t i = 0; i < boxes->count; i++) {
+        if (!box_is_empty(box_intersection(boxes->items[i], box))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether a chunk is active, given the settings' boxes.
+static inline bool boxes_activate(const karst_boxes *active, karst_int3 chunk) {
+    return active->count == 0 || boxes_meet(active, chunk_key_cells(chunk_key(chunk, 0)));
+}
 
 typedef struct karst_settings {
     uint32_t budget, cap, gravity;
@@ -24,6 +38,7 @@ typedef struct karst_fall {
     uint32_t speed;    // In 1/256 of a voxel a tick.
     uint32_t progress; // Towards the next voxel, in 1/256.
     uint32_t dropped;  // Voxels so far.
+    karst_box neck;    // What has failed under it, and is crushed though it bears load.
     karst_masks voxels;
     bool is_waiting, is_over; // For the rest of this tick.
 } karst_fall;

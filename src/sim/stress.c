@@ -2,17 +2,15 @@
 #include "sim/stress.h"
 
 #include "base/wide.h"
+#include "sim/footing.h"
 
 enum {
-    BULK_BRICKS = 8,  // A stack of so many full bricks is ground, wherever it is.
-    MAX_STACK = 64,   // So is a stack of so many pieces.
-    HORIZON = 2048,   // And so is what lies beyond this many members, apart from the seeds.
+    HORIZON = 2048,   // What lies beyond this many members, apart from the seeds, is ground.
+    MAX_POLE = 64,    // Slivers, one on another.
     HALF_VOXELS = 16, // In a brick's edge.
-    MAX_DENSITY = 1 << 16,
-    MAX_STRENGTH = 1 << 24,
+    // A mass takes in the first chunks of a thick beam, whose rest then shows more than this.
+    NOTABLE_STRESS = KARST_BREAKING_STRESS / 16,
 };
-
-enum { FOOTING_UNKNOWN, FOOTING_GROUND, FOOTING_OVERHANG };
 
 #define NO_LEVEL UINT32_MAX
 
@@ -20,51 +18,10 @@ void karst_scales_release(karst_scales *scales) {
     ARRAY_RELEASE(scales->survey->heap, &scales->members);
     ARRAY_RELEASE(scales->survey->heap, &scales->joints);
     ARRAY_RELEASE(scales->survey->heap, &scales->order);
-}
-
-// The ground --------------------------------------------------------------------------------------
-
-static bool is_full(karst_survey *survey, karst_site site) {
-    if (!site.view->chunk || mask_get(karst_survey_whole(survey, site.view), site.index)) {
-        return true;
-    }
-    karst_brick brick = site_brick(site);
-    if (!brick.data || !mask_is_full(&brick.data->solid)) {
-        return false;
-    }
-    karst_span_of_pieces span = site_pieces(survey, site);
-    return span.first != span.end && mask_is_full(&piece_at(survey, span.first)->voxels);
-}
-
-static bool is_bulk(karst_survey *survey, karst_site site) {
-    uint32_t run = is_full(survey, site);
-    for (karst_face face = KARST_FACE_NEGATIVE_Y; run != 0 && face <= KARST_FACE_POSITIVE_Y;
-         face++) {
-        for (karst_site next = site; run < BULK_BRICKS; run++) {
-            next = site_beside(survey, next, face);
-            if (!is_full(survey, next)) {
-                break;
-            }
-        }
-    }
-    return run == BULK_BRICKS;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): MAX_STACK deep at most.
-static bool stands(karst_survey *survey, uint32_t piece, uint32_t depth) {
-    if (piece_at(survey, piece)->footing == FOOTING_UNKNOWN) {
-        survey->work++;
-        bool is_ground = piece_at(survey, piece)->is_anchor || depth == MAX_STACK ||
-                         is_bulk(survey, piece_at(survey, piece)->site);
-        uint32_t below[MAX_TOUCHING];
-        size_t count =
-            is_ground ? 0 : karst_survey_touching(survey, piece, KARST_FACE_NEGATIVE_Y, below);
-        for (size_t i = 0; i < count && !is_ground; i++) {
-            is_ground = piece_at(survey, below[i])->bears && stands(survey, below[i], depth + 1);
-        }
-        piece_at(survey, piece)->footing = is_ground ? FOOTING_GROUND : FOOTING_OVERHANG;
-    }
-    return piece_at(survey, piece)->footing == FOOTING_GROUND;
+    ARRAY_RELEASE(scales->survey->heap, &scales->uprights);
+    ARRAY_RELEASE(scales->survey->heap, &scales->load);
+    ARRAY_RELEASE(scales->survey->heap, &scales->rim);
+    ARRAY_RELEASE(scales->survey->heap, &scales->sorted);
 }
 
 // Gathering the members ---------------------------------------------------------------------------
@@ -77,10 +34,10 @@ static karst_member *member_of(const karst_scales *scales, uint32_t piece) {
                : NULL;
 }
 
-static void measure(const karst_survey *survey, karst_member *member) {
-    const karst_part *part = piece_at(survey, member->piece);
+karst_heft karst_piece_heft(const karst_survey *survey, uint32_t piece) {
+    const karst_part *part = piece_at(survey, piece);
     karst_brick brick = site_brick(part->site);
-    uint64_t strength = 0;
+    uint64_t weight = 0, strength = 0;
     uint32_t total = 0;
     for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
         const karst_material_desc *desc =
@@ -88,22 +45,26 @@ static void measure(const karst_survey *survey, karst_member *member) {
         karst_mask voxels = brick_layer_voxels(brick, layer);
         voxels = mask_and(&voxels, &part->voxels);
         uint32_t count = mask_count(&voxels);
-        member->weight += (uint64_t)count * MIN(desc->density, MAX_DENSITY);
+        weight += (uint64_t)count * MIN(desc->density, MAX_DENSITY);
         strength += (uint64_t)count * MIN(desc->strength, MAX_STRENGTH);
         total += count;
     }
-    member->strength = (uint32_t)(strength / MAX(total, 1));
+    total = MAX(total, 1);
+    return (karst_heft){weight, (uint32_t)(weight / total), (uint32_t)(strength / total)};
 }
 
 static void enrol(karst_scales *scales, uint32_t piece) {
     karst_survey *survey = scales->survey;
     size_t index = scales->members.count;
-    if (!member_of(scales, piece) && !stands(survey, piece, 0) &&
+    if (!member_of(scales, piece) && !karst_stands(scales, piece) &&
         survey_accepts(survey, ARRAY_RESERVE(survey->heap, &scales->members, index + 1))) {
         piece_at(survey, piece)->member = (uint32_t)index;
-        scales->members.items[scales->members.count++] =
-            (karst_member){.piece = piece, .level = NO_LEVEL, .limb = (uint32_t)index};
-        measure(survey, &scales->members.items[index]);
+        karst_heft heft = karst_piece_heft(survey, piece);
+        scales->members.items[scales->members.count++] = (karst_member){.piece = piece,
+                                                                        .level = NO_LEVEL,
+                                                                        .strength = heft.strength,
+                                                                        .limb = (uint32_t)index,
+                                                                        .weight = heft.weight};
         survey->work++;
     }
 }
@@ -122,11 +83,11 @@ static bool find_joints(karst_scales *scales, uint32_t piece) {
         for (size_t i = 0; i < count; i++) {
             const karst_part *other = piece_at(survey, touching[i]);
             if (other->bears) {
-                uint64_t contact = mask_face(&piece_at(survey, piece)->voxels, face) &
-                                   mask_face(&other->voxels, face_opposite(face));
+                uint64_t contact =
+                    piece_at(survey, piece)->faces[face] & other->faces[face_opposite(face)];
                 scales->joints.items[scales->joints.count++] =
                     (karst_joint){touching[i], face, contact};
-                is_rooted |= stands(survey, touching[i], 0);
+                is_rooted |= karst_stands(scales, touching[i]);
             }
         }
     }
@@ -158,15 +119,11 @@ static void gather(karst_scales *scales, const karst_indices *seeds) {
 
 // Levels ------------------------------------------------------------------------------------------
 
-static bool is_sideways(karst_face face) {
-    return face / 2 != KARST_AXIS_Y;
-}
-
 static void settle(karst_scales *scales, karst_member *member, uint32_t level, uint32_t span,
                    karst_face inward) {
     if (member && member->level == NO_LEVEL) {
         member->level = level;
-        member->span = span + is_sideways(inward);
+        member->span = span + face_is_sideways(inward);
         member->inward = inward;
         survey_push(scales->survey, &scales->order, (uint32_t)(member - scales->members.items));
     }
@@ -231,9 +188,9 @@ static uint64_t lever_of(const karst_survey *survey, const karst_member *member)
     karst_box box = mask_bounds(&piece_at(survey, member->piece)->voxels);
     int32_t middle =
         member->inward < KARST_FACE_NEGATIVE_Y ? box.min.x + box.max.x : box.min.z + box.max.z;
-    int32_t short_of_end = !is_sideways(member->inward) ? HALF_VOXELS / 2
-                           : member->inward & 1         ? middle
-                                                        : HALF_VOXELS - middle;
+    int32_t short_of_end = !face_is_sideways(member->inward) ? HALF_VOXELS / 2
+                           : member->inward & 1              ? middle
+                                                             : HALF_VOXELS - middle;
     return member->span != 0 ? (uint64_t)member->span * HALF_VOXELS - (uint64_t)short_of_end : 0;
 }
 
@@ -265,7 +222,7 @@ static void add_to_section(karst_scales *scales, karst_member *member) {
         uint64_t area = count_bits(joint->contact);
         limb->capacity +=
             area * (other ? MIN(other->strength, member->strength) : member->strength);
-        if (!is_sideways(joint->face)) {
+        if (!face_is_sideways(joint->face)) {
             limb->top_area += area;
             continue;
         }
@@ -280,8 +237,7 @@ static void add_to_section(karst_scales *scales, karst_member *member) {
     }
 }
 
-// About a * b / divisor, or the highest number if that does not hold it.
-static uint64_t scaled(uint64_t a, uint64_t b, uint64_t divisor) {
+uint64_t karst_scaled(uint64_t a, uint64_t b, uint64_t divisor) {
     karst_wide product = wide_multiply(a, b);
     for (; product.high != 0; divisor >>= 1) {
         product = (karst_wide){product.low >> 1 | product.high << 63, product.high >> 1};
@@ -289,18 +245,21 @@ static uint64_t scaled(uint64_t a, uint64_t b, uint64_t divisor) {
     return divisor != 0 ? product.low / divisor : UINT64_MAX;
 }
 
+// With gravity at 9.81 m/s², the force is over a voxel's face, in Pa. The capacity is in kPa.
+uint32_t karst_stress_under(const karst_scales *scales, uint64_t weight, uint64_t capacity) {
+    uint64_t force = karst_scaled(weight, 981 * scales->voxel_micrometres, 100000000);
+    return (uint32_t)MIN(karst_scaled(force, KARST_BREAKING_STRESS / 1000, capacity), UINT32_MAX);
+}
+
 // A rectangle's section modulus is its area times a sixth of its depth.
 static uint32_t stress_of(const karst_scales *scales, const karst_member *limb) {
     uint64_t load = limb->weight;
     if (limb->side_area > limb->top_area) {
-        uint64_t inside = scaled(limb->weight, limb->section_lever, limb->side_area);
+        uint64_t inside = karst_scaled(limb->weight, limb->section_lever, limb->side_area);
         uint64_t moment = limb->moment - MIN(inside, limb->moment);
-        load = MAX(load, scaled(moment, 3, (uint64_t)(limb->high - limb->low)));
+        load = MAX(load, karst_scaled(moment, 3, (uint64_t)(limb->high - limb->low)));
     }
-    // With gravity at 9.81 m/s², this is a force over a voxel's face, in Pa. The capacity is in
-    // kPa.
-    uint64_t force = scaled(load, 981 * scales->voxel_micrometres, 100000000);
-    return (uint32_t)MIN(scaled(force, KARST_BREAKING_STRESS / 1000, limb->capacity), UINT32_MAX);
+    return karst_stress_under(scales, load, limb->capacity);
 }
 
 static void weigh_level(karst_scales *scales, const uint32_t *indices, size_t count) {
@@ -321,7 +280,7 @@ static void weigh_level(karst_scales *scales, const uint32_t *indices, size_t co
 }
 
 // A limb's sums lie with a member of its lowest level, so each section starts from zero.
-void karst_weigh(karst_scales *scales, const karst_indices *seeds) {
+static void weigh(karst_scales *scales, const karst_indices *seeds) {
     gather(scales, seeds);
     find_levels(scales);
     const karst_member *members = scales->members.items;
@@ -334,6 +293,24 @@ void karst_weigh(karst_scales *scales, const karst_indices *seeds) {
         weigh_level(scales, order + first, end - first);
         end = first;
     }
+}
+
+void karst_weigh(karst_scales *scales, const karst_indices *seeds, bool exact) {
+    scales->is_exact = exact;
+    scales->uprights.count = scales->piles = 0;
+    weigh(scales, seeds);
+    for (size_t i = 0; i < scales->members.count && !scales->is_exact; i++) {
+        if (scales->members.items[i].stress > NOTABLE_STRESS) {
+            scales->is_exact = true;
+            karst_forget_footings(scales);
+            weigh(scales, seeds);
+        }
+    }
+}
+
+uint32_t karst_piece_stress(const karst_scales *scales, uint32_t piece) {
+    const karst_member *member = member_of(scales, piece);
+    return MAX(member ? member->stress : 0, piece_at(scales->survey, piece)->pressure);
 }
 
 // Breaking ----------------------------------------------------------------------------------------
@@ -361,8 +338,20 @@ static bool touches_load_bearer(karst_survey *survey, uint32_t piece) {
     return false;
 }
 
+// Whether a sliver touches what bears load, or stands on slivers that lead down to that.
+static bool is_held_otherwise(karst_survey *survey, uint32_t piece) {
+    for (uint32_t depth = 0; depth < MAX_POLE && !touches_load_bearer(survey, piece); depth++) {
+        uint32_t below[MAX_TOUCHING];
+        if (karst_survey_touching(survey, piece, KARST_FACE_NEGATIVE_Y, below) == 0) {
+            return false;
+        }
+        piece = below[0];
+    }
+    return true;
+}
+
 // Takes what touches the first `count` pieces of a region and is a member from `level` on, or with
-// NO_LEVEL is a sliver that nothing else holds directly.
+// NO_LEVEL is a sliver that nothing else holds.
 static void take_around(karst_scales *scales, karst_indices *region, size_t count, uint32_t level) {
     karst_survey *survey = scales->survey;
     for (size_t next = 0; next < MIN(region->count, count); next++) {
@@ -373,7 +362,7 @@ static void take_around(karst_scales *scales, karst_indices *region, size_t coun
                 const karst_member *member = member_of(scales, touching[i]);
                 if (level != NO_LEVEL ? member && member->level >= level
                                       : !piece_at(survey, touching[i])->bears &&
-                                            !touches_load_bearer(survey, touching[i])) {
+                                            !is_held_otherwise(survey, touching[i])) {
                     piece_at(survey, touching[i])->verdict = VERDICT_TAKEN;
                     survey_push(survey, region, touching[i]);
                 }
@@ -382,12 +371,19 @@ static void take_around(karst_scales *scales, karst_indices *region, size_t coun
     }
 }
 
+void karst_take_with_slivers(karst_scales *scales, karst_indices *region) {
+    for (size_t i = 0; i < region->count; i++) {
+        piece_at(scales->survey, region->items[i])->verdict = VERDICT_TAKEN;
+    }
+    take_around(scales, region, 4 * region->count, NO_LEVEL);
+}
+
 void karst_take_limb(karst_scales *scales, const karst_member *member, karst_indices *region) {
     region->count = 0;
     piece_at(scales->survey, member->piece)->verdict = VERDICT_TAKEN;
     survey_push(scales->survey, region, member->piece);
     take_around(scales, region, SIZE_MAX, member->level);
-    take_around(scales, region, 4 * region->count, NO_LEVEL);
+    karst_take_with_slivers(scales, region);
 }
 
 void karst_forget_limb(karst_scales *scales, const karst_indices *region) {

@@ -9,6 +9,12 @@
 
 #include "sim/survey.h"
 
+enum { MAX_DENSITY = 1 << 16, MAX_STRENGTH = 1 << 24 };
+
+static inline bool face_is_sideways(karst_face face) {
+    return face / 2 != KARST_AXIS_Y;
+}
+
 // A piece that is being weighed.
 typedef struct karst_member {
     uint32_t piece;
@@ -37,21 +43,51 @@ typedef struct karst_joint {
 typedef struct karst_scales {
     karst_survey *survey;
     uint64_t voxel_micrometres;
+    bool is_exact;                  // See karst_stands().
+    uint64_t frail, frail_revision; // The material_bit() of each that is not firm.
+
     ARRAY(karst_member) members;
     ARRAY(karst_joint) joints;
     karst_indices order; // The members by level.
+
+    // For necks.
+    karst_indices uprights, load, rim;
+    ARRAY(uint64_t) sorted;
+    uint32_t piles;
 } karst_scales;
 
 void karst_scales_release(karst_scales *scales);
 
+// A piece's weight, which is the sum of its voxels' densities, and their means.
+typedef struct karst_heft {
+    uint64_t weight;
+    uint32_t density, strength;
+} karst_heft;
+
+karst_heft karst_piece_heft(const karst_survey *survey, uint32_t piece);
+
+// About a * b / divisor, or the highest number if that does not hold it.
+uint64_t karst_scaled(uint64_t a, uint64_t b, uint64_t divisor);
+
+// The stress that a weight gives a section, whose capacity is the sum of its voxels' strengths.
+uint32_t karst_stress_under(const karst_scales *scales, uint64_t weight, uint64_t capacity);
+
 // Gives a stress to each member: those of some held pieces that overhang, and what they reach.
-void karst_weigh(karst_scales *scales, const karst_indices *seeds);
+// Unless it must be `exact`, it first takes sturdy masses for ground, and is content with that if
+// nothing then comes near its strength.
+void karst_weigh(karst_scales *scales, const karst_indices *seeds, bool exact);
+
+// The greater of a piece's stress as a member and its pressure.
+uint32_t karst_piece_stress(const karst_scales *scales, uint32_t piece);
 
 // The member under the highest stress past the breaking point, or NULL.
 const karst_member *karst_weakest(const karst_scales *scales);
 
 // Lists the limb of a member's level, with the slivers on it, and marks them as taken.
 void karst_take_limb(karst_scales *scales, const karst_member *member, karst_indices *region);
+
+// Marks a region's pieces as taken, and adds the slivers that only they hold.
+void karst_take_with_slivers(karst_scales *scales, karst_indices *region);
 
 // Clears the stress of the members in a region.
 void karst_forget_limb(karst_scales *scales, const karst_indices *region);

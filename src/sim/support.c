@@ -28,7 +28,7 @@ static bool has_anchor(const karst_survey *survey, const karst_chunk *chunk,
 static bool enter(karst_survey *survey, karst_view *view, const karst_mask *seeds, visit *visits,
                   size_t *count, uint32_t *bricks) {
     if (!view->chunk || masks_meet(seeds, &view->massive)) {
-        return true;
+        return view != &survey->closed;
     }
     if (*count == MAX_VISITS || !masks_meet(seeds, &view->chunk->occupied)) {
         return false;
@@ -43,6 +43,20 @@ static bool enter(karst_survey *survey, karst_view *view, const karst_mask *seed
     *bricks += mask_count(&reached);
     survey->work += 8;
     return *bricks > survey->settings->cap || has_anchor(survey, view->chunk, &reached);
+}
+
+// Closed space is the last resort, since what it holds is looked at again once it is active.
+static bool leans_on_closed(karst_survey *survey, const visit *visits, size_t count) {
+    for (const visit *part = visits; part < visits + count; part++) {
+        for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
+            karst_mask beyond = karst_mask_across(&part->bricks, face);
+            if (part->view->beside[face] == &survey->closed && !mask_is_empty(&beyond)) {
+                karst_survey_lean(survey, part->view, &part->bricks, face);
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 // Whether a brick is uniform, and the uniform bricks that join up with it are enough to hold it.
@@ -67,6 +81,7 @@ static bool is_massive(karst_survey *survey, karst_site site) {
                             &count, &bricks);
         }
     }
+    is_held = is_held || leans_on_closed(survey, visits, count);
     for (size_t i = 0; i < count && is_held; i++) {
         visits[i].view->massive = mask_or(&visits[i].view->massive, &visits[i].bricks);
     }
@@ -80,8 +95,8 @@ static bool is_plainly_held(karst_survey *survey, uint32_t piece) {
     const karst_part *part = piece_at(survey, piece);
     bool is_held = part->is_anchor || mask_get(&part->site.view->massive, part->site.index);
     for (karst_face face = 0; face < KARST_FACE_NONE && !is_held; face++) {
-        is_held = mask_face(&part->voxels, face) != 0 &&
-                  is_massive(survey, site_beside(survey, part->site, face));
+        is_held =
+            part->faces[face] != 0 && is_massive(survey, site_beside(survey, part->site, face));
     }
     return is_held;
 }

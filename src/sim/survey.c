@@ -4,7 +4,7 @@
 enum {
     // A material is strong from this many kPa for each kg/m³: wood and steel are, and rock is not.
     STRONG_RATIO = 30,
-    GENERATION_WORK = 64, // What making a chunk again costs.
+    GENERATION_WORK = 512, // What making a chunk again costs.
     KEPT_VIEWS = 64,
     KEPT_PIECES = 8192,
 };
@@ -18,6 +18,7 @@ void karst_survey_init(karst_survey *survey, const karst_store *store, const kar
                              .revision = UINT64_MAX};
     masks_init(&survey->aloft, survey->heap);
     masks_init(&survey->aloft_bricks, survey->heap);
+    masks_init(&survey->leant_on, survey->heap);
     karst_map_init(&survey->by_place, survey->heap, sizeof(karst_view *));
     survey->closed.split = mask_all(true);
     survey->closed.knows_whole = true;
@@ -44,6 +45,7 @@ void karst_survey_release(karst_survey *survey) {
     karst_map_release(&survey->by_place);
     karst_map_release(&survey->aloft);
     karst_map_release(&survey->aloft_bricks);
+    karst_map_release(&survey->leant_on);
     ARRAY_RELEASE(survey->heap, &survey->views);
     ARRAY_RELEASE(survey->heap, &survey->pieces);
     ARRAY_RELEASE(survey->heap, &survey->queue);
@@ -65,6 +67,7 @@ karst_result karst_survey_begin(karst_survey *survey) {
     forget_views(survey, KEPT_VIEWS);
     karst_map_clear(&survey->aloft);
     karst_map_clear(&survey->aloft_bricks);
+    karst_map_clear(&survey->leant_on);
     survey->work = survey->missing.count = survey->queue.count = 0;
     survey->result = KARST_OK;
     if (survey->revision != survey->store->materials.revision) {
@@ -80,6 +83,7 @@ karst_result karst_survey_begin(karst_survey *survey) {
                                                       .bears = true,
                                                       .is_anchor = true,
                                                       .verdict = VERDICT_HELD};
+    memset(survey->pieces.items[CLOSED_PIECE].faces, 0xFF, sizeof survey->pieces.items->faces);
     return KARST_OK;
 }
 
@@ -97,19 +101,9 @@ karst_result karst_survey_check(const karst_survey *survey) {
 
 // Chunks ------------------------------------------------------------------------------------------
 
-static bool any_meets(const karst_boxes *boxes, karst_box box) {
-    for (size_t i = 0; i < boxes->count; i++) {
-        if (!box_is_empty(box_intersection(boxes->items[i], box))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_active(const karst_survey *survey, karst_chunk_key key) {
-    const karst_boxes *active = &survey->settings->active;
     return box_holds(box_coarsen(survey->store->bounds, CHUNK_SHIFT), chunk_key_place(key)) &&
-           (active->count == 0 || any_meets(active, chunk_key_cells(key)));
+           boxes_activate(&survey->settings->active, chunk_key_place(key));
 }
 
 static karst_result add_view(karst_survey *survey, karst_chunk_key key, const karst_chunk *chunk,
@@ -127,7 +121,7 @@ static karst_result add_view(karst_survey *survey, karst_chunk_key key, const ka
         memset(view, 0, offsetof(karst_view, first));
         view->chunk = chunk;
         view->at = chunk_key_place(key);
-        view->has_anchors = any_meets(&survey->settings->anchors, chunk_key_cells(key));
+        view->has_anchors = boxes_meet(&survey->settings->anchors, chunk_key_cells(key));
     } else {
         *view = survey->closed;
     }
@@ -147,6 +141,15 @@ karst_view *karst_survey_view(karst_survey *survey, karst_int3 chunk) {
         survey_accepts(survey, add_view(survey, key, store_find(survey->store, key), &view));
     }
     return view;
+}
+
+void karst_survey_lean(karst_survey *survey, const karst_view *view, const karst_mask *bricks,
+                       karst_face face) {
+    karst_int3 chunk = int3_add(view->at, face_normal(face));
+    if (box_holds(box_coarsen(survey->store->bounds, CHUNK_SHIFT), chunk)) {
+        karst_mask beyond = karst_mask_across(bricks, face);
+        survey_accepts(survey, karst_masks_add(&survey->leant_on, chunk, &beyond));
+    }
 }
 
 // A bit for each of 64 slots that is a material other than air.
@@ -253,6 +256,9 @@ void karst_survey_split(karst_survey *survey, karst_site site) {
         *piece = (karst_part){.site = site};
         piece->voxels = is_full ? found.matter : karst_mask_take_piece(&found.matter);
         found.matter = is_full ? mask_all(false) : found.matter;
+        for (uint32_t face = 0; face < FACE_COUNT; face++) {
+            piece->faces[face] = is_full ? UINT64_MAX : mask_face(&piece->voxels, (karst_face)face);
+        }
         piece->is_anchor = masks_meet(&piece->voxels, &found.fixed);
         // Losing voxels must never make a piece bear load, or a fall could crush its way to a stop
         // on what lets it fall again.
@@ -265,17 +271,22 @@ void karst_survey_split(karst_survey *survey, karst_site site) {
 
 size_t karst_survey_touching(karst_survey *survey, uint32_t piece, karst_face face,
                              uint32_t touching[MAX_TOUCHING]) {
-    uint64_t ours = mask_face(&piece_at(survey, piece)->voxels, face);
+    uint64_t ours = piece_at(survey, piece)->faces[face];
     if (ours == 0) {
         return 0;
     }
-    karst_span_of_pieces span =
-        site_pieces(survey, site_beside(survey, piece_at(survey, piece)->site, face));
+    karst_site site = piece_at(survey, piece)->site;
+    karst_site beyond = site_beside(survey, site, face);
+    if (beyond.view == &survey->closed && site.view->chunk) {
+        karst_mask brick = {{0}};
+        mask_set(&brick, site.index);
+        karst_survey_lean(survey, site.view, &brick, face);
+    }
+    karst_span_of_pieces span = site_pieces(survey, beyond);
     size_t count = 0;
     for (uint32_t other = span.first; other < span.end; other++) {
         const karst_part *part = piece_at(survey, other);
-        if (part->verdict != VERDICT_TAKEN &&
-            ours & mask_face(&part->voxels, face_opposite(face))) {
+        if (part->verdict != VERDICT_TAKEN && ours & part->faces[face_opposite(face)]) {
             touching[count++] = other;
         }
     }

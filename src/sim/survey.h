@@ -21,9 +21,11 @@ typedef struct karst_view {
     karst_chunk *generated;   // Made when it is first needed.
     karst_int3 at;
     struct karst_view *beside[FACE_COUNT];
-    bool has_anchors, knows_whole;
+    bool has_anchors, knows_whole, knows_firm;
     karst_mask whole;          // The uniform bricks that are solid and at rest.
     karst_mask tried, massive; // Those that have been flooded, and found to be held.
+    karst_mask firm;           // For weighing: the whole bricks of firm materials,
+    karst_mask sought, mass;   // and those that have been flooded, and found to be in a mass.
     karst_mask split;          // The bricks for which the next two are set.
     uint32_t first[CHUNK_BRICKS];
     uint16_t count[CHUNK_BRICKS];
@@ -46,11 +48,15 @@ typedef enum karst_verdict {
 
 typedef struct karst_part {
     karst_mask voxels;
+    uint64_t faces[FACE_COUNT]; // Its mask_face() for each.
     karst_site site;
     bool bears, is_anchor;
     uint8_t verdict;
-    uint8_t footing; // For weighing, like the next.
-    uint32_t member;
+
+    // For weighing.
+    uint8_t footing;
+    bool is_pressed, is_propped;
+    uint32_t member, pile, pressure;
 } karst_part;
 
 typedef ARRAY(uint32_t) karst_indices;
@@ -64,6 +70,7 @@ typedef struct karst_survey {
     karst_result result;
     karst_missing missing;
     karst_masks aloft, aloft_bricks; // What was falling, which belongs to no piece.
+    karst_masks leant_on;            // The inactive bricks that hold something.
     ARRAY(karst_part) pieces;
     karst_indices queue; // Searches use it as a stack of queues.
 
@@ -161,6 +168,10 @@ static inline karst_span_of_pieces site_pieces(karst_survey *survey, karst_site 
 static inline karst_part *piece_at(const karst_survey *survey, uint32_t piece) {
     return &survey->pieces.items[piece];
 }
+
+// Notes that something rests against closed space beyond a face of a chunk's bricks.
+void karst_survey_lean(karst_survey *survey, const karst_view *view, const karst_mask *bricks,
+                       karst_face face);
 
 // Lists the pieces that touch a piece across one face of its brick, and gives their number.
 size_t karst_survey_touching(karst_survey *survey, uint32_t piece, karst_face face,

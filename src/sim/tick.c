@@ -1,4 +1,5 @@
 // The tick, its events, and the queries that see the world as it does.
+#include "sim/necks.h"
 #include "sim/sim.h"
 #include "sim/support.h"
 
@@ -134,13 +135,17 @@ karst_result karst_sim_read_stress(karst_sim *sim, karst_box bricks, uint16_t *s
             }
         }
     }
-    karst_weigh(&sim->scales, &sim->seeds);
-    for (size_t i = 0; i < sim->scales.members.count; i++) {
-        const karst_member *member = &sim->scales.members.items[i];
-        karst_int3 brick = site_place(piece_at(survey, member->piece)->site);
+    karst_scales *scales = &sim->scales;
+    karst_weigh(scales, &sim->seeds, true);
+    karst_sort_uprights(scales);
+    for (size_t i = 0; i < scales->uprights.count; i++) {
+        (void)karst_press(scales, scales->uprights.items[i]);
+    }
+    for (uint32_t piece = CLOSED_PIECE + 1; piece < survey->pieces.count; piece++) {
+        karst_int3 brick = site_place(piece_at(survey, piece)->site);
         if (box_holds(bricks, brick)) {
             uint16_t *cell = &stress[box_index(bricks, brick)];
-            *cell = (uint16_t)MAX(*cell, MIN(member->stress, UINT16_MAX));
+            *cell = (uint16_t)MAX(*cell, MIN(karst_piece_stress(scales, piece), UINT16_MAX));
         }
     }
     return karst_survey_check(survey);

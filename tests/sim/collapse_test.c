@@ -73,15 +73,6 @@ TEST(strong_indestructible_and_marked_slivers_bear_load) {
     }
 }
 
-static karst_material add_weak(karst_world *world, uint32_t strength) {
-    karst_material_desc desc = karst_material_defaults();
-    strcpy(desc.name, "weak");
-    desc.strength = strength;
-    karst_material id;
-    assert_ok(karst_world_set_material(world, &desc, &id));
-    return id;
-}
-
 // A wall that ends at x = -40, and a beam from it at y = 32.
 static karst_world *make_beam(uint32_t strength, int32_t depth, int32_t length) {
     karst_world *world = make_yard(karst_sim_defaults());
@@ -116,7 +107,7 @@ TEST(the_stress_along_a_beam_follows_the_formula) {
     karst_world *world = make_beam(10000, 8, 80);
     uint16_t stress[12];
     assert_ok(karst_world_read_stress(world, box_of(-6, 4, 0, 12, 1, 1), stress));
-    assert_int_equal(stress[0] + stress[11], 0);
+    assert_true(stress[0] < 10 && stress[11] == 0);
     for (int32_t i = 1; i <= 10; i++) {
         double beyond = 0.8 * (11 - i);
         assert_true(fabs(stress[i] - 3 * 2600 * 9.81 * beyond * beyond / 0.8 / 1e4) <= 1);
@@ -269,6 +260,37 @@ TEST(a_demolition_rounds_its_rubble_over_the_region) {
     karst_world_destroy(world);
 }
 
+// With cubes, the distances on both sides of a face would be at the limit.
+static void assert_rounded(karst_world *world, karst_box box) {
+    karst_material *voxels = read_voxels(world, box);
+    int8_t *distances = read_distances(world, box);
+    size_t faces = 0;
+    for (size_t i = 1; i < box_volume(box); i++) {
+        if (voxels[i] == KARST_ROCK && voxels[i - 1] == KARST_AIR) {
+            assert_in_range(distances[i - 1] - distances[i], 1, 3 * KARST_DISTANCE_ONE / 2);
+            faces++;
+        }
+    }
+    assert_true(faces > 10);
+    free(voxels);
+    free(distances);
+}
+
+TEST(rubble_is_rounded_in_a_smooth_world) {
+    karst_world *world =
+        lay_yard(make_smooth_world(&karst_empty_generator, yard), karst_sim_defaults());
+    put(world, box_of(11, 0, 11, 2, 32, 2), KARST_ROCK);
+    put(world, box_of(0, 32, 0, 24, 8, 24), KARST_ORE);
+    come_to_rest(world);
+    assert_rounded(world, box_of(0, 8, 0, 24, 8, 24));
+    put(world, box_of(60, 0, 0, 12, 30, 12), KARST_ROCK);
+    assert_ok(
+        karst_world_demolish(world, box_of(50, 0, -10, 32, 40, 32), KARST_FIXED_ONE / 4, NULL));
+    assert_rounded(world, box_of(50, 0, -10, 32, 40, 32));
+    assert_replays(world);
+    karst_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_one_voxel_thick_drops_the_roof_at_all_eight_alignments),
@@ -283,6 +305,7 @@ int main(void) {
         cmocka_unit_test(a_detached_region_comes_out_as_it_was),
         cmocka_unit_test(a_smooth_ball_keeps_its_distances_and_leaves_none_behind),
         cmocka_unit_test(a_demolition_rounds_its_rubble_over_the_region),
+        cmocka_unit_test(rubble_is_rounded_in_a_smooth_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

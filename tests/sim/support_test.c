@@ -163,7 +163,33 @@ TEST(what_touches_inactive_space_is_held_and_nothing_falls_into_it) {
     assert_ok(karst_world_simulate(world, &desc));
     come_to_rest(world);
     assert_true(is_all(world, box_move(outside, (karst_int3){0, -96, 0}), KARST_ROCK));
+    assert_true(is_all(world, box_move(across, (karst_int3){0, -96, 0}), KARST_ROCK));
+    assert_true(is_all(world, box_of(16, 0, 16, 8, 8, 8), KARST_ORE));
     karst_world_destroy(world);
+}
+
+// Of whole bricks and of parts. Only its far end reaches the border.
+TEST(what_inactive_space_held_falls_once_that_is_active) {
+    for (int32_t depth = 4; depth <= 8; depth += 4) {
+        karst_box active = box_of(0, 0, 0, 1, 1, 1), beam = box_of(8, 32, 8, 56, depth, 8);
+        karst_sim_desc desc = karst_sim_defaults();
+        karst_world *world = make_yard(desc);
+        put(world, beam, KARST_ROCK);
+        put(world, box_of(8, 0, 8, 8, 32, 8), KARST_ROCK);
+        come_to_rest(world);
+        desc.active = &active;
+        desc.active_count = 1;
+        assert_ok(karst_world_simulate(world, &desc));
+        put(world, box_of(8, 0, 8, 8, 32, 8), KARST_AIR);
+        come_to_rest(world);
+        assert_true(is_all(world, beam, KARST_ROCK));
+        active.max.x = 65;
+        assert_ok(karst_world_simulate(world, &desc));
+        come_to_rest(world);
+        assert_true(is_all(world, box_move(beam, (karst_int3){0, -32, 0}), KARST_ROCK));
+        assert_replays(world);
+        karst_world_destroy(world);
+    }
 }
 
 TEST(a_room_dug_in_endless_rock_stands_and_a_block_cut_free_in_it_drops) {
@@ -192,6 +218,7 @@ int main(void) {
         cmocka_unit_test(support_agrees_with_a_plain_flood_and_nothing_is_left_hanging),
         cmocka_unit_test(weak_materials_in_a_smooth_world_break_balance_come_to_rest_and_replay),
         cmocka_unit_test(what_touches_inactive_space_is_held_and_nothing_falls_into_it),
+        cmocka_unit_test(what_inactive_space_held_falls_once_that_is_active),
         cmocka_unit_test(a_room_dug_in_endless_rock_stands_and_a_block_cut_free_in_it_drops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,7 @@
 
 #define PATH "sim_tick_test.karst"
 
-static const uint64_t course_hashes[2] = {0x747BA40682CEAB0BU, 0x8D9DAE5D5C7927B1U};
+static const uint64_t course_hashes[2] = {0x1DB8EFDDA84012A3U, 0xD6D0C83ACB9A3AB3U};
 
 static karst_world *open_file(karst_open_mode mode, bool smooth) {
     karst_world_desc desc = karst_world_defaults();
@@ -193,7 +193,7 @@ TEST(a_state_that_is_cut_short_or_has_other_rules_is_refused) {
     assert_true(masks_hold(&state.pending, int3_splat(-9)));
     bytes.items[0]++;
     assert_fails(karst_sim_state_decode(reader_of(bytes.items, bytes.count), &state),
-                 KARST_ERROR_UNSUPPORTED, "version 2");
+                 KARST_ERROR_UNSUPPORTED, "version 3");
     ARRAY_RELEASE(&heap, &bytes);
     karst_sim_state_release(&state);
 }

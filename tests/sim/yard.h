@@ -66,6 +66,16 @@ static inline void assert_replays(karst_world *world) {
     karst_replay_destroy(replay);
 }
 
+// As dense as rock.
+static inline karst_material add_weak(karst_world *world, uint32_t strength) {
+    karst_material_desc desc = karst_material_defaults();
+    strcpy(desc.name, "weak");
+    desc.strength = strength;
+    karst_material id;
+    assert_ok(karst_world_set_material(world, &desc, &id));
+    return id;
+}
+
 // A roof on a pillar, over a spike, a pond and a ball, and a beam too weak for its length.
 static inline void build_course(karst_world *world) {
     put(world, box_of(3, 0, 3, 10, 50, 10), KARST_ROCK);
