@@ -39,7 +39,13 @@ typedef struct emitter_arguments emitter_arguments;
 
 #define LIGHT_TILE 8 // The side of a workgroup over the light image.
 #define LIGHT_TEXEL_BYTES 16
-#define MAX_LIGHT_AGE 32
+#define SLOW_LIGHT_BYTES 8
+#define MAX_LIGHT_AGE 31
+
+#define SPAN_GROUPS 4 // Of the light image's workgroups, whose due texels are packed together.
+#define DUE_LANES 32
+
+#define SHADOW_SPACING 4 // Of the pixels that always trace the headlamp and the sun.
 
 // How the shading pass finds the light that it does not trace itself.
 #define SHADE_PLAIN 0
@@ -70,8 +76,10 @@ struct light_constants {
     device_address unfiltered;
     device_address filtered;
     device_address shadows;
-    device_address shafts; // For each texel of the light image, the sunlit voxels along its ray.
-    device_address last_shafts;
+    device_address slow; // For each texel of the light image, the probes' light and the shafts'.
+    device_address last_slow;
+    device_address due; // A bit for each texel that casts rays in this frame.
+    device_address samples;
     device_address occlusion; // For each pixel, the share of ambient light that it gets. May be 0.
 
     ivec3 emitter_low; // The window's lowest voxel.
@@ -93,10 +101,11 @@ struct light_constants {
     uint serial;        // Counts the views drawn.
     uint turn;          // Counts the frames.
     uint calm_since;    // The turn from which a probe's memory holds, even if it was out of sight.
-    float steady_limit; // The most frames that a probe may remember.
+    float steady_limit; // The most tracings that a probe may remember.
 
-    float lamp_limit; // The same, for the headlamp's part.
-    uint unused, unused_too, unused_three;
+    float lamp_limit;             // The same, for the headlamp's part.
+    uint interval, last_interval; // The frames between a settled texel's or probe's rays: 2^n.
+    uint spans_across;
 };
 
 struct emitter_arguments {

@@ -4,12 +4,23 @@
 #include "render/projection.h"
 #include "render/renderer.h"
 
+#include <anchor_comp.h>
+#include <dust_comp.h>
 #include <filter_comp.h>
 #include <gather_comp.h>
+#include <recall_comp.h>
 #include <reference_comp.h>
 #include <shade_comp.h>
 #include <shadow_comp.h>
 #include <sky_comp.h>
+#include <source_comp.h>
+
+enum { SPAN_WIDTH = SPAN_GROUPS * GROUP_WIDTH, SPAN_TEXELS = SPAN_WIDTH * GROUP_HEIGHT };
+
+// The workgroups that find no texel left end at once.
+#define OVER_DUE_TEXELS(light)                                                                     \
+    .groups = {(light)->spans_across, groups((light)->height, GROUP_HEIGHT),                       \
+               SPAN_TEXELS / DUE_LANES}
 
 #define OVER_TILES(width, height, across)                                                          \
     .groups = {groups(width, (across)*LIGHT_TILE), groups(height, LIGHT_TILE)}
@@ -49,21 +60,29 @@ static karst_result prepare_filtering(karst_renderer *renderer, render_view *vie
     light->shift = scale / 2;
     light->width = groups(view->frame.width, scale);
     light->height = groups(view->frame.height, scale);
+    light->spans_across = groups(light->width, SPAN_WIDTH);
+    light->last_interval = own->last.interval;
     light->has_history = light->has_history && light->shift == own->last.shift;
 
     swap_rooms(own->histories);
-    swap_rooms(own->shafts);
+    swap_rooms(own->slow);
     karst_gpu *gpu = renderer->gpu;
-    uint64_t texels =
-        (uint64_t)groups(view->frame.full_width, scale) * groups(view->frame.full_height, scale);
+    uint32_t width = groups(view->frame.full_width, scale);
+    uint32_t height = groups(view->frame.full_height, scale);
+    uint64_t texels = (uint64_t)width * height;
+    uint64_t spans = (uint64_t)groups(width, SPAN_WIDTH) * groups(height, GROUP_HEIGHT);
+    TRY(karst_gpu_provide(gpu, &own->due, spans * SPAN_TEXELS / 8, "the light image"));
     for (int i = 0; i < 2; i++) {
         TRY(karst_gpu_provide(gpu, &own->histories[i], texels * LIGHT_TEXEL_BYTES,
                               "the light's history"));
-        TRY(karst_gpu_provide(gpu, &own->shafts[i], texels * sizeof(float), "the shafts of light"));
+        TRY(karst_gpu_provide(gpu, &own->slow[i], texels * SLOW_LIGHT_BYTES,
+                              "the light's history"));
         TRY(karst_gpu_provide(gpu, &own->images[i], texels * LIGHT_TEXEL_BYTES, "the light image"));
     }
-    light->shafts = own->shafts[0].address;
-    light->last_shafts = own->shafts[1].address;
+    light->slow = own->slow[0].address;
+    light->last_slow = own->slow[1].address;
+    light->due = own->due.address;
+    light->samples = own->images[1].address;
     light->history = own->histories[0].address;
     light->last_history = own->histories[1].address;
     light->unfiltered = own->images[0].address;
@@ -146,14 +165,46 @@ static karst_result record_sky(karst_renderer *renderer, const render_view *view
     return KARST_OK;
 }
 
-// The probes' few long paths leave much of a large GPU idle, so the shadows run beside them.
-static karst_result record_rays(karst_renderer *renderer, const frame_constants *frame) {
-    if (renderer->lighting.mode == KARST_LIGHTING_FULL) {
-        TRY(karst_probes_record(renderer, &frame->light));
+static karst_result record_shadows(karst_renderer *renderer, const frame_constants *frame,
+                                   uint32_t fills_in) {
+    uint32_t spacing = fills_in ? 1 : SHADOW_SPACING;
+    return karst_gpu_run(renderer->gpu,
+                         &(gpu_dispatch){SHADER(shadow), .constants = {WALK_CONSTANTS(renderer)},
+                                         ARGUMENTS(fills_in),
+                                         OVER_PIXELS(groups(frame->width, spacing),
+                                                     groups(frame->height, spacing))});
+}
+
+static karst_result record_samples(karst_renderer *renderer, const frame_constants *frame) {
+    karst_gpu *gpu = renderer->gpu;
+    const light_constants *light = &frame->light;
+    TRY(karst_probes_record(renderer, light));
+    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(source), .constants = {FEW_RAYS(renderer)},
+                                           OVER_DUE_TEXELS(light), .overlaps = true}));
+    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(anchor), .constants = {FEW_RAYS(renderer)},
+                                           OVER_DUE_TEXELS(light), .overlaps = true}));
+    if (frame->daylight == 0 || light->fog == 0) {
+        return KARST_OK;
     }
-    TRY(karst_gpu_run(renderer->gpu,
-                      &(gpu_dispatch){SHADER(shadow), .constants = {WALK_CONSTANTS(renderer)},
-                                      OVER_PIXELS(frame->width, frame->height)}));
+    return karst_gpu_run(gpu, &(gpu_dispatch){SHADER(dust), .constants = {FEW_RAYS(renderer)},
+                                              OVER_PIXELS(light->width, light->height),
+                                              .overlaps = true});
+}
+
+// Each kind of ray has a small program of its own. They run side by side, since any one of them
+// would leave much of a large GPU waiting for its longest rays.
+static karst_result record_rays(karst_renderer *renderer, const frame_constants *frame) {
+    const light_constants *light = &frame->light;
+    bool is_full = renderer->lighting.mode == KARST_LIGHTING_FULL;
+    if (is_full) {
+        TRY(karst_gpu_run(
+            renderer->gpu,
+            &(gpu_dispatch){SHADER(recall), .overlaps = true,
+                            OVER_PIXELS(light->spans_across * SPAN_WIDTH, light->height)}));
+    }
+    TRY(record_shadows(renderer, frame, false));
+    TRY(is_full ? record_samples(renderer, frame) : KARST_OK);
+    TRY(record_shadows(renderer, frame, true));
     karst_gpu_mark(renderer->gpu, PASS_RAYS);
     return KARST_OK;
 }
@@ -161,8 +212,8 @@ static karst_result record_rays(karst_renderer *renderer, const frame_constants 
 static karst_result record_filtered(karst_renderer *renderer, const render_view *view) {
     karst_gpu *gpu = renderer->gpu;
     const light_constants *light = &view->frame.light;
-    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(gather), .constants = {FEW_RAYS(renderer)},
-                                           OVER_TILES(light->width, light->height, 1)}));
+    TRY(karst_gpu_run(gpu,
+                      &(gpu_dispatch){SHADER(gather), OVER_TILES(light->width, light->height, 1)}));
     karst_gpu_mark(gpu, PASS_GATHER);
     const gpu_room *images = view->lighting.images;
     for (uint32_t i = 0; i < renderer->desc.filter_passes; i++) {

@@ -22,9 +22,9 @@ typedef struct lighting_shared {
 
 // What a view keeps from one frame to the next.
 typedef struct lighting_view {
-    gpu_room openness, shadows;
+    gpu_room openness, shadows, due;
     gpu_room histories[2]; // This frame's, and the last one's.
-    gpu_room shafts[2];    // Likewise.
+    gpu_room slow[2];      // Likewise.
     gpu_room images[2];    // The filter goes to and fro between them.
     light_constants last;
 } lighting_view;

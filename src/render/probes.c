@@ -4,7 +4,6 @@
 
 #include <place_comp.h>
 #include <probe_comp.h>
-#include <wish_comp.h>
 
 enum { ROWS_PER_REACH = 24, DISPATCH_BYTES = 3 * sizeof(uint32_t) };
 
@@ -49,9 +48,6 @@ karst_result karst_probes_record(karst_renderer *renderer, const light_constants
     karst_gpu *gpu = renderer->gpu;
     uint32_t across = probes_across(light->probe_reach);
     uint32_t count = PROBE_LEVELS * across * across * across;
-    TRY(karst_gpu_run(
-        gpu, &(gpu_dispatch){SHADER(wish), .groups = {groups(light->width, LIGHT_TILE),
-                                                      groups(light->height, LIGHT_TILE)}}));
     TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(place), .constants = {WALK_CONSTANTS(renderer)},
                                            .groups = {groups(count, PLACE_GROUP)}}));
     return karst_gpu_run(gpu, &(gpu_dispatch){SHADER(probe), .constants = {FEW_RAYS(renderer)},

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { STIRRED_FRAMES = 3, NEAR_VOXELS = 40 };
+enum { STIRRED_FRAMES = 3, NEAR_VOXELS = 40, LONGEST_INTERVAL = 4 };
 
 #define STEADY_FRAMES 255
 #define LAMP_FRAMES 63
@@ -36,6 +36,15 @@ static float frames_for(float change, float most) {
     return change * (most + 1) > 1 ? fmaxf(1 / change - 1, 0) : most;
 }
 
+// Rays may be as seldom as leaves two of them within the lag.
+static uint32_t interval_for(float change) {
+    uint32_t interval = LONGEST_INTERVAL;
+    while (interval > 1 && 2 * change * (float)interval > 1) {
+        interval /= 2;
+    }
+    return interval;
+}
+
 void karst_stir_advance(karst_stir *stir, const frame_constants *frame, bool forgets) {
     float sun_change = brightness_change(stir->daylight, frame->daylight);
     if (frame->daylight > 0) {
@@ -45,7 +54,7 @@ void karst_stir_advance(karst_stir *stir, const frame_constants *frame, bool for
     stir->age = forgets ? 0 : stir->age + 1;
     stir->last_turn = forgets || sun_change > 0 ? stir->turn : stir->last_turn;
     stir->frames_left -= stir->frames_left > 0;
-    stir->steady_limit = forgets ? 0 : frames_for(sun_change, STEADY_FRAMES);
+    stir->sun_change = forgets ? 1 : sun_change;
     stir->lamp_change = brightness_change(stir->lamp_brightness, frame->lamp_brightness);
     stir->has_changed = sun_change > 0 || stir->lamp_change > 0;
     stir->sun = frame->sun;
@@ -74,15 +83,20 @@ static vec3 from_eye(const frame_constants *frame, karst_int3 voxel, double marg
 
 void karst_stir_describe(const karst_stir *stir, frame_constants *frame) {
     light_constants *light = &frame->light;
-    float lamp_change = stir->lamp_change +
-                        distance_between(frame->previous.forward, frame->forward) / LAMP_RADIANS +
-                        length_of(frame->previous.eye) * frame->voxel_metres / LAMP_METRES;
-    light->lamp_limit = light->has_history ? frames_for(lamp_change, LAMP_FRAMES) : 0;
-    light->steady_limit = stir->steady_limit;
+    float lamp_change = stir->lamp_change;
+    if (frame->lamp_brightness > 0) {
+        lamp_change += distance_between(frame->previous.forward, frame->forward) / LAMP_RADIANS +
+                       length_of(frame->previous.eye) * frame->voxel_metres / LAMP_METRES;
+    }
+    light->is_stirred = stir->frames_left > 0 && stir->age > 0;
+    bool is_calm = light->has_history && !light->is_stirred;
+    light->interval = is_calm ? interval_for(fmaxf(lamp_change, stir->sun_change)) : 1;
+    float interval = (float)light->interval;
+    light->lamp_limit = light->has_history ? frames_for(interval * lamp_change, LAMP_FRAMES) : 0;
+    light->steady_limit = frames_for(interval * stir->sun_change, STEADY_FRAMES);
     light->turn = stir->turn;
     light->age = stir->age;
     light->calm_since = stir->last_turn;
-    light->is_stirred = stir->frames_left > 0 && stir->age > 0;
     light->stir_low = from_eye(frame, stir->box.min, -NEAR_VOXELS);
     light->stir_high = from_eye(frame, stir->box.max, NEAR_VOXELS);
 }

@@ -10,8 +10,8 @@ typedef struct karst_stir {
     uint32_t last_turn; // That of the last change to the world, the lights or the sun.
     karst_box box;      // Around the voxels and lights that changed in the last few frames.
     uint32_t frames_left;
-    bool has_changed; // In this frame, in any way.
-    float steady_limit, lamp_change;
+    bool has_changed;              // In this frame, in any way.
+    float sun_change, lamp_change; // In this frame, in units of the lag that is allowed.
 
     vec3 sun;
     float daylight, lamp_brightness;

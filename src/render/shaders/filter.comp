@@ -25,7 +25,7 @@ LightTexel filtered(uvec2 texel, LightTexel centre) {
     add_light(sum, centre.light, centre.lean, 1);
     float own_variance = centre.deviation * centre.deviation;
     float variance = own_variance;
-    for (uint i = 0; i < 8; i++) {
+    [[unroll]] for (uint i = 0; i < 8; i++) {
         uint around = i < 4 ? i : i + 1;
         uvec2 at = texel + (uvec2(around % 3, around / 3) - 1) * arguments.stride;
         bool is_inside = is_in_light_image(at);

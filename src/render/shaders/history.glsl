@@ -1,10 +1,13 @@
 // The light image's history: finding a surface in the last frame's, and adding a sample to it.
 
 const float FRAMES_NEAR_STIR = 8;
+const float SETTLED_AGE = 8; // A younger texel casts rays in every frame.
+const float MOVING_AGE = 15; // Each frame blurs a history that moves, so it keeps less.
 
 // What the last frame knew of a surface's direct light. Its age is 0 if nothing.
-LightTexel recall(vec3 position, vec3 normal, float ahead, out float shaft) {
-    shaft = 0;
+LightTexel recall(vec3 position, vec3 normal, out vec4 slow) {
+    float ahead = dot(position, frame.forward);
+    slow = vec4(0);
     LightTexel past = LightTexel(vec3(0), 0, vec3(0), 0, normal, ahead);
     // The jitter is left out, or a still picture would be resampled, and blur, with every frame.
     vec2 place = reproject(position).xy + frame.previous.jitter - frame.jitter;
@@ -27,13 +30,14 @@ LightTexel recall(vec3 position, vec3 normal, float ahead, out float shaft) {
         add_light(sum, tap.light, tap.lean, weight);
         past.deviation += tap.deviation * weight;
         past.age += tap.age * weight;
-        shaft += Shafts(frame.light.last_shafts).lengths[index] * weight;
+        slow += load_slow_light(frame.light.last_slow, index) * weight;
     }
     past.light = mean_light(sum);
     past.lean = mean_lean(sum);
     past.deviation /= max(sum.weight, 1e-30);
     past.age = round(past.age / max(sum.weight, 1e-30));
-    shaft /= max(sum.weight, 1e-30);
+    past.age = distance(place, round(place)) > 0.02 ? min(past.age, MOVING_AGE) : past.age;
+    slow /= max(sum.weight, 1e-30);
     return past;
 }
 

@@ -3,13 +3,6 @@
 // A ray from the surface proves that one of its cell's probes, the anchor, is on its side. The
 // others count only if probes that see each other join them to the anchor.
 
-struct Neighbourhood {
-    Cell cell;
-    vec3 within;
-    uint untried; // The corners that may yet be the anchor.
-    uvec3 links;  // For each axis, the corners that see the next along it.
-};
-
 // The way from the surface to a corner's probe.
 vec3 way_to_probe(Cell probe, uint site, vec3 position) {
     return from_eye(probe_voxel(probe, site), vec3(0.5)) - position;
@@ -21,38 +14,20 @@ float corner_weight(vec3 within, uint corner, vec3 way, vec3 normal) {
     return shares.x * shares.y * shares.z * (facing * facing + 0.05);
 }
 
-// Takes the untried corner that matters most, and gives the way to it. False if there is none.
-bool next_anchor(inout Neighbourhood around, vec3 position, vec3 normal, out uint anchor,
-                 out vec3 anchor_way) {
-    float best = 0;
-    anchor = 0;
-    anchor_way = normal;
-    for (uint corner = 0; corner < 8; corner++) {
-        Cell probe = corner_of(around.cell, corner);
-        uint site = Probes(frame.light.probes).probes[probe_slot(probe)].site;
-        uint serial = Probes(frame.light.probes).probes[probe_slot(probe)].serial;
-        site = serial == frame.light.serial ? site : 0;
-        around.links |= (uvec3(site) >> PROBE_LINK_SHIFT + uvec3(0, 1, 2) & 1) << corner;
-        vec3 way = way_to_probe(probe, site, position);
-        float weight = corner_weight(around.within, corner, way, normal) *
-                       (dot(way, normal) > 0 ? 1 : 0.001);
-        if (has_bit(around.untried, corner) && (site & PROBE_IN_AIR) != 0 && weight > best) {
-            best = weight;
-            anchor = corner;
-            anchor_way = way;
-        }
-    }
-    around.untried &= ~(1u << anchor);
-    return best > 0;
-}
-
-uint joined_corners(uvec3 links, uint anchor) {
+uint joined_corners(Cell cell, uint anchor) {
     const uvec3 STEPS = uvec3(1, 2, 4);
+    uvec3 links = uvec3(0); // For each axis, the corners that see the next along it.
+    uint in_air = 0;
+    for (uint corner = 0; corner < 8; corner++) {
+        uint site = load_site(corner_of(cell, corner));
+        links |= (uvec3(site) >> PROBE_LINK_SHIFT + uvec3(0, 1, 2) & 1) << corner;
+        in_air |= uint((site & PROBE_IN_AIR) != 0) << corner;
+    }
     links &= uvec3(0x55, 0x33, 0x0F); // Those that stay in the cell.
     uint joined = 1u << anchor;
     [[unroll]] for (uint i = 0; i < 4; i++) {
         uvec3 reached = (joined & links) << STEPS | uvec3(joined) >> STEPS & links;
-        joined |= reached.x | reached.y | reached.z;
+        joined |= (reached.x | reached.y | reached.z) & in_air;
     }
     return joined;
 }
@@ -61,17 +36,17 @@ float channel_light(uvec2 halves, vec3 normal) {
     return dot(vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y)), vec4(1, normal));
 }
 
-vec3 blend_probes(Neighbourhood around, uint anchor, vec3 position, vec3 normal) {
-    uint joined = joined_corners(around.links, anchor);
+vec3 blend_probes(Cell cell, vec3 within, uint anchor, vec3 position, vec3 normal) {
+    uint joined = joined_corners(cell, anchor);
     vec4 sum = vec4(0);
     for (uint corner = 0; corner < 8; corner++) {
         if (has_bit(joined, corner)) {
-            Cell cell = corner_of(around.cell, corner);
-            Probe probe = Probes(frame.light.probes).probes[probe_slot(cell)];
+            Cell own = corner_of(cell, corner);
+            Probe probe = Probes(frame.light.probes).probes[probe_slot(own)];
             vec3 light = vec3(channel_light(probe.red, normal), channel_light(probe.green, normal),
                               channel_light(probe.blue, normal));
-            vec3 way = way_to_probe(cell, probe.site, position);
-            sum += vec4(max(light, 0), 1) * corner_weight(around.within, corner, way, normal);
+            vec3 way = way_to_probe(own, probe.site, position);
+            sum += vec4(max(light, 0), 1) * corner_weight(within, corner, way, normal);
         }
     }
     return sum.rgb / sum.w;

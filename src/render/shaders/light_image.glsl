@@ -8,15 +8,15 @@ layout(buffer_reference, std430, buffer_reference_align = 16) restrict buffer Li
 layout(buffer_reference, std430, buffer_reference_align = 4) restrict buffer Words {
     uint words[];
 };
-layout(buffer_reference, std430, buffer_reference_align = 4) restrict buffer Shafts {
-    float lengths[];
+layout(buffer_reference, std430, buffer_reference_align = 8) restrict buffer SlowLights {
+    uvec2 halves[];
 };
 
 struct LightTexel {
     vec3 light;
     float deviation; // Of the luminance: of one sample in the history, and of `light` elsewhere.
     vec3 lean;       // The mean direction of the light, which is shorter the more that is spread.
-    float age;       // The frames in the history.
+    float age;       // The samples in the history.
     vec3 normal;
     float ahead; // The distance along the view's axis. 0 where there is no surface.
 };
@@ -67,15 +67,31 @@ vec3 unpack_direction(uint word, uint bits) {
 uvec4 pack_light(LightTexel texel) {
     uint ahead = floatBitsToUint(clamp(texel.ahead, 0.01, 1e7)) - NEAREST_AHEAD + 0x400 >> 11;
     return uvec4(pack_halves(sound(vec4(texel.light, texel.deviation))),
-                 pack_direction(texel.lean, 9) | uint(texel.age - 0.5) << 27,
+                 pack_direction(texel.lean, 9) | uint(texel.age + 0.5) << 27,
                  pack_direction(texel.normal, 5) | ahead << 15);
 }
 
 LightTexel unpack_light(uvec4 words) {
     vec4 light = vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y));
     float ahead = words.w == 0 ? 0 : uintBitsToFloat((words.w >> 15 << 11) + NEAREST_AHEAD);
-    return LightTexel(light.rgb, light.a, unpack_direction(words.z, 9), float((words.z >> 27) + 1),
+    return LightTexel(light.rgb, light.a, unpack_direction(words.z, 9), float(words.z >> 27),
                       unpack_direction(words.w, 5), ahead);
+}
+
+// What a texel carries from frame to frame beside its direct light: that of the probes, and in `a`
+// the sunlit voxels along its ray.
+vec4 load_slow_light(device_address image, uint index) {
+    uvec2 halves = SlowLights(image).halves[index];
+    return vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y));
+}
+
+void store_slow_light(uint index, vec4 light) {
+    SlowLights(frame.light.slow).halves[index] = pack_halves(sound(light));
+}
+
+// Settled texels and probes take turns to cast rays, by the low bits of a number of their own.
+bool has_turn(uint number) {
+    return (number + frame.light.age & frame.light.interval - 1) == 0;
 }
 
 // The side of a texel, in voxels, at a distance along the view's axis.

@@ -1,9 +1,12 @@
 // Following light back along a ray, from bounce to bounce. What a hit emits is left out, since it
 // is sampled as direct light.
 
+// The kinds of light that a path may gather.
+const uint STEADY_LIGHT = 1; // From the sun, the sky, emissive voxels and placed lights.
+const uint LAMP_LIGHT = 2;   // From the headlamp, which moves too often to be remembered as long.
+
 struct Gathered {
-    vec3 steady;   // From the sun, the sky, emissive voxels and placed lights.
-    vec3 lamp;     // From the headlamp, which moves too often to be remembered as long.
+    vec3 light;
     bool is_clear; // The first ray met nothing.
 };
 
@@ -19,11 +22,14 @@ struct Path {
 
 // Moves on to the next ray that is worth tracing, whose light is `carried` if it goes onward.
 // Its light is 0 if the path ends.
-Shadow next_leg(inout Path path, uint bounces, float softening) {
+Shadow next_leg(inout Path path, uint kinds, uint bounces, float softening) {
     Shadow ray = Shadow(path.normal, NEVER, vec3(0));
     if (path.leg == TO_LAMP) {
         ray = aim_at_lamp(path.origin, path.normal);
-        path.leg += is_worth_tracing(ray) ? 0 : 1;
+        path.leg += is_worth_tracing(ray) && (kinds & LAMP_LIGHT) != 0 ? 0 : 1;
+    }
+    if ((kinds & STEADY_LIGHT) == 0 && path.leg != TO_LAMP) {
+        path.leg = ONWARD;
     }
     if (path.leg == TO_SUN) {
         ray = aim_at_sun(path.normal);
@@ -44,8 +50,9 @@ Shadow next_leg(inout Path path, uint bounces, float softening) {
 }
 
 // All rays take turns in one loop: the walk is most of the code, and the lanes stay together in it.
-Gathered gather_along(vec3 origin, vec3 direction, float reach, uint bounces, float softening) {
-    Gathered gathered = Gathered(vec3(0), vec3(0), false);
+Gathered gather_along(vec3 origin, vec3 direction, float reach, uint kinds, uint bounces,
+                      float softening) {
+    Gathered gathered = Gathered(vec3(0), false);
     Path path = Path(origin, direction, vec3(1), 0, ONWARD);
     Shadow ray = Shadow(direction, reach, vec3(1));
     [[dont_unroll]] while (is_worth_tracing(ray)) {
@@ -53,11 +60,11 @@ Gathered gather_along(vec3 origin, vec3 direction, float reach, uint bounces, fl
         bool is_hit = traced.outcome == OUTCOME_HIT;
         vec3 arriving = ray.light * traced.transmittance;
         if (path.leg != ONWARD) {
-            gathered.lamp += !is_hit && path.leg == TO_LAMP ? arriving : vec3(0);
-            gathered.steady += !is_hit && path.leg != TO_LAMP ? arriving : vec3(0);
+            gathered.light += is_hit ? vec3(0) : arriving;
             path.leg++;
         } else if (!is_hit || traced.starts_inside || bounces == 0) {
-            gathered.steady += is_hit ? vec3(0) : arriving * sky_light(ray.direction);
+            bool sees_sky = !is_hit && (kinds & STEADY_LIGHT) != 0;
+            gathered.light += sees_sky ? arriving * sky_light(ray.direction) : vec3(0);
             gathered.is_clear = !is_hit && path.hits == 0;
             break;
         } else {
@@ -66,7 +73,7 @@ Gathered gather_along(vec3 origin, vec3 direction, float reach, uint bounces, fl
             path = Path(point + lift * (traced.normal - 0.5 * ray.direction), traced.normal,
                         arriving * material_albedo(traced.material), path.hits + 1, TO_LAMP);
         }
-        ray = next_leg(path, bounces, softening);
+        ray = next_leg(path, kinds, bounces, softening);
     }
     return gathered;
 }

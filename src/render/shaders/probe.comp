@@ -1,42 +1,23 @@
 // Updates the queued probes, one to a workgroup. Three lanes look for the neighbouring probes, and
-// each of the others follows a path.
+// each of the others follows a path. The headlamp has a second set of lanes, since the pass takes as
+// long as its longest chain of rays.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lights.glsl"
 #include "path.glsl"
 #include "probes.glsl"
+#include "memory.glsl"
 
-layout(local_size_x = PROBE_LANES) in;
+layout(local_size_x = PROBE_LANES, local_size_y = 2) in;
 
 const uint PATHS = PROBE_LANES - 3;
 const float SOFTENING = 6;
 const float FRAMES_NEAR_STIR = 6, FRAMES_FAR_FROM_STIR = 48;
 
-// What a probe keeps from frame to frame.
-struct Memory {
-    uint tag;  // Which probe this is, of those that share the slot.
-    uint turn; // When it was last traced.
-    uint ages; // The frames in `steady` and in `lamp`, as half floats.
-    // The mean square root of its paths' luminance, and that mean's deviation in one frame, as half
-    // floats. Rare bright paths sway it little, so it tells a change from chance.
-    uint pulse;
-    Ambience steady, lamp;
-};
-
-layout(buffer_reference, std430, buffer_reference_align = 16) restrict buffer Memories {
-    Memory memories[];
-};
-
 shared vec3 directions[PROBE_LANES];
 shared vec4 steady_lights[PROBE_LANES]; // With the luminance's square root.
 shared vec3 lamp_lights[PROBE_LANES];
-shared bool is_clear[PROBE_LANES];
-
-// It covers the site too, since a probe that has moved may be on the other side of a wall.
-uint tag_of(Cell cell, uint site) {
-    uvec3 at = uvec3(cell.at + (frame.origin >> PROBE_SHIFT + cell.level));
-    return scramble(at.x + scramble(at.y + scramble(at.z + scramble(cell.level << 6 | site & 63))));
-}
+shared bool is_traced[PROBE_LANES], is_clear[PROBE_LANES];
 
 // A Fibonacci lattice, which each frame shifts into the gaps that the last ones left. The seed
 // repeats every 256 cells, so that a scene looks the same wherever it stands.
@@ -46,30 +27,33 @@ vec3 path_direction(uint seed, uint lane) {
     return on_sphere(vec2((lane + as_share(shift.x)) / PATHS, turn));
 }
 
-void trace_lane(Cell cell, vec3 origin, bool needs_light, uint lane) {
+void trace_lane(Cell cell, vec3 origin, bool needs_light, uint lane, bool is_lamp) {
     uvec3 at = uvec3(cell.at) & 255;
     uint seed = scramble(at.x | at.y << 8 | at.z << 16 | cell.level << 24);
     seed_random(seed + lane, frame.light.age);
     vec3 direction = path_direction(seed, lane);
     float reach = NEVER;
-    bool is_due = needs_light;
-    if (lane >= PATHS) {
+    bool is_due = needs_light && (!is_lamp || lane < PATHS && frame.lamp_brightness > 0);
+    if (lane >= PATHS && !is_lamp) {
         Cell next = corner_of(cell, 1u << lane - PATHS);
-        uint site = Probes(frame.light.probes).probes[probe_slot(next)].site;
-        uint serial = Probes(frame.light.probes).probes[probe_slot(next)].serial;
+        uint site = load_site(next);
         vec3 way = from_eye(probe_voxel(next, site), vec3(0.5)) - origin;
-        is_due = serial == frame.light.serial && (site & PROBE_IN_AIR) != 0;
+        is_due = (site & PROBE_IN_AIR) != 0;
         reach = length(way);
         direction = way / reach;
     }
-    Gathered gathered = Gathered(vec3(0), vec3(0), false);
+    Gathered gathered = Gathered(vec3(0), false);
     if (is_due) {
-        gathered = gather_along(origin, direction, reach, lane < PATHS ? frame.light.bounces : 0,
-                                SOFTENING);
+        gathered = gather_along(origin, direction, reach, is_lamp ? LAMP_LIGHT : STEADY_LIGHT,
+                                lane < PATHS ? frame.light.bounces : 0, SOFTENING);
+    }
+    if (is_lamp) {
+        lamp_lights[lane] = sound(vec4(gathered.light, 0)).rgb;
+        return;
     }
     directions[lane] = direction;
-    steady_lights[lane] = sound(vec4(gathered.steady, sqrt(luminance(gathered.steady))));
-    lamp_lights[lane] = sound(vec4(gathered.lamp, 0)).rgb;
+    steady_lights[lane] = sound(vec4(gathered.light, sqrt(luminance(gathered.light))));
+    is_traced[lane] = is_due;
     is_clear[lane] = gathered.is_clear;
 }
 
@@ -91,7 +75,7 @@ Memory project_paths(uint tag) {
 
 // How many frames of a probe's steady light and of its lamp's light still hold.
 vec2 trusted_ages(Memory old, Memory fresh, vec3 origin) {
-    bool was_in_sight = old.turn + 1 == fresh.turn;
+    bool was_in_sight = is_current(old.tag, old.turn, fresh.tag);
     if (old.tag != fresh.tag || !(was_in_sight || old.turn >= frame.light.calm_since)) {
         return vec2(0);
     }
@@ -138,12 +122,15 @@ void update(Cell cell) {
     // An earlier view of this frame may have traced it.
     bool needs_light = Memories(frame.light.memories).memories[slot].tag != tag ||
                        Memories(frame.light.memories).memories[slot].turn != frame.light.turn;
-    trace_lane(cell, origin, needs_light, gl_LocalInvocationIndex);
+    trace_lane(cell, origin, needs_light, gl_LocalInvocationID.x, gl_LocalInvocationID.y == 1);
     barrier();
     if (gl_LocalInvocationIndex == 0) {
-        uint links = uint(is_clear[PATHS]) | uint(is_clear[PATHS + 1]) << 1 |
-                     uint(is_clear[PATHS + 2]) << 2;
-        Probes(frame.light.probes).probes[slot].site = site | links << PROBE_LINK_SHIFT;
+        // A link to a probe that this view has not placed stays as it was.
+        [[unroll]] for (int axis = 0; axis < 3; axis++) {
+            site = bitfieldInsert(site, uint(is_clear[PATHS + axis]), int(PROBE_LINK_SHIFT) + axis,
+                                  int(is_traced[PATHS + axis]));
+        }
+        Probes(frame.light.probes).probes[slot].site = site;
         if (needs_light) {
             remember(slot, tag, origin);
         }

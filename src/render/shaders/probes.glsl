@@ -38,6 +38,12 @@ uint probe_slot(Cell cell) {
     return ((cell.level << bits | low.z) << bits | low.y) << bits | low.x;
 }
 
+// 0 unless this view has placed the probe.
+uint load_site(Cell cell) {
+    uint site = Probes(frame.light.probes).probes[probe_slot(cell)].site;
+    return Probes(frame.light.probes).probes[probe_slot(cell)].serial == frame.light.serial ? site : 0;
+}
+
 Cell corner_of(Cell cell, uint corner) {
     return Cell(cell.at + (ivec3(corner) >> ivec3(0, 1, 2) & 1), cell.level);
 }

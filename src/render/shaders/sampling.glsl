@@ -48,6 +48,17 @@ vec3 scattered(vec3 normal) {
     return normalize(normal + 0.9999 * on_sphere(random_pair()));
 }
 
+// `rank` counts from 0, and from the lowest.
+uint nth_set_bit(uint word, uint rank) {
+    uint bit = 0;
+    [[unroll]] for (uint width = 16; width > 0; width /= 2) {
+        uint below = bitCount(word >> bit & (1u << width) - 1);
+        bit += rank >= below ? width : 0;
+        rank -= rank >= below ? below : 0;
+    }
+    return bit;
+}
+
 // One step of choosing among items as they come, each in proportion to its weight, with a single
 // random share that is stretched to serve again. True if this item displaces the choice so far.
 bool displaces(float weight, inout float total, inout float share) {

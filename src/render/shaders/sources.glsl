@@ -80,13 +80,7 @@ ivec3 choose_in_mask(uint mask, out float count) {
             voxels = word;
         }
     }
-    uint rank = uint(share * bitCount(voxels));
-    uint bit = 0;
-    [[unroll]] for (uint width = 16; width > 0; width /= 2) {
-        uint below = bitCount(voxels >> bit & (1u << width) - 1);
-        bit += rank >= below ? width : 0;
-        rank -= rank >= below ? below : 0;
-    }
+    uint bit = nth_set_bit(voxels, uint(share * bitCount(voxels)));
     return ivec3(uvec3(block * 32 + bit) >> uvec3(0, 3, 6) & 7);
 }
 
