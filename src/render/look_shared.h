@@ -26,11 +26,17 @@
 
 #define MAX_LAYERS 4 // Of translucent voxels, that a pixel keeps apart.
 #define LAYER_BYTES 8
+#define LAYER_NORMAL_BYTES 4
+
+// What the walk heeds beside the ground. Each includes the one before.
+#define MEDIA_NONE 0U
+#define MEDIA_TRANSLUCENT 1U
+#define MEDIA_LIQUIDS 2U
 
 // A lattice is a brick as the contour look draws it. It starts as a brick does, with the cells and
 // the mask of the voxels in which a ray may stop. Then come an opaque material with
-// LATTICE_VARIED; a translucent one, the medium; and a value for each of the 9³ voxel corners,
-// which is negative under the surface.
+// LATTICE_VARIED; a translucent or liquid one, the medium; and a value for each of the 9³ voxel
+// corners, which is negative under the surface.
 //
 // A row of corners along x is four words of three 10-bit values, which overlap by one. So any
 // voxel's eight corners are in four words, at fixed strides.

@@ -172,8 +172,8 @@ uint32_t karst_mirror_top_level(const karst_mirror *mirror) {
     return level;
 }
 
-bool karst_mirror_has_translucent(const karst_mirror *mirror) {
-    uint64_t bits = mirror->translucent;
+bool karst_mirror_holds(const karst_mirror *mirror, uint64_t materials) {
+    uint64_t bits = materials;
     while (bits != 0 && mirror->holders[lowest_bit(bits)] == 0) {
         bits &= bits - 1;
     }
@@ -195,9 +195,9 @@ bool karst_mirror_is_opaque(const karst_mirror *mirror, karst_int3 voxel) {
         return false;
     }
     karst_read_lock(&mirror->store->view);
-    karst_opacity opacity = material_entry(&mirror->store->materials, material)->desc.opacity;
+    uint32_t kind = medium_finish(&material_entry(&mirror->store->materials, material)->desc);
     karst_read_unlock(&mirror->store->view);
-    return opacity != KARST_TRANSLUCENT;
+    return kind == 0;
 }
 
 karst_mirror_stats karst_mirror_measure(const karst_mirror *mirror) {

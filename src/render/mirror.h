@@ -48,9 +48,9 @@ typedef struct karst_mirror {
     karst_gpu_buffer *materials;
     uint64_t materials_revision;
     uint32_t material_count;
-    uint64_t translucent_hash; // Of which of those are translucent.
-    uint64_t translucent;      // As a chunk's `materials`.
-    uint32_t holders[64];      // For each of those bits, the nodes whose chunks have it.
+    uint64_t media_hash;          // Of which of those are translucent, and which liquid.
+    uint64_t translucent, liquid; // As a chunk's `materials`.
+    uint32_t holders[64];         // For each of those bits, the nodes whose chunks have it.
 
     karst_map nodes;   // karst_chunk_key to mirror_node.
     karst_map waiting; // The keys of the nodes whose chunks are not mirrored, to waiting_chunk.
@@ -66,6 +66,12 @@ typedef struct karst_mirror {
     uint32_t level_chunks[LEVEL_COUNT];
     uint64_t uploaded_bytes, uploaded_bricks;
 } karst_mirror;
+
+// A material's FINISH_TRANSLUCENT and FINISH_LIQUID.
+static inline uint32_t medium_finish(const karst_material_desc *desc) {
+    return (desc->opacity == KARST_TRANSLUCENT ? FINISH_TRANSLUCENT : 0) |
+           (desc->flags & KARST_MATERIAL_LIQUID ? FINISH_LIQUID : 0);
+}
 
 // Release the mirror whether or not this works.
 karst_result karst_mirror_init(karst_mirror *mirror, karst_heap *heap, karst_store *store,
@@ -85,10 +91,10 @@ karst_result karst_mirror_update(karst_mirror *mirror, karst_int3 eye, uint64_t 
 // The coarsest level that has a mirrored chunk, or 0.
 uint32_t karst_mirror_top_level(const karst_mirror *mirror);
 
-// False only if no chunk in the windows has a translucent voxel.
-bool karst_mirror_has_translucent(const karst_mirror *mirror);
+// False only if no chunk in the windows has any of some materials, as a chunk's `materials`.
+bool karst_mirror_holds(const karst_mirror *mirror, uint64_t materials);
 
-// Whether the finest mirrored cell that holds a voxel is solid, and not translucent.
+// Whether the finest mirrored cell that holds a voxel is solid, and neither translucent nor liquid.
 bool karst_mirror_is_opaque(const karst_mirror *mirror, karst_int3 voxel);
 
 karst_mirror_stats karst_mirror_measure(const karst_mirror *mirror);

@@ -71,11 +71,12 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 struct material_constants {
     uint colour; // sRGB, red in the low byte.
     float emission;
-    uint finish;   // The roughness in 16 bits, and FINISH_TRANSLUCENT.
+    uint finish;   // The roughness in 16 bits, and the flags below.
     uint tiles[3]; // 16 bits for each face.
 };
 
 #define FINISH_TRANSLUCENT 0x10000U
+#define FINISH_LIQUID 0x20000U
 
 // A level's window, in its own chunks of frame space. The entry of a chunk in [low, low + size) is
 // first + dot((chunk + turn) & wrap, stride).

@@ -158,19 +158,21 @@ karst_result karst_mirror_upload_entries(karst_mirror *mirror) {
     return KARST_OK;
 }
 
-// Contours follow the opaque voxels, so they start again when a material changes sides.
-static karst_result note_translucent(karst_mirror *mirror, const karst_materials *table) {
+// Contours follow the ground, so they start again when a material changes sides.
+static karst_result note_media(karst_mirror *mirror, const karst_materials *table) {
     uint64_t hash = 0, hash_of_known = 0;
-    mirror->translucent = 0;
+    mirror->translucent = mirror->liquid = 0;
     for (uint32_t id = 1; id < table->count; id++) {
-        if (material_entry(table, (karst_material)id)->desc.opacity == KARST_TRANSLUCENT) {
-            mirror->translucent |= material_bit((karst_material)id);
-            hash = hash_pair(hash, id, 0);
+        uint32_t kind = medium_finish(&material_entry(table, (karst_material)id)->desc);
+        if (kind != 0) {
+            mirror->translucent |= kind & FINISH_TRANSLUCENT ? material_bit((karst_material)id) : 0;
+            mirror->liquid |= kind & FINISH_LIQUID ? material_bit((karst_material)id) : 0;
+            hash = hash_pair(hash, id, kind);
             hash_of_known = id < mirror->material_count ? hash : hash_of_known;
         }
     }
-    bool has_changed = hash_of_known != mirror->translucent_hash;
-    mirror->translucent_hash = hash;
+    bool has_changed = hash_of_known != mirror->media_hash;
+    mirror->media_hash = hash;
     mirror->material_count = table->count;
     return has_changed ? karst_contours_switch(mirror, false) : KARST_OK;
 }
@@ -178,8 +180,7 @@ static karst_result note_translucent(karst_mirror *mirror, const karst_materials
 static material_constants describe_material(const karst_material_desc *desc) {
     material_constants material = {
         .emission = desc->emission,
-        .finish = (uint32_t)(desc->roughness * UINT16_MAX) |
-                  (desc->opacity == KARST_TRANSLUCENT ? FINISH_TRANSLUCENT : 0),
+        .finish = (uint32_t)(desc->roughness * UINT16_MAX) | medium_finish(desc),
     };
     memcpy(&material.colour, desc->colour, sizeof desc->colour);
     memcpy(material.tiles, desc->tiles, sizeof desc->tiles);
@@ -210,5 +211,5 @@ karst_result karst_mirror_upload_materials(karst_mirror *mirror) {
     mirror->uploaded_bytes += size;
     mirror->materials_revision = table->revision;
     note_glowing(mirror, table);
-    return note_translucent(mirror, table);
+    return note_media(mirror, table);
 }

@@ -29,10 +29,12 @@ static karst_result provide_images(karst_renderer *renderer, render_view *view) 
     visibility_view *own = &view->visibility;
     uint64_t tiles =
         (uint64_t)groups(frame->full_width, TILE_SIZE) * groups(frame->full_height, TILE_SIZE);
-    uint64_t layers = layer_count(renderer);
+    bool may_slope = renderer->visibility.liquids || rasterises(renderer);
+    uint64_t layer_bytes = LAYER_BYTES + (may_slope ? LAYER_NORMAL_BYTES : 0);
     TRY(karst_gpu_provide(renderer->gpu, &own->beams, tiles * BEAM_BYTES, "the beams"));
     TRY(karst_gpu_provide(renderer->gpu, &own->hits, view_pixels(view) * HIT_BYTES, "the hits"));
-    return karst_gpu_provide(renderer->gpu, &own->layers, view_pixels(view) * layers * LAYER_BYTES,
+    return karst_gpu_provide(renderer->gpu, &own->layers,
+                             view_pixels(view) * layer_count(renderer) * layer_bytes,
                              "the translucent layers");
 }
 
@@ -52,9 +54,11 @@ karst_result karst_visibility_prepare(karst_renderer *renderer, render_view *vie
     TRY(karst_contours_switch(mirror,
                               renderer->desc.look == KARST_LOOK_CONTOUR && !rasterises(renderer)));
     shared->contours = mirror->contours.windows != 0;
-    shared->translucent =
-        shared->translucency &&
-        (karst_mirror_has_translucent(mirror) || ground_has_translucent(&renderer->raster.ground));
+    shared->liquids =
+        shared->translucency && !rasterises(renderer) && karst_mirror_holds(mirror, mirror->liquid);
+    bool has_clear = karst_mirror_holds(mirror, mirror->translucent) ||
+                     ground_has_translucent(&renderer->raster.ground);
+    shared->translucent = shared->liquids || (shared->translucency && has_clear);
     TRY(provide_images(renderer, view));
     view->frame.beams = view->visibility.beams.address;
     view->frame.look = (look_constants){

@@ -14,7 +14,7 @@ set_tests_properties(render/golden PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_
 find_package(X11 REQUIRED)
 karst_add_test(present DISPLAY SOURCES screen.c LIBRARIES karst::render X11::X11)
 karst_add_test(host LIBRARIES karst::render)
-foreach(name atlas contours looks see_through)
+foreach(name atlas contours liquids looks see_through)
     karst_add_test(${name} LIBRARIES karst::render)
 endforeach()
 foreach(name instances raster raster_levels raster_liquids)

@@ -138,6 +138,7 @@ TEST(the_walk_heeds_translucency_only_while_such_voxels_are_loaded) {
     karst_material id;
     assert_ok(karst_world_get_material(world, KARST_WATER, &water));
     water.opacity = KARST_OPAQUE;
+    water.flags = 0;
     assert_ok(karst_world_set_material(world, &water, &id));
     assert_int_equal(look_ahead(renderer, frame).material, KARST_WATER);
     assert_false(renderer->visibility.translucent);

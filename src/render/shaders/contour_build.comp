@@ -26,12 +26,13 @@ const int WEIGHTS[6] = {1, 2, 4, 4, 2, 1};
 const int WEIGHT = 14 * 14 * 14;
 
 shared uint slots[27];
-shared uint has_translucent; // A bit for each of those.
-shared uint medium; // A translucent material, under a bit that is set for a neighbour's.
+shared uint has_medium; // A bit for each of those.
+shared uint medium; // A translucent or liquid material, under a bit that is set for a neighbour's.
 shared uint least_material, greatest_material;
 shared uint voxels[SPAN * SPAN]; // The opaque ones of a row, and above those all that are not air.
 shared uint stepped[SPAN * SPAN]; // The opaque ones, and above those the ones at a step.
-shared uvec4 distances[SPAN * SPAN];
+shared uvec4 distances[SPAN * SPAN]; // To the ground.
+shared uint liquids[SPAN * SPAN];    // The liquid voxels of a row, in a smooth world.
 shared uvec4 corners[CORNERS * CORNERS]; // Rows of values, three in a word.
 shared uvec4 losses[CELLS * CELLS]; // Likewise. Those of open voxels are negative.
 shared uint signs[LATTICE_EDGE * LATTICE_EDGE]; // Negative corners, and above, positive ones.
@@ -53,8 +54,8 @@ void note_brick(uint nth, uint slot) {
     uint size = palette_size(slot);
     [[dont_unroll]] for (uint i = 0; i < size; i++) {
         uint material = palette_entry(slot, i);
-        if (is_translucent(material)) {
-            atomicOr(has_translucent, 1u << nth);
+        if (is_medium(material)) {
+            atomicOr(has_medium, 1u << nth);
             atomicMin(medium, material | (nth == MIDDLE_BRICK ? 0 : 0x10000));
         } else {
             atomicMin(least_material, material);
@@ -64,17 +65,19 @@ void note_brick(uint nth, uint slot) {
 }
 
 // The voxels of row y + 8z that are opaque, and 16 bits higher those that are not air.
-uint load_row(uint nth, uint row) {
+uint load_row(uint nth, uint row, out uint liquid) {
+    liquid = 0;
     uint slot = slots[nth];
     uint word = is_pointer(slot) ? load_word(slot, BRICK_SOLID_OFFSET / 4 + row / 4)
                 : slot != 0      ? ~0u
                                  : 0;
     uint solid = word >> row % 4 * 8 & 0xFF;
     uint opaque = solid;
-    [[dont_unroll]] for (uint x = 0; TRANSLUCENT && has_bit(has_translucent, nth) && x < 8; x++) {
+    [[dont_unroll]] for (uint x = 0; TRANSLUCENT && has_bit(has_medium, nth) && x < 8; x++) {
         uint place = place_of(uvec3(x, row % 8, row / 8));
         uint material = has_bit(solid, x) ? load_material(slot, place) : 0;
-        opaque &= is_translucent(material) ? ~(1u << x) : ~0u;
+        opaque &= is_medium(material) ? ~(1u << x) : ~0u;
+        liquid |= uint(is_liquid(material)) << x;
     }
     return opaque | solid << 16;
 }
@@ -85,11 +88,9 @@ uint bits_to_bytes(uint four_bits) {
 
 // The eight distances of a row, as voxel/layout.h keeps them.
 uvec2 load_distances(uint slot, uint row, uint solid) {
-    uint head = is_pointer(slot) ? load_word(slot, BRICK_CHANNELS_OFFSET / 4) : 0;
-    uint size = head >> 16;
-    uint first = (BRICK_PALETTE_OFFSET + 2 * size + BRICK_ALIGNMENT - 1 & -BRICK_ALIGNMENT) +
-                 (size > 1 ? findMSB(size - 1) + 1 : 0) * BRICK_PLANE_BYTES;
-    uvec2 rows = (head & 1) != 0 ? load_pair(slot, first / 8) : uvec2(0);
+    uint head = load_brick_head(slot);
+    uint first = channels_offset(head);
+    uvec2 rows = (head & HAS_DISTANCES) != 0 ? load_pair(slot, first / 8) : uvec2(0);
     if (!has_bit(rows[row / 32], row)) {
         return uvec2(bits_to_bytes(solid), bits_to_bytes(solid >> 4)) << 7 | 0x40404040;
     }
@@ -98,23 +99,33 @@ uvec2 load_distances(uint slot, uint row, uint solid) {
     return load_pair(slot, first / 8 + 1 + below);
 }
 
+// A liquid voxel holds minus its distance to the ground.
+uvec2 negate_bytes(uvec2 bytes, uint which) {
+    uvec2 ones = uvec2(bits_to_bytes(which), bits_to_bytes(which >> 4));
+    bytes ^= ones * 0xFF;
+    return (bytes & 0x7F7F7F7F) + ones ^ bytes & 0x80808080u;
+}
+
 void gather_row(uint index) {
     uvec2 at = uvec2(index % SPAN, index / SPAN) + 4; // From the lowest of the 27 bricks.
     uint first = 3 * (at.x / 8) + 9 * (at.y / 8);
     uint row = at.x % 8 + 8 * (at.y % 8);
-    uint joined = 0;
+    uint joined = 0, all_liquid = 0;
     uvec4 far = uvec4(0);
     [[dont_unroll]] for (uint i = 0; i < 3; i++) {
-        uint bits = load_row(first + i, row);
+        uint liquid;
+        uint bits = load_row(first + i, row, liquid);
+        all_liquid |= liquid << 8 * i >> 4;
         joined |= i == 0 ? bits >> 4 & 0xF000F : i == 1 ? bits << 4 : (bits & 0xF000F) << 12;
         if (SMOOTH_WORLD) {
-            uvec2 pair = load_distances(slots[first + i], row, bits >> 16);
+            uvec2 pair = negate_bytes(load_distances(slots[first + i], row, bits >> 16), liquid);
             far = i == 0 ? pair.yyyy : i == 1 ? uvec4(far.x, pair, 0) : uvec4(far.xyz, pair.x);
         }
     }
     voxels[index] = joined;
     if (SMOOTH_WORLD) {
         distances[index] = far;
+        liquids[index] = all_liquid;
     }
 }
 
@@ -183,7 +194,11 @@ void smooth_row(int index, bool from_distances) {
     uint any_opaque = rows.x | rows.y | rows.z | rows.w;
     uint all_opaque = rows.x & rows.y & rows.z & rows.w;
     rows = rows >> 16 & ~rows;
-    uint translucent = rows.x | rows.y | rows.z | rows.w;
+    if (SMOOTH_WORLD && LIQUIDS) {
+        rows &= ~uvec4(liquids[first], liquids[first + 1], liquids[first + SPAN],
+                       liquids[first + SPAN + 1]);
+    }
+    uint glazed = rows.x | rows.y | rows.z | rows.w;
     int distance_sums[SPAN];
     if (SMOOTH_WORLD) {
         sum_distances(first, distance_sums);
@@ -199,8 +214,8 @@ void smooth_row(int index, bool from_distances) {
         bool is_buried = (all_opaque >> x + 2 & 3) == 3, is_bare = (any_opaque >> x + 2 & 3) == 0;
         bool is_pinned = !is_buried && !is_bare && (steps >> x + 1 & 15) == 0;
         value = is_pinned ? 0 : value == 0 ? 1 : value; // Only pins are 0.
-        // A distance does not tell rock from the water over it.
-        if (from_distances && (translucent >> x + 2 & 3) == 0) {
+        // A distance does not tell rock from the glass on it.
+        if (from_distances && (glazed >> x + 2 & 3) == 0) {
             value = (distance_sums[x + 2] + distance_sums[x + 3]) / 2;
         }
         value = is_buried ? min(value, -VOXEL / 2) : is_bare ? max(value, VOXEL / 2) : value;
@@ -253,11 +268,11 @@ int sharpen(uvec4 values, uvec4 around[4], int x) {
     return value == 0 ? 0 : value - clamp(laplacian / 4, -VOXEL / 4, VOXEL / 4);
 }
 
-// The opaque voxels of a row that lie beside or under a translucent one.
+// The opaque voxels of a row that lie beside or under a medium.
 uint find_wet(ivec2 at) {
     int own = at.x + 4 + SPAN * (at.y + 4);
     uint near = 0;
-    [[dont_unroll]] for (int i = 0; i < 6 && has_translucent != 0; i++) {
+    [[dont_unroll]] for (int i = 0; i < 6 && has_medium != 0; i++) {
         uint row = voxels[own + i % 2 + SPAN * (i / 2 - 1)];
         near |= row >> 16 & ~row;
     }
@@ -335,7 +350,7 @@ void clear(int lane) {
         head[lane] = 0;
     }
     if (lane == 0) {
-        has_translucent = differs = lattice = greatest_material = 0;
+        has_medium = differs = lattice = greatest_material = 0;
         least_material = 0xFFFF;
         medium = 0x20000;
     }

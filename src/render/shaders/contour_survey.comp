@@ -18,7 +18,7 @@ uint survey_border(uint slot, ivec3 offset) {
     uint kinds = 0;
     uint size = TRANSLUCENT ? palette_size(slot) : 0;
     [[dont_unroll]] for (uint nth = 0; nth < size; nth++) {
-        kinds |= is_translucent(palette_entry(slot, nth)) ? HOLDS_OPEN : HOLDS_OPAQUE;
+        kinds |= is_medium(palette_entry(slot, nth)) ? HOLDS_OPEN : HOLDS_OPAQUE;
     }
     if ((kinds & HOLDS_OPEN) != 0) {
         return kinds;

@@ -55,7 +55,9 @@ uvec2 find_hit(inout Ray ray, uint tile, float span, out float end) {
         return pack_miss(hit.outcome);
     }
     end = hit.time;
-    uint material = has_lattice(hit.slot) ? 0 : load_material(hit.slot, hit.place);
+    uint material = is_on_liquid(hit)       ? hit.liquid
+                    : has_lattice(hit.slot) ? 0
+                                            : load_material(hit.slot, hit.place);
     return pack_hit(hit.time * span, walker_voxel(ray), hit.size, hit.face, material) |
            uvec2(0, is_cut ? HIT_CUT_AWAY : 0);
 }

@@ -18,7 +18,7 @@ uint load_lattice_flags(uint slot) {
     return load_word(slot, LATTICE_FLAGS_OFFSET / 4);
 }
 
-// A translucent material in the brick or near it, or 0.
+// A translucent or liquid material in the brick or near it, or 0.
 uint load_lattice_medium(uint slot) {
     return load_word(slot, LATTICE_MEDIUM_OFFSET / 4);
 }
@@ -101,7 +101,7 @@ vec3 unit_or(vec3 vector, vec3 otherwise) {
 // The material of the opaque cell that holds a voxel, or 0.
 uint load_opaque(ivec3 voxel, uint level) {
     uint material = load_voxel(voxel, level);
-    return is_translucent(material) ? 0 : material;
+    return is_medium(material) ? 0 : material;
 }
 
 // A patch may lie in a cell of air. This moves `corner` to the opaque cell under a point of it.

@@ -11,27 +11,52 @@ layout(buffer_reference, std430, buffer_reference_align = 8) restrict buffer Lay
 // An unbroken run of one material along a ray.
 struct Layer {
     uint material;
-    uint face; // The way in.
+    uint face; // The way in: a cube's face, FACE_NONE or sloping_face().
     float entry, exit;
 };
 
+// After the layers come images of the normals of those that slope. There is room for them while
+// liquids are in the mirror, and on the raster path.
+layout(buffer_reference, std430, buffer_reference_align = 4) restrict buffer LayerNormals {
+    uint normals[];
+};
+
+uint sloping_face(vec3 normal) {
+    return FACE_PATCH | pack_normal(normal, 12) << 3;
+}
+
+vec3 layer_normal(Layer layer) {
+    return layer.face >= FACE_PATCH ? unpack_normal(layer.face >> 3, 12) : face_normal(layer.face);
+}
+
 uint layer_index(uint pixel, uint nth) {
     return nth * frame.width * frame.height + pixel;
+}
+
+uint normal_index(uint pixel, uint nth) {
+    return layer_index(pixel, frame.look.layer_count * (LAYER_BYTES / 4) + nth);
 }
 
 // Its thickness is a half float without the sign and the last two bits.
 void store_layer(uint pixel, uint nth, Layer layer) {
     uint thickness = packHalf2x16(vec2(clamp(layer.exit - layer.entry, 0, 6e4), 0)) >> 2 & 0x1FFF;
     Layers(frame.look.layers).layers[layer_index(pixel, nth)] =
-        uvec2(floatBitsToUint(layer.entry), layer.material | layer.face << 16 | thickness << 19);
+        uvec2(floatBitsToUint(layer.entry),
+              layer.material | (layer.face & 7) << 16 | thickness << 19);
+    if (layer.face >= FACE_PATCH) {
+        LayerNormals(frame.look.layers).normals[normal_index(pixel, nth)] = layer.face;
+    }
 }
 
 // Its times count lengths of ray_through().
 Layer load_layer(uint pixel, uint nth) {
     uvec2 words = Layers(frame.look.layers).layers[layer_index(pixel, nth)];
     float entry = uintBitsToFloat(words.x);
-    return Layer(words.y & 0xFFFF, words.y >> 16 & 7, entry,
-                 entry + unpackHalf2x16(words.y >> 19 << 2).x);
+    uint face = words.y >> 16 & 7;
+    if (face == FACE_PATCH) {
+        face = LayerNormals(frame.look.layers).normals[normal_index(pixel, nth)];
+    }
+    return Layer(words.y & 0xFFFF, face, entry, entry + unpackHalf2x16(words.y >> 19 << 2).x);
 }
 
 // What a layer reflects from a direction. A program that calls seen_through() defines it.
@@ -74,7 +99,7 @@ vec3 seen_through(uvec2 pixel, uvec4 texel, vec3 direction, vec3 radiance, vec3 
             break;
         }
         if (layer.face != FACE_NONE) {
-            vec3 normal = face_normal(layer.face);
+            vec3 normal = layer_normal(layer);
             float share = reflectance(abs(dot(normal, direction))) *
                           (1 - material_roughness(layer.material));
             added += passed * share * mirrored_light(reflect(direction, normal));

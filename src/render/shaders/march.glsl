@@ -2,7 +2,7 @@
 // occupancy bits show.
 #ifndef MARCH_GLSL
 #define MARCH_GLSL
-#include "lattice.glsl"
+#include "liquid.glsl"
 #include "ray.glsl"
 
 // Where a ray stopped. The walker is left in the cell.
@@ -13,7 +13,12 @@ struct Hit {
     uint face;
     uint slot, place;
     float inside; // The time from the cell's face to its patch.
+    uint liquid;  // The opaque one that it met, or 0.
 };
+
+bool is_on_liquid(Hit hit) {
+    return LIQUIDS && hit.liquid != 0;
+}
 
 // The largest skip up to 2^size cells that the frame allows.
 uint allowed(uint size) {
@@ -26,15 +31,21 @@ uint clearance(uvec2 cells, uint index) {
     return (word >> (index & 10) & 0x330033) == 0 ? 2 : has_bit(word, index) ? 0 : 1;
 }
 
+// Where the ray is in the walker's cell at a time, from 0 to 1, and how fast that changes.
+vec3 place_in_cell(Ray ray, uint level, Exit exit, float time, out vec3 velocity) {
+    bvec3 backward = notEqual(ray.flip, uvec3(0));
+    velocity = mix(ray.speed, -ray.speed, backward) / float(1u << level);
+    return clamp(vec3(not(backward)) + (time - exit.times) * velocity, 0, 1);
+}
+
 // Whether the ray meets the patch in the walker's cell, and how long after it comes in.
 bool meets_patch(Ray ray, uint level, Exit exit, Patch corners, out float inside) {
     const float ROUNDING = 0.05; // In the lattice's units.
     float edge = float(1u << level);
     float entry = max(greatest(exit.times - ray.pace * edge), 0);
     float duration = exit.time - entry;
-    bvec3 backward = notEqual(ray.flip, uvec3(0));
-    vec3 velocity = mix(ray.speed, -ray.speed, backward) / edge;
-    vec3 start = clamp(vec3(not(backward)) + (entry - exit.times) * velocity, 0, 1);
+    vec3 velocity;
+    vec3 start = place_in_cell(ray, level, exit, entry, velocity);
     vec3 value = patch_along(corners, start, velocity * duration);
 
     // A ray that starts just under the surface, and rises out of it, is let go.
@@ -50,7 +61,7 @@ bool meets_patch(Ray ray, uint level, Exit exit, Patch corners, out float inside
 bool stops_in_cell(Ray ray, uint level, Exit exit, inout Hit hit, inout uint medium) {
     if (!has_lattice(hit.slot)) {
         uint material = TRANSLUCENT ? load_material(hit.slot, hit.place) : 0;
-        medium = is_translucent(material) ? material : 0;
+        medium = is_medium(material) ? material : 0;
         return medium == 0;
     }
     Patch corners = load_patch(hit.slot, hit.place);
@@ -59,12 +70,59 @@ bool stops_in_cell(Ray ray, uint level, Exit exit, inout Hit hit, inout uint med
         medium = fluid;
     } else if (fluid != 0) {
         uint material = load_voxel(walker_voxel(ray), level);
-        medium = is_translucent(material) ? material : 0;
+        medium = is_medium(material) ? material : 0;
         if (medium != 0 && least_corner(corners) >= 0) {
             return false;
         }
     }
     return meets_patch(ray, level, exit, corners, hit.inside);
+}
+
+// Cuts the ray's run through the walker's cell down to what lies under its liquid's surface.
+void keep_under_surface(Ray ray, uint level, Exit exit, inout Layer run) {
+    ivec3 voxel = walker_voxel(ray);
+    Swell swell = ray.pixel == NO_PIXEL
+                    ? Swell(vec4(rough_height(voxel, level, run.material)), uvec3(0))
+                    : load_swell(voxel, level, run.material);
+    vec4 heights = swell.heights;
+    if (heights == vec4(1)) {
+        return;
+    }
+    vec3 velocity;
+    vec3 start = place_in_cell(ray, level, exit, run.entry, velocity);
+    vec3 span = velocity * (run.exit - run.entry);
+    float first = patch_value(liquid_patch(heights), start);
+    float last = patch_value(liquid_patch(heights), start + span);
+    float share = first / (first - last);
+    if (heights == vec4(0) || min(first, last) >= 0) {
+        run.exit = run.entry;
+    } else if (first >= 0) {
+        run.entry = mix(run.entry, run.exit, share);
+        run.face = sloping_face(liquid_normal(swell, start + span * share));
+    } else if (last > 0) {
+        run.exit = mix(run.entry, run.exit, share);
+    }
+}
+
+// Goes through the medium in the walker's block of 2^size voxels, which is one cell if it has a
+// level. `stops` says whether the ray ends there, as it also does on an opaque liquid.
+void cross_medium(inout Ray ray, uint size, Exit exit, uint medium, bool has_level, inout Hit hit,
+                  inout bool stops) {
+    Layer run = Layer(medium, 0, 0, exit.time);
+    if (!enters_block(ray, size, run.entry, run.face)) {
+        return;
+    }
+    float entry = run.entry;
+    if (has_level) {
+        keep_under_surface(ray, size, exit, run);
+    }
+    if (!LIQUIDS || is_translucent(medium)) {
+        cross_run(ray, run);
+    } else if (run.entry < run.exit && (!stops || run.entry - entry < hit.inside)) {
+        stops = true;
+        hit.inside = run.entry - entry;
+        hit.liquid = medium;
+    }
 }
 
 // Walks through one region. True if it stops in a cell, and false once `time` reaches `end`.
@@ -97,7 +155,8 @@ bool walk_region(inout Ray ray, Region region, float end, inout float time, inou
         uint medium = has_bytes ? 0 : hit.slot;
         bool stops = is_set && stops_in_cell(ray, region.level, exit, hit, medium);
         if (TRANSLUCENT && medium != 0) {
-            cross_block(ray, size, medium);
+            bool has_level = is_set && size == region.level && is_liquid(medium);
+            cross_medium(ray, size, exit, medium, has_level, hit, stops);
         }
         if (stops) {
             return true;
@@ -114,6 +173,7 @@ bool walk_region(inout Ray ray, Region region, float end, inout float time, inou
 // `finest_only` it gives up where level 0 does, with OUTCOME_UNLOADED; call it again without.
 bool march(inout Ray ray, const bool finest_only, float end, out Hit hit) {
     float time = 0;
+    hit.liquid = 0;
     do {
         ivec3 voxel = walker_voxel(ray);
         Region region = finest_only ? Region(load_drawn_entry(voxel, 0), 0, CHUNK_SHIFT)
@@ -134,7 +194,7 @@ bool march(inout Ray ray, const bool finest_only, float end, out Hit hit) {
         }
         if (enters_block(ray, hit.size, hit.time, hit.face)) {
             hit.outcome = mirrored ? OUTCOME_HIT : OUTCOME_UNLOADED;
-            if (mirrored && has_lattice(hit.slot) && hit.inside > 0) {
+            if (mirrored && (has_lattice(hit.slot) || is_on_liquid(hit)) && hit.inside > 0) {
                 hit.time += hit.inside;
                 hit.face = FACE_PATCH;
             }

@@ -31,6 +31,15 @@ bool is_translucent(uint material) {
            (Materials(frame.materials).materials[material].finish & FINISH_TRANSLUCENT) != 0;
 }
 
+bool is_liquid(uint material) {
+    return LIQUIDS && (Materials(frame.materials).materials[material].finish & FINISH_LIQUID) != 0;
+}
+
+// Whether it is no part of the ground, which goes on behind it.
+bool is_medium(uint material) {
+    return is_translucent(material) || is_liquid(material);
+}
+
 uint material_tile(uint material, uint face) {
     return Materials(frame.materials).materials[material].tiles[face / 2] >> face % 2 * 16 & 0xFFFF;
 }

@@ -97,6 +97,20 @@ bool is_solid(uint slot, uint place) {
     return is_pointer(slot) ? load_mask_bit(slot, BRICK_SOLID_OFFSET, place) : slot != 0;
 }
 
+// The channels that a brick has, under the size of its palette; 0 for one with no bytes.
+uint load_brick_head(uint slot) {
+    return is_pointer(slot) ? load_word(slot, BRICK_CHANNELS_OFFSET / 4) : 0;
+}
+
+const uint HAS_DISTANCES = 1, HAS_LEVELS = 2;
+
+// The byte at which a brick's first channel starts.
+uint channels_offset(uint head) {
+    uint size = head >> 16;
+    return (BRICK_PALETTE_OFFSET + 2 * size + BRICK_ALIGNMENT - 1 & -BRICK_ALIGNMENT) +
+           (size > 1 ? findMSB(size - 1) + 1 : 0) * BRICK_PLANE_BYTES;
+}
+
 // The material of a solid cell.
 uint load_material(uint slot, uint place) {
     if (!is_pointer(slot)) {

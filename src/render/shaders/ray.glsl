@@ -156,17 +156,16 @@ void close_layer(inout Ray ray, float end) {
     store_layer(ray.pixel, ray.layer_count++, layer);
 }
 
-// Takes note that the walker's block of 2^size voxels is translucent.
-void cross_block(inout Ray ray, uint size, uint material) {
-    Layer block = Layer(material, 0, 0, exit_of_block(ray, size).time);
-    if (!enters_block(ray, size, block.entry, block.face) || block.exit <= block.entry) {
+// Takes note of a run of translucent material, which may go on from the last.
+void cross_run(inout Ray ray, Layer run) {
+    if (run.exit <= run.entry) {
         return;
     }
-    if (material == ray.layer.material && block.entry <= ray.layer.exit) {
-        ray.layer.exit = block.exit;
+    if (run.material == ray.layer.material && run.entry <= ray.layer.exit) {
+        ray.layer.exit = run.exit;
     } else {
         close_layer(ray, NEVER);
-        ray.layer = block;
+        ray.layer = run;
     }
 }
 

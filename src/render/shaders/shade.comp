@@ -41,39 +41,24 @@ struct Enlarged {
     float shaft;
 };
 
-// Adds a texel to a blend, by how like the pixel's surface its own is. `others` sums the normals
-// and the shafts.
-void add_tap(ivec2 texel, float share, Surface surface, inout LightSum sum, inout vec4 others) {
-    uvec2 at = uvec2(clamp(texel, ivec2(0), ivec2(frame.light.width, frame.light.height) - 1));
-    LightTexel tap = unpack_light(LightTexels(frame.light.filtered).texels[light_index(at)]);
-    vec3 offset = ray_through(vec2(traced_pixel(at)) + 0.5) * tap.ahead - surface.position;
-    float tolerance = 0.3 + 0.5 * texel_voxels(surface.depth);
-    // This falls slowly at last, so that the best of poor matches still serves.
-    float unlike = 1 + unlikeness(surface.geometric_normal, tap, offset, tolerance);
-    float weight = share / (unlike * unlike * unlike);
-    add_light(sum, tap.light, tap.lean, weight);
-    float shaft = dusty_length(1) > 0 ? load_slow_light(frame.light.slow, light_index(at)).a : 0;
-    others += vec4(tap.normal, shaft) * weight;
-}
-
-// Blends the four texels around a pixel. A cube's face may be too small for any of them to lie on
-// one like it, and then the ring around those joins in.
+// Blends the four texels around a pixel, by how like its surface theirs are.
 Enlarged enlarge(uvec2 pixel, Surface surface) {
-    const float POOR_MATCH = 0.004;
     vec2 place = vec2(pixel) / (1 << frame.light.shift);
+    float tolerance = 0.3 + 0.5 * texel_voxels(surface.depth);
     LightSum sum = NO_LIGHT;
     vec4 others = vec4(0);
-    [[unroll]] for (int i = 0; i < 4; i++) {
-        ivec2 at = ivec2(place) + ivec2(i & 1, i >> 1) * int(frame.light.shift > 0);
+    [[unroll]] for (uint i = 0; i < 4; i++) {
+        uvec2 at = min(uvec2(place) + uvec2(i & 1, i >> 1) * min(frame.light.shift, 1),
+                       uvec2(frame.light.width, frame.light.height) - 1);
+        LightTexel tap = unpack_light(LightTexels(frame.light.filtered).texels[light_index(at)]);
+        vec3 offset = ray_through(vec2(traced_pixel(at)) + 0.5) * tap.ahead - surface.position;
         vec2 shares = 1.05 - abs(place - vec2(at));
-        add_tap(at, shares.x * shares.y, surface, sum, others);
-    }
-    const uint RING = 0xF99F; // Bit x + 4y.
-    uint left = sum.weight < POOR_MATCH ? RING : 0;
-    [[dont_unroll]] for (; left != 0; left &= left - 1) {
-        ivec2 at = ivec2(place) - 1 + ivec2(findLSB(left) % 4, findLSB(left) / 4);
-        vec2 gap = place - vec2(at);
-        add_tap(at, 0.2 / dot(gap, gap), surface, sum, others);
+        // This falls slowly at last, so that the best of four poor matches still serves.
+        float unlike = 1 + unlikeness(surface.geometric_normal, tap, offset, tolerance);
+        float weight = shares.x * shares.y / (unlike * unlike * unlike);
+        add_light(sum, tap.light, tap.lean, weight);
+        float shaft = dusty_length(1) > 0 ? load_slow_light(frame.light.slow, light_index(at)).a : 0;
+        others += vec4(tap.normal, shaft) * weight;
     }
     others /= max(sum.weight, 1e-30);
     return Enlarged(mean_light(sum), mean_lean(sum), others.xyz, others.w);

@@ -3,6 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"
 #include "gbuffer.glsl"
+#include "liquid.glsl"
 #include "normals.glsl"
 #include "texture.glsl"
 
@@ -35,6 +36,12 @@ uint vote_material(Spot spot) {
     return leader;
 }
 
+void store_shaped_hit(Spot spot, ivec3 corner, uint face, Surface surface) {
+    uint cut_away = surface.cut_away ? HIT_CUT_AWAY : 0;
+    store_hit(gl_GlobalInvocationID.xy,
+              pack_hit(spot.depth, corner, spot.size, face, spot.material) | uvec2(0, cut_away));
+}
+
 // A hit in a lattice has yet to find its voxel and its material.
 void shape_patch(inout Spot spot, uint slot, float pixels, vec3 direction, inout Surface surface) {
     Patch corners = load_patch(slot, place_of(uvec3(spot.corner >> spot.size)));
@@ -49,9 +56,7 @@ void shape_patch(inout Spot spot, uint slot, float pixels, vec3 direction, inout
     ivec3 corner = spot.corner;
     uint face = is_cube ? spot.face : nearest_face(surface.geometric_normal);
     spot.material = find_material(slot, corner, spot.size, spot.within, surface.geometric_normal);
-    uint cut_away = surface.cut_away ? HIT_CUT_AWAY : 0;
-    store_hit(gl_GlobalInvocationID.xy,
-              pack_hit(spot.depth, corner, spot.size, face, spot.material) | uvec2(0, cut_away));
+    store_shaped_hit(spot, corner, face, surface);
     if (!is_cube && pixels > 2 && (load_lattice_flags(slot) & LATTICE_VARIED) != 0) {
         spot.material = vote_material(spot);
     }
@@ -74,11 +79,25 @@ void smooth_cube(Spot spot, inout Surface surface) {
     surface.lift = STAIRS_LIFT + spot.size;
 }
 
+// Secondary rays meet each cell's own level, which may stand above the surface that is drawn.
+void shape_liquid(Spot spot, inout Surface surface) {
+    if (spot.face == FACE_PATCH) {
+        Swell swell = load_swell(spot.corner, spot.size, spot.material);
+        surface.normal = surface.geometric_normal = liquid_normal(swell, spot.within);
+        surface.lift = STAIRS_LIFT + spot.size;
+        store_shaped_hit(spot, spot.corner, nearest_face(surface.normal), surface);
+    }
+}
+
 // Sets the normals and the lift, and gives the shade that makes cubes easy to tell apart.
 float shape(inout Spot spot, float pixels, vec3 direction, inout Surface surface) {
     surface.geometric_normal = spot.face < FACE_NONE ? face_normal(spot.face) : -direction;
     surface.normal = surface.geometric_normal;
     surface.lift = 0;
+    if (is_liquid(spot.material)) {
+        shape_liquid(spot, surface);
+        return 1;
+    }
     if (CONTOURS && spot.size < CONTOUR_LEVELS) {
         uvec4 entry = load_drawn_entry(spot.corner, spot.size);
         uint slot = load_slot(entry, place_of(uvec3(spot.corner >> spot.size)));

@@ -53,8 +53,10 @@ Traced trace(Ray ray, float reach) {
     }
     if (traced.outcome == OUTCOME_HIT) {
         traced.starts_inside = hit.face == FACE_NONE;
-        traced.material = has_lattice(hit.slot) ? describe_patch(ray, hit, traced.normal)
-                                                : load_material(hit.slot, hit.place);
+        traced.normal.y += float(is_on_liquid(hit) && hit.face == FACE_PATCH);
+        traced.material = is_on_liquid(hit)       ? hit.liquid
+                          : has_lattice(hit.slot) ? describe_patch(ray, hit, traced.normal)
+                                                  : load_material(hit.slot, hit.place);
     }
     if (TRANSLUCENT) {
         close_layer(ray, traced.time);

@@ -1,0 +1,111 @@
+// The surface of a liquid, from its fill levels. A voxel's part of it is given by a height at each of
+// its four corners. Neighbours work those out alike, so the parts join.
+#ifndef LIQUID_GLSL
+#define LIQUID_GLSL
+#include "lattice.glsl"
+
+const uint FULL = 255;
+const uint FILM = 4; // A level up to this is what a flow leaves behind, and is not drawn.
+
+// The fill level of a liquid's cell.
+uint load_level(uint slot, uint place) {
+    uint head = load_brick_head(slot);
+    if ((head & HAS_LEVELS) == 0) {
+        return FULL;
+    }
+    uint first = channels_offset(head);
+    if ((head & HAS_DISTANCES) != 0) {
+        ivec2 rows = bitCount(load_pair(slot, first / 8));
+        first += 8 * (1 + rows.x + rows.y) + BRICK_ALIGNMENT - 1 & -BRICK_ALIGNMENT;
+    }
+    uint voxel = index_of_8(place, 0);
+    return load_word(slot, (first + voxel) / 4) >> voxel % 4 * 8 & 0xFF;
+}
+
+// How much of one liquid the cell around a voxel holds. `is_open` if it has room for a drawn one.
+uint load_fill(ivec3 voxel, uint level, uint liquid, out bool is_open) {
+    uint place = place_of(uvec3(voxel >> level));
+    uint slot = load_slot(load_entry(voxel, level), place);
+    uint material = is_solid(slot, place) ? load_material(slot, place) : 0;
+    uint fill = material == liquid ? load_level(slot, place) : 0;
+    is_open = material == 0 || material == liquid && fill <= FILM;
+    return fill;
+}
+
+// The top of the liquid in a column of three cells, in levels over the lowest one's floor. It is 0
+// if the middle cell has no part in that surface.
+//
+// The cells take turns in one loop, since each copy of load_fill() is slow to compile.
+uint load_top(ivec3 middle, uint level, uint liquid, bool stops_at_full) {
+    uint top = 0;
+    bool is_open = false;
+    [[dont_unroll]] for (int i = 0; i < (is_open && top == 0 ? 3 : 2); i++) {
+        int rise = i == 2 ? -1 : i;
+        bool has_room;
+        uint fill = load_fill(middle + ivec3(0, rise << level, 0), level, liquid, has_room);
+        top = fill > (top > 0 ? 0 : FILM) ? (rise + 1) * FULL + fill : top;
+        is_open = i == 0 ? has_room : is_open;
+        if (stops_at_full && top == 2 * FULL) {
+            break;
+        }
+    }
+    return top;
+}
+
+// The liquid in one cell, which may also be ground that it laps.
+struct Swell {
+    vec4 heights; // Over the cell's floor, from 0 to 1, in the order x + 2z.
+    uvec3 tops;   // Of the 3 × 3 columns around: a word for each z, with 10 bits for each x.
+};
+
+// A corner has the mean level of the liquid around it. Where the surface passes from one layer of
+// cells to the next, both put the corner on the plane between them.
+Swell load_swell(ivec3 voxel, uint level, uint liquid) {
+    uvec3 tops = uvec3(0);
+    vec4 sums = vec4(0), counts = vec4(0);
+    [[dont_unroll]] for (int i = 0; i < 9; i++) {
+        ivec2 way = (ivec2(i, i / 3) + 1) % 3 - 1; // The cell's own column is the first.
+        uint top = load_top(voxel + (ivec3(way.x, 0, way.y) << level), level, liquid, i == 0);
+        if (i == 0 && (top >= 2 * FULL || top - 1 < FULL)) {
+            return Swell(vec4(top > FULL), tops);
+        }
+        tops |= uvec3(equal(ivec3(-1, 0, 1), way.yyy)) * top << 10 * (way.x + 1);
+        // A column whose top is in another layer outweighs the rest, and a higher one a lower.
+        float weight = top >= 2 * FULL ? 1e18 : top > FULL ? 1 : top > 0 ? 1e9 : 0;
+        vec4 shares = weight * vec4(notEqual(ivec4(1, -1, 1, -1), way.xxxx)) *
+                      vec4(notEqual(ivec4(1, 1, -1, -1), way.yyyy));
+        sums += shares * clamp(float(top) / FULL - 1, 0, 1);
+        counts += shares;
+    }
+    // At the shore, the corners that touch no liquid carry on from the others.
+    vec4 known = min(counts, 1), heights = sums / max(counts, 1);
+    return Swell(mix(vec4(dot(heights, known) / max(dot(known, vec4(1)), 1)), heights, known), tops);
+}
+
+// It is negative in the liquid.
+Patch liquid_patch(vec4 heights) {
+    return Patch(vec4(0, 1, 0, 1) - heights.xxzz, vec4(0, 1, 0, 1) - heights.yyww);
+}
+
+// That of a quadratic B-spline over the columns' tops, which does not jump from cell to cell.
+vec3 liquid_normal(Swell swell, vec3 within) {
+    mat3 tops;
+    float own = FULL * (1 + within.y);
+    [[unroll]] for (int z = 0; z < 3; z++) {
+        vec3 row = vec3(uvec3(swell.tops[z]) >> uvec3(0, 10, 20) & 1023);
+        tops[z] = mix(row - own, vec3(0), equal(row, vec3(0)));
+    }
+    vec2 t = within.xz, s = 1 - t;
+    mat3x2 weights = mat3x2(0.5 * s * s, 0.5 + s * t, 0.5 * t * t), slopes = mat3x2(-s, s - t, t);
+    mat2x3 across = transpose(weights), rising = transpose(slopes);
+    return normalize(vec3(-dot(rising[0], tops * across[1]), FULL, -dot(across[0], tops * rising[1])));
+}
+
+// What serves a secondary ray: the cell's own level. Ground is as wet as the liquid is clear.
+float rough_height(ivec3 voxel, uint level, uint liquid) {
+    bool is_open;
+    uint fill = load_fill(voxel, level, liquid, is_open);
+    return is_open ? 0 : fill > 0 ? float(fill) / FULL : float(is_translucent(liquid));
+}
+
+#endif
