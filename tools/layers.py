@@ -14,7 +14,7 @@ ROWS = [
     ["src/edit", "src/mesh"],
     ["src/generate", "src/save", "src/format"],
     ["src/stream", "src/surface", "src/air"],
-    ["src/physics", "src/sim"],
+    ["src/acoustics", "src/physics", "src/sim"],
     ["src/world"],
     ["src/gpu", "src/render", "src/audio", "src/net", "src/logic"],
     ["apps/common", "apps/cli", "apps/sandbox", "godot", "examples"],

@@ -2,6 +2,7 @@
 #ifndef KARST_KARST_H
 #define KARST_KARST_H
 
+#include <karst/acoustics.h>
 #include <karst/air.h>
 #include <karst/base.h>
 #include <karst/collider.h>

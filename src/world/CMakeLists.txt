@@ -1,4 +1,5 @@
 target_sources(karst_world PRIVATE
+    acoustics.c
     air.c
     apply.c
     collide.c debris.c

@@ -1,0 +1,10 @@
+target_sources(karst_world PRIVATE
+    chamber.c
+    detour.c
+    fan.c
+    hearing.c
+    walk.c
+    walls.c)
+if(UNIX)
+    target_link_libraries(karst_world PRIVATE m)
+endif()

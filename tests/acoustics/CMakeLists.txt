@@ -1,0 +1,1 @@
+karst_add_test(figures LIBRARIES karst::world m)
