@@ -3,6 +3,7 @@ project(karst VERSION 0.1.0 DESCRIPTION "A voxel engine for worlds that can be d
 
 option(KARST_BUILD_WORLD "Build karst::world, which needs the file libraries" ON)
 option(KARST_BUILD_RENDER "Build karst::render, which needs Vulkan's headers, volk and glslang" ON)
+option(KARST_BUILD_UDP "Build karst::udp, which needs ENet and libsodium" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BUILD_APPS "Build the programs and examples" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BUILD_SANDBOX "Build karst-sandbox among the programs, which needs SDL2" ON)
 option(KARST_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -58,6 +59,7 @@ if(KARST_BUILD_WORLD)
     karst_add_library(logic)
     target_link_libraries(karst_logic PUBLIC karst::world)
     add_subdirectory(src/logic)
+    add_subdirectory(src/net)
 endif()
 
 if(KARST_BUILD_WORLD AND KARST_BUILD_RENDER)

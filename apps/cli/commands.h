@@ -15,12 +15,14 @@ extern const command compact_command;
 extern const command convert_command;
 extern const command edit_command;
 extern const command info_command;
+extern const command join_command;
 extern const command log_command;
 extern const command mesh_command;
 extern const command new_command;
 extern const command redo_command;
 extern const command render_command;
 extern const command replay_command;
+extern const command serve_command;
 extern const command undo_command;
 
 #endif

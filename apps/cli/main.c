@@ -14,6 +14,9 @@ static const command *const commands[] = {
 #ifdef KARST_HAS_RENDER
     &render_command,
 #endif
+#ifdef KARST_HAS_UDP
+    &serve_command,   &join_command,
+#endif
 };
 
 static const char *name_of(const command *entry) {

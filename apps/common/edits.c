@@ -47,7 +47,7 @@ static status check_on_line(const edits *list, size_t index, karst_result result
     return STATUS_OK;
 }
 
-static status make_op(const edits *list, size_t index, karst_world *world, karst_op *op) {
+status edits_make_op(const edits *list, size_t index, karst_world *world, karst_op *op) {
     *op = karst_op_defaults();
     STEP(check(karst_script_op(list->script, index, op)));
     op->load_first = true;
@@ -64,7 +64,7 @@ status edits_check(const edits *list, karst_world *world) {
             continue;
         }
         karst_op op;
-        STEP(make_op(list, i, world, &op));
+        STEP(edits_make_op(list, i, world, &op));
         STEP(check_on_line(list, i, karst_op_check(&op)));
     }
     return STATUS_OK;
@@ -85,6 +85,6 @@ status edits_apply(const edits *list, size_t index, karst_world *world, karst_re
         return check_on_line(list, index, tick(world, ticks, report));
     }
     karst_op op;
-    STEP(make_op(list, index, world, &op));
+    STEP(edits_make_op(list, index, world, &op));
     return check_on_line(list, index, karst_world_apply(world, &op, report));
 }

@@ -20,6 +20,9 @@ void edits_release(edits *list);
 // Fails if the script names a material that the world lacks. Call it before the first op.
 status edits_check(const edits *list, karst_world *world);
 
+// Gives the op of a line that is no `tick`, with the world's id of its material.
+status edits_make_op(const edits *list, size_t index, karst_world *world, karst_op *op);
+
 // Applies one op, and loads what it needs.
 status edits_apply(const edits *list, size_t index, karst_world *world, karst_report *report);
 

@@ -157,7 +157,7 @@ KARST_API karst_result karst_server_tick(karst_server *server);
 KARST_API const karst_input *karst_server_input(const karst_server *server, size_t index);
 
 // karst_world_apply(), and a record that the op, or its refusal, was the effect of the input
-// numbered `cause`, or with 0 of none.
+// numbered `cause`, or with 0 of none. It also answers a deferred request that has had no answer.
 KARST_API karst_result karst_server_apply(karst_server *server, uint64_t cause, const karst_op *op,
                                           karst_report *report);
 

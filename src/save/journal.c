@@ -89,6 +89,13 @@ static void publish(karst_archive *archive, const karst_store *store, const kars
     }
     karst_archive_schedule(archive);
     karst_mutex_unlock(&archive->lock);
+    if (archive->tap.hear) {
+        archive->tap.hear(archive->tap.context, entry, swaps, count);
+    }
+}
+
+karst_tap *karst_archive_tap(karst_archive *archive) {
+    return &archive->tap;
 }
 
 karst_result karst_archive_commit(karst_archive *archive, karst_store *store, karst_entry *entry,

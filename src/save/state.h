@@ -8,6 +8,7 @@
 
 #include "save/journal.h"
 #include "save/pending.h"
+#include "save/tap.h"
 
 // A blob that waits to be written. It never changes.
 typedef struct karst_blob {
@@ -47,6 +48,7 @@ struct karst_archive {
 
     // Under the store's turn.
     karst_bytes record, image, next_simulation;
+    karst_tap tap;
     karst_map assets; // The ids of those that have been put since the archive was made.
 
     // Under `lock`.

@@ -1,0 +1,55 @@
+// What `serve` and `join` share.
+#include "cli/online.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <time.h>
+#endif
+
+static volatile sig_atomic_t has_signal;
+
+argument key_option(const char **key) {
+    return text_option("--key", "TEXT", key, "The join key. KARST_KEY gives it more privately");
+}
+
+const char *key_or_default(const char *given) {
+    const char *inherited = getenv("KARST_KEY");
+    return given || !inherited || inherited[0] == '\0' ? given : inherited;
+}
+
+static void raise_flag(int number) {
+    has_signal = 1;
+    (void)signal(number, SIG_DFL);
+}
+
+void catch_stop_signals(void) {
+    (void)signal(SIGINT, raise_flag);
+    (void)signal(SIGTERM, raise_flag);
+#ifdef SIGHUP
+    if (signal(SIGHUP, raise_flag) == SIG_IGN) {
+        (void)signal(SIGHUP, SIG_IGN); // It runs under nohup.
+    }
+#endif
+}
+
+bool is_told_to_stop(void) {
+    return has_signal != 0;
+}
+
+void sleep_until(double time) {
+    double seconds = time - seconds_now();
+    if (seconds <= 0) {
+        return;
+    }
+#ifdef _WIN32
+    Sleep((DWORD)(seconds * 1e3));
+#else
+    struct timespec span = {.tv_sec = (time_t)seconds};
+    span.tv_nsec = (long)((seconds - (double)span.tv_sec) * 1e9);
+    nanosleep(&span, NULL);
+#endif
+}

@@ -1,0 +1,463 @@
+// A client's connection, its update, and the game's calls.
+#include "net/client.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/options.h"
+#include "voxel/cast.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    REDIAL_MS = 500,
+    POSE_MS = 50,
+    POSE_REPEATS = 3,
+    HEARTBEAT_MS = 250,
+    OUT_OF_SIGHT_MS = 3500,
+    UNACKNOWLEDGED_BYTES = 16 << 10, // It does not wait for a heartbeat to acknowledge this many.
+    // An update takes no more, which also bounds its events.
+    PACKETS_PER_UPDATE = 4096,
+    NOTICE_BYTES_PER_UPDATE = 16 << 20,
+};
+
+void karst_client_init(karst_client_desc *desc, size_t size) {
+    const karst_client_desc defaults = {
+        .view_radius = 16, .timeout_ms = 10000, .patience_ms = 30000, .predicts = true};
+    karst_options_write(desc, size, &defaults, sizeof defaults);
+}
+
+static karst_result check_desc(const karst_client_desc *desc) {
+    if (desc->view_radius > KARST_MAX_VIEW_RADIUS) {
+        return FAIL(KARST_ERROR_LIMIT, "a view of %u chunks is past the limit of %d",
+                    desc->view_radius, KARST_MAX_VIEW_RADIUS);
+    }
+    if (desc->name &&
+        (strlen(desc->name) > KARST_PLAYER_NAME_MAX || !karst_is_plain_text(desc->name))) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "a player's name must be at most %d bytes of UTF-8, with no control character",
+                    KARST_PLAYER_NAME_MAX);
+    }
+    return karst_point_check(desc->position, "the player's position");
+}
+
+karst_result karst_client_create(const karst_client_desc *desc, karst_client **client) {
+    REQUIRE(client);
+    *client = NULL;
+    karst_client_desc whole = karst_client_defaults();
+    karst_world_desc world = karst_world_defaults();
+    karst_transport transport;
+    TRY(karst_options_read(&whole, sizeof whole, desc, "karst_client_desc"));
+    TRY(check_desc(&whole));
+    TRY(karst_transport_read(whole.transport, &transport));
+    if (whole.shared_world) {
+        world.allocator = &whole.shared_world->heap.allocator;
+    } else if (whole.world) {
+        TRY(karst_options_read(&world, sizeof world, whole.world, "karst_world_desc"));
+    }
+    void *owner;
+    TRY(karst_heap_create_owner(world.allocator, sizeof **client, &owner));
+    karst_client *made = *client = owner;
+    made->desc = whole;
+    made->world_desc = world;
+    made->transport = transport;
+    made->self.position = whole.position;
+    made->self.identity =
+        whole.identity != 0 ? whole.identity : hash_pair(karst_clock_now(), (uintptr_t)made, 0);
+    (void)snprintf(made->self.name, sizeof made->self.name, "%s", whole.name ? whole.name : "");
+    return KARST_OK;
+}
+
+// Sending -----------------------------------------------------------------------------------------
+
+static bool is_connected(const karst_client *client) {
+    return client->line == LINE_GREETING || client->line == LINE_UP;
+}
+
+static void send_packet(karst_client *client, const uint8_t *bytes, size_t size, bool is_reliable) {
+    client->transport.send(client->transport.user, client->link, bytes, size, is_reliable);
+    client->stats.sent_bytes += size;
+}
+
+static void send_reliable(karst_client *client) {
+    if (client->packet_size != 0) {
+        send_packet(client, client->packet, client->packet_size, true);
+    }
+    client->packet_size = 0;
+}
+
+uint8_t *karst_client_begin(karst_client *client, uint8_t tag, size_t extra) {
+    if (client->packet_size + 2 * (size_t)HEAD_MAX_BYTES + extra > sizeof client->packet) {
+        send_reliable(client);
+    }
+    client->packet[0] = PACKET_LAST;
+    return put_varint(client->packet + MAX(client->packet_size, 1), tag);
+}
+
+static void say_hello(karst_client *client) {
+    const karst_player *self = &client->self;
+    uint8_t *out = karst_client_begin(client, SAY_HELLO, 0);
+    out =
+        put_varint(put_bytes(out, PROTOCOL_MAGIC, strlen(PROTOCOL_MAGIC)), KARST_PROTOCOL_VERSION);
+    out = put_varint(put_word(out, self->identity), !client->desc.shared_world);
+    out = put_string(put_varint(out, client->desc.view_radius), self->name, strlen(self->name));
+    client_settle(client, karst_put_pose(out, self));
+    send_reliable(client);
+}
+
+// A pose is also the heartbeat and the acknowledgement. It goes ahead of the game's messages.
+static void send_pose(karst_client *client) {
+    uint64_t since = client->now - client->posed_at;
+    bool has_moved = client->unsent_poses != 0 && (since >= POSE_MS || client->packet_size != 0);
+    if (!has_moved && since < HEARTBEAT_MS &&
+        client->received - client->acknowledged < UNACKNOWLEDGED_BYTES) {
+        return;
+    }
+    uint8_t packet[HEAD_MAX_BYTES] = {PACKET_LOOSE, SAY_POSE};
+    uint8_t *out = put_varint(put_varint(packet + 2, ++client->pose_serial), client->received);
+    send_packet(client, packet, (size_t)(karst_put_pose(out, &client->self) - packet), false);
+    client->acknowledged = client->received;
+    client->posed_at = client->now;
+    client->unsent_poses -= client->unsent_poses != 0;
+}
+
+static void flush_transport(const karst_client *client) {
+    if (client->transport.flush) {
+        client->transport.flush(client->transport.user);
+    }
+}
+
+static void hang_up(karst_client *client) {
+    if (client->line != LINE_DOWN && client->line != LINE_CLOSED && client->transport.disconnect) {
+        client->transport.disconnect(client->transport.user, client->link);
+    }
+}
+
+void karst_client_destroy(karst_client *client) {
+    if (!client) {
+        return;
+    }
+    if (is_connected(client)) {
+        client_settle(client, karst_client_begin(client, SAY_GOODBYE, 0));
+        send_reliable(client);
+    }
+    hang_up(client);
+    flush_transport(client);
+    karst_heap *heap = &client->heap;
+    karst_replica_destroy(client->replica);
+    karst_unpacker_release(&client->unpacker, heap);
+    ARRAY_RELEASE(heap, &client->parameters);
+    ARRAY_RELEASE(heap, &client->neighbours);
+    ARRAY_RELEASE(heap, &client->predictions);
+    ARRAY_RELEASE(heap, &client->notices);
+    ARRAY_RELEASE(heap, &client->notice_bytes);
+    ARRAY_RELEASE(heap, &client->yields);
+    karst_heap_destroy_owner(client, sizeof *client);
+}
+
+// Events ------------------------------------------------------------------------------------------
+
+karst_result karst_client_notify(karst_client *client, karst_event event, const void *bytes,
+                                 size_t size) {
+    uint8_t *out;
+    TRY(ARRAY_RESERVE(&client->heap, &client->notices, client->notices.count + 1));
+    TRY(bytes_extend(&client->heap, &client->notice_bytes, size + 1, &out));
+    event.size = sizeof event;
+    event.byte_count = size;
+    client->notices.items[client->notices.count++] =
+        (karst_notice){event, client->notice_bytes.count, client->yields.count - event.yield_count};
+    bytes_settle(&client->notice_bytes, put_varint(put_bytes(out, bytes, size), 0));
+    return KARST_OK;
+}
+
+// The arrays move while they grow, so events get their pointers last.
+static void link_notices(karst_client *client) {
+    for (size_t i = 0; i < client->notices.count; i++) {
+        karst_notice *notice = &client->notices.items[i];
+        notice->event.bytes = client->notice_bytes.items + notice->bytes_start;
+        if (notice->event.yield_count != 0) {
+            notice->event.yields = client->yields.items + notice->yields_start;
+        }
+    }
+}
+
+const karst_event *karst_client_event(const karst_client *client, size_t index) {
+    return index < client->notices.count ? &client->notices.items[index].event : NULL;
+}
+
+// The connection ----------------------------------------------------------------------------------
+
+static karst_result tell_of_parting(karst_client *client, bool was_playing) {
+    for (size_t i = 0; i < client->predictions.count; i++) {
+        karst_event event = {.kind = KARST_EVENT_VERDICT,
+                             .player = client->self.id,
+                             .request = client->predictions.items[i].request,
+                             .verdict = KARST_VERDICT_LOST};
+        TRY(karst_client_notify(client, event, NULL, 0));
+    }
+    bool is_closed = client->line == LINE_CLOSED;
+    karst_event event = {.kind = is_closed ? KARST_EVENT_CLOSED : KARST_EVENT_DISCONNECTED};
+    return is_closed || was_playing
+               ? karst_client_notify(client, event, client->reason, strlen(client->reason))
+               : KARST_OK;
+}
+
+karst_result karst_client_part(karst_client *client, bool is_for_good, const char *reason) {
+    bool was_playing = client->line == LINE_UP;
+    karst_copy_reason(client->reason, reason);
+    hang_up(client);
+    client->line = is_for_good ? LINE_CLOSED : LINE_DOWN;
+    client->dial_at = client->now + REDIAL_MS;
+    client->lost_at = was_playing ? client->now : client->lost_at;
+    karst_result result = tell_of_parting(client, was_playing);
+    client->predictions.count = client->neighbours.count = client->parameters.count = 0;
+    client->received = client->acknowledged = client->packet_size = 0;
+    client->unpacker.is_partway = false;
+    if (client->replica) {
+        client->replica->is_unshown = true;
+    }
+    if (client->replica && !is_for_good) {
+        karst_replica_set_view(client->replica, (karst_box){{0, 0, 0}, {0, 0, 0}});
+    }
+    return result;
+}
+
+static karst_result hear_data(karst_client *client, const karst_packet *packet) {
+    client->stats.received_bytes += packet->size;
+    client->heard_at = client->now;
+    karst_result result = karst_client_hear(client, reader_of(packet->bytes, packet->size));
+    if (result == KARST_OK) {
+        return KARST_OK;
+    }
+    bool is_own_fault = result == KARST_ERROR_MEMORY || result == KARST_ERROR_IO;
+    char reason[ERROR_MESSAGE_SIZE];
+    (void)snprintf(reason, sizeof reason, "%s%s",
+                   result == KARST_ERROR_FORMAT ? "the server broke the protocol: " : "",
+                   karst_last_error());
+    if (client->replica) {
+        karst_replica_set_view(client->replica, (karst_box){{0, 0, 0}, {0, 0, 0}});
+    }
+    TRY(client->line != LINE_CLOSED ? karst_client_part(client, !is_own_fault, reason) : KARST_OK);
+    return is_own_fault ? FAIL(result, "%s", reason) : KARST_OK;
+}
+
+static karst_result hear_packet(karst_client *client, const karst_packet *packet) {
+    if (packet->kind == KARST_PACKET_DATA) {
+        return is_connected(client) ? hear_data(client, packet) : KARST_OK;
+    }
+    if (packet->kind != KARST_PACKET_CONNECTED) {
+        const char *reason = is_connected(client) ? "the connection ended" : "it does not answer";
+        return client->line == LINE_DOWN
+                   ? KARST_OK
+                   : karst_client_part(client, packet->kind == KARST_PACKET_REFUSED,
+                                       packet->reason ? packet->reason : reason);
+    }
+    if (!is_connected(client)) {
+        client->line = LINE_GREETING;
+        client->link = packet->peer;
+        client->heard_at = client->posed_at = client->now;
+        say_hello(client);
+    }
+    return KARST_OK;
+}
+
+static karst_result receive(karst_client *client) {
+    for (size_t count = 0; count < PACKETS_PER_UPDATE && client->line != LINE_CLOSED &&
+                           client->notice_bytes.count < NOTICE_BYTES_PER_UPDATE;
+         count++) {
+        karst_packet packet = {0};
+        if (!client->transport.receive(client->transport.user, &packet)) {
+            break;
+        }
+        TRY(hear_packet(client, &packet));
+    }
+    return KARST_OK;
+}
+
+static karst_result watch_the_time(karst_client *client) {
+    // Without `connect` the game makes the connections, and only patience limits the wait for one.
+    bool is_waiting =
+        is_connected(client) || (client->line == LINE_DIALLING && client->transport.connect);
+    if (is_waiting && client->now - client->heard_at > client->desc.timeout_ms) {
+        TRY(karst_client_part(client, false, "it does not answer"));
+    }
+    if (karst_client_get_state(client) == KARST_CLIENT_CONNECTING &&
+        client->now - client->lost_at > client->desc.patience_ms) {
+        char reason[2 * REASON_SIZE];
+        (void)snprintf(reason, sizeof reason, "cannot reach the server: %s",
+                       client->reason[0] != '\0' ? client->reason : "it does not answer");
+        TRY(karst_client_part(client, true, reason));
+    }
+    for (size_t i = 0; i < client->neighbours.count; i++) {
+        karst_neighbour *other = &client->neighbours.items[i];
+        other->player.is_near &= client->now - other->seen_at <= OUT_OF_SIGHT_MS;
+    }
+    return KARST_OK;
+}
+
+static void dial(karst_client *client) {
+    client->line = LINE_DIALLING;
+    client->heard_at = client->now;
+    if (client->transport.connect) {
+        client->transport.connect(client->transport.user);
+    }
+}
+
+karst_result karst_client_update(karst_client *client, uint32_t elapsed_ms) {
+    REQUIRE(client);
+    client->notices.count = client->notice_bytes.count = client->yields.count = 0;
+    client->now += elapsed_ms;
+    if (client->line == LINE_DOWN && client->now >= client->dial_at) {
+        dial(client);
+    }
+    karst_result result = receive(client);
+    result = result == KARST_OK ? watch_the_time(client) : result;
+    if (is_connected(client)) {
+        send_pose(client);
+        send_reliable(client);
+    }
+    flush_transport(client);
+    link_notices(client);
+    TRY(result);
+    return client->replica ? karst_replica_show(client->replica, &client->predictions) : KARST_OK;
+}
+
+// The game's calls --------------------------------------------------------------------------------
+
+karst_client_state karst_client_get_state(const karst_client *client) {
+    if (client->line == LINE_CLOSED) {
+        return KARST_CLIENT_CLOSED;
+    }
+    return client->line == LINE_UP ? KARST_CLIENT_PLAYING : KARST_CLIENT_CONNECTING;
+}
+
+karst_world *karst_client_world(const karst_client *client) {
+    if (!client->has_joined) {
+        return NULL;
+    }
+    return client->replica ? client->replica->world : client->desc.shared_world;
+}
+
+bool karst_client_holds(const karst_client *client, karst_box box) {
+    if (!client->replica) {
+        return client->has_joined;
+    }
+    karst_box chunks = store_chunks_in(&client->replica->world->store, box);
+    FOR_EACH_IN_BOX (at, chunks) {
+        if (!karst_replica_holds(client->replica, chunk_key(at, 0))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool karst_client_is_settled(const karst_client *client) {
+    const karst_replica *replica = client->replica;
+    if (client->line != LINE_UP || client->predictions.count != 0) {
+        return false;
+    }
+    return !replica ||
+           (replica->awaited == 0 && replica->zones.count == box_volume(replica->view) &&
+            view_covers(replica->view, zones_around(client->self.position, client->radius,
+                                                    replica->bench.bounds)));
+}
+
+karst_result karst_client_move(karst_client *client, karst_point position, float yaw, float pitch) {
+    REQUIRE(client);
+    TRY(karst_point_check(position, "the player's position"));
+    if (!isfinite(yaw) || !isfinite(pitch)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the player's yaw and pitch must be finite");
+    }
+    karst_player *self = &client->self;
+    if (yaw != self->yaw || pitch != self->pitch ||
+        memcmp(&position, &self->position, sizeof position) != 0) {
+        client->unsent_poses = POSE_REPEATS;
+    }
+    self->position = position;
+    self->yaw = yaw;
+    self->pitch = pitch;
+    return KARST_OK;
+}
+
+static karst_result check_playing(const karst_client *client) {
+    return client->line == LINE_UP ? KARST_OK
+                                   : FAIL(KARST_ERROR_BUSY, "the client is not connected");
+}
+
+// Turns a request into the shape to show, unless it is too large to stage again and again.
+static bool foresee(karst_world *world, karst_op *op) {
+    karst_hit hit;
+    if (op->shape == KARST_SHAPE_TOOL &&
+        (karst_world_cast(world, &op->ray, &hit) != KARST_OK || hit.outcome != KARST_RAY_HIT ||
+         karst_op_resolve(op, &hit) != KARST_OK)) {
+        return false;
+    }
+    karst_box bounds = karst_op_bounds(op);
+    return box_covers(box_cube(bounds.min, KARST_MAX_MOULD_SIZE), bounds);
+}
+
+karst_result karst_client_request(karst_client *client, const karst_op *op, uint32_t *request) {
+    REQUIRE(client);
+    karst_predictions *waiting = &client->predictions;
+    karst_op whole;
+    TRY(karst_op_read(op, &whole));
+    if (!op_can_travel(&whole)) {
+        return FAIL(KARST_ERROR_UNSUPPORTED,
+                    "a client cannot ask for a field or a prefab: send the "
+                    "server a message, and apply the op there");
+    }
+    TRY(check_playing(client));
+    if (waiting->count == KARST_MAX_PENDING_REQUESTS) {
+        return FAIL(KARST_ERROR_BUSY, "%d requests are waiting for their verdicts already",
+                    KARST_MAX_PENDING_REQUESTS);
+    }
+    TRY(ARRAY_RESERVE(&client->heap, waiting, waiting->count + 1));
+    uint32_t number = client->last_request = client->last_request % UINT32_MAX + 1;
+    uint8_t *out = put_varint(karst_client_begin(client, SAY_REQUEST, 0), number);
+    client_settle(client, karst_put_op(karst_put_point(out, client->self.position), &whole));
+    karst_replica *replica = client->replica;
+    bool is_shown = replica && client->desc.predicts && foresee(replica->world, &whole);
+    waiting->items[waiting->count++] = (karst_prediction){number, is_shown, whole};
+    if (is_shown) {
+        replica->is_unshown = true;
+        (void)karst_replica_show(replica, waiting); // The next update tries again, and tells.
+    }
+    if (request) {
+        *request = number;
+    }
+    return KARST_OK;
+}
+
+karst_result karst_client_send(karst_client *client, const void *bytes, size_t size,
+                               bool is_reliable) {
+    REQUIRE(client);
+    TRY(karst_message_check(bytes, size, is_reliable));
+    TRY(check_playing(client));
+    if (is_reliable) {
+        client_settle(client,
+                      put_string(karst_client_begin(client, SAY_MESSAGE, size), bytes, size));
+    } else {
+        client->stats.sent_bytes +=
+            karst_send_loose_message(&client->transport, client->link, SAY_MESSAGE, bytes, size);
+    }
+    return KARST_OK;
+}
+
+const karst_player *karst_client_player(const karst_client *client, size_t index) {
+    return index < client->neighbours.count ? &client->neighbours.items[index].player : NULL;
+}
+
+karst_result karst_client_get_stats(const karst_client *client, karst_client_stats *stats) {
+    REQUIRE(client);
+    karst_client_stats whole;
+    TRY(karst_options_read(&whole, sizeof whole, stats, "karst_client_stats"));
+    whole = client->stats;
+    whole.pending_requests = (uint32_t)client->predictions.count;
+    if (client->replica && !box_is_empty(client->replica->view)) {
+        whole.view =
+            box_intersection(box_scale(client->replica->view, KARST_CHUNK_SIZE << ZONE_SHIFT),
+                             client->replica->bench.bounds);
+    }
+    karst_options_write(stats, stats->size, &whole, sizeof whole);
+    return KARST_OK;
+}
