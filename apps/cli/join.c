@@ -1,6 +1,7 @@
 // karst join: plays a script on a server, and reports what the server made of each op.
 #include "cli/commands.h"
 #include "cli/online.h"
+#include "common/address.h"
 #include "common/edits.h"
 #include "common/places.h"
 #include "common/printing.h"
@@ -11,7 +12,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { FRAME_MS = 4, SIMULATION_RATE = 30, HASHED_AT_ONCE = 256 };
 
@@ -22,7 +22,7 @@ typedef struct join_run {
     uint32_t threads, stay_seconds, timeout_seconds, patience_seconds;
     bool json, has_position;
 
-    char host[256];
+    server_address server;
     edits list;
     karst_transport transport;
     karst_client *client;
@@ -32,22 +32,6 @@ typedef struct join_run {
     const karst_event *verdict; // Of the last frame, or NULL.
     char closing[256];          // Why the client has closed.
 } join_run;
-
-static status parse_address(join_run *run) {
-    const char *colon = strrchr(run->address, ':');
-    size_t length = colon ? (size_t)(colon - run->address) : strlen(run->address);
-    uint64_t port = KARST_DEFAULT_PORT;
-    if (length == 0 || length >= sizeof run->host || memchr(run->address, ':', length) ||
-        (colon && !parse_digits(colon + 1, strlen(colon + 1), &port)) || port == 0 ||
-        port > UINT16_MAX) {
-        return WRONG_USAGE("'%.100s' is not an IPv4 ADDRESS:PORT, such as 127.0.0.1:%d",
-                           run->address, KARST_DEFAULT_PORT);
-    }
-    memcpy(run->host, run->address, length);
-    run->udp.address = run->host;
-    run->udp.port = (uint16_t)port;
-    return STATUS_OK;
-}
 
 static karst_client_stats stats_of(const join_run *run) {
     karst_client_stats stats = {.size = sizeof stats};
@@ -280,13 +264,15 @@ static status stay(join_run *run) {
 }
 
 static status join(join_run *run) {
-    STEP(parse_address(run));
+    STEP(parse_address(run->address, &run->server));
     if (run->path) {
         STEP(edits_load(&run->list, run->path));
         STEP(check_script(run));
     }
     karst_world_desc world = karst_world_defaults();
     world.workers = run->threads != 0 ? run->threads - 1 : world.workers;
+    run->udp.address = run->server.host;
+    run->udp.port = run->server.port;
     run->udp.key = key_or_default(run->udp.key);
     run->desc.transport = &run->transport;
     run->desc.world = &world;

@@ -1,8 +1,9 @@
 // What `serve` and `join` share.
 #include "cli/online.h"
 
+#include "common/program.h"
+
 #include <signal.h>
-#include <stdlib.h>
 
 #ifdef _WIN32
 #include <windows.h>
@@ -11,15 +12,6 @@
 #endif
 
 static volatile sig_atomic_t has_signal;
-
-argument key_option(const char **key) {
-    return text_option("--key", "TEXT", key, "The join key. KARST_KEY gives it more privately");
-}
-
-const char *key_or_default(const char *given) {
-    const char *inherited = getenv("KARST_KEY");
-    return given || !inherited || inherited[0] == '\0' ? given : inherited;
-}
 
 static void raise_flag(int number) {
     has_signal = 1;

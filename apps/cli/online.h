@@ -1,13 +1,8 @@
-// What `serve` and `join` share: the join key, keeping time, and stopping on a signal.
+// What `serve` and `join` share: keeping time, and stopping on a signal.
 #ifndef KARST_CLI_ONLINE_H
 #define KARST_CLI_ONLINE_H
 
-#include "common/arguments.h"
-
-argument key_option(const char **key);
-
-// The key that was given, or else the one in KARST_KEY, or else NULL.
-const char *key_or_default(const char *given);
+#include <stdbool.h>
 
 // From now on a signal to stop only raises a flag. A second one ends the program.
 void catch_stop_signals(void);

@@ -1,6 +1,7 @@
 // karst serve: runs a world for players, until it is told to stop.
 #include "cli/commands.h"
 #include "cli/online.h"
+#include "common/address.h"
 #include "common/printing.h"
 #include "common/source.h"
 

@@ -1,5 +1,6 @@
 # What the programs share. Like them, it sees only the public headers.
 add_library(karst_apps_common STATIC
+    address.c
     arguments.c
     edits.c
     field_source.c
