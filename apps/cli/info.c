@@ -5,6 +5,8 @@
 #include "common/places.h"
 #include "common/source.h"
 
+#include <karst/liquid.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +22,7 @@ typedef struct census {
     karst_world *world;
     karst_box region;
     uint32_t materials;
-    uint64_t *counts, *part_counts;
+    uint64_t *counts, *volumes, *part_counts;
     uint64_t hash;
     size_t bytes; // The most that the world held.
 } census;
@@ -33,6 +35,10 @@ static status add_part(census *sum, karst_box part, const karst_progress *progre
     STEP(check(karst_world_hash_region(sum->world, part, &hash)));
     for (uint32_t id = 0; id < sum->materials; id++) {
         sum->counts[id] += sum->part_counts[id];
+    }
+    STEP(check(karst_world_measure_liquids(sum->world, part, sum->part_counts, sum->materials)));
+    for (uint32_t id = 0; id < sum->materials; id++) {
+        sum->volumes[id] += sum->part_counts[id];
     }
     sum->hash += hash;
     size_t bytes = karst_world_bytes(sum->world);
@@ -81,8 +87,9 @@ static void print_json(const census *sum) {
         if (sum->counts[id] != 0 || id == KARST_AIR) {
             json_add_count(counts, desc.name, sum->counts[id]);
         }
-        if (sum->counts[id] != 0 && (desc.flags & KARST_MATERIAL_LIQUID) != 0) {
-            json_add_count(liquids, desc.name, sum->counts[id]);
+        if (sum->volumes[id] != 0) {
+            cJSON_AddNumberToObject(liquids, desc.name,
+                                    (double)sum->volumes[id] / KARST_LIQUID_FULL);
         }
     }
     json_add_hash(object, "hash", sum->hash);
@@ -112,8 +119,12 @@ static void print_text(const census *sum) {
     for (uint32_t id = 0; id < sum->materials; id++) {
         karst_material_desc desc = describe_material(sum->world, (karst_material)id);
         if (sum->counts[id] != 0 || id == KARST_AIR) {
-            printf("%17s %s%s\n", grouped(sum->counts[id]).text, desc.name,
-                   (desc.flags & KARST_MATERIAL_LIQUID) != 0 ? " (liquid)" : "");
+            printf("%17s %s", grouped(sum->counts[id]).text, desc.name);
+            if (sum->volumes[id] != 0) {
+                printf(" (liquid that would fill %.2f)",
+                       (double)sum->volumes[id] / KARST_LIQUID_FULL);
+            }
+            putchar('\n');
         }
     }
 }
@@ -126,12 +137,14 @@ static status describe(const source *opened, karst_box region, bool json) {
                   .region = region,
                   .materials = karst_world_material_count(world)};
     sum.counts = allocate(sum.materials, sizeof *sum.counts);
+    sum.volumes = allocate(sum.materials, sizeof *sum.volumes);
     sum.part_counts = allocate(sum.materials, sizeof *sum.part_counts);
     status outcome = take_census(&sum);
     if (outcome == STATUS_OK) {
         (json ? print_json : print_text)(&sum);
     }
     free(sum.counts);
+    free(sum.volumes);
     free(sum.part_counts);
     return outcome;
 }

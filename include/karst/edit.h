@@ -29,7 +29,7 @@ typedef enum karst_shape {
 // No mode changes an indestructible voxel, or one that is harder than the op's power.
 typedef enum karst_mode {
     KARST_CARVE,    // Solid becomes air.
-    KARST_FILL,     // Air becomes the material.
+    KARST_FILL,     // Air becomes the material. Any but a liquid also displaces liquids.
     KARST_PAINT,    // Solid becomes the material.
     KARST_REPLACE,  // Both air and solid become the material.
     KARST_SMOOTHEN, // Bumps wear down, and dents fill with the material beside them.
@@ -173,7 +173,21 @@ KARST_API uint64_t karst_report_added(const karst_report *report, karst_material
 // Voxels that the op would have changed, but which were indestructible or too hard for its power.
 KARST_API uint64_t karst_report_too_hard(const karst_report *report, karst_material material);
 
-// The materials that have one of those three counts, in rising order. The report owns the array.
+// The lines of a liquid's ledger. Over any run of ops and ticks, what the world held, plus the
+// first line, is exactly what it holds, plus the others.
+typedef enum karst_ledger_line {
+    KARST_LIQUID_ADDED,     // Poured, or from a spring or a reaction.
+    KARST_LIQUID_DRAINED,   // Into a drain.
+    KARST_LIQUID_REACTED,   // Turned into something else where it met another liquid.
+    KARST_LIQUID_DESTROYED, // Carved, replaced or undone; or displaced with nowhere to go.
+} karst_ledger_line;
+
+// A volume of a liquid, of which KARST_LIQUID_FULL fill a voxel.
+KARST_API uint64_t karst_report_liquid(const karst_report *report, karst_material liquid,
+                                       karst_ledger_line line);
+
+// The materials that have one of those counts or volumes, in rising order. The report owns the
+// array.
 KARST_API const karst_material *karst_report_materials(const karst_report *report, size_t *count);
 
 // Voxels that an undo, a redo or a revert left alone, as they no longer held what had been written.

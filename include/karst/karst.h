@@ -16,6 +16,7 @@
 #include <karst/generate.h>
 #include <karst/history.h>
 #include <karst/hull.h>
+#include <karst/liquid.h>
 #include <karst/mesh.h>
 #include <karst/mesh_check.h>
 #include <karst/mesh_file.h>

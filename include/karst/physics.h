@@ -92,6 +92,8 @@ typedef struct karst_controller_desc {
     karst_fixed gravity;          // Downwards. 20.
     karst_fixed jump_speed;       // 7.1, which clears 1.2.
     karst_fixed fall_speed;       // The fastest that gravity makes it. 55.
+    karst_fixed swim_speed;       // 2. With 0 it walks on the bed of any liquid.
+    uint32_t flow_rate; // The simulation's ticks a second, which set the speed of currents. 30.
 } karst_controller_desc;
 
 // Fills the `size` bytes of a description with a person, for voxels of `voxel_size` metres.
@@ -109,9 +111,10 @@ enum {
     KARST_CHARACTER_SLIPPING = 1 << 1, // It is sliding off ground that is too steep.
     KARST_CHARACTER_AT_WALL = 1 << 2,  // A wall turned or stopped it.
     KARST_CHARACTER_AT_CEILING = 1 << 3,
-    KARST_CHARACTER_LIFTED = 1 << 4, // It was inside something solid, and has been moved out.
-    KARST_CHARACTER_BURIED = 1 << 5, // It is inside something solid with no way out, and waits.
-    KARST_CHARACTER_HELD = 1 << 6,   // The step needed an unloaded chunk, so it has not moved.
+    KARST_CHARACTER_LIFTED = 1 << 4,   // It was inside something solid, and has been moved out.
+    KARST_CHARACTER_BURIED = 1 << 5,   // It is inside something solid with no way out, and waits.
+    KARST_CHARACTER_HELD = 1 << 6,     // The step needed an unloaded chunk, so it has not moved.
+    KARST_CHARACTER_SWIMMING = 1 << 7, // It is in liquid up to its chest, and floats.
 };
 
 // All of one character's state, with no pointer and no padding: copy it to save it, send it or
@@ -138,11 +141,12 @@ typedef struct karst_character_input {
     // The velocity along the world's axes. A vector of length KARST_FULL_SPEED walks, and a longer
     // one runs; each part may be up to 16 times that.
     int32_t x, z;
-    bool jump; // Jumps if it is on the ground.
+    bool jump; // Jumps if it is on the ground. A swimmer rises, and at a bank climbs out.
+    bool dive; // A swimmer goes down.
 } karst_character_input;
 
 static inline karst_character_input karst_walk(int32_t x, int32_t z, bool jump) {
-    karst_character_input input = {sizeof(karst_character_input), x, z, jump};
+    karst_character_input input = {sizeof(karst_character_input), x, z, jump, false};
     return input;
 }
 

@@ -1,4 +1,5 @@
-// The simulation: a tick in which what has lost its support, or is too heavy for it, falls.
+// The simulation: a tick in which liquids flow, and what has lost its support, or is too heavy for
+// it, falls.
 //
 // It runs on the authority alone. Ticks are ops in the log, with the same outcome on every machine,
 // and what is in mid-fall is saved with the world. Any thread may call these functions.
@@ -17,9 +18,29 @@
 #define KARST_MAX_FALL_EVENTS 4096    // That wait to be polled.
 #define KARST_MAX_STRESS_BRICKS 32768 // In one query.
 #define KARST_MAX_DEMOLITION_SIZE 256 // Voxels along an axis.
-#define KARST_BREAKING_STRESS 1000    // Stress is in thousandths of what the material can bear.
+#define KARST_MAX_SPRINGS 1024
+#define KARST_MAX_SPRING_SIZE 16 // Voxels along an axis.
+#define KARST_MAX_REACTIONS 64
+#define KARST_MAX_LIQUID_BUDGET 262144
+#define KARST_BREAKING_STRESS 1000 // Stress is in thousandths of what the material can bear.
 
 typedef struct karst_world karst_world;
+
+// Each tick, a spring raises the level in every voxel of its box that has room for its liquid, and
+// a drain lowers it. A spring stops once it is under the surface. This struct will not grow.
+typedef struct karst_spring {
+    char liquid[KARST_MATERIAL_NAME_MAX + 1];
+    karst_box box;
+    int32_t rate; // Up to KARST_LIQUID_FULL for a spring, and down to minus that for a drain.
+} karst_spring;
+
+// A voxel of `liquid` that shares a face with one of `meets` turns into `becomes`, which may be
+// "air". A row does nothing while the world lacks one of its materials. This struct will not grow.
+typedef struct karst_reaction {
+    char liquid[KARST_MATERIAL_NAME_MAX + 1];
+    char meets[KARST_MATERIAL_NAME_MAX + 1];
+    char becomes[KARST_MATERIAL_NAME_MAX + 1];
+} karst_reaction;
 
 typedef struct karst_sim_desc {
     uint32_t size;
@@ -41,6 +62,15 @@ typedef struct karst_sim_desc {
     size_t active_count;
     const karst_box *anchors; // Solid voxels in these never move, and hold others. Copied.
     size_t anchor_count;
+    // The work that a tick spends on liquids, apart from `budget`. A brick of liquid counts 1, and
+    // 8 with a surface or a shore in it. What is left over waits. 16384 by default.
+    uint32_t liquid_budget;
+    const karst_spring *springs; // Copied.
+    size_t spring_count;
+    // The first row that fits a voxel counts. By default "lava" that meets "water" becomes "rock",
+    // and that water becomes air. Copied.
+    const karst_reaction *reactions;
+    size_t reaction_count;
 } karst_sim_desc;
 
 KARST_API void karst_sim_init(karst_sim_desc *desc, size_t size);

@@ -20,6 +20,9 @@ typedef uint16_t karst_material;
 #define KARST_AIR 0
 #define KARST_MAX_MATERIALS 65536  // Air included.
 #define KARST_MATERIAL_NAME_MAX 63 // Bytes of UTF-8.
+#define KARST_MAX_VISCOSITY 255
+#define KARST_LIQUID_FULL                                                                          \
+    255 // The fill level of a full voxel. Volumes of liquid are in such units.
 
 typedef enum karst_opacity {
     KARST_OPAQUE,      // Hides what is behind it.
@@ -61,6 +64,7 @@ typedef struct karst_material_desc {
     float transmission[3]; // The share of the same bands that passes through one metre.
     uint16_t tiles[6];     // Atlas tiles, by karst_face.
     uint32_t flags;        // KARST_MATERIAL_*.
+    uint32_t viscosity;    // How many times more slowly than water a liquid flows. 1 by default.
 } karst_material_desc;
 
 // Fills the `size` bytes of a description with an unnamed grey stone. Any thread.
@@ -73,7 +77,8 @@ static inline karst_material_desc karst_material_defaults(void) {
 }
 
 // The distances of a smooth world: from each voxel's centre to the surface, and zero or below where
-// the voxel is not air. Those that are farther than two voxels are held at the limit.
+// the voxel is not air. Those that are farther than two voxels are held at the limit. The surface
+// is the ground's: a voxel of liquid holds minus the distance that it would have as air.
 #define KARST_DISTANCE_ONE 32 // One voxel.
 #define KARST_DISTANCE_LIMIT 64
 

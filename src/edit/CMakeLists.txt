@@ -5,6 +5,8 @@ target_sources(karst_core PRIVATE
     blast_stage.c
     canvas.c
     commute.c
+    displace.c
+    drafts.c
     editor.c
     entry.c
     field_op.c

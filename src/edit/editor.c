@@ -53,6 +53,17 @@ karst_result karst_editor_end(karst_editor *editor, karst_result result) {
     return result;
 }
 
+void karst_editor_unstage(karst_editor *editor) {
+    karst_report *report = editor->report;
+    (void)karst_editor_end(editor, KARST_OK);
+    for (size_t i = 0; i < report->materials.count; i++) {
+        karst_tally *tally = &report->tallies.items[report->materials.items[i]];
+        *tally = (karst_tally){.too_hard = tally->too_hard, .is_listed = true};
+    }
+    report->chunks.count = 0;
+    report->bounds = (karst_box){0};
+}
+
 karst_result karst_editor_open(karst_editor *editor, karst_int3 chunk) {
     editor->swap = (karst_swap){.key = chunk_key(chunk, 0)};
     editor->drift = 0;
@@ -163,12 +174,30 @@ static void carry_channels(karst_editor *editor, const rewrite *work, karst_bric
     }
 }
 
+// Books what a brick's liquids lack to be full.
+static void account_levels(karst_editor *editor, karst_brick brick, int64_t sign) {
+    for (uint32_t layer = 0; brick_channels(brick) & LIQUID_BIT && layer < brick_layer_count(brick);
+         layer++) {
+        karst_material material = brick_layer_material(brick, layer);
+        if (material_is_liquid(&editor->store->materials, material)) {
+            karst_mask voxels = brick_layer_voxels(brick, layer);
+            report_tally(editor->report, material)->shortfall +=
+                sign *
+                (KARST_LIQUID_FULL * mask_count(&voxels) - karst_brick_sum_levels(brick, &voxels));
+        }
+    }
+}
+
 // Books a brick that has been written into the swap, the hash and the report's bounds.
 static ALWAYS_INLINE void account(karst_editor *editor, uint32_t index, karst_brick old,
                                   karst_brick made, const karst_mask *changed) {
     const karst_materials *materials = &editor->store->materials;
     karst_int3 at = int3_add(int3_scale(chunk_key_place(editor->swap.key), 8), place_at(index));
     editor_mark(editor, index, brick_channels(old) | brick_channels(made), changed);
+    if ((brick_channels(old) | brick_channels(made)) & LIQUID_BIT) {
+        account_levels(editor, old, -1);
+        account_levels(editor, made, 1);
+    }
     editor->drift +=
         karst_brick_hash(materials, made, at, NULL) - karst_brick_hash(materials, old, at, NULL);
 }
@@ -208,12 +237,27 @@ static void mark_differences(const void *first, const void *second, karst_mask *
 static void hold_back_resisting(karst_editor *editor, karst_brick old, const int8_t *before,
                                 int8_t *distances) {
     for (uint32_t layer = 0; layer < brick_layer_count(old); layer++) {
-        if (material_resists(editor, brick_layer_material(old, layer), editor->power)) {
+        karst_material material = brick_layer_material(old, layer);
+        if (material_resists(editor, material, editor->power) &&
+            !material_is_liquid(&editor->store->materials, material)) {
             karst_mask voxels = brick_layer_voxels(old, layer);
             FOR_EACH_BIT (voxel, &voxels) {
                 editor->held_back |= distances[voxel] > before[voxel];
                 distances[voxel] = (int8_t)MIN(distances[voxel], before[voxel]);
             }
+        }
+    }
+}
+
+// Turns distances from the ground into those that are stored.
+static void flip_liquids(karst_editor *editor, const rewrite *work, karst_brick old,
+                         int8_t *distances) {
+    const karst_materials *materials = &editor->store->materials;
+    editor->held_back |= brick_is_wet(materials, old);
+    for (size_t i = 0; i < work->count; i++) {
+        if (material_is_liquid(materials, editor->layers[i].material)) {
+            editor->held_back = true;
+            karst_distances_flood(distances, &editor->layers[i].voxels);
         }
     }
 }
@@ -232,6 +276,7 @@ void karst_editor_reshape(karst_editor *editor, uint32_t index, const karst_laye
     int8_t before[BRICK_VOXELS];
     karst_brick_read_channel(old, KARST_CHANNEL_DISTANCE, before);
     hold_back_resisting(editor, old, before, distances);
+    flip_liquids(editor, &work, old, distances);
     karst_mask solid = solid_after(editor, &work);
     karst_distances_settle(distances, &solid, SIGNS_EXACT);
     mark_differences(before, distances, &work.changed);
@@ -247,6 +292,10 @@ static void mark_channel_changes(karst_editor *editor, karst_brick old, karst_br
                                  karst_mask *changed) {
     uint32_t stored = brick_channels(old) | brick_channels(made);
     for (karst_channel channel = 0; stored >> channel != 0; channel++) {
+        // Where neither brick stores it, it differs only as the masks do.
+        if (!(stored >> channel & 1)) {
+            continue;
+        }
         karst_brick_read_channel(old, channel, editor->channels[0]);
         karst_brick_read_channel(made, channel, editor->channels[1]);
         if (channel_info(channel).width == 1) {

@@ -7,6 +7,7 @@
 #include "base/cpu.h"
 #include "edit/report.h"
 #include "edit/stencil.h"
+#include "voxel/liquid.h"
 #include "voxel/store.h"
 #include "voxel/writer.h"
 
@@ -22,7 +23,7 @@ typedef struct karst_editor {
     // The op.
     karst_report *report;
     uint64_t power;
-    bool held_back;          // A voxel that resists has kept its distance.
+    bool held_back; // A voxel that resists, or is liquid, has a distance that no shape gives.
     ARRAY(karst_swap) swaps; // In the order in which the chunks were opened.
 
     // The open chunk.
@@ -47,11 +48,21 @@ karst_result karst_editor_begin(karst_editor *editor, karst_report *report, uint
 // KARST_OK. Returns `result`.
 karst_result karst_editor_end(karst_editor *editor, karst_result result);
 
+// Drops what has been staged, and its counts but for those of what was too hard.
+void karst_editor_unstage(karst_editor *editor);
+
 static inline bool material_resists(const karst_editor *editor, karst_material material,
                                     uint64_t power) {
     const karst_material_desc *desc = &material_entry(&editor->store->materials, material)->desc;
     return desc->hardness > power ||
            ((desc->flags & KARST_MATERIAL_INDESTRUCTIBLE) && power != POWER_TO_UNDO);
+}
+
+// The distances from the ground in a brick of the open chunk, as it was.
+static inline void editor_read_ground(const karst_editor *editor, uint32_t index,
+                                      int8_t *distances) {
+    karst_brick_read_ground(&editor->store->materials, chunk_brick(editor->before, index),
+                            distances);
 }
 
 // Opens a resident chunk of level 0, which the op has not opened before.
@@ -64,8 +75,8 @@ karst_result karst_editor_open(karst_editor *editor, karst_int3 chunk);
 void karst_editor_write(karst_editor *editor, uint32_t index, const karst_layer *layers,
                         size_t count);
 
-// The same with 512 new distances too, which are settled in place. That of a voxel which resists
-// the op never rises. There is at least one layer, which may be empty.
+// The same with 512 new distances from the ground too, which it changes in place. That of a voxel
+// which resists the op never rises. There is at least one layer, which may be empty.
 void karst_editor_reshape(karst_editor *editor, uint32_t index, const karst_layer *layers,
                           size_t count, int8_t *distances);
 

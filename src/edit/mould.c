@@ -107,6 +107,7 @@ static karst_material material_beside(const mould *work, karst_int3 voxel) {
         karst_material material = brick_get(
             region_brick(&work->region, int3_shift_down(at, BRICK_SHIFT)), place_index(at));
         if (squared < nearest && material != KARST_AIR &&
+            !material_is_liquid(&work->editor->store->materials, material) &&
             !material_resists(work->editor, material, work->editor->power)) {
             best = material;
             nearest = squared;
@@ -136,7 +137,7 @@ static void mould_brick(const mould *work, karst_box part, const int16_t *skin) 
     karst_editor *editor = work->editor;
     uint32_t brick = place_index(int3_shift_down(part.min, BRICK_SHIFT));
     int8_t distances[BRICK_VOXELS];
-    karst_brick_read_channel(chunk_brick(editor->before, brick), KARST_CHANNEL_DISTANCE, distances);
+    editor_read_ground(editor, brick, distances);
     editor->wanted[0] = (karst_layer){.material = KARST_AIR};
     size_t count = 1;
     FOR_EACH_IN_BOX (at, part) {
@@ -148,7 +149,9 @@ static void mould_brick(const mould *work, karst_box part, const int16_t *skin) 
             material = material_beside(work, at);
             distance = material == KARST_AIR ? distances[voxel] : distance;
         }
-        if (was_air != (distance > 0) || (work->op->mode == KARST_REPLACE && skin[voxel] <= 0)) {
+        bool takes_all =
+            work->op->mode == KARST_REPLACE || (work->op->mode == KARST_CARVE && distance > 0);
+        if (was_air != (distance > 0) || (takes_all && skin[voxel] <= 0)) {
             mask_set(&karst_layer_for(editor->wanted, &count, material)->voxels, voxel);
         }
         distances[voxel] = clamp_distance(distance);
@@ -164,7 +167,7 @@ static karst_result mould_chunk(mould *work, karst_int3 chunk) {
     karst_box part =
         box_intersection(work->ruler->outer.bounds, chunk_key_cells(chunk_key(chunk, 0)));
     work->reach.box = box_grow(part, karst_op_margin(work->op));
-    karst_region_read_distances(&work->region, work->reach.box, work->reach.stored);
+    karst_region_read_ground(&work->region, work->reach.box, work->reach.stored);
     karst_reach_fill(&work->reach, karst_mould_range(work->op), work->op->mode == KARST_SMOOTHEN,
                      work->editor->simd);
     TRY(karst_editor_open(work->editor, chunk));

@@ -53,6 +53,7 @@ void karst_report_list(karst_report *report, karst_material material) {
         list[place] = list[place - 1];
     }
     list[place] = material;
+    report->tallies.items[material].is_listed = true;
 }
 
 static void list_chunk(karst_report *report, karst_chunk_key key) {
@@ -76,6 +77,10 @@ karst_result karst_report_add(karst_report *sum, const karst_report *report) {
         tally->removed += more.removed;
         tally->added += more.added;
         tally->too_hard += more.too_hard;
+        tally->shortfall += more.shortfall;
+        tally->sprung += more.sprung;
+        tally->drained += more.drained;
+        tally->reacted += more.reacted;
     }
     for (size_t i = 0; i < report->chunks.count; i++) {
         list_chunk(sum, report->chunks.items[i]);
@@ -103,6 +108,24 @@ uint64_t karst_report_added(const karst_report *report, karst_material material)
 
 uint64_t karst_report_too_hard(const karst_report *report, karst_material material) {
     return tally_of(report, material).too_hard;
+}
+
+uint64_t karst_report_liquid(const karst_report *report, karst_material liquid,
+                             karst_ledger_line line) {
+    karst_tally tally = tally_of(report, liquid);
+    int64_t growth = KARST_LIQUID_FULL * (int64_t)(tally.added - tally.removed) - tally.shortfall;
+    int64_t by_edits = growth - (int64_t)(tally.sprung - tally.drained - tally.reacted);
+    switch (line) {
+    case KARST_LIQUID_ADDED:
+        return tally.sprung + (uint64_t)MAX(by_edits, 0);
+    case KARST_LIQUID_DRAINED:
+        return tally.drained;
+    case KARST_LIQUID_REACTED:
+        return tally.reacted;
+    case KARST_LIQUID_DESTROYED:
+        return (uint64_t)MAX(-by_edits, 0);
+    }
+    return 0;
 }
 
 uint64_t karst_report_conflicts(const karst_report *report) {

@@ -8,6 +8,10 @@
 
 typedef struct karst_tally {
     uint64_t removed, added, too_hard;
+    // For a liquid: the growth of what its voxels lack to be full, and what a tick accounts for.
+    int64_t shortfall;
+    uint64_t sprung, drained, reacted;
+    bool is_listed;
 } karst_tally;
 
 struct karst_report {
@@ -36,7 +40,7 @@ void karst_report_list(karst_report *report, karst_material material);
 // A material's counts, one of which the caller then raises.
 static inline karst_tally *report_tally(karst_report *report, karst_material material) {
     karst_tally *tally = &report->tallies.items[material];
-    if ((tally->removed | tally->added | tally->too_hard) == 0) {
+    if (!tally->is_listed) {
         karst_report_list(report, material);
     }
     return tally;

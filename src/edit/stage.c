@@ -8,20 +8,27 @@
 #include <string.h>
 
 // Whether an op has nothing to do in a brick, whatever its shape.
-static bool is_idle(const karst_op *op, karst_brick brick) {
+static bool is_idle(const karst_editor *editor, const karst_op *op, karst_brick brick) {
     if (brick.data) {
         return false;
     }
-    return brick.uniform == op->material ||
-           op->mode == (brick.uniform == KARST_AIR ? KARST_PAINT : KARST_FILL);
+    if (brick.uniform == KARST_AIR) {
+        return op->material == KARST_AIR || op->mode == KARST_PAINT;
+    }
+    bool may_displace = material_is_liquid(&editor->store->materials, brick.uniform);
+    return brick.uniform == op->material || (op->mode == KARST_FILL && !may_displace);
 }
 
 // The voxels of a cut that the op's mode applies to, with its material.
-static ALWAYS_INLINE karst_layer wanted_layer(const karst_op *op, const karst_cut *cut,
-                                              karst_brick old) {
+static ALWAYS_INLINE karst_layer wanted_layer(const karst_editor *editor, const karst_op *op,
+                                              const karst_cut *cut, karst_brick old) {
     karst_layer layer = {cut->voxels, op->material};
     if (op->mode == KARST_FILL || op->mode == KARST_PAINT) {
         karst_mask solid = brick_solid(old);
+        if (stage_displaces(editor, op)) {
+            karst_mask wet = karst_brick_wet_voxels(&editor->store->materials, old);
+            solid = mask_without(&solid, &wet);
+        }
         layer.voxels = op->mode == KARST_FILL ? mask_without(&layer.voxels, &solid)
                                               : mask_and(&layer.voxels, &solid);
     }
@@ -30,8 +37,8 @@ static ALWAYS_INLINE karst_layer wanted_layer(const karst_op *op, const karst_cu
 
 void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut) {
     karst_brick old = chunk_brick(editor->before, cut->brick);
-    if (!is_idle(op, old)) {
-        karst_layer layer = wanted_layer(op, cut, old);
+    if (!is_idle(editor, op, old)) {
+        karst_layer layer = wanted_layer(editor, op, cut, old);
         karst_editor_write(editor, cut->brick, &layer, 1);
     }
 }
@@ -40,9 +47,13 @@ void karst_stage_smooth_cut(karst_editor *editor, const karst_op *op, const kars
                             const int8_t *skin) {
     karst_brick old = chunk_brick(editor->before, cut->brick);
     int8_t distances[BRICK_VOXELS];
-    karst_brick_read_channel(old, KARST_CHANNEL_DISTANCE, distances);
-    merge_skin(op, skin, distances);
-    karst_layer layer = wanted_layer(op, cut, old);
+    editor_read_ground(editor, cut->brick, distances);
+    if (!material_is_liquid(&editor->store->materials, op->material)) {
+        merge_skin(op, skin, distances);
+    } else if (op->mode == KARST_REPLACE) {
+        merge_skin(&(karst_op){.mode = KARST_CARVE}, skin, distances);
+    }
+    karst_layer layer = wanted_layer(editor, op, cut, old);
     karst_editor_reshape(editor, cut->brick, &layer, 1, distances);
 }
 
@@ -86,7 +97,7 @@ static void stage_measured_brick(karst_editor *editor, const karst_op *op, karst
     karst_cut cut;
     cut.brick = place_index(at);
     int8_t skin[BRICK_VOXELS];
-    if (is_idle(op, chunk_brick(editor->before, cut.brick)) ||
+    if (is_idle(editor, op, chunk_brick(editor->before, cut.brick)) ||
         !karst_ruler_measure(ruler, int3_scale(at, KARST_BRICK_SIZE), &cut.voxels, skin)) {
         return;
     }
@@ -111,7 +122,8 @@ static karst_result stage_measured_chunks(karst_editor *editor, const karst_op *
             continue;
         }
         TRY(karst_editor_open(editor, chunk));
-        if ((chunk_is_uniform(editor->before) && is_idle(op, chunk_brick(editor->before, 0))) ||
+        if ((chunk_is_uniform(editor->before) &&
+             is_idle(editor, op, chunk_brick(editor->before, 0))) ||
             !karst_ruler_enter(ruler, chunk)) {
             continue;
         }
@@ -153,7 +165,8 @@ karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
             continue;
         }
         TRY(karst_editor_open(editor, chunk));
-        if (chunk_is_uniform(editor->before) && is_idle(op, chunk_brick(editor->before, 0))) {
+        if (chunk_is_uniform(editor->before) &&
+            is_idle(editor, op, chunk_brick(editor->before, 0))) {
             continue;
         }
         stage_cuts(

@@ -5,8 +5,18 @@
 #include "edit/editor.h"
 #include "edit/stamp.h"
 
+// Whether an op takes the place of the liquid that it meets, which then has to go somewhere.
+static inline bool stage_displaces(const karst_editor *editor, const karst_op *op) {
+    return (op->mode == KARST_FILL || op->mode > KARST_REPLACE) &&
+           !material_is_liquid(&editor->store->materials, op->material);
+}
+
 // Stages a checked op that is no tool.
 karst_result karst_stage_shape(karst_editor *editor, const karst_op *op);
+
+// Stages an op that displaces again, with the liquid that it removed put where there is room. What
+// it then does in one chunk depends on others.
+karst_result karst_stage_displacement(karst_editor *editor, bool *has_displaced);
 
 // Fails unless a stamp meets the world, and all that it may change is loaded.
 karst_result karst_stamp_check_site(const karst_store *store, const karst_stamp *stamp);

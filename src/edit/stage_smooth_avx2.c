@@ -133,7 +133,8 @@ bool karst_stage_smooth_cut_avx2(karst_editor *editor, const karst_op *op, const
     uint32_t layers = brick_layer_count(old);
     karst_material material = layers != 0 ? brick_layer_material(old, 0) : op->material;
     bool is_carve = op->mode == KARST_CARVE;
-    if (layers > 1 || (brick_channels(old) & ~(uint32_t)DISTANCE_BIT) ||
+    if (layers > 1 || material_is_liquid(&editor->store->materials, material) ||
+        (brick_channels(old) & ~(uint32_t)DISTANCE_BIT) ||
         (is_carve ? layers != 0 && material_resists(editor, material, editor->power)
                   : material != op->material)) {
         return false;

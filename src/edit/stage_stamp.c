@@ -24,8 +24,7 @@ static void stage_brick(karst_editor *editor, const karst_stamp *stamp, karst_in
         return;
     }
     int8_t distances[BRICK_VOXELS];
-    karst_brick_read_channel(chunk_brick(editor->before, place_index(at)), KARST_CHANNEL_DISTANCE,
-                             distances);
+    editor_read_ground(editor, place_index(at), distances);
     karst_stamp_blend(stamp, at, layers, count, distances);
     layers[count] = (karst_layer){.material = KARST_AIR};
     karst_editor_reshape(editor, place_index(at), layers, MAX(count, 1), distances);

@@ -91,11 +91,12 @@ static karst_result parse_mode(const char *word, karst_op *op) {
         }
     }
     if (karst_same_name(word, "pour")) {
-        return FAIL(KARST_ERROR_UNSUPPORTED, "'%s' is not in this version", word);
+        op->mode = KARST_FILL;
+        return KARST_OK;
     }
     return FAIL(KARST_ERROR_FORMAT,
                 "unknown mode '%.*s'; a line starts with carve, fill, paint, replace, smoothen, "
-                "flatten, stamp, explode or tick",
+                "flatten, pour, stamp, explode or tick",
                 QUOTE(word));
 }
 

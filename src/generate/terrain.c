@@ -8,6 +8,7 @@
 #include "generate/slopes.h"
 #include "generate/trees.h"
 #include "generate/underground.h"
+#include "voxel/liquid.h"
 #include "voxel/writer.h"
 
 #include <math.h>
@@ -315,28 +316,20 @@ static bool ground_distances(const draft *d, uint32_t brick, const karst_mask *g
     return is_near;
 }
 
-// The distances to all that is not air: the ground, the sea and the trees.
+// The distances to the ground and the trees.
 static bool find_distances(const draft *d, uint32_t brick, const karst_mask *ground,
                            int8_t *distances) {
     bool is_near = ground_distances(d, brick, ground, distances);
     karst_int3 first = int3_scale(place_at(brick), KARST_BRICK_SIZE);
-    int32_t over_sea = d->cells.min.y + first.y - (KARST_SEA_LEVEL >> d->level);
     const karst_blob_distances *trees = &d->smooth->trees;
-    if (!is_near && !trees->is_used && over_sea != 0 && over_sea != -KARST_BRICK_SIZE) {
-        return false;
-    }
-    over_sea = MIN(MAX(over_sea, -2 * KARST_BRICK_SIZE), KARST_BRICK_SIZE);
-    for (int32_t row = 0; row < BRICK_ROWS; row++) {
+    for (int32_t row = 0; trees->is_used && row < BRICK_ROWS; row++) {
         int8_t *values = distances + (size_t)8 * row;
-        int8_t sea = clamp_distance((over_sea + row % 8) * KARST_DISTANCE_ONE +
-                                    (KARST_DISTANCE_ONE / 2 >> d->level));
-        const int8_t *tree =
-            trees->is_used ? &trees->cells[first.z + row / 8][first.y + row % 8][first.x] : values;
+        const int8_t *tree = &trees->cells[first.z + row / 8][first.y + row % 8][first.x];
         for (int x = 0; x < 8; x++) {
-            values[x] = (int8_t)MIN(MIN(values[x], tree[x]), sea);
+            values[x] = (int8_t)MIN(values[x], tree[x]);
         }
     }
-    return true;
+    return is_near || trees->is_used;
 }
 
 // Water takes all that is open under the sea's level, caves included, and trees the air above both
@@ -358,8 +351,10 @@ static void write_brick(const draft *d, uint32_t brick, const karst_material *id
     }
     int32_t floor = d->cells.min.y + KARST_BRICK_SIZE * place_at(brick).y;
     int32_t water_depth = (KARST_SEA_LEVEL >> d->level) - floor;
+    karst_mask wet = {{0}};
     if (water_depth > 0) {
         karst_mask water = mask_of_box((karst_box){.max = {8, water_depth, 8}});
+        wet = mask_and(&open, &water);
         count += claim(&open, water, ids[KARST_WATER], &layers[count]);
         sky = mask_without(&sky, &water);
     }
@@ -368,6 +363,7 @@ static void write_brick(const draft *d, uint32_t brick, const karst_material *id
     }
     int8_t distances[BRICK_VOXELS];
     if (d->smooth && find_distances(d, brick, &ground, distances)) {
+        karst_distances_flood(distances, &wet);
         karst_write_smooth_layers(writer, brick, layers, count, distances);
     } else if (count == 1 && mask_is_full(&layers[0].voxels)) {
         karst_write_uniform(writer, brick, layers[0].material);

@@ -2,6 +2,7 @@ target_sources(karst_world PRIVATE
     body.c cleave.c collider_shapes.c colliders.c controller.c crowd.c debris.c footing.c gap.c
     hulls.c imprint.c lift.c path.c path_flying.c path_walking.c rods.c shards.c
     shatter.c skin.c solids.c
+    sounding.c
     step.c sweep.c walls.c wrap.c)
 karst_add_simd_sources(karst_world AVX2 gap_avx2.c walls_avx2.c)
 

@@ -31,6 +31,8 @@ void karst_controller_init(karst_controller_desc *desc, size_t size, float voxel
         .gravity = from_millimetres(20000, voxel),
         .jump_speed = from_millimetres(7100, voxel),
         .fall_speed = from_millimetres(55000, voxel),
+        .swim_speed = from_millimetres(2000, voxel),
+        .flow_rate = 30,
     };
     karst_options_write(desc, size, &person, sizeof person);
 }
@@ -39,6 +41,10 @@ static karst_result check_desc(const karst_controller_desc *desc) {
     if (desc->tick_rate < MIN_TICK_RATE || desc->tick_rate > MAX_TICK_RATE) {
         return FAIL(KARST_ERROR_LIMIT, "the controller's tick_rate must be from %d to %d",
                     MIN_TICK_RATE, MAX_TICK_RATE);
+    }
+    if (desc->flow_rate > MAX_TICK_RATE) {
+        return FAIL(KARST_ERROR_LIMIT, "the controller's flow_rate must be at most %d",
+                    MAX_TICK_RATE);
     }
     const struct {
         const char *name;
@@ -55,6 +61,7 @@ static karst_result check_desc(const karst_controller_desc *desc) {
         {"gravity", desc->gravity, 0, MAX_ACCELERATION},
         {"jump_speed", desc->jump_speed, 0, KARST_MAX_SPEED},
         {"fall_speed", desc->fall_speed, 0, KARST_MAX_SPEED},
+        {"swim_speed", desc->swim_speed, 0, KARST_MAX_SPEED},
     };
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         karst_fixed most = voxel_start(fields[i].most_voxels);

@@ -3,6 +3,7 @@
 #include "physics/controller.h"
 
 #include "base/error.h"
+#include "physics/sounding.h"
 #include "voxel/cast.h"
 
 enum {
@@ -62,6 +63,39 @@ static karst_fixed fly(const karst_controller *controller, karst_character *char
     karst_fixed before = *speed;
     *speed = MAX(before - controller->gravity, MIN(before, -controller->desc.fall_speed));
     return (before + *speed) / 2;
+}
+
+// Steers a character whose chest is in liquid, if it is. It floats with its head and shoulders out.
+static bool swim(karst_walker *walker, const karst_character_input *input, karst_flat *wish) {
+    enum { RISE_RATE = 4 }; // Each second, as a multiple of the way to where it floats.
+    const karst_controller *controller = walker->controller;
+    const karst_controller_desc *desc = &controller->desc;
+    karst_character *character = walker->character;
+    karst_point chest = character->position;
+    chest.y += desc->height * 5 / 8;
+    if (!may_be_wet(&walker->solids, chest) || desc->swim_speed == 0) {
+        return false;
+    }
+    karst_sounding liquid = karst_sound(controller->store, chest);
+    if (liquid.liquid == KARST_AIR) {
+        return false;
+    }
+    *wish =
+        flat_add(flat_scale((karst_flat){input->x, input->z}, desc->swim_speed, KARST_FULL_SPEED),
+                 (karst_flat){(karst_fixed)liquid.flow.x * desc->flow_rate,
+                              (karst_fixed)liquid.flow.z * desc->flow_rate});
+    *wish = (karst_flat){clamp_to(wish->x, TOP_SPEED), clamp_to(wish->z, TOP_SPEED)};
+    karst_fixed under = liquid.depth - desc->height / 8;
+    karst_fixed rise = input->dive
+                           ? -desc->swim_speed
+                           : clamp_to(RISE_RATE * under, desc->swim_speed / (input->jump ? 1 : 2));
+    rise = clamp_to(rise + (karst_fixed)liquid.flow.y * desc->flow_rate, TOP_SPEED);
+    character->velocity.y += clamp_to(rise - character->velocity.y, controller->ground_steering);
+    if (input->jump && character->flags & KARST_CHARACTER_AT_WALL && under < desc->height / 8) {
+        character->velocity.y = desc->jump_speed;
+    }
+    character->flags = 0;
+    return true;
 }
 
 // The motion of one tick along one axis.
@@ -234,11 +268,11 @@ static void decay_view(karst_character *character, int32_t tick_rate) {
     character->view_offset = character->view_offset * tick_rate / (tick_rate + VIEW_DECAY);
 }
 
-static void walk(karst_walker *walker, karst_flat wish, bool jump) {
+static void walk(karst_walker *walker, karst_flat wish, bool jump, bool swims) {
     karst_character *character = walker->character;
     int32_t tick_rate = (int32_t)walker->controller->desc.tick_rate;
     character->flags &= KARST_CHARACTER_GROUNDED;
-    karst_fixed upwards = fly(walker->controller, character, jump);
+    karst_fixed upwards = swims ? character->velocity.y : fly(walker->controller, character, jump);
     karst_point motion = {travel(character->velocity.x, &character->carry.x, tick_rate),
                           travel(upwards, &character->carry.y, tick_rate),
                           travel(character->velocity.z, &character->carry.z, tick_rate)};
@@ -247,6 +281,7 @@ static void walk(karst_walker *walker, karst_flat wish, bool jump) {
         *character = karst_character_at(character->position);
         character->flags = freed ? KARST_CHARACTER_LIFTED : KARST_CHARACTER_BURIED;
     }
+    character->flags |= swims ? KARST_CHARACTER_SWIMMING : 0;
     decay_view(character, tick_rate);
 }
 
@@ -285,9 +320,10 @@ void karst_walker_step(karst_walker *walker, karst_character *character,
     const karst_character before = *character;
     walker->character = character;
     walker->plans_used = 0;
+    bool swims = swim(walker, input, &wish);
     steer(controller, character, wish);
     karst_flat steered = flat_of(character->velocity);
-    walk(walker, wish, input->jump);
+    walk(walker, wish, input->jump, swims);
     if (walker->solids.met_unloaded ||
         !within(character->position, voxel_start(KARST_COORDINATE_LIMIT))) {
         // A character that is held still steers, so that it can turn away from what is not loaded.

@@ -1,4 +1,4 @@
-// Moving voxels about in sheets, and staging those.
+// Moving voxels about in sheets, and making those into bricks.
 #include "sim/sheets.h"
 
 void karst_sheets_init(karst_sheets *sheets, karst_survey *survey) {
@@ -14,6 +14,16 @@ void karst_sheets_release(karst_sheets *sheets) {
     }
     karst_map_release(&sheets->by_brick);
     ARRAY_RELEASE(heap, &sheets->order);
+}
+
+void karst_sheet_read(karst_sheet *sheet, karst_brick brick, uint32_t channels) {
+    karst_brick_read(brick, sheet->voxels);
+    sheet->channels = channels;
+    for (uint32_t channel = 0; channel < CHANNEL_COUNT; channel++) {
+        if (channels >> channel & 1) {
+            karst_brick_read_channel(brick, channel, sheet->values[channel]);
+        }
+    }
 }
 
 karst_sheet *karst_sheet_at(karst_sheets *sheets, karst_int3 brick) {
@@ -33,18 +43,13 @@ karst_sheet *karst_sheet_at(karst_sheets *sheets, karst_int3 brick) {
         return NULL;
     }
     karst_brick stored = site_brick(site);
-    karst_brick_read(stored, sheet->voxels);
-    sheet->channels = brick_channels(stored) | (survey->store->is_smooth ? DISTANCE_BIT : 0);
-    for (uint32_t channel = 0; channel < CHANNEL_COUNT; channel++) {
-        if (sheet->channels >> channel & 1) {
-            karst_brick_read_channel(stored, channel, sheet->values[channel]);
-        }
-    }
+    karst_sheet_read(sheet, stored,
+                     brick_channels(stored) | (survey->store->is_smooth ? DISTANCE_BIT : 0));
     survey->work += 4;
     return *(karst_sheet **)karst_map_put(&sheets->by_brick, &key) = sheet;
 }
 
-static void add_channels(karst_sheet *sheet, uint32_t channels) {
+void karst_sheet_add_channels(karst_sheet *sheet, uint32_t channels) {
     for (uint32_t rest = channels & ~sheet->channels; rest != 0; rest &= rest - 1) {
         karst_channel channel = lowest_bit(rest);
         for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
@@ -76,8 +81,8 @@ static ALWAYS_INLINE void swap_run(karst_sheet *first, size_t a, karst_sheet *se
 }
 
 static void share_channels(karst_sheet *first, karst_sheet *second) {
-    add_channels(first, second->channels);
-    add_channels(second, first->channels);
+    karst_sheet_add_channels(first, second->channels);
+    karst_sheet_add_channels(second, first->channels);
 }
 
 void karst_sheets_swap(karst_sheet *first, uint32_t a, karst_sheet *second, uint32_t b) {
@@ -144,12 +149,12 @@ karst_result karst_sheets_erase(karst_sheets *sheets, const karst_masks *voxels)
     return result;
 }
 
-static void stage_sheet(karst_sheet *sheet, uint32_t index, karst_editor *editor) {
-    size_t count = karst_brick_split(sheet->voxels, editor->layers);
+karst_brick karst_sheet_encode(karst_sheet *sheet, karst_layer *layers, karst_brick_room *room) {
+    size_t count = karst_brick_split(sheet->voxels, layers);
     if (sheet->channels & DISTANCE_BIT) {
         karst_mask solid = {{0}};
         for (size_t i = 0; i < count; i++) {
-            solid = mask_or(&solid, &editor->layers[i].voxels);
+            solid = mask_or(&solid, &layers[i].voxels);
         }
         karst_distances_settle(sheet_distances(sheet), &solid, SIGNS_EXACT);
     }
@@ -157,26 +162,17 @@ static void stage_sheet(karst_sheet *sheet, uint32_t index, karst_editor *editor
     for (uint32_t channel = 0; channel < CHANNEL_COUNT; channel++) {
         channels[channel] = sheet->channels >> channel & 1 ? sheet->values[channel] : NULL;
     }
-    karst_brick_room room;
-    karst_editor_put(editor, index,
-                     karst_brick_encode(editor->layers, count, channels, room.bytes));
+    return karst_brick_encode(layers, count, channels, room->bytes);
 }
 
-karst_result karst_sheets_stage(karst_sheets *sheets, karst_editor *editor) {
-    if (sheets->by_brick.count == 0) {
-        return KARST_OK;
-    }
-    TRY(karst_bricks_in_order(&sheets->by_brick, &sheets->order));
-    const karst_int3 *bricks = sheets->order.items;
-    for (size_t i = 0; i < sheets->order.count;) {
-        karst_int3 chunk = int3_shift_down(bricks[i], BRICK_SHIFT);
-        TRY(karst_editor_open(editor, chunk));
-        for (;
-             i < sheets->order.count && int3_equal(int3_shift_down(bricks[i], BRICK_SHIFT), chunk);
-             i++) {
-            stage_sheet(karst_sheet_at(sheets, bricks[i]), place_index(bricks[i]), editor);
-        }
-        TRY(karst_editor_close(editor));
+karst_result karst_sheets_draft(karst_sheets *sheets, karst_layer *layers, karst_drafts *drafts) {
+    for (size_t i = 0; i < sheets->by_brick.count; i++) {
+        karst_site site = site_at(sheets->survey, masks_place(&sheets->by_brick, i));
+        karst_draft *draft;
+        karst_brick_room room;
+        TRY(karst_drafts_open(drafts, site.view->at, site.view->chunk, &draft));
+        karst_sheet *sheet = *(karst_sheet **)map_value_at(&sheets->by_brick, i);
+        TRY(karst_drafts_put(drafts, draft, site.index, karst_sheet_encode(sheet, layers, &room)));
     }
     return KARST_OK;
 }

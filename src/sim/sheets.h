@@ -1,8 +1,9 @@
-// The bricks that a tick changes, spread out voxel by voxel. All of its systems write here, and the
-// sheets then become one op.
+// The bricks that a tick changes, spread out voxel by voxel. Its systems write here, and the
+// sheets then become the drafts of one op.
 #ifndef KARST_SIM_SHEETS_H
 #define KARST_SIM_SHEETS_H
 
+#include "edit/drafts.h"
 #include "sim/survey.h"
 
 typedef struct karst_sheet {
@@ -29,6 +30,13 @@ static inline int8_t *sheet_distances(karst_sheet *sheet) {
     return (int8_t *)sheet->values[KARST_CHANNEL_DISTANCE];
 }
 
+// Spreads a brick out with some channels, and makes it a brick again. `layers` has room for 512.
+void karst_sheet_read(karst_sheet *sheet, karst_brick brick, uint32_t channels);
+karst_brick karst_sheet_encode(karst_sheet *sheet, karst_layer *layers, karst_brick_room *room);
+
+// Makes a sheet hold the values of some channels, from their defaults if it lacks them.
+void karst_sheet_add_channels(karst_sheet *sheet, uint32_t channels);
+
 // Lets two voxels change places, with their channels.
 void karst_sheets_swap(karst_sheet *first, uint32_t a, karst_sheet *second, uint32_t b);
 
@@ -39,8 +47,8 @@ karst_result karst_sheets_lower(karst_sheets *sheets, const karst_masks *voxels,
 // Turns some voxels to air.
 karst_result karst_sheets_erase(karst_sheets *sheets, const karst_masks *voxels);
 
-// Stages them on an editor that has been begun.
-karst_result karst_sheets_stage(karst_sheets *sheets, karst_editor *editor);
+// Makes them into bricks. `layers` is scratch memory with room for 512.
+karst_result karst_sheets_draft(karst_sheets *sheets, karst_layer *layers, karst_drafts *drafts);
 
 // A smooth world's distances ----------------------------------------------------------------------
 

@@ -3,6 +3,7 @@
 #ifndef KARST_SIM_SIM_H
 #define KARST_SIM_SIM_H
 
+#include "sim/liquid/flow.h"
 #include "sim/sheets.h"
 #include "sim/stress.h"
 
@@ -15,6 +16,8 @@ typedef struct karst_sim {
     // Scratch memory.
     karst_survey survey;
     karst_sheets sheets;
+    karst_drafts drafts;
+    karst_flow flow;
     karst_scales scales;
     karst_indices seeds, region;
     karst_masks occupied; // Where the falls are now.

@@ -1,9 +1,7 @@
-// The simulation's settings, state and steps, to bytes and back.
+// The simulation's state and steps, to bytes and back.
 #include "sim/state.h"
 
-#include "base/options.h"
-
-enum { WEIGHS = 1, DETACHES = 2, MAX_SPEED = KARST_MAX_FALL_SPEED * KARST_FIXED_ONE };
+#include "base/error.h"
 
 // What is beside the outermost bricks is woken too.
 enum {
@@ -12,117 +10,14 @@ enum {
     PENDING_LIMIT = CHUNK_LIMIT + 1,
 };
 
-// Settings ----------------------------------------------------------------------------------------
-
-void karst_sim_init(karst_sim_desc *desc, size_t size) {
-    const karst_sim_desc defaults = {.budget = 16384, .cap = 2048, .gravity = 28, .weighs = true};
-    karst_options_write(desc, size, &defaults, sizeof defaults);
-}
-
-static karst_result check_boxes(const char *name, const karst_box *boxes, size_t count,
-                                size_t max_count, int64_t max_size) {
-    if (count > max_count) {
-        return FAIL(KARST_ERROR_LIMIT, "%zu %s boxes are past the limit of %zu", count, name,
-                    max_count);
-    }
-    REQUIRE(boxes || count == 0);
-    for (size_t i = 0; i < count; i++) {
-        karst_box box = boxes[i];
-        if (!int3_equal(int3_min(box.min, box.max), box.min) ||
-            !box_covers(box_everywhere(), box)) {
-            return FAIL(KARST_ERROR_ARGUMENT,
-                        "the %s box " BOX_FORMAT " is inside out, or past the coordinate limits",
-                        name, BOX_ARGUMENTS(box));
-        }
-        if (MAX((int64_t)box.max.x - box.min.x,
-                MAX((int64_t)box.max.y - box.min.y, (int64_t)box.max.z - box.min.z)) > max_size) {
-            return FAIL(KARST_ERROR_LIMIT, "the %s box " BOX_FORMAT " is longer than %d voxels",
-                        name, BOX_ARGUMENTS(box), (int)max_size);
-        }
-    }
-    return KARST_OK;
-}
-
-static karst_result check_desc(const karst_sim_desc *desc) {
-    if (desc->budget == 0) {
-        return FAIL(KARST_ERROR_ARGUMENT, "a tick's budget must be at least 1");
-    }
-    if (desc->cap == 0 || desc->cap > KARST_MAX_SUPPORT_CAP) {
-        return FAIL(KARST_ERROR_LIMIT, "the cap must be from 1 to %d", KARST_MAX_SUPPORT_CAP);
-    }
-    if (desc->gravity == 0 || desc->gravity > MAX_SPEED) {
-        return FAIL(KARST_ERROR_LIMIT, "gravity must be from 1 to %d", MAX_SPEED);
-    }
-    TRY(check_boxes("active", desc->active, desc->active_count, KARST_MAX_ACTIVE_BOXES, INT64_MAX));
-    return check_boxes("anchor", desc->anchors, desc->anchor_count, KARST_MAX_ANCHORS,
-                       KARST_MAX_ANCHOR_SIZE);
-}
-
-static karst_result append_settings(karst_heap *heap, const karst_sim_desc *desc,
-                                    karst_bytes *bytes) {
-    size_t active = desc->active_count * sizeof(karst_box);
-    size_t anchors = desc->anchor_count * sizeof(karst_box);
-    uint8_t *out;
-    TRY(bytes_extend(heap, bytes, (size_t)6 * VARINT_MAX_BYTES + active + anchors, &out));
-    out = put_varint(put_varint(put_varint(out, desc->budget), desc->cap), desc->gravity);
-    out = put_varint(out, (desc->weighs ? WEIGHS : 0) | (desc->detaches ? DETACHES : 0));
-    out = put_bytes(put_varint(out, desc->active_count), desc->active, active);
-    bytes_settle(bytes, put_bytes(put_varint(out, desc->anchor_count), desc->anchors, anchors));
-    return KARST_OK;
-}
-
-karst_result karst_settings_encode(karst_heap *heap, const karst_sim_desc *desc,
-                                   karst_bytes *bytes) {
-    TRY(check_desc(desc));
-    return append_settings(heap, desc, bytes);
-}
-
-karst_sim_desc karst_settings_describe(const karst_settings *settings) {
-    return (karst_sim_desc){.size = sizeof(karst_sim_desc),
-                            .budget = settings->budget,
-                            .cap = settings->cap,
-                            .gravity = settings->gravity,
-                            .weighs = settings->weighs,
-                            .detaches = settings->detaches,
-                            .active = settings->active.items,
-                            .active_count = settings->active.count,
-                            .anchors = settings->anchors.items,
-                            .anchor_count = settings->anchors.count};
-}
-
-static karst_result take_boxes(karst_reader *reader, karst_heap *heap, uint32_t most,
-                               karst_boxes *boxes) {
-    size_t count = take_bounded(reader, most);
-    TRY(ARRAY_RESERVE(heap, boxes, count));
-    boxes->count = count;
-    take_bytes(reader, boxes->items, count * sizeof(karst_box));
-    return KARST_OK;
-}
-
-static karst_result take_settings(karst_reader *reader, karst_heap *heap,
-                                  karst_settings *settings) {
-    settings->budget = take_bounded(reader, UINT32_MAX);
-    settings->cap = take_bounded(reader, UINT32_MAX);
-    settings->gravity = take_bounded(reader, UINT32_MAX);
-    uint32_t flags = take_bounded(reader, WEIGHS | DETACHES);
-    settings->weighs = flags & WEIGHS;
-    settings->detaches = flags & DETACHES;
-    TRY(take_boxes(reader, heap, KARST_MAX_ACTIVE_BOXES, &settings->active));
-    TRY(take_boxes(reader, heap, KARST_MAX_ANCHORS, &settings->anchors));
-    karst_sim_desc desc = karst_settings_describe(settings);
-    reader_expect(reader, check_desc(&desc) == KARST_OK);
-    return KARST_OK;
-}
-
 // The state ---------------------------------------------------------------------------------------
 
 void karst_sim_state_init(karst_sim_state *state, karst_heap *heap) {
-    karst_sim_desc desc = karst_sim_defaults();
-    *state = (karst_sim_state){
-        .heap = heap,
-        .settings = {
-            .budget = desc.budget, .cap = desc.cap, .gravity = desc.gravity, .weighs = true}};
+    *state = (karst_sim_state){.heap = heap, .settings = karst_settings_defaults()};
     masks_init(&state->pending, heap);
+    for (size_t i = 0; i < SLEEPER_COUNT; i++) {
+        masks_init(&state->stirred[i], heap);
+    }
 }
 
 static void drop_falls(karst_sim_state *state) {
@@ -135,8 +30,18 @@ static void drop_falls(karst_sim_state *state) {
 void karst_sim_state_release(karst_sim_state *state) {
     drop_falls(state);
     karst_map_release(&state->pending);
-    ARRAY_RELEASE(state->heap, &state->settings.active);
-    ARRAY_RELEASE(state->heap, &state->settings.anchors);
+    for (size_t i = 0; i < SLEEPER_COUNT; i++) {
+        karst_map_release(&state->stirred[i]);
+    }
+    karst_settings_release(state->heap, &state->settings);
+}
+
+bool karst_sim_state_is_busy(const karst_sim_state *state) {
+    size_t count = state->pending.count + state->falls.count;
+    for (size_t i = 0; i < SLEEPER_COUNT; i++) {
+        count += state->stirred[i].count;
+    }
+    return count != 0;
 }
 
 static karst_result append_numbers(karst_heap *heap, karst_bytes *bytes, const uint64_t *numbers,
@@ -163,7 +68,10 @@ karst_result karst_sim_state_encode(const karst_sim_state *state, karst_bytes *b
         TRY(bytes_append(state->heap, bytes, &fall->neck, sizeof fall->neck));
         TRY(karst_masks_encode(&fall->voxels, bytes));
     }
-    TRY(append_settings(state->heap, &desc, bytes));
+    TRY(karst_settings_encode(state->heap, &desc, bytes));
+    for (size_t i = 0; i < SLEEPER_COUNT; i++) {
+        TRY(karst_masks_encode(&state->stirred[i], bytes));
+    }
     return karst_masks_encode(&state->pending, bytes);
 }
 
@@ -191,14 +99,17 @@ karst_result karst_sim_state_decode(karst_reader bytes, karst_sim_state *state) 
     while (state->falls.count < count) {
         karst_fall *fall = &state->falls.items[state->falls.count++];
         *fall = (karst_fall){.id = take_varint(&bytes)};
-        fall->speed = take_bounded(&bytes, MAX_SPEED);
+        fall->speed = take_bounded(&bytes, MAX_FALL_SPEED);
         fall->progress = take_bounded(&bytes, KARST_FIXED_ONE - 1);
         fall->dropped = take_bounded(&bytes, KARST_MAX_DROP);
         take_bytes(&bytes, &fall->neck, sizeof fall->neck);
         masks_init(&fall->voxels, state->heap);
         TRY(karst_masks_decode(&bytes, BRICK_LIMIT, &fall->voxels));
     }
-    TRY(take_settings(&bytes, state->heap, &state->settings));
+    TRY(karst_settings_decode(&bytes, state->heap, &state->settings));
+    for (size_t i = 0; i < SLEEPER_COUNT; i++) {
+        TRY(karst_masks_decode(&bytes, PENDING_LIMIT, &state->stirred[i]));
+    }
     TRY(karst_masks_decode(&bytes, PENDING_LIMIT, &state->pending));
     return reader_is_done(&bytes) && state->sequence != 0
                ? KARST_OK
@@ -206,6 +117,13 @@ karst_result karst_sim_state_decode(karst_reader bytes, karst_sim_state *state) 
 }
 
 // Steps -------------------------------------------------------------------------------------------
+
+karst_result karst_sim_stir(karst_sim_state *state, karst_int3 chunk, const karst_mask *bricks) {
+    for (size_t i = 0; i < SLEEPER_COUNT; i++) {
+        TRY(karst_masks_add(&state->stirred[i], chunk, bricks));
+    }
+    return KARST_OK;
+}
 
 karst_result karst_sim_wake(karst_sim_state *state, const karst_masks *voxels) {
     karst_masks bricks;
@@ -240,6 +158,16 @@ static karst_result wake_former_anchors(karst_sim_state *state, const karst_boxe
     return KARST_OK;
 }
 
+static karst_result stir_springs(karst_sim_state *state) {
+    for (size_t i = 0; i < state->settings.springs.count; i++) {
+        karst_box bricks = box_coarsen(state->settings.springs.items[i].box, BRICK_SHIFT);
+        FOR_EACH_IN_BOX (brick, bricks) {
+            TRY(karst_masks_add_member(&state->stirred[SLEEPER_LIQUID], brick));
+        }
+    }
+    return KARST_OK;
+}
+
 // What rested against a chunk that has become active has left a brick pending there.
 static karst_result wake_former_borders(karst_sim_state *state, const karst_boxes *former) {
     karst_masks opened;
@@ -260,10 +188,11 @@ static karst_result wake_former_borders(karst_sim_state *state, const karst_boxe
 static karst_result change_settings(karst_reader *step, karst_sim_state *state) {
     karst_settings former = state->settings;
     state->settings.active = state->settings.anchors = (karst_boxes){0};
-    karst_result result = take_settings(step, state->heap, &state->settings);
+    karst_result result = karst_settings_decode(step, state->heap, &state->settings);
     if (result == KARST_OK && !step->failed) {
         result = wake_former_borders(state, &former.active);
         result = result == KARST_OK ? wake_former_anchors(state, &former.anchors) : result;
+        result = result == KARST_OK ? stir_springs(state) : result;
     }
     ARRAY_RELEASE(state->heap, &former.active);
     ARRAY_RELEASE(state->heap, &former.anchors);
@@ -298,6 +227,9 @@ karst_result karst_step_prepare(karst_reader step, karst_sim_state *state, bool 
     masks_init(&edited, state->heap);
     karst_result result = karst_masks_decode(&step, CHUNK_LIMIT, &edited);
     result = result == KARST_OK ? karst_masks_add_spread(&state->pending, &edited) : result;
+    for (size_t i = 0; i < edited.count && result == KARST_OK; i++) {
+        result = karst_sim_stir(state, masks_place(&edited, i), masks_at(&edited, i));
+    }
     karst_map_release(&edited);
     TRY(result);
     return reader_is_done(&step)

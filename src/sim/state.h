@@ -4,33 +4,13 @@
 #define KARST_SIM_STATE_H
 
 #include "sim/masks.h"
-
-#include <karst/sim.h>
+#include "sim/settings.h"
 
 // Whatever changes the outcome of any tick needs a new version.
-enum { SIM_RULES_VERSION = 2 };
+enum { SIM_RULES_VERSION = 1 };
 
-typedef ARRAY(karst_box) karst_boxes;
-
-static inline bool boxes_meet(const karst_boxes *boxes, karst_box box) {
-    for (size_t i = 0; i < boxes->count; i++) {
-        if (!box_is_empty(box_intersection(boxes->items[i], box))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// Whether a chunk is active, given the settings' boxes.
-static inline bool boxes_activate(const karst_boxes *active, karst_int3 chunk) {
-    return active->count == 0 || boxes_meet(active, chunk_key_cells(chunk_key(chunk, 0)));
-}
-
-typedef struct karst_settings {
-    uint32_t budget, cap, gravity;
-    bool weighs, detaches;
-    karst_boxes active, anchors;
-} karst_settings;
+// The systems that sleep until something changes near them.
+typedef enum karst_sleeper { SLEEPER_LIQUID, SLEEPER_COUNT } karst_sleeper;
 
 // A region that is on its way down. Its voxels stay in the world meanwhile.
 typedef struct karst_fall {
@@ -48,6 +28,8 @@ typedef struct karst_sim_state {
     uint64_t sequence; // The last step's op: edits after it have not been seen. 0 before the start.
     karst_settings settings;
     karst_masks pending; // The bricks whose support is to be checked.
+    // For each sleeper, the bricks that edits and ticks have changed, until it takes them out.
+    karst_masks stirred[SLEEPER_COUNT];
     uint64_t fall_count; // How many there have ever been.
     ARRAY(karst_fall) falls;
 } karst_sim_state;
@@ -63,11 +45,8 @@ void karst_sim_state_release(karst_sim_state *state);
 karst_result karst_sim_state_encode(const karst_sim_state *state, karst_bytes *bytes);
 karst_result karst_sim_state_decode(karst_reader bytes, karst_sim_state *state);
 
-// Checks a whole description, and appends its bytes.
-karst_result karst_settings_encode(karst_heap *heap, const karst_sim_desc *desc,
-                                   karst_bytes *bytes);
-
-karst_sim_desc karst_settings_describe(const karst_settings *settings);
+// Whether a tick may have something to do.
+bool karst_sim_state_is_busy(const karst_sim_state *state);
 
 // Makes a step from the bricks that edits have changed. `settings` counts with STEP_SETTINGS.
 karst_result karst_step_encode(uint32_t flags, karst_reader settings, const karst_masks *edited,
@@ -75,6 +54,9 @@ karst_result karst_step_encode(uint32_t flags, karst_reader settings, const kars
 
 // Does all of a step but its tick, and says whether it has one.
 karst_result karst_step_prepare(karst_reader step, karst_sim_state *state, bool *ticks);
+
+// Tells every sleeper of some bricks of a chunk.
+karst_result karst_sim_stir(karst_sim_state *state, karst_int3 chunk, const karst_mask *bricks);
 
 // Has the support of a set of voxels, and of what is beside them, checked.
 karst_result karst_sim_wake(karst_sim_state *state, const karst_masks *voxels);

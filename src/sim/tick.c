@@ -14,6 +14,8 @@ void karst_sim_open(karst_sim *sim, karst_editor *editor, const karst_source *so
     karst_sim_state_init(&sim->state, heap);
     karst_survey_init(&sim->survey, editor->store, source, &sim->state.settings);
     karst_sheets_init(&sim->sheets, &sim->survey);
+    karst_drafts_init(&sim->drafts, heap);
+    karst_flow_init(&sim->flow, &sim->survey, &sim->drafts);
     masks_init(&sim->occupied, heap);
     sim->scales.survey = &sim->survey;
     // The product is exact, so no rounding mode can sway it.
@@ -27,6 +29,8 @@ void karst_sim_close(karst_sim *sim) {
     ARRAY_RELEASE(heap, &sim->seeds);
     ARRAY_RELEASE(heap, &sim->region);
     karst_map_release(&sim->occupied);
+    karst_flow_release(&sim->flow);
+    karst_drafts_release(&sim->drafts);
     karst_scales_release(&sim->scales);
     karst_survey_release(&sim->survey);
     karst_sim_state_release(&sim->state);
@@ -42,7 +46,14 @@ static karst_result tick(karst_sim *sim) {
         TRY(systems[i](sim, MAX(share, survey->work + 1)));
         TRY(karst_survey_check(survey));
     }
-    return karst_sheets_stage(&sim->sheets, sim->editor);
+    TRY(karst_sheets_draft(&sim->sheets, sim->editor->layers, &sim->drafts));
+    TRY(karst_flow_tick(&sim->flow, &sim->state, sim->editor));
+    TRY(karst_drafts_stage(&sim->drafts, sim->editor));
+    for (size_t i = 0; i < sim->editor->swaps.count; i++) {
+        const karst_swap *swap = &sim->editor->swaps.items[i];
+        TRY(karst_sim_stir(&sim->state, chunk_key_place(swap->key), &swap->bricks));
+    }
+    return KARST_OK;
 }
 
 karst_result karst_sim_step(karst_sim *sim, karst_reader step) {
@@ -51,6 +62,7 @@ karst_result karst_sim_step(karst_sim *sim, karst_reader step) {
     TRY(karst_survey_begin(&sim->survey));
     karst_result result = ticks ? tick(sim) : KARST_OK;
     karst_sheets_release(&sim->sheets);
+    karst_drafts_clear(&sim->drafts);
     return result;
 }
 

@@ -39,9 +39,9 @@ static karst_box cells_near(karst_box bricks, int32_t across) {
 static karst_box find_surface(const karst_build *build, const karst_chunk_grid *grid,
                               karst_box cells) {
     bool has_shores = build->recipe->has_smooth_shores;
-    bool may_be_wet = chunk_may_be_wet(grid->chunks[NEIGHBOURHOOD_CENTRE], build->looks);
+    bool may_be_wet = chunk_may_look_wet(grid->chunks[NEIGHBOURHOOD_CENTRE], build->looks);
     for (size_t i = 0; has_shores && i < NEIGHBOURHOOD_CHUNKS; i++) {
-        may_be_wet |= chunk_may_be_wet(grid->chunks[i], build->looks);
+        may_be_wet |= chunk_may_look_wet(grid->chunks[i], build->looks);
     }
     int32_t reach = has_shores ? KARST_SHORE_PADDING : 1;
     karst_box bricks =

@@ -34,7 +34,7 @@ static void note_uniform(const karst_chunk_grid *grid, karst_contents *found,
 static void survey_chunk(const karst_chunk_grid *grid, const karst_chunk *chunk, karst_box cells,
                          karst_contents *found) {
     karst_box bricks = box_coarsen(cells, BRICK_SHIFT);
-    bool drains = grid->is_drained && chunk_may_be_wet(chunk, grid->looks);
+    bool drains = grid->is_drained && chunk_may_look_wet(chunk, grid->looks);
     FOR_EACH_IN_BOX (at, bricks) {
         karst_brick brick = chunk_brick(chunk, place_index(at));
         if (!brick.data) {

@@ -86,11 +86,11 @@ static void outdate_morphs(karst_surface *surface, karst_chunk_key key, karst_bo
 // Whether there may be a liquid in or around a chunk, before its change or after.
 static bool may_be_near_liquid(const karst_surface *surface, const karst_node *changed) {
     karst_box around = tier_extent(changed->key, TIER_OWN);
-    bool is_near = chunk_may_be_wet(changed->incoming, surface->looks);
+    bool is_near = chunk_may_look_wet(changed->incoming, surface->looks);
     FOR_EACH_IN_BOX (at, around) {
         const karst_node *node =
             is_near ? NULL : node_find(surface, chunk_key(at, changed->key.level));
-        is_near |= node && chunk_may_be_wet(node->chunk, surface->looks);
+        is_near |= node && chunk_may_look_wet(node->chunk, surface->looks);
     }
     return is_near;
 }

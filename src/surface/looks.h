@@ -28,7 +28,7 @@ static inline bool looks_has_liquid(const karst_looks *looks, karst_material mat
 }
 
 // False is certain. `chunk` may be NULL.
-static inline bool chunk_may_be_wet(const karst_chunk *chunk, const karst_looks *looks) {
+static inline bool chunk_may_look_wet(const karst_chunk *chunk, const karst_looks *looks) {
     return chunk && (chunk->materials & looks->liquid_bits) != 0;
 }
 

@@ -6,6 +6,7 @@ target_sources(karst_core PRIVATE
     codec.c
     content_hash.c
     feed.c
+    liquid.c
     materials.c
     mip.c
     pieces.c

@@ -12,6 +12,7 @@ enum {
     CHANNEL_MAX_BYTES = 2 * BRICK_VOXELS,
     ALL_CHANNELS_BYTES = BAND_MAX_BYTES + 3 * BRICK_VOXELS,
     DISTANCE_BIT = 1 << KARST_CHANNEL_DISTANCE,
+    LIQUID_BIT = 1 << KARST_CHANNEL_LIQUID,
 };
 
 typedef struct karst_channel_info {
@@ -22,7 +23,7 @@ typedef struct karst_channel_info {
 static inline karst_channel_info channel_info(karst_channel channel) {
     static const karst_channel_info table[CHANNEL_COUNT] = {
         [KARST_CHANNEL_DISTANCE] = {1, KARST_DISTANCE_LIMIT, (uint8_t)-KARST_DISTANCE_LIMIT},
-        [KARST_CHANNEL_LIQUID] = {1, 0, 255},
+        [KARST_CHANNEL_LIQUID] = {1, 0, KARST_LIQUID_FULL},
         [KARST_CHANNEL_PAINT] = {2, 0, 0},
     };
     return table[channel];

@@ -5,6 +5,31 @@
 
 #include <stdlib.h>
 
+// A flood writes its bricks to the log in every tick, so levels go by the rows that say something.
+static uint8_t *put_levels(uint8_t *out, const uint8_t *levels, const karst_mask *solid) {
+    uint64_t defaults[BRICK_ROWS], rows = 0;
+    karst_mask_to_bytes(solid, (uint8_t *)defaults);
+    uint8_t *next = out + sizeof rows;
+    for (size_t row = 0; row < BRICK_ROWS; row++) {
+        uint64_t values;
+        memcpy(&values, levels + 8 * row, sizeof values);
+        memcpy(next, &values, sizeof values);
+        next += values != defaults[row] ? sizeof values : 0;
+        rows |= (uint64_t)(values != defaults[row]) << row;
+    }
+    put_bytes(out, &rows, sizeof rows);
+    return next;
+}
+
+static void take_levels(karst_reader *reader, const karst_mask *solid, uint8_t *levels) {
+    uint64_t rows;
+    take_bytes(reader, &rows, sizeof rows);
+    karst_mask_to_bytes(solid, levels);
+    for (; rows != 0; rows &= rows - 1) {
+        take_bytes(reader, levels + (size_t)8 * lowest_bit(rows), 8);
+    }
+}
+
 uint8_t *karst_put_brick(uint8_t *out, karst_brick brick, const karst_id_map *map) {
     const karst_brick_data *data = brick.data;
     if (!data) {
@@ -18,8 +43,14 @@ uint8_t *karst_put_brick(uint8_t *out, karst_brick brick, const karst_id_map *ma
         karst_material id = map_id(map, data->palette[i]);
         out = put_bytes(out, &id, sizeof id);
     }
-    return put_bytes(out, brick_planes(data),
-                     brick_bytes(brick) - brick_planes_offset(data->palette_size));
+    const uint8_t *next = (const uint8_t *)brick_planes(data);
+    const uint8_t *levels =
+        data->channels & LIQUID_BIT ? karst_brick_channel(brick, KARST_CHANNEL_LIQUID) : NULL;
+    if (levels) {
+        out = put_levels(put_bytes(out, next, (size_t)(levels - next)), levels, &data->solid);
+        next = levels + BRICK_VOXELS;
+    }
+    return put_bytes(out, next, (size_t)((const uint8_t *)data + brick_bytes(brick) - next));
 }
 
 // Copies the rest of a mixed brick to where brick.h expects it, without trusting what it says.
@@ -40,6 +71,13 @@ static karst_brick take_unchecked(karst_reader *reader, uint32_t palette_size,
     if (data->channels & DISTANCE_BIT) {
         take_bytes(reader, &band->rows, sizeof band->rows);
         known += sizeof band->rows;
+    }
+    if (data->channels & LIQUID_BIT) {
+        size_t levels = (size_t)((const uint8_t *)karst_brick_channel(brick, KARST_CHANNEL_LIQUID) -
+                                 room->bytes);
+        take_bytes(reader, room->bytes + known, levels - known);
+        take_levels(reader, &data->solid, room->bytes + levels);
+        known = levels + BRICK_VOXELS;
     }
     take_bytes(reader, room->bytes + known, brick_bytes(brick) - known);
     return brick;
@@ -147,6 +185,9 @@ karst_result karst_take_chunk(karst_reader *reader, const karst_id_map *map, kar
     return karst_writer_finish(writer, chunk);
 }
 
+// Among a material's coded flags: a value that is not the default follows.
+enum { HAS_VISCOSITY = 1 << 16 };
+
 uint8_t *karst_put_material(uint8_t *out, const karst_material_desc *desc) {
     out = put_string(out, desc->name, strlen(desc->name));
     out = put_bytes(out, desc->colour, sizeof desc->colour);
@@ -159,7 +200,8 @@ uint8_t *karst_put_material(uint8_t *out, const karst_material_desc *desc) {
     out = put_bytes(out, desc->absorption, sizeof desc->absorption);
     out = put_bytes(out, desc->transmission, sizeof desc->transmission);
     out = put_bytes(out, desc->tiles, sizeof desc->tiles);
-    return put_varint(out, desc->flags);
+    out = put_varint(out, desc->flags | (desc->viscosity > 1 ? HAS_VISCOSITY : 0));
+    return desc->viscosity > 1 ? put_varint(out, desc->viscosity) : out;
 }
 
 void karst_take_material(karst_reader *reader, karst_material_desc *desc) {
@@ -176,6 +218,8 @@ void karst_take_material(karst_reader *reader, karst_material_desc *desc) {
     take_bytes(reader, taken.transmission, sizeof taken.transmission);
     take_bytes(reader, taken.tiles, sizeof taken.tiles);
     taken.flags = take_bounded(reader, UINT32_MAX);
+    taken.viscosity = taken.flags & HAS_VISCOSITY ? take_bounded(reader, UINT32_MAX) : 1;
+    taken.flags &= ~(uint32_t)HAS_VISCOSITY;
     reader_expect(reader, karst_material_read(&taken, desc) == KARST_OK);
 }
 

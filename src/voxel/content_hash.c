@@ -1,8 +1,28 @@
 // Hashes of what bricks hold, by material name.
 #include "voxel/content_hash.h"
 
+// Levels change in every tick of a flood, so they go by rows. `part` is NULL for the whole brick.
+static uint64_t hash_levels(karst_brick brick, const karst_mask *part) {
+    const uint8_t *levels = karst_brick_channel(brick, KARST_CHANNEL_LIQUID);
+    uint64_t defaults[BRICK_ROWS], hash = 0;
+    karst_mask_to_bytes(&brick.data->solid, (uint8_t *)defaults);
+    for (uint32_t row = 0; row < BRICK_ROWS; row++) {
+        uint64_t difference;
+        memcpy(&difference, levels + (size_t)8 * row, sizeof difference);
+        difference ^= defaults[row];
+        difference &= part ? (row_flags(part, row) >> 7) * 0xFF : UINT64_MAX;
+        if (difference != 0) {
+            hash += hash_pair(difference, (row + 1) * HASH_STEP, LANE_CHANNEL);
+        }
+    }
+    return hash;
+}
+
 // Default values add nothing, so it makes no difference whether the channel is stored.
 static uint64_t hash_channel(karst_brick brick, karst_channel channel, const karst_mask *part) {
+    if (channel == KARST_CHANNEL_LIQUID && brick_channels(brick) & LIQUID_BIT) {
+        return mask_is_full(part) ? hash_levels(brick, NULL) : hash_levels(brick, part);
+    }
     const void *values = karst_brick_channel(brick, channel);
     uint64_t hash = 0;
     for (uint32_t voxel = 0; values && voxel < BRICK_VOXELS; voxel++) {

@@ -20,7 +20,8 @@
 //                   zeros up to a multiple of 16
 //
 // The form is canonical, so equal bricks have equal bytes: every palette entry is used, planes are
-// 0 in air, and a channel or a row of distances that holds only its default values is left out.
+// 0 in air, a level is 0 just in air, and a channel or a row of distances that holds only its
+// default values is left out.
 #ifndef KARST_VOXEL_LAYOUT_H
 #define KARST_VOXEL_LAYOUT_H
 

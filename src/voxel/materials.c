@@ -35,6 +35,7 @@ void karst_material_init(karst_material_desc *desc, size_t size) {
         .absorption = {0.02F, 0.04F, 0.07F},
         .transmission = {0.1F, 0.01F, 0.001F},
         .flags = KARST_MATERIAL_COLLIDES,
+        .viscosity = 1,
     };
     karst_options_write(desc, size, &stone, sizeof stone);
 }
@@ -93,6 +94,11 @@ karst_result karst_material_read(const karst_material_desc *theirs, karst_materi
         return FAIL(KARST_ERROR_ARGUMENT, "\"%s\" has an unknown opacity class or flag",
                     desc->name);
     }
+    desc->viscosity = desc->flags & KARST_MATERIAL_LIQUID ? desc->viscosity : 1;
+    if (desc->viscosity == 0 || desc->viscosity > KARST_MAX_VISCOSITY) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the viscosity of \"%s\" must be from 1 to %d",
+                    desc->name, KARST_MAX_VISCOSITY);
+    }
     return KARST_OK;
 }
 
@@ -134,20 +140,19 @@ static karst_result add_material(karst_materials *materials, const char *name,
     return KARST_OK;
 }
 
-static bool is_passable(const karst_materials *materials, uint32_t id) {
-    uint32_t flags = material_entry(materials, (karst_material)id)->desc.flags;
-    return id != KARST_AIR && !(flags & KARST_MATERIAL_COLLIDES);
-}
-
-// Brings the bit of a material that has changed up to date.
-static void note_passable(karst_materials *materials, karst_material changed) {
+// Brings the bits of a material that has changed up to date.
+static void note_flags(karst_materials *materials, karst_material changed) {
     uint64_t bit = (uint64_t)1 << changed % 64;
-    bool any = is_passable(materials, changed);
-    for (uint32_t id = changed % 64; materials->passable & bit && !any && id < materials->count;
-         id += 64) {
-        any = is_passable(materials, id);
+    bool was_marked = (materials->passable | materials->liquids) & bit;
+    materials->passable &= ~bit;
+    materials->liquids &= ~bit;
+    // Only if a bit was set can it be another material's.
+    uint32_t end = was_marked ? materials->count : changed + 1U;
+    for (uint32_t id = was_marked ? changed % 64 : changed; id < end; id += 64) {
+        uint32_t flags = material_entry(materials, (karst_material)id)->desc.flags;
+        materials->passable |= id != KARST_AIR && !(flags & KARST_MATERIAL_COLLIDES) ? bit : 0;
+        materials->liquids |= flags & KARST_MATERIAL_LIQUID ? bit : 0;
     }
-    materials->passable = any ? materials->passable | bit : materials->passable & ~bit;
 }
 
 karst_result karst_materials_set(karst_materials *materials, const karst_material_desc *desc,
@@ -160,7 +165,7 @@ karst_result karst_materials_set(karst_materials *materials, const karst_materia
     size_t properties = offsetof(karst_material_desc, colour);
     kept->size = sizeof *kept;
     memcpy((char *)kept + properties, (const char *)desc + properties, sizeof *kept - properties);
-    note_passable(materials, *material);
+    note_flags(materials, *material);
     materials->revision++;
     return KARST_OK;
 }

@@ -21,6 +21,7 @@ typedef struct karst_materials {
     uint64_t revision; // Grows with every change, so that copies can tell when they are stale.
     // Bit n is clear if every material but air whose number is n modulo 64 collides.
     uint64_t passable;
+    uint64_t liquids; // Bit n is clear if none of those is a liquid.
 } karst_materials;
 
 // Starts a table that holds air. Release it whether or not that works.

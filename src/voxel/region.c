@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "voxel/content_hash.h"
+#include "voxel/liquid.h"
 
 #include <string.h>
 
@@ -78,19 +79,37 @@ void karst_region_read(const karst_region *region, karst_material *voxels) {
     }
 }
 
-void karst_region_read_distances(const karst_region *region, karst_box part, int8_t *distances) {
+// Reads a channel of one byte a voxel.
+static ALWAYS_INLINE void read_bytes(const karst_region *region, karst_box part,
+                                     karst_channel channel, bool of_ground, int8_t *values) {
     karst_box bricks = box_coarsen(part, BRICK_SHIFT);
     FOR_EACH_IN_BOX (at, bricks) {
         int8_t dense[BRICK_VOXELS];
-        karst_brick_read_channel(region_brick(region, at), KARST_CHANNEL_DISTANCE, dense);
+        if (of_ground) {
+            karst_brick_read_ground(&region->store->materials, region_brick(region, at), dense);
+        } else {
+            karst_brick_read_channel(region_brick(region, at), channel, dense);
+        }
         karst_box rows =
             box_intersection(part, box_cube(int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE));
         size_t row_bytes = (size_t)(rows.max.x - rows.min.x);
         rows.max.x = rows.min.x + 1;
         FOR_EACH_IN_BOX (start, rows) {
-            memcpy(&distances[box_index(part, start)], &dense[place_index(start)], row_bytes);
+            memcpy(&values[box_index(part, start)], &dense[place_index(start)], row_bytes);
         }
     }
+}
+
+void karst_region_read_distances(const karst_region *region, karst_box part, int8_t *distances) {
+    read_bytes(region, part, KARST_CHANNEL_DISTANCE, false, distances);
+}
+
+void karst_region_read_ground(const karst_region *region, karst_box part, int8_t *distances) {
+    read_bytes(region, part, KARST_CHANNEL_DISTANCE, true, distances);
+}
+
+void karst_region_read_levels(const karst_region *region, uint8_t *levels) {
+    read_bytes(region, region->box, KARST_CHANNEL_LIQUID, false, (int8_t *)levels);
 }
 
 void karst_region_read_coarse(const karst_region *region, uint16_t *solid_counts) {
@@ -104,6 +123,7 @@ void karst_region_read_coarse(const karst_region *region, uint16_t *solid_counts
 typedef struct tally {
     uint64_t *counts;
     size_t capacity;
+    bool by_level; // A voxel counts as its fill level.
     uint64_t solid;
 } tally;
 
@@ -119,7 +139,8 @@ static void add_to_tally(tally *sum, karst_material material, uint64_t voxels) {
 static void count_chunk(const karst_region *region, const karst_chunk *chunk, karst_box part,
                         tally *sum) {
     if (chunk_is_uniform(chunk)) {
-        add_to_tally(sum, chunk_brick(chunk, 0).uniform, box_volume(part));
+        add_to_tally(sum, chunk_brick(chunk, 0).uniform,
+                     box_volume(part) * (sum->by_level ? KARST_LIQUID_FULL : 1));
         return;
     }
     karst_box bricks = box_coarsen(part, BRICK_SHIFT);
@@ -129,22 +150,34 @@ static void count_chunk(const karst_region *region, const karst_chunk *chunk, ka
             karst_mask inside = brick_part(region, at);
             karst_mask voxels = brick_layer_voxels(brick, layer);
             voxels = mask_and(&voxels, &inside);
-            add_to_tally(sum, brick_layer_material(brick, layer), mask_count(&voxels));
+            add_to_tally(sum, brick_layer_material(brick, layer),
+                         sum->by_level ? karst_brick_sum_levels(brick, &voxels)
+                                       : mask_count(&voxels));
         }
     }
 }
 
-void karst_region_count(const karst_region *region, uint64_t *counts, size_t capacity) {
-    if (capacity == 0) {
-        return;
-    }
+// Gives the sum over all materials but air.
+static uint64_t count_chunks(const karst_region *region, uint64_t *counts, size_t capacity,
+                             bool by_level) {
     memset(counts, 0, capacity * sizeof *counts);
-    tally sum = {counts, capacity, 0};
+    tally sum = {counts, capacity, by_level, 0};
     FOR_EACH_IN_BOX (at, region->extent) {
         count_chunk(region, region->held[box_index(region->extent, at)],
                     part_in(region, at, KARST_CHUNK_SIZE), &sum);
     }
-    counts[KARST_AIR] = box_volume(region->box) - sum.solid;
+    return sum.solid;
+}
+
+void karst_region_count(const karst_region *region, uint64_t *counts, size_t capacity) {
+    if (capacity != 0) {
+        uint64_t solid = count_chunks(region, counts, capacity, false);
+        counts[KARST_AIR] = box_volume(region->box) - solid;
+    }
+}
+
+void karst_region_sum_levels(const karst_region *region, uint64_t *sums, size_t capacity) {
+    (void)count_chunks(region, sums, capacity, true);
 }
 
 static uint64_t hash_chunk(const karst_region *region, const karst_chunk *chunk, karst_int3 place) {

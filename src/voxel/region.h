@@ -35,11 +35,20 @@ void karst_region_read(const karst_region *region, karst_material *voxels);
 // Gives the distance of each voxel of a part of the box.
 void karst_region_read_distances(const karst_region *region, karst_box part, int8_t *distances);
 
+// The same from the ground, to which liquid is air. Hold the turn or the view lock.
+void karst_region_read_ground(const karst_region *region, karst_box part, int8_t *distances);
+
+// Gives the fill level of each voxel of the box.
+void karst_region_read_levels(const karst_region *region, uint8_t *levels);
+
 // Gives the number of solid voxels in each brick that the box touches.
 void karst_region_read_coarse(const karst_region *region, uint16_t *solid_counts);
 
 // Counts the box's voxels of each material below `capacity`.
 void karst_region_count(const karst_region *region, uint64_t *counts, size_t capacity);
+
+// Sums the fill levels of the box's voxels of each material but air.
+void karst_region_sum_levels(const karst_region *region, uint64_t *sums, size_t capacity);
 
 uint64_t karst_region_hash(const karst_region *region);
 

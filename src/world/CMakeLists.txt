@@ -6,6 +6,7 @@ target_sources(karst_world PRIVATE
     feed.c
     file.c
     history.c
+    liquid.c
     load.c
     materials.c
     origin.c

@@ -85,8 +85,13 @@ static karst_result run(karst_world *world, karst_op *op, karst_report *report, 
     }
     TRY(op->shape == KARST_SHAPE_PREFAB ? karst_world_stage_stamp(world, op)
                                         : karst_stage_shape(editor, op));
+    bool has_displaced = false;
+    TRY(stage_displaces(editor, op) ? karst_stage_displacement(editor, &has_displaced) : KARST_OK);
     TRY(copy_removed(world, removed));
     karst_entry entry = {.kind = KARST_RECORD_SHAPE, .op = *op};
+    if (has_displaced && !entry_has_patch(&entry)) {
+        entry = (karst_entry){.kind = KARST_RECORD_WRITE};
+    }
     return is_dry ? KARST_OK : karst_world_commit(world, &entry);
 }
 

@@ -124,8 +124,7 @@ static bool has_news(const karst_simulation *own) {
 }
 
 static bool is_at_rest(const karst_simulation *own) {
-    const karst_sim_state *state = &own->sim.state;
-    return !has_news(own) && (own->is_idle || state->pending.count + state->falls.count == 0);
+    return !has_news(own) && (own->is_idle || !karst_sim_state_is_busy(&own->sim.state));
 }
 
 // A step that need not be logged is dropped if it has done no work.

@@ -47,7 +47,7 @@ static karst_op random_tool(karst_world *world, uint64_t *random, karst_box box,
 }
 
 static void compare_with_model(karst_box box, uint64_t random) {
-    karst_world *world = make_world(&karst_cave_generator, box);
+    karst_world *world = with_frozen_water(make_world(&karst_cave_generator, box));
     karst_report *report = make_report();
     model m;
     model_init(&m, world, box);
@@ -188,7 +188,7 @@ TEST(the_length_of_a_tools_direction_makes_no_difference) {
 // Every shape in every mode, with refusals between them.
 TEST(a_script_of_every_shape_and_mode_has_its_pinned_hash) {
     const karst_box box = around_zero(64);
-    karst_world *world = make_world(&karst_cave_generator, box);
+    karst_world *world = with_frozen_water(make_world(&karst_cave_generator, box));
     uint64_t random = 5;
     for (int round = 0; round < 96; round++) {
         karst_op op = random_op(&random, around_zero(40), 12);

@@ -36,7 +36,7 @@ static karst_box model_distances(const model *m, const karst_op *op, int8_t *dis
 }
 
 static void follow_random_ops(karst_box box, uint64_t random) {
-    karst_world *world = make_smooth_world(&karst_cave_generator, box);
+    karst_world *world = with_frozen_water(make_smooth_world(&karst_cave_generator, box));
     karst_report *report = make_report();
     model m;
     model_init(&m, world, box);
@@ -197,7 +197,8 @@ TEST(failing_each_allocation_leaves_nothing_half_applied) {
 }
 
 TEST(the_results_of_ops_never_change) {
-    karst_world *world = make_smooth_world(&karst_cave_generator, around_zero(64));
+    karst_world *world =
+        with_frozen_water(make_smooth_world(&karst_cave_generator, around_zero(64)));
     uint64_t random = 7;
     for (int round = 0; round < 100; round++) {
         must_apply(world, round % 4 ? random_op(&random, around_zero(40), 12)

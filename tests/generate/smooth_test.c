@@ -134,7 +134,7 @@ TEST(a_chunk_that_is_proved_uniform_has_no_distances) {
 }
 
 TEST(distances_never_change) {
-    const uint64_t pinned[] = {0xBC9F4FDB154E663BU, 0xB5E89B5EA5B68D67U, 0xADACE6AFF5293766U,
+    const uint64_t pinned[] = {0xBC9F4FDB154E663BU, 0xB5E89B5EA5B68D67U, 0x001817F192586B50U,
                                0x955D091003A1F5ABU};
     for (size_t g = 0; g < COUNT_OF(generators); g++) {
         fixture f;

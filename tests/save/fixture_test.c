@@ -10,7 +10,7 @@ enum { BASE = 20, OPS = 70, TICK = 1234 };
 static const struct {
     uint64_t world, region, at_base;
 } hashes[KARST_FORMAT_VERSION] = {
-    {0x500C91178FDBB4E1U, 0xF8598A154E3D0DBAU, 0xE6E752543FB7A0DDU},
+    {0x1F716CBC546816D8U, 0xABAD76F4F5A3E721U, 0xE29CE20AF20D5B6AU},
 };
 
 static karst_result fill_wet(const karst_generate_request *request, karst_writer *writer) {

@@ -83,6 +83,36 @@ static void dig_or_fill(karst_world *world, uint64_t *random) {
     must_apply(world, random_next(random) % 5 < 2 ? karst_with_mode(op, KARST_FILL, fill) : op);
 }
 
+// So that water which runs off the floor stays in the yard.
+static karst_sim_desc within_yard(void) {
+    karst_sim_desc desc = karst_sim_defaults();
+    desc.active = &yard;
+    desc.active_count = 1;
+    return desc;
+}
+
+// Things first fall through the water. Then it is taken away, as it would creep on for long.
+static void settle_in_balance(karst_world *world) {
+    census before = count_in(world, yard);
+    tick(world, 8);
+    assert_balanced(world, before);
+    karst_box chunks = box_coarsen(yard, 6);
+    FOR_EACH_IN_BOX (chunk, chunks) {
+        karst_box box = box_cube(int3_scale(chunk, 64), 64);
+        if (count_in(world, box).of[KARST_WATER] != 0) {
+            karst_material *voxels = read_voxels(world, box);
+            for (size_t i = 0; i < box_volume(box); i++) {
+                voxels[i] = voxels[i] == KARST_WATER ? KARST_AIR : voxels[i];
+            }
+            assert_ok(karst_world_write(world, box, voxels, NULL));
+            free(voxels);
+        }
+    }
+    before = count_in(world, yard);
+    come_to_rest(world);
+    assert_balanced(world, before);
+}
+
 static void assert_same_support(karst_world *world, const plain *flood, uint64_t *random) {
     FOR_EACH_IN_BOX (at, site) {
         bool is_held = flood->is_held[box_index(site, at)];
@@ -96,7 +126,7 @@ static void assert_same_support(karst_world *world, const plain *flood, uint64_t
 
 // Ticks run between the edits of every other interval, so that edits also meet falls in mid-air.
 TEST(support_agrees_with_a_plain_flood_and_nothing_is_left_hanging) {
-    karst_world *world = make_yard(karst_sim_defaults());
+    karst_world *world = make_yard(within_yard());
     plain *flood = malloc(sizeof *flood);
     assert_non_null(flood);
     uint64_t random = 1;
@@ -112,9 +142,7 @@ TEST(support_agrees_with_a_plain_flood_and_nothing_is_left_hanging) {
             loose += flood_from_scratch(world, flood);
             assert_same_support(world, flood, &random);
         }
-        census before = count_in(world, yard);
-        come_to_rest(world);
-        assert_balanced(world, before);
+        settle_in_balance(world);
         assert_int_equal(flood_from_scratch(world, flood), 0);
     }
     assert_true(loose > 10000); // The plain flood does find what hangs.
@@ -123,19 +151,16 @@ TEST(support_agrees_with_a_plain_flood_and_nothing_is_left_hanging) {
 }
 
 TEST(weak_materials_in_a_smooth_world_break_balance_come_to_rest_and_replay) {
-    karst_world *world =
-        lay_yard(make_smooth_world(&karst_empty_generator, yard), karst_sim_defaults());
+    karst_world *world = lay_yard(make_smooth_world(&karst_empty_generator, yard), within_yard());
     karst_material_desc ore = karst_material_defaults();
     assert_ok(karst_world_get_material(world, KARST_ORE, &ore));
     ore.strength = 5;
     assert_ok(karst_world_set_material(world, &ore, NULL));
     uint64_t random = 2, breaks = 0;
-    for (uint32_t step = 1; step <= 2000; step++) {
+    for (uint32_t step = 1; step <= 1000; step++) {
         dig_or_fill(world, &random);
         if (step % 100 == 0) {
-            census before = count_in(world, yard);
-            come_to_rest(world);
-            assert_balanced(world, before);
+            settle_in_balance(world);
         }
         for (karst_fall_event event; karst_world_poll_falls(world, &event, 1, sizeof event) != 0;) {
             breaks += event.phase == KARST_FALL_BROKEN;

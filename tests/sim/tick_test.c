@@ -7,7 +7,7 @@
 
 #define PATH "sim_tick_test.karst"
 
-static const uint64_t course_hashes[2] = {0x1DB8EFDDA84012A3U, 0xD6D0C83ACB9A3AB3U};
+static const uint64_t course_hashes[2] = {0xE6CFA13F4B7A95DEU, 0x86270C346FC22F72U};
 
 static karst_world *open_file(karst_open_mode mode, bool smooth) {
     karst_world_desc desc = karst_world_defaults();
@@ -26,8 +26,7 @@ static uint64_t sequence_of(karst_world *world) {
 
 TEST(the_course_balances_at_every_tick_and_has_a_pinned_hash_also_on_replay) {
     for (int smooth = 0; smooth < 2; smooth++) {
-        karst_world *world = lay_yard(make_world_of(&karst_empty_generator, yard, NULL, smooth),
-                                      karst_sim_defaults());
+        karst_world *world = lay_yard(open_file(KARST_OPEN_REPLACE, smooth), karst_sim_defaults());
         build_course(world);
         census before = count_in(world, yard);
         while (!karst_world_is_at_rest(world)) {
@@ -193,7 +192,7 @@ TEST(a_state_that_is_cut_short_or_has_other_rules_is_refused) {
     assert_true(masks_hold(&state.pending, int3_splat(-9)));
     bytes.items[0]++;
     assert_fails(karst_sim_state_decode(reader_of(bytes.items, bytes.count), &state),
-                 KARST_ERROR_UNSUPPORTED, "version 3");
+                 KARST_ERROR_UNSUPPORTED, "version 2");
     ARRAY_RELEASE(&heap, &bytes);
     karst_sim_state_release(&state);
 }

@@ -10,6 +10,7 @@ static const karst_box yard = {{-64, -64, -64}, {128, 128, 64}};
 
 typedef struct census {
     uint64_t of[MATERIAL_LIMIT];
+    uint64_t volumes[MATERIAL_LIMIT]; // Of the liquids.
 } census;
 
 static inline karst_box box_of(int32_t x, int32_t y, int32_t z, int32_t width, int32_t height,
@@ -46,6 +47,7 @@ static inline void come_to_rest(karst_world *world) {
 static inline census count_in(karst_world *world, karst_box box) {
     census counts;
     assert_ok(karst_world_count(world, box, counts.of, MATERIAL_LIMIT));
+    assert_ok(karst_world_measure_liquids(world, box, counts.volumes, MATERIAL_LIMIT));
     return counts;
 }
 
@@ -55,6 +57,9 @@ static inline bool is_all(karst_world *world, karst_box box, karst_material mate
 
 static inline void assert_balanced(karst_world *world, census before) {
     census now = count_in(world, yard);
+    // Water that spreads takes up more voxels.
+    now.of[KARST_AIR] += now.of[KARST_WATER] - before.of[KARST_WATER];
+    now.of[KARST_WATER] = before.of[KARST_WATER];
     assert_memory_equal(&now, &before, sizeof now);
 }
 
@@ -76,12 +81,17 @@ static inline karst_material add_weak(karst_world *world, uint32_t strength) {
     return id;
 }
 
-// A roof on a pillar, over a spike, a pond and a ball, and a beam too weak for its length.
+// A roof on a pillar, over a spike, a tower of water in a tray, and a ball, and a beam too weak for
+// its length.
 static inline void build_course(karst_world *world) {
     put(world, box_of(3, 0, 3, 10, 50, 10), KARST_ROCK);
     put(world, box_of(-21, 50, -19, 58, 9, 55), KARST_ORE);
     put(world, box_of(-12, 0, -10, 2, 37, 2), KARST_CRYSTAL);
     put(world, box_of(26, 0, -9, 2, 41, 2), KARST_ROCK);
+    FOR_EACH_IN_BOX (side, box_of(0, 0, 0, 2, 1, 2)) {
+        put(world, box_of(-30 + 79 * side.x, 0, -30, 1, 6, 80), KARST_BEDROCK);
+        put(world, box_of(-30, 0, -30 + 79 * side.z, 80, 6, 1), KARST_BEDROCK);
+    }
     put(world, box_of(18, 0, 18, 12, 30, 12), KARST_WATER);
     must_apply(world,
                karst_with_mode(karst_carve_sphere(karst_voxel_centre(0, 90, 0), 9 * 256 + 77),

@@ -35,6 +35,16 @@ static inline karst_world *make_smooth_world(const karst_generator *generator, k
     return make_world_of(generator, loaded, NULL, true);
 }
 
+// Makes the water an ordinary material, for tests of shapes that hold every material to one rule.
+static inline karst_world *with_frozen_water(karst_world *world) {
+    karst_material_desc water = karst_material_defaults();
+    karst_material id;
+    assert_ok(karst_world_get_material(world, KARST_WATER, &water));
+    water.flags &= ~(uint32_t)KARST_MATERIAL_LIQUID;
+    assert_ok(karst_world_set_material(world, &water, &id));
+    return world;
+}
+
 static inline karst_box around_zero(int32_t reach) {
     return box_cube(int3_splat(-reach), 2 * reach);
 }

@@ -108,7 +108,7 @@ static bool is_accepted(fields brick) {
 }
 
 TEST(each_kind_of_brick_that_is_not_canonical_is_refused) {
-    assert_true(is_accepted((fields){3, {9, 4, 5}, 15, {2, 4}, 1 << KARST_CHANNEL_LIQUID}));
+    assert_true(is_accepted((fields){3, {9, 4, 5}, 15, {2, 4}, 0}));
     const fields wrong[] = {
         {3, {9, 4, 4}, 15, {2, 4}, 0},                        // A material twice.
         {3, {9, 0, 5}, 15, {2, 4}, 0},                        // Air in the palette.
@@ -158,7 +158,8 @@ TEST(a_material_keeps_every_field_and_a_bad_one_is_refused) {
                                 {0.1F, 0.2F, 0.3F},
                                 {0.4F, 0.5F, 0.6F},
                                 {1, 2, 3, 4, 5, 65535},
-                                KARST_MATERIAL_LOOSE};
+                                KARST_MATERIAL_LOOSE | KARST_MATERIAL_LIQUID,
+                                7};
     memset(desc.name, 'n', KARST_MATERIAL_NAME_MAX);
     uint8_t bytes[CODED_MATERIAL_MAX_BYTES];
     karst_material_desc back;

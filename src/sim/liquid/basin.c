@@ -1,0 +1,226 @@
+// Finding the bricks in which liquid may move.
+#include "sim/liquid/basin.h"
+
+enum {
+    SURFACE_WORK = 8,
+    MAX_STACK_GROWTH = 128, // Bricks, each way. The rest of a deeper sea is another stack.
+    // Chunks from the first seed. Those beyond wait, so that a basin's heights fit 32 bits.
+    MAX_SEED_HEIGHT = 1 << 14,
+};
+
+void karst_basin_init(karst_basin *basin, karst_survey *survey, karst_drafts *drafts) {
+    *basin = (karst_basin){.survey = survey, .drafts = drafts};
+    karst_map_init(&basin->tracts, survey->heap, sizeof(karst_tract));
+    masks_init(&basin->again, survey->heap);
+    masks_init(&basin->seeds, survey->heap);
+}
+
+void karst_basin_release(karst_basin *basin) {
+    karst_map_release(&basin->tracts);
+    karst_map_release(&basin->again);
+    karst_map_release(&basin->seeds);
+    ARRAY_RELEASE(basin->survey->heap, &basin->stacks);
+    ARRAY_RELEASE(basin->survey->heap, &basin->liquids);
+}
+
+void karst_basin_begin(karst_basin *basin) {
+    karst_map_clear(&basin->tracts);
+    karst_map_clear(&basin->again);
+    basin->work = basin->last = basin->stacks.count = basin->liquids.count = 0;
+}
+
+static karst_tract *find_tract(karst_basin *basin, karst_int3 chunk) {
+    karst_chunk_key key = chunk_key(chunk, 0);
+    karst_tract *tract = karst_map_find(&basin->tracts, &key);
+    if (!tract) {
+        const karst_chunk *base = karst_survey_view(basin->survey, chunk)->chunk;
+        karst_draft *draft = NULL;
+        if (!survey_accepts(basin->survey, karst_map_reserve(&basin->tracts, 1)) ||
+            (base && !survey_accepts(basin->survey,
+                                     karst_drafts_open(basin->drafts, chunk, base, &draft)))) {
+            return NULL;
+        }
+        tract = karst_map_put(&basin->tracts, &key);
+        *tract = (karst_tract){.at = chunk, .draft = draft};
+    }
+    basin->last = map_index_of(&basin->tracts, tract);
+    return tract;
+}
+
+static ALWAYS_INLINE karst_tract *tract_of(karst_basin *basin, karst_int3 brick) {
+    karst_int3 chunk = int3_shift_down(brick, BRICK_SHIFT);
+    karst_tract *last = basin->tracts.count != 0 ? basin_tract_at(basin, basin->last) : NULL;
+    return last && int3_equal(last->at, chunk) ? last : find_tract(basin, chunk);
+}
+
+karst_tract *karst_basin_tract(karst_basin *basin, karst_int3 brick) {
+    return tract_of(basin, brick);
+}
+
+static void note_liquid(karst_basin *basin, karst_material liquid) {
+    const karst_materials *materials = &basin->survey->store->materials;
+    uint64_t rank = material_entry(materials, liquid)->name_hash;
+    size_t count = basin->liquids.count, place = 0;
+    while (place < count &&
+           material_entry(materials, basin->liquids.items[place])->name_hash < rank) {
+        place++;
+    }
+    if ((place < count && basin->liquids.items[place] == liquid) ||
+        !survey_accepts(basin->survey,
+                        ARRAY_RESERVE(basin->survey->heap, &basin->liquids, count + 1))) {
+        return;
+    }
+    karst_material *items = basin->liquids.items;
+    memmove(items + place + 1, items + place, (basin->liquids.count++ - place) * sizeof *items);
+    items[place] = liquid;
+}
+
+// Adds a brick to the basin if it holds liquid and is not there yet.
+static bool take_wet_brick(karst_basin *basin, karst_int3 at) {
+    karst_tract *tract = tract_of(basin, at);
+    uint32_t index = place_index(at);
+    if (!tract || !tract->draft || mask_get(&tract->wet, index)) {
+        return false;
+    }
+    karst_brick brick = draft_brick(tract->draft, index);
+    bool is_wet = false;
+    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
+        karst_material material = brick_layer_material(brick, layer);
+        if (material_is_liquid(&basin->survey->store->materials, material)) {
+            is_wet = true;
+            note_liquid(basin, material);
+        }
+    }
+    if (is_wet) {
+        mask_set(&tract->wet, index);
+        mask_set(&tract->bricks, index);
+        basin->work += brick.data ? SURFACE_WORK : 1;
+    }
+    return is_wet;
+}
+
+// Liquid is taken in whole stacks, so that the edge of the budget is never its floor or its roof.
+static void take_stack(karst_basin *basin, karst_int3 at) {
+    if (!take_wet_brick(basin, at)) {
+        return;
+    }
+    karst_int3 low = {at.x, at.y - 1, at.z}, high = {at.x, at.y + 1, at.z};
+    while (at.y - low.y < MAX_STACK_GROWTH && take_wet_brick(basin, low)) {
+        low.y--;
+    }
+    while (high.y - at.y < MAX_STACK_GROWTH && take_wet_brick(basin, high)) {
+        high.y++;
+    }
+    const karst_tract *top = tract_of(basin, (karst_int3){at.x, high.y - 1, at.z});
+    if (top && !draft_brick(top->draft, place_index((karst_int3){at.x, high.y - 1, at.z})).data) {
+        basin->work += SURFACE_WORK - 1;
+    }
+    if (survey_accepts(basin->survey, ARRAY_RESERVE(basin->survey->heap, &basin->stacks,
+                                                    basin->stacks.count + 1))) {
+        basin->stacks.items[basin->stacks.count++] =
+            (karst_stack){{at.x, low.y + 1, at.z}, high.y - low.y - 1};
+    }
+}
+
+static bool has_budget(const karst_basin *basin, uint64_t budget) {
+    return basin->work * MAX(basin->liquids.count, 1) < budget;
+}
+
+// Closed space stays stirred, so that the liquid beside it wakes when it opens.
+static void wait_for(karst_basin *basin, karst_int3 chunk, const karst_mask *bricks) {
+    if (box_holds(box_coarsen(basin->survey->store->bounds, CHUNK_SHIFT), chunk)) {
+        survey_accepts(basin->survey, karst_masks_add(&basin->again, chunk, bricks));
+    }
+}
+
+// Looks at a brick beside the liquid. False if it is wet, and has to be left out.
+static bool visit(karst_basin *basin, karst_int3 at, uint32_t budget) {
+    karst_tract *tract = tract_of(basin, at);
+    uint32_t index = place_index(at);
+    if (!tract || mask_get(&tract->bricks, index)) {
+        return true;
+    }
+    if (!tract->draft) {
+        karst_mask one = {{0}};
+        mask_set(&one, index);
+        wait_for(basin, tract->at, &one);
+        return true;
+    }
+    karst_brick brick = draft_brick(tract->draft, index);
+    if (!brick_is_wet(&basin->survey->store->materials, brick)) {
+        if (brick.data || brick.uniform == KARST_AIR) {
+            mask_set(&tract->bricks, index);
+        }
+        return true;
+    }
+    if (!has_budget(basin, budget)) {
+        return false;
+    }
+    take_stack(basin, at);
+    return true;
+}
+
+// In one tick liquid may fall or rise into the next brick, and then move sideways from there.
+static void surround(karst_basin *basin, karst_stack stack, uint32_t budget) {
+    static const karst_int3 sides[] = {{-1, 0, 0}, {1, 0, 0}, {0, 0, -1}, {0, 0, 1}};
+    karst_int3 foot = stack.foot;
+    bool is_whole = visit(basin, (karst_int3){foot.x, foot.y - 1, foot.z}, budget);
+    is_whole &= visit(basin, (karst_int3){foot.x, foot.y + stack.height, foot.z}, budget);
+    for (size_t side = 0; side < COUNT_OF(sides); side++) {
+        karst_int3 at = int3_add(foot, sides[side]);
+        for (at.y = foot.y - 1; at.y <= foot.y + stack.height; at.y++) {
+            is_whole &= visit(basin, at, budget);
+        }
+    }
+    karst_tract *tract = is_whole ? NULL : tract_of(basin, foot);
+    if (tract) {
+        tract->frontier |= (uint64_t)1 << ((foot.x & 7) + 8 * (foot.z & 7));
+    }
+}
+
+// Starts from the liquid in and beside some bricks of a chunk.
+static void take_seeds(karst_basin *basin, karst_int3 chunk, const karst_mask *bricks) {
+    karst_survey *survey = basin->survey;
+    for (karst_face face = 0; face <= KARST_FACE_NONE; face++) {
+        bool is_within = face == KARST_FACE_NONE;
+        karst_mask near = is_within ? karst_mask_spread(bricks) : karst_mask_across(bricks, face);
+        karst_int3 at = is_within ? chunk : int3_add(chunk, face_normal(face));
+        if (mask_is_empty(&near)) {
+            continue;
+        }
+        const karst_tract *tract = find_tract(basin, at);
+        if (tract && !tract->draft) {
+            wait_for(basin, at, &near);
+        } else if (tract && (chunk_may_be_wet(&survey->store->materials, tract->draft->base) ||
+                             !mask_is_empty(&tract->draft->written))) {
+            FOR_EACH_BIT (index, &near) {
+                take_stack(basin, member_at(at, index));
+            }
+        }
+    }
+}
+
+void karst_basin_find(karst_basin *basin, karst_masks *stirred, uint32_t budget) {
+    karst_masks *left = &basin->seeds;
+    karst_map_clear(left);
+    for (size_t i = 0; i < stirred->count; i++) {
+        karst_int3 chunk = masks_place(stirred, i);
+        int32_t first =
+            basin->stacks.count != 0 ? basin->stacks.items[0].foot.y >> BRICK_SHIFT : chunk.y;
+        bool is_near = chunk.y > first - MAX_SEED_HEIGHT && chunk.y < first + MAX_SEED_HEIGHT;
+        // A quarter of the budget is kept for the liquid that presses on the seeds.
+        if (is_near && has_budget(basin, budget - budget / 4) &&
+            karst_survey_view(basin->survey, chunk)->chunk) {
+            take_seeds(basin, chunk, masks_at(stirred, i));
+        } else {
+            survey_accepts(basin->survey, karst_masks_add(left, chunk, masks_at(stirred, i)));
+        }
+    }
+    karst_masks taken = *stirred;
+    *stirred = *left;
+    *left = taken;
+    for (size_t i = 0; i < basin->stacks.count; i++) {
+        surround(basin, basin->stacks.items[i], budget);
+    }
+    basin->survey->work += basin->work * basin->liquids.count;
+}

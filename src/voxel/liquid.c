@@ -1,0 +1,109 @@
+// The liquid in bricks.
+#include "voxel/liquid.h"
+
+#ifdef KARST_X86_64
+#include <emmintrin.h>
+#endif
+
+karst_mask karst_brick_wet_voxels(const karst_materials *materials, karst_brick brick) {
+    karst_mask wet = {{0}};
+    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
+        if (material_is_liquid(materials, brick_layer_material(brick, layer))) {
+            karst_mask voxels = brick_layer_voxels(brick, layer);
+            wet = mask_or(&wet, &voxels);
+        }
+    }
+    return wet;
+}
+
+karst_mask karst_brick_voxels_of(karst_brick brick, karst_material material) {
+    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
+        if (brick_layer_material(brick, layer) == material) {
+            return brick_layer_voxels(brick, layer);
+        }
+    }
+    return mask_all(false);
+}
+
+karst_mask karst_levels_other_than(const uint8_t *levels, uint8_t value) {
+    karst_mask others;
+    for (size_t z = 0; z < 8; z++) {
+        const uint8_t *slice = levels + 64 * z;
+#ifdef KARST_X86_64
+        uint64_t equal = 0;
+        for (size_t part = 0; part < 4; part++) {
+            __m128i flags = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)slice + part),
+                                           _mm_set1_epi8((char)value));
+            equal |= (uint64_t)_mm_movemask_epi8(flags) << 16 * part;
+        }
+        others.words[z] = ~equal;
+#else
+        uint8_t flags[64];
+        for (size_t i = 0; i < 64; i++) {
+            flags[i] = slice[i] != value;
+        }
+        others.words[z] = slice_of_flags(flags);
+#endif
+    }
+    return others;
+}
+
+uint32_t karst_brick_sum_levels(karst_brick brick, const karst_mask *voxels) {
+    const uint8_t *levels = karst_brick_channel(brick, KARST_CHANNEL_LIQUID);
+    if (!levels) {
+        return KARST_LIQUID_FULL * mask_count(voxels);
+    }
+    uint8_t chosen[BRICK_VOXELS];
+    karst_mask_to_bytes(voxels, chosen);
+    uint32_t sum = 0;
+    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        sum += levels[voxel] & chosen[voxel];
+    }
+    return sum;
+}
+
+void karst_distances_flip(int8_t *distances, const karst_mask *voxels) {
+    FOR_EACH_BIT (voxel, voxels) {
+        distances[voxel] = (int8_t)(distances[voxel] != 0 ? -distances[voxel] : 1);
+    }
+}
+
+void karst_distances_flood(int8_t *distances, const karst_mask *wet) {
+    uint8_t is_wet[BRICK_VOXELS];
+    karst_mask_to_bytes(wet, is_wet);
+    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        distances[voxel] = (int8_t)(is_wet[voxel] ? -MAX(distances[voxel], 1) : distances[voxel]);
+    }
+}
+
+void karst_brick_read_ground(const karst_materials *materials, karst_brick brick,
+                             int8_t *distances) {
+    karst_mask wet = karst_brick_wet_voxels(materials, brick);
+    karst_brick_read_channel(brick, KARST_CHANNEL_DISTANCE, distances);
+    karst_distances_flip(distances, &wet);
+}
+
+karst_brick karst_brick_with_levels(karst_brick old, karst_material liquid, const uint8_t *levels,
+                                    karst_layer *layers, void *bytes) {
+    size_t count = brick_layers(old, layers);
+    karst_layer *layer = karst_layer_for(layers, &count, liquid);
+    karst_mask solid = brick_solid(old), filled = karst_levels_other_than(levels, 0), flipped;
+    for (size_t z = 0; z < 8; z++) {
+        uint64_t wet = filled.words[z] & (layer->voxels.words[z] | ~solid.words[z]);
+        flipped.words[z] = wet ^ layer->voxels.words[z];
+        layer->voxels.words[z] = wet;
+    }
+    if (mask_is_empty(&layer->voxels)) {
+        memmove(layer, layer + 1, (--count - (size_t)(layer - layers)) * sizeof *layer);
+    }
+    const void *channels[CHANNEL_COUNT] = {[KARST_CHANNEL_LIQUID] = levels,
+                                           [KARST_CHANNEL_PAINT] =
+                                               karst_brick_channel(old, KARST_CHANNEL_PAINT)};
+    int8_t distances[BRICK_VOXELS];
+    if (brick_band(old)) {
+        karst_brick_read_channel(old, KARST_CHANNEL_DISTANCE, distances);
+        karst_distances_flip(distances, &flipped);
+        channels[KARST_CHANNEL_DISTANCE] = distances;
+    }
+    return karst_brick_encode(layers, count, channels, bytes);
+}
