@@ -184,10 +184,10 @@ typedef struct karst_surface_event {
 KARST_API karst_result karst_surface_update(karst_surface *surface, uint32_t microseconds);
 
 // Works in small steps until it has an event, and returns false once there is no time or work left.
-// It waits for no worker, takes at least one step a frame, and overshoots by at most one. A step is
+// It waits for no mesher, takes at least one step a frame, and overshoots by at most one. A step is
 // some bookkeeping, one KARST_SURFACE_PREPARE, or all the other events of one op or one change of
 // level: so poll until it is false, and no frame shows a hole. In a world without workers, meshing
-// a chunk is a step too.
+// a chunk is a step too; in any other, a worker goes on with the bookkeeping after the last poll.
 KARST_API bool karst_surface_poll(karst_surface *surface, karst_surface_event *event);
 
 typedef struct karst_surface_stats {

@@ -35,8 +35,9 @@ karst_result karst_cache_create(karst_store *store, karst_streamer *streamer, ka
     made->node_records = (karst_recycler){.heap = heap, .block_size = sizeof(karst_node)};
     made->is_halted = true;
     karst_mutex_init(&made->lock);
-    karst_map_init(&made->nodes, heap, sizeof(karst_node *));
+    karst_map_init(&made->nodes, heap, sizeof(karst_node_entry));
     karst_tasks_init(made);
+    karst_sequel_init(made);
     consumer_report(&made->consumer, UINT64_MAX, 0, 0);
     karst_streamer_attach(streamer, &made->consumer);
     karst_result result = start(made, desc);
@@ -63,6 +64,7 @@ static void free_node(karst_surface *surface, karst_node *node) {
 }
 
 void karst_cache_destroy(karst_surface *surface) {
+    karst_sequel_release(surface);
     karst_streamer_detach(surface->streamer, &surface->consumer);
     if (surface->is_following) {
         karst_store_unfollow(surface->store, &surface->cursor);
@@ -81,7 +83,7 @@ void karst_cache_destroy(karst_surface *surface) {
 }
 
 karst_result karst_cache_set_regions(karst_surface *surface, const karst_box *boxes, size_t count) {
-    karst_mutex_lock(&surface->lock);
+    cache_lock(surface);
     karst_result result =
         karst_focus_set_regions(&surface->focus, boxes, count, &surface->has_new_focus);
     karst_mutex_unlock(&surface->lock);
@@ -105,18 +107,18 @@ static bool has_unseen_changes(const karst_surface *surface, karst_chunk_key key
 }
 
 static bool is_chunk_ready(const karst_surface *surface, karst_chunk_key key) {
-    if (!(karst_focus_judge(&surface->focus, key, 0) & VERDICT_MESHED)) {
+    if (!(focus_judge(&surface->focus, key, 0) & VERDICT_MESHED)) {
         return true;
     }
     const karst_node *leaf = karst_cover_leaf(surface, key);
     return leaf->is_shown && !handover_is_pending(&surface->handover, leaf) &&
-           !(karst_focus_judge(&surface->focus, leaf->key, 0) & VERDICT_SPLIT) &&
+           !(focus_judge(&surface->focus, leaf->key, 0) & VERDICT_SPLIT) &&
            !karst_tasks_is_behind(leaf) && !has_unseen_changes(surface, leaf->key);
 }
 
 bool karst_cache_is_ready(karst_surface *surface, karst_box box) {
     karst_box chunks = store_chunks_in(surface->store, box);
-    karst_mutex_lock(&surface->lock);
+    cache_lock(surface);
     bool is_ready = cache_follow_viewers(surface) == KARST_OK;
     FOR_EACH_IN_BOX (at, chunks) {
         is_ready = is_ready && is_chunk_ready(surface, chunk_key(at, 0));
@@ -129,7 +131,7 @@ karst_result karst_surface_get_stats(karst_surface *surface, karst_surface_stats
     REQUIRE(surface);
     karst_surface_stats ours;
     TRY(karst_options_read(&ours, sizeof ours, stats, "karst_surface_stats"));
-    karst_mutex_lock(&surface->lock);
+    cache_lock(surface);
     const karst_tasks *tasks = &surface->tasks;
     ours = (karst_surface_stats){
         .shown_meshes = surface->handover.shown_meshes,

@@ -57,15 +57,40 @@ typedef struct karst_node {
     karst_seat for_round; // It is out of date, and waits for the next round.
 } karst_node;
 
-// The events of one swap.
+// The value of a node's key. A sweep reads these in order, and few of the nodes themselves.
+typedef struct karst_node_entry {
+    karst_node *node;
+    uint64_t judged_until; // Its verdict stands until the focus has travelled so far.
+} karst_node_entry;
+
+typedef struct karst_queued_event {
+    karst_panel *panel; // With a reference.
+    uint8_t kind;
+    uint8_t finer_faces; // These two are set when its swap is sealed.
+    bool ends_swap;
+} karst_queued_event;
+
+// The events of the swaps that wait to be delivered, and then of the one that a step is making.
 typedef struct karst_handover {
-    ARRAY(karst_surface_event) events;
-    size_t prepared, delivered; // How far each of the two passes over them has come.
-    uint64_t swaps;             // Those that have been delivered.
-    karst_panel *last_panel;    // That of the last event, which lasts until the next poll.
+    ARRAY(karst_queued_event) events;
+    size_t prepared, delivered;   // How far each of the two passes over them has come.
+    size_t sealed;                // Where the open swap starts.
+    uint64_t swaps, sealed_swaps; // Those that have been delivered, and those that are complete.
+    bool is_under_way;            // The next event must go with those before it.
+    karst_panel *last_panel;      // That of the last event, which lasts until the next poll.
     uint32_t shown_meshes;
     size_t shown_bytes;
 } karst_handover;
+
+// The job in which a worker goes on with the steps that a frame had no time for.
+typedef struct karst_sequel {
+    karst_job job;
+    karst_atomic waiters; // For the surface's lock, which it then gives up.
+    karst_condition has_ended;
+    bool is_submitted;
+    uint64_t nanoseconds; // That it may still take.
+    size_t polled_events; // In the last frame.
+} karst_sequel;
 
 typedef struct karst_tasks {
     karst_recycler records;
@@ -99,7 +124,7 @@ struct karst_surface {
 
     karst_mutex lock;
     karst_focus focus;
-    karst_map nodes; // karst_chunk_key to karst_node *.
+    karst_map nodes; // karst_chunk_key to karst_node_entry.
     karst_recycler node_records;
     karst_list reviews[REVIEW_RINGS];
     uint64_t busy_rings; // A bit for each that may hold a review.
@@ -118,6 +143,7 @@ struct karst_surface {
 
     karst_tasks tasks;
     karst_handover handover;
+    karst_sequel sequel;
 
     uint32_t stage;
     uint64_t deadline;
@@ -128,12 +154,12 @@ struct karst_surface {
 // nodes.c -----------------------------------------------------------------------------------------
 
 static inline karst_node *node_find(const karst_surface *surface, karst_chunk_key key) {
-    karst_node **found = karst_map_find(&surface->nodes, &key);
-    return found ? *found : NULL;
+    const karst_node_entry *found = karst_map_find(&surface->nodes, &key);
+    return found ? found->node : NULL;
 }
 
 static inline karst_node *node_at(const karst_surface *surface, size_t index) {
-    return *(karst_node **)map_value_at(&surface->nodes, index);
+    return ((const karst_node_entry *)map_value_at(&surface->nodes, index))->node;
 }
 
 // The chunks of a level that the tree can have.
@@ -234,27 +260,36 @@ void karst_handover_show(karst_surface *surface, karst_node *node, karst_panel *
 void karst_handover_replace(karst_surface *surface, karst_node *node, uint32_t slot,
                             karst_panel *panel);
 
-static inline bool handover_is_empty(const karst_handover *handover) {
-    return handover->events.count == 0;
+static inline bool handover_has_open_swap(const karst_handover *handover) {
+    return handover->events.count != handover->sealed;
+}
+
+static inline size_t handover_backlog(const karst_handover *handover) {
+    return handover->sealed - handover->delivered;
 }
 
 // Whether events of a node may have yet to be delivered.
 static inline bool handover_is_pending(const karst_handover *handover, const karst_node *node) {
-    return node->swap > handover->swaps && !handover_is_empty(handover);
+    return node->swap > handover->swaps && node->swap <= handover->sealed_swaps;
 }
 
-// Whether the next event must go with those before it.
-static inline bool handover_is_under_way(const karst_handover *handover) {
-    return handover->delivered != 0;
-}
+// Ends the open swap, if it has any events.
+void karst_handover_seal(karst_handover *handover);
 
-// Takes the next event of a handover that is not empty.
+// Takes the next event of a backlog that is not empty.
 karst_surface_event karst_handover_next(karst_surface *surface);
 
 // Lets go of the last event's panel.
 void karst_handover_forget(karst_surface *surface);
 
 void karst_handover_release(karst_surface *surface);
+
+// poll.c ------------------------------------------------------------------------------------------
+
+void karst_sequel_init(karst_surface *surface);
+
+// Waits for it if it is running.
+void karst_sequel_release(karst_surface *surface);
 
 // cache.c -----------------------------------------------------------------------------------------
 
@@ -266,6 +301,13 @@ void karst_cache_destroy(karst_surface *surface);
 bool karst_cache_is_ready(karst_surface *surface, karst_box box);
 
 karst_result karst_cache_set_regions(karst_surface *surface, const karst_box *boxes, size_t count);
+
+// It waits for at most one step of the sequel.
+static inline void cache_lock(karst_surface *surface) {
+    counter_add(&surface->sequel.waiters, 1);
+    karst_mutex_lock(&surface->lock);
+    counter_add(&surface->sequel.waiters, -1);
+}
 
 static inline karst_result cache_follow_viewers(karst_surface *surface) {
     return surface->recipe.desc.follows_viewers

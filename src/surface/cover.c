@@ -167,7 +167,7 @@ static karst_result prepare_children(karst_surface *surface, karst_node *node, c
             return FAIL_MEMORY();
         }
         children->nodes[children->count++] = child;
-        if (node->is_shown && karst_focus_judge(&surface->focus, key, 0) & VERDICT_MESHED) {
+        if (node->is_shown && focus_judge(&surface->focus, key, 0) & VERDICT_MESHED) {
             heirs->nodes[heirs->count++] = child;
             TRY(require_as_leaf(surface, node, child));
         }
@@ -276,7 +276,7 @@ karst_result karst_cover_review(karst_surface *surface, karst_node *node) {
     if (node->role == NODE_OUTSIDE) {
         return KARST_OK;
     }
-    node->verdict = (uint8_t)karst_focus_judge(&surface->focus, node->key, node->verdict);
+    node->verdict = (uint8_t)focus_judge(&surface->focus, node->key, node->verdict);
     bool splits = node->verdict & VERDICT_SPLIT || node->pins != 0;
     if (node->role == NODE_LEAF) {
         return review_leaf(surface, node, splits);

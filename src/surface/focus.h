@@ -14,6 +14,7 @@ typedef struct karst_focus {
     karst_outlooks outlooks; // As they were when one last moved far enough to matter.
     karst_outlooks latest;
     ARRAY(karst_box) regions; // In chunks.
+    uint64_t travel; // No eye has come farther, in voxels. Any other change counts as a leap.
 } karst_focus;
 
 // What the focus makes of a chunk, as bits.
@@ -34,7 +35,14 @@ karst_result karst_focus_set_regions(karst_focus *focus, const karst_box *boxes,
 
 // The one place where levels of detail are chosen. A verdict holds on for a while after its cause
 // has gone, so that pacing to and fro remeshes nothing: `earlier` is the last one, or 0.
-uint32_t karst_focus_judge(const karst_focus *focus, karst_chunk_key key, uint32_t earlier);
+// `leeway` gets how much more `travel` it takes before the verdict can change.
+uint32_t karst_focus_judge(const karst_focus *focus, karst_chunk_key key, uint32_t earlier,
+                           uint32_t *leeway);
+
+static inline uint32_t focus_judge(const karst_focus *focus, karst_chunk_key key,
+                                   uint32_t earlier) {
+    return karst_focus_judge(focus, key, earlier, &(uint32_t){0});
+}
 
 // From a chunk to the nearest viewer or region, in voxels.
 uint32_t karst_focus_distance(const karst_focus *focus, karst_chunk_key key);

@@ -6,7 +6,7 @@
 
 #include <karst/quads.h>
 
-// Only the thread that made it counts its references.
+// Whoever made it guards the count of its references.
 typedef struct karst_looks {
     uint32_t references;
     uint32_t count;

@@ -9,7 +9,7 @@ karst_node *karst_node_get(karst_surface *surface, karst_chunk_key key) {
     node = recycler_take(&surface->node_records);
     if (node) {
         *node = (karst_node){.key = key};
-        *(karst_node **)karst_map_put(&surface->nodes, &key) = node;
+        *(karst_node_entry *)karst_map_put(&surface->nodes, &key) = (karst_node_entry){node, 0};
     }
     return node;
 }

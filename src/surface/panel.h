@@ -62,7 +62,7 @@ typedef struct karst_panel {
     uint32_t patches; // Since the block was last meshed whole.
     bool is_wall;     // It is a blocky transition that is opaque all over its face.
 
-    // Only the surface's own thread touches these.
+    // The surface's lock guards these.
     struct karst_panel *sibling;
     uint32_t references;
     uint8_t burial; // BURIED_*. It is hidden while there is any.

@@ -1,11 +1,31 @@
 // A frame's work: stages that take turns at one small step each, until there is an event.
+// What the frame has no time for goes to a worker, whose swaps wait for the next frame.
 #include "base/clock.h"
 #include "surface/cache.h"
 
-enum { SWEEP_STEP = 256, REVIEW_STEP = 8 };
+enum {
+    SWEEP_STEP = 4096, // Of entries. Judging one counts for more.
+    JUDGING_COST = 32,
+    REVIEW_STEP = 8,
+    SEQUEL_NANOSECONDS = 4 * 1000 * 1000,
+    LEAST_BACKLOG = 32,
+};
 
-// Judges some nodes again, and wakes those whose verdict has changed. It goes from the map's end,
-// as removing a node moves the last one.
+// Wakes a node if its verdict has changed, and else notes how long that will stand.
+static void judge_again(karst_surface *surface, karst_node_entry *entry) {
+    karst_node *node = entry->node;
+    uint32_t leeway;
+    if (node->role == NODE_OUTSIDE) {
+        entry->judged_until = UINT64_MAX;
+    } else if (karst_focus_judge(&surface->focus, node->key, node->verdict, &leeway) ==
+               node->verdict) {
+        entry->judged_until = surface->focus.travel + leeway;
+    } else {
+        karst_node_wake(surface, node);
+    }
+}
+
+// It goes from the map's end, as removing a node moves the last one.
 static karst_result sweep(karst_surface *surface, bool *did_work) {
     if (surface->to_sweep == 0 && surface->has_new_focus) {
         surface->to_sweep = surface->nodes.count;
@@ -13,17 +33,19 @@ static karst_result sweep(karst_surface *surface, bool *did_work) {
     }
     surface->to_sweep = MIN(surface->to_sweep, surface->nodes.count);
     *did_work = surface->to_sweep != 0;
-    for (size_t i = 0; i < SWEEP_STEP && surface->to_sweep != 0; i++) {
-        karst_node *node = node_at(surface, --surface->to_sweep);
-        if (node->role != NODE_OUTSIDE &&
-            karst_focus_judge(&surface->focus, node->key, node->verdict) != node->verdict) {
-            karst_node_wake(surface, node);
+    for (size_t cost = 0; cost < SWEEP_STEP && surface->to_sweep != 0; cost++) {
+        karst_node_entry *entry = map_value_at(&surface->nodes, --surface->to_sweep);
+        if (entry->judged_until <= surface->focus.travel) {
+            judge_again(surface, entry);
+            cost += JUDGING_COST;
         }
     }
     return KARST_OK;
 }
 
+// A node is woken whenever it gets another role or verdict.
 static karst_result review_node(karst_surface *surface, karst_node *node) {
+    ((karst_node_entry *)karst_map_find(&surface->nodes, &node->key))->judged_until = 0;
     TRY(karst_handover_reserve(surface, 0));
     TRY(karst_cover_review(surface, node));
     return karst_tasks_order(surface, node);
@@ -32,7 +54,7 @@ static karst_result review_node(karst_surface *surface, karst_node *node) {
 // It stops at a swap, and once it has meshed something itself.
 static karst_result review(karst_surface *surface, bool *did_work) {
     uint64_t runs = surface->tasks.own_runs;
-    for (size_t i = 0; i < REVIEW_STEP && handover_is_empty(&surface->handover) &&
+    for (size_t i = 0; i < REVIEW_STEP && !handover_has_open_swap(&surface->handover) &&
                        surface->tasks.own_runs == runs;
          i++) {
         karst_node *node = karst_node_next(surface);
@@ -61,6 +83,7 @@ static bool step(karst_surface *surface) {
     for (size_t tries = 0; tries < 2 * COUNT_OF(stages); tries++) {
         bool did_work = false;
         karst_result result = stages[surface->stage](surface, &did_work);
+        karst_handover_seal(&surface->handover);
         if (result != KARST_OK) {
             cache_note_failure(surface, result);
             surface->is_halted = true;
@@ -76,10 +99,59 @@ static bool step(karst_surface *surface) {
     return false;
 }
 
+// The sequel --------------------------------------------------------------------------------------
+
+// An edit's swap waits behind the backlog, so that stays within what about two frames take.
+static bool may_go_on(const karst_surface *surface) {
+    const karst_sequel *sequel = &surface->sequel;
+    return sequel->nanoseconds != 0 && !surface->is_halted &&
+           handover_backlog(&surface->handover) < 2 * sequel->polled_events + LEAST_BACKLOG;
+}
+
+// If there is no memory for it, the next frame does the work.
+static void submit_sequel(karst_surface *surface) {
+    karst_sequel *sequel = &surface->sequel;
+    sequel->is_submitted =
+        may_go_on(surface) && karst_jobs_submit(surface->jobs, &sequel->job) == KARST_OK;
+}
+
+static void run_sequel(karst_job *job) {
+    karst_surface *surface = OWNER_OF(job, karst_surface, sequel.job);
+    karst_sequel *sequel = &surface->sequel;
+    karst_mutex_lock(&surface->lock);
+    while (may_go_on(surface) && counter_get(&sequel->waiters) == 0) {
+        uint64_t start = karst_clock_now();
+        uint64_t spent = step(surface) ? karst_clock_now() - start : UINT64_MAX;
+        sequel->nanoseconds -= MIN(spent, sequel->nanoseconds);
+    }
+    submit_sequel(surface);
+    karst_condition_wake_all(&sequel->has_ended); // Once the lock goes, the surface may too.
+    karst_mutex_unlock(&surface->lock);
+}
+
+void karst_sequel_init(karst_surface *surface) {
+    surface->sequel.job.run = run_sequel;
+    karst_condition_init(&surface->sequel.has_ended);
+}
+
+void karst_sequel_release(karst_surface *surface) {
+    karst_sequel *sequel = &surface->sequel;
+    cache_lock(surface);
+    sequel->nanoseconds = 0;
+    while (sequel->is_submitted && !karst_jobs_cancel(surface->jobs, &sequel->job)) {
+        karst_condition_wait(&sequel->has_ended, &surface->lock);
+    }
+    karst_mutex_unlock(&surface->lock);
+    karst_condition_destroy(&sequel->has_ended);
+}
+
+// A frame -----------------------------------------------------------------------------------------
+
 karst_result karst_surface_update(karst_surface *surface, uint32_t microseconds) {
     REQUIRE(surface);
     uint64_t start = karst_clock_now();
-    karst_mutex_lock(&surface->lock);
+    cache_lock(surface);
+    surface->sequel.nanoseconds = surface->sequel.polled_events = 0;
     surface->deadline = start + microseconds * (uint64_t)1000;
     surface->has_stepped = surface->is_idle = false;
     karst_result result = cache_follow_viewers(surface);
@@ -102,11 +174,11 @@ static bool has_time(karst_surface *surface) {
 }
 
 static bool work_up_to_event(karst_surface *surface) {
-    if (handover_is_under_way(&surface->handover)) {
+    if (surface->handover.is_under_way) {
         return true;
     }
     while (has_time(surface)) {
-        if (!handover_is_empty(&surface->handover)) {
+        if (handover_backlog(&surface->handover) != 0) {
             return true;
         }
         surface->is_idle = !step(surface);
@@ -118,11 +190,17 @@ static bool work_up_to_event(karst_surface *surface) {
 }
 
 bool karst_surface_poll(karst_surface *surface, karst_surface_event *event) {
-    karst_mutex_lock(&surface->lock);
+    cache_lock(surface);
     karst_handover_forget(surface);
     bool has_event = work_up_to_event(surface);
     if (has_event) {
         *event = karst_handover_next(surface);
+        surface->sequel.polled_events++;
+    } else if (!surface->is_idle && karst_jobs_workers(surface->jobs) != 0) {
+        surface->sequel.nanoseconds = SEQUEL_NANOSECONDS;
+        if (!surface->sequel.is_submitted) {
+            submit_sequel(surface);
+        }
     }
     karst_mutex_unlock(&surface->lock);
     return has_event;

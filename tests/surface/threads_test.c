@@ -91,11 +91,27 @@ TEST(levels_stay_closed_while_workers_mesh_them) {
     karst_world_destroy(world);
 }
 
+TEST(a_worker_goes_on_with_what_a_frame_had_no_time_for) {
+    karst_world *world = make_island(int3_splat(64), false, 1, NULL);
+    add_viewer(world, viewer_desc(int3_splat(0), 2, 0, 0));
+    screen view = screen_open(world, surface_desc(KARST_MESHER_GREEDY));
+    screen_frame(&view, 0); // Its one step cannot get from the tree's roots to a chunk.
+    while (screen_stats(&view).waiting_chunks == 0) {
+    }
+    do {
+        screen_frame(&view, 0);
+    } while (!screen_stats(&view).is_settled);
+    assert_true(view.count > 4 && view.sums.rim == 0);
+    screen_close(&view);
+    karst_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(surfaces_and_worlds_can_be_made_moved_and_destroyed_with_jobs_in_flight),
         cmocka_unit_test(no_frame_shows_half_an_op_from_another_thread),
         cmocka_unit_test(levels_stay_closed_while_workers_mesh_them),
+        cmocka_unit_test(a_worker_goes_on_with_what_a_frame_had_no_time_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
