@@ -7,14 +7,11 @@
 // At 771 pixels to a unit of tangent, no cell then spans more than 3.9 pixels.
 enum { DETAIL_RADIUS = 13, MIP_RADIUS = 29 };
 
-enum { POOL_BYTES = 176 << 20 };
-
 void landscape_open(landscape *land, bool counts_fragments) {
     karst_world_desc world = karst_world_defaults();
     world.generator = &karst_terrain_generator;
     world.seed = 1;
     karst_raster_desc raster = karst_raster_defaults();
-    raster.pool_bytes = POOL_BYTES;
     raster.counts_fragments = counts_fragments;
     karst_renderer_desc renderer = karst_renderer_defaults();
     renderer.raster = &raster;

@@ -28,6 +28,7 @@ target_sources(karst_render PRIVATE atlas.c contour_jobs.c contours.c visibility
 target_sources(karst_render PRIVATE field_program.c gpu_mesh.c gpu_mesh_draw.c gpu_mesh_read.c)
 # Rasterising.
 target_sources(karst_render PRIVATE
+    raster/cascades.c
     raster/fragments.c raster/ground.c raster/instances.c raster/lists.c raster/mesh_pool.c
     raster/raster.c raster/shadows.c raster/slots.c)
 # Lighting.

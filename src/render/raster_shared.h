@@ -49,11 +49,16 @@ typedef struct occlusion_arguments occlusion_arguments;
 #define PYRAMID_LEVELS 3U
 #define PYRAMID_SHIFT(level) (3U + 2U * (level))
 
+// A time is the ground's clock, which counts steps, with IS_FADING set in its 16 bits.
 #define FADE_STEPS 256U
+#define IS_FADING 0x8000U
 
-#define RASTER_NEAR 0.015625F // Voxels.
-#define SKY_MAP_SIZE 32U      // The pixels along each side of the view of the sky.
-#define SUN_REACH 32768.0F    // Voxels from a cascade's centre to either end of its depths.
+#define RASTER_NEAR 0.015625F  // Voxels.
+#define SKY_MAP_SIZE 32U       // The pixels along each side of the view of the sky.
+#define NEAREST_CASCADE 128.0F // Voxels from its centre to its sides.
+#define CASCADE_GROWTH 5.0F
+#define NEAR_CASCADES 2U
+#define SUN_REACH 32768.0F // Voxels from a cascade's centre to either end of its depths.
 
 #define VIEW_WIREFRAME 2U
 #define VIEW_CHUNKS 3U
@@ -79,11 +84,10 @@ struct pooled_vertex {
 struct mesh_record {
     ivec3 origin; // In the world.
     uint level;
-    uint first; // In the pool's units.
-    uint count; // Of quads, or else of indices.
-    // A pixel shows the mesh if its own step of a fade is at least the low half and below the high.
-    uint steps;
-    uint bounds;       // The lowest cell plus one, in a byte for each axis.
+    uint first;  // In the pool's units.
+    uint count;  // Of quads, or else of indices.
+    uint fades;  // When it began to fade out, and in the high half to fade in. 0 where it does not.
+    uint bounds; // The lowest cell plus one, in a byte for each axis.
     uint bounds_end;   // Likewise, past the highest.
     uint vertex_count; // The indices follow them. 0 for quads.
     uint face_ends[6]; // As in karst_surface_mesh. For triangles, the words below.
@@ -110,6 +114,8 @@ struct draw_arguments {
     device_address pool;
     device_address records;
     device_address tally; // Only where fragments are counted.
+    uint clock;
+    uint unused;
 };
 
 struct cull_arguments {
@@ -121,9 +127,9 @@ struct cull_arguments {
     device_address seen; // A word for each record: whether the view's last frame showed it.
     device_address pyramid;
     uint list_room;
-    uint stage; // CULL_*.
-    uint translucency;
-    uint unused;
+    uint stage;        // CULL_*.
+    uint with_clear;   // Translucent faces go to their own list, and not with the opaque ones.
+    float inner_reach; // What lies wholly within this many voxels of the eye is left out.
 };
 
 struct pyramid_arguments {
@@ -141,19 +147,17 @@ struct resolve_arguments {
     uint unused;
 };
 
-// In the sun's axes, from the view's eye.
 struct cascade_place {
-    vec3 centre;
-    float radius;
+    float x, y, z;             // Its centre in the sun's axes, from the view's eye.
+    float sun_x, sun_y, sun_z; // That it was drawn for.
+    uint map;
 };
 
 struct sun_arguments {
-    cascade_place cascades[4];
-    vec3 across;
-    uint size;
-    vec3 up;
-    uint count;
     device_address maps;
+    uint size;
+    uint count;
+    cascade_place cascades[4];
 };
 
 struct occlusion_arguments {

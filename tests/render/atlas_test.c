@@ -1,4 +1,5 @@
 // Texture atlases: which tile a face shows, which way up, and what is refused.
+#include "render/rasters.h"
 #include "render/surfaces.h"
 
 #include <karst/format.h>
@@ -22,8 +23,8 @@ static void paint_atlas(uint8_t rgba[HEIGHT][WIDTH][4]) {
 }
 
 // One white voxel at the origin, whose face n has tile n + 1.
-static karst_world *make_die(void) {
-    karst_world *world = make_world(&karst_empty_generator, around_zero(64));
+static karst_world *make_die(bool is_smooth) {
+    karst_world *world = make_world_of(&karst_empty_generator, around_zero(64), NULL, is_smooth);
     karst_material_desc desc = karst_material_defaults();
     memcpy(desc.name, "die", 4);
     memset(desc.colour, 255, sizeof desc.colour);
@@ -44,12 +45,10 @@ static karst_frame_desc facing(karst_face face, int32_t away) {
                     pitches[face]);
 }
 
-TEST(each_face_shows_its_tile_upright_and_unmirrored) {
+static void assert_shows_tiles(karst_renderer *renderer) {
     uint8_t rgba[HEIGHT][WIDTH][4];
     paint_atlas(rgba);
     assert_ok(karst_write_png(ATLAS_PATH, rgba[0][0], WIDTH, HEIGHT));
-    karst_world *world = make_die();
-    karst_renderer *renderer = make_renderer(world);
     assert_ok(karst_renderer_load_atlas(renderer, ATLAS_PATH, COLUMNS, ROWS));
     for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
         drawn_surface *surfaces = draw_surfaces(renderer, facing(face, 2));
@@ -74,6 +73,34 @@ TEST(each_face_shows_its_tile_upright_and_unmirrored) {
     assert_float_equal(plain[PICTURE_PIXELS / 2].albedo[0], 1, 0.01);
     free(plain);
     assert_int_equal(remove(ATLAS_PATH), 0);
+}
+
+TEST(each_face_shows_its_tile_upright_and_unmirrored_on_either_path) {
+    karst_world *world = make_die(false);
+    karst_renderer *marcher = make_renderer(world);
+    assert_shows_tiles(marcher);
+    drop_renderer(marcher);
+    karst_renderer *rasteriser = make_rasteriser(world, karst_raster_defaults(), around_zero(1));
+    assert_shows_tiles(rasteriser);
+    destroy_both(rasteriser, world);
+}
+
+TEST(rasterised_smooth_ground_blends_the_tiles_that_it_leans_to) {
+    uint8_t rgba[HEIGHT][WIDTH][4];
+    paint_atlas(rgba);
+    karst_world *world = make_die(true);
+    karst_material die = (karst_material)(karst_world_material_count(world) - 1);
+    karst_op ball = karst_carve_sphere(karst_voxel_corner(0, 0, 0), KARST_VOXELS(20));
+    must_apply(world, karst_with_mode(ball, KARST_FILL, die));
+    karst_renderer *renderer = make_rasteriser(world, karst_raster_defaults(), around_zero(32));
+    assert_ok(karst_renderer_set_atlas(renderer, rgba[0][0], WIDTH, HEIGHT, COLUMNS, ROWS));
+    for (int32_t y = 0; y <= 30; y += 30) { // Towards +x, and halfway to +y.
+        drawn_surface *surfaces = draw_surfaces(
+            renderer, frame_from(karst_voxel_corner(30, y, 0), 270, -1.5F * (float)y));
+        assert_float_equal(surfaces[PICTURE_PIXELS / 2].albedo[0],
+                           albedo_of((uint8_t)(255 - 30 * 2 - y)), 0.04);
+        free(surfaces);
+    }
     destroy_both(renderer, world);
 }
 
@@ -93,7 +120,7 @@ static void write_start(const uint8_t *bytes, size_t size) {
 TEST(an_atlas_that_will_not_do_is_named_and_changes_nothing) {
     uint8_t rgba[HEIGHT][WIDTH][4], png[100];
     paint_atlas(rgba);
-    karst_world *world = make_die();
+    karst_world *world = make_die(false);
     karst_renderer *renderer = make_renderer(world);
     assert_ok(karst_renderer_set_atlas(renderer, rgba[0][0], WIDTH, HEIGHT, COLUMNS, ROWS));
     picture expected = take_picture(renderer, facing(KARST_FACE_POSITIVE_X, 2));
@@ -118,7 +145,8 @@ TEST(an_atlas_that_will_not_do_is_named_and_changes_nothing) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_face_shows_its_tile_upright_and_unmirrored),
+        cmocka_unit_test(each_face_shows_its_tile_upright_and_unmirrored_on_either_path),
+        cmocka_unit_test(rasterised_smooth_ground_blends_the_tiles_that_it_leans_to),
         cmocka_unit_test(an_atlas_that_will_not_do_is_named_and_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_spare);

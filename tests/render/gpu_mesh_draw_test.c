@@ -1,6 +1,6 @@
 // Drawing GPU meshes, indirectly and through mesh shaders, against a sphere's true depths.
 // With --mesh-shaders the device must have them.
-#include "pictures.h"
+#include "rasters.h"
 
 #include <karst/gpu_mesh.h>
 
@@ -121,11 +121,23 @@ TEST(a_full_mesh_draws_only_what_fits) {
     }
 }
 
+TEST(the_raster_path_draws_them_too) {
+    karst_renderer *marcher = renderer;
+    renderer = make_rasteriser(world, karst_raster_defaults(), (karst_box){0});
+    assert_draws_balls(false);
+    if (karst_renderer_has_mesh_shaders(renderer)) {
+        assert_draws_balls(true);
+    }
+    karst_renderer_destroy(renderer);
+    renderer = marcher;
+}
+
 int main(int count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_indirect_draw_shows_each_update),
         cmocka_unit_test(mesh_shaders_show_the_same_or_are_refused),
         cmocka_unit_test(a_full_mesh_draws_only_what_fits),
+        cmocka_unit_test(the_raster_path_draws_them_too),
     };
     needs_mesh_shaders = count > 1 && strcmp(arguments[1], "--mesh-shaders") == 0;
     world = make_world(&karst_empty_generator, around_zero(1));

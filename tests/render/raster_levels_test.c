@@ -1,5 +1,6 @@
-// The raster path while levels of detail change, and while its pool is full.
+// The raster path while levels of detail change, and while its pool is full or memory runs out.
 #include "rasters.h"
+#include "support/allocator.h"
 
 enum { LENGTH = 384, STRIDE = 12 };
 
@@ -99,12 +100,52 @@ TEST(a_full_pool_lowers_the_detail_and_says_so) {
     destroy_both(renderer, world);
 }
 
+TEST(any_allocation_may_fail_and_the_picture_still_comes_whole) {
+    test_allocator counter = {0};
+    karst_allocator hooks = test_allocator_hooks(&counter);
+    karst_world *world = make_world_with(&karst_solid_generator, around_zero(128), &hooks);
+    must_apply(world, karst_carve_sphere(karst_voxel_corner(0, 0, 0), KARST_VOXELS(30)));
+    must_apply(world,
+               op_on_box((karst_box){{-40, -40, -40}, {40, -9, 40}}, KARST_FILL, KARST_WATER));
+    karst_frame_desc frame = daylit_frame(karst_voxel_centre(0, 0, 0), 10, -20);
+    frame.translucency = true;
+    frame.headlamp = 1;
+    const karst_box region = around_zero(64);
+    karst_raster_desc desc = karst_raster_defaults();
+    desc.pool_bytes = KARST_MIN_POOL_BYTES;
+    karst_renderer *renderer = make_rasteriser(world, desc, region);
+    picture expected = take_picture(renderer, frame);
+    karst_frame_desc blind = frame; // It meshes, and draws next to nothing.
+    blind.width = blind.height = 1;
+    blind.daylight = 0;
+    int64_t turn = 1;
+    for (bool failed = true; failed; turn += 1 + turn / 16) {
+        test_allocator_fail_at(&counter, turn);
+        karst_result result = karst_renderer_set_world(renderer, world);
+        bool has_world = result == KARST_OK;
+        result = has_world ? karst_surface_set_regions(karst_renderer_surface(renderer), &region, 1)
+                           : result;
+        result = result == KARST_OK ? karst_render(renderer, &blind) : result;
+        failed = test_allocator_disarm(&counter);
+        assert_true(result == KARST_OK || (failed && result == KARST_ERROR_MEMORY));
+        if (has_world) {
+            assert_ok(karst_surface_set_regions(karst_renderer_surface(renderer), &region, 1));
+            assert_draws(renderer, frame, expected);
+        }
+    }
+    assert_true(turn > 30);
+    free_picture(expected);
+    destroy_both(renderer, world);
+    assert_int_equal(counter_get(&counter.bytes), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_background_shows_in_a_flight_through_cubes_unless_transitions_are_off),
         cmocka_unit_test(no_background_shows_in_a_smooth_flight_unless_transitions_are_off),
         cmocka_unit_test(an_edit_shows_at_once_without_fading),
         cmocka_unit_test(a_full_pool_lowers_the_detail_and_says_so),
+        cmocka_unit_test(any_allocation_may_fail_and_the_picture_still_comes_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

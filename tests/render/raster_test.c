@@ -1,5 +1,8 @@
 // The raster path against the marcher, and the light that it has without a mirror.
 #include "rasters.h"
+#include "render/renderer.h"
+
+#include <stdio.h>
 
 static const karst_box NEAR = {{-64, -64, -64}, {64, 64, 64}};
 
@@ -234,6 +237,83 @@ TEST(debug_views_mark_the_picture) {
     destroy_both(renderer, world);
 }
 
+static bool are_shadows_behind(const raster_shadows *shadows) {
+    bool is_behind = shadows->drafted_cascade != 0;
+    for (uint32_t i = 0; i < shadows->ground.count; i++) {
+        is_behind |= shadows->ground.maps[i].is_stale;
+    }
+    return is_behind;
+}
+
+// Draws on until nothing is drafted, and counts the frames whose shadow maps took triangles.
+static size_t frames_until_kept(karst_renderer *renderer, karst_frame_desc frame) {
+    size_t busy = 0;
+    do {
+        assert_ok(karst_render(renderer, &frame));
+        busy += raster_stats_of(renderer).shadow_triangles > 0;
+        assert_true(busy < 60);
+    } while (are_shadows_behind(&renderer->raster.shadows));
+    return busy;
+}
+
+TEST(kept_shadow_maps_cost_nothing_and_follow_edits_the_eye_and_the_sun) {
+    const karst_box region = {{-64, -64, -1024}, {64, 64, 64}};
+    karst_world *world = make_world(&karst_empty_generator, region);
+    must_apply(world,
+               op_on_box((karst_box){{-60, -4, -1000}, {60, 0, 60}}, KARST_FILL, KARST_ROCK));
+    karst_renderer *kept = make_rasteriser(world, karst_raster_defaults(), region);
+    karst_frame_desc frame = daylit_frame(karst_voxel_centre(0, 50, 0), 0, 0);
+    frame.shadow_cascades = 4;
+    frame.shadow_size = 500;
+    frame.camera.fov = 3;
+    frame.ambient_occlusion = 0;
+    frame.meshing_microseconds = 1000000;
+    memcpy(frame.sun, (float[]){1, 1, 0}, sizeof frame.sun);
+    assert_ok(karst_render(kept, &frame));
+    frame.restart = frame.wait_until_current = false;
+    assert_int_equal(frames_until_kept(kept, frame), 0);
+    for (int32_t away = 40; away < 1000; away = away * 9 / 2) { // One in each of three cascades.
+        frame.camera.pitch = -atanf(50.5F / (float)away) * 57.2958F;
+        float lit = light_ahead(kept, frame);
+        karst_box roof = {{5, 30, -away - 30}, {55, 34, -away + 30}};
+        must_apply(world, op_on_box(roof, KARST_FILL, KARST_ROCK));
+        assert_true(frames_until_kept(kept, frame) > 1);
+        assert_true(light_ahead(kept, frame) < lit / 2);
+        frame.sun[0] = -1;
+        assert_true(light_ahead(kept, frame) > lit / 2);
+        frame.sun[0] = 1.02F;
+        assert_true(light_ahead(kept, frame) < lit / 2);
+        frame.sun[0] = 1;
+        assert_true(frames_until_kept(kept, frame) > 1);
+    }
+    frame.camera = (karst_camera){karst_voxel_centre(-5, 9, -810), 0, -90, 3};
+    float after_a_jump = light_ahead(kept, frame);
+    frame.restart = true;
+    assert_float_equal(after_a_jump, light_ahead(kept, frame), 1e-3);
+    destroy_both(kept, world);
+}
+
+TEST(smooth_materials_meet_halfway_between_their_vertices) {
+    karst_world *world = make_smooth_world(&karst_empty_generator, NEAR);
+    karst_material_desc desc = karst_material_defaults();
+    karst_material other = KARST_AIR;
+    while (other < 300) {
+        (void)snprintf(desc.name, sizeof desc.name, "m%d", other);
+        assert_ok(karst_world_set_material(world, &desc, &other));
+    }
+    must_apply(world, op_on_box((karst_box){{-20, -4, -20}, {20, 0, 20}}, KARST_FILL, KARST_ORE));
+    must_apply(world, op_on_box((karst_box){{0, -9, -20}, {20, 0, 20}}, KARST_REPLACE, other));
+    karst_renderer *renderer = make_rasteriser(world, karst_raster_defaults(), NEAR);
+    picture drawn = take_picture(renderer, daylit_frame(karst_voxel_corner(0, 3, 0), 0, -90));
+    for (size_t i = 0; i < drawn.pixels; i++) {
+        size_t column = i % PICTURE_WIDTH;
+        assert_true(column == PICTURE_WIDTH / 2 ||
+                    drawn.hits[i].material == (column < PICTURE_WIDTH / 2 ? KARST_ORE : other));
+    }
+    free_picture(drawn);
+    destroy_both(renderer, world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_paths_agree_on_depth_and_material_while_the_world_is_dug),
@@ -246,6 +326,8 @@ int main(void) {
         cmocka_unit_test(water_tints_what_lies_under_it_as_it_does_for_rays),
         cmocka_unit_test(a_smooth_ball_lies_where_its_equation_says_in_every_mesher),
         cmocka_unit_test(debug_views_mark_the_picture),
+        cmocka_unit_test(kept_shadow_maps_cost_nothing_and_follow_edits_the_eye_and_the_sun),
+        cmocka_unit_test(smooth_materials_meet_halfway_between_their_vertices),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_spare);
 }

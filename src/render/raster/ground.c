@@ -65,6 +65,7 @@ static void swap_slot(raster_ground *ground, uintptr_t user, slot_state state) {
     slot->mesh = state == SLOT_LEAVING ? NULL : slot->mesh;
     ground->swapped.items[ground->swapped.count++] = index;
     karst_slot_stir(ground, index);
+    karst_slot_note_change(ground, slot);
 }
 
 // A change of level takes meshes from one level and gives them to another, and fades. What else
@@ -98,7 +99,7 @@ static karst_result take_event(raster_ground *ground, karst_surface_event event)
     if (event.kind == KARST_SURFACE_SHOW || event.kind == KARST_SURFACE_RESEAM) {
         swap_slot(ground, mesh->user, SLOT_SHOWN);
     }
-    if (handover_is_empty(&ground->surface->handover)) {
+    if (event.kind != KARST_SURFACE_PREPARE && !ground->surface->handover.is_under_way) {
         end_swap(ground);
     }
     return result;

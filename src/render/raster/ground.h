@@ -7,6 +7,8 @@
 
 #include <karst/raster.h>
 
+enum { MOST_CHANGES = 64 };
+
 enum { FORM_QUADS, FORM_TRIANGLES, FORMS };
 
 typedef enum slot_state { SLOT_FREE, SLOT_PREPARED, SLOT_SHOWN, SLOT_LEAVING } slot_state;
@@ -17,7 +19,7 @@ typedef struct ground_slot {
     pool_block block;               // 0 while the pool has no room for it.
     slot_state state;
     uint32_t shown_for, gone_for; // In steps of a fade, up to FADE_STEPS.
-    bool is_stirring;
+    bool is_stirring, has_stale_record;
     mesh_record record;
 } ground_slot;
 
@@ -37,6 +39,13 @@ typedef struct raster_ground {
     ARRAY(uint32_t) stirring; // Their records are out of date, or they fade, or they lack room.
     ARRAY(uint32_t) swapped;  // By the swap that is being handed over.
     uint32_t shown_levels, removed_levels; // A bit for each level of its meshes but transitions.
+
+    uint32_t clock; // In steps of a fade.
+
+    // The voxels where opaque meshes have come or gone, for the shadows to take. The last box grows
+    // once the list is full.
+    karst_box changes[MOST_CHANGES];
+    size_t change_count;
 
     uint32_t meshes, fading, refused;
     uint32_t opaque_meshes[FORMS], clear_meshes[FORMS]; // Those that have any such face.
@@ -67,8 +76,11 @@ karst_result karst_slots_reserve(raster_ground *ground);
 // Gives a mesh a hidden slot, and uploads it if there is room. A failure leaves it without room.
 karst_result karst_slot_open(raster_ground *ground, karst_surface_mesh *mesh);
 
-// Has karst_slots_tend() look at a slot.
+// Has karst_slots_tend() look at a slot, and upload its record.
 void karst_slot_stir(raster_ground *ground, uint32_t slot);
+
+// Adds to `changes`.
+void karst_slot_note_change(raster_ground *ground, const ground_slot *slot);
 
 // Moves fades on, frees what has gone, retries what lacked room, and uploads the changed records.
 karst_result karst_slots_tend(raster_ground *ground, uint32_t steps);

@@ -227,8 +227,9 @@ void karst_instances_draw(karst_renderer *renderer, const raster_lens *clip, gpu
         if (run->index_count == 0) {
             continue;
         }
-        draw_arguments arguments = {*clip, karst_gpu_address(own->pool.buffer),
-                                    own->records.address, 0};
+        draw_arguments arguments = {.lens = *clip,
+                                    .pool = karst_gpu_address(own->pool.buffer),
+                                    .records = own->records.address};
         karst_gpu_draw(renderer->gpu,
                        &(gpu_draw){.style = {CODE(raster_instance), karst_triangle_code(),
                                              .constants[CONSTANT_LINES] = lines, .sides = sides,

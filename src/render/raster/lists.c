@@ -35,7 +35,7 @@ karst_result karst_lists_cull(karst_renderer *renderer, cull_arguments arguments
     arguments.records = raster->ground.records.address;
     arguments.lists = raster->lists.address;
     arguments.list_room = raster->list_room;
-    arguments.translucency = renderer->desc.translucency;
+    arguments.with_clear = renderer->desc.translucency || arguments.stage >= CULL_CASTERS;
     karst_gpu_clear(renderer->gpu, raster->lists.buffer, 0, (uint64_t)LIST_COUNT * WORD);
     karst_gpu_barrier(renderer->gpu);
     return karst_gpu_run(renderer->gpu,
@@ -49,8 +49,12 @@ static void draw_list(karst_renderer *renderer, const raster_lens *clip, uint32_
     const raster_ground *ground = &raster->ground;
     style.vertex = list < TRIANGLE_LISTS ? CODE(raster_quads) : CODE(raster_ground);
     style.fragment = list < TRIANGLE_LISTS ? CODE(raster_cube) : karst_triangle_code();
-    draw_arguments arguments = {*clip, karst_gpu_address(ground->pool.buffer),
-                                ground->records.address, raster->lists.address};
+    draw_arguments arguments = {*clip,
+                                karst_gpu_address(ground->pool.buffer),
+                                ground->records.address,
+                                raster->lists.address,
+                                ground->clock,
+                                0};
     uint64_t first = (uint64_t)list * raster->list_room;
     karst_gpu_draw(renderer->gpu,
                    &(gpu_draw){style, ARGUMENTS(arguments), .indices = ground->pool.buffer,

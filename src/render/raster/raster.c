@@ -15,7 +15,7 @@ _Static_assert(VIEW_WIREFRAME == KARST_DEBUG_WIREFRAME && VIEW_CHUNKS == KARST_D
                "shaders take the public values");
 
 void karst_raster_init(karst_raster_desc *desc, size_t size) {
-    karst_raster_desc defaults = {.pool_bytes = 256 << 20,
+    karst_raster_desc defaults = {.pool_bytes = 176 << 20,
                                   .transitions = true,
                                   .detail_reach = karst_surface_defaults().detail_reach,
                                   .occlusion_culling = true};

@@ -9,17 +9,36 @@
 // The ids of the drawing shaders' specialisation constants.
 enum { CONSTANT_FADES = 3, CONSTANT_LINES, CONSTANT_GROWS, CONSTANT_CLEAR, CONSTANT_COUNTS };
 
-// A cascade's centre in the sun's axes, from the world's origin.
+enum { CASTERS_GROUND = 1, CASTERS_GUESTS = 2 };
+
+// A point in the sun's axes, from the world's origin.
 typedef struct sun_point {
     double x, y, z;
 } sun_point;
 
+// What one shadow map shows.
+typedef struct shadow_map {
+    vec3 sun;
+    sun_point centre;
+    uint32_t place; // Among the maps of its room.
+    bool is_stale;  // Meshes within it have changed since it was begun.
+} shadow_map;
+
+// The cascades of the world, which last, or of the game's own meshes, which last for a frame.
+typedef struct shadow_cascades {
+    gpu_room room;
+    uint32_t count; // 0 while they hold nothing.
+    shadow_map maps[KARST_MAX_SHADOW_CASCADES];
+} shadow_cascades;
+
 typedef struct raster_shadows {
-    gpu_room maps, sky;
-    vec3 sun;             // That the maps were drawn for.
-    uint32_t size, count; // Likewise. No cascades means that they hold nothing.
-    sun_point centres[KARST_MAX_SHADOW_CASCADES];
-    uint32_t turn;
+    shadow_cascades ground, guests;
+    uint32_t size;
+    // A spare map, which is drawn a strip a frame and then takes the place of one of the ground's.
+    shadow_map draft;
+    uint32_t drafted_cascade; // 0 for none.
+    uint32_t drafted_rows, turn;
+    gpu_room sky;
 } raster_shadows;
 
 // What all views share. Their images are used up before the next view is drawn.
@@ -81,13 +100,23 @@ raster_lens karst_perspective(vec3 forward, vec3 across, vec3 down, vec2 lean);
 // Draws a view, or draws over what its rays met, and fills its hits and its G-buffer.
 karst_result karst_raster_record(karst_renderer *renderer, render_view *view);
 
+// cascades.c --------------------------------------------------------------------------------------
+
+// Draws the world's opaque meshes, or the game's own, in a pass of depths. The culling gives the
+// lens.
+karst_result karst_draw_casters(karst_renderer *renderer, cull_arguments culling, gpu_pass pass,
+                                gpu_sides sides, uint32_t casters);
+
+// Brings the sun's maps up to date, with the first view's constants in place.
+karst_result karst_shadows_record_shared(karst_renderer *renderer);
+
+sun_arguments karst_cascades_describe(const shadow_cascades *cascades, uint32_t size,
+                                      karst_point eye);
+
 // shadows.c ---------------------------------------------------------------------------------------
 
 // Provides what the shading pass reads, and puts it in the view's constants.
 karst_result karst_shadows_prepare(karst_renderer *renderer, render_view *view);
-
-// Draws the sun's maps, with the first view's constants in place.
-karst_result karst_shadows_record_shared(karst_renderer *renderer);
 
 // Measures the sky from the eye, where there is no mirror to trace.
 karst_result karst_shadows_record_sky(karst_renderer *renderer, const render_view *view);

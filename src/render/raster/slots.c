@@ -1,6 +1,7 @@
 // The life of one of the world's meshes in the pool: uploaded, faded in, faded out and freed.
 //
 // Blocks are freed only between two barriers, so no two uploads that might run at once overlap.
+#include "base/box.h"
 #include "base/error.h"
 #include "render/raster/ground.h"
 
@@ -19,6 +20,7 @@ karst_result karst_slots_reserve(raster_ground *ground) {
 }
 
 void karst_slot_stir(raster_ground *ground, uint32_t slot) {
+    ground->slots.items[slot].has_stale_record = true;
     if (!ground->slots.items[slot].is_stirring) {
         ground->slots.items[slot].is_stirring = true;
         ground->stirring.items[ground->stirring.count++] = slot;
@@ -73,12 +75,28 @@ static void describe_triangles(const karst_surface_mesh *mesh, mesh_record *reco
     record->face_ends[IS_SKIRT] = mesh->is_liquid && mesh->transition != KARST_FACE_NONE;
 }
 
+// Of its quads, or else of its indices.
+static uint32_t count_translucent(const mesh_record *record) {
+    return record->vertex_count == 0 ? record->count - record->face_ends[5]
+                                     : record->face_ends[TRANSLUCENT_INDICES];
+}
+
+void karst_slot_note_change(raster_ground *ground, const ground_slot *slot) {
+    const mesh_record *record = &slot->record;
+    if (slot->block && count_translucent(record) < record->count) {
+        karst_box box = box_cube(record->origin, KARST_CHUNK_SIZE << record->level);
+        if (ground->change_count == MOST_CHANGES) {
+            box = box_union(box, ground->changes[--ground->change_count]);
+        }
+        ground->changes[ground->change_count++] = box;
+    }
+}
+
 // `sign` is 1 for a mesh that comes into the pool, and -1 for one that leaves.
 static void count_in(raster_ground *ground, const mesh_record *record, int64_t sign) {
     bool has_quads = record->vertex_count == 0;
     uint32_t form = has_quads ? FORM_QUADS : FORM_TRIANGLES;
-    uint32_t clear =
-        has_quads ? record->count - record->face_ends[5] : record->face_ends[TRANSLUCENT_INDICES];
+    uint32_t clear = count_translucent(record);
     ground->meshes += (uint32_t)sign;
     ground->triangles += sign * (has_quads ? 2 * record->count : record->count / 3);
     ground->opaque_meshes[form] += (uint32_t)(sign * (clear < record->count));
@@ -126,15 +144,16 @@ static void close_slot(raster_ground *ground, uint32_t index) {
         count_in(ground, &slot->record, -1);
         karst_pool_give_back(&ground->pool.ranges, slot->block);
     }
-    *slot = (ground_slot){.is_stirring = true};
+    *slot = (ground_slot){.is_stirring = true, .has_stale_record = true};
     ground->spare.items[ground->spare.count++] = index;
 }
 
 // A leaving mesh goes once no pixel shows it.
 static void age(raster_ground *ground, uint32_t index, uint32_t steps) {
     ground_slot *slot = &ground->slots.items[index];
-    if (slot->state >= SLOT_SHOWN) {
+    if (slot->state >= SLOT_SHOWN && slot->shown_for < FADE_STEPS) {
         slot->shown_for = MIN(slot->shown_for + steps, FADE_STEPS);
+        slot->has_stale_record |= slot->shown_for == FADE_STEPS;
     }
     if (slot->state == SLOT_LEAVING) {
         slot->gone_for = MIN(slot->gone_for + steps, FADE_STEPS);
@@ -144,12 +163,22 @@ static void age(raster_ground *ground, uint32_t index, uint32_t steps) {
     }
 }
 
+static uint32_t time_ago(const raster_ground *ground, uint32_t steps) {
+    return ((ground->clock - steps) & (IS_FADING - 1)) | IS_FADING;
+}
+
+// The shaders move a fade on by the clock, so a record changes only at its two ends.
 static karst_result write_record(raster_ground *ground, uint32_t index) {
-    const ground_slot *slot = &ground->slots.items[index];
+    ground_slot *slot = &ground->slots.items[index];
+    if (!slot->has_stale_record) {
+        return KARST_OK;
+    }
+    slot->has_stale_record = false;
     mesh_record record = {0};
     if (slot->block && slot->state >= SLOT_SHOWN) {
         record = slot->record;
-        record.steps = slot->gone_for | slot->shown_for << 16;
+        record.fades = slot->state == SLOT_LEAVING ? time_ago(ground, slot->gone_for) : 0;
+        record.fades |= slot->shown_for < FADE_STEPS ? time_ago(ground, slot->shown_for) << 16 : 0;
     }
     return karst_gpu_write(ground->gpu, ground->records.buffer, index * sizeof record, &record,
                            sizeof record);
@@ -173,6 +202,8 @@ static karst_result retry_refused(raster_ground *ground) {
         if (slot->mesh && !slot->block && placed < RETRIES) {
             TRY(place(ground, slot));
             placed += slot->block != 0;
+            slot->has_stale_record |= slot->block != 0;
+            karst_slot_note_change(ground, slot);
         }
         if (slot->mesh && !slot->block) {
             ground->refused++;
@@ -199,6 +230,7 @@ static void drop_the_still(raster_ground *ground) {
 
 karst_result karst_slots_tend(raster_ground *ground, uint32_t steps) {
     TRY(provide_records(ground));
+    ground->clock += steps;
     for (size_t i = 0; i < ground->stirring.count; i++) {
         age(ground, ground->stirring.items[i], steps);
     }

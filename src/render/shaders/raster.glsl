@@ -67,11 +67,37 @@ float pixel_noise(vec2 pixel) {
     return fract(52.9829189 * fract(dot(pixel, vec2(0.06711056, 0.00583715))));
 }
 
+// A pixel shows a mesh if its own step of a fade is at least the low half of these and below the high.
+uint steps_of(uint fades, uint clock) {
+    uvec2 times = uvec2(fades & 0xFFFF, fades >> 16);
+    uvec2 steps = mix(min(clock - times & IS_FADING - 1, FADE_STEPS), uvec2(0, FADE_STEPS),
+                      equal(times, uvec2(0)));
+    return steps.x | steps.y << 16;
+}
+
 // Each pixel lags behind the changes of level by its own share of a fade. So it shows the meshes
 // of one moment, and those have no gaps.
 bool is_faded_out(uint steps, vec2 pixel) {
     uint own = uint(pixel_noise(pixel + 5.588238 * float(frame.number % 64)) * (FADE_STEPS - 1));
     return own < (steps & 0xFFFF) || own >= steps >> 16;
+}
+
+// What a vertex passes on of its material to be interpolated: a point, its square, and a checksum.
+vec4 material_moments(uint material) {
+    vec2 point = vec2(material & 255, material >> 8);
+    return vec4(point, dot(point, point), material * 0x9E3779B1u >> 24);
+}
+
+// A triangle knows only its first vertex's material. If it has one other, the moments tell which,
+// and its share, so that each pixel can take the nearer. Three materials fail the checksum.
+uint nearest_material(uint first, vec4 moments) {
+    vec4 own = material_moments(first), change = moments - own;
+    float share = dot(change.xy, change.xy) / max(change.z - 2 * dot(own.xy, change.xy), 0.25);
+    vec4 other = own + change / max(share, 0.5);
+    uvec2 bytes = uvec2(clamp(other.xy + 0.5, 0, 255));
+    uint second = bytes.x | bytes.y << 8;
+    bool is_sound = all(lessThan(abs(other - material_moments(second)).xyw, vec3(0.1, 0.1, 2)));
+    return share > 0.5 && is_sound ? second : first;
 }
 
 uvec2 pyramid_size(uint level) {

@@ -58,10 +58,10 @@ bool may_face(uint face, vec3 low, vec3 high) {
 
 // Faces that follow each other in the mesh share a draw.
 void append_opaque(mesh_record mesh, vec3 low, vec3 high) {
-    bool is_steady = mesh.steps == WHOLLY_SHOWN || arguments.stage >= CULL_CASTERS;
+    bool is_steady = mesh.fades == 0 || arguments.stage >= CULL_CASTERS;
     uint list = is_steady ? LIST_STEADY : LIST_FADING;
     if (mesh.vertex_count != 0) {
-        uint from = arguments.translucency != 0 ? mesh.face_ends[TRANSLUCENT_INDICES] : 0;
+        uint from = arguments.with_clear != 0 ? mesh.face_ends[TRANSLUCENT_INDICES] : 0;
         append_triangles(list, mesh, from, mesh.count);
         return;
     }
@@ -73,7 +73,7 @@ void append_opaque(mesh_record mesh, vec3 low, vec3 high) {
         }
         end = mesh.face_ends[face];
     }
-    append_quads(list, mesh.first, from, arguments.translucency != 0 ? end : mesh.count);
+    append_quads(list, mesh.first, from, arguments.with_clear != 0 ? end : mesh.count);
 }
 
 // Whether any of a box lies where a + sign * b is positive.
@@ -130,11 +130,11 @@ void main() {
         return;
     }
     mesh_record mesh = Meshes(arguments.records).meshes[slot];
-    if (mesh.count == 0 || arguments.stage >= CULL_CASTERS && (mesh.steps & 0xFFFF) != 0) {
+    if (mesh.count == 0 || arguments.stage >= CULL_CASTERS && (mesh.fades & IS_FADING) != 0) {
         return;
     }
     vec3 low = corner_of(mesh, mesh.bounds, -0.125), high = corner_of(mesh, mesh.bounds_end, 0.125);
-    bool is_visible = is_in_frustum(low, high);
+    bool is_visible = is_in_frustum(low, high) && length(max(-low, high)) >= arguments.inner_reach;
     bool is_due = is_visible;
     if (arguments.stage == CULL_LIKELY || arguments.stage == CULL_THE_REST) {
         Seen last = Seen(arguments.seen);
@@ -150,7 +150,7 @@ void main() {
         append_opaque(mesh, low, high);
     }
     bool is_last = arguments.stage == CULL_ALL || arguments.stage == CULL_THE_REST;
-    if (is_visible && is_last && arguments.translucency != 0) {
+    if (is_visible && is_last && arguments.with_clear != 0) {
         append_clear(mesh);
     }
 }

@@ -20,7 +20,8 @@ void main() {
         position.xz += outwards * overlap_at(position, position.y, level);
     }
     emit(arguments.lens, position, vertex_normal(vertex), vertex.finish >> 16,
-         pack_sort(KIND_GROUND, level), UNTINTED, records.meshes[gl_InstanceIndex].steps);
+         pack_sort(KIND_GROUND, level), UNTINTED,
+         steps_of(records.meshes[gl_InstanceIndex].fades, arguments.clock));
     if (CLEAR == CLEAR_WAY_OUT && records.meshes[gl_InstanceIndex].face_ends[IS_SKIRT] != 0) {
         gl_Position = vec4(0, 0, -1, 1); // The liquid goes on behind it.
     }

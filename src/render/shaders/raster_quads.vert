@@ -35,6 +35,7 @@ void main() {
                  overlap_at(position, plane, level);
     }
     gl_Position = project(arguments.lens, position + growth) * vec4(1, 1, LINES ? 1.01 : 1, 1);
-    details = uvec4(records.meshes[gl_InstanceIndex].steps, quad.y << 16 | pack_normal(face_normal(face), 8),
+    details = uvec4(steps_of(records.meshes[gl_InstanceIndex].fades, arguments.clock),
+                    quad.y << 16 | pack_normal(face_normal(face), 8),
                     face | pack_sort(KIND_CUBE, level) | (LINES ? WIRE : 0), floatBitsToUint(plane));
 }

@@ -6,6 +6,7 @@ layout(constant_id = 4) const bool LINES = false;
 layout(location = 0) out vec3 out_position;
 layout(location = 1) out vec3 out_normal;
 layout(location = 2) flat out uvec4 out_details;
+layout(location = 3) out vec4 out_moments;
 
 // `position` is from the eye, and a `normal` of zero shades flat. `sort` is from pack_sort(), and
 // `steps` is WHOLLY_SHOWN unless the mesh is fading.
@@ -14,6 +15,7 @@ void emit(raster_lens lens, vec3 position, vec3 normal, uint material, uint sort
     gl_Position = project(lens, position) * vec4(1, 1, LINES ? 1.01 : 1, 1);
     out_position = position;
     out_normal = normal;
+    out_moments = material_moments(material);
     out_details = uvec4(material, sort | (LINES ? WIRE : 0), tint, steps);
 }
 
