@@ -80,7 +80,7 @@ vec3 chunk_colour(Spot spot, Surface surface) {
 // The nearest run of translucent voxels. It goes on to the opaque surface unless it has a way out.
 void store_clear_layer(uint pixel, float end) {
     uvec4 clear = load_texel(pixel);
-    Layer layer = Layer(clear.w >> 16, nearest_face(unpack_normal(clear.w, 8)),
+    Layer layer = Layer(clear.w >> 16, sloping_face(unpack_normal(clear.w, 8)),
                         uintBitsToFloat(clear.z),
                         clear.y != 0 ? uintBitsToFloat(clear.x) : end);
     if (arguments.medium != 0) {
