@@ -56,6 +56,7 @@ typedef struct karst_mirror {
     karst_map waiting; // The keys of the nodes whose chunks are not mirrored, to waiting_chunk.
     karst_map edits;   // Mirrored nodes' keys, to masks of the bricks that are out of date.
     karst_map entries; // Places in the pool, to the entries that this update will write there.
+    gpu_room changes;  // Where those go first.
     key_list queue, victims;
     bool full; // The nearest waiting chunk does not fit, and nothing has changed since.
 

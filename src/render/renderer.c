@@ -115,12 +115,23 @@ bool karst_renderer_is_integrated(const karst_renderer *renderer) {
     return renderer && karst_gpu_describe(renderer->gpu)->integrated;
 }
 
+// As the eye passes the middle of a chunk, the contours and the light samples move on. That takes
+// about as long as a frame's uploads, so those give way, though never twice running.
+static uint64_t upload_deadline(karst_renderer *renderer, karst_int3 eye) {
+    karst_int3 middle = int3_add(eye, int3_splat(KARST_CHUNK_SIZE / 2));
+    karst_int3 corner = int3_shift_down(middle, CHUNK_SHIFT);
+    renderer->gave_way = renderer->drawn_views > 0 && !renderer->gave_way &&
+                         !int3_equal(corner, renderer->nearest_corner);
+    renderer->nearest_corner = corner;
+    uint64_t microseconds = renderer->gave_way ? 0 : renderer->options.upload_microseconds;
+    return renderer->desc.wait_until_current ? NO_DEADLINE
+                                             : karst_clock_now() + microseconds * 1000;
+}
+
 static karst_result record(karst_renderer *renderer) {
-    const karst_frame_desc *desc = &renderer->desc;
     TRY(karst_raster_update(renderer));
-    uint64_t nanoseconds = (uint64_t)renderer->options.upload_microseconds * 1000;
-    uint64_t deadline = desc->wait_until_current ? NO_DEADLINE : karst_clock_now() + nanoseconds;
-    TRY(karst_mirror_update(&renderer->mirror, lens_voxel(renderer->lenses.items), deadline));
+    karst_int3 eye = lens_voxel(renderer->lenses.items);
+    TRY(karst_mirror_update(&renderer->mirror, eye, upload_deadline(renderer, eye)));
     karst_mirror_report(&renderer->mirror, &renderer->consumer);
     return frame_pixels(renderer) > 0 ? karst_passes_record(renderer) : KARST_OK;
 }

@@ -15,7 +15,9 @@ struct karst_renderer {
     // From here on, all starts from zero with each world.
     karst_world *world;
     karst_mirror mirror;
-    karst_consumer consumer; // Attached to the world's streamer.
+    karst_int3 nearest_corner; // Of a chunk, to the last frame's eye.
+    bool gave_way;             // The last frame had no time for uploads.
+    karst_consumer consumer;   // Attached to the world's streamer.
 
     karst_frame_desc desc; // The newest frame's. What it points to lasts only for karst_render().
     lens_list lenses;

@@ -23,6 +23,7 @@ typedef struct window_constants window_constants;
 typedef struct look_constants look_constants;
 typedef struct contour_job contour_job;
 typedef struct contour_arguments contour_arguments;
+typedef struct entry_arguments entry_arguments;
 typedef struct previous_constants previous_constants;
 typedef struct frame_constants frame_constants;
 
@@ -49,6 +50,15 @@ static inline uint32_t shader_colour(uint32_t rgba) {
 #define ENTRY_BYTES 16
 #define ENTRY_FINER 0xFFU     // Bit x + 2y + 4z: a finer level has something in that octant.
 #define ENTRY_MIRRORED 0x100U // The first three words hold a chunk.
+
+#define ENTRY_GROUP 64
+
+struct entry_arguments {
+    device_address pool;
+    device_address changes; // Each is a place in the windows, padded to 16 bytes, and its entry.
+    uint count;
+    uint drawn_entries;
+};
 
 // A slot is a material, for a uniform brick or chunk, or else POINTER with a place in the pool, in
 // units of BRICK_ALIGNMENT: that of a brick's bytes, or of a chunk's 512 slots.

@@ -2,12 +2,17 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "render/mirror.h"
+#include "render/passes.h"
+
+#include <entries_comp.h>
 
 #include <string.h>
 
 enum {
     UNIT = BRICK_ALIGNMENT,
     SLOTS_BYTES = CHUNK_BRICKS * sizeof(uint32_t),
+    CHANGE_BYTES = MAP_KEY_SIZE + ENTRY_BYTES,
+    BATCH_CHANGES = 4096,
 };
 
 _Static_assert(ENTRY_BYTES == UNIT, "entries are counted in the pool's units");
@@ -59,9 +64,13 @@ static const karst_page *only_page(const karst_chunk *chunk) {
     return page && !chunk->pages[PAGE_PATCH] && page->capacity <= chunk->brick_bytes ? page : NULL;
 }
 
-static karst_result send_page(karst_mirror *mirror, const karst_chunk *chunk, uint64_t offset,
-                              uint32_t slots[CHUNK_BRICKS]) {
-    uint32_t first = POINTER | (uint32_t)(offset / UNIT);
+// The slots and the page go as one copy.
+static karst_result send_page(karst_mirror *mirror, const karst_chunk *chunk, uint64_t offset) {
+    const karst_page *page = chunk->pages[PAGE_BASE];
+    void *staged = NULL;
+    TRY(stage(mirror, offset, SLOTS_BYTES + page->capacity, &staged));
+    uint32_t *slots = staged;
+    uint32_t first = POINTER | (uint32_t)((offset + SLOTS_BYTES) / UNIT);
     uint32_t mixed = 0;
     for (size_t i = 0; i < CHUNK_BRICKS; i++) {
         uint32_t slot = chunk->slots[i];
@@ -69,7 +78,16 @@ static karst_result send_page(karst_mirror *mirror, const karst_chunk *chunk, ui
         mixed += (slot & SLOT_MIXED) != 0;
     }
     mirror->uploaded_bricks += mixed;
-    return send(mirror, offset, chunk->pages[PAGE_BASE]->bytes, chunk->pages[PAGE_BASE]->capacity);
+    memcpy(slots + CHUNK_BRICKS, page->bytes, page->capacity);
+    return KARST_OK;
+}
+
+static karst_result send_each_brick(karst_mirror *mirror, const karst_chunk *chunk,
+                                    uint64_t offset) {
+    uint32_t slots[CHUNK_BRICKS];
+    karst_mask all = mask_all(true);
+    TRY(send_bricks(mirror, chunk, &all, offset + SLOTS_BYTES, chunk->brick_bytes, slots));
+    return send(mirror, offset, slots, sizeof slots);
 }
 
 size_t karst_mirror_chunk_bytes(const karst_chunk *chunk) {
@@ -88,12 +106,8 @@ karst_result karst_mirror_upload(karst_mirror *mirror, karst_chunk_key key, bool
         return KARST_OK;
     }
     uint64_t offset = block_offset(mirror, node->base);
-    uint32_t slots[CHUNK_BRICKS];
-    karst_mask all = mask_all(true);
-    TRY(only_page(chunk)
-            ? send_page(mirror, chunk, offset + SLOTS_BYTES, slots)
-            : send_bricks(mirror, chunk, &all, offset + SLOTS_BYTES, chunk->brick_bytes, slots));
-    TRY(send(mirror, offset, slots, sizeof slots));
+    TRY(only_page(chunk) ? send_page(mirror, chunk, offset)
+                         : send_each_brick(mirror, chunk, offset));
     return karst_mirror_show(mirror, key);
 }
 
@@ -146,13 +160,24 @@ karst_result karst_mirror_upload_edits(karst_mirror *mirror) {
     return KARST_OK;
 }
 
+// A program scatters them, since a driver is slow to record a copy for each.
 karst_result karst_mirror_upload_entries(karst_mirror *mirror) {
-    uint64_t drawn = drawn_entries(&mirror->contours, &mirror->pool);
-    for (size_t i = 0; i < mirror->entries.count; i++) {
-        const uint32_t *place = map_key_at(&mirror->entries, i);
-        const void *entry = map_value_at(&mirror->entries, i);
-        TRY(send(mirror, (uint64_t)place[0] * UNIT, entry, UNIT));
-        TRY(drawn ? send(mirror, (drawn + place[0]) * UNIT, entry, UNIT) : KARST_OK);
+    karst_gpu *gpu = mirror->gpu;
+    TRY(karst_gpu_provide(gpu, &mirror->changes, (uint64_t)BATCH_CHANGES * CHANGE_BYTES,
+                          "the mirror's entries"));
+    for (size_t first = 0; first < mirror->entries.count; first += BATCH_CHANGES) {
+        entry_arguments batch = {
+            .pool = karst_gpu_address(mirror->buffer),
+            .changes = mirror->changes.address,
+            .count = (uint32_t)MIN(mirror->entries.count - first, BATCH_CHANGES),
+            .drawn_entries = drawn_entries(&mirror->contours, &mirror->pool),
+        };
+        TRY(karst_gpu_write(gpu, mirror->changes.buffer, 0, map_key_at(&mirror->entries, first),
+                            (size_t)batch.count * CHANGE_BYTES));
+        karst_gpu_barrier(gpu);
+        TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(entries), ARGUMENTS(batch),
+                                               .groups = {groups(batch.count, ENTRY_GROUP)}}));
+        mirror->uploaded_bytes += (uint64_t)batch.count * CHANGE_BYTES;
     }
     karst_map_release(&mirror->entries);
     return KARST_OK;

@@ -35,7 +35,7 @@ TEST(an_edit_uploads_only_the_bricks_that_it_changed) {
     karst_mirror_stats after = draw(renderer, frame);
     assert_int_equal(after.uploaded_bricks - before.uploaded_bricks, 3);
     assert_int_equal(after.uploaded_bytes - before.uploaded_bytes,
-                     3 * SMALLEST_BRICK + 4 * SLOT + ENTRY_BYTES);
+                     3 * SMALLEST_BRICK + 4 * SLOT + MAP_KEY_SIZE + ENTRY_BYTES);
     destroy_both(renderer, world);
 }
 
