@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum {
+    CLOCK_FRAMES = 1000,
     WARM_UP = 6,
     TIMED = 11,
     MAX_PASSES = 24,
@@ -33,7 +34,7 @@ typedef struct rig {
 typedef struct variant {
     const char *name;
     uint32_t light_scale, bounces, probe_reach, filter_passes, lights;
-    float daylight;
+    float daylight, turn;
     bool is_plain, has_cubes, digs;
 } variant;
 
@@ -84,7 +85,7 @@ static void time_pose(const rig *set, const variant *row, int pose, double share
     karst_frame_desc frame = frame_for(set, row, pose);
     for (int i = -WARM_UP; i < TIMED; i++) {
         frame.restart = i == -WARM_UP;
-        frame.camera.yaw += 0.1F;
+        frame.camera.yaw += row->turn > 0 ? row->turn : 0.1F;
         frame.camera.eye.y += KARST_FIXED_ONE / 32;
         if (row->digs && i >= 0) {
             dig_ahead(set, &frame, i);
@@ -104,6 +105,14 @@ static void time_pose(const rig *set, const variant *row, int pose, double share
     sum->whole += share * bench_median(wholes, TIMED);
     for (int pass = 0; pass < MAX_PASSES; pass++) {
         sum->passes[pass] += share * bench_median(passes[pass], TIMED);
+    }
+}
+
+// A GPU slows its clock while it waits for the compiler, and takes a moment of work to recover.
+static void warm_up(const rig *set) {
+    karst_frame_desc frame = frame_for(set, &usual, 0);
+    for (int i = 0; i < CLOCK_FRAMES && !set->is_software; i++) {
+        BENCH_OK(karst_render(set->renderer, &frame));
     }
 }
 
@@ -135,13 +144,12 @@ static float *radiance_after(const rig *set, karst_frame_desc frame, int frames)
 }
 
 // In per cent, over the pixels that do not glow themselves.
-static double error_after_32_frames(const rig *set) {
-    karst_frame_desc frame = frame_for(set, &usual, 3);
+static double error_after_32_frames(const rig *set, karst_frame_desc frame, int reference_frames) {
     frame.antialiasing = false;
     frame.fog = 0;
     float *image = radiance_after(set, frame, 32);
     frame.lighting = KARST_LIGHTING_REFERENCE;
-    float *truth = radiance_after(set, frame, set->is_software ? 32 : 256);
+    float *truth = radiance_after(set, frame, reference_frames);
     size_t pixels = (size_t)frame.width * frame.height;
     karst_hit *hits = bench_allocate(pixels, sizeof *hits);
     BENCH_OK(karst_renderer_read_hits(set->renderer, hits, pixels));
@@ -173,7 +181,9 @@ static void report_usual(const rig *set, const costs *cost) {
     }
     bench_row("its light samples", cost->samples, "", bench_no_target());
     bench_row("its probes", cost->probes, "", bench_no_target());
-    bench_row("its mean error after 32 frames", error_after_32_frames(set), "%",
+    double error =
+        error_after_32_frames(set, frame_for(set, &usual, 3), set->is_software ? 32 : 256);
+    bench_row("its mean error after 32 frames", error, "%",
               bench_only_if(!set->is_software, bench_at_most(10)));
 }
 
@@ -190,6 +200,8 @@ static void report_variants(const rig *set) {
         {"with 3 filter passes", .filter_passes = 3},
         {"with the sun's rays", .daylight = 1},
         {"with 1,000 point lights", .lights = LIGHTS},
+        {"turning 60 degrees a second", .turn = 1},
+        {"turning 300 degrees a second", .turn = 5},
         {"with cube faces", .has_cubes = true},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -210,6 +222,33 @@ static void report_crystals(const rig *set, const costs *sparse) {
     bench_row(digging.name, time_variant(set, &digging).whole, "ms", bench_no_target());
 }
 
+// The hardest case known: all light comes from a crystal on the wall, and grazes the wall's cubes.
+// Its bounces make the reference slow to settle.
+static void report_grazing(rig *set) {
+    karst_world_desc desc = karst_world_defaults();
+    desc.generator = &karst_solid_generator;
+    karst_world *cave;
+    BENCH_OK(karst_world_create(&desc, &cave));
+    BENCH_OK(karst_world_load(cave, (karst_box){{-64, -64, -64}, {64, 64, 64}}, NULL));
+    karst_op block = karst_carve_box(karst_voxel_corner(18, 2, 10), karst_voxel_corner(23, 8, 16));
+    const karst_op ops[] = {karst_carve_sphere(karst_voxel_centre(0, 0, 0), KARST_VOXELS(26)),
+                            karst_carve_sphere(karst_voxel_centre(18, -4, -26), KARST_VOXELS(18)),
+                            karst_with_mode(block, KARST_REPLACE, KARST_CRYSTAL)};
+    for (size_t i = 0; i < COUNT_OF(ops); i++) {
+        BENCH_OK(karst_world_apply(cave, &ops[i], NULL));
+    }
+    BENCH_OK(karst_renderer_set_world(set->renderer, cave));
+    karst_world_destroy(set->world);
+    set->world = cave;
+    karst_frame_desc frame = frame_for(set, &(variant){.has_cubes = true}, 0);
+    frame.camera = (karst_camera){karst_voxel_centre(0, 0, 10), 10, -10, 70};
+    frame.width /= 2;
+    frame.height /= 2;
+    frame.headlamp = 0;
+    bench_row("the mean error of cubes beside a crystal", error_after_32_frames(set, frame, 1500),
+              "%", bench_at_most(10));
+}
+
 BENCH_TOPIC(frame) {
     rig *set = bench_allocate(1, sizeof *set);
     set->world = load_level();
@@ -221,12 +260,16 @@ BENCH_TOPIC(frame) {
         set->lights[i] = karst_light_defaults();
         set->lights[i].position = scattered_point(i);
     }
+    warm_up(set);
     costs cost = time_variant(set, &usual);
     report_usual(set, &cost);
     if (!set->is_software) {
         report_variants(set);
     }
     report_crystals(set, &cost);
+    if (!set->is_software) {
+        report_grazing(set);
+    }
     karst_renderer_destroy(set->renderer);
     karst_world_destroy(set->world);
     free(set);

@@ -48,7 +48,7 @@ static inline karst_light karst_light_defaults(void) {
 typedef struct karst_light_stats {
     uint32_t size;
     uint32_t samples; // The exposed emissive voxels that light the scene.
-    uint32_t probes;  // Those that the last view used.
+    uint32_t probes;  // Those that the last view traced.
 } karst_light_stats;
 
 #endif

@@ -121,6 +121,7 @@ karst_result karst_lighting_prepare(karst_renderer *renderer, render_view *view)
     TRY(karst_gpu_provide(renderer->gpu, &view->lighting.openness, sizeof(uint32_t), "the sky"));
     TRY(karst_gpu_provide(renderer->gpu, &view->lighting.shadows,
                           view_pixels(view) * sizeof(uint32_t), "the shadows"));
+    karst_gpu_clear(renderer->gpu, view->lighting.openness.buffer, 0, sizeof(uint32_t));
     frame->openness = view->lighting.openness.address;
     frame->light = (light_constants){
         .nodes = shared->emitters.nodes.address,
@@ -153,8 +154,6 @@ karst_result karst_lighting_record_shared(karst_renderer *renderer) {
 
 static karst_result record_sky(karst_renderer *renderer, const render_view *view) {
     karst_gpu *gpu = renderer->gpu;
-    karst_gpu_clear(gpu, view->lighting.openness.buffer, 0, sizeof(uint32_t));
-    karst_gpu_barrier(gpu);
     if (view->frame.daylight > 0 && !has_mirror(renderer)) {
         TRY(karst_shadows_record_sky(renderer, view));
     } else if (view->frame.daylight > 0) {
@@ -166,45 +165,44 @@ static karst_result record_sky(karst_renderer *renderer, const render_view *view
 }
 
 static karst_result record_shadows(karst_renderer *renderer, const frame_constants *frame,
-                                   uint32_t fills_in) {
+                                   uint32_t fills_in, bool overlaps) {
     uint32_t spacing = fills_in ? 1 : SHADOW_SPACING;
+    uint32_t width = groups(frame->width, spacing), height = groups(frame->height, spacing);
     return karst_gpu_run(renderer->gpu,
                          &(gpu_dispatch){SHADER(shadow), .constants = {WALK_CONSTANTS(renderer)},
-                                         ARGUMENTS(fills_in),
-                                         OVER_PIXELS(groups(frame->width, spacing),
-                                                     groups(frame->height, spacing))});
+                                         ARGUMENTS(fills_in), OVER_PIXELS(width, height),
+                                         .overlaps = overlaps});
 }
 
-static karst_result record_samples(karst_renderer *renderer, const frame_constants *frame) {
+// Each kind of ray has a small program of its own. Any one of them would leave much of a large GPU
+// waiting for its longest rays, so they run side by side, and the shortest start last.
+static karst_result record_all_rays(karst_renderer *renderer, const frame_constants *frame) {
     karst_gpu *gpu = renderer->gpu;
     const light_constants *light = &frame->light;
+    TRY(karst_gpu_run(
+        gpu, &(gpu_dispatch){SHADER(recall), .overlaps = true,
+                             OVER_PIXELS(light->spans_across * SPAN_WIDTH, light->height)}));
+    TRY(record_shadows(renderer, frame, false, false));
     TRY(karst_probes_record(renderer, light));
     TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(source), .constants = {FEW_RAYS(renderer)},
                                            OVER_DUE_TEXELS(light), .overlaps = true}));
-    TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(anchor), .constants = {FEW_RAYS(renderer)},
-                                           OVER_DUE_TEXELS(light), .overlaps = true}));
-    if (frame->daylight == 0 || light->fog == 0) {
-        return KARST_OK;
+    TRY(record_shadows(renderer, frame, true, true));
+    if (frame->daylight > 0 && light->fog > 0) {
+        TRY(karst_gpu_run(gpu, &(gpu_dispatch){SHADER(dust), .constants = {FEW_RAYS(renderer)},
+                                               OVER_PIXELS(light->width, light->height),
+                                               .overlaps = true}));
     }
-    return karst_gpu_run(gpu, &(gpu_dispatch){SHADER(dust), .constants = {FEW_RAYS(renderer)},
-                                              OVER_PIXELS(light->width, light->height),
-                                              .overlaps = true});
+    return karst_gpu_run(gpu, &(gpu_dispatch){SHADER(anchor), .constants = {FEW_RAYS(renderer)},
+                                              OVER_DUE_TEXELS(light)});
 }
 
-// Each kind of ray has a small program of its own. They run side by side, since any one of them
-// would leave much of a large GPU waiting for its longest rays.
 static karst_result record_rays(karst_renderer *renderer, const frame_constants *frame) {
-    const light_constants *light = &frame->light;
-    bool is_full = renderer->lighting.mode == KARST_LIGHTING_FULL;
-    if (is_full) {
-        TRY(karst_gpu_run(
-            renderer->gpu,
-            &(gpu_dispatch){SHADER(recall), .overlaps = true,
-                            OVER_PIXELS(light->spans_across * SPAN_WIDTH, light->height)}));
+    if (renderer->lighting.mode == KARST_LIGHTING_FULL) {
+        TRY(record_all_rays(renderer, frame));
+    } else {
+        TRY(record_shadows(renderer, frame, false, false));
+        TRY(record_shadows(renderer, frame, true, false));
     }
-    TRY(record_shadows(renderer, frame, false));
-    TRY(is_full ? record_samples(renderer, frame) : KARST_OK);
-    TRY(record_shadows(renderer, frame, true));
     karst_gpu_mark(renderer->gpu, PASS_RAYS);
     return KARST_OK;
 }

@@ -116,6 +116,29 @@ TEST(the_history_follows_a_moving_eye_and_the_filter_calms_the_rest) {
     destroy_both(renderer, world);
 }
 
+static uint32_t probes_traced(karst_renderer *renderer, karst_frame_desc frame, int frames) {
+    uint32_t sum = 0;
+    for (int i = 0; i < frames; i++) {
+        karst_light_stats stats = {.size = sizeof stats};
+        continue_for(renderer, frame, 1);
+        assert_ok(karst_renderer_light_stats(renderer, &stats));
+        sum += stats.probes;
+    }
+    return sum;
+}
+
+TEST(settled_probes_take_turns_until_something_changes) {
+    karst_world *world = make_hall();
+    put_box(world, lamp, KARST_CRYSTAL);
+    karst_renderer *renderer = make_renderer(world);
+    uint32_t all = probes_traced(renderer, hall_frame(), 1);
+    continue_for(renderer, hall_frame(), 16);
+    assert_within(probes_traced(renderer, hall_frame(), 8), 2 * all, 0.3);
+    put_box(world, box_cube((karst_int3){28, 0, 28}, 1), KARST_ROCK);
+    assert_within(probes_traced(renderer, hall_frame(), 1), all, 0.1);
+    destroy_both(renderer, world);
+}
+
 // The light lies exactly on the floor, and the other numbers overflow a float when squared.
 TEST(the_most_extreme_light_leaves_nothing_behind) {
     karst_world *world = make_hall();
@@ -147,6 +170,7 @@ int main(void) {
         cmocka_unit_test(no_ghost_is_left_when_a_spot_light_sweeps_on),
         cmocka_unit_test(no_ghost_is_left_when_the_headlamp_sweeps_on),
         cmocka_unit_test(the_history_follows_a_moving_eye_and_the_filter_calms_the_rest),
+        cmocka_unit_test(settled_probes_take_turns_until_something_changes),
         cmocka_unit_test(the_most_extreme_light_leaves_nothing_behind),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_spare);

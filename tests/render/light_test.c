@@ -80,6 +80,35 @@ TEST(the_sun_casts_a_parallel_shadow) {
     destroy_both(renderer, world);
 }
 
+// Voxels are 8 pixels wide here and 2 there, so the grid of rays settles most pixels of the first
+// view and must leave those of the second to their own rays.
+TEST(no_shadow_of_a_lone_voxel_slips_through_the_grid_of_rays) {
+    karst_world *world = make_wall(100);
+    karst_renderer *renderer = make_renderer(world);
+    karst_frame_desc frames[2] = {square_frame(0), square_frame(0)};
+    picture before[2];
+    for (int i = 0; i < 2; i++) {
+        frames[i].headlamp = 0;
+        frames[i].daylight = 1;
+        frames[i].camera.fov = i == 0 ? 28 : 90;
+        before[i] = take_picture(renderer, frames[i]);
+    }
+    // They hang behind the eye, along the sun's (16, 15, 12) from the middle of the wall.
+    enum { VOXELS = 8 };
+    for (int32_t i = 0; i < VOXELS; i++) {
+        put_box(world, box_cube((karst_int3){124 + 5 * i, 115 + 7 * (i % 3), 8}, 1), KARST_ROCK);
+    }
+    for (int i = 0; i < 2; i++) {
+        picture after = take_picture(renderer, frames[i]);
+        double centre[2];
+        assert_within(darkened_area(frames[i], before[i], after, 100, centre),
+                      VOXELS * (1 + 16 / 12.0 + 15 / 12.0), 0.1);
+        free_picture(before[i]);
+        free_picture(after);
+    }
+    destroy_both(renderer, world);
+}
+
 // What the headlamp adds to the same piece of wall from any distance: all light there, less what is
 // left with the lamp shut in a voxel.
 static double lamp_light_from(karst_renderer *renderer, karst_world *world, int32_t distance) {
@@ -130,6 +159,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slab_casts_the_shadow_that_geometry_predicts),
         cmocka_unit_test(the_sun_casts_a_parallel_shadow),
+        cmocka_unit_test(no_shadow_of_a_lone_voxel_slips_through_the_grid_of_rays),
         cmocka_unit_test(the_headlamp_dims_with_the_square_of_distance),
         cmocka_unit_test(a_sealed_cave_is_dark_by_day_but_for_what_glows),
     };

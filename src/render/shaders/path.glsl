@@ -1,9 +1,13 @@
 // Following light back along a ray, from bounce to bounce. What a hit emits is left out, since it
 // is sampled as direct light.
 
-// The kinds of light that a path may gather.
-const uint STEADY_LIGHT = 1; // From the sun, the sky, emissive voxels and placed lights.
-const uint LAMP_LIGHT = 2;   // From the headlamp, which moves too often to be remembered as long.
+// The part of the light that a path gathers.
+struct Errand {
+    bool has_steady; // From the sun, the sky, emissive voxels and placed lights.
+    bool has_lamp;   // From the headlamp, which moves too often to be remembered as long.
+    uint skipped;    // The first hits, whose light is left out.
+    uint bounces;
+};
 
 struct Gathered {
     vec3 light;
@@ -22,15 +26,14 @@ struct Path {
 
 // Moves on to the next ray that is worth tracing, whose light is `carried` if it goes onward.
 // Its light is 0 if the path ends.
-Shadow next_leg(inout Path path, uint kinds, uint bounces, float softening) {
+Shadow next_leg(inout Path path, Errand errand, float softening) {
     Shadow ray = Shadow(path.normal, NEVER, vec3(0));
+    path.leg = path.hits > errand.skipped ? path.leg : ONWARD;
     if (path.leg == TO_LAMP) {
         ray = aim_at_lamp(path.origin, path.normal);
-        path.leg += is_worth_tracing(ray) && (kinds & LAMP_LIGHT) != 0 ? 0 : 1;
+        path.leg += is_worth_tracing(ray) && errand.has_lamp ? 0 : 1;
     }
-    if ((kinds & STEADY_LIGHT) == 0 && path.leg != TO_LAMP) {
-        path.leg = ONWARD;
-    }
+    path.leg = path.leg == TO_LAMP || errand.has_steady ? path.leg : ONWARD;
     if (path.leg == TO_SUN) {
         ray = aim_at_sun(path.normal);
         path.leg += is_worth_tracing(ray) ? 0 : 1;
@@ -41,7 +44,7 @@ Shadow next_leg(inout Path path, uint kinds, uint bounces, float softening) {
         path.leg += is_worth_tracing(ray) ? 0 : 1;
     }
     if (path.leg == ONWARD) {
-        float survival = path.hits < bounces ? min(2 * greatest(path.carried), 1) : 0;
+        float survival = path.hits < errand.bounces ? min(2 * greatest(path.carried), 1) : 0;
         path.carried *= random_share() < survival ? 1 / survival : 0;
         ray = Shadow(scattered(path.normal), NEVER, vec3(1));
     }
@@ -50,8 +53,7 @@ Shadow next_leg(inout Path path, uint kinds, uint bounces, float softening) {
 }
 
 // All rays take turns in one loop: the walk is most of the code, and the lanes stay together in it.
-Gathered gather_along(vec3 origin, vec3 direction, float reach, uint kinds, uint bounces,
-                      float softening) {
+Gathered gather_along(vec3 origin, vec3 direction, float reach, Errand errand, float softening) {
     Gathered gathered = Gathered(vec3(0), false);
     Path path = Path(origin, direction, vec3(1), 0, ONWARD);
     Shadow ray = Shadow(direction, reach, vec3(1));
@@ -62,8 +64,8 @@ Gathered gather_along(vec3 origin, vec3 direction, float reach, uint kinds, uint
         if (path.leg != ONWARD) {
             gathered.light += is_hit ? vec3(0) : arriving;
             path.leg++;
-        } else if (!is_hit || traced.starts_inside || bounces == 0) {
-            bool sees_sky = !is_hit && (kinds & STEADY_LIGHT) != 0;
+        } else if (!is_hit || traced.starts_inside || errand.bounces == 0) {
+            bool sees_sky = !is_hit && errand.has_steady && path.hits >= errand.skipped;
             gathered.light += sees_sky ? arriving * sky_light(ray.direction) : vec3(0);
             gathered.is_clear = !is_hit && path.hits == 0;
             break;
@@ -73,7 +75,7 @@ Gathered gather_along(vec3 origin, vec3 direction, float reach, uint kinds, uint
             path = Path(point + lift * (traced.normal - 0.5 * ray.direction), traced.normal,
                         arriving * material_albedo(traced.material), path.hits + 1, TO_LAMP);
         }
-        ray = next_leg(path, kinds, bounces, softening);
+        ray = next_leg(path, errand, softening);
     }
     return gathered;
 }

@@ -1,6 +1,8 @@
 // Updates the queued probes, one to a workgroup. Three lanes look for the neighbouring probes, and
-// each of the others follows a path. The headlamp has a second set of lanes, since the pass takes as
-// long as its longest chain of rays.
+// each of the others follows a path.
+//
+// The pass takes as long as its longest chain of rays. So a path's light is shared among four teams
+// of lanes: the steady light and the headlamp's, each at the first hit and at the later ones.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lights.glsl"
@@ -8,15 +10,16 @@
 #include "probes.glsl"
 #include "memory.glsl"
 
-layout(local_size_x = PROBE_LANES, local_size_y = 2) in;
+const uint TEAMS = 4;
+
+layout(local_size_x = PROBE_LANES, local_size_y = TEAMS) in;
 
 const uint PATHS = PROBE_LANES - 3;
 const float SOFTENING = 6;
 const float FRAMES_NEAR_STIR = 6, FRAMES_FAR_FROM_STIR = 48;
 
 shared vec3 directions[PROBE_LANES];
-shared vec4 steady_lights[PROBE_LANES]; // With the luminance's square root.
-shared vec3 lamp_lights[PROBE_LANES];
+shared vec3 lights[TEAMS][PROBE_LANES];
 shared bool is_traced[PROBE_LANES], is_clear[PROBE_LANES];
 
 // A Fibonacci lattice, which each frame shifts into the gaps that the last ones left. The seed
@@ -27,14 +30,21 @@ vec3 path_direction(uint seed, uint lane) {
     return on_sphere(vec2((lane + as_share(shift.x)) / PATHS, turn));
 }
 
-void trace_lane(Cell cell, vec3 origin, bool needs_light, uint lane, bool is_lamp) {
+Errand errand_of(uint team) {
+    return Errand(team < 2, team >= 2, team % 2, team % 2 == 0 ? 1 : frame.light.bounces);
+}
+
+void trace_lane(Cell cell, vec3 origin, bool needs_light, uint lane, uint team) {
     uvec3 at = uvec3(cell.at) & 255;
     uint seed = scramble(at.x | at.y << 8 | at.z << 16 | cell.level << 24);
     seed_random(seed + lane, frame.light.age);
     vec3 direction = path_direction(seed, lane);
     float reach = NEVER;
-    bool is_due = needs_light && (!is_lamp || lane < PATHS && frame.lamp_brightness > 0);
-    if (lane >= PATHS && !is_lamp) {
+    Errand errand = errand_of(team);
+    bool is_due = needs_light && lane < PATHS && errand.bounces > errand.skipped &&
+                  (errand.has_steady || frame.lamp_brightness > 0);
+    if (lane >= PATHS && team == 0) {
+        errand.bounces = 0;
         Cell next = corner_of(cell, 1u << lane - PATHS);
         uint site = load_site(next);
         vec3 way = from_eye(probe_voxel(next, site), vec3(0.5)) - origin;
@@ -44,17 +54,14 @@ void trace_lane(Cell cell, vec3 origin, bool needs_light, uint lane, bool is_lam
     }
     Gathered gathered = Gathered(vec3(0), false);
     if (is_due) {
-        gathered = gather_along(origin, direction, reach, is_lamp ? LAMP_LIGHT : STEADY_LIGHT,
-                                lane < PATHS ? frame.light.bounces : 0, SOFTENING);
+        gathered = gather_along(origin, direction, reach, errand, SOFTENING);
     }
-    if (is_lamp) {
-        lamp_lights[lane] = sound(vec4(gathered.light, 0)).rgb;
-        return;
+    lights[team][lane] = sound(vec4(gathered.light, 0)).rgb;
+    if (team == 0) {
+        directions[lane] = direction;
+        is_traced[lane] = is_due;
+        is_clear[lane] = gathered.is_clear;
     }
-    directions[lane] = direction;
-    steady_lights[lane] = sound(vec4(gathered.light, sqrt(luminance(gathered.light))));
-    is_traced[lane] = is_due;
-    is_clear[lane] = gathered.is_clear;
 }
 
 // This frame's paths alone, as a memory.
@@ -63,10 +70,10 @@ Memory project_paths(uint tag) {
     vec2 moments = vec2(0);
     [[dont_unroll]] for (uint lane = 0; lane < PATHS; lane++) {
         vec4 basis = vec4(1, 2 * directions[lane]) / PATHS;
-        vec4 steady = steady_lights[lane];
-        fresh.steady += outerProduct(basis, steady.rgb);
-        fresh.lamp += outerProduct(basis, lamp_lights[lane]);
-        moments += vec2(steady.a, steady.a * steady.a) / PATHS;
+        vec3 steady = lights[0][lane] + lights[1][lane];
+        fresh.steady += outerProduct(basis, steady);
+        fresh.lamp += outerProduct(basis, lights[2][lane] + lights[3][lane]);
+        moments += vec2(sqrt(luminance(steady)), luminance(steady)) / PATHS;
     }
     fresh.pulse =
         packHalf2x16(vec2(moments.x, sqrt(max(moments.y - moments.x * moments.x, 0) / PATHS)));
@@ -122,7 +129,7 @@ void update(Cell cell) {
     // An earlier view of this frame may have traced it.
     bool needs_light = Memories(frame.light.memories).memories[slot].tag != tag ||
                        Memories(frame.light.memories).memories[slot].turn != frame.light.turn;
-    trace_lane(cell, origin, needs_light, gl_LocalInvocationID.x, gl_LocalInvocationID.y == 1);
+    trace_lane(cell, origin, needs_light, gl_LocalInvocationID.x, gl_LocalInvocationID.y);
     barrier();
     if (gl_LocalInvocationIndex == 0) {
         // A link to a probe that this view has not placed stays as it was.

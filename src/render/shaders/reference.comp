@@ -30,8 +30,8 @@ vec3 sample_radiance(Surface surface, vec3 direction) {
     if (is_worth_tracing(shadow)) {
         shadow.light *= shadow_of(trace(surface.origin, shadow.direction, shadow.reach));
     }
-    Gathered bounced = gather_along(surface.origin, scattered(normal), NEVER,
-                                    STEADY_LIGHT | LAMP_LIGHT, BOUNCES, 0);
+    Errand everything = Errand(true, true, 0, BOUNCES);
+    Gathered bounced = gather_along(surface.origin, scattered(normal), NEVER, everything, 0);
     float width = highlight_width(surface.roughness);
     return surface.albedo * (shadow.light + bounced.light) +
            shadow.light * gloss(surface.normal, -direction, shadow.direction, width);

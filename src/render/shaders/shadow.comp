@@ -16,7 +16,7 @@ const uint KNOWN = 0x8000;
 const uint LAMP_HALF = 0xFFFF, SUN_HALF = 0xFFFF0000u;
 
 const float WIDEST_GAP = 1.5; // In voxels, across the light.
-const float MOST_RELIEF = 0.25;
+const float MOST_RELIEF = 0.5; // Off the surface's plane.
 
 // The halves whose lights reach the surface if nothing is in their way.
 uint facing_lights(Surface surface) {

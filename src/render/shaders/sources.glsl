@@ -47,21 +47,28 @@ uvec2 choose_leaf(vec3 position, vec3 normal, float share, out ivec3 corner, out
     [[dont_unroll]] for (int shift = BRICK_SHIFT + BRICK_DEPTH; shift >= BRICK_SHIFT; shift--) {
         vec3 low = from_eye(corner, vec3(0)) - position;
         float side = float(1 << shift);
-        float total = 0, best = 0;
-        uint taken = 0;
-        for (uint child = 0; child < 8; child++) {
+        float sums[8];
+        float total = 0;
+        [[unroll]] for (uint child = 0; child < 8; child++) {
             uvec2 node = Nodes(frame.light.nodes).nodes[first + child];
-            float promise = node_promise(node, low + vec3(octant(child)) * side, side, normal);
-            if (displaces(promise, total, share)) {
-                chosen = node;
-                taken = child;
-                best = promise;
-            }
+            total += node_promise(node, low + vec3(octant(child)) * side, side, normal);
+            sums[child] = total;
         }
-        if (total == 0) {
+        if (!(total > 0)) {
             return uvec2(0);
         }
-        chance *= best / total;
+        // The child whose stretch of the sums holds the share, which is then stretched to serve again.
+        float goal = share * total, before = 0, after = total;
+        uint taken = 0;
+        [[unroll]] for (uint child = 0; child < 7; child++) {
+            bool is_passed = sums[child] <= goal && sums[child] < total;
+            taken += uint(is_passed);
+            before = is_passed ? sums[child] : before;
+            after = is_passed ? after : min(after, sums[child]);
+        }
+        share = min((goal - before) / (after - before), BELOW_ONE);
+        chance *= (after - before) / total;
+        chosen = Nodes(frame.light.nodes).nodes[first + taken];
         corner += ivec3(octant(taken)) << shift;
         first = 8 * ((shift == CHUNK_SHIFT ? chunk_node(corner) : first + taken) + 1);
     }
