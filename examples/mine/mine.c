@@ -12,10 +12,15 @@ typedef struct account {
     int64_t pick; // Its radius, in voxels.
 } account;
 
+typedef struct seat {
+    uint32_t player; // 0 while it is free.
+    uint32_t account;
+} seat;
+
 typedef struct mine {
     account accounts[MAX_MINERS]; // These are saved, and their number follows from their size.
     uint32_t count;
-    uint32_t players[MAX_MINERS]; // Who plays each account now, or 0.
+    seat seats[MAX_MINERS];
     karst_material rock, ore, crystal;
     bool has_changed;
 } mine;
@@ -62,13 +67,24 @@ static bool is_same(const char *a, const char *b) {
 
 // Rules -------------------------------------------------------------------------------------------
 
+static seat *seat_of(mine *game, uint32_t player) {
+    for (seat *place = game->seats; place < game->seats + MAX_MINERS; place++) {
+        if (place->player == player) {
+            return place;
+        }
+    }
+    return NULL;
+}
+
+// Players of one name share an account. A game for strangers would go by the join's `tag` instead.
 static void welcome(karst_host *host, mine *game, uint32_t player, const char *name) {
     uint32_t index = 0;
     while (index < game->count && !is_same(game->accounts[index].name, name)) {
         index++;
     }
-    if (index == MAX_MINERS || game->players[index] != 0) {
-        karst_host_send(host, player, true, KARST_TEXT("the mine is full, or that name is in use"));
+    seat *place = seat_of(game, player) ? seat_of(game, player) : seat_of(game, 0);
+    if (index == MAX_MINERS || !place) {
+        karst_host_send(host, player, true, KARST_TEXT("the mine is full"));
         return;
     }
     account *miner = &game->accounts[index];
@@ -80,7 +96,7 @@ static void welcome(karst_host *host, mine *game, uint32_t player, const char *n
         game->count++;
         game->has_changed = true;
     }
-    game->players[index] = player;
+    *place = (seat){player, index};
     say(host, player, "welcome: you have ", miner->coins, " coins");
 }
 
@@ -105,8 +121,7 @@ static void swing(karst_host *host, const mine *game, uint32_t index, const kars
 
 static void pay(karst_host *host, mine *game, const karst_guest_input *outcome,
                 const karst_guest_tally *tallies) {
-    uint32_t index = (uint32_t)outcome->tag - 1;
-    account *miner = &game->accounts[index];
+    account *miner = &game->accounts[outcome->tag - 1];
     int64_t earned = 0;
     for (uint32_t i = 0; i < outcome->byte_count / sizeof *tallies && i < MAX_TALLIES; i++) {
         int64_t dug = (int64_t)tallies[i].removed - (int64_t)tallies[i].added;
@@ -117,9 +132,9 @@ static void pay(karst_host *host, mine *game, const karst_guest_input *outcome,
     bool is_lucky = karst_host_random(host) % 16 == 0;
     miner->coins += is_lucky ? 2 * earned : earned;
     game->has_changed = true;
-    if (earned > 0 && game->players[index] != 0) {
-        say(host, game->players[index], is_lucky ? "a rich vein! you have " : "you have ",
-            miner->coins, " coins");
+    if (earned > 0 && outcome->player != 0) {
+        say(host, outcome->player, is_lucky ? "a rich vein! you have " : "you have ", miner->coins,
+            " coins");
     }
 }
 
@@ -149,19 +164,18 @@ static void upgrade(karst_host *host, mine *game, account *miner, uint32_t playe
 }
 
 static void hear(karst_host *host, mine *game, const karst_guest_input *input, const char *text) {
-    for (uint32_t index = 0; index < game->count; index++) {
-        if (game->players[index] != input->player) {
-            continue;
-        }
-        if (input->kind == KARST_GUEST_LEFT) {
-            game->players[index] = 0;
-        } else if (input->kind == KARST_GUEST_REQUEST) {
-            swing(host, game, index, &input->op);
-        } else if (is_same(text, "scan")) {
-            scan(host, game, input);
-        } else if (is_same(text, "upgrade")) {
-            upgrade(host, game, &game->accounts[index], input->player);
-        }
+    seat *place = seat_of(game, input->player);
+    if (!place) {
+        return;
+    }
+    if (input->kind == KARST_GUEST_LEFT) {
+        place->player = 0;
+    } else if (input->kind == KARST_GUEST_REQUEST) {
+        swing(host, game, place->account, &input->op);
+    } else if (is_same(text, "scan")) {
+        scan(host, game, input);
+    } else if (is_same(text, "upgrade")) {
+        upgrade(host, game, &game->accounts[place->account], input->player);
     }
 }
 

@@ -289,6 +289,70 @@ TEST(a_tick_is_saved_whole) {
 
 // Failures ----------------------------------------------------------------------------------------
 
+// Mostly small, and otherwise at or just past the limit of some type or of the coordinates.
+static int64_t odd_number(karst_host *host) {
+    static const int shifts[] = {8, 11, 19, 30, 31, 32, 38, 63};
+    uint64_t dice = karst_host_random(host);
+    uint64_t size =
+        dice % 8 != 0 ? dice >> 52 : ((uint64_t)1 << shifts[dice >> 8 & 7]) - (dice >> 63);
+    return (int64_t)(dice % 64 < 16 && dice & 1 << 20 ? 0 - size : size);
+}
+
+static karst_int3 odd_voxel(karst_host *host) {
+    karst_int3 at;
+    at.x = (int32_t)odd_number(host);
+    at.y = (int32_t)odd_number(host);
+    at.z = (int32_t)odd_number(host);
+    return at;
+}
+
+static karst_point odd_point(karst_host *host) {
+    karst_point at;
+    at.x = odd_number(host);
+    at.y = odd_number(host);
+    at.z = odd_number(host);
+    return at;
+}
+
+static void babble(karst_host *host, clerk_state *game, uint64_t now) {
+    karst_guest_op op = {
+        .tag = 1, .shape = now % 8, .mode = (uint32_t)(now / 8 % 7), .material = game->rock_id};
+    karst_point *points[] = {&op.a, &op.b, &op.ray.origin, &op.plane_point};
+    karst_fixed *lengths[] = {&op.radius, &op.ray.reach, &op.depth, &op.energy};
+    for (size_t i = 0; i < COUNT_OF(points); i++) {
+        *points[i] = odd_point(host);
+        *lengths[i] = odd_number(host);
+    }
+    op.ray.direction = odd_voxel(host);
+    op.plane_normal = odd_voxel(host);
+    karst_box box = {.min = odd_voxel(host), .max = odd_voxel(host)};
+    karst_material material;
+    karst_hit hit;
+    bool is_supported;
+    karst_host_get(host, &box.min, &material);
+    karst_host_is_supported(host, &box.max, &is_supported);
+    karst_host_cast(host, &op.ray, &hit);
+    karst_host_apply(host, &op);
+    karst_host_count(host, &box, (uint32_t)(now % 9), &game->rock);
+}
+
+KARST_GUEST(babbler, clerk_state, begin, babble);
+
+TEST(no_argument_can_harm_the_host) {
+    karst_world *world = unloaded(&karst_solid_generator);
+    karst_logic_desc desc = natively(&babbler);
+    desc.fuel = 2000000;
+    for (uint64_t now = 0; now < 1500; now++) {
+        karst_logic *logic;
+        assert_ok(karst_world_set_blob(world, "karst.logic.outcomes", NULL, 0));
+        assert_ok(karst_logic_create(world, &desc, &logic));
+        assert_ok(karst_logic_tick(logic, now));
+        karst_logic_destroy(logic);
+    }
+    assert_in_range(last_sequence(world), 50, 1000);
+    karst_world_destroy(world);
+}
+
 TEST(any_allocation_may_fail_and_nothing_leaks) {
     test_allocator counter = {0};
     karst_allocator hooks = test_allocator_hooks(&counter);
@@ -339,6 +403,7 @@ int main(void) {
         cmocka_unit_test(a_crowd_of_inputs_cannot_make_a_guest_trap),
         cmocka_unit_test(state_and_waiting_outcomes_come_back_even_under_other_ids),
         cmocka_unit_test(a_tick_is_saved_whole),
+        cmocka_unit_test(no_argument_can_harm_the_host),
         cmocka_unit_test(any_allocation_may_fail_and_nothing_leaks),
         cmocka_unit_test(what_cannot_work_is_refused_with_the_cause),
     };
