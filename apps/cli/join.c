@@ -51,6 +51,8 @@ static void take_event(join_run *run, const karst_event *event) {
         note("lost the server (%s), and reconnecting", text);
     } else if (event->kind == KARST_EVENT_CLOSED) {
         (void)snprintf(run->closing, sizeof run->closing, "%s", text);
+    } else if (event->kind == KARST_EVENT_MESSAGE && is_plain_text(text, event->byte_count)) {
+        note("the server says: %s", text);
     } else if (event->kind == KARST_EVENT_DESYNC) {
         note("chunk %d,%d,%d differed from the server's, and is being repaired", event->chunk.x,
              event->chunk.y, event->chunk.z);

@@ -1,6 +1,7 @@
 // karst serve: runs a world for players, until it is told to stop.
 #include "cli/commands.h"
 #include "cli/online.h"
+#include "cli/rules.h"
 #include "common/address.h"
 #include "common/printing.h"
 #include "common/source.h"
@@ -24,10 +25,12 @@ typedef struct serve_run {
     karst_server_desc desc;
     uint32_t port, reach, memory, status_seconds, ticks;
     karst_box protected_box;
+    const char *logic;
     bool json, is_still;
 
     source opened;
     karst_transport transport;
+    module_rules rules;
     karst_server *server;
     karst_server_stats told; // As the last status line had them.
     double busy_seconds, told_at;
@@ -128,6 +131,7 @@ static status start(serve_run *run) {
         note("%s is no world file, so nothing will be saved (see karst new)", run->options.name);
     }
     karst_world *world = run->desc.world = run->opened.world;
+    STEP(rules_open(&run->rules, run->logic, &run->desc));
     STEP(check(karst_world_set_budget(world, (size_t)run->memory << 20)));
     karst_sim_desc simulation = karst_sim_defaults();
     if (!run->is_still && !karst_world_is_simulated(world)) {
@@ -159,6 +163,7 @@ static status stop(serve_run *run) {
         json_add_count(object, "accepted", stats.accepted);
         json_add_count(object, "refused", stats.refused);
         json_add_count(object, "dropped", stats.dropped);
+        json_add_count(object, "traps", run->rules.traps);
         json_add_hash(object, "hash", karst_world_hash(world));
         json_print(object);
     }
@@ -186,6 +191,8 @@ static status run_serve(const usage *about, int argc, char **argv) {
         count_option("--port", &run.port, 0, UINT16_MAX, "27450; with 0, any that is free"),
         text_option("--bind", "ADDRESS", &run.udp.address, "127.0.0.1. Others need a key"),
         key_option(&run.udp.key),
+        text_option("--logic", "FILE.wasm", &run.logic,
+                    "The game's rules, which decide on each op"),
         count_option("--players", &desc->max_players, 1, KARST_MAX_PLAYERS, "At a time. 64"),
         count_option("--view", &desc->view_radius, 0, KARST_MAX_VIEW_RADIUS,
                      "The chunks around it that a client may follow. 16"),
@@ -207,6 +214,7 @@ static status run_serve(const usage *about, int argc, char **argv) {
 
     status outcome = serve(&run);
     karst_server_destroy(run.server);
+    rules_close(&run.rules);
     karst_transport_destroy(&run.transport);
     source_close(&run.opened);
     return outcome;

@@ -55,3 +55,12 @@ grouped_count grouped(uint64_t count) {
     }
     return result;
 }
+
+bool is_plain_text(const char *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] < ' ' || bytes[i] > '~') {
+            return false;
+        }
+    }
+    return size != 0;
+}

@@ -24,4 +24,7 @@ typedef struct grouped_count {
 
 grouped_count grouped(uint64_t count);
 
+// Whether a stranger's bytes are some printable ASCII, and so are safe to show.
+bool is_plain_text(const char *bytes, size_t size);
+
 #endif

@@ -9,6 +9,12 @@ if(NOT KARST_CAN_BUILD_GUESTS OR NOT KARST_HAS_WASMTIME)
     return()
 endif()
 
+if(TARGET karst AND TARGET karst::udp)
+    karst_add_python_test(serve)
+    set_property(TEST logic/serve APPEND PROPERTY ENVIRONMENT
+        PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+endif()
+
 function(add_test_guest name)
     karst_add_guest(guest_${name} ${guests}/${name}.wasm ${ARGN})
     add_dependencies(logic_module_test guest_${name})
