@@ -7,7 +7,9 @@ add_library(karst_sandbox STATIC
     bindings.c
     brush.c
     command.c
+    company.c
     controls.c
+    crowd.c
     display.c
     drop.c
     exhibit.c
@@ -17,6 +19,8 @@ add_library(karst_sandbox STATIC
     governor.c
     hud.c
     hud_figures.c
+    hud_locate.c
+    hud_players.c
     hud_stress.c
     hud_tools.c
     knobs.c
@@ -54,7 +58,7 @@ add_library(karst_sandbox STATIC
     view.c
     wreckage.c)
 karst_configure_target(karst_sandbox)
-target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::render SDL2::SDL2
+target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::render karst::udp SDL2::SDL2
     PRIVATE PkgConfig::ode PkgConfig::xxhash)
 
 add_executable(karst-sandbox main.c)

@@ -100,10 +100,7 @@ static void apply(game *play, karst_op op) {
         karst_point level = {op.a.x, KARST_VOXELS(me->stroke.level), op.a.z};
         op = karst_flatten_to(op, level, (karst_int3){0, me->stroke.side, 0}, op.material);
     }
-    op.load_first = true;
-    if (game_accepts(play, karst_world_apply(play->world, &op, play->report))) {
-        game_count_edit(play, tools[me->stroke.tool].name);
-    }
+    game_edit(play, op, tools[me->stroke.tool].name);
 }
 
 static void join(game *play, karst_point from, karst_point to) {

@@ -53,7 +53,7 @@ status session_drop(session *run, const char *path) {
     }
     run->input.in_menu = run->shows_help = false;
     if (run->set.play.player.kit != KIT_STAMP || !(is_vox_file(path) || is_mesh_file(path))) {
-        return go_to(run, path);
+        return session_may_leave(run) ? go_to(run, path) : STATUS_OK;
     }
     if (session_hold(run, path) != STATUS_OK) {
         session_tell(run, last_note());

@@ -27,11 +27,14 @@ static double in_voxels(karst_fixed length) {
     return (double)length / KARST_FIXED_ONE;
 }
 
-static void add_player(cJSON *object, const game *play) {
-    const player *me = &play->player;
-    karst_point eye = game_eye(play);
+static void add_eye(cJSON *object, karst_point eye) {
     const double place[] = {in_voxels(eye.x), in_voxels(eye.y), in_voxels(eye.z)};
     cJSON_AddItemToObject(object, "eye", cJSON_CreateDoubleArray(place, 3));
+}
+
+static void add_player(cJSON *object, const game *play) {
+    const player *me = &play->player;
+    add_eye(object, game_eye(play));
     add_number(object, "yaw", me->yaw * 360.0 / FULL_TURN);
     add_number(object, "pitch", me->pitch * 360.0 / FULL_TURN);
     cJSON_AddBoolToObject(object, "flying", me->flies);
@@ -52,7 +55,33 @@ static void add_player(cJSON *object, const game *play) {
     }
 }
 
+static void add_company(cJSON *object, const company *party) {
+    karst_client_stats stats = {.size = sizeof stats};
+    (void)karst_client_get_stats(party->client, &stats);
+    if (party->server) {
+        json_add_count(object, "port", party->port);
+    }
+    cJSON_AddBoolToObject(object, "connected",
+                          karst_client_get_state(party->client) == KARST_CLIENT_PLAYING);
+    json_add_count(object, "desyncs", stats.desyncs);
+    cJSON *list = cJSON_AddArrayToObject(object, "players");
+    const karst_player *other;
+    for (size_t i = 0; (other = karst_client_player(party->client, i)); i++) {
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddStringToObject(entry, "name", other->name);
+        if (other->is_near) {
+            add_eye(entry, other->position);
+        }
+        cJSON_AddItemToArray(list, entry);
+    }
+}
+
+// A copy has no log, so its count is the server's.
 static uint64_t count_ops(const game *play) {
+    karst_client_stats stats = {.size = sizeof stats};
+    if (play->client && karst_client_get_stats(play->client, &stats) == KARST_OK) {
+        return stats.sequence;
+    }
     karst_history history = {.size = sizeof history};
     (void)karst_world_history(play->world, &history);
     return history.sequence;
@@ -68,6 +97,9 @@ static cJSON *describe_moment(const session *run) {
     json_add_count(object, "ops", count_ops(&run->set.play));
     json_add_hash(object, "hash", karst_world_hash(sight->world));
     add_player(object, &run->set.play);
+    if (run->set.party) {
+        add_company(object, run->set.party);
+    }
     const int size[] = {(int)run->screen.size.width, (int)run->screen.size.height};
     cJSON_AddItemToObject(object, "size", cJSON_CreateIntArray(size, 2));
     cJSON_AddStringToObject(object, "quality", karst_quality_name((karst_quality)sight->quality));

@@ -38,6 +38,11 @@ void session_advance(session *run, double seconds) {
         stage_tick(&run->set, &run->last_command);
         run->ticks++;
     }
+    if (run->set.party) {
+        company_update(run->set.party, play, seconds);
+        crowd_follow(&run->view.others, run->set.party->client, karst_world_voxel_size(play->world),
+                     seconds);
+    }
     if (play->message[0] != '\0') {
         session_tell(run, play->message);
         play->message[0] = '\0';
@@ -119,6 +124,7 @@ karst_frame_desc session_frame(session *run, karst_op *brush) {
     frame.brush = strength > 0 && run->settings.hud != HUD_OFF ? brush : NULL;
     place_lights(run, &frame);
     exhibit_show(&run->view.shown, &run->set.play, scene_seconds(run), &frame);
+    game_accepts(play, crowd_show(&run->view.others, run->view.renderer, play->world, &frame));
     lay_out_views(run, &frame);
     draw_hud(run, &frame.camera, strength > 0);
     frame.overlay = run->overlay;

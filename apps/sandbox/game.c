@@ -119,24 +119,48 @@ bool game_accepts(game *play, karst_result result) {
     return result == KARST_OK;
 }
 
+void game_tally(game *play, karst_material material, int64_t mined) {
+    for (tally_row *row = play->player.tally; row < play->player.tally + TALLY_ROWS; row++) {
+        if (row->material == KARST_AIR || row->material == material) {
+            row->material = material;
+            row->mined += mined;
+            return;
+        }
+    }
+}
+
 void game_count_edit(game *play, const char *name) {
     play->edit_name = name;
     size_t count;
     const karst_material *materials = karst_report_materials(play->report, &count);
     for (size_t i = 0; i < count; i++) {
-        for (tally_row *row = play->player.tally; row < play->player.tally + TALLY_ROWS; row++) {
-            if (row->material == KARST_AIR || row->material == materials[i]) {
-                row->material = materials[i];
-                row->mined += (int64_t)karst_report_removed(play->report, materials[i]) -
-                              (int64_t)karst_report_added(play->report, materials[i]);
-                break;
-            }
-        }
+        game_tally(play, materials[i],
+                   (int64_t)karst_report_removed(play->report, materials[i]) -
+                       (int64_t)karst_report_added(play->report, materials[i]));
     }
+}
+
+void game_edit(game *play, karst_op op, const char *name) {
+    op.load_first = true;
+    if (play->client) {
+        game_accepts(play, karst_client_request(play->client, &op, NULL));
+    } else if (game_accepts(play, karst_world_apply(play->world, &op, play->report))) {
+        game_count_edit(play, name);
+    }
+}
+
+bool game_owns_world(game *play, const char *deed) {
+    if (play->client) {
+        (void)snprintf(play->message, sizeof play->message, "Only the host can %s", deed);
+    }
+    return !play->client;
 }
 
 static void take_back(game *play, bool undoes) {
     const char *name = undoes ? "undo" : "redo";
+    if (!game_owns_world(play, name)) {
+        return;
+    }
     brush_lift(play);
     wreckage_settle(play); // Or a piece would be back in its place, and still in the air.
     karst_history history = {.size = sizeof history};
@@ -254,7 +278,8 @@ static void use_tool(game *play, uint32_t held) {
 void game_tick(game *play, const command *order) {
     enum { ENDLESS_FALL = 8 * TICK_RATE };
     player *me = &play->player;
-    game_accepts(play, karst_world_set_tick(play->world, ++me->tick));
+    me->tick++;
+    game_accepts(play, play->client ? KARST_OK : karst_world_set_tick(play->world, me->tick));
     look(me, order->turn, order->tilt);
     act(play, action_in_kit(me, order->action));
     move_player(play, order);
@@ -262,7 +287,7 @@ void game_tick(game *play, const command *order) {
         go_home(play);
     }
     use_tool(play, order->tool);
-    if (karst_world_is_simulated(play->world)) {
+    if (!play->client && karst_world_is_simulated(play->world)) {
         game_accepts(play, karst_world_tick(play->world, 1, true, NULL));
     }
     wreckage_tick(play);

@@ -10,6 +10,7 @@
 #include "sandbox/rigid.h"
 
 #include <karst/karst.h>
+#include <karst/net.h>
 
 enum {
     REACH = 400, // Of the brush, in voxels.
@@ -18,8 +19,9 @@ enum {
 
 // Zero it to start.
 typedef struct game {
-    karst_world *world; // The caller's.
-    karst_world *shelf; // Whose blobs hold the prefabs: `world`, or the file of a replay.
+    karst_world *world;   // The caller's.
+    karst_world *shelf;   // Whose blobs hold the prefabs: `world`, or the file of a replay.
+    karst_client *client; // The caller's. Set if the world is a copy of a server's.
     karst_controller_desc person;
     karst_controller *controller;
     karst_material slots[MATERIAL_SLOTS]; // The materials to build with.
@@ -57,6 +59,15 @@ int32_t angle_of(float degrees);
 
 // True for KARST_OK. A failure becomes the message.
 bool game_accepts(game *play, karst_result result);
+
+// Applies an op and takes note of it, or asks the server for it.
+void game_edit(game *play, karst_op op, const char *name);
+
+// False, with a message, in a copy of a server's world.
+bool game_owns_world(game *play, const char *deed);
+
+// Adds to the voxels of a material that the player has mined.
+void game_tally(game *play, karst_material material, int64_t mined);
 
 // Takes note of the edit that has filled `report`.
 void game_count_edit(game *play, const char *name);

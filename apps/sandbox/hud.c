@@ -105,6 +105,7 @@ void draw_hud(const session *run, const karst_camera *camera, bool touches) {
         (run->shows_knobs ? draw_knobs : draw_menu)(&page, run);
     } else if (run->settings.hud != HUD_OFF) {
         draw_stress(&page, run, camera);
+        draw_players(&page, run, camera);
         draw_crosshairs(&page, layout_of(run), touches);
         if (draw_tools(&page, &run->set.play) >= HINT_DOTS * page.scale) {
             draw_line(&page, hint_for(run), COLOUR_QUIET, 0, 1);

@@ -1,5 +1,4 @@
 // The stress view.
-#include "common/frustum.h"
 #include "sandbox/hud.h"
 #include "sandbox/layout.h"
 
@@ -15,37 +14,16 @@ static uint32_t colour_of(uint32_t stress) {
     return red << 24 | green << 16 | 0x28B0;
 }
 
-// Whether nothing lies before a brick, whose middle is `offset` voxels from the eye.
-static bool is_in_sight(karst_world *world, karst_point eye, const double *offset) {
-    double distance = sqrt(offset[0] * offset[0] + offset[1] * offset[1] + offset[2] * offset[2]);
-    karst_ray ray = {
-        eye,
-        {(int32_t)(64 * offset[0]), (int32_t)(64 * offset[1]), (int32_t)(64 * offset[2])},
-        KARST_VOXELS(fmax(distance - KARST_BRICK_SIZE, 0))};
-    karst_hit hit;
-    return karst_world_cast(world, &ray, &hit) == KARST_OK && hit.outcome == KARST_RAY_MISSED;
-}
-
 static void mark(const canvas *page, karst_world *world, const frustum *lens, karst_int3 brick,
                  uint32_t stress) {
-    karst_point eye = lens->camera.eye;
-    const double offset[3] = {KARST_BRICK_SIZE * (brick.x + 0.5) - (double)eye.x / KARST_FIXED_ONE,
-                              KARST_BRICK_SIZE * (brick.y + 0.5) - (double)eye.y / KARST_FIXED_ONE,
-                              KARST_BRICK_SIZE * (brick.z + 0.5) - (double)eye.z / KARST_FIXED_ONE};
-    double seen[3];
-    for (size_t i = 0; i < 3; i++) {
-        const double *axis = lens->axes[i];
-        seen[i] = axis[0] * offset[0] + axis[1] * offset[1] + axis[2] * offset[2];
+    const int32_t edge = KARST_BRICK_SIZE;
+    karst_point middle = karst_voxel_corner(edge * brick.x + edge / 2, edge * brick.y + edge / 2,
+                                            edge * brick.z + edge / 2);
+    spot seen;
+    if (locate(page, world, lens, middle, &seen)) {
+        int32_t reach = (int32_t)fmin(3 * seen.pixels, 12 * page->scale);
+        fill_rectangle(page, widened((rectangle){seen.x, seen.y, 1, 1}, reach), colour_of(stress));
     }
-    if (seen[2] < KARST_BRICK_SIZE || seen[2] > REACH * 4 ||
-        fmax(fabs(seen[0]), fabs(seen[1])) > 4 * seen[2] || !is_in_sight(world, eye, offset)) {
-        return;
-    }
-    double pixels = page->height / (2 * tan(radians(lens->camera.fov) / 2) * seen[2]);
-    rectangle middle = {(int32_t)(page->width / 2.0 + seen[0] * pixels),
-                        (int32_t)(page->height / 2.0 - seen[1] * pixels), 1, 1};
-    fill_rectangle(page, widened(middle, (int32_t)fmin(3 * pixels, 12 * page->scale)),
-                   colour_of(stress));
 }
 
 // Streaming may not reach so far, so the bricks and a chunk around them are loaded for good.

@@ -1,4 +1,5 @@
 // karst-sandbox: its command line.
+#include "common/address.h"
 #include "common/outputs.h"
 #include "common/printing.h"
 #include "sandbox/session.h"
@@ -31,7 +32,7 @@ static status choose_scene(stage_plan *plan, const char *name) {
     if (name && !(plan->scene = find_scene(name))) {
         return FAILED("unknown scene '%s' (see karst-sandbox --list-scenes)", name);
     }
-    if (!plan->scene && !plan->source.name) {
+    if (!plan->scene && !plan->source.name && !plan->online.join) {
         plan->scene = scenes[0];
     }
     const source_options *world = &plan->source;
@@ -42,6 +43,25 @@ static status choose_scene(stage_plan *plan, const char *name) {
         note("with --edits or --materials, %s is only read; --save keeps what you do", world->name);
     } else {
         plan->file = world->name;
+    }
+    return STATUS_OK;
+}
+
+static status check_company(const settings *asked, bool has_port) {
+    const stage_plan *plan = &asked->plan;
+    const company_options *online = &plan->online;
+    if (online->hosts + (online->join != NULL) + (plan->replay != NULL) > 1) {
+        return WRONG_USAGE("give only one of --host, --join and --replay");
+    }
+    if (!online->hosts && (has_port || online->bind)) {
+        return WRONG_USAGE("--port and --bind go with --host");
+    }
+    if (!online->hosts && !online->join && (online->key || online->name)) {
+        return WRONG_USAGE("--key and --name go with --host or --join");
+    }
+    if (online->join && (plan->source.name || plan->source.edits || plan->source.materials ||
+                         plan->source.smooth || plan->save || asked->stamp)) {
+        return WRONG_USAGE("--join plays in the server's world, and saves and stamps nothing");
     }
     return STATUS_OK;
 }
@@ -91,8 +111,8 @@ static status parse_and_run(session *run, int argc, char **argv) {
     settings *asked = &run->settings;
     stage_plan *plan = &asked->plan;
     const char *scene_name = NULL;
-    bool lists = false, has_scale = false;
-    *asked = (settings){.size = {1280, 720}};
+    bool lists = false, has_scale = false, has_port = false;
+    *asked = (settings){.size = {1280, 720}, .plan.online.port = KARST_DEFAULT_PORT};
     const argument arguments[] = {
         optional(source_operand(&plan->source)),
         text_option("--scene", "NAME", &scene_name, "The scene to start in (default: level)"),
@@ -100,6 +120,15 @@ static status parse_and_run(session *run, int argc, char **argv) {
         text_option("--save", "OUT.karst", &plan->save, "Keep the world and the play-through"),
         flag_option("--force", &plan->force, "Let --save replace a file"),
         text_option("--replay", "WORLD", &plan->replay, "Play a saved play-through, and check it"),
+        flag_option("--host", &plan->online.hosts, "Let others join this world"),
+        noticing(&has_port, count_option("--port", &plan->online.port, 0, UINT16_MAX,
+                                         "To host on: 27450, or with 0 any that is free")),
+        text_option("--bind", "ADDRESS", &plan->online.bind,
+                    "To host on: 127.0.0.1. Others need a key"),
+        text_option("--join", "ADDRESS:PORT", &plan->online.join,
+                    "Play in a host's or a server's world"),
+        key_option(&plan->online.key),
+        text_option("--name", "TEXT", &plan->online.name, "What the other players see"),
         text_option("--stamp", "FILE", &asked->stamp, "Start with a .vox file or a mesh in hand"),
         flag_option("--autopilot", &asked->autopilot, "Let the scene play itself"),
         text_option("--script", "FILE", &asked->script, "Play an input script; - reads stdin"),
@@ -141,6 +170,7 @@ static status parse_and_run(session *run, int argc, char **argv) {
     if (lists) {
         return list_scenes(asked->json);
     }
+    STEP(check_company(asked, has_port));
     STEP(check_usage(asked, scene_name));
     STEP(check_request(asked, has_scale));
     STEP(choose_scene(plan, scene_name));

@@ -31,9 +31,17 @@ static file_name name_file(const session *run, const char *extension) {
     return name;
 }
 
+static bool has_edits(const stage *set) {
+    karst_server_stats others = {.size = sizeof others};
+    if (set->party && set->party->server) {
+        (void)karst_server_get_stats(set->party->server, &others);
+    }
+    return set->play.edit_name || others.accepted != 0;
+}
+
 // When a failure ends the run, the player gets a file for edits that have none.
 static status save_at_end(session *run, bool has_failed) {
-    if (run->set.file || !run->set.play.edit_name || is_unattended(&run->settings)) {
+    if (run->set.file || !has_edits(&run->set) || is_unattended(&run->settings)) {
         return stage_save(&run->set);
     }
     if (!has_failed) {
@@ -133,7 +141,7 @@ status session_change_stage(session *run, const stage *next) {
 }
 
 status session_keep(session *run, char *news) {
-    if (run->set.file || !run->set.play.edit_name) {
+    if (run->set.file || !has_edits(&run->set)) {
         return stage_save(&run->set);
     }
     file_name name = name_file(run, "karst");
@@ -143,8 +151,18 @@ status session_keep(session *run, char *news) {
     return STATUS_OK;
 }
 
+bool session_may_leave(session *run) {
+    if (run->set.party) {
+        session_tell(run, "You cannot change worlds while you host or have joined one");
+    }
+    return !run->set.party;
+}
+
 status session_enter(session *run, const scene *next) {
     stage_plan *first = &run->settings.plan;
+    if (!session_may_leave(run)) {
+        return STATUS_OK;
+    }
     if (stage_save(&run->set) != STATUS_OK) {
         session_tell(run, karst_last_error());
         return STATUS_OK; // Leaving would lose what is not saved.
@@ -174,12 +192,15 @@ static void tell_saved(session *run, const char *path) {
 }
 
 status session_save(session *run) {
+    if (!game_owns_world(&run->set.play, "save")) {
+        return STATUS_OK;
+    }
     file_name name = name_file(run, "karst");
     if ((run->set.file ? stage_save(&run->set) : stage_copy(&run->set, name.text)) != STATUS_OK) {
         session_tell(run, karst_last_error());
         return STATUS_OK;
     }
-    if (!run->set.file) {
+    if (!run->set.file && !run->set.party) {
         stage_plan *first = &run->settings.plan;
         run->own_file = name;
         run->first_scene = run->set.scene;
@@ -188,7 +209,7 @@ status session_save(session *run) {
         close_scene(run);
         STEP(open_scene(run, first));
     }
-    tell_saved(run, run->set.file);
+    tell_saved(run, run->set.file ? run->set.file : name.text);
     return STATUS_OK;
 }
 
@@ -330,6 +351,7 @@ static status play(session *run) {
     while (!has_ended(run)) {
         STEP(play_frame(run, &seconds));
     }
+    company_settle(run->set.party, &run->set.play);
     return STATUS_OK;
 }
 

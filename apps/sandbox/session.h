@@ -71,6 +71,9 @@ static inline bool is_unattended(const settings *asked) {
 // Shows the player a message for a few seconds.
 void session_tell(session *run, const char *message);
 
+// False, with a message, while the world is shared with other players.
+bool session_may_leave(session *run);
+
 // Saves and leaves the scene that is being played, and enters another.
 status session_enter(session *run, const scene *next);
 
@@ -87,7 +90,8 @@ status session_hold(session *run, const char *path);
 // place. A bad one only gives a message.
 status session_drop(session *run, const char *path);
 
-// Saves the world. One that has no file moves into a new one, named after the time.
+// Saves the world. One that has no file moves into a new one, named after the time, or while it
+// is hosted, is copied to one.
 status session_save(session *run);
 
 // Ends the run at the player's wish. If the world cannot be saved, it only warns the first time.

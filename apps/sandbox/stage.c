@@ -1,4 +1,4 @@
-// The three ways into a scene: a new world, a saved one, and a replay.
+// The ways into a scene: a new world, a saved one, a replay, and a server's.
 #include "sandbox/stage.h"
 
 #include "common/framing.h"
@@ -143,6 +143,9 @@ static status open_saved(stage *set, const stage_plan *plan) {
         STEP(place_player(set, plan, false));
     }
     player *me = &set->play.player;
+    karst_history history = {.size = sizeof history};
+    STEP(check(karst_world_history(set->play.world, &history)));
+    me->tick = history.tick > me->tick ? history.tick : me->tick; // A server may have run it since.
     me->yaw = plan->has_yaw ? angle_of(plan->yaw) & (FULL_TURN - 1) : me->yaw;
     me->pitch = plan->has_pitch ? angle_of(plan->pitch) : me->pitch;
     set->is_recording = is_sound && playthrough_matches(&set->record, &set->play);
@@ -175,17 +178,49 @@ static status open_replay(stage *set, const stage_plan *plan, tape *commands) {
     return STATUS_OK;
 }
 
+// The player starts with the host, or where the server has none, as in any other strange world.
+static status open_joined(stage *set, const stage_plan *plan) {
+    STEP(company_join(&set->party, &plan->online, plan->has_eye ? &plan->eye : NULL,
+                      plan->source.threads));
+    company *party = set->party;
+    choose_scene(set, plan->scene, party->start.scene);
+    party->visited = *set->scene;
+    party->visited.exhibit = NULL;
+    party->visited.shoots = false;
+    party->visited.stress = (karst_box){0};
+    set->scene = &party->visited;
+    STEP(game_start(&set->play, karst_client_world(party->client)));
+    set->play.client = party->client;
+
+    stage_plan start = *plan;
+    bool is_with_host = party->is_greeted && !plan->has_eye;
+    if (is_with_host) {
+        start.has_eye = start.has_yaw = true;
+        start.eye = party->start.eye;
+        start.yaw = plan->has_yaw ? plan->yaw : (float)party->start.yaw * 360 / FULL_TURN;
+    }
+    STEP(place_player(set, &start, party->is_greeted || plan->scene));
+    set->play.player.flies = is_with_host ? party->start.flies != 0 : set->play.player.flies;
+    return company_move(party, game_eye(&set->play));
+}
+
 status stage_open(stage *set, const stage_plan *plan, tape *commands) {
+    if (plan->online.join) {
+        return open_joined(set, plan);
+    }
     if (plan->replay) {
         return open_replay(set, plan, commands);
     }
-    return plan->file ? open_saved(set, plan) : open_new(set, plan);
+    STEP(plan->file ? open_saved(set, plan) : open_new(set, plan));
+    return plan->online.hosts ? company_host(&set->party, &plan->online, &set->play, set->scene)
+                              : STATUS_OK;
 }
 
 void stage_tick(stage *set, const command *order) {
     set->play.shoots = set->scene->shoots;
     game_tick(&set->play, order);
-    if (set->is_recording) {
+    company_tick(set->party, &set->play);
+    if (set->is_recording && !set->party) {
         game_accepts(&set->play, playthrough_add(&set->record, &set->play, order));
     }
 }
@@ -211,7 +246,9 @@ status stage_save(stage *set) {
         return STATUS_OK;
     }
     end_stroke(set);
-    status stored = check(playthrough_store(&set->record, &set->play));
+    // Others' edits are in no command, so after company the play-through starts anew.
+    status stored = check(set->party ? playthrough_begin(&set->record, &set->play, set->scene->name)
+                                     : playthrough_store(&set->record, &set->play));
     STEP(check(karst_world_flush(set->play.world)));
     return stored;
 }
@@ -224,6 +261,7 @@ status stage_copy(stage *set, const char *path) {
 
 void stage_close(stage *set) {
     game_stop(&set->play);
+    company_close(set->party);
     karst_replay_destroy(set->replay);
     source_close(&set->opened);
     *set = (stage){0};

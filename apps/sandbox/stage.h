@@ -3,12 +3,14 @@
 #define KARST_SANDBOX_STAGE_H
 
 #include "common/source.h"
+#include "sandbox/company.h"
 #include "sandbox/playthrough.h"
 #include "sandbox/scene.h"
 
-// What to play. A world comes from the first of `replay`, `file` and `source` that is set.
+// What to play. A world comes from the first of a server, `replay`, `file` and `source`.
 typedef struct stage_plan {
     const scene *scene; // NULL leaves it to the world.
+    company_options online;
     const char *replay;
     const char *file;      // A world file to go on with.
     source_options source; // With no name, the scene's.
@@ -27,6 +29,7 @@ typedef struct stage {
     source opened;
     karst_replay *replay; // Holds the world that is played in, while `opened` has its file.
     game play;
+    company *party;   // NULL while the player is alone.
     const char *file; // That the world is saved in, or NULL.
     playthrough record;
     bool is_recording; // There is a file, and `record` leads to the game as it stands.
@@ -35,7 +38,7 @@ typedef struct stage {
 // Close it whether or not this works. A replay's commands are added to `commands`.
 status stage_open(stage *set, const stage_plan *plan, tape *commands);
 
-// Runs one tick, and records it if there is a file.
+// Runs one tick, and records it if there is a file and no company.
 void stage_tick(stage *set, const command *order);
 
 // Hands the player a prefab to stamp, in a tick of its own.

@@ -166,6 +166,9 @@ static karst_result bring_material(game *play, karst_material entry) {
 }
 
 static void stamp(game *play) {
+    if (!game_owns_world(play, "stamp")) {
+        return;
+    }
     if (!play->prefab) {
         (void)snprintf(play->message, sizeof play->message,
                        "Nothing to stamp. Copy something, or drop a model on the window");
@@ -174,7 +177,6 @@ static void stamp(game *play) {
     karst_ray ray = brush_sight(play);
     karst_hit hit = brush_cast(play);
     karst_op op = stamp_aim(play, &ray, &hit);
-    op.load_first = true;
     brush_lift(play);
     size_t count;
     const karst_material *entries = karst_prefab_entries(play->prefab, &count);
@@ -183,9 +185,7 @@ static void stamp(game *play) {
             return;
         }
     }
-    if (game_accepts(play, karst_world_apply(play->world, &op, play->report))) {
-        game_count_edit(play, "stamp");
-    }
+    game_edit(play, op, "stamp");
 }
 
 void stamp_act(game *play, uint32_t what) {

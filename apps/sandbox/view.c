@@ -25,6 +25,7 @@ static status create_renderer(view *self) {
     }
     STEP(check(karst_renderer_create(self->world, &desc, &self->renderer)));
     exhibit_set_renderer(&self->shown, self->renderer);
+    self->others.cube = 0;
     return STATUS_OK;
 }
 
@@ -150,7 +151,7 @@ static void apply_knobs(const view *self, karst_frame_desc *frame) {
 }
 
 // The path and its options are settled when a renderer is made, so a change takes a new one.
-static status follow_path(view *self) {
+static status follow_path(view *self, karst_frame_desc *frame) {
     karst_raster_desc wanted;
     bool rasterises = knobs_describe_raster(&self->options->chosen, &self->wish, &wanted);
     bool is_alike = wanted.mirror == self->raster.mirror &&
@@ -159,13 +160,14 @@ static status follow_path(view *self) {
     if (karst_renderer_surface(self->renderer) ? rasterises && is_alike : !rasterises) {
         return STATUS_OK;
     }
+    frame->instance_count = 0; // Their meshes go with the old one.
     karst_renderer_destroy(self->renderer);
     self->renderer = NULL;
     return create_renderer(self);
 }
 
 status view_draw(view *self, karst_frame_desc frame) {
-    STEP(follow_path(self));
+    STEP(follow_path(self, &frame));
     frame.meshing_microseconds = self->wish.meshing_microseconds
                                      ? self->wish.meshing_microseconds
                                      : (uint32_t)(self->governor.target_ms * 1000 * STREAM_SHARE);

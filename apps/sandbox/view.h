@@ -2,6 +2,7 @@
 #ifndef KARST_SANDBOX_VIEW_H
 #define KARST_SANDBOX_VIEW_H
 
+#include "sandbox/crowd.h"
 #include "sandbox/display.h"
 #include "sandbox/exhibit.h"
 #include "sandbox/governor.h"
@@ -38,6 +39,7 @@ typedef struct view {
 
     karst_renderer *renderer;
     exhibit shown;            // Its meshes are the renderer's.
+    crowd others;             // Likewise.
     karst_raster_desc raster; // That it was made with, if it rasterises.
     karst_viewer *viewer;
     karst_viewer *second_viewer; // While the screen is split.
