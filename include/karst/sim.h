@@ -106,7 +106,7 @@ typedef enum karst_fall_phase {
     KARST_FALL_MOVED,
     KARST_FALL_LANDED,   // It has stopped, perhaps after a last drop.
     KARST_FALL_JOINED,   // It has met another fall, and goes on as a part of that.
-    KARST_FALL_LOST,     // It has dropped KARST_MAX_DROP, and has left the world.
+    KARST_FALL_LOST,     // It has left the world: it dropped KARST_MAX_DROP, or was dug away.
     KARST_FALL_DETACHED, // It has left the world as `prefab`.
 } karst_fall_phase;
 

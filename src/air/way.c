@@ -30,17 +30,12 @@ void karst_way_release(karst_way *way) {
     karst_map_release(&way->bricks);
 }
 
-static bool overlap(const karst_mask *a, const karst_mask *b) {
-    karst_mask both = mask_and(a, b);
-    return !mask_is_empty(&both);
-}
-
 // Both searches have taken the piece of the newest stage.
 static karst_result join_ends(karst_way *way) {
     const karst_stage *stages = way->stages.items;
     uint32_t newest = (uint32_t)way->stages.count - 1, twin = 0;
     while (!int3_equal(stages[twin].brick, stages[newest].brick) ||
-           !overlap(&stages[twin].piece, &stages[newest].piece)) {
+           !masks_meet(&stages[twin].piece, &stages[newest].piece)) {
         twin++;
     }
     size_t last = stages[twin].steps + stages[newest].steps;
@@ -85,7 +80,7 @@ static karst_result arrive(const search *work, karst_stage model) {
         way->stages.items[way->stages.count++] = model;
         TRY(queue_push(way->heap, &way->queues[model.end],
                        4 * model.steps + estimate(model.brick, work->goals[model.end]), number));
-        TRY(overlap(&model.piece, &brick->reached[!model.end]) ? join_ends(way) : KARST_OK);
+        TRY(masks_meet(&model.piece, &brick->reached[!model.end]) ? join_ends(way) : KARST_OK);
     }
     return KARST_OK;
 }

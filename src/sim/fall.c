@@ -249,8 +249,11 @@ static karst_result advance(karst_sim *sim, karst_fall *fall) {
         MIN(fall->speed + sim->state.settings.gravity, KARST_MAX_FALL_SPEED * KARST_FIXED_ONE);
     uint32_t reach = (fall->progress + fall->speed) / KARST_FIXED_ONE;
     fall->progress = (fall->progress + fall->speed) % KARST_FIXED_ONE;
-    fall->is_over = fall->voxels.count == 0;
-    if (reach == 0 || fall->is_over) {
+    if (fall->voxels.count == 0) {
+        fall->is_over = true;
+        return karst_sim_tell(sim, karst_sim_describe(sim, fall, KARST_FALL_LOST));
+    }
+    if (reach == 0) {
         return KARST_OK;
     }
     descent move = {.sim = sim, .fall = fall};

@@ -42,11 +42,6 @@ static inline karst_int3 member_at(karst_int3 place, uint32_t index) {
     return int3_add(int3_scale(place, 8), place_at(index));
 }
 
-static inline bool masks_meet(const karst_mask *a, const karst_mask *b) {
-    karst_mask both = mask_and(a, b);
-    return !mask_is_empty(&both);
-}
-
 // Gives distances to a brick of a set of voxels, as karst_round_off() does.
 void karst_masks_round_off(const karst_masks *voxels, karst_int3 brick, int8_t *distances);
 

@@ -16,6 +16,11 @@ static inline karst_int3 face_normal(karst_face face) {
                         face / 2 == 2 ? sign : 0};
 }
 
+static inline bool masks_meet(const karst_mask *a, const karst_mask *b) {
+    karst_mask both = mask_and(a, b);
+    return !mask_is_empty(&both);
+}
+
 // All of `open` that connects to a place of `seeds` within it.
 karst_mask karst_mask_flood(const karst_mask *open, const karst_mask *seeds);
 

@@ -190,6 +190,18 @@ TEST(a_region_past_the_cap_stays_and_one_that_meets_nothing_is_lost) {
     karst_world_destroy(world);
 }
 
+TEST(a_fall_that_is_dug_away_in_mid_air_is_reported_lost) {
+    karst_world *world = make_yard(karst_sim_defaults());
+    put(world, box_of(0, 80, 0, 8, 8, 8), KARST_ROCK);
+    tick(world, 10);
+    put(world, box_of(0, 40, 0, 8, 48, 8), KARST_AIR);
+    come_to_rest(world);
+    karst_fall_event events[16];
+    size_t count = poll(world, events, COUNT_OF(events));
+    assert_true(events[count - 1].phase == KARST_FALL_LOST && events[count - 1].voxels == 0);
+    karst_world_destroy(world);
+}
+
 TEST(a_detached_region_comes_out_as_it_was) {
     for (int smooth = 0; smooth < 2; smooth++) {
         karst_sim_desc desc = karst_sim_defaults();
@@ -302,6 +314,7 @@ int main(void) {
             a_prop_or_a_second_wall_holds_a_beam_and_a_thin_neck_does_not_hold_a_boulder),
         cmocka_unit_test(a_generated_island_stays_until_it_is_touched),
         cmocka_unit_test(a_region_past_the_cap_stays_and_one_that_meets_nothing_is_lost),
+        cmocka_unit_test(a_fall_that_is_dug_away_in_mid_air_is_reported_lost),
         cmocka_unit_test(a_detached_region_comes_out_as_it_was),
         cmocka_unit_test(a_smooth_ball_keeps_its_distances_and_leaves_none_behind),
         cmocka_unit_test(a_demolition_rounds_its_rubble_over_the_region),

@@ -1,4 +1,5 @@
-// A yard of things to bring down: a roof on one pillar, a beam on a prop, and a bridge.
+// A yard of things to bring down: a roof on one pillar, a beam on a prop, a boulder on a neck, and
+// a bridge.
 #include "sandbox/command.h"
 #include "sandbox/scenes/builder.h"
 
@@ -30,6 +31,10 @@ static status build(karst_world *world) {
     block(&site, (karst_int3){16, 32, -40}, (karst_int3){88, 40, -32}, "chalk");
     block(&site, (karst_int3){40, 0, -40}, (karst_int3){48, 32, -32}, "brick");
 
+    block(&site, (karst_int3){-14, 0, -54}, (karst_int3){2, 28, -42}, "chalk");
+    apply(&site, karst_carve_sphere(karst_voxel_corner(-6, 40, -48), KARST_VOXELS(16)),
+          KARST_REPLACE, "rock");
+
     block(&site, (karst_int3){-56, 0, -112}, (karst_int3){-40, 88, -96}, "brick");
     block(&site, (karst_int3){40, 0, -112}, (karst_int3){56, 88, -96}, "brick");
     block(&site, (karst_int3){-40, 72, -112}, (karst_int3){40, 80, -96}, "chalk");
@@ -41,13 +46,13 @@ static status build(karst_world *world) {
 }
 
 static const char *const autopilot[] = {
-    "1 turn -31 tilt -6",    "0.05 dig", "2 turn 54.5 tilt -3", "0.3 dig",
-    "2.5 turn -23.5 tilt 9", NULL,
+    "1 turn -31 tilt -6", "0.05 dig", "2 turn 54.5 tilt -3",  "0.3 dig",
+    "1.5 turn -22.7",     "0.05 dig", "2.5 turn -0.8 tilt 9", NULL,
 };
 
 const scene collapse_scene = {
     .name = "collapse",
-    .summary = "Cut a pillar or a prop; marks show the stress",
+    .summary = "Cut a pillar, a prop or a neck; marks show the stress",
     .source = "empty",
     .build = build,
     .eye = {0, 17, 64},
