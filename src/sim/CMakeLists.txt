@@ -1,6 +1,6 @@
 target_sources(karst_world PRIVATE
-    demolish.c fall.c footing.c loosen.c masks.c necks.c settings.c sheets.c skin.c state.c stress.c
-    support.c survey.c tick.c)
+    demolish.c fall.c footing.c loosen.c masks.c necks.c release.c settings.c sheets.c skin.c
+    state.c stress.c support.c survey.c tick.c)
 target_sources(karst_world PRIVATE
     liquid/basin.c liquid/flow.c liquid/pools.c liquid/reactions.c liquid/springs.c liquid/towers.c
     liquid/wells.c)

@@ -235,8 +235,11 @@ static bool stands(karst_scales *scales, uint32_t piece, uint32_t depth) {
         return piece_at(survey, piece)->footing == FOOTING_GROUND;
     }
     survey->work++;
-    bool is_ground = piece_at(survey, piece)->is_anchor || depth == MAX_STACK ||
-                     (!scales->is_exact && is_crust(scales, piece)) || is_bulk(scales, piece);
+    bool is_ground = piece_at(survey, piece)->is_anchor || depth == MAX_STACK;
+    if (!is_ground && !scales->is_exact && is_crust(scales, piece)) {
+        is_ground = scales->has_guessed = true;
+    }
+    is_ground = is_ground || is_bulk(scales, piece);
     uint32_t below[MAX_TOUCHING];
     size_t count =
         is_ground ? 0 : karst_survey_touching(survey, piece, KARST_FACE_NEGATIVE_Y, below);

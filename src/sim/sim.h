@@ -50,6 +50,11 @@ karst_result karst_sim_drop(karst_sim *sim, uint64_t limit);
 
 // Shared by those ---------------------------------------------------------------------------------
 
+// Lets a region's pieces go, unless they are as the generator made them. They then go back into the
+// graph. With a neck that has failed, the part of the scales' rim above that goes too.
+karst_result karst_sim_let_go(karst_sim *sim, const karst_indices *region, karst_fall_phase phase,
+                              const karst_box *neck);
+
 // Takes what edits have removed out of the falls, and makes those in closed space wait.
 void karst_sim_refresh_falls(karst_sim *sim);
 

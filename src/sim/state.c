@@ -15,6 +15,8 @@ enum {
 void karst_sim_state_init(karst_sim_state *state, karst_heap *heap) {
     *state = (karst_sim_state){.heap = heap, .settings = karst_settings_defaults()};
     masks_init(&state->pending, heap);
+    masks_init(&state->unweighed, heap);
+    masks_init(&state->unpressed, heap);
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         masks_init(&state->stirred[i], heap);
     }
@@ -30,6 +32,8 @@ static void drop_falls(karst_sim_state *state) {
 void karst_sim_state_release(karst_sim_state *state) {
     drop_falls(state);
     karst_map_release(&state->pending);
+    karst_map_release(&state->unweighed);
+    karst_map_release(&state->unpressed);
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         karst_map_release(&state->stirred[i]);
     }
@@ -37,7 +41,8 @@ void karst_sim_state_release(karst_sim_state *state) {
 }
 
 bool karst_sim_state_is_busy(const karst_sim_state *state) {
-    size_t count = state->pending.count + state->falls.count;
+    size_t count =
+        state->pending.count + state->unweighed.count + state->unpressed.count + state->falls.count;
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         count += state->stirred[i].count;
     }
@@ -72,6 +77,8 @@ karst_result karst_sim_state_encode(const karst_sim_state *state, karst_bytes *b
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         TRY(karst_masks_encode(&state->stirred[i], bytes));
     }
+    TRY(karst_masks_encode(&state->unweighed, bytes));
+    TRY(karst_masks_encode(&state->unpressed, bytes));
     return karst_masks_encode(&state->pending, bytes);
 }
 
@@ -110,6 +117,8 @@ karst_result karst_sim_state_decode(karst_reader bytes, karst_sim_state *state) 
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         TRY(karst_masks_decode(&bytes, PENDING_LIMIT, &state->stirred[i]));
     }
+    TRY(karst_masks_decode(&bytes, CHUNK_LIMIT, &state->unweighed));
+    TRY(karst_masks_decode(&bytes, CHUNK_LIMIT, &state->unpressed));
     TRY(karst_masks_decode(&bytes, PENDING_LIMIT, &state->pending));
     return reader_is_done(&bytes) && state->sequence != 0
                ? KARST_OK

@@ -27,7 +27,8 @@ typedef struct karst_sim_state {
     karst_heap *heap;
     uint64_t sequence; // The last step's op: edits after it have not been seen. 0 before the start.
     karst_settings settings;
-    karst_masks pending; // The bricks whose support is to be checked.
+    karst_masks pending;              // The bricks whose support is to be checked.
+    karst_masks unweighed, unpressed; // Those that then wait to be weighed, and to be pressed.
     // For each sleeper, the bricks that edits and ticks have changed, until it takes them out.
     karst_masks stirred[SLEEPER_COUNT];
     uint64_t fall_count; // How many there have ever been.

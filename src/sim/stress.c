@@ -297,9 +297,10 @@ static void weigh(karst_scales *scales, const karst_indices *seeds) {
 
 void karst_weigh(karst_scales *scales, const karst_indices *seeds, bool exact) {
     scales->is_exact = exact;
-    scales->uprights.count = scales->piles = 0;
+    scales->has_guessed = false;
+    scales->uprights.count = 0;
     weigh(scales, seeds);
-    for (size_t i = 0; i < scales->members.count && !scales->is_exact; i++) {
+    for (size_t i = 0; i < scales->members.count && scales->has_guessed && !scales->is_exact; i++) {
         if (scales->members.items[i].stress > NOTABLE_STRESS) {
             scales->is_exact = true;
             karst_forget_footings(scales);

@@ -43,7 +43,8 @@ typedef struct karst_joint {
 typedef struct karst_scales {
     karst_survey *survey;
     uint64_t voxel_micrometres;
-    bool is_exact;                  // See karst_stands().
+    bool is_exact;    // See karst_stands().
+    bool has_guessed; // It has taken something for ground that the exact scales might not.
     uint64_t frail, frail_revision; // The material_bit() of each that is not firm.
 
     ARRAY(karst_member) members;

@@ -143,6 +143,36 @@ TEST(a_neck_on_a_mass_is_crushed_too) {
     assert_int_equal(count_breaks(world), 1);
 }
 
+TEST(however_small_the_budget_the_necks_and_the_beam_break) {
+    for (uint32_t budget = 1; budget < 10000; budget *= 12) {
+        karst_sim_desc desc = karst_sim_defaults();
+        desc.budget = budget;
+        karst_box boulder = box_of(-8, 24, -8, 24, 20, 24);
+        karst_world *world = make_mushroom(desc, 400, boulder);
+        put(world, box_of(64, 0, 0, 16, 64, 16), KARST_ROCK);
+        put(world, box_of(80, 40, 0, 40, 8, 8), add_weak(world, 400));
+        come_to_rest(world);
+        assert_true(is_all(world, box_move(boulder, (karst_int3){0, -24, 0}), KARST_ROCK));
+        assert_true(is_all(world, box_of(104, 40, 0, 16, 8, 8), KARST_AIR));
+        assert_replays(world);
+        karst_world_destroy(world);
+    }
+}
+
+// It is past the cap, so each flood spends a tick's whole share.
+TEST(a_large_structure_is_checked_in_few_ticks) {
+    karst_sim_desc desc = karst_sim_defaults();
+    desc.budget = 4096;
+    karst_world *world = make_yard(desc);
+    for (int32_t y = 16; y < 128; y += 14) {
+        put(world, box_of(-64, y, -64, 192, 4, 128), KARST_ORE);
+    }
+    put(world, box_of(0, 16, 0, 4, 110, 64), KARST_ORE);
+    tick(world, 100);
+    assert_true(karst_world_is_at_rest(world));
+    karst_world_destroy(world);
+}
+
 // Each costs about 250 for a move.
 TEST(falls_that_do_not_fit_the_budget_wait_for_the_next_tick) {
     karst_sim_desc desc = karst_sim_defaults();
@@ -175,6 +205,8 @@ int main(void) {
         cmocka_unit_test(a_beam_of_rock_from_a_mass_breaks_at_its_length_however_thick),
         cmocka_unit_test(a_tall_boulder_breaks_off_a_mass_once_its_neck_is_dug_thin),
         cmocka_unit_test(a_neck_on_a_mass_is_crushed_too),
+        cmocka_unit_test(however_small_the_budget_the_necks_and_the_beam_break),
+        cmocka_unit_test(a_large_structure_is_checked_in_few_ticks),
         cmocka_unit_test(falls_that_do_not_fit_the_budget_wait_for_the_next_tick),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
