@@ -31,8 +31,8 @@ static status build(karst_world *world) {
     block(&site, (karst_int3){16, 32, -40}, (karst_int3){88, 40, -32}, "chalk");
     block(&site, (karst_int3){40, 0, -40}, (karst_int3){48, 32, -32}, "brick");
 
-    block(&site, (karst_int3){-14, 0, -54}, (karst_int3){2, 28, -42}, "chalk");
-    apply(&site, karst_carve_sphere(karst_voxel_corner(-6, 40, -48), KARST_VOXELS(16)),
+    block(&site, (karst_int3){-8, 0, -53}, (karst_int3){2, 28, -43}, "chalk");
+    apply(&site, karst_carve_sphere(karst_voxel_corner(-3, 42, -48), KARST_VOXELS(18)),
           KARST_REPLACE, "rock");
 
     block(&site, (karst_int3){-56, 0, -112}, (karst_int3){-40, 88, -96}, "brick");
