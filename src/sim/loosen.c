@@ -167,19 +167,17 @@ static karst_result break_weakest(karst_sim *sim) {
 // A brick's uprights are pressed together, or it could wait for ever.
 static karst_result crush_necks(karst_sim *sim, uint64_t limit) {
     karst_scales *scales = &sim->scales;
-    karst_site last = {NULL, 0};
+    karst_int3 last = int3_splat(INT32_MAX);
     karst_sort_uprights(scales);
     for (size_t i = 0; i < scales->uprights.count; i++) {
         uint32_t upright = scales->uprights.items[i];
         const karst_part *part = piece_at(&sim->survey, upright);
-        bool is_due = sim->survey.work < limit ||
-                      (part->site.view == last.view && part->site.index == last.index);
-        if (!is_due) {
+        if (sim->survey.work >= limit && !int3_equal(site_place(part->site), last)) {
             TRY(part->is_pressed || part->is_propped ? KARST_OK
                                                      : defer(sim, upright, &sim->state.unpressed));
             continue;
         }
-        last = part->site;
+        last = site_place(part->site);
         karst_box neck = karst_press(scales, upright);
         if (box_is_empty(neck)) {
             continue;

@@ -277,12 +277,12 @@ size_t karst_survey_touching(karst_survey *survey, uint32_t piece, karst_face fa
     }
     karst_site site = piece_at(survey, piece)->site;
     karst_site beyond = site_beside(survey, site, face);
+    karst_span_of_pieces span = site_pieces(survey, beyond);
     if (beyond.view == &survey->closed && site.view->chunk) {
         karst_mask brick = {{0}};
         mask_set(&brick, site.index);
         karst_survey_lean(survey, site.view, &brick, face);
     }
-    karst_span_of_pieces span = site_pieces(survey, beyond);
     size_t count = 0;
     for (uint32_t other = span.first; other < span.end; other++) {
         const karst_part *part = piece_at(survey, other);

@@ -242,7 +242,8 @@ TEST(in_a_smooth_world_a_ball_flies_and_settles_round_and_a_crumb_is_never_lost)
     double error = 0;
     for (const float *p = body->mesh->positions;
          p < body->mesh->positions + 3 * body->mesh->vertex_count; p += 3) {
-        error += fabs(hypot(hypot(p[0], p[1]), p[2]) - 9.3) / (double)body->mesh->vertex_count;
+        error +=
+            fabs((double)hypotf(hypotf(p[0], p[1]), p[2]) - 9.3) / (double)body->mesh->vertex_count;
     }
     assert_true(error > 0 && error < 0.15);
     for (int i = 0; i < 40; i++) {

@@ -47,7 +47,7 @@ static status build(karst_world *world) {
 
 static const char *const autopilot[] = {
     "1 turn -31 tilt -6", "0.05 dig", "2 turn 54.5 tilt -3",  "0.3 dig",
-    "1.5 turn -22.7",     "0.05 dig", "2.5 turn -0.8 tilt 9", NULL,
+    "1.5 turn -23.5",     "0.05 dig", "2.5 tilt 9", NULL,
 };
 
 const scene collapse_scene = {
