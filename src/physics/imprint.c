@@ -5,6 +5,7 @@
 #include "edit/canvas.h"
 #include "edit/stage.h"
 #include "physics/solids.h"
+#include "voxel/liquid.h"
 #include "voxel/region.h"
 
 #include <math.h>
@@ -84,7 +85,7 @@ static bool has_room(const karst_region *site, karst_int3 at) {
     if (!is_open) {
         karst_store *store = (karst_store *)site->store;
         karst_read_lock(&store->view);
-        is_open = material_entry(&store->materials, there)->desc.flags & KARST_MATERIAL_LIQUID;
+        is_open = material_is_liquid(&store->materials, there);
         karst_read_unlock(&store->view);
     }
     return is_open && box_holds(site->box, at);

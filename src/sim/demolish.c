@@ -54,7 +54,7 @@ static void stage_rounded(karst_editor *editor, karst_box box, const karst_mater
                           const karst_masks *rubble, karst_int3 at) {
     karst_brick old = chunk_brick(editor->before, place_index(at));
     int8_t distances[BRICK_VOXELS], rounded[BRICK_VOXELS];
-    karst_brick_read_channel(old, KARST_CHANNEL_DISTANCE, distances);
+    editor_read_ground(editor, place_index(at), distances);
     karst_masks_round_off(rubble, at, rounded);
     size_t count = karst_want_voxels(editor, box, voxels, at);
     karst_mask was_solid = brick_solid(old), open = masks_get(rubble, at);

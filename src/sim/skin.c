@@ -1,13 +1,35 @@
-// In a smooth world a region takes the distances in the air around it along. Air that touches
-// something else keeps its distance too, so that the surface there stays where it is.
+// In a smooth world a region takes the distances in the air or liquid around it along. Air that
+// touches something else keeps its distance too, so that the surface there stays where it is.
 #include "sim/sheets.h"
+
+#include "voxel/liquid.h"
 
 enum { SKIN_STEPS = BAND_VOXELS + 1 };
 
-// What is solid in a brick, apart from a region. Closed space is air here.
+// Air and liquid both lie outside the ground, and this gives the sign of the distances that they
+// store. It is 0 for the ground.
+static int32_t outside_sign(const karst_sheets *sheets, const karst_sheet *sheet, uint32_t voxel) {
+    karst_material material = sheet->voxels[voxel];
+    return material == KARST_AIR ? 1
+                                 : -material_is_liquid(&sheets->survey->store->materials, material);
+}
+
+// Brings the surface nearer to a voxel, if that is outside it.
+static void approach(const karst_sheets *sheets, karst_sheet *sheet, uint32_t voxel,
+                     int32_t distance) {
+    int32_t sign = outside_sign(sheets, sheet, voxel);
+    int8_t *stored = &sheet_distances(sheet)[voxel];
+    if (sign != 0 && distance < sign * *stored) {
+        *stored = (int8_t)(sign * MAX(distance, 1));
+    }
+}
+
+// The ground in a brick, apart from a region. Closed space is air here.
 static karst_mask others_in(karst_sheets *sheets, const karst_masks *voxels, karst_int3 brick) {
     karst_site site = site_at(sheets->survey, brick);
-    karst_mask solid = site.view->chunk ? brick_solid(site_brick(site)) : mask_all(false);
+    karst_mask solid = site.view->chunk ? karst_survey_voxels(sheets->survey, site_brick(site),
+                                                              KARST_MATERIAL_LIQUID)
+                                        : mask_all(false);
     karst_mask own = masks_get(voxels, brick);
     return mask_without(&solid, &own);
 }
@@ -43,9 +65,10 @@ static karst_result lift_brick(karst_sheets *sheets, const karst_masks *voxels,
     int8_t *distances = sheet_distances(sheet);
     FOR_EACH_BIT (voxel, &around) {
         bool is_shared = mask_get(&shared, voxel);
-        if (sheet->voxels[voxel] == KARST_AIR && (!is_shared || mask_get(&touching, voxel))) {
-            lifted[voxel] = distances[voxel];
-            distances[voxel] = (int8_t)(is_shared ? distances[voxel] : KARST_DISTANCE_LIMIT);
+        int32_t sign = outside_sign(sheets, sheet, voxel);
+        if (sign != 0 && (!is_shared || mask_get(&touching, voxel))) {
+            lifted[voxel] = (int8_t)(sign * distances[voxel]);
+            distances[voxel] = (int8_t)(is_shared ? distances[voxel] : sign * KARST_DISTANCE_LIMIT);
         }
     }
     return KARST_OK;
@@ -89,9 +112,7 @@ void karst_skin_lay(karst_sheets *sheets, const karst_skin *skin, uint32_t drop)
                     karst_sheet_at(sheets, (karst_int3){brick.x, brick.y - spills, brick.z});
             }
             if (targets[spills]) {
-                int8_t *distance =
-                    &sheet_distances(targets[spills])[voxel + 64 * spills - 8 * drop];
-                *distance = (int8_t)MIN(*distance, lifted[voxel]);
+                approach(sheets, targets[spills], voxel + 64 * spills - 8 * drop, lifted[voxel]);
             }
         }
     }
@@ -112,9 +133,10 @@ karst_result karst_skin_grow(karst_sheets *sheets, const karst_masks *voxels,
         karst_masks_round_off(voxels, brick, rounded);
         karst_mask own = masks_get(bare, brick);
         FOR_EACH_BIT (voxel, masks_at(&near, i)) {
-            if (mask_get(&own, voxel) ||
-                (sheet->voxels[voxel] == KARST_AIR && rounded[voxel] < distances[voxel])) {
+            if (mask_get(&own, voxel)) {
                 distances[voxel] = rounded[voxel];
+            } else {
+                approach(sheets, sheet, voxel, rounded[voxel]);
             }
         }
     }

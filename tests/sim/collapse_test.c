@@ -228,10 +228,16 @@ TEST(a_detached_region_comes_out_as_it_was) {
     }
 }
 
-TEST(a_smooth_ball_keeps_its_distances_and_leaves_none_behind) {
+// Water fills a tank to its lid, so that it has nowhere to flow.
+static void assert_ball_keeps_its_distances(bool is_wet) {
     karst_world *worlds[2];
     for (size_t i = 0; i < 2; i++) {
         worlds[i] = lay_yard(make_smooth_world(&karst_empty_generator, yard), karst_sim_defaults());
+        karst_box tank = box_of(-24, 0, -24, 56, 120, 56);
+        put(worlds[i], box_grow(tank, 8), KARST_ORE);
+        put(worlds[i], tank, KARST_AIR);
+        put(worlds[i], tank, is_wet ? KARST_WATER : KARST_AIR);
+        come_to_rest(worlds[i]);
     }
     karst_op ball = karst_carve_sphere(karst_voxel_centre(3, 100, 5), 11 * 256 + 100);
     must_apply(worlds[0], karst_with_mode(ball, KARST_FILL, KARST_ROCK));
@@ -241,16 +247,21 @@ TEST(a_smooth_ball_keeps_its_distances_and_leaves_none_behind) {
     }
     assert_true(ball.a.y < KARST_VOXELS(70));
     must_apply(worlds[1], karst_with_mode(ball, KARST_FILL, KARST_ROCK));
-    karst_box box = box_of(-16, 8, -16, 40, 112, 40);
+    karst_box box = box_of(-16, 8, -16, 40, 108, 40);
     int8_t *fallen = read_distances(worlds[0], box);
     int8_t *placed = read_distances(worlds[1], box);
     for (size_t i = 0; i < box_volume(box); i++) {
-        assert_true(fallen[i] == placed[i] || MIN(fallen[i], placed[i]) > 48);
+        assert_true(fallen[i] == placed[i] || MIN(abs(fallen[i]), abs(placed[i])) > 48);
     }
     free(fallen);
     free(placed);
     karst_world_destroy(worlds[0]);
     karst_world_destroy(worlds[1]);
+}
+
+TEST(a_smooth_ball_keeps_its_distances_and_leaves_none_behind) {
+    assert_ball_keeps_its_distances(false);
+    assert_ball_keeps_its_distances(true);
 }
 
 TEST(a_demolition_rounds_its_rubble_over_the_region) {

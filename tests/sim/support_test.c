@@ -217,6 +217,24 @@ TEST(what_inactive_space_held_falls_once_that_is_active) {
     }
 }
 
+// The block was left hanging before the simulation began, so a check near it would drop it.
+TEST(flowing_water_has_no_support_checked) {
+    karst_world *world = make_world(&karst_solid_generator, yard);
+    karst_box block = box_of(50, 2, 2, 4, 4, 4);
+    put(world, box_of(0, 0, 0, 60, 24, 8), KARST_AIR);
+    put(world, block, KARST_ORE);
+    karst_sim_desc desc = karst_sim_defaults();
+    assert_ok(karst_world_simulate(world, &desc));
+    put(world, box_of(0, 0, 0, 16, 24, 8), KARST_WATER);
+    tick(world, 300);
+    assert_true(is_all(world, box_of(50, 0, 2, 4, 2, 4), KARST_WATER));
+    assert_true(is_all(world, block, KARST_ORE));
+    put(world, box_of(56, 0, 0, 1, 1, 1), KARST_ROCK);
+    tick(world, 30);
+    assert_true(is_all(world, box_move(block, (karst_int3){0, -2, 0}), KARST_ORE));
+    karst_world_destroy(world);
+}
+
 TEST(a_room_dug_in_endless_rock_stands_and_a_block_cut_free_in_it_drops) {
     karst_world *world = make_world(&karst_solid_generator, yard);
     karst_sim_desc desc = karst_sim_defaults();
@@ -244,6 +262,7 @@ int main(void) {
         cmocka_unit_test(weak_materials_in_a_smooth_world_break_balance_come_to_rest_and_replay),
         cmocka_unit_test(what_touches_inactive_space_is_held_and_nothing_falls_into_it),
         cmocka_unit_test(what_inactive_space_held_falls_once_that_is_active),
+        cmocka_unit_test(flowing_water_has_no_support_checked),
         cmocka_unit_test(a_room_dug_in_endless_rock_stands_and_a_block_cut_free_in_it_drops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

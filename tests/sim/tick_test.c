@@ -7,7 +7,7 @@
 
 #define PATH "sim_tick_test.karst"
 
-static const uint64_t course_hashes[2] = {0xE6CFA13F4B7A95DEU, 0x86270C346FC22F72U};
+static const uint64_t course_hashes[2] = {0xE6CFA13F4B7A95DEU, 0xA21DA7C9CD662B84U};
 
 static karst_world *open_file(karst_open_mode mode, bool smooth) {
     karst_world_desc desc = karst_world_defaults();
