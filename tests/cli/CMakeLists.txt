@@ -11,6 +11,10 @@ karst_add_python_test(smooth)
 karst_add_python_test(tick)
 karst_add_python_test(world_file)
 
+if(TARGET karst::udp)
+    karst_add_python_test(serve)
+endif()
+
 if(TARGET karst::render)
     karst_add_python_test(render)
 endif()

@@ -1,8 +1,8 @@
 find_package(ZLIB REQUIRED)
 
 # Each is a program for libFuzzer with KARST_FUZZ, and otherwise a quick test of seeded inputs.
-foreach(name mesh prefab relief vox)
-    karst_add_test(${name} SOURCES fuzz.c LIBRARIES karst::world ZLIB::ZLIB)
+foreach(name client mesh op prefab relief server vox)
+    karst_add_test(${name} SOURCES fuzz.c LIBRARIES karst::net ZLIB::ZLIB)
     if(KARST_FUZZ)
         target_compile_definitions(fuzz_${name}_test PRIVATE KARST_FUZZ)
         target_link_options(fuzz_${name}_test PRIVATE -fsanitize=fuzzer)
