@@ -59,14 +59,15 @@ static void take_event(join_run *run, const karst_event *event) {
     }
 }
 
-static bool is_over(const join_run *run) {
-    return karst_client_get_state(run->client) == KARST_CLIENT_CLOSED || is_told_to_stop();
+static bool is_closed(const join_run *run) {
+    return karst_client_get_state(run->client) == KARST_CLIENT_CLOSED;
 }
 
-static status frame(join_run *run) {
-    if (is_over(run)) {
-        return FAILED("%s: %s", run->address, is_told_to_stop() ? "interrupted" : run->closing);
-    }
+static bool is_over(const join_run *run) {
+    return is_closed(run) || is_told_to_stop();
+}
+
+static status update(join_run *run) {
     sleep_until(run->clock + FRAME_MS / 1e3);
     uint32_t elapsed = (uint32_t)((seconds_now() - run->clock) * 1e3);
     run->clock += elapsed / 1e3;
@@ -77,6 +78,12 @@ static status frame(join_run *run) {
         take_event(run, event);
     }
     return STATUS_OK;
+}
+
+static status frame(join_run *run) {
+    return is_over(run)
+               ? FAILED("%s: %s", run->address, is_closed(run) ? run->closing : "interrupted")
+               : update(run);
 }
 
 static status wait_for(join_run *run, double seconds) {
@@ -254,11 +261,24 @@ static status print_view(const join_run *run) {
     return STATUS_OK;
 }
 
-static status stay(join_run *run) {
-    double end = run->clock + run->stay_seconds;
-    while (!is_over(run) && (run->clock < end || !karst_client_is_settled(run->client))) {
-        STEP(frame(run));
+// After a signal it waits no longer than for a silent server.
+static status catch_up(join_run *run) {
+    uint64_t latest = stats_of(run).latest;
+    double end = run->clock + run->timeout_seconds;
+    while (!is_closed(run) &&
+           !(karst_client_is_settled(run->client) && stats_of(run).sequence >= latest)) {
+        STEP(run->clock < end ? update(run) : frame(run));
+        // A server that has been killed may come back with fewer ops.
+        latest = latest < stats_of(run).latest ? latest : stats_of(run).latest;
     }
+    return STATUS_OK;
+}
+
+static status stay(join_run *run) {
+    for (double end = run->clock + run->stay_seconds; !is_over(run) && run->clock < end;) {
+        STEP(update(run));
+    }
+    STEP(catch_up(run));
     if (run->closing[0] != '\0') {
         note("%s: %s", run->address, run->closing);
     }

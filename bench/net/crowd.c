@@ -166,8 +166,9 @@ static void report(const reading *first, const reading *last, const double peaks
 
 BENCH_TOPIC(crowd) {
     venue place = {0};
-    venue_open_world(&place, "crowd", KARST_OPEN_REPLACE, 4 << 20);
-    BENCH_OK(karst_world_set_budget(place.world, 24 << 20));
+    venue_open_world(&place, "crowd", KARST_OPEN_REPLACE, 1 << 20);
+    // The history and the budget are small, so that the run outgrows both early.
+    BENCH_OK(karst_world_set_budget(place.world, 10 << 20));
     karst_sim_desc simulation = karst_sim_defaults();
     BENCH_OK(karst_world_simulate(place.world, &simulation));
     venue_serve(&place, karst_server_defaults());

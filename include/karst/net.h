@@ -318,10 +318,12 @@ KARST_API const karst_event *karst_client_event(const karst_client *client, size
 typedef struct karst_client_stats {
     uint32_t size;
     uint32_t player;
-    uint32_t tick_rate; // These three are the server's, as are the next three, as last heard.
+    uint32_t tick_rate; // These three are the server's settings.
     uint32_t requests_per_second;
     karst_fixed reach;
-    uint64_t tick, sequence, saved;
+    uint64_t tick;             // The server's, as last heard.
+    uint64_t latest, saved;    // Likewise its last op, and the last that would survive a crash.
+    uint64_t sequence;         // What the client holds has at least the ops up to this one.
     karst_box view;            // The voxels that it holds once it is settled.
     uint32_t pending_requests; // Without a verdict.
     uint64_t fetched_chunks;   // These four are totals.

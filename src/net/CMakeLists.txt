@@ -4,8 +4,8 @@ target_sources(karst_net PRIVATE
     batch.c
     client.c
     hear.c
+    inputs.c
     judge.c
-    ledger.c
     local.c
     peer.c
     relay.c

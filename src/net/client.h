@@ -19,6 +19,11 @@ typedef struct karst_neighbour {
     uint64_t seen_at; // On the client's own time.
 } karst_neighbour;
 
+// The stream has the ops up to `sequence` once it has brought so many bytes.
+typedef struct karst_milestone {
+    uint64_t sequence, bytes;
+} karst_milestone;
+
 // An event, with the places of what it will point to.
 typedef struct karst_notice {
     karst_event event;
@@ -41,6 +46,7 @@ struct karst_client {
 
     // Of this connection.
     uint64_t received, acknowledged; // Reliable bytes.
+    karst_milestone milestone;
     uint64_t pose_serial;
     uint32_t unsent_poses; // Repeats of the last move.
     uint32_t radius;

@@ -191,15 +191,27 @@ static karst_result hear_message(karst_client *client, karst_reader *reader) {
                : KARST_OK;
 }
 
+static void pass_milestone(karst_client *client) {
+    if (client->milestone.bytes <= client->received) {
+        client->stats.sequence = client->milestone.sequence;
+    }
+}
+
+// A loose clock may overtake the stream, and is then kept until that has caught up.
 static karst_result hear_clock(karst_client *client, karst_reader *reader) {
     karst_client_stats *stats = &client->stats;
-    uint64_t tick = take_varint(reader), sequence = take_varint(reader),
-             saved = take_varint(reader);
+    uint64_t tick = take_varint(reader), sequence = take_varint(reader);
+    uint64_t saved = take_varint(reader), sent = take_varint(reader);
     client->is_pose_fresh = !reader->failed && tick >= stats->tick;
-    if (client->is_pose_fresh) {
-        stats->tick = tick;
-        stats->sequence = sequence;
-        stats->saved = saved;
+    if (!client->is_pose_fresh) {
+        return KARST_OK;
+    }
+    stats->tick = tick;
+    stats->latest = sequence;
+    stats->saved = saved;
+    if (sent == 0 || client->milestone.bytes <= client->received) {
+        client->milestone = (karst_milestone){sequence, sent};
+        pass_milestone(client);
     }
     return KARST_OK;
 }
@@ -267,5 +279,7 @@ karst_result karst_client_hear(karst_client *client, karst_reader packet) {
     client->received += size;
     karst_reader batch;
     TRY(karst_batch_receive(&client->unpacker, &client->heap, kind, packet, &batch));
-    return hear_messages(client, batch, TELL_GOODBYE);
+    TRY(hear_messages(client, batch, TELL_GOODBYE));
+    pass_milestone(client);
+    return KARST_OK;
 }

@@ -36,9 +36,10 @@ karst_result karst_server_record(karst_server *server) {
         return KARST_OK;
     }
     for (; server->recorded_slips < server->slips.count; server->recorded_slips++) {
-        TRY(karst_ledger_add(&server->ledger, &server->slips.items[server->recorded_slips]->input));
+        TRY(karst_input_book_add(&server->book,
+                                 &server->slips.items[server->recorded_slips]->input));
     }
-    return karst_ledger_save(&server->ledger);
+    return karst_input_book_save(&server->book);
 }
 
 void karst_server_clear_slips(karst_server *server) {

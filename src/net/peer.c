@@ -136,7 +136,8 @@ karst_peer *karst_peer_add(karst_server *server, uint32_t link) {
 
 static void say_goodbye(karst_server *server, karst_peer *peer) {
     uint8_t packet[2 * HEAD_MAX_BYTES] = {PACKET_LAST};
-    uint8_t *out = peer->stage == PEER_PLAYING ? karst_put_clock(packet + 1, server) : packet + 1;
+    uint8_t *out =
+        peer->stage == PEER_PLAYING ? karst_put_clock(packet + 1, server, 0) : packet + 1;
     *out++ = TELL_GOODBYE;
     out = put_string(put_varint(out, peer->parting), peer->reason, strlen(peer->reason));
     karst_peer_flush(server, peer);

@@ -119,10 +119,10 @@ void karst_server_relay(karst_server *server) {
 
 // Poses -------------------------------------------------------------------------------------------
 
-uint8_t *karst_put_clock(uint8_t *out, const karst_server *server) {
+uint8_t *karst_put_clock(uint8_t *out, const karst_server *server, uint64_t sent) {
     *out++ = TELL_CLOCK;
     out = put_varint(put_varint(out, server->stats.tick), server->stats.sequence);
-    return put_varint(out, server->stats.saved);
+    return put_varint(put_varint(out, server->stats.saved), sent);
 }
 
 // A pose that is due, as a message.
@@ -143,7 +143,7 @@ static void send_loose(karst_server *server, const karst_peer *peer, const uint8
 static void send_sightings(karst_server *server, const karst_peer *peer, const sighting *sightings,
                            size_t count, bool even_if_none) {
     uint8_t packet[KARST_MAX_UNRELIABLE_PACKET_BYTES] = {PACKET_LOOSE};
-    uint8_t *start = karst_put_clock(packet + 1, server), *out = start;
+    uint8_t *start = karst_put_clock(packet + 1, server, peer->sent), *out = start;
     karst_box around =
         box_grow(box_cube(chunk_of_point(peer->player.position), 1), (int32_t)peer->radius);
     for (size_t i = 0; i < count; i++) {

@@ -19,7 +19,7 @@ karst_result karst_replica_create(karst_world *world, karst_replica **replica) {
     made->bench.is_smooth = world->store.is_smooth;
     karst_map_init(&made->bench.chunks, heap, sizeof(karst_chunk *));
     karst_map_init(&made->zones, heap, sizeof(uint64_t));
-    karst_map_init(&made->drafts, heap, sizeof(karst_draft));
+    karst_map_init(&made->variants, heap, sizeof(karst_variant));
     karst_result result = karst_editor_create(&made->bench, &made->editor);
     result = result == KARST_OK ? karst_writer_create(heap, &made->writer) : result;
     if (result != KARST_OK) {
@@ -38,12 +38,12 @@ void karst_replica_destroy(karst_replica *replica) {
         return;
     }
     karst_world *world = replica->world;
-    for (size_t i = 0; i < replica->drafts.count; i++) {
-        const karst_draft *draft = map_value_at(&replica->drafts, i);
-        karst_chunk_release(draft->truth);
-        karst_chunk_release(draft->guess);
+    for (size_t i = 0; i < replica->variants.count; i++) {
+        const karst_variant *variant = map_value_at(&replica->variants, i);
+        karst_chunk_release(variant->truth);
+        karst_chunk_release(variant->guess);
     }
-    karst_map_release(&replica->drafts);
+    karst_map_release(&replica->variants);
     karst_map_release(&replica->zones);
     karst_map_release(&replica->bench.chunks);
     karst_editor_destroy(replica->editor);
@@ -90,39 +90,40 @@ void karst_replica_await(karst_replica *replica, karst_chunk_key chunk) {
     }
 }
 
-// Drafts ------------------------------------------------------------------------------------------
+// Variants ----------------------------------------------------------------------------------------
 
 // Gives a chunk as the server's ops have left it, with one reference for the caller.
 static karst_result peek_truth(karst_replica *replica, karst_chunk_key key, karst_chunk **chunk) {
-    const karst_draft *draft = karst_map_find(&replica->drafts, &key);
-    if (draft) {
-        *chunk = karst_chunk_retain(draft->truth);
+    const karst_variant *variant = karst_map_find(&replica->variants, &key);
+    if (variant) {
+        *chunk = karst_chunk_retain(variant->truth);
         return KARST_OK;
     }
     return karst_world_peek(replica->world, key, replica->writer, chunk);
 }
 
-// The draft lasts until another is added.
-static karst_result open_draft(karst_replica *replica, karst_chunk_key key, karst_draft **draft) {
+// The variant lasts until another is added.
+static karst_result open_variant(karst_replica *replica, karst_chunk_key key,
+                                 karst_variant **variant) {
     karst_chunk *truth;
-    TRY(karst_map_reserve(&replica->drafts, 1));
+    TRY(karst_map_reserve(&replica->variants, 1));
     TRY(peek_truth(replica, key, &truth));
-    *draft = karst_map_put(&replica->drafts, &key);
-    karst_chunk_release((*draft)->truth);
-    (*draft)->truth = truth;
+    *variant = karst_map_put(&replica->variants, &key);
+    karst_chunk_release((*variant)->truth);
+    (*variant)->truth = truth;
     replica->is_unshown = true;
     return KARST_OK;
 }
 
 // Takes the chunk's reference, whether or not this works.
 static karst_result set_truth(karst_replica *replica, karst_chunk_key key, karst_chunk *chunk) {
-    karst_draft *draft = karst_map_put(&replica->drafts, &key);
-    karst_chunk_release(draft ? draft->truth : chunk);
-    if (!draft) {
+    karst_variant *variant = karst_map_put(&replica->variants, &key);
+    karst_chunk_release(variant ? variant->truth : chunk);
+    if (!variant) {
         return FAIL_MEMORY();
     }
-    draft->truth = chunk;
-    draft->is_unshown = replica->is_unshown = true;
+    variant->truth = chunk;
+    variant->is_unshown = replica->is_unshown = true;
     return KARST_OK;
 }
 
@@ -149,9 +150,9 @@ static karst_result lay_out(karst_replica *replica, const karst_op *op, bool is_
         karst_chunk_key key = chunk_key(at, 0);
         const karst_chunk *chunk = stand_in;
         if (karst_replica_holds(replica, key) && stencil_touches_chunk(&stencil, at)) {
-            karst_draft *draft;
-            TRY(open_draft(replica, key, &draft));
-            chunk = is_guess && draft->guess ? draft->guess : draft->truth;
+            karst_variant *variant;
+            TRY(open_variant(replica, key, &variant));
+            chunk = is_guess && variant->guess ? variant->guess : variant->truth;
         }
         *(const karst_chunk **)karst_map_put(&replica->bench.chunks, &key) = chunk;
     }
@@ -168,17 +169,17 @@ static karst_result stage(karst_replica *replica, const karst_op *op, bool is_gu
     for (size_t i = 0; i < editor->swaps.count; i++) {
         karst_swap *swap = &editor->swaps.items[i];
         if (karst_replica_holds(replica, swap->key)) {
-            karst_draft *draft = karst_map_find(&replica->drafts, &swap->key);
-            karst_chunk **slot = is_guess ? &draft->guess : &draft->truth, *former = *slot;
+            karst_variant *variant = karst_map_find(&replica->variants, &swap->key);
+            karst_chunk **slot = is_guess ? &variant->guess : &variant->truth, *former = *slot;
             *slot = swap->chunk;
             swap->chunk = former;
-            draft->is_unshown = true;
+            variant->is_unshown = true;
         }
     }
     return KARST_OK;
 }
 
-static karst_result apply_to_drafts(karst_replica *replica, const karst_op *op, bool is_guess) {
+static karst_result apply_to_variants(karst_replica *replica, const karst_op *op, bool is_guess) {
     karst_chunk *stand_in = karst_chunk_uniform(replica->bench.heap, op->material);
     if (!stand_in) {
         return FAIL_MEMORY();
@@ -191,19 +192,19 @@ static karst_result apply_to_drafts(karst_replica *replica, const karst_op *op, 
 // From the server ---------------------------------------------------------------------------------
 
 karst_result karst_replica_take_shape(karst_replica *replica, const karst_op *op) {
-    return apply_to_drafts(replica, op, false);
+    return apply_to_variants(replica, op, false);
 }
 
 static karst_result stage_bricks(karst_replica *replica, karst_chunk_key key,
                                  const karst_mask *bricks, karst_reader coded) {
     karst_editor *editor = replica->editor;
     karst_id_map map = borrow_materials(replica);
-    karst_draft *draft;
+    karst_variant *variant;
     TRY(karst_editor_begin(editor, NULL, POWER_TO_UNDO));
-    TRY(open_draft(replica, key, &draft));
+    TRY(open_variant(replica, key, &variant));
     karst_map_clear(&replica->bench.chunks);
     TRY(karst_map_reserve(&replica->bench.chunks, 1));
-    *(karst_chunk **)karst_map_put(&replica->bench.chunks, &key) = draft->truth;
+    *(karst_chunk **)karst_map_put(&replica->bench.chunks, &key) = variant->truth;
     TRY(karst_editor_open(editor, chunk_key_place(key)));
     FOR_EACH_BIT (index, bricks) {
         karst_editor_put(editor, index,
@@ -237,7 +238,7 @@ karst_result karst_replica_take_chunk(karst_replica *replica, karst_chunk_key ke
 }
 
 static bool may_be_edited(const karst_replica *replica, karst_chunk_key key) {
-    return karst_map_find(&replica->drafts, &key) ||
+    return karst_map_find(&replica->variants, &key) ||
            karst_archive_has_any(replica->world->archive, key);
 }
 
@@ -272,7 +273,7 @@ karst_result karst_replica_compare(karst_replica *replica, karst_chunk_key zone,
     if (!awaited) {
         return FAIL_MEMORY();
     }
-    bool has_edits = replica->drafts.count != 0 || may_be_edited(replica, zone);
+    bool has_edits = replica->variants.count != 0 || may_be_edited(replica, zone);
     for (uint64_t rest = has_edits ? UINT64_MAX : edited; rest != 0; rest &= rest - 1) {
         karst_chunk_key key = chunk_in_zone(zone, lowest_bit(rest));
         uint64_t bit = bit_in_zone(key);
@@ -295,29 +296,29 @@ karst_result karst_replica_compare(karst_replica *replica, karst_chunk_key zone,
 // To the world ------------------------------------------------------------------------------------
 
 static karst_result guess_again(karst_replica *replica, const karst_predictions *predictions) {
-    for (size_t i = 0; i < replica->drafts.count; i++) {
-        karst_draft *draft = map_value_at(&replica->drafts, i);
-        draft->is_unshown |= draft->guess != NULL;
-        karst_chunk_release(draft->guess);
-        draft->guess = NULL;
+    for (size_t i = 0; i < replica->variants.count; i++) {
+        karst_variant *variant = map_value_at(&replica->variants, i);
+        variant->is_unshown |= variant->guess != NULL;
+        karst_chunk_release(variant->guess);
+        variant->guess = NULL;
     }
     for (size_t i = 0; i < predictions->count; i++) {
         const karst_prediction *prediction = &predictions->items[i];
         // One that the world would not take is the server's to refuse.
         if (prediction->is_shown &&
-            apply_to_drafts(replica, &prediction->op, true) == KARST_ERROR_MEMORY) {
+            apply_to_variants(replica, &prediction->op, true) == KARST_ERROR_MEMORY) {
             return FAIL_MEMORY();
         }
     }
     return KARST_OK;
 }
 
-static karst_result commit_drafts(karst_replica *replica, const karst_claims *keys) {
+static karst_result commit_variants(karst_replica *replica, const karst_claims *keys) {
     karst_editor *editor = replica->world->editor;
     TRY(karst_editor_begin(editor, NULL, POWER_TO_UNDO));
     for (size_t i = 0; i < keys->count; i++) {
-        const karst_draft *draft = karst_map_find(&replica->drafts, &keys->items[i]);
-        const karst_chunk *chunk = draft->guess ? draft->guess : draft->truth;
+        const karst_variant *variant = karst_map_find(&replica->variants, &keys->items[i]);
+        const karst_chunk *chunk = variant->guess ? variant->guess : variant->truth;
         TRY(karst_editor_open(editor, chunk_key_place(keys->items[i])));
         for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
             karst_editor_put(editor, index, chunk_brick(chunk, index));
@@ -332,12 +333,13 @@ static int compare_keys(const void *first, const void *second) {
     return compare_chunk_keys(*(const karst_chunk_key *)first, *(const karst_chunk_key *)second);
 }
 
-static karst_result show_drafts(karst_replica *replica, karst_claims *keys, karst_claims *claims) {
+static karst_result show_variants(karst_replica *replica, karst_claims *keys,
+                                  karst_claims *claims) {
     karst_world *world = replica->world;
-    TRY(ARRAY_RESERVE(&world->heap, keys, replica->drafts.count));
-    for (size_t i = 0; i < replica->drafts.count; i++) {
-        if (((const karst_draft *)map_value_at(&replica->drafts, i))->is_unshown) {
-            keys->items[keys->count++] = key_at(&replica->drafts, i);
+    TRY(ARRAY_RESERVE(&world->heap, keys, replica->variants.count));
+    for (size_t i = 0; i < replica->variants.count; i++) {
+        if (((const karst_variant *)map_value_at(&replica->variants, i))->is_unshown) {
+            keys->items[keys->count++] = key_at(&replica->variants, i);
         }
     }
     if (keys->count == 0) {
@@ -346,7 +348,7 @@ static karst_result show_drafts(karst_replica *replica, karst_claims *keys, kars
     qsort(keys->items, keys->count, sizeof *keys->items, compare_keys);
     TRY(karst_world_claim(world, claims, keys->items, keys->count));
     karst_mutex_lock(&world->store.turn);
-    karst_result result = karst_editor_end(world->editor, commit_drafts(replica, keys));
+    karst_result result = karst_editor_end(world->editor, commit_variants(replica, keys));
     karst_mutex_unlock(&world->store.turn);
     return result;
 }
@@ -357,18 +359,18 @@ karst_result karst_replica_show(karst_replica *replica, const karst_predictions 
     }
     TRY(guess_again(replica, predictions));
     karst_claims keys = {0}, claims = {0};
-    karst_result result = show_drafts(replica, &keys, &claims);
+    karst_result result = show_variants(replica, &keys, &claims);
     ARRAY_RELEASE(&replica->world->heap, &keys);
     karst_world_unclaim(replica->world, &claims);
     TRY(catch_up(replica->world, result));
     // Where nothing is predicted, the world now has the truth.
-    for (size_t i = replica->drafts.count; i-- > 0;) {
-        karst_draft *draft = map_value_at(&replica->drafts, i);
-        draft->is_unshown = false;
-        if (!draft->guess) {
-            karst_chunk_key key = key_at(&replica->drafts, i);
-            karst_chunk_release(draft->truth);
-            karst_map_remove(&replica->drafts, &key);
+    for (size_t i = replica->variants.count; i-- > 0;) {
+        karst_variant *variant = map_value_at(&replica->variants, i);
+        variant->is_unshown = false;
+        if (!variant->guess) {
+            karst_chunk_key key = key_at(&replica->variants, i);
+            karst_chunk_release(variant->truth);
+            karst_map_remove(&replica->variants, &key);
         }
     }
     replica->is_unshown = false;

@@ -1,20 +1,20 @@
 // A client's copy of the world: the chunks that it holds, the server's ops on them, and its own
 // predictions on top.
 //
-// Ops are staged on drafts, which lie beside the world in a store of their own. That store has only
-// the chunks that are held, so an op that crosses the edge of the view stays exact inside it. One
-// commit then shows the outcome, so no reader sees a prediction taken back and put down again.
+// Ops are staged on variants, which lie beside the world in a store of their own. That store has
+// only the chunks that are held, so an op that crosses the edge of the view stays exact inside it.
+// One commit then shows the outcome, so no reader sees a prediction taken back and put down again.
 #ifndef KARST_NET_REPLICA_H
 #define KARST_NET_REPLICA_H
 
 #include "net/zones.h"
 
 // A chunk in which the world may not show what the server has.
-typedef struct karst_draft {
+typedef struct karst_variant {
     karst_chunk *truth; // After the server's ops.
     karst_chunk *guess; // After the predictions too, or NULL if they leave it alone.
     bool is_unshown;
-} karst_draft;
+} karst_variant;
 
 // A request that has had no verdict.
 typedef struct karst_prediction {
@@ -27,13 +27,13 @@ typedef ARRAY(karst_prediction) karst_predictions;
 
 typedef struct karst_replica {
     karst_world *world;
-    karst_box view;   // In zones.
-    karst_map zones;  // Those that have been sent, each to a word of the chunks that are awaited.
-    size_t awaited;   // Chunks.
-    karst_map drafts; // karst_chunk_key to karst_draft.
-    bool is_unshown;  // The truth or the predictions have changed.
+    karst_box view;     // In zones.
+    karst_map zones;    // Those that have been sent, each to a word of the chunks that are awaited.
+    size_t awaited;     // Chunks.
+    karst_map variants; // karst_chunk_key to karst_variant.
+    bool is_unshown;    // The truth or the predictions have changed.
 
-    karst_store bench; // The drafts of the op that is being staged. It holds no references.
+    karst_store bench; // The variants of the op that is being staged. It holds no references.
     karst_editor *editor;
     karst_writer *writer;
     karst_brick_parts parts;

@@ -73,8 +73,9 @@ static karst_result start(karst_server *server) {
         TRY(karst_options_read(&server->rules, sizeof server->rules, server->desc.rules,
                                "karst_rules"));
     }
-    TRY(server->desc.records_inputs ? karst_ledger_open(&server->ledger, server->world) : KARST_OK);
-    server->last_number = server->ledger.last_number;
+    TRY(server->desc.records_inputs ? karst_input_book_open(&server->book, server->world)
+                                    : KARST_OK);
+    server->last_number = server->book.last_number;
     server->stats.tick = read_progress(server);
     return karst_report_create(&server->heap->allocator, &server->report);
 }
@@ -114,8 +115,8 @@ static void flush_transport(const karst_server *server) {
 }
 
 static void close_all(karst_server *server) {
-    relay(server);
     read_progress(server);
+    relay(server);
     for (size_t i = 0; i < server->peers.count; i++) {
         karst_peer_drop(server->peers.items[i], PART_FOR_GOOD, "the server has stopped");
     }
@@ -135,7 +136,7 @@ void karst_server_destroy(karst_server *server) {
     }
     (void)karst_server_record(server);
     karst_server_clear_slips(server);
-    karst_ledger_close(&server->ledger);
+    karst_input_book_close(&server->book);
     karst_zones_close(&server->zones);
     karst_report_destroy(server->report);
     karst_packer_release(&server->packer, heap);
@@ -207,6 +208,7 @@ karst_result karst_server_tick(karst_server *server) {
     server->is_ticking = false;
 
     keep_first(&failure, karst_server_record(server));
+    karst_archive_catch_up(server->world->archive); // A world without workers saves only when used.
     return karst_failure_raise(&failure);
 }
 
@@ -222,7 +224,6 @@ static karst_result find_player(const karst_server *server, uint32_t id, karst_p
     return FAIL(KARST_ERROR_NOT_FOUND, "the server has no player %u", id);
 }
 
-// A reliable message for a player who has only just joined goes ahead of the welcome.
 static void send_to(karst_server *server, karst_peer *peer, const void *bytes, size_t size,
                     bool is_reliable) {
     uint8_t *out = is_reliable ? karst_peer_begin(server, peer, TELL_MESSAGE, size) : NULL;

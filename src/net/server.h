@@ -8,7 +8,7 @@
 #define KARST_NET_SERVER_H
 
 #include "net/batch.h"
-#include "net/ledger.h"
+#include "net/inputs.h"
 #include "net/zones.h"
 
 // Chunks are sent only to a client that has less than this to acknowledge.
@@ -89,7 +89,7 @@ struct karst_server {
     karst_slips inputs; // Those that are not effects.
     size_t recorded_slips;
     uint64_t last_number;
-    karst_ledger ledger;
+    karst_input_book book;
     karst_report *report;
 
     karst_zones zones;
@@ -165,7 +165,9 @@ void karst_server_relay(karst_server *server);
 
 // Sends the time and the poses of the players near each, if they are due.
 void karst_server_relay_poses(karst_server *server);
-uint8_t *karst_put_clock(uint8_t *out, const karst_server *server);
+
+// A clock says that the stream has all ops so far once `sent` of its bytes have arrived.
+uint8_t *karst_put_clock(uint8_t *out, const karst_server *server, uint64_t sent);
 
 // Writes the message of some bricks of a chunk to the scratch memory: a patch, or with NULL for
 // `bricks` the whole chunk.

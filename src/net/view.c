@@ -72,7 +72,7 @@ static karst_result welcome(karst_server *server, karst_peer *peer) {
     for (uint32_t id = 1; id < count; id++) {
         out = karst_put_material(out, &material_entry(materials, (karst_material)id)->desc);
     }
-    bytes_settle(&peer->batch, karst_put_clock(out, server));
+    bytes_settle(&peer->batch, karst_put_clock(out, server, 0));
     for (size_t i = 0; i < server->players.count; i++) {
         karst_peer *other = server->players.items[i];
         if (other->stage == PEER_PLAYING) {

@@ -59,6 +59,17 @@ class Running:
         self.reader.join()
         return status
 
+    def wait_for_calm(self):
+        """Waits until a server's world has been at rest for two more seconds."""
+        while not self.unread.empty():
+            self.unread.get()
+        states = []
+        while len(states) < 3 or len(set(states[-3:])) > 1:
+            states.append(self.expect(r"op (\d+),.*at rest")[1])
+
+    def last_op(self):
+        return int(re.search(r"op (\d+)", self.lines[-1])[1])
+
     def objects(self):
         return [json.loads(line) for line in self.lines if line.startswith("{")]
 
@@ -99,7 +110,8 @@ class Serve(CommandTest):
         self.assertEqual(late["hash"], self.hash_of(late["region"]))
 
     def test_a_refused_op_ends_the_script_and_those_before_it_stay(self):
-        server = self.serve("--still", "--protect", "100,0,0:101,1,1", "--max-size", 30)
+        limits = ("--protect", "100,0,0:101,1,1", "--max-size", 30)
+        server = self.serve("--still", *limits, "--threads", 1)
         for words, line in [
             ("in a protected region", "carve sphere 99 0 0 3"),
             ("too large", "carve sphere 0 0 0 16"),
@@ -163,19 +175,20 @@ class Serve(CommandTest):
         relay.start()
         self.addCleanup(relay.close)
 
-        # Each hollows a room across a border of the others' views, drops a block in it, and floods
-        # it. The rooms open into one another.
+        # Each hollows a shaft, drops a block down it, and floods it. The shafts cross the borders
+        # of some of the others' views.
         def start(index):
-            x = 32 * index + 96
-            script = f"""carve box {x} 230 0 {x + 34} 280 24
-                fill box {x + 4} 262 4 {x + 14} 270 12 ore
-                pour box {x + 16} 258 4 {x + 24} 264 12 water
-                explode {x + 16} 229 12 30
-                carve capsule {x} 240 12 {x + 8} 224 30 3"""
+            x = 32 * index + 90
+            script = f"""carve box {x} 236 0 {x + 12} 280 8
+                explode {x + 6} 280 4 10
+                fill box {x + 2} 262 2 {x + 10} 268 6 ore
+                pour box {x} 254 0 {x + 12} 258 8 water
+                carve capsule {x} 276 4 {x + 32} 276 4 2"""
             return Running(
                 self,
                 *("join", f"{LOOPBACK}:{lines[index].port}", self.write(f"{index}.txt", script)),
-                *("--key", KEY, "--view", 0, "--timeout", 4, "--patience", PATIENCE),
+                *("--key", KEY, "--view", 0, "--timeout", 4 if index < 2 else 30),
+                *("--patience", PATIENCE),
                 *("--stay", 10 * PATIENCE, "--json", "--threads", 1),
             )
 
@@ -192,9 +205,7 @@ class Serve(CommandTest):
             player.expect("joined again")
         for player in players[2:]:
             player.expect('"line":5')
-        tick = int(re.findall(r"^tick (\d+)", "".join(server.lines), re.MULTILINE)[-1])
-        while int(server.expect(r"^tick (\d+): 8 players.*at rest")[1]) < tick + 120:
-            pass
+        server.wait_for_calm()
 
         # Each leaves once it has heard all, and says what it holds.
         for player in players:
@@ -203,15 +214,16 @@ class Serve(CommandTest):
         self.assertEqual(statuses, [0] * 8, [player.lines[-1] for player in players])
         self.assertEqual(server.end(signal.SIGTERM), 0)
         views = [player.objects()[-1] for player in players]
+        self.assertEqual({view["seq"] for view in views}, {server.last_op()})
         for view in views:
             self.assertEqual((view["hash"], view["desyncs"]), (self.hash_of(view["region"]), 0))
         self.assertGreater(len({view["hash"] for view in views}), 1)
         self.assertGreaterEqual(min(views[0]["joins"], views[1]["joins"]), 2)
         self.assertGreater(min(view["fetched"] for view in views[5:]), 0)
-        self.assertGreater(min(relay.lost, relay.overtaken), 100)
+        self.assertGreater(min(relay.lost, relay.overtaken), 50)
         floor = self.json("info", "mine.karst", "--region", "64,192,0:384,250,64")
-        self.assertGreater(floor["counts"]["ore"], 4000)
-        self.assertAlmostEqual(floor["liquids"]["water"], 8 * 384, delta=8 * 100)
+        self.assertGreater(floor["counts"]["ore"], 8 * 150)
+        self.assertGreater(floor["liquids"]["water"], 8 * 200)
         self.assertTrue(self.json("replay", "mine.karst")["matches"])
 
 

@@ -199,6 +199,31 @@ TEST(a_whole_session_that_is_replayed_never_connects) {
     close_pair(both);
 }
 
+TEST(junk_at_any_stage_never_comes_through) {
+    uint64_t random = 1;
+    for (int round = 0; round < 300; round++) {
+        pair *both = offer(NULL, NULL);
+        karst_packet packet;
+        for (int step = 0; step < round % 4; step++) {
+            next(both, step % 2, &packet);
+        }
+        int end = round / 4 % 2;
+        both->trays[end].taken = both->trays[end].count;
+        for (int i = 0; i < 80; i++) {
+            uint8_t junk[MOST_BYTES] = {(uint8_t)(random_next(&random) % 5), 1};
+            for (size_t at = 2; at < sizeof junk; at++) {
+                junk[at] = (uint8_t)random_next(&random);
+            }
+            size_t size = i % 2 ? 66 : random_next(&random) % sizeof junk; // 66 is a greeting's.
+            put(&both->trays[end], KARST_PACKET_DATA, junk, size);
+        }
+        for (int kind; (kind = next(both, end, &packet)) != -1;) {
+            assert_in_range(kind, KARST_PACKET_DISCONNECTED, KARST_PACKET_REFUSED);
+        }
+        close_pair(both);
+    }
+}
+
 TEST(a_listener_needs_a_sound_key_unless_it_stays_on_loopback) {
     karst_transport listener;
     karst_udp_desc desc = karst_udp_defaults();
@@ -231,6 +256,7 @@ int main(void) {
         cmocka_unit_test(loose_packets_may_come_in_any_order_but_only_once_and_unchanged),
         cmocka_unit_test(a_reliable_packet_that_is_replayed_changed_or_cut_ends_the_connection),
         cmocka_unit_test(a_whole_session_that_is_replayed_never_connects),
+        cmocka_unit_test(junk_at_any_stage_never_comes_through),
         cmocka_unit_test(a_listener_needs_a_sound_key_unless_it_stays_on_loopback),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,6 +13,8 @@ enum { CHANNEL_RELIABLE, CHANNEL_LOOSE, CHANNELS };
 enum {
     SEAL_BYTES = 32,
     TIMEOUT_MS = 30000, // ENet's own. The protocol's is shorter by default.
+    PROMPT_TRIES = 5,
+    LEAST_WAIT_MS = 50,
     LINGER_MS = 1500,
     SOCKET_BUFFER_BYTES = 2 << 20,
     // What ENet may hold for one peer, either way. A client sends little.
@@ -101,8 +103,31 @@ static void udp_disconnect(void *user, uint32_t peer) {
     }
 }
 
+// ENet doubles its wait at each loss of a packet, and the whole stream waits with it. On a line
+// that loses one in ten that stops play for seconds, so the doubling is put off for the first few
+// tries.
+static void hasten_retries(ENetPeer *peer) {
+    ENetList *sent = &peer->sentReliableCommands;
+    enet_uint32 wait = peer->roundTripTime + 4 * peer->roundTripTimeVariance;
+    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent);
+         at = enet_list_next(at)) {
+        ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
+        if (command->sendAttempts > 1 && command->sendAttempts <= PROMPT_TRIES) {
+            command->roundTripTimeout = MIN(command->roundTripTimeout, MAX(wait, LEAST_WAIT_MS));
+            peer->nextTimeout =
+                MIN(peer->nextTimeout, command->sentTime + command->roundTripTimeout);
+        }
+    }
+}
+
 static void udp_flush(void *user) {
-    enet_host_flush(((udp *)user)->host);
+    ENetHost *host = ((udp *)user)->host;
+    enet_host_flush(host);
+    for (ENetPeer *peer = host->peers; peer < host->peers + host->peerCount; peer++) {
+        if (peer->state == ENET_PEER_STATE_CONNECTED) {
+            hasten_retries(peer);
+        }
+    }
 }
 
 static void udp_connect(void *user) {
