@@ -53,6 +53,7 @@ static void play_at_random(const karst_generator *generator, bool is_smooth, kar
     const karst_box box = box_move(around_zero(48), corner);
     karst_server_desc desc = karst_server_defaults();
     desc.reach = KARST_VOXELS(1000);
+    desc.simulation_interval = 0; // The water would never let the clients catch up.
     rig *own = rig_open(bare_world(generator, is_smooth), desc);
     karst_sim_desc simulation = karst_sim_defaults();
     simulation.cap = 256;
@@ -79,15 +80,13 @@ static void play_at_random(const karst_generator *generator, bool is_smooth, kar
         } else if (karst_client_get_state(player->client) == KARST_CLIENT_PLAYING) {
             assert_ok(karst_client_request(player->client, &op, NULL));
         }
-        rig_run(own, 1);
-    }
-    for (uint32_t frame = 0; frame < 2000 && !karst_world_is_at_rest(own->world); frame++) {
+        assert_ok(karst_world_tick(own->world, frame % 8 == 0, true, NULL));
         rig_run(own, 1);
     }
     rig_settle(own);
     assert_true(server_stats(own).accepted > 50);
     for (size_t i = 0; i < own->member_count; i++) {
-        assert_agrees(own->members[i], box_grow(box, 16));
+        assert_agrees(own->members[i], box_grow(box, 80));
         assert_int_equal(stats_of(own->members[i]).desyncs, 0);
     }
     rig_close(own);
