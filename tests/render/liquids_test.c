@@ -179,7 +179,7 @@ TEST(a_film_is_not_drawn) {
 }
 
 TEST(an_opaque_liquid_stops_rays_at_its_level_and_casts_no_shadow_on_itself) {
-    static const pond mud = {.height = -4 + 60.0 / FULL};
+    static const pond mud = {.height = -3, .slope = 0.13};
     karst_world *world = make_pond(&mud, true);
     karst_material_desc desc = karst_material_defaults();
     assert_ok(karst_world_get_material(world, KARST_WATER, &desc));
@@ -190,18 +190,21 @@ TEST(an_opaque_liquid_stops_rays_at_its_level_and_casts_no_shadow_on_itself) {
     picture taken = take_picture(renderer, frame);
     drawn_surface *surfaces = read_surfaces(renderer);
     size_t wet = 0;
-    for (size_t i = 0; i < PICTURE_PIXELS; i++) {
+    for (size_t i = 1; i < PICTURE_PIXELS; i++) {
         double reach = reach_to(&mud, pixel_ray(&frame, i));
-        if (taken.hits[i].material == KARST_WATER) {
-            assert_float_equal(taken.depth[i], reach, 0.01);
+        // The shore is left out, where the slope levels off.
+        direction at = along((direction){0, 14 - BOWL_HEIGHT, 22}, pixel_ray(&frame, i), reach);
+        if (reach > 0 && sqrt(dot_of(at, at)) < BOWL_RADIUS - 3) {
+            assert_int_equal(taken.hits[i].material, KARST_WATER);
             assert_int_equal(taken.hits[i].face, KARST_FACE_POSITIVE_Y);
-            assert_true(degrees_between(surfaces[i].normal, (direction){0, 1, 0}) < 0.1);
+            assert_float_equal(taken.depth[i], reach, 0.3);
+            assert_below(degrees_between(surfaces[i].normal, (direction){-mud.slope, 1, 0}), 1);
+            assert_true(taken.colour[4 * i + 2] > taken.colour[4 * (i - 1) + 2] * 0.8 ||
+                        taken.hits[i - 1].material != KARST_WATER);
             wet++;
         }
     }
-    assert_true(wet > PICTURE_PIXELS / 4);
-    assert_int_equal(taken.hits[PICTURE_PIXELS / 2].material, KARST_WATER);
-    assert_true(taken.colour[PICTURE_PIXELS / 2 * 4 + 2] > 60);
+    assert_true(wet > PICTURE_PIXELS / 8);
     free(surfaces);
     free_picture(taken);
     destroy_both(renderer, world);

@@ -59,14 +59,16 @@ struct Swell {
 };
 
 // A corner has the mean level of the liquid around it. Where the surface passes from one layer of
-// cells to the next, both put the corner on the plane between them.
-Swell load_swell(ivec3 voxel, uint level, uint liquid) {
+// cells to the next, both put the corner on the plane between them. If it `hurries`, a cell
+// that is full or dry gets no tops.
+Swell load_swell(ivec3 voxel, uint level, uint liquid, const bool hurries) {
     uvec3 tops = uvec3(0);
     vec4 sums = vec4(0), counts = vec4(0);
     [[dont_unroll]] for (int i = 0; i < 9; i++) {
         ivec2 way = (ivec2(i, i / 3) + 1) % 3 - 1; // The cell's own column is the first.
-        uint top = load_top(voxel + (ivec3(way.x, 0, way.y) << level), level, liquid, i == 0);
-        if (i == 0 && (top >= 2 * FULL || top - 1 < FULL)) {
+        bool may_settle = hurries && i == 0;
+        uint top = load_top(voxel + (ivec3(way.x, 0, way.y) << level), level, liquid, may_settle);
+        if (may_settle && (top >= 2 * FULL || top - 1 < FULL)) {
             return Swell(vec4(top > FULL), tops);
         }
         tops |= uvec3(equal(ivec3(-1, 0, 1), way.yyy)) * top << 10 * (way.x + 1);

@@ -83,7 +83,7 @@ void keep_under_surface(Ray ray, uint level, Exit exit, inout Layer run) {
     ivec3 voxel = walker_voxel(ray);
     Swell swell = ray.pixel == NO_PIXEL
                     ? Swell(vec4(rough_height(voxel, level, run.material)), uvec3(0))
-                    : load_swell(voxel, level, run.material);
+                    : load_swell(voxel, level, run.material, true);
     vec4 heights = swell.heights;
     if (heights == vec4(1)) {
         return;

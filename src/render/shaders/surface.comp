@@ -81,10 +81,11 @@ void smooth_cube(Spot spot, inout Surface surface) {
 
 // Secondary rays meet each cell's own level, which may stand above the surface that is drawn.
 void shape_liquid(Spot spot, inout Surface surface) {
-    if (spot.face == FACE_PATCH) {
-        Swell swell = load_swell(spot.corner, spot.size, spot.material);
+    const uint TOP_FACE = 3;
+    surface.lift = STAIRS_LIFT + spot.size;
+    if (spot.face == FACE_PATCH || spot.face == TOP_FACE) {
+        Swell swell = load_swell(spot.corner, spot.size, spot.material, false);
         surface.normal = surface.geometric_normal = liquid_normal(swell, spot.within);
-        surface.lift = STAIRS_LIFT + spot.size;
         store_shaped_hit(spot, spot.corner, nearest_face(surface.normal), surface);
     }
 }
