@@ -56,6 +56,7 @@ HEADER_OWNERS = {
     "sculpt": "src/field",
     "voxelise": "src/format",
     "vulkan": "src/gpu",
+    "weather": "src/sim",
 }
 
 ROW_OF = {module: row for row, modules in enumerate(ROWS) for module in modules}

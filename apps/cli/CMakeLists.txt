@@ -15,7 +15,8 @@ add_executable(karst
     output.c
     replay.c
     series.c
-    undo.c)
+    undo.c
+    weather.c)
 karst_configure_target(karst)
 target_link_libraries(karst PRIVATE karst_apps_common)
 

@@ -24,5 +24,6 @@ extern const command render_command;
 extern const command replay_command;
 extern const command serve_command;
 extern const command undo_command;
+extern const command weather_command;
 
 #endif

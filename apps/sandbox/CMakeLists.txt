@@ -50,6 +50,7 @@ add_library(karst_sandbox STATIC
     scenes/terrain.c
     scenes/village.c
     scenes/visit.c
+    scenes/weather.c
     script.c
     series.c
     session.c

@@ -38,6 +38,8 @@ struct exhibit {
     struct workshop *workshop;
 };
 
+extern const exhibit_kind wrecks_exhibit; // Shows the pieces that fly.
+
 // Close it whether or not this works.
 status exhibit_open(exhibit *self, const exhibit_kind *kind, karst_world *world);
 void exhibit_close(exhibit *self);

@@ -29,7 +29,8 @@ typedef struct game {
     karst_box borrowed; // What it last had to load for moving, ahead of streaming.
     player player;
     karst_prefab *prefab; // In the player's hand, or NULL.
-    bool shoots;          // Digging sends pieces flying.
+    bool shoots;          // Digging sends pieces flying,
+    bool explodes;        // and does so with a charge.
     rigid_world wrecks;   // Those pieces.
 
     karst_report *report;       // Of the last edit.

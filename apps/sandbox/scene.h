@@ -22,7 +22,8 @@ typedef struct scene {
     karst_int3 eye; // Where the player starts, in voxels.
     float yaw, pitch;
     bool flies;
-    bool shoots; // Digging sends pieces flying.
+    bool shoots;   // Digging sends pieces flying,
+    bool explodes; // and does so with a charge.
 
     bool has_daylight; // Otherwise the player starts with the headlamp on.
     uint32_t horizon;  // The most chunks that can be seen, or 0 for as many as the quality allows.
@@ -36,6 +37,7 @@ typedef struct scene {
 } scene;
 
 extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
+extern const scene quarry_scene, erosion_scene;
 extern const scene collapse_scene;
 extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, stereo_scene;
 extern const scene village_scene;

@@ -218,6 +218,7 @@ status stage_open(stage *set, const stage_plan *plan, tape *commands) {
 
 void stage_tick(stage *set, const command *order) {
     set->play.shoots = set->scene->shoots;
+    set->play.explodes = set->scene->explodes;
     game_tick(&set->play, order);
     company_tick(set->party, &set->play);
     if (set->is_recording && !set->party) {

@@ -6,8 +6,11 @@
 #include "sandbox/brush.h"
 #include "sandbox/geometry.h"
 
+#include <math.h>
+
 enum {
     SHOT_PIECES = 8,
+    BLAST_SHARDS = 24,
     SHOT_SPEED = 60, // In voxels a second.
     RESTING_TICKS = 20,
     LONGEST_FLIGHT = 20 * TICK_RATE,
@@ -81,20 +84,48 @@ static karst_int3 way_out(const game *play, karst_point centre, karst_int3 direc
                : (karst_int3){-direction.x / 2, UNIT / 2 - direction.y / 2, -direction.z / 2};
 }
 
+// The charge that clears a ball of a radius in rock, as far as a charge can.
+static karst_op charge_at(karst_point centre, karst_fixed radius) {
+    const karst_fixed energy =
+        radius * radius * radius * 46 / 100 / KARST_FIXED_ONE / KARST_FIXED_ONE;
+    const karst_fixed most = KARST_ENERGY(KARST_MAX_ENERGY / 4);
+    return karst_explode(centre, energy < most ? energy : most);
+}
+
+// Gives every piece the last op's impulse, over the cross-section of a cube of its volume.
+static void push_wrecks(game *play) {
+    const double edge = karst_world_voxel_size(play->world);
+    for (size_t i = 0; i < play->wrecks.count; i++) {
+        rigid_body *wreck = play->wrecks.bodies[i];
+        const karst_debris_body *body = karst_debris_get_body(wreck->debris);
+        const karst_int3 push = karst_report_impulse(play->report, rigid_position(wreck));
+        const double side = cbrt((double)body->voxel_count), gain = side * side * edge / body->mass;
+        const double *now = rigid_velocity(wreck);
+        if (push.x != 0 || push.y != 0 || push.z != 0) {
+            rigid_set_motion(
+                wreck,
+                (double[]){now[0] + gain * push.x, now[1] + gain * push.y, now[2] + gain * push.z},
+                (double[]){gain * push.z / side, 0, -gain * push.x / side});
+        }
+    }
+}
+
 void wreckage_shoot(game *play) {
     const karst_hit hit = brush_cast(play);
     const karst_int3 direction = heading(play->player.yaw, play->player.pitch);
     const karst_point centre = karst_voxel_centre(hit.voxel.x, hit.voxel.y, hit.voxel.z);
-    karst_op blast = brush_dab(&play->player, centre, direction);
+    karst_op blast = play->explodes ? charge_at(centre, 2 * brush_radius(&play->player))
+                                    : brush_dab(&play->player, centre, direction);
     blast.load_first = true;
-    karst_prefab *removed, *pieces[SHOT_PIECES];
+    karst_prefab *removed, *pieces[BLAST_SHARDS];
     if (hit.outcome != KARST_RAY_HIT ||
         !game_accepts(play, karst_world_cut(play->world, &blast, play->report, &removed))) {
         return;
     }
     game_count_edit(play, "shot");
     size_t count;
-    if (karst_prefab_split(removed, pieces, SHOT_PIECES, &count) != KARST_OK) {
+    if ((play->explodes ? karst_prefab_shatter(removed, pieces, BLAST_SHARDS, &count)
+                        : karst_prefab_split(removed, pieces, SHOT_PIECES, &count)) != KARST_OK) {
         pieces[count++] = karst_prefab_retain(removed);
     }
     const karst_int3 away = way_out(play, centre, direction);
@@ -103,6 +134,7 @@ void wreckage_shoot(game *play) {
         karst_prefab_release(pieces[i]);
     }
     karst_prefab_release(removed);
+    push_wrecks(play);
 }
 
 // As with the player, a tick loads what it needs.

@@ -33,6 +33,7 @@
 #include <karst/vox.h>
 #include <karst/voxel.h>
 #include <karst/voxelise.h>
+#include <karst/weather.h>
 #include <karst/world.h>
 
 #endif

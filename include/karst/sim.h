@@ -71,6 +71,7 @@ typedef struct karst_sim_desc {
     // and that water becomes air. Copied.
     const karst_reaction *reactions;
     size_t reaction_count;
+    const struct karst_rain *rain; // Optional: see karst/weather.h. Copied.
 } karst_sim_desc;
 
 KARST_API void karst_sim_init(karst_sim_desc *desc, size_t size);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "edit/blast_plane.h"
 #include "edit/editor.h"
+#include "voxel/liquid.h"
 
 #include <math.h>
 
@@ -95,18 +96,6 @@ static karst_result find_slowness(front *work, karst_blast_brick *brick) {
     return KARST_OK;
 }
 
-static karst_mask find_ground(const karst_materials *materials, karst_brick stored) {
-    karst_mask ground = brick_solid(stored);
-    for (uint32_t layer = 0; layer < brick_layer_count(stored); layer++) {
-        if (material_entry(materials, brick_layer_material(stored, layer))->desc.flags &
-            KARST_MATERIAL_LIQUID) {
-            const karst_mask liquid = brick_layer_voxels(stored, layer);
-            ground = mask_without(&ground, &liquid);
-        }
-    }
-    return ground;
-}
-
 // The brick stays where it is until the next call. Outside the world there is air.
 static karst_result enter_brick(front *work, karst_int3 at, karst_blast_brick **brick) {
     karst_blast *blast = work->blast;
@@ -129,7 +118,8 @@ static karst_result enter_brick(front *work, karst_int3 at, karst_blast_brick **
     blast->slots.items[box_index(blast->bricks, at)] = (uint32_t)blast->near.count;
     blast->touched = box_union(blast->touched, box_cube(at, 1));
     (*brick)->stored = stored;
-    (*brick)->ground = find_ground(&store->materials, stored);
+    const karst_mask solid = brick_solid(stored), wet = karst_brick_wet_voxels(&store->materials, stored);
+    (*brick)->ground = mask_without(&solid, &wet);
     fill_brick((*brick)->arrival, NEVER);
     return find_slowness(work, *brick);
 }

@@ -3,6 +3,7 @@
 #include "base/floats.h"
 #include "edit/op.h"
 #include "edit/stage.h"
+#include "voxel/liquid.h"
 
 typedef struct staging {
     karst_editor *editor;
@@ -67,26 +68,23 @@ static int32_t retreat_from(const karst_blast *blast, karst_int3 voxel, int32_t 
                0);
 }
 
-static void find_distances(const karst_blast *blast, karst_int3 at, const karst_mask *reached,
+static void find_distances(const karst_editor *editor, const karst_blast *blast, karst_int3 at, const karst_mask *reached,
                            int8_t *restrict distances) {
     const karst_blast_brick *brick = blast_brick(blast, at);
     const uint16_t *slowness = blast_slowness(blast, brick);
     int8_t in_ground[BRICK_VOXELS];
-    karst_brick_read_channel(brick->stored, KARST_CHANNEL_DISTANCE, distances);
+    karst_brick_read_ground(&editor->store->materials, brick->stored, distances);
     karst_band_unpack(NULL, &brick->ground, in_ground);
     for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
         int32_t depth = depth_in_crater(blast, brick->arrival[voxel], slowness[voxel]);
         distances[voxel] = (int8_t)MAX(distances[voxel], in_ground[voxel] < 0 ? depth : INT8_MIN);
     }
     karst_mask open = mask_without(reached, &brick->ground);
-    karst_mask solid = brick_solid(brick->stored);
     FOR_EACH_BIT (voxel, &open) {
-        int32_t sign = mask_get(&solid, voxel) ? -1 : 1;
-        int32_t distance = MAX(sign * distances[voxel], 1);
-        if (distance < KARST_DISTANCE_LIMIT) {
+        if (distances[voxel] < KARST_DISTANCE_LIMIT) {
             karst_int3 place = int3_add(int3_scale(at, KARST_BRICK_SIZE), place_at(voxel));
             distances[voxel] =
-                clamp_distance(sign * (distance + retreat_from(blast, place, distance)));
+                clamp_distance(distances[voxel] + retreat_from(blast, place, distances[voxel]));
         }
     }
 }
@@ -102,7 +100,7 @@ static void stage_brick(karst_editor *editor, const karst_blast *blast, karst_in
     karst_layer broken = {mask_and(&reached, &brick->ground), KARST_AIR};
     if (editor->store->is_smooth) {
         int8_t distances[BRICK_VOXELS];
-        find_distances(blast, at, &reached, distances);
+        find_distances(editor, blast, at, &reached, distances);
         karst_editor_reshape(editor, place_index(at), &broken, 1, distances);
     } else if (!mask_is_empty(&broken.voxels)) {
         karst_editor_write(editor, place_index(at), &broken, 1);

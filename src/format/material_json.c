@@ -140,6 +140,7 @@ static const material_key keys[] = {
     {"density", read_whole, AT(density), WHOLE, UINT32_MAX},
     {"strength", read_whole, AT(strength), WHOLE, UINT32_MAX},
     {"viscosity", read_whole, AT(viscosity), "a whole number from 1 to 255", KARST_MAX_VISCOSITY},
+    {"repose", read_whole, AT(repose), "a whole number of degrees from 15 to 60", 60},
     {"absorption", read_bands, AT(absorption), BANDS, 1},
     {"transmission", read_bands, AT(transmission), BANDS, 1},
     {"tiles", read_tiles, AT(tiles), "a whole number from 0 to 65535, or six", UINT16_MAX},

@@ -4,3 +4,4 @@ target_sources(karst_world PRIVATE
 target_sources(karst_world PRIVATE
     liquid/basin.c liquid/flow.c liquid/pools.c liquid/reactions.c liquid/springs.c liquid/towers.c
     liquid/wells.c)
+target_sources(karst_world PRIVATE catchment.c rain.c rain_check.c slide.c soil.c)

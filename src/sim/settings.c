@@ -3,6 +3,7 @@
 
 #include "base/box.h"
 #include "base/options.h"
+#include "sim/rain.h"
 
 enum { WEIGHS = 1, DETACHES = 2 };
 
@@ -132,20 +133,31 @@ static uint8_t *put_liquid_settings(uint8_t *out, const karst_sim_desc *desc) {
     return out;
 }
 
+static uint8_t *put_rain(uint8_t *out, const karst_rain *rain) {
+    out = put_varint(out, rain->rate);
+    if (rain->rate == 0) {
+        return out;
+    }
+    out = put_varint(put_bytes(out, &rain->box, sizeof rain->box), rain->sky);
+    return put_name(out, rain->sediment);
+}
+
 karst_result karst_settings_encode(karst_heap *heap, const karst_sim_desc *desc,
                                    karst_bytes *bytes) {
     TRY(check_desc(desc));
+    karst_rain rain = {0};
+    TRY(desc->rain ? karst_rain_read(desc->rain, &rain) : KARST_OK);
     size_t active = desc->active_count * sizeof(karst_box);
     size_t anchors = desc->anchor_count * sizeof(karst_box);
     size_t liquids =
         desc->spring_count * sizeof(karst_spring) + desc->reaction_count * sizeof(karst_reaction);
     uint8_t *out;
-    TRY(bytes_extend(heap, bytes, (size_t)9 * VARINT_MAX_BYTES + active + anchors + liquids, &out));
+    TRY(bytes_extend(heap, bytes, (size_t)9 * VARINT_MAX_BYTES + active + anchors + liquids + sizeof rain, &out));
     out = put_varint(put_varint(put_varint(out, desc->budget), desc->cap), desc->gravity);
     out = put_varint(out, (desc->weighs ? WEIGHS : 0) | (desc->detaches ? DETACHES : 0));
     out = put_bytes(put_varint(out, desc->active_count), desc->active, active);
     out = put_bytes(put_varint(out, desc->anchor_count), desc->anchors, anchors);
-    bytes_settle(bytes, put_liquid_settings(out, desc));
+    bytes_settle(bytes, put_rain(put_liquid_settings(out, desc), &rain));
     return KARST_OK;
 }
 
@@ -164,7 +176,8 @@ karst_sim_desc karst_settings_describe(const karst_settings *settings) {
                             .springs = settings->springs.items,
                             .spring_count = settings->springs.count,
                             .reactions = settings->reactions.items,
-                            .reaction_count = settings->reactions.count};
+                            .reaction_count = settings->reactions.count,
+.rain = settings->rain.rate != 0 ? &settings->rain : NULL};
 }
 
 static karst_result take_boxes(karst_reader *reader, karst_heap *heap, uint32_t most,
@@ -200,6 +213,16 @@ static karst_result take_liquid_settings(karst_reader *reader, karst_heap *heap,
     return KARST_OK;
 }
 
+static void take_rain(karst_reader *reader, karst_rain *rain) {
+    *rain = (karst_rain){.size = sizeof *rain, .rate = take_bounded(reader, UINT32_MAX)};
+    if (rain->rate != 0) {
+        take_bytes(reader, &rain->box, sizeof rain->box);
+        rain->sky = take_bounded(reader, UINT32_MAX);
+        take_text(reader, rain->sediment, sizeof rain->sediment);
+        reader_expect(reader, karst_rain_check(rain) == KARST_OK);
+    }
+}
+
 karst_result karst_settings_decode(karst_reader *reader, karst_heap *heap,
                                    karst_settings *settings) {
     settings->budget = take_bounded(reader, UINT32_MAX);
@@ -211,6 +234,7 @@ karst_result karst_settings_decode(karst_reader *reader, karst_heap *heap,
     TRY(take_boxes(reader, heap, KARST_MAX_ACTIVE_BOXES, &settings->active));
     TRY(take_boxes(reader, heap, KARST_MAX_ANCHORS, &settings->anchors));
     TRY(take_liquid_settings(reader, heap, settings));
+    take_rain(reader, &settings->rain);
     karst_sim_desc desc = karst_settings_describe(settings);
     reader_expect(reader, check_desc(&desc) == KARST_OK);
     return KARST_OK;

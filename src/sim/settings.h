@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "voxel/chunk.h"
 
-#include <karst/sim.h>
+#include <karst/weather.h>
 
 enum { MAX_FALL_SPEED = KARST_MAX_FALL_SPEED * KARST_FIXED_ONE };
 
@@ -32,6 +32,7 @@ typedef struct karst_settings {
     karst_boxes active, anchors;
     ARRAY(karst_spring) springs;
     ARRAY(karst_reaction) reactions;
+    karst_rain rain; // Its rate is 0 if there is none.
 } karst_settings;
 
 // The defaults, with empty arrays.

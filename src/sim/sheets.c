@@ -29,9 +29,9 @@ void karst_sheet_read(karst_sheet *sheet, karst_brick brick, uint32_t channels) 
 karst_sheet *karst_sheet_at(karst_sheets *sheets, karst_int3 brick) {
     karst_survey *survey = sheets->survey;
     karst_chunk_key key = chunk_key(brick, 0);
-    karst_sheet **known = karst_map_find(&sheets->by_brick, &key);
+    karst_sheet *known = sheets_find(sheets, brick);
     if (known) {
-        return *known;
+        return known;
     }
     karst_site site = site_at(survey, brick);
     if (!site.view->chunk || !survey_accepts(survey, karst_map_reserve(&sheets->by_brick, 1))) {

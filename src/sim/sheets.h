@@ -26,6 +26,13 @@ void karst_sheets_release(karst_sheets *sheets);
 // A brick's sheet, which stays where it is. NULL in closed space, or if the survey has failed.
 karst_sheet *karst_sheet_at(karst_sheets *sheets, karst_int3 brick);
 
+// The same, or NULL if nothing has asked for it yet.
+static inline karst_sheet *sheets_find(const karst_sheets *sheets, karst_int3 brick) {
+    karst_chunk_key key = chunk_key(brick, 0);
+    karst_sheet **known = sheets->by_brick.count != 0 ? karst_map_find(&sheets->by_brick, &key) : NULL;
+    return known ? *known : NULL;
+}
+
 static inline int8_t *sheet_distances(karst_sheet *sheet) {
     return (int8_t *)sheet->values[KARST_CHANNEL_DISTANCE];
 }

@@ -48,6 +48,11 @@ karst_result karst_sim_loosen(karst_sim *sim, uint64_t limit);
 // Moves the falls.
 karst_result karst_sim_drop(karst_sim *sim, uint64_t limit);
 
+// Lets loose grains fall and slide. Like the next, it follows karst_sim_drop().
+karst_result karst_sim_slide(karst_sim *sim, uint64_t limit);
+
+karst_result karst_sim_rain(karst_sim *sim, uint64_t limit);
+
 // Shared by those ---------------------------------------------------------------------------------
 
 // Lets a region's pieces go, unless they are as the generator made them. They then go back into the

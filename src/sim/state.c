@@ -17,6 +17,7 @@ void karst_sim_state_init(karst_sim_state *state, karst_heap *heap) {
     masks_init(&state->pending, heap);
     masks_init(&state->unweighed, heap);
     masks_init(&state->unpressed, heap);
+    masks_init(&state->unsettled, heap);
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         masks_init(&state->stirred[i], heap);
     }
@@ -34,6 +35,7 @@ void karst_sim_state_release(karst_sim_state *state) {
     karst_map_release(&state->pending);
     karst_map_release(&state->unweighed);
     karst_map_release(&state->unpressed);
+    karst_map_release(&state->unsettled);
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         karst_map_release(&state->stirred[i]);
     }
@@ -41,12 +43,12 @@ void karst_sim_state_release(karst_sim_state *state) {
 }
 
 bool karst_sim_state_is_busy(const karst_sim_state *state) {
-    size_t count =
-        state->pending.count + state->unweighed.count + state->unpressed.count + state->falls.count;
+    size_t count = state->pending.count + state->unweighed.count + state->unpressed.count +
+                   state->unsettled.count + state->falls.count;
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         count += state->stirred[i].count;
     }
-    return count != 0;
+    return count != 0 || state->settings.rain.rate != 0;
 }
 
 static karst_result append_numbers(karst_heap *heap, karst_bytes *bytes, const uint64_t *numbers,
@@ -79,6 +81,9 @@ karst_result karst_sim_state_encode(const karst_sim_state *state, karst_bytes *b
     }
     TRY(karst_masks_encode(&state->unweighed, bytes));
     TRY(karst_masks_encode(&state->unpressed, bytes));
+    TRY(karst_masks_encode(&state->unsettled, bytes));
+    const uint64_t rain[] = {state->drops, state->erosion.deposited, state->erosion.carried};
+    TRY(append_numbers(state->heap, bytes, rain, COUNT_OF(rain)));
     return karst_masks_encode(&state->pending, bytes);
 }
 
@@ -119,6 +124,11 @@ karst_result karst_sim_state_decode(karst_reader bytes, karst_sim_state *state) 
     }
     TRY(karst_masks_decode(&bytes, CHUNK_LIMIT, &state->unweighed));
     TRY(karst_masks_decode(&bytes, CHUNK_LIMIT, &state->unpressed));
+    TRY(karst_masks_decode(&bytes, PENDING_LIMIT, &state->unsettled));
+    state->drops = take_varint(&bytes);
+    state->erosion.deposited = take_varint(&bytes);
+    state->erosion.carried = take_varint(&bytes);
+    state->erosion.eroded = state->erosion.deposited + state->erosion.carried;
     TRY(karst_masks_decode(&bytes, PENDING_LIMIT, &state->pending));
     return reader_is_done(&bytes) && state->sequence != 0
                ? KARST_OK

@@ -10,7 +10,7 @@
 enum { SIM_RULES_VERSION = 1 };
 
 // The systems that sleep until something changes near them.
-typedef enum karst_sleeper { SLEEPER_LIQUID, SLEEPER_COUNT } karst_sleeper;
+typedef enum karst_sleeper { SLEEPER_LIQUID, SLEEPER_LOOSE, SLEEPER_COUNT } karst_sleeper;
 
 // A region that is on its way down. Its voxels stay in the world meanwhile.
 typedef struct karst_fall {
@@ -31,6 +31,9 @@ typedef struct karst_sim_state {
     karst_masks unweighed, unpressed; // Those that then wait to be weighed, and to be pressed.
     // For each sleeper, the bricks that edits and ticks have changed, until it takes them out.
     karst_masks stirred[SLEEPER_COUNT];
+    karst_masks unsettled; // The bricks in which grains are yet to be tried.
+    uint64_t drops;        // Of rain, so far.
+    karst_erosion erosion;
     uint64_t fall_count; // How many there have ever been.
     ARRAY(karst_fall) falls;
 } karst_sim_state;

@@ -5,7 +5,11 @@
 
 typedef karst_result (*sim_system)(karst_sim *sim, uint64_t limit);
 
-static const sim_system systems[] = {karst_sim_loosen, karst_sim_drop};
+// Each may work until the tick has spent so many eighths of its budget.
+static const struct {
+    sim_system run;
+    uint64_t eighths;
+} systems[] = {{karst_sim_loosen, 4}, {karst_sim_drop, 8}, {karst_sim_slide, 7}, {karst_sim_rain, 8}};
 
 void karst_sim_open(karst_sim *sim, karst_editor *editor, const karst_source *source,
                     float voxel_size) {
@@ -42,8 +46,8 @@ static karst_result tick(karst_sim *sim) {
     karst_sim_refresh_falls(sim);
     TRY(karst_survey_exclude_falls(survey, &sim->state));
     for (size_t i = 0; i < COUNT_OF(systems); i++) {
-        uint64_t share = sim->state.settings.budget * (i + 1) / COUNT_OF(systems);
-        TRY(systems[i](sim, MAX(share, survey->work + 1)));
+        uint64_t share = sim->state.settings.budget * systems[i].eighths / 8;
+        TRY(systems[i].run(sim, MAX(share, survey->work + 1)));
         TRY(karst_survey_check(survey));
     }
     TRY(karst_sheets_draft(&sim->sheets, sim->editor->layers, &sim->drafts));

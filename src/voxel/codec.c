@@ -186,7 +186,7 @@ karst_result karst_take_chunk(karst_reader *reader, const karst_id_map *map, kar
 }
 
 // Among a material's coded flags: a value that is not the default follows.
-enum { HAS_VISCOSITY = 1 << 16 };
+enum { HAS_VISCOSITY = 1 << 16, HAS_REPOSE = 1 << 17 };
 
 uint8_t *karst_put_material(uint8_t *out, const karst_material_desc *desc) {
     out = put_string(out, desc->name, strlen(desc->name));
@@ -200,8 +200,10 @@ uint8_t *karst_put_material(uint8_t *out, const karst_material_desc *desc) {
     out = put_bytes(out, desc->absorption, sizeof desc->absorption);
     out = put_bytes(out, desc->transmission, sizeof desc->transmission);
     out = put_bytes(out, desc->tiles, sizeof desc->tiles);
-    out = put_varint(out, desc->flags | (desc->viscosity > 1 ? HAS_VISCOSITY : 0));
-    return desc->viscosity > 1 ? put_varint(out, desc->viscosity) : out;
+    bool has_repose = desc->flags & KARST_MATERIAL_LOOSE && desc->repose != DEFAULT_REPOSE;
+    out = put_varint(out, desc->flags | (desc->viscosity > 1 ? HAS_VISCOSITY : 0) | (has_repose ? HAS_REPOSE : 0));
+    out = desc->viscosity > 1 ? put_varint(out, desc->viscosity) : out;
+    return has_repose ? put_varint(out, desc->repose) : out;
 }
 
 void karst_take_material(karst_reader *reader, karst_material_desc *desc) {
@@ -219,7 +221,8 @@ void karst_take_material(karst_reader *reader, karst_material_desc *desc) {
     take_bytes(reader, taken.tiles, sizeof taken.tiles);
     taken.flags = take_bounded(reader, UINT32_MAX);
     taken.viscosity = taken.flags & HAS_VISCOSITY ? take_bounded(reader, UINT32_MAX) : 1;
-    taken.flags &= ~(uint32_t)HAS_VISCOSITY;
+    taken.repose = taken.flags & HAS_REPOSE ? take_bounded(reader, UINT32_MAX) : DEFAULT_REPOSE;
+    taken.flags &= ~(uint32_t)(HAS_VISCOSITY | HAS_REPOSE);
     reader_expect(reader, karst_material_read(&taken, desc) == KARST_OK);
 }
 

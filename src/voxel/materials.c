@@ -36,6 +36,7 @@ void karst_material_init(karst_material_desc *desc, size_t size) {
         .transmission = {0.1F, 0.01F, 0.001F},
         .flags = KARST_MATERIAL_COLLIDES,
         .viscosity = 1,
+        .repose = DEFAULT_REPOSE,
     };
     karst_options_write(desc, size, &stone, sizeof stone);
 }
@@ -98,6 +99,11 @@ karst_result karst_material_read(const karst_material_desc *theirs, karst_materi
     if (desc->viscosity == 0 || desc->viscosity > KARST_MAX_VISCOSITY) {
         return FAIL(KARST_ERROR_ARGUMENT, "the viscosity of \"%s\" must be from 1 to %d",
                     desc->name, KARST_MAX_VISCOSITY);
+    }
+    desc->repose = desc->flags & KARST_MATERIAL_LOOSE ? desc->repose : DEFAULT_REPOSE;
+    if (desc->repose < LEAST_REPOSE || desc->repose > MOST_REPOSE) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the repose of \"%s\" must be from %d to %d degrees",
+                    desc->name, LEAST_REPOSE, MOST_REPOSE);
     }
     return KARST_OK;
 }

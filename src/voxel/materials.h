@@ -8,6 +8,7 @@
 #include <karst/voxel.h>
 
 enum { MATERIALS_PER_SHELF = 64 };
+enum { LEAST_REPOSE = 15, DEFAULT_REPOSE = 34, MOST_REPOSE = 60 };
 
 typedef struct karst_material_entry {
     karst_material_desc desc;

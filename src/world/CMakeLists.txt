@@ -17,4 +17,5 @@ target_sources(karst_world PRIVATE
     sim.c
     stream.c
     surface.c
+    weather.c
     world.c)

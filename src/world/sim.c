@@ -342,6 +342,17 @@ karst_result karst_world_find_support(karst_world *world, karst_int3 voxel, bool
     return result;
 }
 
+static karst_result ask_erosion(karst_world *world, void *erosion) {
+    *(karst_erosion *)erosion = world->simulation->sim.state.erosion;
+    return KARST_OK;
+}
+
+karst_result karst_world_read_erosion(karst_world *world, karst_erosion *erosion) {
+    REQUIRE(world);
+    REQUIRE(erosion);
+    return run_errand(world, ask_erosion, erosion, false);
+}
+
 static karst_result ask_stress(karst_world *world, void *context) {
     const question *asked = context;
     return karst_sim_read_stress(&world->simulation->sim, asked->where, asked->answer);

@@ -9,6 +9,7 @@ karst_add_python_test(mesh_godot NEEDS godot/bin/godot)
 karst_add_python_test(mesh_trimesh PYTHON python/bin/python)
 karst_add_python_test(smooth)
 karst_add_python_test(tick)
+karst_add_python_test(weather)
 karst_add_python_test(world_file)
 
 if(TARGET karst::udp)

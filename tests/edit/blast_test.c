@@ -155,6 +155,9 @@ TEST(liquid_lets_the_front_through_and_stays) {
         karst_world *world = make_rock(smooth);
         put(world, around_zero(6), KARST_WATER);
         explode(world, karst_voxel_corner(0, 0, 0), 500, NULL);
+        int8_t distance; // The wall that it lay against has gone.
+        assert_ok(karst_world_read_distances(world, box_of(5, 0, 0, 1, 1, 1), &distance));
+        assert_int_equal(distance, -KARST_DISTANCE_LIMIT);
         assert_true(is_all(world, around_zero(6), KARST_WATER));
         assert_true(is_all(world, box_of(6, -1, -1, 3, 2, 2), KARST_AIR));
         karst_world_destroy(world);

@@ -113,7 +113,8 @@ static karst_result show(exhibit *self, const game *play, double seconds) {
     }
     panel_print(&self->caption, COLOUR_TEXT, "%zu in flight, of %.0f kg", wrecks->count, mass);
     panel_print(&self->caption, COLOUR_TEXT, "%zu colliders near them", wrecks->collider_count);
-    panel_print(&self->caption, COLOUR_QUIET, "Digging shoots. Try the stems");
+    panel_print(&self->caption, COLOUR_QUIET,
+                play->explodes ? "Digging sets off a charge" : "Digging shoots. Try the stems");
     return KARST_OK;
 }
 
@@ -123,7 +124,7 @@ static void release(exhibit *self) {
     }
 }
 
-static const exhibit_kind wrecks = {.state_size = sizeof(shown), .show = show, .release = release};
+const exhibit_kind wrecks_exhibit = {.state_size = sizeof(shown), .show = show, .release = release};
 
 static const char *const autopilot[] = {
     "0.1 shrink shrink",     "0.1 dig", "0.3 turn 10 tilt 9", "0.1 dig",
@@ -136,7 +137,7 @@ const scene range_scene = {
     .summary = "Shoot a wall, a shell and a spiral into rigid bodies",
     .source = "empty",
     .build = build,
-    .exhibit = &wrecks,
+    .exhibit = &wrecks_exhibit,
     .shoots = true,
     .eye = {0, 17, 70},
     .has_daylight = true,
