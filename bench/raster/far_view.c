@@ -1,5 +1,5 @@
 // The far view: terrain:1 out to 4 km, from 2 m and 200 m above the ground, in four directions.
-// Then the view's distance is halved and doubled.
+// Then the view's distance is halved, and doubled three times.
 #include "base/box.h"
 #include "harness/bench.h"
 #include "raster/landscape.h"
@@ -13,12 +13,11 @@
 enum { GPU_FRAMES = 9, FAR_RADIUS = 640 };
 
 // Not `hit`, which counting its fragments slows.
-static const char *const passes[] = {"cull", "shadows",   "sky",  "surface",
-                                     "rays", "occlusion", "shade"};
+static const char *const passes[] = {"cull", "sky", "surface", "rays", "occlusion", "shade"};
 
 // The worst of the views.
 typedef struct figures {
-    double triangles, shadow_triangles, overdraw, farthest, ram, device, pool, radius_scale;
+    double triangles, overdraw, farthest, ram, device, pool, radius_scale;
     double pass_ms[COUNT_OF(passes)];
 } figures;
 
@@ -52,7 +51,6 @@ static void look(landscape *land, float yaw, figures *worst) {
             times[pass][i] = karst_renderer_pass_ms(land->renderer, passes[pass]);
         }
         stats = landscape_stats(land);
-        worst->shadow_triangles = fmax(worst->shadow_triangles, stats.shadow_triangles);
     }
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
         worst->pass_ms[pass] = fmax(worst->pass_ms[pass], bench_median(times[pass], frames));
@@ -92,8 +90,6 @@ static void report(const figures *worst, bool has_gpu) {
     bench_row("far view, GPU memory", worst->device / MIB, "MiB", bench_at_most(512));
     bench_row("far view, meshes in that", worst->pool / MIB, "MiB", bench_no_target());
     bench_row("far view, triangles drawn", worst->triangles / 1e6, "million", bench_at_most(3));
-    bench_row("far view, triangles in shadow maps", has_gpu ? worst->shadow_triangles / 1e6 : NAN,
-              "million", bench_no_target());
     bench_row("far view, fragments for each covered pixel", worst->overdraw, "x",
               bench_no_target());
     for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
@@ -102,23 +98,31 @@ static void report(const figures *worst, bool has_gpu) {
     }
 }
 
-// If each doubling adds the same, the later adds as much as the earlier.
+// If each doubling adds the same, the last adds as much as the first. Were the cost to follow the
+// distance it would add four times as much, and to follow the area, sixteen.
 static void double_the_distance(landscape *land) {
-    double bytes[3], triangles[3];
-    for (int step = 0; step < 3; step++) {
+    enum { DOUBLINGS = 3 };
+    double sums[2][DOUBLINGS + 1];
+    for (int step = 0; step <= DOUBLINGS; step++) {
         land->sight.far_radius = FAR_RADIUS / 2 << step;
         landscape_settle(land);
         karst_raster_stats stats = landscape_stats(land);
-        bytes[step] = (double)(karst_world_bytes(land->world) + stats.used_bytes);
-        triangles[step] = (double)stats.triangles;
+        sums[0][step] = (double)(karst_world_bytes(land->world) + stats.used_bytes) / MIB;
+        sums[1][step] = (double)stats.triangles / 1e6;
     }
-    for (int step = 1; step < 3; step++) {
+    for (size_t which = 0; which < 2; which++) {
+        const char *what = which == 0 ? "memory" : "triangles";
+        const double *sum = sums[which];
         char name[64];
-        (void)snprintf(name, sizeof name, "from %d km to %d, more memory", 1 << step, 2 << step);
-        bench_row(name, (bytes[step] - bytes[step - 1]) / MIB, "MiB", bench_no_target());
-        (void)snprintf(name, sizeof name, "from %d km to %d, more triangles", 1 << step, 2 << step);
-        bench_row(name, (triangles[step] - triangles[step - 1]) / 1e6, "million",
-                  bench_no_target());
+        for (int step = 1; step <= DOUBLINGS; step++) {
+            (void)snprintf(name, sizeof name, "from %d km to %d, more %s", 1 << step, 2 << step,
+                           what);
+            bench_row(name, sum[step] - sum[step - 1], which == 0 ? "MiB" : "million",
+                      bench_no_target());
+        }
+        (void)snprintf(name, sizeof name, "the last doubling over the first, %s", what);
+        bench_row(name, (sum[DOUBLINGS] - sum[DOUBLINGS - 1]) / (sum[1] - sum[0]), "x",
+                  bench_at_most(1.5));
     }
 }
 

@@ -47,7 +47,7 @@ KARST_API karst_surface *karst_renderer_surface(karst_renderer *renderer);
 typedef struct karst_raster_stats {
     uint32_t size;
     uint32_t meshes;         // Of the world, in the pool.
-    uint32_t fading_meshes;  // Those of them that are fading in or out.
+    uint32_t fading_meshes;  // The fades of those, in or out, that are under way.
     uint32_t refused_meshes; // Left out because the pool is full, until the radii have shrunk.
     uint64_t triangles;      // Of all in the pool. A quad is two.
     uint64_t reserved_bytes, used_bytes; // Of the pool.

@@ -239,7 +239,7 @@ typedef struct karst_frame_desc {
     // The rest are for the raster path.
     float ambient_occlusion; // Its strength under plain lighting, from 0 to 1, the default.
     float fade_seconds;      // That a change of level takes. 0.3 by default.
-    // The time that a frame may spend on the mesh cache and its uploads. 400 by default.
+    // The time that a frame may spend on the mesh cache and its uploads. 300 by default.
     uint32_t meshing_microseconds;
 } karst_frame_desc;
 

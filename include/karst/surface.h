@@ -111,6 +111,7 @@ typedef struct karst_surface_desc {
     float detail_reach; // From 1 to 16. 4.
     // Liquids get meshes of their own. Either way they are air to the mesher above. True.
     bool liquids;
+    bool tight_bounds;    // Has the workers fit each mesh's `bounds`. False.
     bool opaque_cutouts;  // Leaves out the faces inside foliage, for drawing it solid. False.
     bool transitions;     // Closes the seams between levels. True.
     bool follows_viewers; // Without, only karst_surface_set_regions() counts. True.
@@ -147,6 +148,7 @@ typedef struct karst_surface_mesh {
     karst_chunk_key chunk; // Gives the level.
     karst_int3 origin;     // The chunk's lowest voxel, which positions and quads are from.
     karst_box box;         // The block's voxels. A smooth mesh can reach a cell outside them.
+    karst_box bounds; // With `tight_bounds`, the whole cells that hold it, in voxels from `origin`.
     karst_face transition; // The face of the chunk that it closes, or KARST_FACE_NONE.
     uint32_t finer_faces;  // For karst_uses_secondary(), if the triangles have `borders`.
 

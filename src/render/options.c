@@ -28,7 +28,7 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .fog = 1,
                                  .ambient_occlusion = 1,
                                  .fade_seconds = 0.3F,
-                                 .meshing_microseconds = 400,
+                                 .meshing_microseconds = 300,
                                  .vsync = true,
                                  .seconds = 1.0F / 60,
                                  .brush_colour = 0x40FF8060};

@@ -8,6 +8,8 @@
 typedef struct clip_plane clip_plane;
 typedef struct raster_lens raster_lens;
 typedef struct mesh_record mesh_record;
+typedef struct record_change record_change;
+typedef struct record_arguments record_arguments;
 typedef struct instance_record instance_record;
 typedef struct pooled_vertex pooled_vertex;
 typedef struct draw_arguments draw_arguments;
@@ -95,6 +97,19 @@ struct mesh_record {
 
 #define TRANSLUCENT_INDICES 0
 #define IS_SKIRT 1
+
+struct record_change {
+    mesh_record record;
+    uint slot;
+    uint unused[3];
+};
+
+struct record_arguments {
+    device_address records;
+    device_address changes;
+    uint count;
+    uint unused;
+};
 
 struct instance_record {
     ivec3 voxel; // In the world.

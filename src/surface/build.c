@@ -181,6 +181,8 @@ karst_result karst_build_run(karst_build *build, karst_workshop *workshop) {
             (result != KARST_OK || (made && karst_panel_equal(made, build->before[slot])))) {
             karst_panel_release(workshop->heap, made);
             build->after[slot] = build->before[slot];
+        } else if (made && made != build->before[slot] && build->recipe->desc.tight_bounds) {
+            karst_panel_measure(made);
         }
     }
     return result;

@@ -88,6 +88,8 @@ typedef struct karst_sequel {
     karst_atomic waiters; // For the surface's lock, which it then gives up.
     karst_condition has_ended;
     bool is_submitted;
+    bool has_swapped; // Since this frame began. The next then leaves the changes of level to it.
+    bool has_levels;
     uint64_t nanoseconds; // That it may still take.
     size_t polled_events; // In the last frame.
 } karst_sequel;

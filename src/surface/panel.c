@@ -127,6 +127,46 @@ karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, kar
     return panel;
 }
 
+// Each byte of `sizes` is a quad's extent along an axis: one, its width and its height, in turn.
+static void bound_quads(const karst_geometry *geometry, int32_t low[3], int32_t end[3]) {
+    for (size_t i = 0; i < geometry->size.quads; i++) {
+        karst_quad quad = geometry->quads[i];
+        uint64_t sizes = 1 | karst_quad_width(quad) << 8 | karst_quad_height(quad) << 16;
+        sizes = (sizes | sizes << 24) >> (24 - karst_quad_face(quad) / 2 * 8);
+        const int32_t cell[3] = {quad.x, quad.y, quad.z};
+        for (int axis = 0; axis < 3; axis++) {
+            low[axis] = MIN(low[axis], cell[axis]);
+            end[axis] = MAX(end[axis], cell[axis] + (int32_t)(sizes >> 8 * axis & 0xFF));
+        }
+    }
+}
+
+static void bound_points(const karst_panel *panel, size_t stream, int32_t low[3], int32_t end[3]) {
+    const float *points = (const void *)panel->geometry.values[stream];
+    float cells_a_voxel = 1.0F / (float)(1 << panel->mesh.chunk.level);
+    for (size_t i = 0; points && i < panel->geometry.size.vertices; i++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            // The sum is positive, so the cast rounds it down.
+            int32_t cell = (int32_t)(points[3 * i + axis] * cells_a_voxel + 8) - 8;
+            low[axis] = MIN(low[axis], cell);
+            end[axis] = MAX(end[axis], cell + 1);
+        }
+    }
+}
+
+void karst_panel_measure(karst_panel *panel) {
+    int32_t low[3] = {INT32_MAX, INT32_MAX, INT32_MAX}, end[3] = {0};
+    if (panel->geometry.quads) {
+        bound_quads(&panel->geometry, low, end);
+    } else {
+        bound_points(panel, STREAM_POSITIONS, low, end);
+        bound_points(panel, STREAM_SECONDARY, low, end);
+        bound_points(panel, STREAM_MORPH, low, end);
+    }
+    karst_box cells = {{low[0], low[1], low[2]}, {end[0], end[1], end[2]}};
+    panel->mesh.bounds = box_scale(cells, 1 << panel->mesh.chunk.level);
+}
+
 bool karst_panel_equal(const karst_panel *a, const karst_panel *b) {
     return b && a->bytes == b->bytes && a->is_wall == b->is_wall &&
            a->mesh.translucent_indices == b->mesh.translucent_indices &&

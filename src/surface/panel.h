@@ -97,6 +97,9 @@ void karst_shift_indices(uint32_t *target, const uint32_t *source, size_t count,
 karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, karst_chunk_key chunk,
                                   uint32_t slot, karst_box cells);
 
+// Sets its mesh's `bounds`.
+void karst_panel_measure(karst_panel *panel);
+
 // `b` may be NULL.
 bool karst_panel_equal(const karst_panel *a, const karst_panel *b);
 

@@ -72,17 +72,21 @@ static karst_result review(karst_surface *surface, bool *did_work) {
     return KARST_OK;
 }
 
+// The last two change levels, and the rest are all that an edit needs.
 static karst_result (*const stages[])(karst_surface *, bool *) = {
     karst_follow_step, karst_tasks_issue, karst_tasks_collect, karst_tasks_publish, sweep, review,
 };
 
+enum { ALL_STAGES = COUNT_OF(stages), EDIT_STAGES = ALL_STAGES - 2 };
+
 // Takes one step, or returns false if no stage has one. Taking in the feed and issuing a round each
 // keep the turn until they are done, as all else relies on chunks that stand between two ops.
-static bool step(karst_surface *surface) {
+static bool step(karst_surface *surface, uint32_t stage_count) {
     // A stage may leave work for an earlier one without having done any.
-    for (size_t tries = 0; tries < 2 * COUNT_OF(stages); tries++) {
+    for (size_t tries = 0; tries < (size_t)2 * ALL_STAGES; tries++) {
         bool did_work = false;
-        karst_result result = stages[surface->stage](surface, &did_work);
+        karst_result result =
+            surface->stage < stage_count ? stages[surface->stage](surface, &did_work) : KARST_OK;
         karst_handover_seal(&surface->handover);
         if (result != KARST_OK) {
             cache_note_failure(surface, result);
@@ -90,7 +94,7 @@ static bool step(karst_surface *surface) {
             return true;
         }
         if (!surface->incoming && !surface->tasks.is_issuing) {
-            surface->stage = (surface->stage + 1) % COUNT_OF(stages);
+            surface->stage = (surface->stage + 1) % ALL_STAGES;
         }
         if (did_work) {
             return true;
@@ -119,11 +123,13 @@ static void run_sequel(karst_job *job) {
     karst_surface *surface = OWNER_OF(job, karst_surface, sequel.job);
     karst_sequel *sequel = &surface->sequel;
     karst_mutex_lock(&surface->lock);
+    uint64_t swaps = surface->handover.sealed_swaps;
     while (may_go_on(surface) && counter_get(&sequel->waiters) == 0) {
         uint64_t start = karst_clock_now();
-        uint64_t spent = step(surface) ? karst_clock_now() - start : UINT64_MAX;
+        uint64_t spent = step(surface, ALL_STAGES) ? karst_clock_now() - start : UINT64_MAX;
         sequel->nanoseconds -= MIN(spent, sequel->nanoseconds);
     }
+    sequel->has_swapped |= surface->handover.sealed_swaps != swaps;
     submit_sequel(surface);
     karst_condition_wake_all(&sequel->has_ended); // Once the lock goes, the surface may too.
     karst_mutex_unlock(&surface->lock);
@@ -152,6 +158,8 @@ karst_result karst_surface_update(karst_surface *surface, uint32_t microseconds)
     uint64_t start = karst_clock_now();
     cache_lock(surface);
     surface->sequel.nanoseconds = surface->sequel.polled_events = 0;
+    surface->sequel.has_levels = surface->sequel.has_swapped;
+    surface->sequel.has_swapped = false;
     surface->deadline = start + microseconds * (uint64_t)1000;
     surface->has_stepped = surface->is_idle = false;
     karst_result result = cache_follow_viewers(surface);
@@ -181,8 +189,8 @@ static bool work_up_to_event(karst_surface *surface) {
         if (handover_backlog(&surface->handover) != 0) {
             return true;
         }
-        surface->is_idle = !step(surface);
-        if (surface->is_idle) {
+        if (!step(surface, surface->sequel.has_levels ? EDIT_STAGES : ALL_STAGES)) {
+            surface->is_idle = !surface->sequel.has_levels;
             break;
         }
     }

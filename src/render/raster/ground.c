@@ -24,7 +24,7 @@ static karst_result create_surface(raster_ground *ground, const karst_raster_des
     karst_surface_desc surface = karst_surface_defaults();
     surface.packed_quads = !karst_world_is_smooth(ground->world);
     surface.mesher = surface.packed_quads ? KARST_MESHER_GREEDY : meshers[desc->smooth_mesher];
-    surface.opaque_cutouts = true;
+    surface.opaque_cutouts = surface.tight_bounds = true;
     surface.block_size = int3_splat(KARST_CHUNK_SIZE);
     surface.transitions = desc->transitions;
     surface.detail_bar = desc->detail_bar;
@@ -37,7 +37,7 @@ static karst_result create_surface(raster_ground *ground, const karst_raster_des
 
 karst_result karst_ground_init(raster_ground *ground, karst_heap *heap, karst_gpu *gpu,
                                karst_world *world, const karst_raster_desc *desc) {
-    *ground = (raster_ground){.heap = heap, .gpu = gpu, .world = world};
+    *ground = (raster_ground){.heap = heap, .gpu = gpu, .world = world, .clock = FADE_STEPS};
     TRY(karst_mesh_pool_init(&ground->pool, gpu, heap, desc->pool_bytes, QUAD_INDEX_BYTES,
                              "the pool of meshes"));
     TRY(karst_slots_reserve(ground));
@@ -52,7 +52,9 @@ void karst_ground_release(raster_ground *ground) {
     if (ground->heap) {
         ARRAY_RELEASE(ground->heap, &ground->slots);
         ARRAY_RELEASE(ground->heap, &ground->spare);
-        ARRAY_RELEASE(ground->heap, &ground->stirring);
+        ARRAY_RELEASE(ground->heap, &ground->stirred);
+        ARRAY_RELEASE(ground->heap, &ground->refused);
+        ARRAY_RELEASE(ground->heap, &ground->fades);
         ARRAY_RELEASE(ground->heap, &ground->swapped);
         karst_mesh_pool_release(&ground->pool, ground->gpu);
     }
@@ -64,8 +66,6 @@ static void swap_slot(raster_ground *ground, uintptr_t user, slot_state state) {
     slot->state = state;
     slot->mesh = state == SLOT_LEAVING ? NULL : slot->mesh;
     ground->swapped.items[ground->swapped.count++] = index;
-    karst_slot_stir(ground, index);
-    karst_slot_note_change(ground, slot);
 }
 
 // A change of level takes meshes from one level and gives them to another, and fades. What else
@@ -73,13 +73,7 @@ static void swap_slot(raster_ground *ground, uintptr_t user, slot_state state) {
 static void end_swap(raster_ground *ground) {
     uint32_t shown = ground->shown_levels, removed = ground->removed_levels;
     bool changes_level = (shown & ~removed) != 0 && (removed & ~shown) != 0;
-    bool fades = changes_level || ((shown | removed) & 1) == 0;
-    for (size_t i = 0; !fades && i < ground->swapped.count; i++) {
-        ground_slot *slot = &ground->slots.items[ground->swapped.items[i]];
-        slot->shown_for = FADE_STEPS;
-        slot->gone_for = slot->state == SLOT_LEAVING ? FADE_STEPS : 0;
-    }
-    ground->swapped.count = 0;
+    karst_slots_swap(ground, changes_level || ((shown | removed) & 1) == 0);
     ground->shown_levels = ground->removed_levels = 0;
 }
 
@@ -128,10 +122,10 @@ static karst_result restore(raster_ground *ground) {
 static bool report_room(raster_ground *ground) {
     uint64_t needed = (uint64_t)ground->pool.ranges.used * POOL_UNIT + ground->refused_bytes;
     uint64_t room = ground->pool.bytes - QUAD_INDEX_BYTES;
-    bool is_tight = ground->refused > 0 || (double)needed > TIGHT_SHARE * (double)room;
+    bool is_tight = ground->refused.count > 0 || (double)needed > TIGHT_SHARE * (double)room;
     // The free room may lie in pieces that are too small.
-    consumer_report(&ground->consumer, UINT64_MAX, ground->refused ? MAX(needed, room) : needed,
-                    room);
+    consumer_report(&ground->consumer, UINT64_MAX,
+                    ground->refused.count > 0 ? MAX(needed, room) : needed, room);
     return is_tight;
 }
 
@@ -140,7 +134,7 @@ karst_result karst_ground_update(raster_ground *ground, uint32_t microseconds, u
     ground->is_sound = false;
     TRY(take_events(ground, microseconds));
     // A full pool has no room to spare for what is fading out.
-    TRY(karst_slots_tend(ground, ground->refused > 0 ? FADE_STEPS : steps));
+    TRY(karst_slots_tend(ground, ground->refused.count > 0 ? FADE_STEPS : steps));
     ground->is_sound = true;
     ground->was_short_of_room |= report_room(ground);
     return KARST_OK;

@@ -18,10 +18,15 @@ typedef struct ground_slot {
     const karst_surface_mesh *mesh; // NULL once the cache has removed it.
     pool_block block;               // 0 while the pool has no room for it.
     slot_state state;
-    uint32_t shown_for, gone_for; // In steps of a fade, up to FADE_STEPS.
-    bool is_stirring, has_stale_record;
+    uint64_t shown_at, gone_at; // On the clock: when it began to fade in, and out.
+    bool is_stirred;
     mesh_record record;
 } ground_slot;
+
+typedef struct slot_fade {
+    uint64_t ends_at;
+    uint32_t slot; // It may hold another mesh by then.
+} slot_fade;
 
 typedef struct raster_ground {
     karst_heap *heap;
@@ -31,27 +36,36 @@ typedef struct raster_ground {
     karst_consumer consumer; // Has the viewers' radii shrink as the pool fills.
     mesh_pool pool;
     gpu_room records; // One for each slot.
-    bool is_sound;    // False at first and after a failure: all is then uploaded afresh.
+    gpu_room changed_records;
+    bool is_sound; // False at first and after a failure: all is then uploaded afresh.
 
     ARRAY(ground_slot) slots;
     // These list slots, and have room for them all.
     ARRAY(uint32_t) spare;
-    ARRAY(uint32_t) stirring; // Their records are out of date, or they fade, or they lack room.
-    ARRAY(uint32_t) swapped;  // By the swap that is being handed over.
+    ARRAY(uint32_t) stirred;               // Their records are out of date.
+    ARRAY(uint32_t) refused;               // They lack room.
+    ARRAY(uint32_t) swapped;               // By the swap that is being handed over.
     uint32_t shown_levels, removed_levels; // A bit for each level of its meshes but transitions.
 
-    uint32_t clock; // In steps of a fade.
+    // The shaders move the fades on by the clock, so a slot is touched only at their two ends.
+    uint64_t clock;         // In steps of a fade. It starts at one fade's.
+    ARRAY(slot_fade) fades; // Oldest first.
+    size_t ended_fades;     // Those at its start.
 
     // The voxels where opaque meshes have come or gone, for the shadows to take. The last box grows
     // once the list is full.
     karst_box changes[MOST_CHANGES];
     size_t change_count;
 
-    uint32_t meshes, fading, refused;
+    uint32_t meshes;
     uint32_t opaque_meshes[FORMS], clear_meshes[FORMS]; // Those that have any such face.
     uint64_t triangles, refused_bytes;
     bool was_short_of_room;
 } raster_ground;
+
+static inline uint32_t ground_fading(const raster_ground *ground) {
+    return (uint32_t)(ground->fades.count - ground->ended_fades);
+}
 
 static inline bool ground_has_translucent(const raster_ground *ground) {
     return ground->clear_meshes[FORM_QUADS] + ground->clear_meshes[FORM_TRIANGLES] > 0;
@@ -76,11 +90,8 @@ karst_result karst_slots_reserve(raster_ground *ground);
 // Gives a mesh a hidden slot, and uploads it if there is room. A failure leaves it without room.
 karst_result karst_slot_open(raster_ground *ground, karst_surface_mesh *mesh);
 
-// Has karst_slots_tend() look at a slot, and upload its record.
-void karst_slot_stir(raster_ground *ground, uint32_t slot);
-
-// Adds to `changes`.
-void karst_slot_note_change(raster_ground *ground, const ground_slot *slot);
+// Shows the slots of a swap, or has them go, over a fade or at once.
+void karst_slots_swap(raster_ground *ground, bool fades);
 
 // Moves fades on, frees what has gone, retries what lacked room, and uploads the changed records.
 karst_result karst_slots_tend(raster_ground *ground, uint32_t steps);

@@ -53,7 +53,7 @@ static void draw_list(karst_renderer *renderer, const raster_lens *clip, uint32_
                                 karst_gpu_address(ground->pool.buffer),
                                 ground->records.address,
                                 raster->lists.address,
-                                ground->clock,
+                                (uint32_t)ground->clock,
                                 0};
     uint64_t first = (uint64_t)list * raster->list_room;
     karst_gpu_draw(renderer->gpu,
@@ -69,7 +69,8 @@ void karst_lists_draw(karst_renderer *renderer, const raster_lens *clip, uint32_
     const raster_ground *ground = &renderer->raster.ground;
     style.constants[CONSTANT_FADES] = list != LIST_STEADY;
     style.constants[CONSTANT_LINES] = style.lines;
-    for (uint32_t form = 0; form < FORMS && (list != LIST_FADING || ground->fading > 0); form++) {
+    for (uint32_t form = 0; form < FORMS && (list != LIST_FADING || ground_fading(ground) > 0);
+         form++) {
         uint32_t opaque = ground->opaque_meshes[form], clear = ground->clear_meshes[form];
         if (list == LIST_CLEAR ? clear > 0
                                : opaque > 0 || (clear > 0 && !renderer->desc.translucency)) {

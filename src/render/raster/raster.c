@@ -116,8 +116,8 @@ static karst_raster_stats measure(const karst_renderer *renderer) {
     const raster_ground *ground = &renderer->raster.ground;
     return (karst_raster_stats){
         .meshes = ground->meshes,
-        .fading_meshes = ground->fading,
-        .refused_meshes = ground->refused,
+        .fading_meshes = ground_fading(ground),
+        .refused_meshes = (uint32_t)ground->refused.count,
         .triangles = ground->triangles,
         .reserved_bytes = ground->pool.bytes,
         .used_bytes = (uint64_t)ground->pool.ranges.used * POOL_UNIT,

@@ -3,7 +3,10 @@
 // Blocks are freed only between two barriers, so no two uploads that might run at once overlap.
 #include "base/box.h"
 #include "base/error.h"
+#include "render/passes.h"
 #include "render/raster/ground.h"
+
+#include <raster_records_comp.h>
 
 #include <string.h>
 
@@ -15,15 +18,17 @@ karst_result karst_slots_reserve(raster_ground *ground) {
     size_t total = MAX(ground->slots.count + 1, FIRST_SLOTS);
     TRY(ARRAY_RESERVE(ground->heap, &ground->slots, total));
     TRY(ARRAY_RESERVE(ground->heap, &ground->spare, total));
-    TRY(ARRAY_RESERVE(ground->heap, &ground->stirring, total));
+    TRY(ARRAY_RESERVE(ground->heap, &ground->stirred, total));
+    TRY(ARRAY_RESERVE(ground->heap, &ground->refused, total));
+    size_t fades = ground->fades.count + ground->swapped.count + 2;
+    TRY(ARRAY_RESERVE(ground->heap, &ground->fades, MAX(fades, FIRST_SLOTS)));
     return ARRAY_RESERVE(ground->heap, &ground->swapped, 2 * total);
 }
 
-void karst_slot_stir(raster_ground *ground, uint32_t slot) {
-    ground->slots.items[slot].has_stale_record = true;
-    if (!ground->slots.items[slot].is_stirring) {
-        ground->slots.items[slot].is_stirring = true;
-        ground->stirring.items[ground->stirring.count++] = slot;
+static void stir(raster_ground *ground, uint32_t index) {
+    if (!ground->slots.items[index].is_stirred) {
+        ground->slots.items[index].is_stirred = true;
+        ground->stirred.items[ground->stirred.count++] = index;
     }
 }
 
@@ -32,47 +37,28 @@ static uint32_t units_of(const karst_surface_mesh *mesh) {
                                       : (mesh->quad_count + 1) / 2);
 }
 
-static void set_bounds(mesh_record *record, const int32_t low[3], const int32_t end[3]) {
-    for (int axis = 0; axis < 3; axis++) {
-        record->bounds |= (uint32_t)MAX(low[axis] + 1, 0) << 8 * axis;
-        record->bounds_end |= (uint32_t)(end[axis] + 1) << 8 * axis;
-    }
+static uint32_t pack_cell(karst_int3 voxel, int32_t level) {
+    karst_int3 cell =
+        int3_max(int3_add(int3_shift_down(voxel, level), int3_splat(1)), int3_splat(0));
+    return (uint32_t)(cell.x | cell.y << 8 | cell.z << 16);
 }
 
-// Each byte of `sizes` is a quad's extent along an axis: one, its width and its height, in turn.
-static void describe_quads(const karst_surface_mesh *mesh, mesh_record *record) {
-    int32_t low[3] = {INT32_MAX, INT32_MAX, INT32_MAX}, end[3] = {0};
-    for (size_t i = 0; i < mesh->quad_count; i++) {
-        karst_quad quad = mesh->quads[i];
-        uint64_t sizes = 1 | karst_quad_width(quad) << 8 | karst_quad_height(quad) << 16;
-        sizes = (sizes | sizes << 24) >> (24 - karst_quad_face(quad) / 2 * 8);
-        const int32_t cell[3] = {quad.x, quad.y, quad.z};
-        for (int axis = 0; axis < 3; axis++) {
-            low[axis] = MIN(low[axis], cell[axis]);
-            end[axis] = MAX(end[axis], cell[axis] + (int32_t)(sizes >> 8 * axis & 0xFF));
-        }
+static mesh_record describe(const karst_surface_mesh *mesh, uint32_t first) {
+    int32_t level = mesh->chunk.level;
+    mesh_record record = {.origin = mesh->origin,
+                          .level = (uint32_t)level,
+                          .first = first,
+                          .count = (uint32_t)mesh->quad_count,
+                          .bounds = pack_cell(mesh->bounds.min, level),
+                          .bounds_end = pack_cell(mesh->bounds.max, level)};
+    memcpy(record.face_ends, mesh->face_ends, sizeof record.face_ends);
+    if (mesh->triangles) {
+        record.count = (uint32_t)mesh->triangles->index_count;
+        record.vertex_count = (uint32_t)mesh->triangles->vertex_count;
+        record.face_ends[TRANSLUCENT_INDICES] = mesh->translucent_indices;
+        record.face_ends[IS_SKIRT] = mesh->is_liquid && mesh->transition != KARST_FACE_NONE;
     }
-    set_bounds(record, low, end);
-    record->count = (uint32_t)mesh->quad_count;
-    memcpy(record->face_ends, mesh->face_ends, sizeof record->face_ends);
-}
-
-static void describe_triangles(const karst_surface_mesh *mesh, mesh_record *record) {
-    int32_t low[3] = {INT32_MAX, INT32_MAX, INT32_MAX}, end[3] = {0};
-    float cells_a_voxel = 1.0F / (float)(1 << mesh->chunk.level);
-    for (size_t i = 0; i < mesh->triangles->vertex_count; i++) {
-        const float *position = drawn_position(mesh->triangles, i, mesh->finer_faces);
-        for (int axis = 0; axis < 3; axis++) {
-            int32_t cell = (int32_t)(position[axis] * cells_a_voxel + 2) - 2;
-            low[axis] = MIN(low[axis], cell);
-            end[axis] = MAX(end[axis], cell + 1);
-        }
-    }
-    set_bounds(record, low, end);
-    record->count = (uint32_t)mesh->triangles->index_count;
-    record->vertex_count = (uint32_t)mesh->triangles->vertex_count;
-    record->face_ends[TRANSLUCENT_INDICES] = mesh->translucent_indices;
-    record->face_ends[IS_SKIRT] = mesh->is_liquid && mesh->transition != KARST_FACE_NONE;
+    return record;
 }
 
 // Of its quads, or else of its indices.
@@ -81,7 +67,7 @@ static uint32_t count_translucent(const mesh_record *record) {
                                      : record->face_ends[TRANSLUCENT_INDICES];
 }
 
-void karst_slot_note_change(raster_ground *ground, const ground_slot *slot) {
+static void note_change(raster_ground *ground, const ground_slot *slot) {
     const mesh_record *record = &slot->record;
     if (slot->block && count_translucent(record) < record->count) {
         karst_box box = box_cube(record->origin, KARST_CHUNK_SIZE << record->level);
@@ -120,136 +106,161 @@ static karst_result place(raster_ground *ground, ground_slot *slot) {
     if (!slot->block) {
         return KARST_OK;
     }
-    slot->record = (mesh_record){.origin = mesh->origin,
-                                 .level = (uint32_t)mesh->chunk.level,
-                                 .first = mesh_pool_first(&ground->pool, slot->block)};
-    (mesh->triangles ? describe_triangles : describe_quads)(mesh, &slot->record);
+    slot->record = describe(mesh, mesh_pool_first(&ground->pool, slot->block));
     count_in(ground, &slot->record, 1);
     return upload(ground, slot);
 }
 
 karst_result karst_slot_open(raster_ground *ground, karst_surface_mesh *mesh) {
-    uint32_t index = ground->spare.count > 0 ? ground->spare.items[--ground->spare.count]
-                                             : (uint32_t)ground->slots.count++;
+    uint32_t index = (uint32_t)ground->slots.count;
+    if (ground->spare.count > 0) {
+        index = ground->spare.items[--ground->spare.count];
+    } else { // Its record is all zeros, as the room was cleared.
+        ground->slots.items[ground->slots.count++] = (ground_slot){0};
+    }
     ground_slot *slot = &ground->slots.items[index];
-    *slot = (ground_slot){.mesh = mesh, .state = SLOT_PREPARED};
+    slot->mesh = mesh;
+    slot->state = SLOT_PREPARED;
     mesh->user = index + 1;
-    karst_slot_stir(ground, index);
-    return place(ground, slot);
+    karst_result result = place(ground, slot);
+    if (!slot->block) {
+        ground->refused.items[ground->refused.count++] = index;
+    }
+    return result;
 }
 
-static void close_slot(raster_ground *ground, uint32_t index) {
+void karst_slots_swap(raster_ground *ground, bool fades) {
+    for (size_t i = 0; i < ground->swapped.count; i++) {
+        uint32_t index = ground->swapped.items[i];
+        ground_slot *slot = &ground->slots.items[index];
+        *(slot->state == SLOT_LEAVING ? &slot->gone_at : &slot->shown_at) =
+            fades ? ground->clock : 0;
+        stir(ground, index);
+        note_change(ground, slot);
+        if (fades) {
+            ground->fades.items[ground->fades.count++] =
+                (slot_fade){ground->clock + FADE_STEPS, index};
+        }
+    }
+    ground->swapped.count = 0;
+}
+
+static bool has_ended(const raster_ground *ground, uint64_t start) {
+    return ground->clock - start >= FADE_STEPS;
+}
+
+static void end_fades(raster_ground *ground) {
+    while (ground_fading(ground) > 0 &&
+           ground->fades.items[ground->ended_fades].ends_at <= ground->clock) {
+        stir(ground, ground->fades.items[ground->ended_fades++].slot);
+    }
+    size_t left = ground_fading(ground);
+    if (left <= ground->ended_fades) {
+        memmove(ground->fades.items, ground->fades.items + ground->ended_fades,
+                left * sizeof *ground->fades.items);
+        ground->fades.count = left;
+        ground->ended_fades = 0;
+    }
+}
+
+static void close_if_gone(raster_ground *ground, uint32_t index) {
     ground_slot *slot = &ground->slots.items[index];
+    if (slot->state != SLOT_LEAVING || !has_ended(ground, slot->gone_at)) {
+        return;
+    }
     if (slot->block) {
         count_in(ground, &slot->record, -1);
         karst_pool_give_back(&ground->pool.ranges, slot->block);
     }
-    *slot = (ground_slot){.is_stirring = true, .has_stale_record = true};
+    *slot = (ground_slot){.is_stirred = true};
     ground->spare.items[ground->spare.count++] = index;
 }
 
-// A leaving mesh goes once no pixel shows it.
-static void age(raster_ground *ground, uint32_t index, uint32_t steps) {
-    ground_slot *slot = &ground->slots.items[index];
-    if (slot->state >= SLOT_SHOWN && slot->shown_for < FADE_STEPS) {
-        slot->shown_for = MIN(slot->shown_for + steps, FADE_STEPS);
-        slot->has_stale_record |= slot->shown_for == FADE_STEPS;
-    }
-    if (slot->state == SLOT_LEAVING) {
-        slot->gone_for = MIN(slot->gone_for + steps, FADE_STEPS);
-        if (slot->gone_for >= slot->shown_for || !slot->block) {
-            close_slot(ground, index);
+static uint32_t fade_time(const raster_ground *ground, uint64_t start) {
+    return has_ended(ground, start) ? 0 : (uint32_t)(start % IS_FADING) | IS_FADING;
+}
+
+// A copy for each would cost the driver more than the one program that spreads them.
+static karst_result write_records(raster_ground *ground) {
+    uint32_t count = (uint32_t)ground->stirred.count;
+    for (uint32_t i = 0; i < count; i++) {
+        record_change change = {.slot = ground->stirred.items[i]};
+        const ground_slot *slot = &ground->slots.items[change.slot];
+        if (slot->block && slot->state >= SLOT_SHOWN) {
+            change.record = slot->record;
+            change.record.fades =
+                fade_time(ground, slot->gone_at) | fade_time(ground, slot->shown_at) << 16;
         }
+        TRY(karst_gpu_write(ground->gpu, ground->changed_records.buffer, i * sizeof change, &change,
+                            sizeof change));
     }
-}
-
-static uint32_t time_ago(const raster_ground *ground, uint32_t steps) {
-    return ((ground->clock - steps) & (IS_FADING - 1)) | IS_FADING;
-}
-
-// The shaders move a fade on by the clock, so a record changes only at its two ends.
-static karst_result write_record(raster_ground *ground, uint32_t index) {
-    ground_slot *slot = &ground->slots.items[index];
-    if (!slot->has_stale_record) {
-        return KARST_OK;
+    karst_gpu_barrier(ground->gpu);
+    record_arguments arguments = {ground->records.address, ground->changed_records.address, count,
+                                  0};
+    TRY(karst_gpu_run(ground->gpu, &(gpu_dispatch){SHADER(raster_records), ARGUMENTS(arguments),
+                                                   .groups = {groups(count, CULL_GROUP)}}));
+    while (ground->stirred.count > 0) {
+        ground->slots.items[ground->stirred.items[--ground->stirred.count]].is_stirred = false;
     }
-    slot->has_stale_record = false;
-    mesh_record record = {0};
-    if (slot->block && slot->state >= SLOT_SHOWN) {
-        record = slot->record;
-        record.fades = slot->state == SLOT_LEAVING ? time_ago(ground, slot->gone_for) : 0;
-        record.fades |= slot->shown_for < FADE_STEPS ? time_ago(ground, slot->shown_for) << 16 : 0;
-    }
-    return karst_gpu_write(ground->gpu, ground->records.buffer, index * sizeof record, &record,
-                           sizeof record);
+    return KARST_OK;
 }
 
 // A room that grows is left empty, so all the records go up again.
 static karst_result provide_records(raster_ground *ground) {
     uint64_t bytes = ground->slots.capacity * sizeof(mesh_record);
     for (uint32_t i = 0; bytes > ground->records.bytes && i < ground->slots.count; i++) {
-        karst_slot_stir(ground, i);
+        stir(ground, i);
     }
+    TRY(karst_gpu_provide(ground->gpu, &ground->changed_records,
+                          ground->slots.capacity * sizeof(record_change), "the meshes' records"));
     return karst_gpu_provide(ground->gpu, &ground->records, bytes, "the meshes' records");
 }
 
 static karst_result retry_refused(raster_ground *ground) {
     uint32_t placed = 0;
-    ground->refused = 0;
     ground->refused_bytes = 0;
-    for (size_t i = 0; i < ground->stirring.count; i++) {
-        ground_slot *slot = &ground->slots.items[ground->stirring.items[i]];
+    for (size_t i = ground->refused.count; i-- > 0;) {
+        uint32_t index = ground->refused.items[i];
+        ground_slot *slot = &ground->slots.items[index];
         if (slot->mesh && !slot->block && placed < RETRIES) {
             TRY(place(ground, slot));
             placed += slot->block != 0;
-            slot->has_stale_record |= slot->block != 0;
-            karst_slot_note_change(ground, slot);
         }
         if (slot->mesh && !slot->block) {
-            ground->refused++;
             ground->refused_bytes += (uint64_t)units_of(slot->mesh) * POOL_UNIT;
+        } else {
+            ground->refused.items[i] = ground->refused.items[--ground->refused.count];
+            stir(ground, index);
+            note_change(ground, slot);
         }
     }
     return KARST_OK;
-}
-
-static void drop_the_still(raster_ground *ground) {
-    size_t kept = 0;
-    ground->fading = 0;
-    for (size_t i = 0; i < ground->stirring.count; i++) {
-        ground_slot *slot = &ground->slots.items[ground->stirring.items[i]];
-        bool fades = slot->state == SLOT_LEAVING ||
-                     (slot->state == SLOT_SHOWN && slot->shown_for < FADE_STEPS);
-        slot->is_stirring = fades || (slot->mesh && !slot->block);
-        ground->fading += fades;
-        ground->stirring.items[kept] = ground->stirring.items[i];
-        kept += slot->is_stirring;
-    }
-    ground->stirring.count = kept;
 }
 
 karst_result karst_slots_tend(raster_ground *ground, uint32_t steps) {
     TRY(provide_records(ground));
     ground->clock += steps;
-    for (size_t i = 0; i < ground->stirring.count; i++) {
-        age(ground, ground->stirring.items[i], steps);
+    end_fades(ground);
+    for (size_t i = 0; i < ground->stirred.count; i++) {
+        close_if_gone(ground, ground->stirred.items[i]);
     }
-    karst_gpu_barrier(ground->gpu);
+    if (ground->refused.count > 0) {
+        karst_gpu_barrier(ground->gpu);
+    }
     TRY(retry_refused(ground));
-    for (size_t i = 0; i < ground->stirring.count; i++) {
-        TRY(write_record(ground, ground->stirring.items[i]));
-    }
-    karst_gpu_barrier(ground->gpu);
-    drop_the_still(ground);
-    return KARST_OK;
+    return write_records(ground);
 }
 
 karst_result karst_slots_restore(raster_ground *ground) {
+    karst_slots_swap(ground, false);
+    ground->clock += FADE_STEPS;
+    ground->refused.count = 0;
     for (uint32_t i = 0; i < ground->slots.count; i++) {
-        ground_slot *slot = &ground->slots.items[i];
-        slot->shown_for = FADE_STEPS;
-        slot->gone_for = slot->state == SLOT_LEAVING ? FADE_STEPS : 0;
-        karst_slot_stir(ground, i);
+        const ground_slot *slot = &ground->slots.items[i];
+        stir(ground, i);
+        if (slot->mesh && !slot->block) {
+            ground->refused.items[ground->refused.count++] = i;
+        }
         TRY(slot->mesh && slot->block ? upload(ground, slot) : KARST_OK);
     }
     return KARST_OK;
