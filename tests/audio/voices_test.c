@@ -1,0 +1,198 @@
+// Voices without a world: gain, pitch, loops, streams, stealing, the limiter, and bad input.
+#include "audio/studio.h"
+#include "support/allocator.h"
+
+static const karst_point ahead = {0, 0, -10 * KARST_FIXED_ONE};
+
+TEST(a_tone_has_its_gain_pitch_and_falloff_at_any_two_rates) {
+    const uint32_t rates[][2] = {{48000, 48000}, {44100, 48000}, {8000, 96000}, {192000, 8000}};
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        karst_mixer_desc desc = offline(NULL, KARST_SPEAKERS);
+        desc.rate = rates[i][1];
+        studio set = open_studio(desc);
+        karst_voice_desc voice = tone_at_rate(200, rates[i][0], at_metres(-8, 0, 0));
+        voice.gain = 3;
+        voice.pitch = 1.5F;
+        voice.full_within = 2;
+        voice.rolloff = 2;
+        play(&set, voice);
+        record(&set, desc.rate + 512); // Round the loop.
+        const float *pairs = set.pairs + 2 * 512;
+        assert_near(amplitude_of(pairs, 2, desc.rate, 300.0 / desc.rate), 0.3 / 16, 2e-5);
+        assert_near(amplitude_of(pairs + 1, 2, desc.rate, 300.0 / desc.rate), 0, 1e-6);
+        close_studio(&set);
+    }
+}
+
+TEST(the_output_is_the_same_in_blocks_of_any_size) {
+    studio whole = open_studio(offline(NULL, KARST_HEADPHONES));
+    studio parts = open_studio(offline(NULL, KARST_HEADPHONES));
+    play(&whole, noise(at_metres(1, 2, 3)));
+    play(&parts, noise(at_metres(1, 2, 3)));
+    for (size_t frames = 1; frames < 1000; frames += frames / 2 + 1) {
+        record(&parts, frames);
+    }
+    record(&whole, parts.frames);
+    assert_true(energy_between(whole.pairs, 0, whole.frames) > 0);
+    assert_memory_equal(whole.pairs, parts.pairs, 2 * parts.frames * sizeof(float));
+    close_studio(&whole);
+    close_studio(&parts);
+}
+
+TEST(a_source_that_approaches_is_higher_only_if_sound_takes_time) {
+    for (int propagates = 0; propagates < 2; propagates++) {
+        karst_mixer_desc desc = offline(NULL, KARST_SPEAKERS);
+        desc.propagates = propagates;
+        studio set = open_studio(desc);
+        karst_voice_desc siren = tone(1000, at_metres(0, 0, -100));
+        siren.rolloff = 0;
+        karst_voice voice = play(&set, siren);
+        for (int block = 0; block < 256; block++) {
+            double metres = 100 - 17.15 * block * 256 / RATE;
+            assert_ok(karst_voice_move(set.mixer, voice, at_metres(0, 0, -metres)));
+            record(&set, 256);
+        }
+        const double hertz = propagates ? 1050 : 1000;
+        assert_near(amplitude_of(set.pairs + 2 * RATE, 2, 9600, hertz / RATE), 0.0707, 0.001);
+        close_studio(&set);
+    }
+}
+
+TEST(a_stream_plays_what_it_is_fed_and_silences_what_is_no_number) {
+    studio set = open_studio(offline(NULL, KARST_SPEAKERS));
+    karst_sound *stream;
+    assert_ok(karst_sound_create_stream(NULL, 1500, RATE, &stream));
+    karst_voice_desc desc = karst_voice_defaults(stream, at_metres(-1, 0, 0));
+    play(&set, desc);
+    assert_fails(karst_mixer_play(set.mixer, &desc, NULL), KARST_ERROR_BUSY, "this stream");
+    static float samples[8192];
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        samples[i] = i % 100 == 0 ? (i % 200 ? NAN : 1e30F) : (float)i / 10000;
+    }
+    for (size_t fed = 0; set.frames < 6000;) {
+        fed += karst_sound_feed(stream, samples + fed, COUNT_OF(samples) - fed);
+        record(&set, 300);
+    }
+    for (size_t i = 256; i < 5000; i++) {
+        assert_near(set.pairs[2 * (i + karst_mixer_latency(set.mixer))], i % 100 ? samples[i] : 0,
+                    1e-6);
+    }
+    close_studio(&set);
+}
+
+TEST(the_quietest_of_the_lowest_priority_is_stolen) {
+    studio set = open_studio(offline(NULL, KARST_SPEAKERS));
+    const int32_t priorities[] = {1, 0, 0, 1};
+    const double metres[] = {50, 2, 9, 1};
+    karst_voice voices[4];
+    for (size_t i = 0; i < 4; i++) {
+        karst_voice_desc desc = tone(200, at_metres(metres[i], 0, 0));
+        desc.priority = priorities[i];
+        voices[i] = play(&set, desc);
+    }
+    record(&set, 512);
+    karst_voice_desc desc = impulse(ahead);
+    desc.priority = -1;
+    assert_fails(karst_mixer_play(set.mixer, &desc, NULL), KARST_ERROR_LIMIT, "too many voices");
+    desc.priority = 0;
+    for (size_t i = 0; i < 1000; i++) { // Within one frame.
+        assert_ok(karst_mixer_play(set.mixer, &desc, NULL));
+    }
+    karst_voice last = play(&set, desc);
+    assert_false(karst_voice_is_playing(set.mixer, voices[2]));
+    assert_true(karst_voice_is_playing(set.mixer, voices[0]) &&
+                karst_voice_is_playing(set.mixer, voices[3]));
+    assert_true(karst_voice_is_playing(set.mixer, last));
+    record(&set, 512);
+    assert_false(karst_voice_is_playing(set.mixer, last));
+    for (size_t i = 0; i < 100; i++) { // Slots come free again.
+        play(&set, impulse(ahead));
+        record(&set, 256);
+    }
+    close_studio(&set);
+}
+
+TEST(the_limiter_holds_the_loudest_input_and_lets_go) {
+    studio set = open_studio(offline(NULL, KARST_SPEAKERS));
+    karst_voice_desc blast = tone(100, ahead);
+    blast.gain = KARST_MAX_GAIN;
+    karst_voice voice = play(&set, blast);
+    record(&set, RATE / 2);
+    // It is turned down, and not clipped.
+    assert_near(amplitude_of(set.pairs + 2 * 9600, 2, 9600, 100.0 / RATE), 0.98, 0.01);
+    assert_near(amplitude_of(set.pairs + 2 * 9600, 2, 9600, 300.0 / RATE), 0, 0.001);
+    karst_voice_desc spike = clip((float[]){16, -16, 16}, 3, RATE, ahead);
+    spike.gain = KARST_MAX_GAIN;
+    play(&set, spike);
+    blast.gain = 1;
+    assert_ok(karst_voice_change(set.mixer, voice, &blast));
+    assert_near(steady_power(&set, 2 * RATE, 4800), 0.005, 1e-5);
+    for (size_t i = 0; i < 2 * set.frames; i++) {
+        assert_true(fabsf(set.pairs[i]) <= 0.981F);
+    }
+    close_studio(&set);
+}
+
+TEST(what_is_no_number_is_refused) {
+    studio set = open_studio(offline(NULL, KARST_SPEAKERS));
+    const karst_voice_desc sound = impulse(ahead);
+    const float bad[] = {NAN, INFINITY, -INFINITY};
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
+        karst_voice_desc desc = sound;
+        float *fields[] = {&desc.gain, &desc.pitch, &desc.full_within, &desc.rolloff};
+        for (size_t k = 0; k < COUNT_OF(fields); k++, desc = sound) {
+            *fields[k] = bad[i];
+            assert_fails(karst_mixer_play(set.mixer, &desc, NULL), KARST_ERROR_ARGUMENT,
+                         "a voice's");
+        }
+        assert_fails(karst_mixer_listen(set.mixer, ahead, (float[]){1, bad[i], 0}, NULL),
+                     KARST_ERROR_ARGUMENT, "facing");
+        karst_balance balance = karst_balance_defaults(KARST_BALANCE_PLAY);
+        balance.tail[1] = bad[i];
+        assert_fails(karst_mixer_set_balance(set.mixer, &balance), KARST_ERROR_ARGUMENT, "tail");
+        karst_sound *made;
+        assert_fails(karst_sound_create(NULL, (float[]){0, bad[i]}, 2, RATE, &made),
+                     KARST_ERROR_FORMAT, "sample 1");
+    }
+    // What x86 makes of a position that is no number.
+    const karst_point lost = {INT64_MIN, 0, 0};
+    assert_fails(karst_voice_move(set.mixer, 1, lost), KARST_ERROR_LIMIT, "the voice");
+    assert_fails(karst_mixer_listen(set.mixer, lost, (float[]){1, 0, 0}, NULL), KARST_ERROR_LIMIT,
+                 "the listener");
+    record(&set, 512);
+    assert_true(energy_between(set.pairs, 0, 512) == 0);
+    karst_sound_release(sound.sound);
+    close_studio(&set);
+}
+
+TEST(each_allocation_may_fail_and_none_is_left) {
+    test_allocator counter = {0};
+    karst_allocator hooks = test_allocator_hooks(&counter);
+    karst_world *world = make_world_with(&karst_solid_generator, around_zero(8), &hooks);
+    karst_mixer_desc desc = offline(world, KARST_SPEAKERS);
+    desc.allocator = &hooks;
+    for (int64_t turn = 1, has_failed = true; has_failed; turn++) {
+        karst_mixer *mixer;
+        test_allocator_fail_at(&counter, turn);
+        karst_result result = karst_mixer_create(&desc, &mixer);
+        has_failed = test_allocator_disarm(&counter);
+        assert_int_equal(result, has_failed ? KARST_ERROR_MEMORY : KARST_OK);
+        karst_mixer_destroy(mixer);
+    }
+    karst_world_destroy(world);
+    assert_int_equal(counter_get(&counter.bytes), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_tone_has_its_gain_pitch_and_falloff_at_any_two_rates),
+        cmocka_unit_test(the_output_is_the_same_in_blocks_of_any_size),
+        cmocka_unit_test(a_source_that_approaches_is_higher_only_if_sound_takes_time),
+        cmocka_unit_test(a_stream_plays_what_it_is_fed_and_silences_what_is_no_number),
+        cmocka_unit_test(the_quietest_of_the_lowest_priority_is_stolen),
+        cmocka_unit_test(the_limiter_holds_the_loudest_input_and_lets_go),
+        cmocka_unit_test(what_is_no_number_is_refused),
+        cmocka_unit_test(each_allocation_may_fail_and_none_is_left),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
