@@ -16,6 +16,7 @@ extern const command convert_command;
 extern const command edit_command;
 extern const command info_command;
 extern const command join_command;
+extern const command listen_command;
 extern const command log_command;
 extern const command mesh_command;
 extern const command new_command;

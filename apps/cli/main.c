@@ -8,9 +8,12 @@
 
 // In the order of the help.
 static const command *const commands[] = {
-    &info_command,    &new_command,  &edit_command,    &undo_command,
-    &redo_command,    &log_command,  &replay_command,  &check_command,
-    &compact_command, &mesh_command, &convert_command, &air_command, &weather_command,
+    &info_command,    &new_command,    &edit_command,    &undo_command,    &redo_command,
+    &log_command,     &replay_command, &check_command,   &compact_command, &mesh_command,
+    &convert_command, &air_command,    &weather_command,
+#ifdef KARST_HAS_AUDIO
+    &listen_command,
+#endif
 #ifdef KARST_HAS_RENDER
     &render_command,
 #endif

@@ -19,3 +19,7 @@ endif()
 if(TARGET karst::render)
     karst_add_python_test(render)
 endif()
+
+if(TARGET karst::audio)
+    karst_add_python_test(listen)
+endif()
