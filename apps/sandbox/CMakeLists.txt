@@ -43,6 +43,7 @@ add_library(karst_sandbox STATIC
     scenes/level.c
     scenes/percolation.c
     scenes/range.c
+    scenes/rooms.c
     scenes/sculpt.c
     scenes/seams.c
     scenes/sharp.c
@@ -54,12 +55,16 @@ add_library(karst_sandbox STATIC
     script.c
     series.c
     session.c
+    sound_card.c
+    sounds.c
     stage.c
     stamp.c
+    synthesis.c
     view.c
     wreckage.c)
 karst_configure_target(karst_sandbox)
-target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::render karst::udp SDL2::SDL2
+target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::audio karst::render karst::udp
+    SDL2::SDL2
     PRIVATE PkgConfig::ode PkgConfig::xxhash)
 
 add_executable(karst-sandbox main.c)

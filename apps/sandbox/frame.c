@@ -36,6 +36,7 @@ void session_advance(session *run, double seconds) {
                                                           : controls_next(&run->input, left);
         exhibit_tick(&run->view.shown, play, &run->last_command);
         stage_tick(&run->set, &run->last_command);
+        sounds_tick(&run->sounds, play);
         run->ticks++;
     }
     if (run->set.party) {
@@ -43,6 +44,7 @@ void session_advance(session *run, double seconds) {
         crowd_follow(&run->view.others, run->set.party->client, karst_world_voxel_size(play->world),
                      seconds);
     }
+    sounds_follow(&run->sounds, play);
     if (play->message[0] != '\0') {
         session_tell(run, play->message);
         play->message[0] = '\0';

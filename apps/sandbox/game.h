@@ -17,6 +17,12 @@ enum {
     MESSAGE_SIZE = 320,
 };
 
+// The largest region that did something in a tick. It has no voxels if none did.
+typedef struct fall_news {
+    karst_box bounds;
+    uint64_t voxels;
+} fall_news;
+
 // Zero it to start.
 typedef struct game {
     karst_world *world;   // The caller's.
@@ -33,6 +39,7 @@ typedef struct game {
     bool explodes;        // and does so with a charge.
     rigid_world wrecks;   // Those pieces.
 
+    fall_news loosened, landed; // In the last tick.
     karst_report *report;       // Of the last edit.
     const char *edit_name;      // What that was, or NULL before the first.
     char message[MESSAGE_SIZE]; // For the player. Whoever shows it empties it.

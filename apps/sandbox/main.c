@@ -76,11 +76,14 @@ static status check_usage(const settings *asked, const char *scene_name) {
          plan->save || asked->stamp || plan->has_eye || plan->has_yaw || plan->has_pitch)) {
         return WRONG_USAGE("--replay brings its own world, scene and start, and saves nothing");
     }
+    if (asked->sound.is_mute + asked->sound.has_microphone + (asked->sound.recording != NULL) > 1) {
+        return WRONG_USAGE("give only one of --mute, --mic and --record");
+    }
     if (plan->force && !plan->save) {
         return WRONG_USAGE("--force goes with --save");
     }
-    const char *outputs[] = {asked->screenshot, asked->trace, plan->save};
-    const char *inputs[] = {plan->source.name,  plan->replay,           asked->script,
+    const char *outputs[] = {asked->sound.recording, asked->screenshot, asked->trace, plan->save};
+    const char *inputs[] = {asked->sound.head,  plan->source.name,      plan->replay, asked->script,
                             plan->source.edits, plan->source.materials, asked->stamp};
     return check_outputs_apart(outputs, LENGTH_OF(outputs), inputs, LENGTH_OF(inputs));
 }
@@ -103,6 +106,7 @@ static status check_request(const settings *asked, bool has_scale) {
         return FAILED("%s exists. Go on in it with karst-sandbox %s, or replace it with --force",
                       asked->plan.save, asked->plan.save);
     }
+    STEP(check_output(asked->sound.recording, ".wav"));
     return check_output(asked->screenshot, ".png");
 }
 
@@ -158,6 +162,12 @@ static status parse_and_run(session *run, int argc, char **argv) {
         knob_option(KNOB_EXPOSURE, &asked->view.chosen),
         noticing(&has_scale, number_option("--scale", "S", &asked->view.scale,
                                            "The render scale, up to 1 (default: by frame time)")),
+        flag_option("--mute", &asked->sound.is_mute, "Play no sound"),
+        flag_option("--speakers", &asked->sound.has_speakers, "Mix for speakers, not headphones"),
+        text_option("--head", "FILE.sofa", &asked->sound.head, "For headphones (default: KEMAR)"),
+        flag_option("--mic", &asked->sound.has_microphone, "Let the cave answer the microphone"),
+        text_option("--record", "OUT.wav", &asked->sound.recording,
+                    "Write the sound, in place of playing it"),
         text_option("--device", "NAME", &asked->view.device, "Part of a Vulkan device's name"),
         text_option("--trace", "FILE", &asked->trace, "Write a line of JSON for each frame"),
         edits_option(&plan->source),

@@ -33,6 +33,9 @@ typedef struct scene {
 
     karst_box stress; // Optional. The bricks whose stress is shown.
 
+    const karst_int3 *knocks; // Optional. Voxels at which something knocks, over and over.
+    size_t knock_count;
+
     const char *const *autopilot; // The lines of an input script, ending in NULL.
 } scene;
 
@@ -40,6 +43,7 @@ extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_
 extern const scene quarry_scene, erosion_scene;
 extern const scene collapse_scene;
 extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, stereo_scene;
+extern const scene rooms_scene;
 extern const scene village_scene;
 extern const scene range_scene, seams_scene, sealed_scene, gate_scene, percolation_scene;
 extern const scene gpu_mesh_scene, sculpt_scene, sharp_scene;

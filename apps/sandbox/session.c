@@ -106,6 +106,7 @@ static status show_scene(session *run) {
                .shows_cubes = show->shows_cubes && !karst_world_is_smooth(run->set.play.world)};
     STEP(view_open(&run->view));
     STEP(exhibit_open(&run->view.shown, show->exhibit, run->view.world));
+    STEP(sounds_open(&run->sounds, &run->card, show, &run->set.play));
     run->device_ready = seconds_now();
     run->ticks = 0;
     run->last_eye = game_eye(&run->set.play);
@@ -126,6 +127,7 @@ static status open_scene(session *run, const stage_plan *plan) {
 }
 
 static void close_scene(session *run) {
+    sounds_close(&run->sounds);
     view_close(&run->view);
     stage_close(&run->set);
 }
@@ -327,6 +329,7 @@ static status start(session *run) {
     }
     guard_exits(run);
     STEP(choose_display(run));
+    sound_card_open(&run->card, &asked->sound, run->screen.window != NULL);
     if (asked->trace && !(run->trace = fopen(asked->trace, "w"))) {
         return FAILED("cannot write %s: %s", asked->trace, strerror(errno));
     }
@@ -392,6 +395,8 @@ status session_run(session *run) {
     if (run->trace) {
         (void)fclose(run->trace); // Each line has been flushed and checked.
     }
+    status recorded = sound_card_close(&run->card);
+    concluded = concluded == STATUS_OK ? recorded : concluded;
     display_close(&run->screen);
     return saved != STATUS_OK ? saved : concluded;
 }

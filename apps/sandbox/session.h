@@ -3,6 +3,7 @@
 #define KARST_SANDBOX_SESSION_H
 
 #include "sandbox/controls.h"
+#include "sandbox/sounds.h"
 #include "sandbox/stage.h"
 #include "sandbox/view.h"
 
@@ -13,6 +14,7 @@ typedef enum hud_level { HUD_FULL, HUD_BRIEF, HUD_OFF, HUD_LEVELS } hud_level;
 typedef struct settings {
     stage_plan plan;
     view_options view;
+    sound_options sound;
     image_size size;
     const char *script, *screenshot, *trace, *stamp; // Paths, or NULL.
     uint32_t frames;                                 // 0 for no limit.
@@ -30,6 +32,8 @@ typedef struct session {
     display screen;
     stage set;
     view view;
+    sound_card card;
+    sounds sounds;
     karst_overlay *overlay;
     FILE *trace;
     const scene *first_scene; // The one that settings.plan leads to.

@@ -154,8 +154,19 @@ static void move_wrecks(game *play) {
     }
 }
 
+static void note_fall(game *play, const karst_fall_event *fall) {
+    fall_news *news = fall->phase == KARST_FALL_LANDED ? &play->landed : &play->loosened;
+    bool is_under_way = fall->phase == KARST_FALL_MOVED || fall->phase == KARST_FALL_JOINED ||
+                        fall->phase == KARST_FALL_LOST;
+    if (!is_under_way && fall->voxels > news->voxels) {
+        *news = (fall_news){fall->bounds, fall->voxels};
+    }
+}
+
 void wreckage_tick(game *play) {
+    play->loosened.voxels = play->landed.voxels = 0;
     for (karst_fall_event fall; karst_world_poll_falls(play->world, &fall, 1, sizeof fall) > 0;) {
+        note_fall(play, &fall);
         if (fall.prefab) {
             launch(play, fall.prefab, fall.bounds.min, (karst_int3){0, 0, 0});
             karst_prefab_release(fall.prefab);

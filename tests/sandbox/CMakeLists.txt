@@ -10,7 +10,7 @@ set_target_properties(karst-sandbox-rigged PROPERTIES
 target_link_libraries(karst-sandbox-rigged PRIVATE karst_sandbox)
 target_link_options(karst-sandbox-rigged PRIVATE LINKER:--wrap=SDL_PollEvent,--wrap=karst_render)
 
-foreach(name offscreen together window)
+foreach(name offscreen sound together window)
     karst_add_python_test(${name})
     set_property(TEST sandbox/${name} APPEND PROPERTY ENVIRONMENT
         PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli KARST_SANITIZE=${KARST_SANITIZE})

@@ -16,6 +16,7 @@ PATIENCE = 120  # Seconds. Only a failing test waits this long.
 # No test may open a window on the desktop of whoever runs it.
 for variable in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
     os.environ.pop(variable, None)
+os.environ["SDL_AUDIODRIVER"] = "dummy"  # Nor make a noise there.
 
 
 def png_size(path):
