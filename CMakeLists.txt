@@ -7,7 +7,7 @@ option(KARST_BUILD_UDP "Build karst::udp, which needs ENet and libsodium" ${PROJ
 option(KARST_BUILD_AUDIO "Build karst::audio, which needs libmysofa and libsndfile"
     ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BUILD_APPS "Build the programs and examples" ${PROJECT_IS_TOP_LEVEL})
-option(KARST_BUILD_SANDBOX "Build karst-sandbox among the programs, which needs SDL2 and karst::udp" ON)
+option(KARST_BUILD_SANDBOX "Build karst-sandbox, which needs SDL2, karst::udp and karst::audio" ON)
 option(KARST_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KARST_BUILD_BENCH "Build the benchmarks" OFF)
 option(KARST_BENCH_PEERS "Build the C++ and CUDA peers of the benchmarks" ON)
