@@ -55,6 +55,7 @@ typedef struct karst_peer {
     karst_zone_list owed;   // Those that owe chunks, oldest first. A few may no longer.
     size_t audit_cursor;    // In `followed`.
     karst_chunk_key stirred; // The zone of the last op, with a level of 0 once it is audited.
+    uint64_t stirred_audit_at;
 } karst_peer;
 
 // An input or an effect, with what it points to.

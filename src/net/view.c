@@ -231,14 +231,17 @@ static void audit_zone(karst_server *server, karst_peer *peer, karst_chunk_key k
     peer->audits -= (karst_credit)(peer->batch.count - before) * server->desc.tick_rate;
 }
 
-// The zone of the last op comes first, and then all of them in turn.
+// Once a second the zone of the last op comes first. Then come all of them in turn.
 static void audit(karst_server *server, karst_peer *peer) {
     uint64_t interval = MAX(server->desc.tick_rate / AUDITS_PER_SECOND, 1);
     if ((server->stats.tick + peer->player.id) % interval != 0 || peer->audits <= 0) {
         return;
     }
-    audit_zone(server, peer, peer->stirred);
-    peer->stirred.level = 0;
+    if (server->stats.tick - peer->stirred_audit_at >= server->desc.tick_rate) {
+        audit_zone(server, peer, peer->stirred);
+        peer->stirred.level = 0;
+        peer->stirred_audit_at = server->stats.tick;
+    }
     for (size_t done = 0; done < peer->followed.count && (done == 0 || peer->audits > 0); done++) {
         peer->audit_cursor = (peer->audit_cursor + 1) % peer->followed.count;
         audit_zone(server, peer,

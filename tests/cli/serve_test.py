@@ -148,7 +148,9 @@ class Serve(CommandTest):
         with open_socket() as silent:
             port = silent.getsockname()[1]
             self.refuses(1, "cannot listen on", "serve", "solid", "--port", port)
-            self.refuses(1, "cannot reach the server", "join", f"{LOOPBACK}:{port}", "--patience", 1)
+            self.refuses(
+                1, "cannot reach the server", "join", f"{LOOPBACK}:{port}", "--patience", 1
+            )
 
     def test_a_kill_loses_nothing_that_was_reported_as_saved_and_the_client_comes_back(self):
         server = self.serve("--still")

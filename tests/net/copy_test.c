@@ -226,6 +226,23 @@ TEST(a_planted_corruption_raises_a_desync_and_is_repaired) {
     rig_close(own);
 }
 
+TEST(in_a_wide_view_the_place_of_the_last_op_is_audited_first_and_the_rest_within_a_lap) {
+    rig *own = open_rock();
+    karst_client_desc desc = client_at(128, 128, 128);
+    desc.view_radius = 16;
+    member *player = rig_join(own, desc);
+    rig_run(own, 60);
+    must_apply(world_of(player), dig_at(30, 30, 30, 1));
+    must_apply(world_of(player), dig_at(-800, 900, -800, 1));
+    must_apply(own->world, dig_at(100, 100, 100, 5));
+    rig_run(own, 76);
+    assert_agrees(player, home);
+    rig_run(own, 240);
+    assert_int_equal(stats_of(player).desyncs, 2);
+    assert_agrees(player, box_cube((karst_int3){-820, 880, -820}, 40));
+    rig_close(own);
+}
+
 TEST(a_client_that_lags_behind_a_torrent_of_patches_gets_the_chunks_later) {
     karst_server_desc desc = karst_server_defaults();
     desc.queue_bytes = 1 << 20;
@@ -389,6 +406,8 @@ int main(void) {
         cmocka_unit_test(a_dig_costs_at_most_32_bytes_even_at_the_edge_of_the_world),
         cmocka_unit_test(a_client_that_reconnects_is_the_same_player_and_fetches_only_what_changed),
         cmocka_unit_test(a_planted_corruption_raises_a_desync_and_is_repaired),
+        cmocka_unit_test(
+            in_a_wide_view_the_place_of_the_last_op_is_audited_first_and_the_rest_within_a_lap),
         cmocka_unit_test(a_client_that_lags_behind_a_torrent_of_patches_gets_the_chunks_later),
         cmocka_unit_test(
             the_chunks_of_an_unstable_generator_are_sent_and_a_stable_one_must_be_at_hand),
