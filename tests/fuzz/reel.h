@@ -124,7 +124,7 @@ static inline size_t record_game(uint64_t *random, bool is_servers, uint8_t *byt
     karst_world *world;
     karst_server *server = serve_rock(is_servers ? &taped : &listener, false, NULL, &world);
     karst_client *client = make_client(is_servers ? &dialler : &taped, NULL);
-    for (int frame = 0; frame < 12; frame++) {
+    for (int frame = 0; frame < (is_servers ? 7 : 12); frame++) {
         assert_ok(karst_client_update(client, is_servers ? 0 : 50));
         assert_ok(karst_server_tick(server));
         karst_op op = frame % 3 == 0 ? random_mould(random, box, 2) : random_op(random, box, 3);

@@ -170,7 +170,7 @@ TEST(a_dig_costs_at_most_32_bytes_even_at_the_edge_of_the_world) {
     must_apply(own->world, op);
     rig_run(own, 1);
     assert_in_range(stats_of(player).received_bytes - received, 1, 32);
-    assert_agrees(player, around_zero(KARST_COORDINATE_LIMIT));
+    assert_agrees(player, box_everywhere());
     rig_close(own);
 }
 
