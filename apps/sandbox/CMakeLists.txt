@@ -37,6 +37,7 @@ add_library(karst_sandbox STATIC
     scenes/collapse.c
     scenes/course.c
     scenes/flight.c
+    scenes/floods.c
     scenes/gallery.c
     scenes/gpu_mesh.c
     scenes/grotto.c

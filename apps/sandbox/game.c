@@ -27,7 +27,7 @@ void game_find_slots(game *play, uint64_t count) {
 status game_start(game *play, karst_world *world) {
     play->world = play->shelf = world;
     play->person = karst_controller_defaults(karst_world_voxel_size(world));
-    play->person.tick_rate = TICK_RATE;
+    play->person.tick_rate = play->person.flow_rate = TICK_RATE;
     STEP(check(karst_controller_create(world, &play->person, &play->controller)));
     return check(karst_report_create(NULL, &play->report));
 }

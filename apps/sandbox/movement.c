@@ -26,8 +26,10 @@ static void walk(game *play, const command *order) {
     int32_t speed = KARST_FULL_SPEED * (order->runs ? RUNNING : 1);
     karst_character_input input = karst_walk((int32_t)(push.x * speed / UNIT),
                                              (int32_t)(push.z * speed / UNIT), order->up > 0);
+    input.dive = order->up < 0;
     game_accepts(play, karst_controller_step(play->controller, &me->body, &input));
-    uint32_t resting = KARST_CHARACTER_GROUNDED | KARST_CHARACTER_BURIED | KARST_CHARACTER_HELD;
+    uint32_t resting = KARST_CHARACTER_GROUNDED | KARST_CHARACTER_BURIED | KARST_CHARACTER_HELD |
+                       KARST_CHARACTER_SWIMMING;
     me->falling = me->body.flags & resting ? 0 : me->falling + 1;
 }
 

@@ -9,7 +9,7 @@ const scene *const scenes[] = {
     &village_scene, &gpu_mesh_scene, &sculpt_scene,   &sharp_scene,       &range_scene,
     &seams_scene,   &sealed_scene,   &gate_scene,     &percolation_scene, &landscape_scene,
     &roof_scene,    &shells_scene,   &overload_scene, &groves_scene,      &collapse_scene,
-    &quarry_scene,  &erosion_scene,  &rooms_scene,
+    &quarry_scene,  &erosion_scene,  &rooms_scene,    &dam_scene,         &mine_scene,
 };
 
 const size_t scene_count = LENGTH_OF(scenes);

@@ -41,7 +41,7 @@ typedef struct scene {
 
 extern const scene level_scene, cave_scene, terrain_scene, course_scene, flight_scene;
 extern const scene quarry_scene, erosion_scene;
-extern const scene collapse_scene;
+extern const scene collapse_scene, dam_scene, mine_scene;
 extern const scene cutaway_scene, gallery_scene, grotto_scene, split_scene, stereo_scene;
 extern const scene rooms_scene;
 extern const scene village_scene;

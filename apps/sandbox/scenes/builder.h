@@ -26,4 +26,8 @@ static inline karst_op box_between(karst_int3 low, karst_int3 high) {
                            karst_voxel_corner(high.x, high.y, high.z));
 }
 
+static inline void block(builder *site, karst_int3 low, karst_int3 high, const char *material) {
+    apply(site, box_between(low, high), KARST_REPLACE, material);
+}
+
 #endif

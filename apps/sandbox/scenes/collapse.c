@@ -5,10 +5,6 @@
 
 #include <stdio.h>
 
-static void block(builder *site, karst_int3 low, karst_int3 high, const char *material) {
-    apply(site, box_between(low, high), KARST_REPLACE, material);
-}
-
 static status add_chalk(karst_world *world) {
     karst_material_desc chalk = karst_material_defaults();
     (void)snprintf(chalk.name, sizeof chalk.name, "chalk");
@@ -46,8 +42,8 @@ static status build(karst_world *world) {
 }
 
 static const char *const autopilot[] = {
-    "1 turn -31 tilt -6", "0.05 dig", "2 turn 54.5 tilt -3",  "0.3 dig",
-    "1.5 turn -23.5",     "0.05 dig", "2.5 tilt 9", NULL,
+    "1 turn -31 tilt -6", "0.05 dig", "2 turn 54.5 tilt -3", "0.3 dig",
+    "1.5 turn -23.5",     "0.05 dig", "2.5 tilt 9",          NULL,
 };
 
 const scene collapse_scene = {
