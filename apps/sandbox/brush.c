@@ -65,7 +65,7 @@ karst_ray brush_sight(const game *play) {
 karst_hit brush_cast(game *play) {
     karst_ray ray = brush_sight(play);
     karst_hit hit = {KARST_RAY_MISSED};
-    if (!game_accepts(play, karst_world_cast(play->world, &ray, &hit)) ||
+    if (!game_accepts(play, karst_world_aim(play->world, &ray, &hit)) ||
         hit.outcome != KARST_RAY_UNLOADED) {
         return hit;
     }
@@ -96,6 +96,7 @@ static void apply(game *play, karst_op op) {
     const player *me = &play->player;
     op = karst_with_mode(op, tools[me->stroke.tool].mode, play->slots[me->slot]);
     op.blend = blend_of(me);
+    op.power = KARST_FULL_POWER - 1; // So that it digs under water, and leaves the water.
     if (op.mode == KARST_FLATTEN) {
         karst_point level = {op.a.x, KARST_VOXELS(me->stroke.level), op.a.z};
         op = karst_flatten_to(op, level, (karst_int3){0, me->stroke.side, 0}, op.material);

@@ -88,7 +88,7 @@ static uint32_t aim_brush(game *play, const karst_camera *camera, karst_op *brus
                                    (int32_t)(camera->pitch / DEGREES_PER_PART));
     karst_ray ray = {camera->eye, direction, KARST_VOXELS(REACH)};
     karst_hit hit = {KARST_RAY_MISSED};
-    (void)karst_world_cast(play->world, &ray, &hit);
+    (void)karst_world_aim(play->world, &ray, &hit);
     if (play->player.kit == KIT_STAMP) {
         // A stamp reaches further than full detail may, and must land where it is shown.
         hit = hit.outcome == KARST_RAY_UNLOADED ? brush_cast(play) : hit;

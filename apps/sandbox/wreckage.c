@@ -76,7 +76,7 @@ static karst_int3 way_out(const game *play, karst_point centre, karst_int3 direc
     karst_hit hit = {.outcome = KARST_RAY_HIT};
     karst_box near = around(voxel_at(centre), 256, 256);
     if (karst_world_load(play->world, near, NULL) == KARST_OK) {
-        (void)karst_world_cast(play->world, &ray, &hit);
+        (void)karst_world_aim(play->world, &ray, &hit);
     }
     (void)karst_world_unload(play->world, near);
     return hit.outcome == KARST_RAY_MISSED

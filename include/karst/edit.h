@@ -18,8 +18,9 @@ typedef enum karst_shape {
     KARST_SHAPE_SPHERE,  // Voxels whose centres are within `radius` of `a`, or exactly at it.
     KARST_SHAPE_BOX,     // Voxels whose centres are in [min, max) of the corners `a` and `b`.
     KARST_SHAPE_CAPSULE, // Voxels whose centres are within `radius` of the segment from `a` to `b`.
-    // A capsule that starts at the centre of the voxel that `ray` hits, and runs on for `depth`.
-    // KARST_FILL starts in front of the face that was hit, and runs back towards the ray's origin.
+    // A capsule that starts at the centre of the solid voxel that `ray` hits, and runs on for
+    // `depth`. KARST_FILL starts in front of the face that was hit, and runs back towards the ray's
+    // origin.
     KARST_SHAPE_TOOL,
     KARST_SHAPE_FIELD,  // Voxels of the box `a` to `b` whose centres are solid in `field`.
     KARST_SHAPE_PREFAB, // `prefab` in its `placement`. The mode is KARST_REPLACE.
@@ -42,7 +43,8 @@ typedef struct karst_op {
     karst_mode mode;
     karst_material material; // Not used by KARST_CARVE or KARST_SMOOTHEN.
     bool load_first;         // Wait for unloaded chunks in place of refusing the op.
-    uint32_t power;          // Harder materials are left alone. KARST_FULL_POWER by default.
+    uint32_t power; // Harder materials are left alone, and by any but KARST_FULL_POWER, the
+                    // default, liquids too.
     karst_point a, b;
     karst_fixed radius;
     karst_ray ray;

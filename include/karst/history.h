@@ -11,7 +11,7 @@ typedef struct karst_world karst_world;
 
 // Whether two ops leave the same voxels in either order, in every blocky world, or with `is_smooth`
 // the same distances too, in every world. It is never wrongly true, and it is false for an op that
-// a world would refuse. Their reports may still differ.
+// a world would refuse. Their reports may still differ, and so may where displaced liquid goes.
 KARST_API bool karst_ops_commute(const karst_op *a, const karst_op *b, bool is_smooth);
 
 // Where the history stands.

@@ -152,6 +152,9 @@ KARST_API karst_result karst_world_read_coarse(karst_world *world, karst_box bri
 // Casts a ray, in exact integers. Meeting an unloaded chunk is an outcome here, not a failure.
 KARST_API karst_result karst_world_cast(karst_world *world, const karst_ray *ray, karst_hit *hit);
 
+// The same for a ray that passes through liquids, as a tool's does.
+KARST_API karst_result karst_world_aim(karst_world *world, const karst_ray *ray, karst_hit *hit);
+
 // A hash of what a box holds and where, by material name: ids and history do not change it. The
 // hashes of boxes that meet on brick borders add up to the hash of their union.
 KARST_API karst_result karst_world_hash_region(karst_world *world, karst_box box, uint64_t *hash);

@@ -39,7 +39,7 @@ void karst_editor_destroy(karst_editor *editor) {
 karst_result karst_editor_begin(karst_editor *editor, karst_report *report, uint64_t power) {
     editor->report = report ? report : editor->spare_report;
     editor->power = power;
-    editor->held_back = false;
+    editor->held_back = editor->displaces = false;
     karst_report_clear(editor->report);
     return karst_report_reserve(editor->report, editor->store->materials.count);
 }

@@ -23,6 +23,7 @@ typedef struct karst_editor {
     // The op.
     karst_report *report;
     uint64_t power;
+    bool displaces; // Liquid gives way to it, whatever its power.
     bool held_back; // A voxel that resists, or is liquid, has a distance that no shape gives.
     ARRAY(karst_swap) swaps; // In the order in which the chunks were opened.
 
@@ -54,6 +55,9 @@ void karst_editor_unstage(karst_editor *editor);
 static inline bool material_resists(const karst_editor *editor, karst_material material,
                                     uint64_t power) {
     const karst_material_desc *desc = &material_entry(&editor->store->materials, material)->desc;
+    if (desc->flags & KARST_MATERIAL_LIQUID && power < KARST_FULL_POWER && !editor->displaces) {
+        return true;
+    }
     return desc->hardness > power ||
            ((desc->flags & KARST_MATERIAL_INDESTRUCTIBLE) && power != POWER_TO_UNDO);
 }

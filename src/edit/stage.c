@@ -154,6 +154,7 @@ karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
     karst_stencil_init(&stencil, op, editor->simd);
     TRY(karst_materials_check(&editor->store->materials, op->material));
     TRY(karst_op_check_meets(editor->store, stencil.bounds));
+    editor->displaces = stage_displaces(editor, op);
     int32_t halo = karst_op_halo(op, editor->store->is_smooth);
     if (halo != 0 || op->field) {
         return box_is_empty(stencil.bounds) ? KARST_OK : stage_measured(editor, op, halo);

@@ -389,7 +389,7 @@ static karst_result check_playing(const karst_client *client) {
 static bool foresee(karst_world *world, karst_op *op) {
     karst_hit hit;
     if (op->shape == KARST_SHAPE_TOOL &&
-        (karst_world_cast(world, &op->ray, &hit) != KARST_OK || hit.outcome != KARST_RAY_HIT ||
+        (karst_world_aim(world, &op->ray, &hit) != KARST_OK || hit.outcome != KARST_RAY_HIT ||
          karst_op_resolve(op, &hit) != KARST_OK)) {
         return false;
     }

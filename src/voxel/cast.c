@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/wide.h"
+#include "voxel/liquid.h"
 
 typedef struct walk {
     int32_t first[3];  // The voxel that the ray starts in.
@@ -140,7 +141,7 @@ static bool has_left(const walk *w, karst_box bounds) {
     return false;
 }
 
-karst_hit karst_store_cast(const karst_store *store, const karst_ray *ray) {
+karst_hit karst_store_cast(const karst_store *store, const karst_ray *ray, bool passes_liquids) {
     walk w = start_walk(ray);
     const karst_chunk *chunk = NULL;
     karst_int3 chunk_at = {0, 0, 0};
@@ -161,10 +162,11 @@ karst_hit karst_store_cast(const karst_store *store, const karst_ray *ray) {
             return stop(&w, KARST_RAY_UNLOADED, voxel, KARST_AIR);
         }
         int shift = empty_shift(chunk, voxel);
-        if (shift < 0) {
+        if (shift < 0 &&
+            !(passes_liquids && material_is_liquid(&store->materials, chunk_get(chunk, voxel)))) {
             return stop(&w, KARST_RAY_HIT, voxel, chunk_get(chunk, voxel));
         }
-        leave_cube(&w, shift);
+        leave_cube(&w, MAX(shift, 0));
     }
     return (karst_hit){.outcome = KARST_RAY_MISSED, .face = KARST_FACE_NONE};
 }

@@ -11,6 +11,6 @@ karst_result karst_point_check(karst_point point, const char *what);
 karst_result karst_ray_check(const karst_ray *ray);
 
 // Casts a checked ray at level 0. Hold the turn or the view lock.
-karst_hit karst_store_cast(const karst_store *store, const karst_ray *ray);
+karst_hit karst_store_cast(const karst_store *store, const karst_ray *ray, bool passes_liquids);
 
 #endif

@@ -72,7 +72,7 @@ static karst_result run(karst_world *world, karst_op *op, karst_report *report, 
     TRY(karst_editor_begin(editor, report, op->power));
     if (op->shape == KARST_SHAPE_TOOL) {
         TRY(karst_materials_check(&world->store.materials, op->material));
-        karst_hit hit = karst_store_cast(&world->store, &op->ray);
+        karst_hit hit = karst_store_cast(&world->store, &op->ray, true);
         editor->report->hit = hit;
         if (hit.outcome == KARST_RAY_MISSED) {
             return copy_removed(world, removed);

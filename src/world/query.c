@@ -78,15 +78,24 @@ karst_result karst_world_read_coarse(karst_world *world, karst_box bricks, uint1
     return KARST_OK;
 }
 
-karst_result karst_world_cast(karst_world *world, const karst_ray *ray, karst_hit *hit) {
+static karst_result cast(karst_world *world, const karst_ray *ray, bool passes_liquids,
+                         karst_hit *hit) {
     REQUIRE(world);
     REQUIRE(ray);
     REQUIRE(hit);
     TRY(karst_ray_check(ray));
     karst_read_lock(&world->store.view);
-    *hit = karst_store_cast(&world->store, ray);
+    *hit = karst_store_cast(&world->store, ray, passes_liquids);
     karst_read_unlock(&world->store.view);
     return KARST_OK;
+}
+
+karst_result karst_world_cast(karst_world *world, const karst_ray *ray, karst_hit *hit) {
+    return cast(world, ray, false, hit);
+}
+
+karst_result karst_world_aim(karst_world *world, const karst_ray *ray, karst_hit *hit) {
+    return cast(world, ray, true, hit);
 }
 
 karst_result karst_world_hash_region(karst_world *world, karst_box box, uint64_t *hash) {

@@ -32,6 +32,17 @@ class TickTest(CommandTest):
         tower = self.json("info", "w.karst", "--region", "0,0,0:8,40,8")
         self.assertEqual(tower["counts"]["rock"], 2560)
 
+    def test_poured_water_levels_out_across_commands_and_none_is_lost(self) -> None:
+        self.succeeds("new", "w.karst", "--from", "solid")
+        tank = "carve box 0 0 0 30 10 4\nPour box -5 0 0 7 10 4 Water\n"
+        for script in (tank + "tick 5", "carve box 0 -1 0 1 3 1 power 50", "tick 500"):
+            self.succeeds("edit", "w.karst", "-", stdin=script)
+            whole = self.json("info", "w.karst", "--region", "0,-1,0:30,10,4")
+            self.assertEqual(whole["liquids"], {"water": 280})
+        column = self.json("info", "w.karst", "--region", "29,0,3:30,10,4")
+        self.assertAlmostEqual(column["liquids"]["water"], 279 / 120, delta=1 / 255)
+        self.assertTrue(self.json("replay", "w.karst")["matches"])
+
     def test_a_count_that_is_not_one_is_refused(self) -> None:
         for line in ("tick", "tick 0", "tick -1", "tick 1.5", "tick 1 2", "tick 1000001"):
             self.refuses(1, "whole number from 1 to", "edit", "empty", "-", stdin=line)

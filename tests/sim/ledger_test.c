@@ -150,6 +150,26 @@ TEST(filling_displaces_water_and_destroys_it_only_in_a_full_tank) {
     }
 }
 
+TEST(a_tool_with_a_power_digs_and_builds_under_water_and_loses_none) {
+    karst_world *world = make_rock(liquids_only(), false);
+    karst_report *report = make_report();
+    put(world, box_of(-8, 0, -8, 16, 20, 16), KARST_AIR);
+    put(world, box_of(-8, 0, -8, 16, 10, 16), KARST_WATER);
+    karst_ray down = {karst_voxel_centre(0, 15, 0), {0, -1, 0}, KARST_VOXELS(30)};
+    karst_op dig = karst_carve_along(down, KARST_VOXELS(3), 0);
+    karst_op build = karst_with_mode(dig, KARST_FILL, KARST_ORE);
+    dig.power = build.power = 50;
+    assert_ok(karst_world_apply(world, &dig, report));
+    assert_int_equal(karst_report_hit(report).voxel.y, -1);
+    assert_true(karst_report_removed(report, KARST_ROCK) > 60);
+    settle(world, 500);
+    assert_ok(karst_world_apply(world, &build, report));
+    assert_true(karst_report_added(report, KARST_ORE) > 60);
+    assert_int_equal(water_in(world, site), 2560 * FULL);
+    karst_report_destroy(report);
+    karst_world_destroy(world);
+}
+
 TEST(lava_and_water_make_rock_where_they_meet) {
     karst_world *world = make_rock(liquids_only(), false);
     karst_report *report = make_report();
@@ -215,6 +235,7 @@ int main(void) {
         cmocka_unit_test(water_waits_at_the_edge_of_the_active_space_and_wakes_when_that_grows),
         cmocka_unit_test(a_tick_that_would_flow_into_unloaded_space_is_put_off),
         cmocka_unit_test(filling_displaces_water_and_destroys_it_only_in_a_full_tank),
+        cmocka_unit_test(a_tool_with_a_power_digs_and_builds_under_water_and_loses_none),
         cmocka_unit_test(lava_and_water_make_rock_where_they_meet),
         cmocka_unit_test(a_spring_fills_a_pit_to_its_own_height_and_a_drain_empties_it),
         cmocka_unit_test(bad_springs_reactions_and_viscosities_are_refused),
