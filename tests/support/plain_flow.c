@@ -184,7 +184,10 @@ static karst_int3 offset_in(karst_box extent, const well *own) {
 static void share_out(plain_tank *tank, size_t count, karst_box extent, karst_point lean, int sign,
                       int64_t volume, int64_t whole) {
     size_t claims = 0;
-    int64_t left = volume;
+    int64_t left = volume, rate = volume / whole; // In 46 bits, by long division.
+    for (int64_t bit = 0, rest = volume % whole; bit < 46; bit++, rest = 2 * rest % whole) {
+        rate = 2 * rate + 2 * rest / whole;
+    }
     for (size_t i = 0; i < count; i++) {
         well *own = &tank->wells[tank->members[i]];
         int weight = sign * own->change;
@@ -193,8 +196,8 @@ static void share_out(plain_tank *tank, size_t count, karst_box extent, karst_po
         if (weight > 0) {
             tank->claims[claims++] = (claim){
                 tank->members[i], weight, {abs(x), abs(z), own->foot.y & 0x7FFF, z > 0, x > 0}};
-            own->surface += sign * (int)(weight * volume / whole);
-            left -= weight * volume / whole;
+            own->surface += sign * (int)(weight * rate >> 46);
+            left -= weight * rate >> 46;
             own->change = 0;
         }
     }

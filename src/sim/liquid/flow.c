@@ -2,16 +2,22 @@
 #include "sim/liquid/flow.h"
 
 void karst_flow_init(karst_flow *flow, karst_survey *survey, karst_drafts *drafts) {
-    *flow = (karst_flow){.wells.towers = &flow->towers};
+    *flow = (karst_flow){.towers.basin = &flow->basin,
+                         .wells = {.towers = &flow->towers, .loops = &karst_plain_flow_loops},
+                         .pools.wells = &flow->wells};
+#ifdef KARST_X86_64
+    if (karst_simd_detect() >= SIMD_AVX2) {
+        flow->wells.loops = &karst_flow_loops_avx2;
+    }
+#endif
     karst_basin_init(&flow->basin, survey, drafts);
-    karst_towers_init(&flow->towers, &flow->basin);
 }
 
 void karst_flow_release(karst_flow *flow) {
     karst_heap *heap = flow->basin.survey->heap;
     ARRAY_RELEASE(heap, &flow->reagents);
-    karst_pools_release(&flow->pools, heap);
-    karst_wells_release(&flow->wells, heap);
+    karst_pools_release(&flow->pools);
+    karst_wells_release(&flow->wells);
     karst_towers_release(&flow->towers);
     karst_basin_release(&flow->basin);
 }
@@ -21,7 +27,8 @@ static karst_result move_liquid(karst_flow *flow, karst_material liquid, karst_e
     karst_towers_read(&flow->towers, liquid);
     karst_towers_fall(&flow->towers);
     TRY(karst_wells_find(&flow->wells));
-    TRY(karst_pools_level(&flow->pools, &flow->wells, viscosity));
+    TRY(karst_pools_find(&flow->pools));
+    TRY(karst_pools_level(&flow->pools, viscosity));
     TRY(karst_wells_spread(&flow->wells, viscosity));
     return karst_towers_write(&flow->towers, editor->layers);
 }

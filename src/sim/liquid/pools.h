@@ -6,27 +6,62 @@
 
 #include "sim/liquid/wells.h"
 
+// Wells of one pool that follow one another, both in their arrays and along x.
+typedef struct karst_strip {
+    karst_range wells;
+    int32_t x, z; // Of the first.
+    uint32_t pool;
+    uint32_t next; // In the pool, or NO_STRIP.
+} karst_strip;
+
+#define NO_STRIP UINT32_MAX
+
+// What is indexed by two is for the wells that give, and then for those that take.
 typedef struct karst_pool {
-    uint32_t first, count;   // Its members.
-    int32_t lowest, highest; // Of the surfaces that can rise, and of all.
+    uint32_t first; // Strip.
+    uint32_t count; // Of wells.
+    karst_surfaces surfaces;
     int32_t west, east, north, south;
-    int64_t lean_x, lean_z; // To which side of its middle most of it lies.
-    int64_t sum;            // Of the surfaces.
-    int32_t ticks;          // In which the whole difference would move. 0 if it is at rest.
-    uint64_t excess, lack;  // Above and below the level.
-    uint64_t outlet, inlet; // The sections, in fill units, through which those have to pass.
     bool is_frontier;
+
+    int32_t ticks;          // In which the whole difference would move. 0 if it is at rest.
+    int64_t lean_x, lean_z; // To which side of its middle most of it lies.
+    uint64_t weights[2];
+    uint64_t sections[2]; // In fill units: what those have to pass through.
 } karst_pool;
 
+// A well that ties with others for a unit that rounding has left over.
+typedef struct karst_claimant {
+    uint64_t rank;
+    uint32_t well;
+} karst_claimant;
+
 typedef struct karst_pools {
+    karst_wells *wells;
     ARRAY(karst_pool) list;
-    karst_indices of_well, members;
+    ARRAY(karst_strip) strips;
+    karst_indices strip_of; // For each well whose liquid stands.
+    ARRAY(uint8_t) follows; // For each well: it is in the strip of the one before.
+    ARRAY(karst_claimant) claimants[2];
     ARRAY(uint64_t) ranks;
 } karst_pools;
 
-void karst_pools_release(karst_pools *pools, karst_heap *heap);
+void karst_pools_release(karst_pools *pools);
 
-// Moves the surfaces of the wells.
-karst_result karst_pools_level(karst_pools *pools, karst_wells *wells, uint32_t viscosity);
+// Finds the pools of the wells.
+karst_result karst_pools_find(karst_pools *pools);
+
+// Moves the surfaces of the wells, and leaves their changes at 0.
+karst_result karst_pools_level(karst_pools *pools, uint32_t viscosity);
+
+static inline karst_pool *pool_of(const karst_pools *pools, uint32_t well) {
+    return &pools->list.items[pools->strips.items[pools->strip_of.items[well]].pool];
+}
+
+// The first index from `i` on whose flag is `wanted`, which is 0 or 1, or else `count`.
+static inline size_t next_flag(const uint8_t *flags, size_t i, size_t count, int wanted) {
+    const uint8_t *found = memchr(flags + i, wanted, count - i);
+    return found ? (size_t)(found - flags) : count;
+}
 
 #endif

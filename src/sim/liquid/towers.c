@@ -5,19 +5,13 @@
 
 #include <stdlib.h>
 
-void karst_towers_init(karst_towers *towers, karst_basin *basin) {
-    *towers = (karst_towers){.basin = basin};
-    karst_map_init(&towers->by_place, basin->survey->heap, sizeof(int32_t));
-}
-
 void karst_towers_release(karst_towers *towers) {
-    karst_heap *heap = towers->by_place.heap;
+    karst_heap *heap = towers->basin->survey->heap;
     ARRAY_RELEASE(heap, &towers->list);
     ARRAY_RELEASE(heap, &towers->storeys);
     ARRAY_RELEASE(heap, &towers->layers);
     ARRAY_RELEASE(heap, &towers->levels);
     ARRAY_RELEASE(heap, &towers->tracts);
-    karst_map_release(&towers->by_place);
 }
 
 // Building ----------------------------------------------------------------------------------------
@@ -28,43 +22,63 @@ static int compare_tracts(const void *first, const void *second) {
     return a.z != b.z ? a.z - b.z : a.x != b.x ? a.x - b.x : a.y - b.y;
 }
 
-static int32_t find_tower(const karst_towers *towers, int32_t x, int32_t z) {
-    karst_chunk_key key = {x, 0, z, 0};
-    const int32_t *found = karst_map_find(&towers->by_place, &key);
-    return found ? *found : NO_TOWER;
-}
-
 // Makes the tower at one place of some tracts that lie one above another. There is room for it.
 static void add_tower(karst_towers *towers, const karst_tract *const *tracts, size_t count,
                       uint32_t x, uint32_t z) {
-    karst_tower tower = {.x = 8 * tracts[0]->at.x + (int32_t)x,
-                         .z = 8 * tracts[0]->at.z + (int32_t)z,
-                         .first = (uint32_t)towers->storeys.count};
+    karst_storey *storeys = towers->storeys.items;
+    uint32_t first = (uint32_t)towers->storeys.count, end = first;
+    bool is_frontier = false;
     for (size_t i = 0; i < count; i++) {
-        tower.is_frontier |= tracts[i]->frontier >> (x + 8 * z) & 1;
+        is_frontier |= tracts[i]->frontier >> (x + 8 * z) & 1;
         for (uint64_t rest = tracts[i]->bricks.words[z] >> x & EVERY_BYTE; rest != 0;
-             rest &= rest - 1) {
-            uint32_t y = lowest_bit(rest) / 8;
-            towers->storeys.items[towers->storeys.count++] =
-                (karst_storey){.draft = tracts[i]->draft,
-                               .index = x + 8 * y + 64 * z,
-                               .y = 8 * tracts[i]->at.y + (int32_t)y};
+             rest &= rest - 1, end++) {
+            uint32_t index = x + lowest_bit(rest) + 64 * z;
+            karst_int3 at = member_at(tracts[i]->at, index);
+            storeys[end] =
+                (karst_storey){tracts[i]->draft, index, at,
+                               .is_stacked = end != first && storeys[end - 1].at.y == at.y - 1};
         }
     }
-    tower.end = (uint32_t)towers->storeys.count;
-    if (tower.end != tower.first) {
-        tower.west = find_tower(towers, tower.x - 1, tower.z);
-        tower.north = find_tower(towers, tower.x, tower.z - 1);
-        karst_chunk_key key = {tower.x, 0, tower.z, 0};
-        *(int32_t *)karst_map_put(&towers->by_place, &key) = (int32_t)towers->list.count;
-        towers->list.items[towers->list.count++] = tower;
+    towers->storeys.count = end;
+    if (end != first) {
+        towers->list.items[towers->list.count++] =
+            (karst_tower){storeys[first].at.x, storeys[first].at.z,       first, end,
+                          .north = NO_TOWER,   .is_frontier = is_frontier};
     }
+}
+
+// Makes the towers at one z of some tracts that have the same z, and finds their neighbours.
+static karst_result add_row(karst_towers *towers, const karst_tract *const *tracts, size_t count,
+                            uint32_t z) {
+    const size_t start = towers->list.count;
+    TRY(ARRAY_RESERVE(towers->basin->survey->heap, &towers->list, start + 8 * count));
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && tracts[end]->at.x == tracts[first]->at.x) {
+            end++;
+        }
+        for (uint32_t x = 0; x < 8; x++) {
+            add_tower(towers, tracts + first, end - first, x, z);
+        }
+    }
+    karst_tower *list = towers->list.items;
+    size_t north = start != 0 ? start - list[start - 1].in_row : 0;
+    for (size_t i = start; i < towers->list.count; i++) {
+        while (north < start && list[north].x < list[i].x) {
+            north++;
+        }
+        if (north < start && list[north].x == list[i].x && list[north].z == list[i].z - 1) {
+            list[i].north = (int32_t)north;
+        }
+        list[i].has_west = i != start && list[i - 1].x == list[i].x - 1;
+        list[i].in_row = (uint32_t)(towers->list.count - start);
+        list[i].column = (uint32_t)(COLUMNS * start + 8 * (i - start));
+    }
+    return KARST_OK;
 }
 
 karst_result karst_towers_build(karst_towers *towers) {
     const karst_basin *basin = towers->basin;
-    karst_heap *heap = towers->by_place.heap;
-    karst_map_clear(&towers->by_place);
+    karst_heap *heap = towers->basin->survey->heap;
     towers->list.count = towers->storeys.count = 0;
     TRY(ARRAY_RESERVE(heap, &towers->tracts, basin->tracts.count));
     const karst_tract **tracts = towers->tracts.items;
@@ -80,14 +94,11 @@ karst_result karst_towers_build(karst_towers *towers) {
     TRY(ARRAY_RESERVE(heap, &towers->levels, BRICK_VOXELS * storeys));
     qsort(tracts, count, sizeof(karst_tract *), compare_tracts);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && tracts[end]->at.x == tracts[first]->at.x &&
-               tracts[end]->at.z == tracts[first]->at.z) {
+        while (end < count && tracts[end]->at.z == tracts[first]->at.z) {
             end++;
         }
-        TRY(ARRAY_RESERVE(heap, &towers->list, towers->list.count + COLUMNS));
-        TRY(karst_map_reserve(&towers->by_place, COLUMNS));
-        for (uint32_t place = 0; place < COLUMNS; place++) {
-            add_tower(towers, tracts + first, end - first, place % 8, place / 8);
+        for (uint32_t z = 0; z < 8; z++) {
+            TRY(add_row(towers, tracts + first, end - first, z));
         }
     }
     return KARST_OK;
@@ -224,8 +235,7 @@ void karst_towers_fall(karst_towers *towers) {
         const karst_tower *tower = &towers->list.items[i];
         for (size_t layer = 8 * (size_t)tower->first + 1; layer < 8 * (size_t)tower->end; layer++) {
             uint64_t columns = layers[layer].wet & layers[layer - 1].open & ~layers[layer - 1].full;
-            if (columns != 0 &&
-                (layer % 8 != 0 || storey_is_stacked(&towers->storeys.items[layer / 8]))) {
+            if (columns != 0 && (layer % 8 != 0 || towers->storeys.items[layer / 8].is_stacked)) {
                 drop_layer(towers, layer, columns);
             }
         }

@@ -11,7 +11,8 @@ enum { COLUMNS = 64, NO_TOWER = -1 };
 typedef struct karst_storey {
     karst_draft *draft;
     uint32_t index; // In its chunk.
-    int32_t y;      // In bricks.
+    karst_int3 at;
+    bool is_stacked; // It stands right on the one before it.
     bool has_levels, is_changed;
 } karst_storey;
 
@@ -19,7 +20,10 @@ typedef struct karst_storey {
 typedef struct karst_tower {
     int32_t x, z;        // In bricks.
     uint32_t first, end; // Its storeys.
-    int32_t west, north; // The towers at x - 1 and at z - 1, which come before it, or NO_TOWER.
+    uint32_t in_row;     // The towers that have its z.
+    uint32_t column;     // Its first, of all the towers' by z and then x.
+    int32_t north;       // The tower at z - 1, or NO_TOWER.
+    bool has_west;       // The one before it is at x - 1.
     bool is_frontier;
 } karst_tower;
 
@@ -30,15 +34,13 @@ typedef struct karst_layer_bits {
 typedef struct karst_towers {
     karst_basin *basin;
     karst_material liquid;
-    ARRAY(karst_tower) list;
+    ARRAY(karst_tower) list; // By z, then x.
     ARRAY(karst_storey) storeys;
     ARRAY(karst_layer_bits) layers; // Eight for each storey.
     ARRAY(uint8_t) levels;          // 64 for each layer, and set where the storey `has_levels`.
     ARRAY(const karst_tract *) tracts;
-    karst_map by_place;
 } karst_towers;
 
-void karst_towers_init(karst_towers *towers, karst_basin *basin);
 void karst_towers_release(karst_towers *towers);
 
 // Sorts the basin's bricks into towers.
@@ -64,9 +66,9 @@ static inline uint8_t *towers_change(karst_towers *towers, size_t layer) {
     return towers->levels.items + layer * COLUMNS;
 }
 
-// Whether a storey other than its tower's first stands right on the one before it.
-static inline bool storey_is_stacked(const karst_storey *storey) {
-    return storey->y == storey[-1].y + 1;
+// The first column of one of a tower's eight rows.
+static inline size_t tower_column(const karst_tower *tower, uint32_t z) {
+    return tower->column + (size_t)8 * z * tower->in_row;
 }
 
 #endif

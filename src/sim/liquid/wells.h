@@ -1,28 +1,13 @@
 // Wells: the columns of the towers, cut up so that each piece holds one unbroken run of liquid at
-// its bottom, or none, and air above that. Liquid moves sideways from well to well. Heights are in
-// fill units, from a level that is the same for all.
+// its bottom, or none, and air above that. Liquid moves sideways from well to well.
+//
+// They are numbered by z, then x, then y. So over open ground, neighbours follow one another in
+// long ranges, which is what the loops need.
 #ifndef KARST_SIM_LIQUID_WELLS_H
 #define KARST_SIM_LIQUID_WELLS_H
 
+#include "sim/liquid/loops.h"
 #include "sim/liquid/towers.h"
-
-enum { NO_WELL = 0 };
-
-typedef struct karst_well {
-    int32_t floor, surface, ceiling;
-    int32_t change; // What the step in hand does to the surface.
-    int32_t former; // The surface that the towers hold.
-    uint32_t layer; // Of the floor.
-    uint32_t above; // The next well of its column.
-    int32_t x, z;
-    bool stands; // It holds liquid that does not fall.
-    bool is_frontier;
-} karst_well;
-
-// Two wells that share a side, of which at least one stands.
-typedef struct karst_side {
-    uint32_t a, b;
-} karst_side;
 
 // Liquid that has gone over an edge, and starts to fall.
 typedef struct karst_spill {
@@ -32,14 +17,23 @@ typedef struct karst_spill {
 
 typedef struct karst_wells {
     karst_towers *towers;
-    int32_t datum;          // The brick at whose floor heights are 0.
-    ARRAY(karst_well) list; // The first is NO_WELL.
-    ARRAY(karst_side) sides;
+    const karst_flow_loops *loops;
+    int32_t datum; // The brick at whose floor heights are 0.
+    uint32_t count;
+    karst_heights heights;
+    int32_t *floor;
+    int32_t *former;         // The surface that the towers hold.
+    int32_t *foot;           // Where its lowest voxel is in their levels.
+    ARRAY(int32_t) room;     // For those seven.
+    karst_indices firsts;    // The lowest well of each column, and at last their count.
+    ARRAY(uint64_t) singles; // For each tower, the columns that have just one.
+    ARRAY(karst_sides)
+    sides;                // They may have pairs that do not overlap, between which nothing flows.
+    size_t sides_along_x; // Those come first.
     ARRAY(karst_spill) spills;
-    karst_indices lowest; // The lowest well in each column of each tower.
 } karst_wells;
 
-void karst_wells_release(karst_wells *wells, karst_heap *heap);
+void karst_wells_release(karst_wells *wells);
 
 // Finds the wells of the towers, and the sides that they share.
 karst_result karst_wells_find(karst_wells *wells);
@@ -48,9 +42,22 @@ karst_result karst_wells_find(karst_wells *wells);
 // happened to the wells back to the towers.
 karst_result karst_wells_spread(karst_wells *wells, uint32_t viscosity);
 
-// The height over which the liquids of two wells touch, if it is above 0.
-static inline int32_t wells_contact(const karst_well *a, const karst_well *b) {
-    return MIN(a->surface, b->surface) - MAX(a->floor, b->floor);
+static inline karst_heap *wells_heap(const karst_wells *wells) {
+    return wells->towers->basin->survey->heap;
+}
+
+// A well's lowest voxel.
+static inline karst_int3 well_place(const karst_wells *wells, uint32_t well) {
+    int32_t foot = wells->foot[well];
+    karst_int3 brick = wells->towers->storeys.items[foot / BRICK_VOXELS].at;
+    return int3_add(int3_scale(brick, 8), (karst_int3){foot % 8, foot / COLUMNS % 8, foot / 8 % 8});
+}
+
+// The wells of a row of eight columns of a tower.
+static inline karst_range wells_in_row(const karst_wells *wells, const karst_tower *tower,
+                                       uint32_t z) {
+    const uint32_t *firsts = wells->firsts.items + tower_column(tower, z);
+    return (karst_range){firsts[0], firsts[8] - firsts[0]};
 }
 
 #endif
