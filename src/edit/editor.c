@@ -225,13 +225,12 @@ void karst_editor_write(karst_editor *editor, uint32_t index, const karst_layer 
 
 // Marks the voxels in which two arrays of 512 bytes differ.
 static void mark_differences(const void *first, const void *second, karst_mask *changed) {
-    for (size_t row = 0; row < BRICK_ROWS; row++) {
-        uint64_t a;
-        uint64_t b;
-        memcpy(&a, (const uint8_t *)first + 8 * row, sizeof a);
-        memcpy(&b, (const uint8_t *)second + 8 * row, sizeof b);
-        changed->words[row / 8] |= differing_bytes(a, b) << row % 8 * 8;
+    uint8_t differences[BRICK_VOXELS];
+    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        differences[voxel] = ((const uint8_t *)first)[voxel] ^ ((const uint8_t *)second)[voxel];
     }
+    karst_mask differing = karst_levels_other_than(differences, 0);
+    *changed = mask_or(changed, &differing);
 }
 
 static void hold_back_resisting(karst_editor *editor, karst_brick old, const int8_t *before,

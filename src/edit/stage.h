@@ -7,7 +7,8 @@
 
 // Whether an op takes the place of the liquid that it meets, which then has to go somewhere.
 static inline bool stage_displaces(const karst_editor *editor, const karst_op *op) {
-    return (op->mode == KARST_FILL || op->mode > KARST_REPLACE) &&
+    return (op->mode == KARST_FILL || op->mode > KARST_REPLACE ||
+            op->shape == KARST_SHAPE_PREFAB) &&
            !material_is_liquid(&editor->store->materials, op->material);
 }
 

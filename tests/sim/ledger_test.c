@@ -150,6 +150,21 @@ TEST(filling_displaces_water_and_destroys_it_only_in_a_full_tank) {
     }
 }
 
+TEST(a_stamp_displaces_water) {
+    karst_world *world = make_rock(liquids_only(), false);
+    karst_prefab *boulder;
+    karst_op cut = op_on_box(box_of(20, 0, 0, 4, 4, 4), KARST_CARVE, KARST_AIR);
+    assert_ok(karst_world_cut(world, &cut, NULL, &boulder));
+    put(world, box_of(0, 0, 0, 8, 20, 8), KARST_AIR);
+    put(world, box_of(0, 0, 0, 8, 10, 8), KARST_WATER);
+    must_apply(world, karst_stamp_prefab(boulder, (karst_placement){.at = {2, 0, 2}}));
+    settle(world, 500);
+    assert_int_equal(water_in(world, box_of(0, 0, 0, 1, 20, 1)), 11 * FULL);
+    assert_replays(world);
+    karst_prefab_release(boulder);
+    karst_world_destroy(world);
+}
+
 TEST(a_tool_with_a_power_digs_and_builds_under_water_and_loses_none) {
     karst_world *world = make_rock(liquids_only(), false);
     karst_report *report = make_report();
@@ -235,6 +250,7 @@ int main(void) {
         cmocka_unit_test(water_waits_at_the_edge_of_the_active_space_and_wakes_when_that_grows),
         cmocka_unit_test(a_tick_that_would_flow_into_unloaded_space_is_put_off),
         cmocka_unit_test(filling_displaces_water_and_destroys_it_only_in_a_full_tank),
+        cmocka_unit_test(a_stamp_displaces_water),
         cmocka_unit_test(a_tool_with_a_power_digs_and_builds_under_water_and_loses_none),
         cmocka_unit_test(lava_and_water_make_rock_where_they_meet),
         cmocka_unit_test(a_spring_fills_a_pit_to_its_own_height_and_a_drain_empties_it),

@@ -26,7 +26,7 @@ void karst_basin_release(karst_basin *basin) {
 void karst_basin_begin(karst_basin *basin) {
     karst_map_clear(&basin->tracts);
     karst_map_clear(&basin->again);
-    basin->work = basin->last = basin->stacks.count = basin->liquids.count = 0;
+    basin->work = basin->stacks.count = basin->liquids.count = 0;
 }
 
 static karst_tract *find_tract(karst_basin *basin, karst_int3 chunk) {
@@ -43,14 +43,18 @@ static karst_tract *find_tract(karst_basin *basin, karst_int3 chunk) {
         tract = karst_map_put(&basin->tracts, &key);
         *tract = (karst_tract){.at = chunk, .draft = draft};
     }
-    basin->last = map_index_of(&basin->tracts, tract);
     return tract;
 }
 
 static ALWAYS_INLINE karst_tract *tract_of(karst_basin *basin, karst_int3 brick) {
     karst_int3 chunk = int3_shift_down(brick, BRICK_SHIFT);
-    karst_tract *last = basin->tracts.count != 0 ? basin_tract_at(basin, basin->last) : NULL;
-    return last && int3_equal(last->at, chunk) ? last : find_tract(basin, chunk);
+    uint32_t *recent = &basin->recent[(chunk.x & 1) | (chunk.y & 1) << 1 | (chunk.z & 1) << 2];
+    if (*recent < basin->tracts.count && int3_equal(basin_tract_at(basin, *recent)->at, chunk)) {
+        return basin_tract_at(basin, *recent);
+    }
+    karst_tract *tract = find_tract(basin, chunk);
+    *recent = tract ? (uint32_t)map_index_of(&basin->tracts, tract) : 0;
+    return tract;
 }
 
 karst_tract *karst_basin_tract(karst_basin *basin, karst_int3 brick) {

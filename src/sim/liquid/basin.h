@@ -25,8 +25,8 @@ typedef struct karst_stack {
 typedef struct karst_basin {
     karst_survey *survey;
     karst_drafts *drafts;
-    karst_map tracts; // In no useful order.
-    size_t last;      // The tract that was last asked for.
+    karst_map tracts;   // In no useful order.
+    uint32_t recent[8]; // Tracts that were lately asked for, by the parity of their places.
     ARRAY(karst_stack) stacks;
     ARRAY(karst_material) liquids; // In an order that does not depend on their ids.
     uint64_t work;                 // For one liquid.

@@ -19,14 +19,35 @@ static karst_result keep_spills(karst_wells *wells, karst_sides sides, const int
     return KARST_OK;
 }
 
-static ALWAYS_INLINE void write_surface(karst_towers *towers, uint32_t foot, uint32_t former,
-                                        uint32_t depth) {
+static void write_surface(karst_towers *towers, uint32_t foot, uint32_t former, uint32_t depth) {
     uint32_t y = MIN(depth, former) / KARST_LIQUID_FULL;
     for (uint32_t height = y * KARST_LIQUID_FULL; height < MAX(depth, former);
          height += KARST_LIQUID_FULL, y++) {
         uint32_t level = depth - MIN(depth, height);
         towers_change(towers, foot / COLUMNS + y)[foot % COLUMNS] =
             (uint8_t)MIN(level, KARST_LIQUID_FULL);
+    }
+}
+
+static void write_surfaces(const karst_wells *wells) {
+    const karst_wells own = *wells; // Or else each byte that is written might be a part of it.
+    uint8_t *levels = own.towers->levels.items;
+    karst_storey *storeys = own.towers->storeys.items;
+    for (size_t i = 0; i < own.count; i++) {
+        int32_t rise = own.heights.surface[i] + own.heights.change[i] - own.former[i];
+        if (rise == 0) {
+            continue;
+        }
+        uint32_t former = (uint32_t)(own.former[i] - own.floor[i]),
+                 level = former % KARST_LIQUID_FULL;
+        size_t top = (size_t)own.foot[i] + (size_t)COLUMNS * (former / KARST_LIQUID_FULL);
+        // Most surfaces stay within a voxel that was partly filled, whose level is at hand.
+        if (level != 0 && level + (uint32_t)rise <= KARST_LIQUID_FULL) {
+            levels[top] = (uint8_t)(level + (uint32_t)rise);
+            storeys[top / BRICK_VOXELS].is_changed = true;
+        } else {
+            write_surface(own.towers, (uint32_t)own.foot[i], former, former + (uint32_t)rise);
+        }
     }
 }
 
@@ -53,15 +74,7 @@ karst_result karst_wells_spread(karst_wells *wells, uint32_t viscosity) {
             TRY(keep_spills(wells, wells->sides.items[i], spills));
         }
     }
-    const karst_wells own = *wells; // Bytes that are written might otherwise be these pointers.
-    for (size_t i = 0; i < own.count; i++) {
-        int32_t surface = own.heights.surface[i] + own.heights.change[i];
-        if (surface != own.former[i]) {
-            write_surface(own.towers, (uint32_t)own.foot[i],
-                          (uint32_t)(own.former[i] - own.floor[i]),
-                          (uint32_t)(surface - own.floor[i]));
-        }
-    }
+    write_surfaces(wells);
     for (size_t i = 0; i < wells->spills.count; i++) {
         write_spill(wells, wells->spills.items[i]);
     }

@@ -48,24 +48,46 @@ static void count_wells(karst_wells *wells, size_t index) {
 
 // The way up one tower, with all of its columns at once.
 typedef struct climb {
-    uint32_t wells[COLUMNS]; // The last that was started.
+    uint32_t wells[COLUMNS]; // The last that was started, or the first that will be.
+    uint64_t singles;
     karst_layer_bits below;
+    uint64_t started;
     uint64_t submerged; // The columns whose well has not come to its surface.
 } climb;
 
+// Gives the wells of some columns a height, plus a byte for each column unless `extras` is NULL.
+static ALWAYS_INLINE void set_heights(int32_t *restrict heights, const climb *way, uint64_t columns,
+                                      int32_t height, const uint8_t *restrict extras) {
+    while (columns != 0) {
+        uint32_t column = lowest_bit(columns);
+        int32_t *own = &heights[way->wells[column]];
+        if (column % 8 == 0 && ((columns & way->singles) >> column & 0xFF) == 0xFF) {
+            for (size_t x = 0; x < 8; x++) {
+                own[x] = height + (extras ? extras[column + x] : 0);
+            }
+            columns &= ~((uint64_t)0xFF << column);
+        } else {
+            *own = height + (extras ? extras[column] : 0);
+            columns &= columns - 1;
+        }
+    }
+}
+
 static ALWAYS_INLINE void close_wells(const karst_wells *wells, climb *way, uint64_t columns,
                                       int32_t height) {
-    for (uint64_t rest = columns; rest != 0; rest &= rest - 1) {
-        wells->heights.ceiling[way->wells[lowest_bit(rest)]] = height;
-    }
-    for (uint64_t rest = columns & way->submerged; rest != 0; rest &= rest - 1) {
-        wells->heights.surface[way->wells[lowest_bit(rest)]] = height;
-    }
+    set_heights(wells->heights.ceiling, way, columns, height, NULL);
+    set_heights(wells->heights.surface, way, columns & way->submerged, height, NULL);
     way->submerged &= ~columns;
 }
 
 static ALWAYS_INLINE void climb_layer(const karst_wells *wells, climb *way, uint32_t layer,
                                       int32_t height) {
+#define ROW(z)                                                                                     \
+    8 * (z), 8 * (z) + 1, 8 * (z) + 2, 8 * (z) + 3, 8 * (z) + 4, 8 * (z) + 5, 8 * (z) + 6,         \
+        8 * (z) + 7
+    static const uint8_t numbers[COLUMNS] = {ROW(0), ROW(1), ROW(2), ROW(3),
+                                             ROW(4), ROW(5), ROW(6), ROW(7)};
+#undef ROW
     karst_layer_bits bits = wells->towers->layers.items[layer];
     uint64_t starts = starts_in(bits, way->below), standing = bits.wet & ~way->below.open;
     uint64_t ends = way->below.open & (~bits.open | starts);
@@ -74,28 +96,29 @@ static ALWAYS_INLINE void climb_layer(const karst_wells *wells, climb *way, uint
         return;
     }
     close_wells(wells, way, ends, height);
-    for (uint64_t rest = starts; rest != 0; rest &= rest - 1) {
-        uint32_t column = lowest_bit(rest), well = ++way->wells[column];
-        wells->floor[well] = height;
-        wells->heights.bed[well] = standing >> column & 1 ? height : NO_BED;
-        wells->foot[well] = (int32_t)(layer * COLUMNS + column);
+    for (uint64_t rest = starts & way->started; rest != 0; rest &= rest - 1) {
+        way->wells[lowest_bit(rest)]++;
     }
+    way->started |= starts;
     way->submerged |= starts;
+    set_heights(wells->floor, way, starts, height, NULL);
+    set_heights(wells->heights.bed, way, standing, height, NULL);
+    set_heights(wells->heights.bed, way, starts & ~standing, NO_BED, NULL);
+    set_heights(wells->foot, way, starts, (int32_t)layer * COLUMNS, numbers);
     // A voxel that is neither dry nor full has a stored level.
     const uint8_t *levels = wells->towers->levels.items + (size_t)layer * COLUMNS;
-    for (uint64_t rest = way->submerged & ~bits.full; rest != 0; rest &= rest - 1) {
-        uint32_t column = lowest_bit(rest);
-        wells->heights.surface[way->wells[column]] =
-            height + (bits.wet >> column & 1 ? levels[column] : 0);
-    }
+    set_heights(wells->heights.surface, way, way->submerged & bits.wet & ~bits.full, height,
+                levels);
+    set_heights(wells->heights.surface, way, way->submerged & ~bits.wet, height, NULL);
     way->submerged &= bits.full;
 }
 
-static void measure_wells(const karst_wells *wells, const karst_tower *tower) {
-    climb way = {0};
+static void measure_wells(const karst_wells *wells, size_t index) {
+    const karst_tower *tower = &wells->towers->list.items[index];
+    climb way = {.singles = wells->singles.items[index]};
     for (uint32_t z = 0; z < 8; z++) {
         for (uint32_t x = 0; x < 8; x++) {
-            way.wells[8 * z + x] = wells->firsts.items[tower_column(tower, z) + x] - 1;
+            way.wells[8 * z + x] = wells->firsts.items[tower_column(tower, z) + x];
         }
     }
     for (uint32_t i = tower->first; i < tower->end; i++) {
@@ -212,7 +235,7 @@ karst_result karst_wells_find(karst_wells *wells) {
     wells->datum = towers->storeys.items[0].at.y;
     TRY(make_room(wells));
     for (size_t i = 0; i < towers->list.count; i++) {
-        measure_wells(wells, &towers->list.items[i]);
+        measure_wells(wells, i);
     }
     memcpy(wells->former, wells->heights.surface, count * sizeof *wells->former);
     memset(wells->heights.change, 0, count * sizeof *wells->heights.change);
