@@ -31,6 +31,7 @@ WITHIN_ROW = {
 
 # include/karst/NAME.h belongs to src/NAME, except for these.
 HEADER_OWNERS = {
+    "liquid": "physics",
     "collider": "src/physics",
     "debris": "src/physics",
     "detail": "src/mesh",
