@@ -151,11 +151,55 @@ static void sample_distances(const karst_brick *children, int8_t *distances) {
     }
 }
 
+// The highest that a material stands in the eight voxels from `first` on, as a fill level of them
+// all.
+static uint8_t reduce_fill(const karst_material *voxels, const uint8_t *fills, karst_int3 first,
+                           karst_material material) {
+    uint32_t top = 0;
+    bool has_level = false;
+    for (uint32_t corner = 0; corner < 8; corner++) {
+        uint32_t index = place_index(int3_add(first, octant_at(corner)));
+        if (voxels[index] == material) {
+            top = MAX(top, (uint32_t)octant_at(corner).y * UINT8_MAX + fills[index]);
+            has_level |= fills[index] != UINT8_MAX;
+        }
+    }
+    return has_level ? (uint8_t)((top + 1) / 2) : UINT8_MAX;
+}
+
+// Gives the fill levels of the layers that eight bricks were reduced to. False if they store none.
+static bool reduce_fills(const karst_brick *children, const karst_layer *layers, size_t count,
+                         uint8_t *fills) {
+    uint32_t channels = 0;
+    for (uint32_t octant = 0; octant < 8; octant++) {
+        channels |= brick_channels(children[octant]);
+    }
+    if (!(channels >> KARST_CHANNEL_LIQUID & 1)) {
+        return false;
+    }
+    karst_material voxels[8][BRICK_VOXELS];
+    uint8_t levels[8][BRICK_VOXELS];
+    for (uint32_t octant = 0; octant < 8; octant++) {
+        karst_brick_read(children[octant], voxels[octant]);
+        karst_brick_read_channel(children[octant], KARST_CHANNEL_LIQUID, levels[octant]);
+    }
+    memset(fills, 0, BRICK_VOXELS);
+    for (size_t layer = 0; layer < count; layer++) {
+        FOR_EACH_BIT (cell, &layers[layer].voxels) {
+            uint32_t octant = octant_of(int3_shift_down(place_at(cell), 2));
+            fills[cell] = reduce_fill(voxels[octant], levels[octant], int3_scale(place_at(cell), 2),
+                                      layers[layer].material);
+        }
+    }
+    return true;
+}
+
 void karst_mip_reduce(karst_writer *writer, uint32_t octant, const karst_chunk *child,
                       bool is_smooth) {
     karst_layer layers[BRICK_VOXELS];
     int8_t distances[BRICK_VOXELS];
-    const void *channels[CHANNEL_COUNT] = {[KARST_CHANNEL_DISTANCE] = distances};
+    uint8_t fills[BRICK_VOXELS];
+    const void *channels[CHANNEL_COUNT] = {[KARST_CHANNEL_DISTANCE] = is_smooth ? distances : NULL};
     karst_box bricks = box_cube(int3_scale(octant_at(octant), 4), 4);
     FOR_EACH_IN_BOX (at, bricks) {
         karst_brick children[8];
@@ -166,8 +210,11 @@ void karst_mip_reduce(karst_writer *writer, uint32_t octant, const karst_chunk *
         if (is_smooth) {
             sample_distances(children, distances);
         }
-        karst_write_encoded(writer, place_index(at), layers, reduce_bricks(children, layers),
-                            is_smooth ? channels : NULL);
+        size_t count = reduce_bricks(children, layers);
+        channels[KARST_CHANNEL_LIQUID] =
+            reduce_fills(children, layers, count, fills) ? fills : NULL;
+        karst_write_encoded(writer, place_index(at), layers, count,
+                            is_smooth || channels[KARST_CHANNEL_LIQUID] ? channels : NULL);
     }
 }
 

@@ -1,6 +1,7 @@
 // Reducing voxels to the next level. A cell is solid if any of the eight under it is, so no wall
 // ever gains a hole, and it takes their commonest solid material, the lowest id on a tie. In a
-// smooth world it also keeps the distance of its lowest voxel as it is, whatever the sign.
+// smooth world it also keeps the distance of its lowest voxel as it is, whatever the sign. A cell
+// with a partly filled voxel of its material is filled as high as the highest of them.
 #ifndef KARST_VOXEL_MIP_H
 #define KARST_VOXEL_MIP_H
 

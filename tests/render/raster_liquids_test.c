@@ -69,12 +69,12 @@ TEST(water_lies_at_its_fill_level_and_tints_just_the_ground_below_that) {
 
 // The pixels that show the lake's bed as if it were dry. The coarser water stands higher.
 static size_t count_slits(bool is_smooth, bool transitions) {
-    basin shape = {30, 0.2, 0};
+    basin shape = {30, -1, 0}; // Its voxels are full, so the mips cannot keep its level.
     karst_world *world = make_basin(&shape, 192, is_smooth);
     karst_raster_desc desc = karst_raster_defaults();
     desc.transitions = transitions;
     karst_renderer *renderer = make_rasteriser(world, desc, (karst_box){0});
-    karst_frame_desc frame = daylit_frame(karst_voxel_corner(0, 4, 0), 0, -2);
+    karst_frame_desc frame = daylit_frame(karst_voxel_corner(0, 2, 0), 0, -1.7F);
     frame.camera.fov = 2;
     make_viewer(world, frame.camera.eye, 1, 10);
     bool *is_tinted = find_tinted(renderer, world, frame);

@@ -199,12 +199,37 @@ TEST(an_export_is_closed_and_holds_what_the_fill_levels_say) {
     export_basin((basin){6, 0.8, 1.5}, KARST_EXPORT_MARCHING_CUBES);
 }
 
+TEST(the_mips_keep_a_lake_at_its_level) {
+    static karst_material materials[16];
+    static uint8_t fills[16];
+    for (int tenths = 1; tenths < 40; tenths += 13) {
+        basin shape = {12, tenths / 10.0, 0};
+        karst_world *world = make_basin(&shape, 64, tenths % 2);
+        for (int32_t level = 1; level <= 2; level++) {
+            karst_samples samples = samples_over((karst_box){{0, 0, 0}, {1, 4, 1}}, level, 0);
+            karst_sampling sampling = karst_sampling_defaults();
+            sampling.capacity = COUNT_OF(fills);
+            sampling.materials = materials;
+            sampling.fills = fills;
+            sampling.load_first = true;
+            assert_ok(karst_world_sample(world, &sampling, &samples));
+            double height = 0;
+            for (size_t y = 0; y < 4; y++) {
+                height += materials[y] == KARST_WATER ? fills[y] * (1 << level) / 255.0 : 0;
+            }
+            assert_float_equal(height, shape.level, 0.02);
+        }
+        karst_world_destroy(world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lake_is_level_and_its_bed_is_the_dry_ground),
         cmocka_unit_test(liquids_equal_meshing_from_scratch_after_seeded_edits),
         cmocka_unit_test(water_that_comes_or_goes_remeshes_no_ground),
         cmocka_unit_test(an_export_is_closed_and_holds_what_the_fill_levels_say),
+        cmocka_unit_test(the_mips_keep_a_lake_at_its_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
