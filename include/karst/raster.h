@@ -20,7 +20,7 @@ typedef struct karst_renderer karst_renderer;
 typedef struct karst_raster_desc {
     uint32_t size;
     // The GPU memory that is reserved for the world's meshes, once. Near it, the viewers' radii
-    // shrink. 176 MiB.
+    // shrink. 0, for 176 MiB in a blocky world and 384 in a smooth one, whose meshes are larger.
     uint64_t pool_bytes;
     // Also keeps the mirror, and traces the light through it. Without, the lighting is always
     // plain, only the sun casts shadows, and those come from shadow maps. False.

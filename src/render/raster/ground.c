@@ -8,6 +8,8 @@
 
 enum {
     QUAD_INDEX_BYTES = 6 * sizeof(uint32_t) * DRAW_QUADS,
+    BLOCKY_POOL_BYTES = 176 << 20,
+    SMOOTH_POOL_BYTES = 384 << 20,
     ROUND_MICROSECONDS = 4000,
     PATIENCE_SECONDS = 30, // For any progress at all while catching up.
 };
@@ -38,8 +40,10 @@ static karst_result create_surface(raster_ground *ground, const karst_raster_des
 karst_result karst_ground_init(raster_ground *ground, karst_heap *heap, karst_gpu *gpu,
                                karst_world *world, const karst_raster_desc *desc) {
     *ground = (raster_ground){.heap = heap, .gpu = gpu, .world = world, .clock = FADE_STEPS};
-    TRY(karst_mesh_pool_init(&ground->pool, gpu, heap, desc->pool_bytes, QUAD_INDEX_BYTES,
-                             "the pool of meshes"));
+    uint64_t usual_bytes = karst_world_is_smooth(world) ? SMOOTH_POOL_BYTES : BLOCKY_POOL_BYTES;
+    TRY(karst_mesh_pool_init(&ground->pool, gpu, heap,
+                             desc->pool_bytes != 0 ? desc->pool_bytes : usual_bytes,
+                             QUAD_INDEX_BYTES, "the pool of meshes"));
     TRY(karst_slots_reserve(ground));
     return create_surface(ground, desc);
 }

@@ -15,8 +15,7 @@ _Static_assert(VIEW_WIREFRAME == KARST_DEBUG_WIREFRAME && VIEW_CHUNKS == KARST_D
                "shaders take the public values");
 
 void karst_raster_init(karst_raster_desc *desc, size_t size) {
-    karst_raster_desc defaults = {.pool_bytes = 176 << 20,
-                                  .transitions = true,
+    karst_raster_desc defaults = {.transitions = true,
                                   .detail_reach = karst_surface_defaults().detail_reach,
                                   .occlusion_culling = true};
     karst_options_write(desc, size, &defaults, sizeof defaults);
@@ -36,7 +35,7 @@ karst_result karst_raster_read(const karst_renderer_desc *desc, karst_raster_des
         TRY(karst_options_read(raster, sizeof *raster, desc->raster, "karst_raster_desc"));
     }
     TRY(check_pool(desc->own_mesh_bytes, "own_mesh_bytes"));
-    return check_pool(raster->pool_bytes, "pool_bytes");
+    return raster->pool_bytes == 0 ? KARST_OK : check_pool(raster->pool_bytes, "pool_bytes");
 }
 
 karst_result karst_raster_start(karst_renderer *renderer) {
