@@ -31,7 +31,6 @@ WITHIN_ROW = {
 
 # include/karst/NAME.h belongs to src/NAME, except for these.
 HEADER_OWNERS = {
-    "liquid": "physics",
     "collider": "src/physics",
     "debris": "src/physics",
     "detail": "src/mesh",
@@ -42,6 +41,7 @@ HEADER_OWNERS = {
     "history": "src/edit",
     "hull": "src/physics",
     "karst": "src/world",
+    "liquid": "src/physics",
     "light": "src/render",
     "mesh_check": "src/mesh",
     "mesh_file": "src/format",
