@@ -19,6 +19,12 @@ function(karst_configure_target target)
     if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
         target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
     endif()
+    if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        # MinGW's own printf is C99's, but GCC checks formats as if it were Microsoft's. Its
+        # isfinite() and signbit() name the float form for every argument.
+        target_compile_definitions(${target} PRIVATE __USE_MINGW_ANSI_STDIO=1)
+        target_compile_options(${target} PRIVATE -Wno-format -Wno-float-conversion)
+    endif()
     if(KARST_FUZZ)
         target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
         target_link_options(${target} PUBLIC -fsanitize=fuzzer-no-link)
@@ -51,6 +57,10 @@ function(karst_add_simd_sources target set)
         set(flags /arch:${set})
     elseif(set STREQUAL "AVX512")
         list(APPEND flags -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+    endif()
+    if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        # GCC spills wide vectors with aligned moves, but cannot align a Win64 stack for them.
+        list(APPEND flags -Wa,-muse-unaligned-vector-move)
     endif()
     target_sources(${target} PRIVATE ${ARGN})
     set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target}
