@@ -46,6 +46,7 @@ typedef struct karst_player {
     float yaw, pitch;  // In degrees.
     bool is_near;      // At a client: the pose is current, as the player is within its view.
     uint64_t identity; // At the server: what the client gave in its description.
+    uint32_t peer;     // At the server: the transport's number for its connection.
 } karst_player;
 
 // Inputs ------------------------------------------------------------------------------------------

@@ -80,6 +80,7 @@ static void hear_hello(karst_server *server, karst_peer *peer, karst_reader *rea
         return;
     }
     peer->player.identity = take_word(reader);
+    peer->player.peer = peer->link;
     peer->has_copy = take_bounded(reader, 1);
     peer->radius = take_bounded(reader, KARST_MAX_VIEW_RADIUS);
     peer->radius = MIN(peer->radius, server->desc.view_radius);
