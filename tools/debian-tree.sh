@@ -13,25 +13,11 @@ suite=$1
 folder=$(realpath -m "$2")
 shift 2
 
-# The mirror that the system's apt uses, unless DEBIAN_MIRROR names one.
-find_mirror() {
-    # shellcheck disable=SC2016 # apt expands it.
-    local format=(indextargets --format '$(REPO_URI)')
-    { apt-get "${format[@]}" 'Label: Debian' && apt-get "${format[@]}" --no-release-info; } |
-        grep -v security | sed -n 1p
-}
-
-apt=$(mktemp -d)
-trap 'rm -rf "$apt"' EXIT
-chmod 755 "$apt"
-mkdir -p "$apt"/{lists/partial,debs/partial,none} "$folder/bin"
-keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-echo "deb [signed-by=$keyring] ${DEBIAN_MIRROR:-$(find_mirror)} $suite main" >"$apt/sources.list"
-private=(-qq -oDir::Etc::SourceList="$apt/sources.list" -oDir::Etc::SourceParts="$apt/none"
-    -oDir::State::Lists="$apt/lists" -oDir::State::status=/dev/null
-    -oDir::Cache::archives="$apt/debs" -oDir::Cache::pkgcache= -oDir::Cache::srcpkgcache=)
-apt-get "${private[@]}" update
-apt-get "${private[@]}" install -y --download-only --no-install-recommends "$@"
+# shellcheck source=tools/private-apt.sh
+source "$(dirname "${BASH_SOURCE[0]}")/private-apt.sh"
+open_private_apt deb "$suite"
+mkdir -p "$folder/bin"
+private_apt install -y --download-only --no-install-recommends "$@"
 for package in "$apt"/debs/*.deb; do
     dpkg -x "$package" "$folder"
 done
