@@ -13,6 +13,7 @@ option(KARST_BUILD_BENCH "Build the benchmarks" OFF)
 option(KARST_BENCH_PEERS "Build the C++ and CUDA peers of the benchmarks" ON)
 option(KARST_FUZZ "Link the programs of tests/fuzz with libFuzzer, which needs Clang" OFF)
 option(KARST_WERROR "Treat warnings as errors" OFF)
+set(KARST_GODOT "" CACHE FILEPATH "Godot 4.3 or later, to build its addon with")
 set(KARST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -84,6 +85,10 @@ if(KARST_BUILD_APPS AND KARST_BUILD_WORLD)
     if(KARST_BUILD_SANDBOX AND KARST_BUILD_RENDER AND KARST_BUILD_UDP AND KARST_BUILD_AUDIO)
         add_subdirectory(apps/sandbox)
     endif()
+endif()
+
+if(KARST_GODOT AND KARST_BUILD_WORLD)
+    add_subdirectory(godot)
 endif()
 
 if(KARST_BUILD_BENCH)

@@ -1,0 +1,116 @@
+extends SceneTree
+## Measures the addon with its default config. The words after -- choose among fill, flight and dig.
+##
+## With a window, meshes are really uploaded, but nothing is in view: a software renderer would
+## otherwise take the cores that the workers need.
+
+const SurfaceToolMesher := preload("surface_tool_mesher.gd")
+const FLIGHT_SPEED := 20.0
+const FLIGHT_FRAMES := 1500
+const DIGS := 100
+
+var _world: KarstWorld
+var _viewer: KarstViewer
+
+
+func _initialize() -> void:
+	Engine.max_fps = 60
+	var topics := OS.get_cmdline_user_args()
+	await process_frame
+	for topic: String in topics if topics else PackedStringArray(["fill", "flight", "dig"]):
+		_viewer = KarstViewer.new()
+		_viewer.position.y = 10
+		_world = KarstWorld.new()
+		root.add_child(_viewer)
+		root.add_child(_world)
+		await call("_" + topic)
+		_world.free()
+		_viewer.free()
+	quit()
+
+
+func _row(what: String, value: float, unit: String, target: String = "") -> void:
+	print("%-58s %9.2f %-7s %s" % [what, value, unit, target])
+
+
+func _busy_ms() -> float:
+	var microseconds: int = _world.get_stats().busy_usec
+	return microseconds / 1000.0
+
+
+func _percentile(values: Array[float], share: float) -> float:
+	values.sort()
+	return values[ceili(share * values.size()) - 1]
+
+
+# The peer is spared generating and copying the voxels, and the blocks that are all sky or all rock.
+func _fill() -> void:
+	await _world.loaded # The first world also compiles the shader.
+	var start := Time.get_ticks_usec()
+	_world.regenerate_terrain()
+	await _world.loaded
+	var own := (Time.get_ticks_usec() - start) / 1000.0
+	var theirs := 0.0
+	var reach := KarstWorldConfig.new().render_distance
+	for x in range(-reach, reach):
+		for z in range(-reach, reach):
+			if Vector2(x + 0.5, z + 0.5).length() < reach:
+				theirs += _time_peer(Vector3i(x, -1, z)) + _time_peer(Vector3i(x, 0, z))
+	_row("Generating and meshing the default view, at 60 frames/s", own, "ms")
+	_row("Meshing the same with SurfaceTool", theirs, "ms")
+	_row("Their ratio", theirs / own, "times", "target: at least 50")
+
+
+func _time_peer(block: Vector3i) -> float:
+	var size := SurfaceToolMesher.SIZE
+	var voxels := _world.get_voxels(block * size - Vector3i.ONE, Vector3i.ONE * (size + 2))
+	var start := Time.get_ticks_usec()
+	SurfaceToolMesher.mesh(voxels)
+	return (Time.get_ticks_usec() - start) / 1000.0
+
+
+# A character flies with the viewer, so colliders are made all the way.
+func _flight() -> void:
+	var body := CharacterBody3D.new()
+	body.shape_owner_add_shape(body.create_shape_owner(body), CapsuleShape3D.new())
+	_viewer.add_child(body)
+	await _world.loaded
+	var times: Array[float] = []
+	var unready := 0
+	var before := _busy_ms()
+	for frame in FLIGHT_FRAMES:
+		_viewer.position += Vector3(0.8, 0, -0.6) * FLIGHT_SPEED * minf(root.get_process_delta_time(), 0.1)
+		await process_frame
+		times.append(_busy_ms() - before)
+		before += times[-1]
+		unready += int(_world.raycast(_viewer.position + Vector3(160, 0, -120), Vector3.DOWN, 30).is_empty())
+	_row("Main thread in a frame, flying at 20 m/s: median", _percentile(times, 0.5), "ms")
+	_row("The same, p99", _percentile(times, 0.99), "ms", "target: at most 2")
+	_row("The same, worst", _percentile(times, 1), "ms")
+	_row("Frames without ground 200 m ahead", unready, "frames")
+
+
+# Each dig is made in a frame's _process(), after the world's own, which is the worst time.
+func _dig() -> void:
+	await _world.loaded
+	var waits: Array[float] = []
+	var random := RandomNumberGenerator.new()
+	random.seed = 1
+	for dig in DIGS:
+		var above := Vector3(random.randf_range(-24, 24), 10, random.randf_range(-24, 24))
+		var centre: Vector3 = _world.raycast(above, Vector3.DOWN, 100).position
+		var bounds := _world.carve_sphere(centre, 3).bounds
+		var frames := 0
+		while not _world.is_area_ready(bounds):
+			await _end_of_frame()
+			frames += 1
+		waits.append(frames)
+		await _end_of_frame()
+	_row("Until a dig's meshes and colliders are current: median", _percentile(waits, 0.5), "frames")
+	_row("The same, worst of %d" % DIGS, _percentile(waits, 1), "frames", "target: at most 2")
+
+
+# Timers fire after all nodes have been processed.
+func _end_of_frame() -> void:
+	await process_frame
+	await create_timer(0).timeout

@@ -1,0 +1,67 @@
+// How a host tells its guests who changed what. All numbers are eight little-endian bytes: the
+// peer, the sequence, the bounds, and then for each material its id and the voxels removed and
+// added.
+#include "session.h"
+
+enum { WORD = 8, HEAD_WORDS = 8, LINE_WORDS = 3 };
+
+static void put(uint8_t **end, int64_t number) {
+    for (int i = 0; i < WORD; i++) {
+        *(*end)++ = (uint8_t)((uint64_t)number >> 8 * i);
+    }
+}
+
+static int64_t word_at(const uint8_t *bytes, size_t index) {
+    uint64_t number = 0;
+    for (size_t i = 0; i < WORD; i++) {
+        number |= (uint64_t)bytes[index * WORD + i] << 8 * i;
+    }
+    return (int64_t)number;
+}
+
+size_t kg_bulletin_write(const karst_report *report, int64_t peer,
+                         uint8_t bytes[KARST_MAX_MESSAGE_BYTES]) {
+    karst_box box = karst_report_bounds(report);
+    const int64_t head[HEAD_WORDS] = {peer,      (int64_t)karst_report_sequence(report),
+                                      box.min.x, box.min.y,
+                                      box.min.z, box.max.x,
+                                      box.max.y, box.max.z};
+    uint8_t *end = bytes;
+    for (int i = 0; i < HEAD_WORDS; i++) {
+        put(&end, head[i]);
+    }
+    size_t count;
+    const karst_material *materials = karst_report_materials(report, &count);
+    for (size_t i = 0; i < MIN(count, (KARST_MAX_MESSAGE_BYTES / WORD - HEAD_WORDS) / LINE_WORDS);
+         i++) {
+        put(&end, materials[i]);
+        put(&end, (int64_t)karst_report_removed(report, materials[i]));
+        put(&end, (int64_t)karst_report_added(report, materials[i]));
+    }
+    return (size_t)(end - bytes);
+}
+
+static karst_int3 voxel_at(const uint8_t *bytes, size_t index) {
+    return (karst_int3){(int32_t)word_at(bytes, index), (int32_t)word_at(bytes, index + 1),
+                        (int32_t)word_at(bytes, index + 2)};
+}
+
+kg_report *kg_bulletin_read(const kg_land *land, const uint8_t *bytes, size_t size,
+                            karst_box *bounds) {
+    const size_t words = size / WORD;
+    if (words < HEAD_WORDS || (size - HEAD_WORDS * WORD) % (LINE_WORDS * WORD) != 0) {
+        return NULL;
+    }
+    kg_report *report = gd_new(&kg_report_class);
+    *bounds = (karst_box){voxel_at(bytes, 2), voxel_at(bytes, 5)};
+    report->peer = word_at(bytes, 0);
+    report->sequence = word_at(bytes, 1);
+    report->bounds = kg_from_box(&land->stage.space, *bounds);
+    const uint64_t most = ((uint64_t)1 << 40) - 1; // More than any op holds, so sums stay in range.
+    for (size_t i = HEAD_WORDS; i < words; i += LINE_WORDS) {
+        kg_report_count(report, land->world, (karst_material)word_at(bytes, i),
+                        (uint64_t)word_at(bytes, i + 1) & most,
+                        (uint64_t)word_at(bytes, i + 2) & most, 0);
+    }
+    return report;
+}

@@ -1,0 +1,54 @@
+// How voxels look: the ready-made materials, and Karst's triangles as Godot's surfaces.
+#ifndef KG_LOOKS_H
+#define KG_LOOKS_H
+
+#include "recipe.h"
+
+typedef enum kg_paint { KG_SOLID, KG_CUTOUT, KG_TRANSLUCENT, KG_SMOOTH, KG_PAINT_COUNT } kg_paint;
+
+// A node keeps these from one terrain to the next, as shaders are slow to compile. Start zeroed.
+typedef struct kg_paints {
+    gd_object *shaders[KG_PAINT_COUNT];
+    gd_rid materials[KG_PAINT_COUNT];
+} kg_paints;
+
+void kg_paints_release(kg_paints *paints);
+
+// What a material puts in a vertex.
+typedef struct kg_look {
+    uint8_t colour[4];
+    uint8_t tiles[6][4]; // By face: a column and a row, and the atlas's. Zero without an atlas.
+    uint8_t roughness, emission;
+    bool is_cutout;
+} kg_look;
+
+typedef struct kg_looks {
+    karst_world *world;
+    LIST(kg_look) by_material;
+    kg_paints *paints;
+    bool is_set_up[KG_PAINT_COUNT];
+    gd_object *atlas, *solid,
+        *translucent; // Each may be NULL. The last two are the game's materials.
+    bool has_uvs_in_atlas;
+} kg_looks;
+
+void kg_looks_init(kg_looks *looks, kg_paints *paints, karst_world *world, const kg_world *node,
+                   int64_t mesher);
+void kg_looks_release(kg_looks *looks);
+gd_rid kg_material_for(kg_looks *looks, kg_paint paint);
+const kg_look *kg_look_of(kg_looks *looks, karst_material material);
+
+// Some of a mesh's triangles, which have normals and materials.
+typedef struct kg_part {
+    const karst_mesh *mesh;
+    size_t first_vertex, vertex_count, first_index, index_count;
+    kg_paint paint;
+    bool is_of_quads;     // Each four vertices are one.
+    uint32_t finer_faces; // For karst_uses_secondary().
+    gd_vector3 shift;     // Added to the positions.
+} kg_part;
+
+// Adds them to a mesh of the rendering server as one surface, unless there are none.
+void kg_add_surface(kg_looks *looks, gd_rid mesh, const kg_part *part);
+
+#endif

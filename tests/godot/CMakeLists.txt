@@ -1,0 +1,7 @@
+karst_add_python_test(api NEEDS godot/bin/godot)
+karst_add_python_test(coop NEEDS godot/bin/godot)
+karst_add_python_test(demo NEEDS godot/bin/godot)
+karst_add_python_test(editor NEEDS godot/bin/godot)
+karst_add_python_test(lifetime NEEDS godot/bin/godot)
+karst_add_python_test(physics NEEDS godot/bin/godot)
+karst_add_python_test(pictures NEEDS godot/bin/godot)

@@ -1,0 +1,23 @@
+"""What Godot's own renderers draw of the addon's meshes. KARST_PICTURES names a folder for them."""
+
+import os
+import unittest
+
+from karst_godot import SuiteTest
+
+
+class PicturesTest(SuiteTest):
+    def draw_with(self, method):
+        options = ["--fixed-fps", 60, "--resolution", "480x270", "--rendering-method", method]
+        folder = os.environ.get("KARST_PICTURES", self.folder)
+        self.suite("pictures", "test_", folder, options=options, window=True)
+
+    def test_forward_plus(self):
+        self.draw_with("forward_plus")
+
+    def test_compatibility(self):
+        self.draw_with("gl_compatibility")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,91 @@
+extends "suite.gd"
+
+const ROUNDS := 100
+
+
+func resident_kib():
+	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
+	var line := status.get_line()
+	while not line.begins_with("RssAnon"):
+		line = status.get_line()
+	return line.to_int()
+
+
+func busy_scene(number) -> Node3D:
+	var scene := Node3D.new()
+	var world := KarstWorld.new()
+	world.name = "World"
+	world.registry = registry_of([{name = "grass"}])
+	world.config = with(KarstWorldConfig.new(), {mesher = number % 4, render_distance = 4, loading_budget = 2})
+	world.config.save_path = "user://life%d.karst" % (number % 4) if number % 3 == 0 else ""
+	for node in [world, KarstViewer.new(), RigidBody3D.new()]:
+		scene.add_child(node)
+		node.owner = scene
+	return scene
+
+
+func stir(world, number):
+	await frames(1 + number % 4)
+	world.break_off(edit({position = Vector3(3 * number, -9, 0), radius = 2}))
+	await frames(number % 3)
+	check(not world.is_settled(), "no work is in flight")
+
+
+# The first rounds fill the allocator's pools.
+func repeat(round):
+	var before := []
+	for number in ROUNDS + 12:
+		await round.call(number)
+		await frames(2)
+		if number == 11:
+			before = [Performance.get_monitor(Performance.OBJECT_COUNT), resident_kib()]
+	equal(Performance.get_monitor(Performance.OBJECT_COUNT), before[0])
+	notes[round.get_method()] = resident_kib() - before[1]
+	check(resident_kib() - before[1] < 16 * 1024, notes)
+
+
+func regenerate(number):
+	var world = stage.get_child(0).get_node("World")
+	await stir(world, number)
+	world.config.mesher = number % 4
+	check(world.regenerate_terrain())
+
+
+func test_regenerating():
+	stage.add_child(busy_scene(1))
+	await repeat(regenerate)
+
+
+func free_node(number):
+	var scene := busy_scene(number)
+	stage.add_child(scene)
+	await stir(scene.get_node("World"), number)
+	scene.call("free" if number % 2 else "queue_free")
+
+
+func test_freeing_the_node():
+	await repeat(free_node)
+
+
+func change_scene(number):
+	var scene := busy_scene(number)
+	var packed := PackedScene.new()
+	packed.pack(scene)
+	scene.free()
+	change_scene_to_packed(packed)
+	await scene_changed
+	await stir(current_scene.get_node("World"), number)
+	if number % 100 == 11:
+		unload_current_scene()
+
+
+func test_changing_scene():
+	await repeat(change_scene)
+
+
+# The scene is not on the stage, so it is still at work when the suite quits.
+func test_quitting():
+	var number := int(words[1]) if words.size() > 1 else 0
+	var scene := busy_scene(number)
+	root.add_child(scene)
+	await stir(scene.get_node("World"), number)
