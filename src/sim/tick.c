@@ -9,7 +9,8 @@ typedef karst_result (*sim_system)(karst_sim *sim, uint64_t limit);
 static const struct {
     sim_system run;
     uint64_t eighths;
-} systems[] = {{karst_sim_loosen, 4}, {karst_sim_drop, 8}, {karst_sim_slide, 7}, {karst_sim_rain, 8}};
+} systems[] = {
+    {karst_sim_loosen, 4}, {karst_sim_drop, 8}, {karst_sim_slide, 7}, {karst_sim_rain, 8}};
 
 void karst_sim_open(karst_sim *sim, karst_editor *editor, const karst_source *source,
                     float voxel_size) {
@@ -40,6 +41,20 @@ void karst_sim_close(karst_sim *sim) {
     karst_sim_state_release(&sim->state);
 }
 
+// Where only liquid has moved, the ground is not disturbed.
+static karst_result stir(karst_sim *sim, const karst_swap *swap) {
+    const karst_int3 chunk = chunk_key_place(swap->key);
+    karst_mask disturbed = {{0}};
+    FOR_EACH_BIT (index, &swap->bricks) {
+        const karst_chunk_key key = chunk_key(member_at(chunk, index), 0);
+        if (sim->sheets.by_brick.count != 0 && karst_map_find(&sim->sheets.by_brick, &key)) {
+            mask_set(&disturbed, index);
+        }
+    }
+    TRY(karst_masks_add(&sim->state.stirred[SLEEPER_LIQUID], chunk, &swap->bricks));
+    return karst_sim_stir(&sim->state, chunk, &disturbed);
+}
+
 // Each system may use what those before it have left, and does some work however little that is.
 static karst_result tick(karst_sim *sim) {
     karst_survey *survey = &sim->survey;
@@ -54,8 +69,7 @@ static karst_result tick(karst_sim *sim) {
     TRY(karst_flow_tick(&sim->flow, &sim->state, sim->editor));
     TRY(karst_drafts_stage(&sim->drafts, sim->editor));
     for (size_t i = 0; i < sim->editor->swaps.count; i++) {
-        const karst_swap *swap = &sim->editor->swaps.items[i];
-        TRY(karst_sim_stir(&sim->state, chunk_key_place(swap->key), &swap->bricks));
+        TRY(stir(sim, &sim->editor->swaps.items[i]));
     }
     return KARST_OK;
 }
