@@ -10,7 +10,7 @@
 
 enum {
     SHOT_PIECES = 8,
-    BLAST_SHARDS = 24,
+    BLAST_SHARDS = 48,
     SHOT_SPEED = 60, // In voxels a second.
     RESTING_TICKS = 20,
     LONGEST_FLIGHT = 20 * TICK_RATE,
@@ -110,22 +110,46 @@ static void push_wrecks(game *play) {
     }
 }
 
+static bool is_chunky(const karst_prefab *shard, karst_point centre, karst_fixed radius) {
+    const karst_box box = karst_prefab_solid_bounds(shard);
+    const int32_t reach = (int32_t)(radius / KARST_FIXED_ONE) + 2;
+    const karst_box near = around(voxel_at(centre), reach, reach);
+    return box.min.x >= near.min.x && box.min.y >= near.min.y && box.min.z >= near.min.z &&
+           box.max.x <= near.max.x && box.max.y <= near.max.y && box.max.z <= near.max.z;
+}
+
+// A few shards from the middle of the crater fly. The rest is dust.
+static size_t shatter(const karst_prefab *spoil, karst_point centre, karst_fixed radius,
+                      karst_prefab **pieces) {
+    karst_prefab *shards[BLAST_SHARDS];
+    size_t count, kept = 0;
+    (void)karst_prefab_shatter(spoil, shards, BLAST_SHARDS, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (kept < SHOT_PIECES && is_chunky(shards[i], centre, radius)) {
+            pieces[kept++] = karst_prefab_retain(shards[i]);
+        }
+        karst_prefab_release(shards[i]);
+    }
+    return kept;
+}
+
 void wreckage_shoot(game *play) {
     const karst_hit hit = brush_cast(play);
     const karst_int3 direction = heading(play->player.yaw, play->player.pitch);
     const karst_point centre = karst_voxel_centre(hit.voxel.x, hit.voxel.y, hit.voxel.z);
-    karst_op blast = play->explodes ? charge_at(centre, 2 * brush_radius(&play->player))
+    karst_op blast = play->explodes ? charge_at(centre, brush_radius(&play->player) * 3 / 2)
                                     : brush_dab(&play->player, centre, direction);
     blast.load_first = true;
-    karst_prefab *removed, *pieces[BLAST_SHARDS];
+    karst_prefab *removed, *pieces[SHOT_PIECES];
     if (hit.outcome != KARST_RAY_HIT ||
         !game_accepts(play, karst_world_cut(play->world, &blast, play->report, &removed))) {
         return;
     }
     game_count_edit(play, "shot");
     size_t count;
-    if ((play->explodes ? karst_prefab_shatter(removed, pieces, BLAST_SHARDS, &count)
-                        : karst_prefab_split(removed, pieces, SHOT_PIECES, &count)) != KARST_OK) {
+    if (play->explodes) {
+        count = shatter(removed, centre, brush_radius(&play->player), pieces);
+    } else if (karst_prefab_split(removed, pieces, SHOT_PIECES, &count) != KARST_OK) {
         pieces[count++] = karst_prefab_retain(removed);
     }
     const karst_int3 away = way_out(play, centre, direction);

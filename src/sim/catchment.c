@@ -3,13 +3,13 @@
 
 enum { TILE_COLUMNS = 64, BRICKS_PER_WORK = 16 };
 
-karst_result karst_catchment_open(karst_catchment *map, karst_sheets *sheets, const karst_rain *rain,
-                               const karst_masks *falling) {
+karst_result karst_catchment_open(karst_catchment *map, karst_sheets *sheets,
+                                  const karst_rain *rain, const karst_masks *falling) {
     const karst_box world = sheets->survey->store->bounds;
     *map = (karst_catchment){.falling = falling,
-                              .box = box_intersection(rain->box, world),
-                              .sky = MIN(rain->box.max.y + (int32_t)rain->sky, world.max.y),
-                              .wall = {.height = INT32_MAX, .kind = COLUMN_WALL}};
+                             .box = box_intersection(rain->box, world),
+                             .sky = MIN(rain->box.max.y + (int32_t)rain->sky, world.max.y),
+                             .wall = {.height = INT32_MAX, .kind = COLUMN_WALL}};
     karst_soil_init(&map->soil, sheets);
     map->tiles = box_coarsen(map->box, BRICK_SHIFT);
     map->tiles.min.y = 0;
@@ -53,10 +53,10 @@ static void describe(karst_catchment *map, karst_int3 top, karst_column *column)
     }
 }
 
-// Takes the columns that have their tops in a brick out of `left`. Above the box, closed space is sky.
-static void survey_brick(karst_catchment *map, karst_int3 brick, karst_column *columns,
-                         uint64_t *left) {
-    const karst_site site = site_at(map->soil.sheets->survey, brick);
+// Takes the columns that have their tops in a brick out of `left`. Above the box, closed space is
+// sky.
+static void survey_brick(karst_catchment *map, karst_site site, karst_int3 brick,
+                         karst_column *columns, uint64_t *left) {
     const karst_int3 corner = int3_scale(brick, KARST_BRICK_SIZE);
     const bool has_sheet = sheets_find(map->soil.sheets, brick) != NULL;
     if (site.view->chunk ? !has_sheet && brick_is_air(site_brick(site))
@@ -67,7 +67,8 @@ static void survey_brick(karst_catchment *map, karst_int3 brick, karst_column *c
     const int32_t lowest = MAX(corner.y, map->box.min.y);
     for (uint64_t rest = *left; rest != 0; rest &= rest - 1) {
         const int32_t index = (int32_t)lowest_bit(rest);
-        karst_int3 top = {corner.x + index % 8, MIN(corner.y + 8, map->sky) - 1, corner.z + index / 8};
+        karst_int3 top = {corner.x + index % 8, MIN(corner.y + 8, map->sky) - 1,
+                          corner.z + index / 8};
         while (top.y >= lowest && !plot->is_closed &&
                plot_material(plot, place_index(top)) == KARST_AIR) {
             top.y--;
@@ -86,7 +87,8 @@ static void survey_brick(karst_catchment *map, karst_int3 brick, karst_column *c
 
 static karst_int3 tile_place(const karst_catchment *map, size_t tile) {
     const size_t width = (size_t)(map->tiles.max.x - map->tiles.min.x);
-    return int3_add(map->tiles.min, (karst_int3){(int32_t)(tile % width), 0, (int32_t)(tile / width)});
+    return int3_add(map->tiles.min,
+                    (karst_int3){(int32_t)(tile % width), 0, (int32_t)(tile / width)});
 }
 
 karst_column *karst_catchment_survey_tile(karst_catchment *map, size_t tile) {
@@ -102,8 +104,10 @@ karst_column *karst_catchment_survey_tile(karst_catchment *map, size_t tile) {
     karst_int3 brick = tile_place(map, tile);
     const int32_t highest = (map->sky - 1) >> BRICK_SHIFT;
     uint64_t left = UINT64_MAX;
+    karst_view *view = NULL;
     for (brick.y = highest; left != 0 && brick.y >= map->box.min.y >> BRICK_SHIFT; brick.y--) {
-        survey_brick(map, brick, columns, &left);
+        view = view && (brick.y & 7) != 7 ? view : site_at(survey, brick).view;
+        survey_brick(map, (karst_site){view, place_index(brick)}, brick, columns, &left);
     }
     survey->work += 2 + (uint64_t)(highest - brick.y) / BRICKS_PER_WORK;
     return map->columns.items[tile] = columns;

@@ -1,5 +1,5 @@
-// The ground for systems that move it voxel by voxel. They see the sheets as the systems before them
-// left those, through masks that are made once for each brick.
+// The ground for systems that move it voxel by voxel. They see the sheets as the systems before
+// them left those, through masks that are made once for each brick.
 #ifndef KARST_SIM_SOIL_H
 #define KARST_SIM_SOIL_H
 
@@ -21,6 +21,7 @@ typedef struct karst_soil {
     karst_sheets *sheets;
     karst_map plots;
     karst_plot closed;
+    karst_plot *last; // That plot_around() gave.
 } karst_soil;
 
 void karst_soil_init(karst_soil *soil, karst_sheets *sheets);
@@ -30,7 +31,11 @@ void karst_soil_release(karst_soil *soil);
 karst_plot *karst_soil_plot(karst_soil *soil, karst_int3 brick);
 
 static inline karst_plot *plot_around(karst_soil *soil, karst_int3 voxel) {
-    return karst_soil_plot(soil, int3_shift_down(voxel, BRICK_SHIFT));
+    const karst_int3 brick = int3_shift_down(voxel, BRICK_SHIFT);
+    if (!soil->last || soil->last->is_closed || !int3_equal(soil->last->at, brick)) {
+        soil->last = karst_soil_plot(soil, brick);
+    }
+    return soil->last;
 }
 
 static inline karst_material plot_material(const karst_plot *plot, uint32_t voxel) {

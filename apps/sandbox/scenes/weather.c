@@ -43,8 +43,8 @@ static status build_quarry(karst_world *world) {
     static const struct {
         int32_t top;
         const char *material;
-    } layers[] = {{0, "bedrock"},  {12, "rock"}, {26, "shale"}, {30, "granite"},
-                  {44, "shale"},   {54, "rock"}, {62, "loam"},  {64, "turf"}};
+    } layers[] = {{0, "bedrock"}, {12, "rock"}, {26, "shale"}, {30, "granite"},
+                  {44, "shale"},  {54, "rock"}, {62, "loam"},  {64, "turf"}};
     STEP(add_ground(world));
     builder site = {world, KARST_OK};
     for (size_t i = 0; i < LENGTH_OF(layers); i++) {
@@ -53,7 +53,7 @@ static status build_quarry(karst_world *world) {
         apply(&site, box_between(low, high), KARST_REPLACE, layers[i].material);
     }
     // A pocket of sand behind the face, and a plate that shields what is on its right.
-    apply(&site, karst_carve_sphere(karst_voxel_corner(-56, 36, -22), KARST_VOXELS(17)),
+    apply(&site, karst_carve_sphere(karst_voxel_corner(-52, 46, -17), KARST_VOXELS(15)),
           KARST_REPLACE, "sand");
     apply(&site, box_between((karst_int3){56, 0, -40}, (karst_int3){58, 64, 0}), KARST_REPLACE,
           "bedrock");
@@ -63,8 +63,8 @@ static status build_quarry(karst_world *world) {
 }
 
 static const char *const quarry_autopilot[] = {
-    "0.3 grow grow tilt 4", "0.1 dig", "1 turn 24.5 tilt 5", "0.1 dig",
-    "1 turn -51",           "0.1 dig", "6 turn 26.5 tilt -5", NULL,
+    "0.2 grow tilt 4", "0.1 dig", "0.5 turn 24.5 tilt 5",  "0.1 dig",
+    "0.5 turn -51",    "0.1 dig", "1.2 turn 26.5 tilt -5", NULL,
 };
 
 const scene quarry_scene = {
@@ -112,9 +112,9 @@ static status build_hill(karst_world *world) {
     STEP(raise_hill(world));
     karst_rain rain = karst_rain_on(hillside);
     rain.sky = 48;
-    rain.rate = 8;
+    rain.rate = 2;
     (void)snprintf(rain.sediment, sizeof rain.sediment, "sand");
-    STEP(check(karst_world_weather(world, &rain, 600, NULL, NULL)));
+    STEP(check(karst_world_weather(world, &rain, 1600, NULL, NULL)));
     karst_sim_desc desc = at_tick_rate();
     desc.rain = &rain;
     return check(karst_world_simulate(world, &desc));
@@ -133,7 +133,7 @@ static karst_result show_ledger(exhibit *self, const game *play, double seconds)
 
 static const exhibit_kind ledger = {.show = show_ledger};
 
-static const char *const hill_autopilot[] = {"2 left turn 25", "2 right turn -25", NULL};
+static const char *const hill_autopilot[] = {"0.7 left turn 10", "0.7 right turn -10", NULL};
 
 const scene erosion_scene = {
     .name = "erosion",
@@ -142,8 +142,8 @@ const scene erosion_scene = {
     .is_smooth = true,
     .build = build_hill,
     .exhibit = &ledger,
-    .eye = {0, 120, 130},
-    .pitch = -40,
+    .eye = {0, 120, 165},
+    .pitch = -36,
     .flies = true,
     .has_daylight = true,
     .horizon = 6,
