@@ -75,8 +75,8 @@ static status weather(weather_run *run) {
         note("this only reports, and changes no file");
     }
     const karst_box box = run->rain.box;
-    const uint64_t drops =
-        (uint64_t)(box.max.x - box.min.x) * (uint64_t)(box.max.z - box.min.z) * run->rain.rate / 4096;
+    const uint64_t drops = (uint64_t)(box.max.x - box.min.x) * (uint64_t)(box.max.z - box.min.z) *
+                           run->rain.rate / 4096;
     run->ticks_per_op = (uint32_t)(DROPS_PER_OP / (drops + 1) + 1);
     const series parts = {"raining", (run->ticks - 1) / run->ticks_per_op + 1, apply_part,
                           print_nothing, run};
@@ -116,8 +116,9 @@ const command weather_command = {
     {
         .name = "karst weather",
         .summary = "Let rain wear gullies into a region, and lay their sediment down",
-        .details = SOURCE_DETAILS "\n"
-                                  "A world file is changed in place, and one undo takes it all back.",
+        .details =
+            SOURCE_DETAILS "\n"
+                           "A world file is changed in place, and one undo takes it all back.",
         .example = "karst weather hills.karst --region 0,-64,0:256,256,256 --ticks 1000",
     },
     run_weather,

@@ -35,7 +35,8 @@ static double run_round(void *context, int index) {
     side *own = context;
     uint64_t random = (uint64_t)index;
     karst_report *report = own->report;
-    double seconds = 0;
+    double seconds[SITES];
+    size_t done = 0;
     FOR_EACH_IN_BOX (site, box_cube(int3_splat(1), 3)) {
         karst_int3 at = int3_scale(site, SPACING);
         at.x += random_between(&random, -32, 31);
@@ -46,11 +47,11 @@ static double run_round(void *context, int index) {
                                     : karst_carve_sphere(centre, KARST_VOXELS(RADIUS));
         double start = bench_now();
         BENCH_OK(karst_world_apply(own->world, &op, report));
-        seconds += bench_now() - start;
+        seconds[done++] = bench_now() - start;
         own->removed += karst_report_removed(report, KARST_ROCK);
         BENCH_OK(karst_world_undo(own->world, NULL));
     }
-    return seconds / SITES;
+    return bench_median(seconds, SITES);
 }
 
 static void compare(const char *time_name, const char *ratio_name, const karst_generator *generator,

@@ -4,7 +4,7 @@
 
 #include <karst/karst.h>
 
-enum { TICKS = 200 };
+enum { TICKS = 100 };
 
 static const karst_box hills = {{-128, -64, -128}, {128, 320, 128}};
 
@@ -64,8 +64,10 @@ static void tick(void) {
 
     desc.rain = NULL;
     BENCH_OK(karst_world_simulate(world, &desc));
-    karst_op slab = karst_carve_box(karst_voxel_corner(-96, -64, -96), karst_voxel_corner(96, 320, 96));
-    karst_op tower = karst_carve_box(karst_voxel_corner(-25, 320, -25), karst_voxel_corner(25, 400, 25));
+    karst_op slab =
+        karst_carve_box(karst_voxel_corner(-96, -64, -96), karst_voxel_corner(96, 320, 96));
+    karst_op tower =
+        karst_carve_box(karst_voxel_corner(-25, 320, -25), karst_voxel_corner(25, 400, 25));
     slab = karst_with_mode(slab, KARST_REPLACE, KARST_BEDROCK);
     tower = karst_with_mode(tower, KARST_FILL, KARST_SAND);
     BENCH_OK(karst_world_apply(world, &slab, NULL));

@@ -118,7 +118,8 @@ static karst_result enter_brick(front *work, karst_int3 at, karst_blast_brick **
     blast->slots.items[box_index(blast->bricks, at)] = (uint32_t)blast->near.count;
     blast->touched = box_union(blast->touched, box_cube(at, 1));
     (*brick)->stored = stored;
-    const karst_mask solid = brick_solid(stored), wet = karst_brick_wet_voxels(&store->materials, stored);
+    const karst_mask solid = brick_solid(stored),
+                     wet = karst_brick_wet_voxels(&store->materials, stored);
     (*brick)->ground = mask_without(&solid, &wet);
     fill_brick((*brick)->arrival, NEVER);
     return find_slowness(work, *brick);

@@ -68,8 +68,8 @@ static int32_t retreat_from(const karst_blast *blast, karst_int3 voxel, int32_t 
                0);
 }
 
-static void find_distances(const karst_editor *editor, const karst_blast *blast, karst_int3 at, const karst_mask *reached,
-                           int8_t *restrict distances) {
+static void find_distances(const karst_editor *editor, const karst_blast *blast, karst_int3 at,
+                           const karst_mask *reached, int8_t *restrict distances) {
     const karst_blast_brick *brick = blast_brick(blast, at);
     const uint16_t *slowness = blast_slowness(blast, brick);
     int8_t in_ground[BRICK_VOXELS];

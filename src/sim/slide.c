@@ -1,6 +1,6 @@
 // Loose materials. A grain falls if it can. Otherwise it looks down its slope in eight directions,
-// along the line of its angle of rest, and moves to the first place where the ground lies below that
-// line. Every move is downwards, so all comes to rest.
+// along the line of its angle of rest, and moves to the first place where the ground lies below
+// that line. Every move is downwards, so all comes to rest.
 #include "field/lattice.h"
 #include "sim/sim.h"
 #include "sim/soil.h"
@@ -33,18 +33,21 @@ typedef struct slider {
     karst_plot *around[27];
 } slider;
 
-// The tangent is Padé's x (15 − x²) / (15 − 6x²), in 1/4096. The line is rounded up, but for a tenth.
+// The tangent is Padé's x (15 − x²) / (15 − 6x²), in 1/4096. The line is rounded up, but for a
+// tenth.
 static void find_repose(slider *work, karst_material material) {
     if (work->line.material == material) {
         return;
     }
-    const int64_t one = 4096, x = survey_material(&work->sim->survey, material)->repose * 12868 / 180;
+    const int64_t one = 4096,
+                  x = survey_material(&work->sim->survey, material)->repose * 12868 / 180;
     const int64_t tangent = x * (15 * one * one - x * x) / (15 * one * one - 6 * x * x);
     const int64_t slopes[2] = {tangent, tangent * 5793 / one};
     work->line.material = material;
     for (size_t diagonal = 0; diagonal < 2; diagonal++) {
         for (int32_t run = 1; run <= MAX_RUN; run++) {
-            work->line.drops[diagonal][run] = (int32_t)((slopes[diagonal] * run + one * 9 / 10) / one);
+            work->line.drops[diagonal][run] =
+                (int32_t)((slopes[diagonal] * run + one * 9 / 10) / one);
         }
     }
 }
@@ -141,8 +144,9 @@ static karst_mask shifted_towards(const karst_mask *mask, karst_face face) {
     karst_mask moved;
     for (size_t z = 0; z < 8; z++) {
         const uint64_t word = mask->words[z];
-        const uint64_t by_face[] = {word >> 1 & ~(EVERY_BYTE << 7), word << 1 & ~EVERY_BYTE, word >> 8, word << 8,
-                                    z < 7 ? mask->words[z + 1] : 0, z > 0 ? mask->words[z - 1] : 0};
+        const uint64_t by_face[] = {
+            word >> 1 & ~(EVERY_BYTE << 7), word << 1 & ~EVERY_BYTE,       word >> 8, word << 8,
+            z < 7 ? mask->words[z + 1] : 0, z > 0 ? mask->words[z - 1] : 0};
         moved.words[z] = by_face[face];
     }
     return moved;
@@ -217,13 +221,15 @@ static karst_result wake(karst_sim_state *state) {
     karst_masks *stirred = &state->stirred[SLEEPER_LOOSE];
     karst_masks wider;
     masks_init(&wider, state->heap);
-    karst_result result = add_widened(&wider, stirred, KARST_FACE_NEGATIVE_X, KARST_FACE_POSITIVE_X);
+    karst_result result =
+        add_widened(&wider, stirred, KARST_FACE_NEGATIVE_X, KARST_FACE_POSITIVE_X);
     karst_map_clear(stirred);
     if (result == KARST_OK) {
         result = add_widened(stirred, &wider, KARST_FACE_NEGATIVE_Z, KARST_FACE_POSITIVE_Z);
     }
     if (result == KARST_OK) {
-        result = add_widened(&state->unsettled, stirred, KARST_FACE_POSITIVE_Y, KARST_FACE_POSITIVE_Y);
+        result =
+            add_widened(&state->unsettled, stirred, KARST_FACE_POSITIVE_Y, KARST_FACE_POSITIVE_Y);
     }
     karst_map_clear(stirred);
     karst_map_release(&wider);

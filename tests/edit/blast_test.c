@@ -265,6 +265,20 @@ TEST(a_blast_brings_down_what_it_cuts_loose_and_its_spoil_shatters) {
     karst_world_destroy(world);
 }
 
+TEST(the_largest_blast_runs_down_a_shaft_to_the_end_of_its_reach) {
+    karst_world *world = make_world(&karst_empty_generator, around_zero(0));
+    karst_report *report = make_report();
+    put(world, box_of(-300, -8, -8, 600, 16, 16), KARST_ROCK);
+    put(world, box_of(-290, -1, -1, 580, 3, 3), KARST_AIR);
+    karst_op op = karst_explode(karst_voxel_centre(0, 0, 0), KARST_ENERGY(KARST_MAX_ENERGY));
+    op.power = 0;
+    assert_ok(karst_world_apply(world, &op, report));
+    assert_true(impulse_at(report, -260, 0, 0).x < 0);
+    assert_int_equal(length_of(impulse_at(report, -269, 0, 0)), 0);
+    karst_report_destroy(report);
+    karst_world_destroy(world);
+}
+
 TEST(bad_blasts_are_refused_whole) {
     karst_world *world = make_rock(false);
     const karst_point zero = {0, 0, 0};
@@ -316,6 +330,7 @@ int main(void) {
         cmocka_unit_test(a_quarry_has_a_pinned_hash_in_any_rounding_mode_and_replays_and_is_undone),
         cmocka_unit_test(the_same_blasts_far_from_the_origin_leave_the_same_voxels),
         cmocka_unit_test(a_blast_brings_down_what_it_cuts_loose_and_its_spoil_shatters),
+        cmocka_unit_test(the_largest_blast_runs_down_a_shaft_to_the_end_of_its_reach),
         cmocka_unit_test(bad_blasts_are_refused_whole),
         cmocka_unit_test(a_blast_that_runs_out_of_memory_changes_nothing),
     };

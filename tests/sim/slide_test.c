@@ -117,6 +117,25 @@ TEST(sand_runs_out_from_under_a_lid_which_then_falls_but_not_through_a_diagonal_
     karst_world_destroy(world);
 }
 
+TEST(sand_sinks_through_water_and_none_of_either_is_lost) {
+    for (int smooth = 0; smooth < 2; smooth++) {
+        karst_world *world = lay_yard(make_world_of(&karst_empty_generator, yard, NULL, smooth),
+                                      karst_sim_defaults());
+        const karst_material sand = add_sand(world, 34);
+        put(world, box_of(-12, 0, -12, 24, 16, 24), KARST_ROCK);
+        put(world, box_of(-10, 0, -10, 20, 16, 20), KARST_AIR);
+        put(world, box_of(-10, 0, -10, 20, 6, 20), KARST_WATER);
+        put(world, box_of(-2, 0, -2, 4, 25, 4), sand);
+        uint64_t before[MATERIAL_LIMIT], after[MATERIAL_LIMIT];
+        assert_ok(karst_world_measure_liquids(world, yard, before, MATERIAL_LIMIT));
+        come_to_rest(world);
+        assert_ok(karst_world_measure_liquids(world, yard, after, MATERIAL_LIMIT));
+        assert_int_equal(after[KARST_WATER], before[KARST_WATER]);
+        assert_int_equal(count_in(world, box_of(-10, 0, -10, 20, 7, 20)).of[sand], 400);
+        karst_world_destroy(world);
+    }
+}
+
 TEST(sand_waits_at_the_edge_of_the_active_set_and_a_small_budget_still_ends) {
     const karst_box active = box_of(0, -64, 0, 64, 128, 64);
     karst_sim_desc desc = karst_sim_defaults();
@@ -197,6 +216,7 @@ int main(void) {
         cmocka_unit_test(steep_sand_stands_until_it_is_disturbed),
         cmocka_unit_test(
             sand_runs_out_from_under_a_lid_which_then_falls_but_not_through_a_diagonal_gap),
+        cmocka_unit_test(sand_sinks_through_water_and_none_of_either_is_lost),
         cmocka_unit_test(sand_waits_at_the_edge_of_the_active_set_and_a_small_budget_still_ends),
         cmocka_unit_test(a_smooth_heap_has_a_surface_that_follows_its_grains),
         cmocka_unit_test(a_slide_that_runs_out_of_memory_comes_to_the_same_end),
