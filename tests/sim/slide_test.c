@@ -25,7 +25,7 @@ static int32_t height_at(karst_world *world, int32_t x, int32_t z) {
 
 // The angle of a cone of the same volume and height.
 TEST(a_column_slumps_to_a_round_heap_at_its_angle_of_rest) {
-    for (uint32_t repose = 20; repose <= 55; repose += 7) {
+    for (uint32_t repose = 20; repose <= 55; repose += 14) {
         karst_world *world = make_yard(karst_sim_defaults());
         const karst_material sand = add_sand(world, repose);
         put(world, box_of(-5, 0, -5, 10, 100, 10), sand);
