@@ -88,7 +88,7 @@ static karst_int3 way_out(const game *play, karst_point centre, karst_int3 direc
 static karst_op charge_at(karst_point centre, karst_fixed radius) {
     const karst_fixed energy =
         radius * radius * radius * 46 / 100 / KARST_FIXED_ONE / KARST_FIXED_ONE;
-    const karst_fixed most = KARST_ENERGY(KARST_MAX_ENERGY / 4);
+    const karst_fixed most = KARST_ENERGY(KARST_MAX_ENERGY) / 4;
     return karst_explode(centre, energy < most ? energy : most);
 }
 

@@ -217,12 +217,14 @@ static ALWAYS_INLINE void keep_earlier(const uint16_t *restrict times, size_t al
     }
 }
 
-static void write_arrivals(front *work, frame axes, const karst_blast_plane *plane) {
+static karst_result write_arrivals(front *work, frame axes, const karst_blast_plane *plane) {
     const int32_t first_u = tile_start(work, axes.u, plane->first[0], 0);
     for (int32_t v = tile_start(work, axes.v, plane->first[1], 0); v < plane->size[1]; v += 8) {
         for (int32_t u = first_u; u < plane->size[0]; u += 8) {
             tile part = tile_at(work, axes, plane, u, v, axes.sign * plane->shell);
-            uint16_t *known = blast_brick(work->blast, part.brick)->arrival + part.voxel;
+            karst_blast_brick *brick;
+            TRY(enter_brick(work, part.brick, &brick));
+            uint16_t *known = brick->arrival + part.voxel;
             for (int32_t row = MAX(v, 0); row < MIN(v + 8, plane->size[1]); row++) {
                 const uint16_t *times = plane->arrival + row * plane->stride + u;
                 if (axes.u == 0) {
@@ -233,6 +235,7 @@ static void write_arrivals(front *work, frame axes, const karst_blast_plane *pla
             }
         }
     }
+    return KARST_OK;
 }
 
 // Of the faces that share a voxel, the one across the lowest axis pays for it.
@@ -356,9 +359,8 @@ static karst_result cross_face(front *work, frame axes, int32_t shell, span part
         *living = bound_living(axes, &plane, part);
         span needed = span_union(part, span_on_face(*living, 1, axes, shell));
         if (memcmp(&needed, &part, sizeof part) == 0) {
-            write_arrivals(work, axes, &plane);
             pay(work, axes, &plane);
-            return KARST_OK;
+            return write_arrivals(work, axes, &plane);
         }
         part = span_union(part, span_on_face(*living, growth, axes, shell));
     }

@@ -55,7 +55,8 @@ static ALWAYS_INLINE __m256 blend_along(const float *mean, __m256 is_right, __m2
 }
 
 // Cells past the end of the rows get NEVER, and so does a step into them.
-static void follow_rays(const karst_blast_plane plane, const karst_plane_row *rows, int32_t i) {
+static void follow_rays(const karst_blast_plane plane, const karst_plane_row *rows, int32_t count,
+                        int32_t i) {
     const __m256i cells = cells_from(plane.first[0] + i), aside = _mm256_abs_epi32(cells);
     const __m256 share = _mm256_set1_ps(1 / (float)plane.shell), pace = _mm256_set1_ps(plane.pace);
     const __m256 so_far = _mm256_mul_ps(_mm256_set1_ps((float)(plane.shell - 1)), share);
@@ -66,7 +67,8 @@ static void follow_rays(const karst_blast_plane plane, const karst_plane_row *ro
     const __m256 squares = squares_along(&plane, cells);
     const __m128i past = _mm_cmpgt_epi16(_mm_setr_epi16(1, 2, 3, 4, 5, 6, 7, 8),
                                          _mm_set1_epi16((int16_t)(plane.size[0] - i)));
-    for (const karst_plane_row *row = rows; row < rows + plane.size[1]; row++) {
+    for (int32_t index = 0; index < count; index++) {
+        const karst_plane_row *row = &rows[index];
         const ptrdiff_t at = row->at + i;
         __m256 before = weighted_sum(
             blend_along(plane.mean + at, is_right, ahead, beside), _mm256_set1_ps(row->own_share),
@@ -147,13 +149,14 @@ static karst_stretch find_living(const uint16_t *arrival, int32_t size, uint16_t
 
 void karst_blast_plane_fill_avx2(const karst_blast_plane *plane) {
     karst_plane_row rows[MAX_PLANE_ROWS];
-    for (int32_t row = 0; row < plane->size[1]; row++) {
+    const int32_t count = plane->size[1];
+    for (int32_t row = 0; row < count; row++) {
         rows[row] = plane_row(plane, row);
     }
     fence_rows(*plane);
     find_means(*plane);
     for (int32_t i = 0; i < plane->size[0]; i += 8) {
-        follow_rays(*plane, rows, i);
+        follow_rays(*plane, rows, count, i);
     }
     for (ptrdiff_t at = 0; at < plane->size[1] * plane->stride; at += plane->stride) {
         step_along(plane->step + at, plane->size[0], plane->arrival + at);

@@ -41,7 +41,7 @@ static int32_t distance_before(const karst_blast *blast, karst_int3 voxel) {
     if (!brick) {
         return KARST_DISTANCE_LIMIT;
     }
-    int32_t distance = brick_distance(brick->stored, place_index(voxel));
+    const int8_t distance = brick_distance(brick->stored, place_index(voxel));
     return mask_get(&brick->ground, place_index(voxel)) ? distance
                                                         : MAX(MAX(distance, -distance), 1);
 }

@@ -19,7 +19,7 @@ static karst_world *raise_hill(karst_world *world, karst_material material) {
     strcpy(soil.name, "soil");
     assert_ok(karst_world_set_material(world, &soil, NULL));
     assert_ok(karst_world_load(world, field, NULL));
-    karst_material *voxels = calloc(box_volume(field), sizeof *voxels);
+    karst_material *voxels = read_voxels(world, field);
     FOR_EACH_IN_BOX (at, field) {
         const int32_t foot = RADIUS * (PEAK - at.y) / PEAK;
         const bool is_hill = at.y < PEAK && at.x * at.x + at.z * at.z < foot * foot;
