@@ -103,7 +103,7 @@ static double energy_at(const plot *sheet, size_t frame) {
     return (double)pair[0] * pair[0] + (double)pair[1] * pair[1];
 }
 
-// Gives the frame by which three quarters of what follows the direct sound has come.
+// Gives the frame by which a fifth of what follows the direct sound has come.
 static size_t draw_integral(const plot *sheet, const panel *part) {
     double total = 1e-30, echoes = 0;
     for (size_t i = 0; i < sheet->frames; i++) {
@@ -112,7 +112,7 @@ static size_t draw_integral(const plot *sheet, const panel *part) {
     double left = total;
     size_t direct_end = SIZE_MAX, early_end = 0;
     int32_t last = part->top;
-    for (size_t i = 0; i < sheet->frames; left -= energy_at(sheet, i++)) {
+    for (size_t i = 0; i < sheet->frames && i < part->frames; i++) {
         int32_t y = height_of(part, fmax(left, 0) / total);
         fill(sheet, LEFT + (int32_t)(i * SPAN / part->frames), last, 2, y - last + 2, TEXT);
         last = y;
@@ -120,7 +120,8 @@ static size_t draw_integral(const plot *sheet, const panel *part) {
             direct_end = i + (size_t)(sheet->rate / 250);
         }
         echoes = i == direct_end ? left : echoes;
-        early_end = left > echoes / 4 ? i : early_end;
+        early_end = left > 0.8 * echoes ? i : early_end;
+        left -= energy_at(sheet, i);
     }
     return early_end;
 }
@@ -134,7 +135,7 @@ status plot_response(const char *path, const float *pairs, size_t frames, uint32
     const size_t least = rate / 50;
     const panel whole = {400, 280, frames > least ? frames : least, BOTH_EARS, "L+R"};
     draw_levels(&sheet, &whole);
-    size_t early = draw_integral(&sheet, &whole) + least;
+    size_t early = 2 * draw_integral(&sheet, &whole) + least;
     draw_levels(&sheet, &(panel){20, 150, early, LEFT_EAR, "L"});
     draw_levels(&sheet, &(panel){210, 150, early, RIGHT_EAR, "R"});
     status outcome = check(karst_write_png(path, sheet.pixels[0], WIDTH, HEIGHT));

@@ -6,6 +6,8 @@
 #include "air/tracker.h"
 #include "air/way.h"
 
+#define LONGEST_RAY 8192.0F // In voxels, however small they are.
+
 struct karst_acoustics {
     struct karst_world *world;
     karst_store *store;
@@ -23,7 +25,7 @@ struct karst_acoustics {
 // Casts the fan as far as sound is followed.
 static inline bool cast_to_earshot(karst_acoustics *acoustics, karst_point listener) {
     return karst_fan_cast(&acoustics->fan, acoustics->store, listener,
-                          KARST_EARSHOT / acoustics->voxel_size);
+                          MIN(KARST_EARSHOT / acoustics->voxel_size, LONGEST_RAY));
 }
 
 #endif

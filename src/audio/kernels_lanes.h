@@ -4,18 +4,18 @@
 
 #include "audio/transform_lanes.h"
 
-static ALWAYS_INLINE lanes counting(float step) {
+static LANES_INLINE lanes counting(float step) {
     static const float numbers[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
     return times(load(numbers), splat(step));
 }
 
-static ALWAYS_INLINE lanes curve_at(karst_curve curve, lanes t) {
+static LANES_INLINE lanes curve_at(karst_curve curve, lanes t) {
     return plus(splat((float)curve.start),
                 times(t, plus(splat(curve.slope), times(t, splat(curve.bend)))));
 }
 
 // Lagrange's cubic through samples at -1, 0, 1 and 2.
-static ALWAYS_INLINE lanes interpolate(const lanes around[4], lanes at) {
+static LANES_INLINE lanes interpolate(const lanes around[4], lanes at) {
     lanes rise = minus(around[2], around[1]);
     lanes second = times(plus(minus(around[0], around[1]), rise), splat(0.5F));
     lanes third =
@@ -67,8 +67,8 @@ static void resample(float *out, const float *signal, karst_curve place) {
 }
 
 // One frame of Simper's trapezoidal filter.
-static ALWAYS_INLINE lanes shelf(lanes input, lanes states[2], const lanes constants[3],
-                                 const lanes weights[3]) {
+static LANES_INLINE lanes shelf(lanes input, lanes states[2], const lanes constants[3],
+                                const lanes weights[3]) {
     lanes drive = minus(input, states[1]);
     lanes band = plus(times(constants[0], states[0]), times(constants[1], drive));
     lanes low = plus(plus(states[1], times(constants[1], states[0])), times(constants[2], drive));
@@ -88,26 +88,26 @@ static void shelve(karst_shelves *shelves, const karst_crossovers *crossovers,
     }
     for (size_t i = 0; i < frames; i += LANES) {
         lanes rows[LANES];
-        UNROLLED
+        LANES_UNROLLED
         for (size_t lane = 0; lane < LANES; lane++) {
             rows[lane] = load(signals[lane] + i);
         }
         transpose(rows);
-        UNROLLED
+        LANES_UNROLLED
         for (size_t frame = 0; frame < LANES; frame++) {
             lanes middle = shelf(rows[frame], states, constants, weights);
             rows[frame] = shelf(middle, states + 2, constants + 3, weights + 3);
-            UNROLLED
+            LANES_UNROLLED
             for (size_t k = 0; k < SHELF_WEIGHTS; k++) {
                 weights[k] = plus(weights[k], slopes[k]);
             }
         }
         transpose(rows);
-        UNROLLED
+        LANES_UNROLLED
         for (size_t lane = 0; lane < LANES; lane++) {
             store(signals[lane] + i, rows[lane]);
         }
-        UNROLLED
+        LANES_UNROLLED
         for (size_t k = 0; k < SHELF_WEIGHTS; k++) {
             slopes[k] = plus(slopes[k], load(shelves->bends[k]));
         }
@@ -125,13 +125,13 @@ static void scatter(float *inputs, const float *outputs, const float *input, siz
     enum { SIGNS = 0x7888 };
     for (size_t i = 0; i < frames; i += LANES) {
         lanes rows[TAIL_LINES];
-        UNROLLED
+        LANES_UNROLLED
         for (size_t line = 0; line < TAIL_LINES; line++) {
             rows[line] = load(outputs + line * QUANTUM + i);
         }
-        UNROLLED
+        LANES_UNROLLED
         for (size_t round = 0; round < 4; round++) {
-            UNROLLED
+            LANES_UNROLLED
             for (size_t pair = 0; pair < TAIL_LINES / 2; pair++) {
                 size_t span = (size_t)1 << round, first = pair + (pair & ~(span - 1));
                 lanes a = rows[first], b = rows[first + span];
@@ -139,7 +139,7 @@ static void scatter(float *inputs, const float *outputs, const float *input, siz
                 rows[first + span] = minus(a, b);
             }
         }
-        UNROLLED
+        LANES_UNROLLED
         for (size_t line = 0; line < TAIL_LINES; line++) {
             lanes fed = SIGNS >> line & 1 ? minus(rows[line], load(input + i))
                                           : plus(rows[line], load(input + i));

@@ -7,6 +7,9 @@
 #include <immintrin.h>
 #include <stdint.h>
 
+#define LANES_INLINE ALWAYS_INLINE
+#define LANES_UNROLLED UNROLLED
+
 typedef __m256 lanes;
 
 static ALWAYS_INLINE lanes load(const float *values) {

@@ -7,39 +7,43 @@
 #include <stdint.h>
 #include <string.h>
 
+// Forced on these structs, inlining and unrolling take a sanitizer minutes to compile.
+#define LANES_INLINE inline
+#define LANES_UNROLLED
+
 typedef struct lanes {
     float of[LANES];
 } lanes;
 
-static ALWAYS_INLINE lanes load(const float *values) {
+static inline lanes load(const float *values) {
     lanes v;
     memcpy(v.of, values, sizeof v.of);
     return v;
 }
 
-static ALWAYS_INLINE void store(float *values, lanes v) {
+static inline void store(float *values, lanes v) {
     memcpy(values, v.of, sizeof v.of);
 }
 
-static ALWAYS_INLINE lanes splat(float value) {
+static inline lanes splat(float value) {
     return (lanes){{value, value, value, value, value, value, value, value}};
 }
 
-static ALWAYS_INLINE lanes plus(lanes a, lanes b) {
+static inline lanes plus(lanes a, lanes b) {
     for (size_t i = 0; i < LANES; i++) {
         a.of[i] += b.of[i];
     }
     return a;
 }
 
-static ALWAYS_INLINE lanes minus(lanes a, lanes b) {
+static inline lanes minus(lanes a, lanes b) {
     for (size_t i = 0; i < LANES; i++) {
         a.of[i] -= b.of[i];
     }
     return a;
 }
 
-static ALWAYS_INLINE lanes times(lanes a, lanes b) {
+static inline lanes times(lanes a, lanes b) {
     for (size_t i = 0; i < LANES; i++) {
         a.of[i] *= b.of[i];
     }

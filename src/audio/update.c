@@ -36,6 +36,11 @@ static void measure(karst_mixer *mixer) {
     karst_chamber chamber = mixer->chamber;
     karst_mutex_unlock(&mixer->lock);
     karst_result result = karst_acoustics_measure(mixer->acoustics, listener, &chamber);
+    // The air is labelled from the start, or the first sound behind a wall would wait for all of
+    // it.
+    if (result == KARST_OK && !mixer->desc.is_offline) {
+        result = karst_air_update(mixer->acoustics->air);
+    }
     karst_mutex_lock(&mixer->lock);
     note_failure(mixer, result);
     mixer->chamber = chamber;

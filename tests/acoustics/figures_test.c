@@ -114,6 +114,31 @@ TEST(a_cube_has_its_size_its_six_walls_and_eyrings_decay) {
     }
 }
 
+TEST(a_box_is_measured_well_from_anywhere_in_it) {
+    karst_world *world = make_cube(12, 0.3F);
+    uint64_t random = 1;
+    karst_acoustics *acoustics = make_acoustics(world);
+    for (int round = 0; round < 200; round++) {
+        const karst_point at = random_point(&random, around_zero(56));
+        const karst_vector place = vector_scale(vector_between((karst_point){0}, at), 0.1F);
+        karst_chamber chamber = measure(acoustics, at);
+        assert_near(chamber.decay[1] / eyring_in_cube(12, 0.3), 1, 0.08);
+        assert_int_equal(count_walls(&chamber), 6);
+        for (const karst_wall *wall = chamber.walls; wall < chamber.walls + KARST_MAX_WALLS;
+             wall++) {
+            if (wall->id != 0) {
+                assert_near(wall->distance, 6 + vector_dot(vector_load(wall->normal), place),
+                            0.002);
+            }
+        }
+        if (round % 2) { // The walls are found afresh, and then followed.
+            karst_acoustics_destroy(acoustics);
+            acoustics = make_acoustics(world);
+        }
+    }
+    destroy(acoustics, world);
+}
+
 TEST(a_slanting_wall_faces_its_true_way_and_not_its_voxels) {
     karst_world *world = make_world(&karst_empty_generator, around_zero(192));
     must_apply(world, karst_with_mode(karst_carve_sphere(at_metres(8, 0, 8), KARST_VOXELS(100)),
@@ -219,8 +244,9 @@ TEST(unloaded_chunks_far_points_and_lack_of_memory_are_refused) {
     karst_acoustics *acoustics = make_acoustics(world);
     assert_fails(karst_acoustics_hear(acoustics, left, at_metres(-9, 0, 0), NULL, &hearing),
                  KARST_ERROR_NOT_LOADED, "not loaded");
-    assert_fails(karst_acoustics_hear(acoustics, left, (karst_point){.x = INT64_MIN}, NULL, &hearing),
-                 KARST_ERROR_LIMIT, "the source");
+    assert_fails(
+        karst_acoustics_hear(acoustics, left, (karst_point){.x = INT64_MIN}, NULL, &hearing),
+        KARST_ERROR_LIMIT, "the source");
     destroy(acoustics, world);
     assert_int_equal(counter_get(&counter.bytes), 0);
 }
@@ -230,6 +256,7 @@ int main(void) {
         cmocka_unit_test(a_walk_finds_the_runs_that_small_steps_do),
         cmocka_unit_test(the_fans_triangles_close_a_sphere),
         cmocka_unit_test(a_cube_has_its_size_its_six_walls_and_eyrings_decay),
+        cmocka_unit_test(a_box_is_measured_well_from_anywhere_in_it),
         cmocka_unit_test(a_slanting_wall_faces_its_true_way_and_not_its_voxels),
         cmocka_unit_test(the_decay_is_clamped_and_a_fan_from_rock_is_discarded),
         cmocka_unit_test(open_sky_has_the_grounds_echo_and_no_tail),

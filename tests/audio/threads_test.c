@@ -84,7 +84,7 @@ TEST(the_callback_neither_allocates_nor_locks_while_all_else_goes_on) {
     about.workers = 2;
     karst_world *world;
     assert_ok(karst_world_create(&about, &world));
-    assert_ok(karst_world_load(world, around_zero(64), NULL));
+    assert_ok(karst_world_load(world, around_zero(128), NULL));
     must_apply(world, op_on_box(around_zero(50), KARST_CARVE, KARST_AIR));
     uint64_t random = 1;
     for (int round = 0; round < 2; round++) {

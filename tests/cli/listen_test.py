@@ -94,7 +94,9 @@ class Listen(CommandTest):
                 self.refuses(1, f"in.wav: {words}", *arguments, "--sound", sound)
         self.refuses(1, "in.wav: it is damaged, or is not a SOFA", *arguments, "--head", "in.wav")
         self.refuses(1, "absent.wav", *arguments, "--sound", "absent.wav")
-        self.refuses(2, "named twice", *arguments, "--sound", self.write("out.wav", wav(tone(1, 9))))
+        self.refuses(
+            2, "named twice", *arguments, "--sound", self.write("out.wav", wav(tone(1, 9)))
+        )
 
     def test_bad_places_and_numbers_are_refused(self):
         self.refuses(2, "--from", *self.arguments(), "--at", "0,0,0")

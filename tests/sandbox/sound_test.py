@@ -1,4 +1,4 @@
-"""The sandbox's sounds, from its recordings and through SDL's driver that reads and writes files."""
+"""The sandbox's sounds, from its recordings and through SDL's driver for files."""
 
 import array
 import math
