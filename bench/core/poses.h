@@ -47,6 +47,19 @@ static inline karst_frame_desc pose_frame(int index) {
     return frame;
 }
 
+// A GPU slows its clock while it waits for the compiler, and takes a moment of work to recover.
+static inline void warm_up(karst_renderer *renderer, const karst_frame_desc *frame) {
+    if (karst_renderer_is_software(renderer)) {
+        return;
+    }
+    double start = bench_now();
+    BENCH_OK(karst_render(renderer, frame));
+    double now = bench_now(), end = now + (now - start > 0.05 ? 1 : 0);
+    while (bench_now() < end) {
+        BENCH_OK(karst_render(renderer, frame));
+    }
+}
+
 typedef struct pass_times {
     double hit, shade;
 } pass_times;

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 enum {
-    CLOCK_FRAMES = 1000,
     WARM_UP = 6,
     TIMED = 11,
     MAX_PASSES = 24,
@@ -108,16 +107,10 @@ static void time_pose(const rig *set, const variant *row, int pose, double share
     }
 }
 
-// A GPU slows its clock while it waits for the compiler, and takes a moment of work to recover.
-static void warm_up(const rig *set) {
-    karst_frame_desc frame = frame_for(set, &usual, 0);
-    for (int i = 0; i < CLOCK_FRAMES && !set->is_software; i++) {
-        BENCH_OK(karst_render(set->renderer, &frame));
-    }
-}
-
 static costs time_variant(const rig *set, const variant *row) {
     int poses = set->is_software ? 1 : POSES;
+    karst_frame_desc first = frame_for(set, row, 0);
+    warm_up(set->renderer, &first);
     costs mean = {0};
     for (int pose = 0; pose < poses; pose++) {
         time_pose(set, row, pose, 1.0 / poses, &mean);
@@ -222,6 +215,15 @@ static void report_crystals(const rig *set, const costs *sparse) {
     bench_row(digging.name, time_variant(set, &digging).whole, "ms", bench_no_target());
 }
 
+// One voxel of water, out of sight, makes every ray take the walk that heeds liquids.
+static void report_water(const rig *set) {
+    karst_op drop = karst_carve_box(karst_voxel_corner(4, 4, 4), karst_voxel_corner(5, 5, 5));
+    drop = karst_with_mode(drop, KARST_REPLACE, KARST_WATER);
+    BENCH_OK(karst_world_apply(set->world, &drop, NULL));
+    variant wet = {.name = "with that crystal, and water in the world"};
+    bench_row(wet.name, time_variant(set, &wet).whole, "ms", bench_no_target());
+}
+
 // The hardest case known: all light comes from a crystal on the wall, and grazes the wall's cubes.
 // Its bounces make the reference slow to settle.
 static void report_grazing(rig *set) {
@@ -260,7 +262,6 @@ BENCH_TOPIC(frame) {
         set->lights[i] = karst_light_defaults();
         set->lights[i].position = scattered_point(i);
     }
-    warm_up(set);
     costs cost = time_variant(set, &usual);
     report_usual(set, &cost);
     if (!set->is_software) {
@@ -268,6 +269,7 @@ BENCH_TOPIC(frame) {
     }
     report_crystals(set, &cost);
     if (!set->is_software) {
+        report_water(set);
         report_grazing(set);
     }
     karst_renderer_destroy(set->renderer);

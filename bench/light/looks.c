@@ -33,6 +33,7 @@ static karst_frame_desc frame_of(const stage *on, int pose, karst_look look) {
 static void time_frame(const stage *on, const karst_frame_desc *frame, costs *mean) {
     double hits[POSE_FRAMES], surfaces[POSE_FRAMES];
     size_t frames = on->is_software ? 3 : POSE_FRAMES;
+    warm_up(on->renderer, frame);
     for (size_t i = 0; i < frames; i++) {
         BENCH_OK(karst_render(on->renderer, frame));
         BENCH_OK(karst_renderer_wait(on->renderer));

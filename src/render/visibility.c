@@ -105,20 +105,21 @@ karst_result karst_visibility_record_shared(karst_renderer *renderer) {
 }
 
 static gpu_dispatch describe_hits(const karst_renderer *renderer, const frame_constants *frame,
-                                  bool is_cut_away) {
+                                  bool is_cut_away, bool retries) {
     bool inspecting = frame->show_steps || frame->skips != EVERY_SKIP;
-    return (gpu_dispatch){SHADER(hit),
-                          .constants = {inspecting, DRAWN_CONSTANTS(renderer), is_cut_away},
-                          OVER_PIXELS(frame->width, frame->height)};
+    return (gpu_dispatch){
+        SHADER(hit), .constants = {inspecting, DRAWN_CONSTANTS(renderer), is_cut_away, retries},
+        OVER_PIXELS(frame->width, frame->height)};
 }
 
 // The eye may go into rock or come out with any frame, and a GPU must not stop to compile then.
-static karst_result record_hits(karst_renderer *renderer, const frame_constants *frame) {
+static karst_result record_hits(karst_renderer *renderer, const frame_constants *frame,
+                                bool retries) {
     if (renderer->desc.cutaway && !karst_gpu_describe(renderer->gpu)->software) {
-        gpu_dispatch other = describe_hits(renderer, frame, !frame->look.cuts_away);
+        gpu_dispatch other = describe_hits(renderer, frame, !frame->look.cuts_away, retries);
         TRY(karst_gpu_compile(renderer->gpu, &other));
     }
-    gpu_dispatch hits = describe_hits(renderer, frame, frame->look.cuts_away);
+    gpu_dispatch hits = describe_hits(renderer, frame, frame->look.cuts_away, retries);
     return karst_gpu_run(renderer->gpu, &hits);
 }
 
@@ -131,7 +132,8 @@ static karst_result record_rays(karst_renderer *renderer, const render_view *vie
             &(gpu_dispatch){SHADER(beam), .constants = {false, renderer->visibility.contours},
                             .groups = {frame->tiles_across, groups(frame->height, TILE_SIZE)}}));
     }
-    TRY(record_hits(renderer, frame));
+    TRY(record_hits(renderer, frame, false));
+    TRY(renderer->visibility.liquids ? record_hits(renderer, frame, true) : KARST_OK);
     karst_gpu_mark(gpu, PASS_HIT);
     TRY(karst_gpu_run(gpu,
                       &(gpu_dispatch){SHADER(surface),

@@ -10,6 +10,10 @@ layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
 layout(constant_id = 3) const bool CUTS_AWAY = false;
 
+// A second run, for the rays that gave up at a liquid's surface.
+layout(constant_id = 4) const bool RETRIES = false;
+const uint OUTCOME_GAVE_UP = 3;
+
 // Dark blue, through red at 16 steps and yellow at 64, to white at 256.
 vec3 heat(uint steps) {
     float level = log2(float(steps + 1)) / 8;
@@ -51,8 +55,8 @@ uvec2 find_hit(inout Ray ray, uint tile, float span, out float end) {
     if (hit.outcome == OUTCOME_UNLOADED) {
         march(ray, false, NEVER, hit);
     }
-    if (hit.outcome != OUTCOME_HIT) {
-        return pack_miss(hit.outcome);
+    if (hit.outcome != OUTCOME_HIT || ray.has_given_up) {
+        return pack_miss(ray.has_given_up ? OUTCOME_GAVE_UP : hit.outcome);
     }
     end = hit.time;
     uint material = is_on_liquid(hit)       ? hit.liquid
@@ -64,12 +68,13 @@ uvec2 find_hit(inout Ray ray, uint tile, float span, out float end) {
 
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
-    if (!is_in_image(pixel)) {
+    if (!is_in_image(pixel) || (RETRIES && hit_outcome(load_hit(pixel)) != OUTCOME_GAVE_UP)) {
         return;
     }
     vec3 direction = ray_through(vec2(pixel) + 0.5);
     Ray ray = ray_from_eye(direction);
     ray.pixel = pixel_index(pixel);
+    ray.swells = RETRIES ? SWELLS_DRAWN : SWELLS_STOP;
     uint tile = pixel.y / TILE_SIZE * frame.tiles_across + pixel.x / TILE_SIZE;
     float end;
     store_hit(pixel, find_hit(ray, tile, length(direction), end));

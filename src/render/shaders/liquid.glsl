@@ -103,11 +103,4 @@ vec3 liquid_normal(Swell swell, vec3 within) {
     return normalize(vec3(-dot(rising[0], tops * across[1]), FULL, -dot(across[0], tops * rising[1])));
 }
 
-// What serves a secondary ray: the cell's own level. Ground is as wet as the liquid is clear.
-float rough_height(ivec3 voxel, uint level, uint liquid) {
-    bool is_open;
-    uint fill = load_fill(voxel, level, liquid, is_open);
-    return is_open ? 0 : fill > 0 ? float(fill) / FULL : float(is_translucent(liquid));
-}
-
 #endif

@@ -79,11 +79,21 @@ bool stops_in_cell(Ray ray, uint level, Exit exit, inout Hit hit, inout uint med
 }
 
 // Cuts the ray's run through the walker's cell down to what lies under its liquid's surface.
-void keep_under_surface(Ray ray, uint level, Exit exit, inout Layer run) {
+void keep_under_surface(inout Ray ray, uint level, Exit exit, inout Layer run) {
     ivec3 voxel = walker_voxel(ray);
-    Swell swell = ray.pixel == NO_PIXEL
-                    ? Swell(vec4(rough_height(voxel, level, run.material)), uvec3(0))
-                    : load_swell(voxel, level, run.material, true);
+    bool is_open;
+    uint fill = load_fill(voxel, level, run.material, is_open);
+    bool is_bed = fill == 0 && goes_on_from_layer(ray, run); // Ground, met from within the liquid.
+    if (fill == FULL || is_bed) {
+        return;
+    }
+    ray.has_given_up = ray.swells == SWELLS_STOP;
+    Swell swell = Swell(vec4(is_open ? 0 : float(fill) / FULL), uvec3(0));
+    if (ray.swells == SWELLS_STOP) {
+        return;
+    } else if (ray.swells == SWELLS_DRAWN) {
+        swell = load_swell(voxel, level, run.material, true);
+    }
     vec4 heights = swell.heights;
     if (heights == vec4(1)) {
         return;
@@ -98,7 +108,9 @@ void keep_under_surface(Ray ray, uint level, Exit exit, inout Layer run) {
         run.exit = run.entry;
     } else if (first >= 0) {
         run.entry = mix(run.entry, run.exit, share);
-        run.face = sloping_face(liquid_normal(swell, start + span * share));
+        if (ray.swells == SWELLS_DRAWN) {
+            run.face = sloping_face(liquid_normal(swell, start + span * share));
+        }
     } else if (last > 0) {
         run.exit = mix(run.entry, run.exit, share);
     }
@@ -115,6 +127,7 @@ void cross_medium(inout Ray ray, uint size, Exit exit, uint medium, bool has_lev
     float entry = run.entry;
     if (has_level) {
         keep_under_surface(ray, size, exit, run);
+        stops = stops || ray.has_given_up;
     }
     if (!LIQUIDS || is_translucent(medium)) {
         cross_run(ray, run);

@@ -14,6 +14,10 @@ const uint COORDINATE_MASK = (1 << FRAME_SPACE_BITS) - 1;
 
 const uint NO_PIXEL = ~0u;
 
+// How a ray meets a liquid's voxel that is not plainly full: at its own flat level, by giving up, or
+// on the surface that is drawn. The last takes so many registers that it slows the whole walk.
+const uint SWELLS_FLAT = 0, SWELLS_STOP = 1, SWELLS_DRAWN = 2;
+
 struct Ray {
     uvec3 flip;  // COORDINATE_MASK on the reflected axes.
     vec3 first;  // The voxel that it starts in.
@@ -28,6 +32,8 @@ struct Ray {
     vec3 transmittance; // Of those before that.
     uint layer_count;
     uint pixel; // Whose list of layers it fills, or NO_PIXEL.
+    uint swells;
+    bool has_given_up;
 };
 
 vec3 reflected(ivec3 voxel, uvec3 flip) {
@@ -53,6 +59,8 @@ Ray make_ray(ivec3 voxel, vec3 fraction, vec3 direction) {
     ray.transmittance = vec3(1);
     ray.layer_count = 0;
     ray.pixel = NO_PIXEL;
+    ray.swells = SWELLS_FLAT;
+    ray.has_given_up = false;
     return ray;
 }
 
@@ -156,12 +164,16 @@ void close_layer(inout Ray ray, float end) {
     store_layer(ray.pixel, ray.layer_count++, layer);
 }
 
-// Takes note of a run of translucent material, which may go on from the last.
+bool goes_on_from_layer(Ray ray, Layer run) {
+    return run.material == ray.layer.material && run.entry <= ray.layer.exit;
+}
+
+// Takes note of a run of translucent material.
 void cross_run(inout Ray ray, Layer run) {
     if (run.exit <= run.entry) {
         return;
     }
-    if (run.material == ray.layer.material && run.entry <= ray.layer.exit) {
+    if (goes_on_from_layer(ray, run)) {
         ray.layer.exit = run.exit;
     } else {
         close_layer(ray, NEVER);
