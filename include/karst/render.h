@@ -177,8 +177,8 @@ typedef struct karst_frame_desc {
     // From inside an opaque voxel or outside a bounded world, rays ignore solid until they have
     // crossed air, so that caves show as a doll's house. True by default.
     bool cutaway;
-    // Rays pass through translucent voxels, and depths and hits are of the opaque one behind. True
-    // by default; otherwise they are drawn as opaque.
+    // Rays pass through translucent voxels, and depths and hits are of the opaque one behind, and
+    // liquids stand at their fill levels. True by default; otherwise both are drawn as ground.
     bool translucency;
     karst_debug_view debug_view;
     uint32_t skips; // KARST_SKIP_*. All by default.
