@@ -53,6 +53,7 @@ void main() {
     uvec2 texel;
     Surface surface;
     if (find_due_texel(texel) && find_texel_surface(texel, surface)) {
-        Samples(frame.light.samples).samples[light_index(texel)].anchor = find_anchor(texel, surface);
+        uint anchor = find_anchor(texel, surface);
+        Samples(frame.light.samples).samples[light_index(texel)].anchor = anchor;
     }
 }

@@ -1,8 +1,8 @@
 // The texels of the light image that cast rays in this frame, and what those bring back.
 //
 // Each workgroup of recall.comp leaves a bit for each of its texels. A span is a few such groups
-// side by side. The programs that trace pack a span's due texels into their first lanes, in an order
-// that does not depend on timing.
+// side by side. The programs that trace pack a span's due texels into their first lanes, in an
+// order that does not depend on timing.
 
 const uint GROUP_DUE_WORDS = GROUP_WIDTH * GROUP_HEIGHT / 32;
 const uint SPAN_WORDS = SPAN_GROUPS * GROUP_DUE_WORDS;

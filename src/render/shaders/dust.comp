@@ -27,5 +27,6 @@ void main() {
         vec3 point = surface.origin * (lengths.x / lengths.y * dust_share(texel));
         lengths.x *= trace_shadow(point, frame.sun, NEVER).g;
     }
-    Samples(frame.light.samples).samples[light_index(texel)].dust = pack_halves(sound(lengths.xyxy)).x;
+    Samples(frame.light.samples).samples[light_index(texel)].dust =
+        pack_halves(sound(lengths.xyxy)).x;
 }

@@ -15,7 +15,8 @@ layout(set = 0, binding = 0, std140) uniform Constants {
 // The variant that counts steps, and heeds `frame.skips`.
 layout(constant_id = 0) const bool INSPECTING = false;
 
-// The variants that draw lattices, that see through translucent voxels, and that also level liquids.
+// The variants that draw lattices, that see through translucent voxels, and that also level
+// liquids.
 layout(constant_id = 1) const bool CONTOURS = false;
 layout(constant_id = 2) const uint MEDIA = MEDIA_NONE;
 const bool TRANSLUCENT = MEDIA >= MEDIA_TRANSLUCENT;

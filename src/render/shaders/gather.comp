@@ -15,7 +15,8 @@ const float SHAFT_FRAMES = 11; // Few, since the dust moves with the eye and the
 // The history's luminance and its deviation, or -1 if there is none; and the new sample's.
 shared vec3 luminances[LIGHT_TILE * LIGHT_TILE];
 
-// The mean of the texels around that are about as far. Its tent weighs all ninths of the dust alike.
+// The mean of the texels around that are about as far. Its tent weighs all ninths of the dust
+// alike.
 float blurred_shaft(uvec2 texel, float depth) {
     vec2 sum = vec2(0, 1e-6);
     for (int i = 0; i < 25; i++) {
@@ -57,7 +58,8 @@ float trusted_age(vec3 position) {
 
 vec3 bounced_light(uvec2 texel, Surface surface, uint anchor) {
     if (anchor >= NO_ANCHOR) {
-        return anchor == NO_ANCHOR ? vec3(0) : ambient_light(surface.geometric_normal, surface.depth);
+        return anchor == NO_ANCHOR ? vec3(0)
+                                   : ambient_light(surface.geometric_normal, surface.depth);
     }
     vec3 within;
     Cell cell = cell_around(surface.position, level_dither(texel), within);

@@ -1,5 +1,5 @@
-// The surface of a liquid, from its fill levels. A voxel's part of it is given by a height at each of
-// its four corners. Neighbours work those out alike, so the parts join.
+// The surface of a liquid, from its fill levels. A voxel's part of it is given by a height at each
+// of its four corners. Neighbours work those out alike, so the parts join.
 #ifndef LIQUID_GLSL
 #define LIQUID_GLSL
 #include "lattice.glsl"
@@ -81,7 +81,8 @@ Swell load_swell(ivec3 voxel, uint level, uint liquid, const bool hurries) {
     }
     // At the shore, the corners that touch no liquid carry on from the others.
     vec4 known = min(counts, 1), heights = sums / max(counts, 1);
-    return Swell(mix(vec4(dot(heights, known) / max(dot(known, vec4(1)), 1)), heights, known), tops);
+    float mean = dot(heights, known) / max(dot(known, vec4(1)), 1);
+    return Swell(mix(vec4(mean), heights, known), tops);
 }
 
 // It is negative in the liquid.
@@ -100,7 +101,8 @@ vec3 liquid_normal(Swell swell, vec3 within) {
     vec2 t = within.xz, s = 1 - t;
     mat3x2 weights = mat3x2(0.5 * s * s, 0.5 + s * t, 0.5 * t * t), slopes = mat3x2(-s, s - t, t);
     mat2x3 across = transpose(weights), rising = transpose(slopes);
-    return normalize(vec3(-dot(rising[0], tops * across[1]), FULL, -dot(across[0], tops * rising[1])));
+    vec2 slope = vec2(dot(rising[0], tops * across[1]), dot(across[0], tops * rising[1]));
+    return normalize(vec3(-slope.x, FULL, -slope.y));
 }
 
 #endif

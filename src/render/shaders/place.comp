@@ -49,7 +49,8 @@ uint nth_site(uint attempt) {
 bool resume(Cell probe, inout uint site) {
     uint slot = probe_slot(probe);
     uint turn = Memories(frame.light.memories).memories[slot].turn;
-    if (frame.light.is_stirred != 0 || !is_current(Memories(frame.light.memories).memories[slot].tag, turn, tag_of(probe, site))) {
+    if (frame.light.is_stirred != 0 ||
+        !is_current(Memories(frame.light.memories).memories[slot].tag, turn, tag_of(probe, site))) {
         return true;
     }
     site |= Probes(frame.light.probes).probes[slot].site & 7 << PROBE_LINK_SHIFT;

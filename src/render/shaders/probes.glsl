@@ -41,7 +41,8 @@ uint probe_slot(Cell cell) {
 // 0 unless this view has placed the probe.
 uint load_site(Cell cell) {
     uint site = Probes(frame.light.probes).probes[probe_slot(cell)].site;
-    return Probes(frame.light.probes).probes[probe_slot(cell)].serial == frame.light.serial ? site : 0;
+    uint serial = Probes(frame.light.probes).probes[probe_slot(cell)].serial;
+    return serial == frame.light.serial ? site : 0;
 }
 
 Cell corner_of(Cell cell, uint corner) {

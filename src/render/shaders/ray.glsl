@@ -14,8 +14,8 @@ const uint COORDINATE_MASK = (1 << FRAME_SPACE_BITS) - 1;
 
 const uint NO_PIXEL = ~0u;
 
-// How a ray meets a liquid's voxel that is not plainly full: at its own flat level, by giving up, or
-// on the surface that is drawn. The last takes so many registers that it slows the whole walk.
+// How a ray meets a liquid's voxel that is not plainly full: at its own flat level, by giving up,
+// or on the surface that is drawn. The last takes so many registers that it slows the whole walk.
 const uint SWELLS_FLAT = 0, SWELLS_STOP = 1, SWELLS_DRAWN = 2;
 
 struct Ray {

@@ -57,7 +57,8 @@ Enlarged enlarge(uvec2 pixel, Surface surface) {
         float unlike = 1 + unlikeness(surface.geometric_normal, tap, offset, tolerance);
         float weight = shares.x * shares.y / (unlike * unlike * unlike);
         add_light(sum, tap.light, tap.lean, weight);
-        float shaft = dusty_length(1) > 0 ? load_slow_light(frame.light.slow, light_index(at)).a : 0;
+        float shaft =
+            dusty_length(1) > 0 ? load_slow_light(frame.light.slow, light_index(at)).a : 0;
         others += vec4(tap.normal, shaft) * weight;
     }
     others /= max(sum.weight, 1e-30);

@@ -11,7 +11,8 @@ layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
 
 ARGUMENTS(uint); // 0 for the grid, and 1 for the pixels between.
 
-// A pixel's word has a half for the lamp and one for the sun. This bit of each says that it is known.
+// A pixel's word has a half for the lamp and one for the sun. This bit of each says that it is
+// known.
 const uint KNOWN = 0x8000;
 const uint LAMP_HALF = 0xFFFF, SUN_HALF = 0xFFFF0000u;
 
@@ -22,7 +23,8 @@ const float MOST_RELIEF = 0.5; // Off the surface's plane.
 uint facing_lights(Surface surface) {
     // The lamp reaches nearly all that the eye sees, so where it hardly shows it needs no ray.
     float faintest = 1e-4 + 0.004 * outdoors() * frame.daylight;
-    return (greatest(aim_at_lamp(surface.origin, surface.normal).light) > faintest ? LAMP_HALF : 0) |
+    vec3 lamp = aim_at_lamp(surface.origin, surface.normal).light;
+    return (greatest(lamp) > faintest ? LAMP_HALF : 0) |
            (is_worth_tracing(aim_at_sun(surface.normal)) ? SUN_HALF : 0);
 }
 

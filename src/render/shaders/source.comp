@@ -1,5 +1,5 @@
-// Direct light for the texels that are due. Each chooses one source, resamples among its own and its
-// neighbours' choices, and casts one shadow ray.
+// Direct light for the texels that are due. Each chooses one source, resamples among its own and
+// its neighbours' choices, and casts one shadow ray.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "lights.glsl"

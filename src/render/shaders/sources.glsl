@@ -57,7 +57,8 @@ uvec2 choose_leaf(vec3 position, vec3 normal, float share, out ivec3 corner, out
         if (!(total > 0)) {
             return uvec2(0);
         }
-        // The child whose stretch of the sums holds the share, which is then stretched to serve again.
+        // The child whose stretch of the sums holds the share, which is then stretched to serve
+        // again.
         float goal = share * total, before = 0, after = total;
         uint taken = 0;
         [[unroll]] for (uint child = 0; child < 7; child++) {
