@@ -7,6 +7,10 @@
 // What may wait for a tick. It is four of the largest ops.
 enum { MAX_TOUCHES = 1 << 17, KEPT_TOUCHES = 1 << 10 };
 
+_Static_assert(1 + VARINT_MAX_BYTES + CODED_MATERIAL_MAX_BYTES <= HEAD_MAX_BYTES &&
+                   1 + OP_MAX_BYTES <= HEAD_MAX_BYTES,
+               "a material or an op fits in the head of a message");
+
 karst_result karst_world_peek(karst_world *world, karst_chunk_key key, karst_writer *writer,
                               karst_chunk **chunk) {
     *chunk = karst_store_retain(&world->store, key);
