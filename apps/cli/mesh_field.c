@@ -17,7 +17,8 @@ typedef struct field_job {
 } field_job;
 
 static karst_result sample_field(void *cells, karst_box region, karst_samples *samples,
-                                 karst_material *materials, void *distances, uint8_t *fills) {
+                                 karst_material *materials, void *distances,
+                                 uint8_t *fills) { // NOLINT(readability-non-const-parameter)
     (void)region;
     (void)fills;
     return karst_field_block(cells, samples, distances, materials);

@@ -124,10 +124,11 @@ static void run_sequel(karst_job *job) {
     karst_sequel *sequel = &surface->sequel;
     karst_mutex_lock(&surface->lock);
     uint64_t swaps = surface->handover.sealed_swaps;
-    while (may_go_on(surface) && counter_get(&sequel->waiters) == 0) {
+    for (bool yields = false; !yields && may_go_on(surface);) {
         uint64_t start = karst_clock_now();
         uint64_t spent = step(surface, ALL_STAGES) ? karst_clock_now() - start : UINT64_MAX;
         sequel->nanoseconds -= MIN(spent, sequel->nanoseconds);
+        yields = counter_get(&sequel->waiters) != 0;
     }
     sequel->has_swapped |= surface->handover.sealed_swaps != swaps;
     submit_sequel(surface);

@@ -19,7 +19,8 @@ static karst_material ground(karst_int3 at) {
 }
 
 static karst_result sample_ground(void *user, karst_box region, karst_samples *samples,
-                                  karst_material *materials, void *distances, uint8_t *fills) {
+                                  karst_material *materials, void *distances,
+                                  uint8_t *fills) { // NOLINT(readability-non-const-parameter)
     (void)user;
     (void)distances;
     (void)fills;
