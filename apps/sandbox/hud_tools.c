@@ -52,9 +52,9 @@ static void print_last_edit(panel *box, const game *play) {
         if (added > 0) {
             print_count(box, play, materials[i], "+", added);
         }
-        if (too_hard > 0) {
-            panel_print(box, COLOUR_BAD, "  %.9s is too hard",
-                        describe_material(play->world, materials[i]).name);
+        karst_material_desc desc = describe_material(play->world, materials[i]);
+        if (too_hard > 0 && !(desc.flags & KARST_MATERIAL_LIQUID)) {
+            panel_print(box, COLOUR_BAD, "  %.9s is too hard", desc.name);
         }
     }
 }

@@ -1,24 +1,17 @@
 // Bricks, chunks and materials to bytes and back.
 #include "voxel/codec.h"
 
-#include "voxel/materials.h"
+#include "voxel/liquid.h"
 
 #include <stdlib.h>
 
 // A flood writes its bricks to the log in every tick, so levels go by the rows that say something.
 static uint8_t *put_levels(uint8_t *out, const uint8_t *levels, const karst_mask *solid) {
-    uint64_t defaults[BRICK_ROWS], rows = 0;
-    karst_mask_to_bytes(solid, (uint8_t *)defaults);
-    uint8_t *next = out + sizeof rows;
-    for (size_t row = 0; row < BRICK_ROWS; row++) {
-        uint64_t values;
-        memcpy(&values, levels + 8 * row, sizeof values);
-        memcpy(next, &values, sizeof values);
-        next += values != defaults[row] ? sizeof values : 0;
-        rows |= (uint64_t)(values != defaults[row]) << row;
+    uint64_t defaults[BRICK_ROWS], rows = karst_levels_telling_rows(levels, solid, defaults);
+    for (out = put_bytes(out, &rows, sizeof rows); rows != 0; rows &= rows - 1) {
+        out = put_bytes(out, levels + (size_t)8 * lowest_bit(rows), 8);
     }
-    put_bytes(out, &rows, sizeof rows);
-    return next;
+    return out;
 }
 
 static void take_levels(karst_reader *reader, const karst_mask *solid, uint8_t *levels) {
@@ -201,7 +194,8 @@ uint8_t *karst_put_material(uint8_t *out, const karst_material_desc *desc) {
     out = put_bytes(out, desc->transmission, sizeof desc->transmission);
     out = put_bytes(out, desc->tiles, sizeof desc->tiles);
     bool has_repose = desc->flags & KARST_MATERIAL_LOOSE && desc->repose != DEFAULT_REPOSE;
-    out = put_varint(out, desc->flags | (desc->viscosity > 1 ? HAS_VISCOSITY : 0) | (has_repose ? HAS_REPOSE : 0));
+    out = put_varint(out, desc->flags | (desc->viscosity > 1 ? HAS_VISCOSITY : 0) |
+                              (has_repose ? HAS_REPOSE : 0));
     out = desc->viscosity > 1 ? put_varint(out, desc->viscosity) : out;
     return has_repose ? put_varint(out, desc->repose) : out;
 }

@@ -1,12 +1,15 @@
 // Hashes of what bricks hold, by material name.
 #include "voxel/content_hash.h"
 
+#include "voxel/liquid.h"
+
 // Levels change in every tick of a flood, so they go by rows. `part` is NULL for the whole brick.
 static uint64_t hash_levels(karst_brick brick, const karst_mask *part) {
     const uint8_t *levels = karst_brick_channel(brick, KARST_CHANNEL_LIQUID);
     uint64_t defaults[BRICK_ROWS], hash = 0;
-    karst_mask_to_bytes(&brick.data->solid, (uint8_t *)defaults);
-    for (uint32_t row = 0; row < BRICK_ROWS; row++) {
+    for (uint64_t rest = karst_levels_telling_rows(levels, &brick.data->solid, defaults); rest != 0;
+         rest &= rest - 1) {
+        uint32_t row = lowest_bit(rest);
         uint64_t difference;
         memcpy(&difference, levels + (size_t)8 * row, sizeof difference);
         difference ^= defaults[row];

@@ -48,6 +48,21 @@ karst_mask karst_levels_other_than(const uint8_t *levels, uint8_t value) {
     return others;
 }
 
+uint64_t karst_levels_telling_rows(const uint8_t *levels, const karst_mask *solid,
+                                   uint64_t defaults[BRICK_ROWS]) {
+    uint8_t differences[BRICK_VOXELS];
+    karst_mask_to_bytes(solid, (uint8_t *)defaults);
+    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        differences[voxel] = levels[voxel] ^ ((const uint8_t *)defaults)[voxel];
+    }
+    karst_mask differing = karst_levels_other_than(differences, 0);
+    uint64_t rows = 0;
+    for (size_t z = 0; z < 8; z++) {
+        rows |= differing_bytes(differing.words[z], 0) << 8 * z;
+    }
+    return rows;
+}
+
 uint32_t karst_brick_sum_levels(karst_brick brick, const karst_mask *voxels) {
     const uint8_t *levels = karst_brick_channel(brick, KARST_CHANNEL_LIQUID);
     if (!levels) {
@@ -55,11 +70,13 @@ uint32_t karst_brick_sum_levels(karst_brick brick, const karst_mask *voxels) {
     }
     uint8_t chosen[BRICK_VOXELS];
     karst_mask_to_bytes(voxels, chosen);
-    uint32_t sum = 0;
-    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-        sum += levels[voxel] & chosen[voxel];
+    // Halves fit 16 bits, which doubles the lanes.
+    uint16_t halves[2] = {0, 0};
+    for (size_t voxel = 0; voxel < BRICK_VOXELS / 2; voxel++) {
+        halves[0] += levels[voxel] & chosen[voxel];
+        halves[1] += levels[BRICK_VOXELS / 2 + voxel] & chosen[BRICK_VOXELS / 2 + voxel];
     }
-    return sum;
+    return (uint32_t)halves[0] + halves[1];
 }
 
 void karst_distances_flip(int8_t *distances, const karst_mask *voxels) {

@@ -47,6 +47,11 @@ karst_mask karst_brick_voxels_of(karst_brick brick, karst_material material);
 // The voxels whose level is not some value.
 karst_mask karst_levels_other_than(const uint8_t *levels, uint8_t value);
 
+// The rows along x, as bit y + 8z, in which levels are not the defaults of a mask. Those go to
+// `defaults`.
+uint64_t karst_levels_telling_rows(const uint8_t *levels, const karst_mask *solid,
+                                   uint64_t defaults[BRICK_ROWS]);
+
 // The sum of the levels of some voxels that are not air.
 uint32_t karst_brick_sum_levels(karst_brick brick, const karst_mask *voxels);
 

@@ -90,7 +90,9 @@ static bool take_wet_brick(karst_basin *basin, karst_int3 at) {
     bool is_wet = false;
     for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
         karst_material material = brick_layer_material(brick, layer);
-        if (material_is_liquid(&basin->survey->store->materials, material)) {
+        if (basin->liquids.count != 0 && material == basin->liquids.items[0]) {
+            is_wet = true;
+        } else if (material_is_liquid(&basin->survey->store->materials, material)) {
             is_wet = true;
             note_liquid(basin, material);
         }

@@ -150,11 +150,15 @@ void karst_towers_read_levels(karst_towers *towers, size_t storey) {
     own->has_levels = true;
 }
 
-static void read_storey(karst_towers *towers, size_t index) {
+// `below` is the storey before it, and becomes this one.
+static void read_storey(karst_towers *towers, size_t index, karst_brick *below) {
     karst_storey *storey = &towers->storeys.items[index];
     karst_layer_bits *layers = &towers->layers.items[8 * index];
     karst_brick brick = draft_brick(storey->draft, storey->index);
     storey->has_levels = storey->is_changed = false;
+    storey->repeats =
+        storey->is_stacked && !brick.data && !below->data && brick.uniform == below->uniform;
+    *below = brick;
     if (!brick.data) {
         uint64_t wet = brick.uniform == towers->liquid ? UINT64_MAX : 0;
         for (size_t y = 0; y < 8; y++) {
@@ -177,8 +181,9 @@ static void read_storey(karst_towers *towers, size_t index) {
 
 void karst_towers_read(karst_towers *towers, karst_material liquid) {
     towers->liquid = liquid;
+    karst_brick below = brick_uniform(KARST_AIR);
     for (size_t i = 0; i < towers->storeys.count; i++) {
-        read_storey(towers, i);
+        read_storey(towers, i, &below);
     }
 }
 
@@ -231,11 +236,14 @@ static void drop_layer(karst_towers *towers, size_t layer, uint64_t columns) {
 // Layers go from below, so a column of liquid drops as one.
 void karst_towers_fall(karst_towers *towers) {
     const karst_layer_bits *layers = towers->layers.items;
-    for (size_t i = 0; i < towers->list.count; i++) {
-        const karst_tower *tower = &towers->list.items[i];
-        for (size_t layer = 8 * (size_t)tower->first + 1; layer < 8 * (size_t)tower->end; layer++) {
+    for (size_t i = 0; i < towers->storeys.count; i++) {
+        const karst_storey *storey = &towers->storeys.items[i];
+        if (storey_is_dull(storey)) {
+            continue;
+        }
+        for (size_t layer = 8 * i + !storey->is_stacked; layer < 8 * i + 8; layer++) {
             uint64_t columns = layers[layer].wet & layers[layer - 1].open & ~layers[layer - 1].full;
-            if (columns != 0 && (layer % 8 != 0 || towers->storeys.items[layer / 8].is_stacked)) {
+            if (columns != 0) {
                 drop_layer(towers, layer, columns);
             }
         }

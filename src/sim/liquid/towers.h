@@ -13,6 +13,7 @@ typedef struct karst_storey {
     uint32_t index; // In its chunk.
     karst_int3 at;
     bool is_stacked; // It stands right on the one before it.
+    bool repeats;    // It and that one were read as the same uniform brick.
     bool has_levels, is_changed;
 } karst_storey;
 
@@ -64,6 +65,11 @@ static inline uint8_t *towers_change(karst_towers *towers, size_t layer) {
     }
     storey->is_changed = true;
     return towers->levels.items + layer * COLUMNS;
+}
+
+// Whether a storey only carries on the layer under it, so that nothing starts, ends or falls in it.
+static inline bool storey_is_dull(const karst_storey *storey) {
+    return storey->repeats && !storey->is_changed && !storey[-1].is_changed;
 }
 
 // The first column of one of a tower's eight rows.

@@ -25,17 +25,19 @@ static void count_wells(karst_wells *wells, size_t index) {
     karst_layer_bits below = {0};
     uint64_t once = 0, twice = 0;
     uint32_t more[COLUMNS] = {0};
-    for (size_t layer = 8 * (size_t)tower->first; layer < 8 * (size_t)tower->end; layer++) {
-        if (layer % 8 == 0 && !towers->storeys.items[layer / 8].is_stacked) {
-            below = (karst_layer_bits){0};
+    for (size_t i = tower->first; i < tower->end; i++) {
+        const karst_storey *storey = &towers->storeys.items[i];
+        below = storey->is_stacked ? below : (karst_layer_bits){0};
+        for (size_t layer = 8 * i, end = storey_is_dull(storey) ? 0 : layer + 8; layer < end;
+             layer++) {
+            uint64_t starts = starts_in(towers->layers.items[layer], below);
+            for (uint64_t rest = starts & once; rest != 0; rest &= rest - 1) {
+                more[lowest_bit(rest)]++;
+            }
+            twice |= starts & once;
+            once |= starts;
+            below = towers->layers.items[layer];
         }
-        uint64_t starts = starts_in(towers->layers.items[layer], below);
-        for (uint64_t rest = starts & once; rest != 0; rest &= rest - 1) {
-            more[lowest_bit(rest)]++;
-        }
-        twice |= starts & once;
-        once |= starts;
-        below = towers->layers.items[layer];
     }
     wells->singles.items[index] = once & ~twice;
     for (uint32_t z = 0; z < 8; z++) {
@@ -124,11 +126,11 @@ static void measure_wells(const karst_wells *wells, size_t index) {
     for (uint32_t i = tower->first; i < tower->end; i++) {
         const karst_storey *storey = &wells->towers->storeys.items[i];
         int32_t height = (storey->at.y - wells->datum) * 8 * KARST_LIQUID_FULL;
-        for (uint32_t y = 0; y < 8; y++, height += KARST_LIQUID_FULL) {
-            climb_layer(wells, &way, 8 * i + y, height);
+        for (uint32_t y = storey_is_dull(storey) ? 8 : 0; y < 8; y++) {
+            climb_layer(wells, &way, 8 * i + y, height + (int32_t)y * KARST_LIQUID_FULL);
         }
         if (i + 1 == tower->end || !storey[1].is_stacked) {
-            close_wells(wells, &way, way.below.open, height);
+            close_wells(wells, &way, way.below.open, height + 8 * KARST_LIQUID_FULL);
             way.below = (karst_layer_bits){0};
         }
     }
