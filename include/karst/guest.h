@@ -105,8 +105,9 @@ KARST_HOST_CALL(save) void karst_host_save(karst_host *host, const void *bytes, 
 // Copies as much as fits of the state that earlier ticks saved, and gives its whole size.
 KARST_HOST_CALL(load) uint32_t karst_host_load(karst_host *host, void *bytes, uint32_t capacity);
 
-// Queries, which are as in karst/world.h and karst/sim.h. After a failure the answer is zero
-// -------
+// Queries -----------------------------------------------------------------------------------------
+//
+// They are as in karst/world.h, karst/liquid.h and karst/sim.h. After a failure the answer is zero.
 
 // Ids may differ when a world is opened again, so find them at the start, and save none.
 KARST_HOST_CALL(find_material)
@@ -116,13 +117,26 @@ karst_result karst_host_find_material(karst_host *host, const char *name, uint32
 KARST_HOST_CALL(get)
 karst_result karst_host_get(karst_host *host, const karst_int3 *voxel, karst_material *material);
 
+// How full a voxel is: 0 for air, and KARST_LIQUID_FULL for all that is not liquid.
+KARST_HOST_CALL(get_level)
+karst_result karst_host_get_level(karst_host *host, const karst_int3 *voxel, uint8_t *level);
+
 // The ray's reach is at most KARST_MAX_OP_SIZE voxels. It never ends as KARST_RAY_UNLOADED.
 KARST_HOST_CALL(cast)
 karst_result karst_host_cast(karst_host *host, const karst_ray *ray, karst_hit *hit);
 
+// The same through liquids, as a tool's ray goes.
+KARST_HOST_CALL(aim)
+karst_result karst_host_aim(karst_host *host, const karst_ray *ray, karst_hit *hit);
+
 KARST_HOST_CALL(count)
 karst_result karst_host_count(karst_host *host, const karst_box *box, uint32_t material,
                               uint64_t *count);
+
+// Sums a liquid's levels in a box. Any other material gets 0.
+KARST_HOST_CALL(measure)
+karst_result karst_host_measure(karst_host *host, const karst_box *box, uint32_t liquid,
+                                uint64_t *volume);
 
 KARST_HOST_CALL(is_supported)
 karst_result karst_host_is_supported(karst_host *host, const karst_int3 *voxel, bool *is_supported);

@@ -6,4 +6,5 @@ target_sources(karst_logic PRIVATE
     mail.c
     module.c
     queries.c
-    wasmtime.c)
+    wasmtime.c
+    weigh.c)

@@ -2,6 +2,7 @@
 #include "logic/host.h"
 
 #include "base/hash.h"
+#include "edit/blast.h"
 #include "edit/op.h"
 
 bool karst_host_next_input(karst_host *host, karst_guest_input *input, void *bytes,
@@ -55,6 +56,18 @@ static karst_result read_op(karst_host *host, const karst_guest_op *asked, karst
     return karst_op_read(&whole, op);
 }
 
+// A blast may run anywhere within its reach, but through no more than a ball of half that radius.
+static karst_result pay_for_op(karst_host *host, const karst_op *op) {
+    uint32_t price = op_is_mould(op) ? PRICE_MOULD_BRICK : PRICE_OP_BRICK;
+    if (op->shape == KARST_SHAPE_BLAST) {
+        uint64_t across = (uint64_t)karst_blast_reach(op->energy) / KARST_BRICK_SIZE + 1;
+        TRY(host_charge(host, across * across * across, PRICE_BLAST_BRICK));
+        price = PRICE_REACH_BRICK;
+    }
+    karst_op footprint = karst_op_footprint(op, host->world->store.is_smooth);
+    return karst_host_cover(host, karst_op_bounds(&footprint), price);
+}
+
 static karst_result queue_op(karst_host *host, const karst_guest_op *asked) {
     TRY(host_charge(host, sizeof *asked, PRICE_OP_BYTE));
     karst_queued_op queued = {.tag = asked->tag};
@@ -62,15 +75,12 @@ static karst_result queue_op(karst_host *host, const karst_guest_op *asked) {
     TRY(read_op(host, asked, op));
     if (op->shape == KARST_SHAPE_TOOL) {
         karst_hit hit;
-        TRY(karst_host_follow_ray(host, op->ray, &hit));
+        TRY(karst_host_follow_ray(host, karst_world_aim, op->ray, &hit));
         TRY(hit.outcome == KARST_RAY_HIT ? karst_op_resolve(op, &hit)
                                          : FAIL(KARST_ERROR_NOT_FOUND, "the tool hits nothing"));
     }
-    const karst_store *store = &host->world->store;
-    karst_op footprint = karst_op_footprint(op, store->is_smooth);
-    TRY(karst_op_check_meets(store, karst_op_bounds(op)));
-    TRY(karst_host_cover(host, karst_op_bounds(&footprint),
-                         op_is_patch(op) ? PRICE_PATCH_BRICK : PRICE_OP_BRICK));
+    TRY(karst_op_check_meets(&host->world->store, karst_op_bounds(op)));
+    TRY(pay_for_op(host, op));
     TRY(ARRAY_RESERVE(host->heap, &host->ops, host->ops.count + 1));
     if (host->cause) {
         host->cause->has_effect = true;

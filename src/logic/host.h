@@ -21,8 +21,11 @@ enum {
     PRICE_LOG_BYTE = 64,
     PRICE_OP_BYTE = 32,
     PRICE_OP_BRICK = 256,     // Of its bounds.
-    PRICE_PATCH_BRICK = 8192, // The same for one that reads around each voxel.
+    PRICE_MOULD_BRICK = 8192, // The same for one that reads around each voxel.
+    PRICE_REACH_BRICK = 64,   // The same for a blast.
+    PRICE_BLAST_BRICK = 1024, // Of the box around the air that its energy pays for.
     PRICE_COUNT_BRICK = 64,
+    PRICE_MEASURE_BRICK = 256,
     PRICE_RAY_STEP = 32,
     PRICE_SUPPORT_CELL = 256,
     PRICE_CHUNK = 20000, // The first time in a tick, as it may have to be made.
@@ -119,7 +122,11 @@ static inline karst_result host_answer(karst_host *host, karst_result result) {
 // Pays for the bricks of a box of voxels at a price, and for its chunks, and then loads those.
 karst_result karst_host_cover(karst_host *host, karst_box box, uint32_t brick_price);
 
-// karst_host_cast() without the price of a call.
-karst_result karst_host_follow_ray(karst_host *host, karst_ray ray, karst_hit *hit);
+// karst_world_cast() or karst_world_aim().
+typedef karst_result (*karst_caster)(karst_world *world, const karst_ray *ray, karst_hit *hit);
+
+// Casts a ray, loading what it needs, and pays for its way.
+karst_result karst_host_follow_ray(karst_host *host, karst_caster cast, karst_ray ray,
+                                   karst_hit *hit);
 
 #endif

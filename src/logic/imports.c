@@ -113,6 +113,18 @@ IMPORT(get) {
     slots[0].i32 = voxel && material ? karst_host_get(host, voxel, material) : 0;
 }
 
+IMPORT(get_level) {
+    const karst_int3 *voxel = OBJECT(karst_int3, 1);
+    uint8_t *level = OBJECT(uint8_t, 2);
+    slots[0].i32 = voxel && level ? karst_host_get_level(host, voxel, level) : 0;
+}
+
+IMPORT(aim) {
+    const karst_ray *ray = OBJECT(karst_ray, 1);
+    karst_hit *hit = OBJECT(karst_hit, 2);
+    slots[0].i32 = ray && hit ? karst_host_aim(host, ray, hit) : 0;
+}
+
 IMPORT(cast) {
     const karst_ray *ray = OBJECT(karst_ray, 1);
     karst_hit *hit = OBJECT(karst_hit, 2);
@@ -123,6 +135,12 @@ IMPORT(count) {
     const karst_box *box = OBJECT(karst_box, 1);
     uint64_t *voxels = OBJECT(uint64_t, 3);
     slots[0].i32 = box && voxels ? karst_host_count(host, box, slots[2].i32, voxels) : 0;
+}
+
+IMPORT(measure) {
+    const karst_box *box = OBJECT(karst_box, 1);
+    uint64_t *volume = OBJECT(uint64_t, 3);
+    slots[0].i32 = box && volume ? karst_host_measure(host, box, slots[2].i32, volume) : 0;
 }
 
 IMPORT(is_supported) {
@@ -146,8 +164,11 @@ karst_result karst_module_define_imports(karst_module *module) {
         {"load", "iii", "i", import_load},
         {"find_material", "iiii", "i", import_find_material},
         {"get", "iii", "i", import_get},
+        {"get_level", "iii", "i", import_get_level},
+        {"aim", "iii", "i", import_aim},
         {"cast", "iii", "i", import_cast},
         {"count", "iiii", "i", import_count},
+        {"measure", "iiii", "i", import_measure},
         {"is_supported", "iii", "i", import_is_supported},
     };
     for (size_t i = 0; i < COUNT_OF(imports); i++) {

@@ -95,13 +95,7 @@ uint64_t karst_module_run(karst_module *module, const uint64_t *seed, uint64_t n
 }
 
 static karst_result compile(karst_module *module, const uint8_t *bytes, size_t size) {
-    if (size > KARST_MAX_MODULE_BYTES) {
-        return FAIL(KARST_ERROR_LIMIT, "it is past the limit of %d MiB",
-                    KARST_MAX_MODULE_BYTES >> 20);
-    }
-    if (size < 4 || memcmp(bytes, "\0asm", 4) != 0) {
-        return FAIL(KARST_ERROR_FORMAT, "it is not WebAssembly in the binary format");
-    }
+    TRY(karst_module_weigh(reader_of(bytes, size)));
     const karst_wasmtime *api = &module->api;
     TRY(karst_wasmtime_check(api, api->module_new(module->engine, bytes, size, &module->code),
                              NULL));

@@ -22,6 +22,9 @@ struct karst_module {
     wasm_handle exported_memory, start, tick;
 };
 
+// Refuses what is no module, or could take too long to compile.
+karst_result karst_module_weigh(karst_reader bytes);
+
 // Compiles the module that `desc` gives, and makes its first instance. Close it either way.
 karst_result karst_module_open(karst_module *module, karst_host *host,
                                const karst_logic_desc *desc);

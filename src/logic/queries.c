@@ -2,6 +2,9 @@
 #include "logic/host.h"
 
 #include "base/wide.h"
+#include "voxel/liquid.h"
+
+#include <karst/liquid.h>
 
 static karst_result check_voxel(karst_int3 voxel) {
     return box_holds(box_everywhere(), voxel)
@@ -50,37 +53,67 @@ static karst_result turn_to(karst_host *host, karst_int3 voxel) {
     return KARST_OK;
 }
 
-karst_result karst_host_get(karst_host *host, const karst_int3 *voxel, karst_material *material) {
-    karst_int3 at = *voxel;
-    karst_int3 place = int3_shift_down(at, CHUNK_SHIFT);
+// Pays for a call, and gives a voxel's chunk, or NULL outside the world.
+static inline karst_result visit(karst_host *host, karst_int3 voxel, const karst_chunk **chunk) {
+    karst_int3 place = int3_shift_down(voxel, CHUNK_SHIFT);
     const karst_shortcut *shortcut = shortcut_for(host, place);
     karst_result result = host_charge(host, 1, PRICE_CALL);
     if (result == KARST_OK && !(shortcut->chunk && int3_equal(shortcut->place, place))) {
-        result = turn_to(host, at);
+        result = turn_to(host, voxel);
     }
-    *material = shortcut->chunk ? chunk_get(shortcut->chunk, at) : KARST_AIR;
+    *chunk = shortcut->chunk;
+    return result;
+}
+
+karst_result karst_host_get(karst_host *host, const karst_int3 *voxel, karst_material *material) {
+    karst_int3 at = *voxel;
+    const karst_chunk *chunk;
+    karst_result result = visit(host, at, &chunk);
+    *material = chunk ? chunk_get(chunk, at) : KARST_AIR;
     return host_answer(host, result);
 }
 
-static karst_result count_in(karst_host *host, karst_box box, uint32_t material, uint64_t *count) {
+karst_result karst_host_get_level(karst_host *host, const karst_int3 *voxel, uint8_t *level) {
+    karst_int3 at = *voxel;
+    const karst_chunk *chunk;
+    karst_result result = visit(host, at, &chunk);
+    *level = 0;
+    if (chunk && chunk_get(chunk, at) != KARST_AIR) {
+        karst_brick brick = chunk_brick(chunk, place_index(int3_shift_down(at, BRICK_SHIFT)));
+        *level = (uint8_t)brick_level(brick, place_index(at));
+    }
+    return host_answer(host, result);
+}
+
+// karst_world_count() or karst_world_measure_liquids().
+typedef karst_result (*adder)(karst_world *world, karst_box box, uint64_t *sums, size_t capacity);
+
+static karst_result sum_over(karst_host *host, adder add, uint32_t brick_price, karst_box box,
+                             uint32_t material, uint64_t *sum) {
+    *sum = 0;
     TRY(host_charge(host, 8, PRICE_CALL));
     TRY(karst_world_check_region(host->world, box));
     if (material >= karst_world_material_count(host->world)) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no material %u", material);
     }
     TRY(host_charge(host, material, PRICE_BYTE));
-    TRY(karst_host_cover(host, box, PRICE_COUNT_BRICK));
+    TRY(karst_host_cover(host, box, brick_price));
     TRY(ARRAY_RESERVE(host->heap, &host->counts, material + 1));
-    TRY(karst_world_count(host->world, box, host->counts.items, material + 1));
-    *count = host->counts.items[material];
+    TRY(add(host->world, box, host->counts.items, material + 1));
+    *sum = host->counts.items[material];
     return KARST_OK;
 }
 
 karst_result karst_host_count(karst_host *host, const karst_box *box, uint32_t material,
                               uint64_t *count) {
-    karst_box asked = *box;
-    *count = 0;
-    return host_answer(host, count_in(host, asked, material, count));
+    return host_answer(host,
+                       sum_over(host, karst_world_count, PRICE_COUNT_BRICK, *box, material, count));
+}
+
+karst_result karst_host_measure(karst_host *host, const karst_box *box, uint32_t liquid,
+                                uint64_t *volume) {
+    return host_answer(host, sum_over(host, karst_world_measure_liquids, PRICE_MEASURE_BRICK, *box,
+                                      liquid, volume));
 }
 
 static karst_result ask_support(karst_host *host, karst_int3 voxel, bool *is_supported) {
@@ -119,23 +152,25 @@ static karst_result pay_for_ray(karst_host *host, const karst_ray *ray, karst_fi
     return KARST_OK;
 }
 
-karst_result karst_host_follow_ray(karst_host *host, karst_ray ray, karst_hit *hit) {
+karst_result karst_host_follow_ray(karst_host *host, karst_caster cast, karst_ray ray,
+                                   karst_hit *hit) {
     if (ray.reach > KARST_VOXELS(KARST_MAX_OP_SIZE)) {
         return FAIL(KARST_ERROR_LIMIT, "the ray's reach is past the limit of %d voxels",
                     KARST_MAX_OP_SIZE);
     }
-    TRY(karst_world_cast(host->world, &ray, hit));
+    TRY(cast(host->world, &ray, hit));
     while (hit->outcome == KARST_RAY_UNLOADED) {
         TRY(karst_world_claim_box(host->world, &host->claims, box_cube(hit->voxel, 1)));
-        TRY(karst_world_cast(host->world, &ray, hit));
+        TRY(cast(host->world, &ray, hit));
     }
     return pay_for_ray(host, &ray, hit->outcome == KARST_RAY_HIT ? hit->distance : ray.reach);
 }
 
-karst_result karst_host_cast(karst_host *host, const karst_ray *ray, karst_hit *hit) {
+static karst_result answer_ray(karst_host *host, karst_caster cast, const karst_ray *ray,
+                               karst_hit *hit) {
     karst_hit found;
     karst_result result = host_charge(host, 8, PRICE_CALL);
-    result = result == KARST_OK ? karst_host_follow_ray(host, *ray, &found) : result;
+    result = result == KARST_OK ? karst_host_follow_ray(host, cast, *ray, &found) : result;
     // Member by member, so that no padding carries the host's stack into a module.
     memset(hit, 0, sizeof *hit);
     if (result == KARST_OK) {
@@ -146,4 +181,12 @@ karst_result karst_host_cast(karst_host *host, const karst_ray *ray, karst_hit *
         hit->distance = found.distance;
     }
     return host_answer(host, result);
+}
+
+karst_result karst_host_cast(karst_host *host, const karst_ray *ray, karst_hit *hit) {
+    return answer_ray(host, karst_world_cast, ray, hit);
+}
+
+karst_result karst_host_aim(karst_host *host, const karst_ray *ray, karst_hit *hit) {
+    return answer_ray(host, karst_world_aim, ray, hit);
 }

@@ -4,6 +4,9 @@
 #include "save/files.h"
 #include "support/allocator.h"
 
+#include <karst/liquid.h>
+#include <karst/sim.h>
+
 #include <stdio.h>
 
 KARST_API const karst_guest prober;
@@ -127,6 +130,61 @@ TEST(queries_answer_as_the_world_does_and_cost_the_same_loaded_or_not) {
     assert_true(hits > 5);
     match_close(game);
     match_close(twin);
+}
+
+// A pool of 4 × 1 × 4 voxels lies on the floor of a room of 8 × 8 × 4, in which it spreads out.
+static const karst_box room = {{0, 0, 0}, {8, 8, 4}}, pool = {{0, 0, 0}, {4, 1, 4}};
+
+static void dive(karst_host *host, clerk_state *game, uint64_t now) {
+    (void)now;
+    uint8_t levels[3];
+    for (int32_t y = -1; y <= 1; y++) {
+        assert_ok(karst_host_get_level(host, &(karst_int3){6, y, 2}, &levels[y + 1]));
+    }
+    assert_true(levels[0] == KARST_LIQUID_FULL && levels[2] == 0);
+    assert_in_range(levels[1], 100, 155);
+    uint64_t volume;
+    assert_ok(karst_host_measure(host, &room, KARST_WATER, &volume));
+    assert_int_equal(volume, 16 * KARST_LIQUID_FULL);
+    assert_ok(karst_host_measure(host, &(karst_box){{0, -4, 0}, room.max}, game->rock_id, &volume));
+    assert_int_equal(volume, 0);
+
+    karst_guest_op tool = {.shape = KARST_SHAPE_TOOL,
+                           .ray = {karst_voxel_centre(6, 5, 2), {0, -1, 0}, KARST_VOXELS(20)}};
+    karst_hit surface, bed;
+    assert_ok(karst_host_cast(host, &tool.ray, &surface));
+    assert_ok(karst_host_aim(host, &tool.ray, &bed));
+    assert_true(surface.material == KARST_WATER && bed.voxel.y == -1);
+    assert_ok(karst_host_apply(host, &tool));
+}
+
+KARST_GUEST(diver, clerk_state, begin, dive);
+
+TEST(a_guest_sees_liquid_levels_and_its_tool_digs_the_bed) {
+    karst_world *world = make_world(&karst_solid_generator, around_zero(64));
+    karst_sim_desc simulation = karst_sim_defaults();
+    assert_ok(karst_world_simulate(world, &simulation));
+    must_apply(world, op_on_box(room, KARST_CARVE, 0));
+    must_apply(world, op_on_box(pool, KARST_FILL, KARST_WATER));
+    assert_ok(karst_world_tick(world, 200, true, NULL));
+    match *game = match_open(world, natively(&diver));
+    match_tick(game);
+    karst_material bed;
+    assert_ok(karst_world_get(world, (karst_int3){6, -1, 2}, &bed));
+    assert_int_equal(bed, KARST_AIR);
+    match_close(game);
+}
+
+TEST(the_largest_charge_that_a_server_allows_takes_under_half_the_fuel) {
+    match *game = open_clerk();
+    match_request(game, 1, karst_explode(karst_voxel_centre(9, 9, 9), KARST_ENERGY(10900)));
+    match_tick(game);
+    assert_true(karst_logic_fuel_used(game->logic) < karst_logic_defaults().fuel / 2);
+    assert_int_equal(match_count(game, KARST_LOGIC_APPLIED, ""), 1);
+    match_request(game, 1, karst_explode(karst_voxel_centre(0, 0, 0), KARST_ENERGY(100000)));
+    match_tick(game);
+    assert_int_equal(match_count(game, KARST_LOGIC_TRAPPED, "fuel"), 1);
+    match_close(game);
 }
 
 static uint64_t first_roll(uint64_t seed, uint64_t now, int earlier_ticks) {
@@ -332,7 +390,10 @@ static void babble(karst_host *host, clerk_state *game, uint64_t now) {
     karst_host_get(host, &box.min, &material);
     karst_host_is_supported(host, &box.max, &is_supported);
     karst_host_cast(host, &op.ray, &hit);
+    karst_host_aim(host, &op.ray, &hit);
+    karst_host_get_level(host, &box.max, &(uint8_t){0});
     karst_host_apply(host, &op);
+    karst_host_measure(host, &box, (uint32_t)(now % 9), &game->rock);
     karst_host_count(host, &box, (uint32_t)(now % 9), &game->rock);
 }
 
@@ -397,6 +458,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_request_is_answered_and_ops_name_their_causes),
         cmocka_unit_test(queries_answer_as_the_world_does_and_cost_the_same_loaded_or_not),
+        cmocka_unit_test(a_guest_sees_liquid_levels_and_its_tool_digs_the_bed),
+        cmocka_unit_test(the_largest_charge_that_a_server_allows_takes_under_half_the_fuel),
         cmocka_unit_test(random_numbers_follow_from_the_seed_and_the_tick_alone),
         cmocka_unit_test(after_a_trap_the_players_join_again_and_no_outcome_is_lost),
         cmocka_unit_test(the_ninth_trap_stops_the_logic),

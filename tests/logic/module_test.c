@@ -189,6 +189,39 @@ TEST(a_module_that_is_no_guest_is_refused_with_the_cause) {
     free(whole.bytes);
 }
 
+// Five bytes, as a linker leaves them.
+static uint8_t *put_padded(uint8_t *out, size_t number) {
+    for (int shift = 0; shift < 35; shift += 7) {
+        *out++ = (uint8_t)((number >> shift & 0x7F) | (shift < 28) << 7);
+    }
+    return out;
+}
+
+static void assert_code_refused(size_t count, size_t size, karst_result result, const char *words) {
+    uint8_t *bytes = calloc(1, 32 + count * (5 + size));
+    assert_non_null(bytes);
+    uint8_t *out = put_bytes(bytes, "\0asm\1\0\0\0\12", 9);
+    out = put_padded(put_padded(out, 5 + count * (5 + size)), count);
+    for (size_t i = 0; i < count; i++) {
+        out = put_padded(out, size) + size;
+    }
+    karst_logic_desc desc = karst_logic_defaults();
+    desc.module = bytes;
+    desc.module_bytes = (size_t)(out - bytes);
+    assert_refused(desc, result, words);
+    free(bytes);
+}
+
+// Those within the limits get as far as wasmtime, which finds that no function was declared.
+TEST(a_module_that_could_take_too_long_to_compile_is_refused_unread) {
+    const size_t most = KARST_MAX_FUNCTION_BYTES;
+    assert_code_refused(1, most, KARST_ERROR_FORMAT, "section");
+    assert_code_refused(1, most + 1, KARST_ERROR_LIMIT, "has 131073 bytes");
+    assert_code_refused(16, most / 4, KARST_ERROR_FORMAT, "section");
+    assert_code_refused(17, most / 4, KARST_ERROR_LIMIT, "too long to compile");
+    assert_code_refused(4096, 1024, KARST_ERROR_LIMIT, "4 MiB");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(native_and_webassembly_builds_give_identical_logs),
@@ -197,6 +230,7 @@ int main(void) {
         cmocka_unit_test(a_log_flood_is_cut_short_and_cannot_steer_a_terminal),
         cmocka_unit_test(every_nan_has_the_same_bits),
         cmocka_unit_test(a_module_that_is_no_guest_is_refused_with_the_cause),
+        cmocka_unit_test(a_module_that_could_take_too_long_to_compile_is_refused_unread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,6 +15,9 @@ typedef struct findings {
     karst_ray ray;
     karst_hit hit;
     uint64_t sum;
+    uint8_t level;
+    uint64_t volume; // Of `material`.
+    karst_hit aimed;
 } findings;
 
 #endif
