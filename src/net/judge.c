@@ -1,6 +1,8 @@
 // Requests and their verdicts, and the slips on which a tick's inputs and their effects are kept.
 #include "net/server.h"
 
+#include "edit/blast.h"
+
 #include <inttypes.h>
 
 // Slips -------------------------------------------------------------------------------------------
@@ -130,21 +132,43 @@ static karst_verdict aim(karst_server *server, karst_point player, karst_op *op)
     return verdict;
 }
 
-static karst_verdict check_extent(const karst_server *server, const karst_op *op) {
+// A blast counts as the ball of air that its energy pays for. In a tunnel it runs further, but
+// never through more voxels.
+static bool is_too_large(const karst_server *server, const karst_op *op) {
+    int32_t most = (int32_t)server->desc.max_op_size;
+    if (op->shape == KARST_SHAPE_BLAST) {
+        return karst_blast_reach(op->energy) > most;
+    }
     karst_box bounds = karst_op_bounds(op);
     karst_int3 span = int3_subtract(bounds.max, bounds.min);
     // A round shape holds the centres on its skin, so one of the largest size may span one more.
-    if (MAX(span.x, MAX(span.y, span.z)) >
-        (int32_t)server->desc.max_op_size + shape_is_round(op->shape)) {
-        return KARST_REFUSED_SIZE;
-    }
-    bounds = box_grow(bounds, karst_op_halo(op, false));
+    return MAX(span.x, MAX(span.y, span.z)) > most + shape_is_round(op->shape);
+}
+
+static bool is_protected(const karst_server *server, karst_box box) {
     for (size_t i = 0; i < server->protected_boxes.count; i++) {
-        if (!box_is_empty(box_intersection(bounds, server->protected_boxes.items[i]))) {
-            return KARST_REFUSED_PROTECTED;
+        if (!box_is_empty(box_intersection(box, server->protected_boxes.items[i]))) {
+            return true;
         }
     }
-    return KARST_ACCEPTED;
+    return false;
+}
+
+// A crater is mostly far smaller than the reach, so a blast is tried out. That says nothing of one
+// that is deferred, as other ops may open a way for it first.
+static karst_verdict check_protection(karst_server *server, const karst_op *op) {
+    if (!is_protected(server, box_grow(karst_op_bounds(op), karst_op_halo(op, false)))) {
+        return KARST_ACCEPTED;
+    }
+    if (op->shape != KARST_SHAPE_BLAST || server->desc.defers_requests) {
+        return KARST_REFUSED_PROTECTED;
+    }
+    karst_op trial = *op;
+    trial.load_first = true;
+    karst_verdict verdict = verdict_of(karst_world_dry_run(server->world, &trial, server->report));
+    return verdict == KARST_ACCEPTED && is_protected(server, karst_report_bounds(server->report))
+               ? KARST_REFUSED_PROTECTED
+               : verdict;
 }
 
 static karst_verdict check_limits(karst_server *server, karst_peer *peer, karst_slip *slip) {
@@ -166,7 +190,7 @@ static karst_verdict check_limits(karst_server *server, karst_peer *peer, karst_
         (has_two_ends && !is_within(player, op->b, server->desc.reach))) {
         return KARST_REFUSED_REACH;
     }
-    return check_extent(server, op);
+    return is_too_large(server, op) ? KARST_REFUSED_SIZE : check_protection(server, op);
 }
 
 // Verdicts ----------------------------------------------------------------------------------------
