@@ -16,8 +16,8 @@ typedef struct karst_udp_desc {
     // An IPv4 address or a host name, to bind to or to reach. "127.0.0.1" by default.
     const char *address;
     uint16_t port; // KARST_DEFAULT_PORT. With 0 a listener takes any that is free.
-    // The join key: text that the server and its players share. A listener needs one unless its
-    // address is a loopback one. Packets are encrypted either way.
+    // The join key: text that the server and its players share, less any white space around it.
+    // A listener needs one unless its address is a loopback one. Packets are encrypted either way.
     const char *key;
     uint32_t connections; // At a listener, with those that have yet to show the key. 96.
     const karst_allocator *allocator; // Optional. Copied. ENet's own memory is malloc()'s.

@@ -339,10 +339,22 @@ static karst_result start_sodium(void) {
     return sodium_init() >= 0 ? KARST_OK : FAIL(KARST_ERROR_UNSUPPORTED, "libsodium did not start");
 }
 
+// A key that was kept in a file, or pasted, often brings a byte order mark or a line's end along.
+static size_t trim(const char **key) {
+    static const char mark[] = "\xEF\xBB\xBF", blanks[] = " \t\r\n";
+    *key += strncmp(*key, mark, sizeof mark - 1) == 0 ? sizeof mark - 1 : 0;
+    *key += strspn(*key, blanks);
+    size_t size = strlen(*key);
+    while (size != 0 && strchr(blanks, (*key)[size - 1])) {
+        size--;
+    }
+    return size;
+}
+
 // Without a key the secret is all zero, which still keeps out those who only listen.
 static karst_result stretch(const char *key, uint8_t secret[crypto_auth_KEYBYTES]) {
     static const uint8_t salt[crypto_pwhash_SALTBYTES] = "karst join key";
-    size_t size = key ? strlen(key) : 0;
+    size_t size = key ? trim(&key) : 0;
     if (key && (size < KARST_MIN_KEY_BYTES || size > KARST_MAX_KEY_BYTES)) {
         return FAIL(KARST_ERROR_ARGUMENT, "a join key must have from %d to %d bytes, not %zu",
                     KARST_MIN_KEY_BYTES, KARST_MAX_KEY_BYTES, size);
