@@ -12,8 +12,18 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { FRAME_MS = 4, SIMULATION_RATE = 30, HASHED_AT_ONCE = 256 };
+
+// An op that the server has applied.
+typedef struct receipt {
+    size_t index; // In the script.
+    uint64_t sequence;
+    karst_yield *yields;
+    size_t yield_count;
+} receipt;
 
 typedef struct join_run {
     const char *address, *path;
@@ -28,9 +38,15 @@ typedef struct join_run {
     karst_client *client;
     double clock; // As far as the client has been told.
     uint32_t joins;
-    size_t index;               // Of the op in hand.
     const karst_event *verdict; // Of the last frame, or NULL.
     char closing[256];          // Why the client has closed.
+
+    size_t index, end;     // The op in hand, and the one before which the script stops.
+    karst_verdict refusal; // Of the one at `end`.
+    double due, rested;    // When to go on, and when the server's allowance would be whole again.
+    receipt *receipts;     // Those from `printed` to `accepted` wait for the server to save them.
+    size_t printed, accepted;
+    uint32_t restarts; // Of the server, that have been made up for.
 } join_run;
 
 static karst_client_stats stats_of(const join_run *run) {
@@ -86,13 +102,6 @@ static status frame(join_run *run) {
                : update(run);
 }
 
-static status wait_for(join_run *run, double seconds) {
-    for (double end = run->clock + seconds; run->clock < end;) {
-        STEP(frame(run));
-    }
-    return STATUS_OK;
-}
-
 static status wait_until_playing(join_run *run) {
     while (karst_client_get_state(run->client) != KARST_CLIENT_PLAYING) {
         STEP(frame(run));
@@ -110,8 +119,8 @@ static karst_point place_of(const karst_op *op) {
     return op->shape == KARST_SHAPE_TOOL ? op->ray.origin : op->a;
 }
 
-static uint32_t line_of(const join_run *run) {
-    return karst_script_line(run->list.script, run->index);
+static uint32_t line_of(const join_run *run, size_t index) {
+    return karst_script_line(run->list.script, index);
 }
 
 // Also puts the player at the first op, unless --at has said where.
@@ -124,7 +133,7 @@ static status check_script(join_run *run) {
         STEP(check(karst_script_op(run->list.script, run->index, &op)));
         if (op.shape == KARST_SHAPE_FIELD || op.shape == KARST_SHAPE_PREFAB) {
             return FAILED("%s:%u: a player cannot ask for a field or a stamp", run->list.name,
-                          line_of(run));
+                          line_of(run, run->index));
         }
         run->desc.position = run->has_position ? run->desc.position : place_of(&op);
         run->has_position = true;
@@ -132,20 +141,20 @@ static status check_script(join_run *run) {
     return STATUS_OK;
 }
 
-static void print_verdict(const join_run *run) {
+static void print_receipt(const join_run *run, const receipt *done) {
     static const char *const keys[] = {"removed", "added"};
-    const karst_event *verdict = run->verdict;
+    uint32_t line = line_of(run, done->index);
     cJSON *object = cJSON_CreateObject();
-    json_add_count(object, "seq", verdict->sequence);
-    if (!run->json && verdict->sequence == 0) {
-        printf("line %u: the tool met nothing within its reach", line_of(run));
+    json_add_count(object, "seq", done->sequence);
+    if (!run->json && done->sequence == 0) {
+        printf("line %u: the tool met nothing within its reach", line);
     } else if (!run->json) {
-        printf("line %u: op %" PRIu64, line_of(run), verdict->sequence);
+        printf("line %u: op %" PRIu64, line, done->sequence);
     }
     for (size_t k = 0; k < LENGTH_OF(keys); k++) {
         cJSON *tally = cJSON_AddObjectToObject(object, keys[k]);
-        for (size_t i = 0; i < verdict->yield_count; i++) {
-            const karst_yield *yield = &verdict->yields[i];
+        for (size_t i = 0; i < done->yield_count; i++) {
+            const karst_yield *yield = &done->yields[i];
             uint64_t voxels = k == 0 ? yield->removed : yield->added;
             karst_material_desc desc =
                 describe_material(karst_client_world(run->client), yield->material);
@@ -156,7 +165,7 @@ static void print_verdict(const join_run *run) {
             }
         }
     }
-    json_add_count(object, "line", line_of(run));
+    json_add_count(object, "line", line);
     if (run->json) {
         json_print(object);
     } else {
@@ -165,14 +174,45 @@ static void print_verdict(const join_run *run) {
     }
 }
 
-static status ask(join_run *run, const karst_op *op) {
-    STEP(wait_until_playing(run));
-    STEP(check(karst_client_move(run->client, place_of(op), 0, 0)));
-    STEP(check(karst_client_request(run->client, op, NULL)));
-    do {
-        STEP(frame(run));
-    } while (!run->verdict);
-    return STATUS_OK;
+static void keep_receipt(join_run *run, const karst_event *verdict) {
+    size_t count = verdict->yield_count;
+    karst_yield *yields = count != 0 ? allocate(count, sizeof *yields) : NULL;
+    if (yields) {
+        memcpy(yields, verdict->yields, count * sizeof *yields);
+    }
+    run->receipts[run->accepted++] = (receipt){run->index, verdict->sequence, yields, count};
+}
+
+static void drop_receipts_from(join_run *run, size_t first) {
+    while (run->accepted > first) {
+        free(run->receipts[--run->accepted].yields);
+    }
+}
+
+// A server that was killed comes back without the ops that it had not saved.
+static void go_back_to_lost_ops(join_run *run, uint64_t last_kept) {
+    for (size_t i = run->printed; i < run->accepted; i++) {
+        if (run->receipts[i].sequence > last_kept) {
+            run->index = run->receipts[i].index;
+            drop_receipts_from(run, i);
+            note("the server has lost the ops from line %u on, so they are asked for again",
+                 line_of(run, run->index));
+        }
+    }
+}
+
+static status print_saved(join_run *run) {
+    karst_client_stats stats = stats_of(run);
+    if (stats.restarts != run->restarts) {
+        run->restarts = stats.restarts;
+        go_back_to_lost_ops(run, stats.started_after);
+    }
+    while (run->printed < run->accepted &&
+           (!stats.is_saving || run->receipts[run->printed].sequence <= stats.saved)) {
+        print_receipt(run, &run->receipts[run->printed]);
+        free(run->receipts[run->printed++].yields);
+    }
+    return flush_output();
 }
 
 // A request that was lost is made again only if doing it twice is the same as doing it once.
@@ -187,34 +227,69 @@ static bool is_worth_another_try(const join_run *run, const karst_op *op) {
 static status play_op(join_run *run) {
     karst_op op;
     STEP(edits_make_op(&run->list, run->index, karst_client_world(run->client), &op));
-    STEP(ask(run, &op));
-    while (is_worth_another_try(run, &op)) {
-        STEP(wait_for(run, 0.5));
-        STEP(ask(run, &op));
+    STEP(check(karst_client_move(run->client, place_of(&op), 0, 0)));
+    STEP(check(karst_client_request(run->client, &op, NULL)));
+    uint32_t rate = stats_of(run).requests_per_second;
+    run->rested = (run->rested > run->clock ? run->rested : run->clock) + (rate ? 1.0 / rate : 0);
+    do {
+        STEP(frame(run));
+    } while (!run->verdict);
+    run->due = run->rested - 0.5 > run->clock ? run->rested - 0.5 : run->clock;
+    if (run->verdict->verdict == KARST_ACCEPTED) {
+        keep_receipt(run, run->verdict);
+        run->index++;
+    } else if (is_worth_another_try(run, &op)) {
+        run->due = run->clock + 0.5;
+    } else {
+        run->end = run->index;
+        run->refusal = run->verdict->verdict;
     }
-    if (run->verdict->verdict != KARST_ACCEPTED) {
-        return FAILED("%s:%u: the op was %s", run->list.name, line_of(run),
-                      karst_verdict_text(run->verdict->verdict));
+    return STATUS_OK;
+}
+
+static status play_line(join_run *run) {
+    uint32_t ticks = karst_script_ticks(run->list.script, run->index);
+    if (ticks == 0) {
+        return play_op(run);
     }
-    print_verdict(run);
-    return flush_output();
+    run->due = run->clock + (double)ticks / SIMULATION_RATE;
+    run->index++;
+    return STATUS_OK;
+}
+
+// The ops that follow do not wait for one to be saved, but its line does.
+static status play_lines(join_run *run) {
+    double limit = run->timeout_seconds + run->patience_seconds;
+    while (run->index < run->end || run->clock < run->due || run->printed < run->accepted) {
+        bool can_go_on = run->index < run->end && run->clock >= run->due && !is_over(run) &&
+                         karst_client_get_state(run->client) == KARST_CLIENT_PLAYING;
+        STEP(can_go_on ? play_line(run) : frame(run));
+        STEP(print_saved(run));
+        if (run->index == run->end && run->clock > run->due + limit) {
+            return FAILED("%s: the server is not saving", run->address);
+        }
+    }
+    return STATUS_OK;
 }
 
 static status play_script(join_run *run) {
     STEP(edits_check(&run->list, karst_client_world(run->client)));
-    double rested = 0; // When the server's allowance would be whole again.
-    for (run->index = 0; run->index < karst_script_count(run->list.script); run->index++) {
-        uint32_t ticks = karst_script_ticks(run->list.script, run->index);
-        uint32_t rate = stats_of(run).requests_per_second;
-        if (ticks != 0) {
-            STEP(wait_for(run, (double)ticks / SIMULATION_RATE));
-            continue;
-        }
-        STEP(wait_for(run, rested - 0.5 - run->clock));
-        rested = (rested > run->clock ? rested : run->clock) + (rate != 0 ? 1.0 / rate : 0);
-        STEP(play_op(run));
+    run->index = 0;
+    run->end = karst_script_count(run->list.script);
+    run->receipts = allocate(run->end + 1, sizeof *run->receipts);
+    status outcome = play_lines(run);
+    if (run->printed < run->accepted) {
+        note("%s:%u: the ops from here to line %u were applied, but may not have been saved",
+             run->list.name, line_of(run, run->receipts[run->printed].index),
+             line_of(run, run->receipts[run->accepted - 1].index));
     }
-    return STATUS_OK;
+    drop_receipts_from(run, run->printed);
+    free(run->receipts);
+    STEP(outcome);
+    return run->refusal == KARST_ACCEPTED
+               ? STATUS_OK
+               : FAILED("%s:%u: the op was %s", run->list.name, line_of(run, run->end),
+                        karst_verdict_text(run->refusal));
 }
 
 // What it holds -----------------------------------------------------------------------------------
@@ -347,9 +422,10 @@ const command join_command = {
         .name = "karst join",
         .summary = "Join a server, and play an edit script there",
         .details =
-            "The player moves to each op and asks for it. One that the server refuses ends\n"
-            "the script, and a line `tick N` waits N/30 seconds. Without a script, or after\n"
-            "--stay, it prints the region that it holds and that region's hash.",
+            "The player moves to each op and asks for it. Its line is printed once the server\n"
+            "has saved it. One that the server refuses ends the script, and a line `tick N`\n"
+            "waits N/30 seconds. Without a script, or after --stay, it prints the region that\n"
+            "it holds and that region's hash.",
         .example = "echo 'carve sphere 0.5 0.5 0.5 10' | karst join 127.0.0.1:27450 -",
     },
     run_join,

@@ -17,7 +17,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SPARE_CONNECTIONS = 32, LINE_SIZE = 512 };
+enum { SPARE_CONNECTIONS = 32, LINE_SIZE = 512, HISTORY_BYTES = 1 << 20 };
 
 typedef struct serve_run {
     source_options options;
@@ -126,6 +126,8 @@ static status open_port(serve_run *run) {
 static status start(serve_run *run) {
     STEP(open_port(run));
     run->options.writable = is_world_file(run->options.name);
+    // The history counts against the budget, and nothing here reads it: leave the room to chunks.
+    run->options.history_bytes = HISTORY_BYTES;
     STEP(source_open(&run->opened, &run->options));
     if (!run->options.writable) {
         note("%s is no world file, so nothing will be saved (see karst new)", run->options.name);
@@ -147,6 +149,7 @@ static status start(serve_run *run) {
 static status stop(serve_run *run) {
     karst_world *world = run->opened.world;
     karst_server_stats stats = stats_of(run);
+    (void)karst_world_flush(world); // So that the goodbye can say that all is saved.
     karst_server_destroy(run->server);
     run->server = NULL;
     STEP(check(karst_world_flush(world)));

@@ -113,6 +113,7 @@ static status describe_built_in(const char *name, karst_world_desc *desc) {
 static karst_world_desc desc_from(const source_options *options) {
     karst_world_desc desc = karst_world_defaults();
     desc.smooth = options->smooth;
+    desc.history_bytes = options->history_bytes != 0 ? options->history_bytes : desc.history_bytes;
     if (options->threads != 0) {
         desc.workers = options->threads - 1;
     }

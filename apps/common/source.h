@@ -18,6 +18,7 @@ typedef struct source_options {
     double cell;        // For a field or a mesh, a voxel's edge in its units. 0 to have it chosen.
     bool is_only_shown; // Nothing is given in voxels, so their size may be chosen.
     bool writable;      // Whether ops are to reach a world's file.
+    size_t history_bytes; // As in karst_world_desc, or 0 for its default.
 
     // For a .vox file, a mesh, and a height map. 0 takes the default.
     uint32_t frame;

@@ -115,7 +115,7 @@ typedef struct karst_server_desc {
 
     // What a request may do.
     karst_fixed reach;            // From the player to a shape's ends, or along a tool. 128 voxels.
-    uint32_t max_op_size;         // Voxels along an axis. 128.
+    uint32_t max_op_size;         // Voxels along an axis, or an explosion's reach. 128.
     uint32_t requests_per_second; // Of a player, who may also make that many at once. 30.
     // How fast a player's position follows what the client says, along each axis and in a second.
     // With 0, the default, it is believed at once.
@@ -330,6 +330,11 @@ typedef struct karst_client_stats {
     uint64_t fetched_chunks;   // These four are totals.
     uint64_t desyncs;
     uint64_t sent_bytes, received_bytes;
+    bool is_saving;    // The server's world has a file. Otherwise `saved` stays 0.
+    uint32_t restarts; // How often it has found the server started anew.
+    // The last op when the server started. If it was killed, the ops past this one were lost, and
+    // their numbers are given again.
+    uint64_t started_after;
 } karst_client_stats;
 
 // Fills the statistics, whose `size` must be set.

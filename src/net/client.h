@@ -56,7 +56,7 @@ struct karst_client {
     ARRAY(karst_neighbour) neighbours;
 
     karst_replica *replica; // NULL before the first welcome, and with a shared world.
-    uint64_t origin_hash;
+    uint64_t origin_hash, server_run;
     bool has_joined;
     karst_predictions predictions;
     uint32_t last_request;

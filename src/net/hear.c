@@ -27,6 +27,11 @@ static karst_result hear_welcome(karst_client *client, karst_reader *reader) {
     stats->reach = take_bounded(reader, UINT32_MAX);
     stats->tick = 0;
     client->radius = take_bounded(reader, client->desc.view_radius);
+    stats->is_saving = take_bounded(reader, 1);
+    stats->started_after = take_varint(reader);
+    uint64_t run = take_word(reader);
+    stats->restarts += client->has_joined && run != client->server_run;
+    client->server_run = run;
     karst_reader origin = take_string(reader);
     TRY(karst_client_adopt(client, origin, reader));
     ARRAY_RELEASE(&client->heap, &client->parameters);

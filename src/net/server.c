@@ -1,7 +1,10 @@
 // A server's life, its tick, and the game's calls.
 #include "net/server.h"
 
+#include "base/clock.h"
+#include "base/hash.h"
 #include "base/options.h"
+#include "save/tap.h"
 #include "voxel/cast.h"
 
 #include <karst/sim.h>
@@ -60,7 +63,9 @@ static uint64_t read_progress(karst_server *server) {
     uint64_t remembered;
     karst_state state = karst_archive_state(server->world->archive, &remembered);
     server->stats.sequence = state.sequence;
-    (void)karst_world_durable(server->world, &server->stats.saved);
+    if (server->is_saving) {
+        (void)karst_world_durable(server->world, &server->stats.saved);
+    }
     return state.tick;
 }
 
@@ -76,7 +81,10 @@ static karst_result start(karst_server *server) {
     TRY(server->desc.records_inputs ? karst_input_book_open(&server->book, server->world)
                                     : KARST_OK);
     server->last_number = server->book.last_number;
+    server->is_saving = karst_archive_writes_file(server->world->archive);
     server->stats.tick = read_progress(server);
+    server->started_after = server->stats.sequence;
+    server->run = hash_pair(karst_clock_now(), (uintptr_t)server, 0);
     return karst_report_create(&server->heap->allocator, &server->report);
 }
 

@@ -78,6 +78,9 @@ struct karst_server {
     karst_transport transport;
     karst_rules rules;
     karst_server_stats stats;
+    uint64_t run; // Tells this server from those before it at the same address.
+    uint64_t started_after;
+    bool is_saving;
 
     karst_map links; // The transport's numbers, as link_key(), to karst_peer *.
     ARRAY(karst_peer *) peers;
@@ -141,8 +144,7 @@ void karst_peer_remove(karst_server *server, karst_peer *peer, bool is_connected
 // Refills a peer's allowances for a tick, and drops it if it is silent or has stalled.
 void karst_peer_age(karst_server *server, karst_peer *peer);
 
-// The others
-// ---------------------------------------------------------------------------------------
+// The others --------------------------------------------------------------------------------------
 
 // Takes the packets that have arrived, and removes the peers that are leaving.
 void karst_server_admit(karst_server *server);

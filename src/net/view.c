@@ -62,12 +62,17 @@ static karst_result welcome(karst_server *server, karst_peer *peer) {
     if (!out) {
         return KARST_OK;
     }
-    const uint64_t numbers[] = {peer->player.id, server->desc.tick_rate,
-                                server->desc.requests_per_second, (uint64_t)server->desc.reach,
-                                peer->radius};
+    const uint64_t numbers[] = {peer->player.id,
+                                server->desc.tick_rate,
+                                server->desc.requests_per_second,
+                                (uint64_t)server->desc.reach,
+                                peer->radius,
+                                server->is_saving,
+                                server->started_after};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         out = put_varint(out, numbers[i]);
     }
+    out = put_word(out, server->run);
     out = put_varint(put_string(out, server->scratch.items, server->scratch.count), count - 1);
     for (uint32_t id = 1; id < count; id++) {
         out = karst_put_material(out, &material_entry(materials, (karst_material)id)->desc);

@@ -98,6 +98,10 @@ karst_tap *karst_archive_tap(karst_archive *archive) {
     return &archive->tap;
 }
 
+bool karst_archive_writes_file(const karst_archive *archive) {
+    return archive->writes_file;
+}
+
 karst_result karst_archive_commit(karst_archive *archive, karst_store *store, karst_entry *entry,
                                   bool follows_shape, karst_swap *swaps, size_t count) {
     TRY(reserve(archive, store, entry, follows_shape, swaps, count));

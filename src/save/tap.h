@@ -14,4 +14,7 @@ typedef struct karst_tap {
 // The archive's one tap, which is all zero while it has none. Hold the store's turn.
 karst_tap *karst_archive_tap(karst_archive *archive);
 
+// Whether the ops go on to the world's file.
+bool karst_archive_writes_file(const karst_archive *archive);
+
 #endif

@@ -109,6 +109,12 @@ class Serve(CommandTest):
         self.assertEqual(self.files(), ["mine.karst"])
         self.assertEqual(late["hash"], self.hash_of(late["region"]))
 
+    def test_an_op_that_join_has_printed_survives_a_kill(self):
+        server = self.serve("--still")
+        self.succeeds("join", server.address, "-", stdin="carve sphere 0.5 0.5 0.5 1")
+        server.end(signal.SIGKILL)
+        self.assertEqual(self.json("replay", "mine.karst")["ops"], 1)
+
     def test_a_refused_op_ends_the_script_and_those_before_it_stay(self):
         limits = ("--protect", "100,0,0:101,1,1", "--max-size", 30)
         server = self.serve("--still", *limits, "--threads", 1)
@@ -138,7 +144,7 @@ class Serve(CommandTest):
                 sender.sendto(junk.randbytes(junk.randrange(200)), (LOOPBACK, server.port))
         self.assertEqual(player.end(), 0)
         self.assertEqual(len(player.lines), 2)
-        self.succeeds("join", server.address, env={"KARST_KEY": KEY})
+        self.succeeds("join", server.address, env={"KARST_KEY": f"\ufeff{KEY} \r\n"})
 
     def test_bad_arguments_and_a_silent_server_get_a_message(self):
         self.refuses(2, "is not an IPv4 ADDRESS:PORT", "join", f"{LOOPBACK}:70000")
@@ -158,16 +164,21 @@ class Serve(CommandTest):
         options = ("--timeout", 2, "--patience", PATIENCE, "--stay", 1, "--view", 12, "--json")
         player = Running(self, "join", server.address, self.write("digs.txt", digs), *options)
         saved = int(server.expect(r"saved ([1-9]\d*)")[1])
+        player.expect('"line":1}')
         server.end(signal.SIGKILL)
+        saved = max(saved, len(player.objects()))
         row = self.json("info", "mine.karst", "--region", f"-2,-2,-2:{8 * saved - 4},3,3")
         self.assertEqual(row["counts"]["air"], 7 * saved)
         self.assertTrue(self.json("replay", "mine.karst")["matches"])
 
-        # What was confirmed but not saved is taken back from the client's copy too.
+        # What was confirmed but not saved is asked for again.
         server = self.serve("--still", "--view", 3, port=server.port)
         self.assertEqual(player.end(), 0, player.lines)
         self.assertEqual(server.end(signal.SIGINT), 0)
-        last = player.objects()[-1]
+        *ops, last = player.objects()
+        self.assertEqual([op["line"] for op in ops], list(range(1, 91)))
+        row = self.json("info", "mine.karst", "--region", "-2,-2,-2:720,3,3")
+        self.assertEqual(row["counts"]["air"], 7 * 90)
         self.assertEqual((last["hash"], last["desyncs"]), (self.hash_of(last["region"]), 0))
 
     def test_eight_players_on_a_bad_network_end_with_the_servers_hashes(self):

@@ -72,6 +72,28 @@ TEST(a_refused_dig_is_rolled_back_from_under_the_ops_and_predictions_around_it) 
     rig_close(own);
 }
 
+TEST(a_fill_that_pushes_water_out_of_the_view_is_predicted_and_ends_exact) {
+    rig *own = open_rock(karst_server_defaults());
+    const karst_box canal = {{240, 100, 100}, {280, 110, 104}};
+    assert_ok(karst_world_load(own->world, canal, NULL));
+    must_apply(own->world, op_on_box(canal, KARST_CARVE, 0));
+    must_apply(own->world,
+               op_on_box((karst_box){canal.min, {280, 104, 104}}, KARST_FILL, KARST_WATER));
+    member *player = rig_join(own, client_at(180, 128, 128));
+    player->delay = 5;
+    uint64_t fetched = stats_of(player).fetched_chunks;
+    karst_op dam = op_on_box((karst_box){{250, 100, 100}, {260, 103, 104}}, KARST_FILL, KARST_ORE);
+    assert_ok(karst_client_request(player->client, &dam, NULL));
+    assert_int_equal(material_at(world_of(player), 255, 101, 101), KARST_ORE);
+    rig_run(own, 120);
+    assert_int_equal(material_at(world_of(player), 255, 104, 101), KARST_WATER);
+    assert_int_equal(material_at(own->world, 256, 104, 101), KARST_WATER);
+    assert_false(karst_client_holds(player->client, canal));
+    assert_agrees(player, home);
+    assert_int_equal(stats_of(player).fetched_chunks + stats_of(player).desyncs, fetched);
+    rig_close(own);
+}
+
 // The server decides ------------------------------------------------------------------------------
 
 static karst_op tool_from(int32_t x, int32_t reach) {
@@ -118,6 +140,24 @@ TEST(each_limit_refuses_just_past_its_edge_and_leaves_nothing_visible) {
                          cases[i].verdict == KARST_ACCEPTED && i != 1);
         assert_agrees(player, home);
     }
+    rig_close(own);
+}
+
+TEST(a_charge_is_judged_by_its_energy_and_by_its_crater) {
+    rig *own = open_rock(karst_server_defaults());
+    member *player = rig_join(own, client_at(128, 128, 128));
+    const karst_point centre = karst_voxel_centre(128, 128, 128);
+    // A ball of air that is 128 voxels across takes an energy of 10,980.
+    assert_int_equal(rig_ask(player, karst_explode(centre, KARST_ENERGY(11000))),
+                     KARST_REFUSED_SIZE);
+    assert_ok(karst_server_protect(own->server, &(karst_box){{0, 0, 0}, {256, 90, 256}}, 1));
+    karst_op charge = karst_explode(centre, KARST_ENERGY(10900));
+    assert_int_equal(rig_ask(player, charge), KARST_ACCEPTED);
+    uint64_t before = karst_world_hash(own->world);
+    charge.a = karst_voxel_centre(60, 100, 128);
+    assert_int_equal(rig_ask(player, charge), KARST_REFUSED_PROTECTED);
+    assert_int_equal(karst_world_hash(own->world), before);
+    assert_agrees(player, home);
     rig_close(own);
 }
 
@@ -287,6 +327,29 @@ TEST(the_file_records_which_input_caused_which_op_and_each_refusal) {
     assert_int_equal(remove("net_play_test.karst"), 0);
 }
 
+TEST(a_client_tells_a_new_server_from_the_one_that_it_lost) {
+    rig *own = rig_open(open_file(KARST_OPEN_REPLACE), karst_server_defaults());
+    member *player = rig_join(own, client_at(128, 128, 128));
+    assert_int_equal(rig_ask(player, dig_at(128, 128, 128, 3)), KARST_ACCEPTED);
+    rig_cut(player);
+    rig_run(own, 2);
+    rig_settle(own);
+    karst_client_stats stats = stats_of(player);
+    assert_true(stats.is_saving && stats.restarts == 0 && stats.started_after == 0);
+
+    rig_cut(player);
+    rig_run(own, 2);
+    karst_server_desc desc = karst_server_defaults();
+    desc.world = own->world;
+    desc.transport = &own->listener;
+    karst_server_destroy(own->server);
+    assert_ok(karst_server_create(&desc, &own->server));
+    rig_settle(own);
+    assert_true(stats_of(player).restarts == 1 && stats_of(player).started_after == 1);
+    rig_close(own);
+    assert_int_equal(remove("net_play_test.karst"), 0);
+}
+
 // Players and messages ----------------------------------------------------------------------------
 
 TEST(players_see_who_is_there_and_the_poses_of_those_who_are_near) {
@@ -389,11 +452,14 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dig_shows_at_once_and_its_confirmation_changes_nothing),
         cmocka_unit_test(a_refused_dig_is_rolled_back_from_under_the_ops_and_predictions_around_it),
+        cmocka_unit_test(a_fill_that_pushes_water_out_of_the_view_is_predicted_and_ends_exact),
         cmocka_unit_test(each_limit_refuses_just_past_its_edge_and_leaves_nothing_visible),
+        cmocka_unit_test(a_charge_is_judged_by_its_energy_and_by_its_crater),
         cmocka_unit_test(requests_past_the_rate_are_refused_until_the_allowance_has_grown_back),
         cmocka_unit_test(with_a_top_speed_a_player_cannot_jump_to_what_is_out_of_reach),
         cmocka_unit_test(the_rules_may_veto_or_change_a_request_and_turn_a_player_away),
         cmocka_unit_test(the_file_records_which_input_caused_which_op_and_each_refusal),
+        cmocka_unit_test(a_client_tells_a_new_server_from_the_one_that_it_lost),
         cmocka_unit_test(players_see_who_is_there_and_the_poses_of_those_who_are_near),
         cmocka_unit_test(reliable_messages_all_arrive_and_others_may_not),
         cmocka_unit_test(a_client_in_the_servers_process_shares_its_world),
