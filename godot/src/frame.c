@@ -73,6 +73,10 @@ void kg_land_draw(kg_land *land) {
     }
 }
 
+void kg_land_start_meshing(kg_land *land) {
+    kg_land_note(land, kg_scenery_update(&land->scenery, (uint32_t)(budget_of(land) / 4)));
+}
+
 static void secure_bodies(kg_land *land) {
     land->near.count = land->ahead.count = 0;
     if (!land->ground.colliders) {

@@ -45,6 +45,7 @@ void kg_ground_close(kg_ground *ground) {
 
 void kg_ground_touch(kg_ground *ground, karst_box box) {
     ground->is_stale = true;
+    ground->has_heard = false;
     if (!kg_box_is_empty(box) && ground->edited.count < MAX_EDITED) {
         APPEND(&ground->edited, kg_box_grown(box, READ_MARGIN));
     }
@@ -139,7 +140,8 @@ void kg_ground_prepare(kg_ground *ground, const kg_boxes *boxes, int64_t deadlin
 
 bool kg_ground_is_ready(kg_ground *ground, karst_box box) {
     finish_task(ground);
-    if (ground->is_stale) {
+    if (ground->is_stale && !ground->has_heard) {
+        ground->has_heard = true;
         (void)update(ground, &(kg_boxes){0}, 0); // Hears of the changes, and makes nothing.
     }
     return karst_colliders_ready(ground->colliders, box) && kg_tiles_are_laid(&ground->tiles, box);

@@ -19,6 +19,7 @@ typedef struct kg_ground {
     kg_boxes safe;   // What was last secured, out to whole colliders.
     kg_boxes edited; // Since then.
     bool is_stale;   // The world has changed since then.
+    bool has_heard;  // The colliders know which of them that has outdated.
     bool has_task;
     int64_t task;
 } kg_ground;

@@ -113,6 +113,7 @@ kg_report *kg_guest_request(kg_land *land, const karst_op *op) {
     expected->request = request;
     expected->peer = kg_own_peer(land->node->base.object);
     kg_ground_touch(&land->ground, karst_report_bounds(land->report));
+    kg_hurry(land->node);
     return expected;
 }
 

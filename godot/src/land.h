@@ -73,6 +73,7 @@ typedef struct kg_world_state {
     bool has_tried;    // Or has been cleared. Either way it does not generate by itself.
     bool is_cleared;
     bool is_in_world;
+    bool is_hurried;
     bool has_position; // From update_from_gdscript().
     gd_vector3 position;
     struct {
@@ -95,6 +96,9 @@ bool kg_may_close(const kg_world *self);
 
 // Where the grid is, with or without a land.
 kg_space kg_space_now(kg_world *self);
+
+// Has the workers start on this frame's edits before the next, which can then show them.
+void kg_hurry(kg_world *self);
 
 // A script that hears a signal may clear the land. So signals wait in a queue, and whatever Godot
 // has called sends them as its last step.
@@ -130,6 +134,7 @@ char *kg_path_to_write(gd_string path);
 
 void kg_land_look(kg_land *land); // Moves the viewers.
 void kg_land_draw(kg_land *land);
+void kg_land_start_meshing(kg_land *land);
 void kg_land_begin_step(kg_land *land); // Before the game's scripts,
 void kg_land_end_step(kg_land *land);   // and after them.
 bool kg_land_is_settled(kg_land *land);

@@ -75,7 +75,7 @@ int64_t kg_world_get_voxel(kg_world *self, karst_int3 voxel) {
 }
 
 gd_dictionary kg_world_raycast(kg_world *self, gd_vector3 origin, gd_vector3 direction,
-                               double reach) {
+                               double reach, bool hits_liquids) {
     static const karst_int3 normals[] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0},
                                          {0, 0, -1}, {0, 0, 1}, {0, 0, 0}};
     kg_land *land = kg_land_of(self);
@@ -87,7 +87,9 @@ gd_dictionary kg_world_raycast(kg_world *self, gd_vector3 origin, gd_vector3 dir
     karst_ray ray = {kg_to_point(space, origin), kg_to_direction(space, direction),
                      MIN(kg_to_length(space, reach), KARST_VOXELS(KARST_MAX_REACH))};
     karst_hit hit;
-    if (!KG_CHECK(karst_world_cast(land->world, &ray, &hit)) || hit.outcome != KARST_RAY_HIT) {
+    karst_result result =
+        (hits_liquids ? karst_world_cast : karst_world_aim)(land->world, &ray, &hit);
+    if (!KG_CHECK(result) || hit.outcome != KARST_RAY_HIT) {
         return found;
     }
     karst_int3 v = hit.voxel, n = normals[hit.face], before = {v.x + n.x, v.y + n.y, v.z + n.z};

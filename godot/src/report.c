@@ -50,6 +50,7 @@ kg_report *kg_publish(kg_land *land, const karst_report *report, int64_t peer) {
     karst_box bounds = karst_report_bounds(report);
     if (!kg_box_is_empty(bounds)) {
         kg_ground_touch(&land->ground, bounds);
+        kg_hurry(land->node);
         KG_SIGNAL(land->node, "edited", gd_from_object(made->base.object));
         if (land->node->state->session) {
             kg_host_announce(land->node->state->session, report, peer);

@@ -200,6 +200,26 @@ static void work(kg_world *self, void (*part)(kg_land *land), bool is_step) {
     kg_send_signals(self);
 }
 
+static void defer(kg_world *self, GDExtensionCallableCustomCall function) {
+    gd_callable later = gd_callable_of(self->base.object, function, self);
+    gd_call(gd_give(GD_TYPE(CALLABLE), &later), "call_deferred", NULL, 0);
+}
+
+static void after_edits(void *self, const void *const *arguments, int64_t count, void *result,
+                        GDExtensionCallError *error) {
+    (void)arguments, (void)count, (void)result;
+    error->error = GDEXTENSION_CALL_OK;
+    ((kg_world *)self)->state->is_hurried = false;
+    work(self, kg_land_start_meshing, false);
+}
+
+void kg_hurry(kg_world *self) {
+    if (!self->state->is_hurried) {
+        self->state->is_hurried = true;
+        defer(self, after_edits);
+    }
+}
+
 static void after_scripts(void *self, const void *const *arguments, int64_t count, void *result,
                           GDExtensionCallError *error) {
     (void)arguments, (void)count, (void)result;
@@ -213,13 +233,15 @@ static void before_scripts(void *self, const void *const *arguments, int64_t cou
                            GDExtensionCallError *error) {
     (void)arguments, (void)count, (void)result;
     error->error = GDEXTENSION_CALL_OK;
-    gd_callable later = gd_callable_of(gd_object_of(self), after_scripts, self);
-    gd_call(gd_give(GD_TYPE(CALLABLE), &later), "call_deferred", NULL, 0);
+    defer(self, after_scripts);
     work(self, kg_land_begin_step, true);
 }
 
 static void follow_tree(kg_world *self, bool is_in_tree) {
     gd_object *node = self->base.object;
+    if (!is_in_tree) {
+        kg_world_leave(self); // While the other peers can still be told.
+    }
     if (is_in_tree) {
         gd_node_set_process_internal(node, true);
         gd_node3d_set_notify_transform(node, true);

@@ -231,6 +231,8 @@ func test_water_levels_out_and_holds_things_up():
 	near(world.measure_liquid(basin, water), 32.0)
 	near(world.get_liquid(Vector3(1, -3, 2)).to_bed, 1.0)
 	equal(world.get_liquid(Vector3(1, -1, 2)), {})
+	near(world.raycast(Vector3(1, 2, 2), Vector3.DOWN, 9).position.y, -4.0)
+	equal(world.raycast(Vector3(1, 2, 2), Vector3.DOWN, 9, true).material, water)
 	var lift := world.get_buoyancy(AABB(Vector3(1, -2.5, 1), Vector3.ONE))
 	near(lift.mass, 500.0, 30)
 	near(lift.centre, Vector3(1.5, -2.25, 1.5), 0.05)
