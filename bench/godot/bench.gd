@@ -24,6 +24,7 @@ func _initialize() -> void:
 		root.add_child(_viewer)
 		root.add_child(_world)
 		await call("_" + topic)
+		await process_frame
 		_world.free()
 		_viewer.free()
 	quit()

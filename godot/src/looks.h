@@ -48,6 +48,9 @@ typedef struct kg_part {
     gd_vector3 shift;     // Added to the positions.
 } kg_part;
 
+// Readies the renderer for many small uploads. Only the first call does anything.
+void kg_prepare_uploads(void);
+
 // Adds them to a mesh of the rendering server as one surface, unless there are none.
 void kg_add_surface(kg_looks *looks, gd_rid mesh, const kg_part *part);
 

@@ -33,6 +33,9 @@ karst_result kg_scenery_open(kg_scenery *scenery, karst_world *world, const kg_s
     desc.packed_quads = !scenery->is_drawn;
     desc.liquids = scenery->is_drawn;
     desc.opaque_cutouts = !scenery->looks->atlas; // Only tiles have holes.
+    if (scenery->is_drawn) {
+        kg_prepare_uploads();
+    }
     return karst_surface_create(world, &desc, &scenery->surface);
 }
 

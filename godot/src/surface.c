@@ -12,6 +12,8 @@
      GD_ARRAY_FORMAT_INDEX | GD_ARRAY_CUSTOM_RGB_FLOAT << GD_ARRAY_FORMAT_CUSTOM0_SHIFT |          \
      GD_ARRAY_FLAG_FORMAT_VERSION_2)
 
+enum { STAGING_BYTES = 8000000 };
+
 // A vertex's code is the way out of its quad, as three digits of base 3, and then this bit.
 enum { NOT_OUTWARD = 1 + 3 + 9, CUTOUT_BIT = 32 };
 
@@ -169,6 +171,18 @@ static gd_packed pack_indices(const kg_part *part) {
     return packed;
 }
 
+// The vertices are spent.
+static gd_dictionary describe_surface(int64_t primitive, int64_t format, gd_packed *vertices,
+                                      size_t count, gd_aabb bounds) {
+    gd_dictionary surface = gd_new_dictionary();
+    gd_put(&surface, "primitive", GD_INT(primitive));
+    gd_put(&surface, "format", GD_INT(format));
+    gd_put(&surface, "vertex_data", gd_give(GD_TYPE(PACKED_BYTE_ARRAY), vertices));
+    gd_put(&surface, "vertex_count", GD_INT(count));
+    gd_put(&surface, "aabb", GD_AABB(bounds));
+    return surface;
+}
+
 void kg_add_surface(kg_looks *looks, gd_rid mesh, const kg_part *part) {
     if (part->index_count == 0) {
         return;
@@ -183,16 +197,32 @@ void kg_add_surface(kg_looks *looks, gd_rid mesh, const kg_part *part) {
         write_attributes(looks, part, positions, (frame *)(positions + count), written);
     kg_paint paint = part->paint == KG_SOLID && has_cutout ? KG_CUTOUT : part->paint;
 
-    gd_dictionary surface = gd_new_dictionary();
-    gd_put(&surface, "primitive", GD_INT(GD_PRIMITIVE_TRIANGLES));
-    gd_put(&surface, "format", GD_INT(FORMAT));
-    gd_put(&surface, "vertex_data", gd_give(GD_TYPE(PACKED_BYTE_ARRAY), &vertices));
+    gd_dictionary surface =
+        describe_surface(GD_PRIMITIVE_TRIANGLES, FORMAT, &vertices, count, bounds);
     gd_put(&surface, "attribute_data", gd_give(GD_TYPE(PACKED_BYTE_ARRAY), &rest));
     gd_put(&surface, "index_data", gd_give(GD_TYPE(PACKED_BYTE_ARRAY), &indices));
-    gd_put(&surface, "vertex_count", GD_INT(count));
     gd_put(&surface, "index_count", GD_INT(part->index_count));
-    gd_put(&surface, "aabb", GD_AABB(bounds));
     gd_put(&surface, "material", GD_FROM(RID, gd_rid, kg_material_for(looks, paint)));
     gd_rendering_server_mesh_add_surface(mesh, surface);
+    gd_destroy(GD_TYPE(DICTIONARY), &surface);
+}
+
+// Godot's staging buffer is only as large as its largest upload so far, and whenever that is full
+// the main thread waits for the GPU. One large upload leaves room for a whole frame's meshes.
+void kg_prepare_uploads(void) {
+    static bool is_prepared;
+    if (is_prepared) {
+        return;
+    }
+    is_prepared = true;
+    const size_t count = STAGING_BYTES / sizeof(gd_vector3), size = count * sizeof(gd_vector3);
+    gd_packed points = {0};
+    memset(gd_resize_bytes(&points, size), 0, size);
+    gd_dictionary surface = describe_surface(
+        GD_PRIMITIVE_POINTS, GD_ARRAY_FORMAT_VERTEX | GD_ARRAY_FLAG_FORMAT_VERSION_2, &points,
+        count, (gd_aabb){0});
+    gd_rid mesh = gd_rendering_server_mesh_create();
+    gd_rendering_server_mesh_add_surface(mesh, surface);
+    gd_rendering_server_free_rid(mesh);
     gd_destroy(GD_TYPE(DICTIONARY), &surface);
 }
