@@ -32,6 +32,9 @@ typedef struct karst_ground {
 // The most cells of a level that lie between the air and the rock.
 int32_t karst_ground_depth(int32_t level);
 
+// The same where all columns have one cover.
+int32_t karst_cover_depth(karst_cover cover, int32_t level);
+
 // Works out the rest of the ground from its tops and covers. `floor` is the chunk's lowest y, in
 // cells.
 void karst_ground_build(karst_ground *ground, int32_t floor, int32_t level);

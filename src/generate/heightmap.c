@@ -151,8 +151,9 @@ static bool lies_outside(const karst_generate_request *request, int32_t lowest, 
                          karst_material *material) {
     bool is_sky = request->cells.min.y >= highest + slopes_reach(request);
     *material = is_sky ? KARST_AIR : request->materials[KARST_ROCK];
-    return is_sky || request->cells.max.y <=
-                         lowest - MAX(karst_ground_depth(request->level), slopes_reach(request));
+    return is_sky ||
+           request->cells.max.y <=
+               lowest - MAX(karst_cover_depth(COVER_GRASS, request->level), slopes_reach(request));
 }
 
 static bool heightmap_is_uniform(const karst_generate_request *request, karst_material *material) {
