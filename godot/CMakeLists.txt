@@ -43,6 +43,7 @@ add_library(karst_godot MODULE
     src/link.c
     src/looks.c
     src/prefab.c
+    src/quads.c
     src/queries.c
     src/recipe.c
     src/registry.c
@@ -53,8 +54,9 @@ add_library(karst_godot MODULE
     src/session.c
     src/sound.c
     src/space.c
-    src/surface.c
     src/tiles.c
+    src/triangles.c
+    src/vertex.c
     src/warnings.c
     src/water.c
     src/world.c)

@@ -7,6 +7,8 @@ extends SceneTree
 const SurfaceToolMesher := preload("surface_tool_mesher.gd")
 const FLIGHT_SPEED := 20.0
 const FLIGHT_FRAMES := 1500
+const FILLS := 9
+const SHADER_SECONDS := 5.0
 const DIGS := 100
 
 var _world: KarstWorld
@@ -46,20 +48,30 @@ func _percentile(values: Array[float], share: float) -> float:
 
 # The peer is spared generating and copying the voxels, and the blocks that are all sky or all rock.
 func _fill() -> void:
-	await _world.loaded # The first world also compiles the shader.
-	var start := Time.get_ticks_usec()
-	_world.regenerate_terrain()
-	await _world.loaded
-	var own := (Time.get_ticks_usec() - start) / 1000.0
+	var first := await _time_fill()
+	await create_timer(SHADER_SECONDS).timeout
+	var times: Array[float] = []
+	for fill in FILLS:
+		times.append(await _time_fill())
+	var own := _percentile(times, 0.5)
 	var theirs := 0.0
 	var reach := KarstWorldConfig.new().render_distance
 	for x in range(-reach, reach):
 		for z in range(-reach, reach):
 			if Vector2(x + 0.5, z + 0.5).length() < reach:
 				theirs += _time_peer(Vector3i(x, -1, z)) + _time_peer(Vector3i(x, 0, z))
-	_row("Generating and meshing the default view, at 60 frames/s", own, "ms")
+	_row("Filling the default view, while Godot compiles shaders", first, "ms")
+	_row("The same later, median of %d" % FILLS, own, "ms")
 	_row("Meshing the same with SurfaceTool", theirs, "ms")
 	_row("Their ratio", theirs / own, "times", "target: at least 50")
+
+
+func _time_fill() -> float:
+	_world.clear_terrain()
+	var start := Time.get_ticks_usec()
+	_world.generate_terrain()
+	await _world.loaded
+	return (Time.get_ticks_usec() - start) / 1000.0
 
 
 func _time_peer(block: Vector3i) -> float:

@@ -69,12 +69,11 @@ static void add_mesh(kg_debris *self, const karst_debris_body *body, float voxel
                         (float)(body->centre.z & part) / one};
     kg_part whole = {
         .mesh = body->mesh,
-        .vertex_count = body->mesh->vertex_count,
         .index_count = body->mesh->index_count,
         .paint = karst_world_is_smooth(land->world) ? KG_SMOOTH : KG_SOLID,
         .shift = shift,
     };
-    kg_add_surface(&land->looks, self->state->mesh, &whole);
+    kg_add_triangles(&land->looks, self->state->mesh, &whole);
     gd_object *instance = gd_make("MeshInstance3D");
     gd_visual_instance3d_set_base(instance, self->state->mesh);
     gd_basis scale = {{{voxel, 0, 0}, {0, voxel, 0}, {0, 0, voxel}}};

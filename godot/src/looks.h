@@ -41,9 +41,8 @@ const kg_look *kg_look_of(kg_looks *looks, karst_material material);
 // Some of a mesh's triangles, which have normals and materials.
 typedef struct kg_part {
     const karst_mesh *mesh;
-    size_t first_vertex, vertex_count, first_index, index_count;
+    size_t first_index, index_count;
     kg_paint paint;
-    bool is_of_quads;     // Each four vertices are one.
     uint32_t finer_faces; // For karst_uses_secondary().
     gd_vector3 shift;     // Added to the positions.
 } kg_part;
@@ -51,7 +50,9 @@ typedef struct kg_part {
 // Readies the renderer for many small uploads. Only the first call does anything.
 void kg_prepare_uploads(void);
 
-// Adds them to a mesh of the rendering server as one surface, unless there are none.
-void kg_add_surface(kg_looks *looks, gd_rid mesh, const kg_part *part);
+// These add one surface to a mesh of the rendering server, unless it would be empty.
+void kg_add_triangles(kg_looks *looks, gd_rid mesh, const kg_part *part);
+void kg_add_quads(kg_looks *looks, gd_rid mesh, const karst_quad *quads, size_t count,
+                  int32_t level, kg_paint paint);
 
 #endif

@@ -30,7 +30,7 @@ karst_result kg_scenery_open(kg_scenery *scenery, karst_world *world, const kg_s
     }
     // With nothing to draw, the cache is still what keeps the chunks around bodies loaded.
     scenery->is_drawn = desc.follows_viewers = settings->mesher != KG_MESHER_NONE;
-    desc.packed_quads = !scenery->is_drawn;
+    desc.packed_quads = desc.mesher < KARST_MESHER_MARCHING_CUBES;
     desc.liquids = scenery->is_drawn;
     desc.opaque_cutouts = !scenery->looks->atlas; // Only tiles have holes.
     if (scenery->is_drawn) {
@@ -40,30 +40,22 @@ karst_result kg_scenery_open(kg_scenery *scenery, karst_world *world, const kg_s
 }
 
 static void write_mesh(kg_scenery *scenery, kg_panel *panel, const karst_surface_mesh *source) {
+    kg_looks *looks = scenery->looks;
     const karst_mesh *triangles = source->triangles;
-    kg_part part = {
-        .mesh = triangles,
-        .vertex_count = triangles->vertex_count,
-        .index_count = triangles->index_count,
-        .paint = KG_SMOOTH,
-        .finer_faces = source->finer_faces,
-    };
     panel->finer_faces = source->finer_faces;
-    if (source->is_liquid) {
-        kg_part clear = part;
-        clear.paint = KG_TRANSLUCENT;
-        clear.index_count = part.first_index = source->translucent_indices;
-        part.index_count -= clear.index_count;
-        kg_add_surface(scenery->looks, panel->mesh, &clear);
-    } else if (source->quad_count > 0) {
-        size_t solid = source->face_ends[5], clear = source->quad_count - solid;
-        kg_add_surface(
-            scenery->looks, panel->mesh,
-            &(kg_part){triangles, 0, 4 * solid, 0, 6 * solid, KG_SOLID, .is_of_quads = true});
-        part = (kg_part){triangles, 4 * solid,      4 * clear,          6 * solid,
-                         6 * clear, KG_TRANSLUCENT, .is_of_quads = true};
+    if (triangles) {
+        size_t clear = source->is_liquid ? source->translucent_indices : 0;
+        kg_add_triangles(looks, panel->mesh,
+                         &(kg_part){triangles, clear, triangles->index_count - clear, KG_SMOOTH,
+                                    .finer_faces = source->finer_faces});
+        kg_add_triangles(looks, panel->mesh,
+                         &(kg_part){triangles, 0, clear, .paint = KG_TRANSLUCENT});
+    } else {
+        size_t solid = source->face_ends[5];
+        kg_add_quads(looks, panel->mesh, source->quads, solid, source->chunk.level, KG_SOLID);
+        kg_add_quads(looks, panel->mesh, source->quads + solid, source->quad_count - solid,
+                     source->chunk.level, KG_TRANSLUCENT);
     }
-    kg_add_surface(scenery->looks, panel->mesh, &part);
 }
 
 static void prepare(kg_scenery *scenery, karst_surface_mesh *source) {

@@ -17,6 +17,12 @@ FAULTS = r"ERROR|WARNING|FAILED|leaked|orphan|Orphan"
 PROGRESS = r".*\x1b\[(9[02])?m.*\n|\x1b\[0m\n"
 
 
+def leak_finder():
+    """LeakSanitizer's library, which needs no build of its own, and then Godot's program."""
+    library = subprocess.check_output(["gcc", "-print-file-name=liblsan.so"], text=True)
+    return library.strip(), TREE / "usr/bin/godot"
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -25,6 +31,8 @@ def free_port():
 
 class GodotTest(unittest.TestCase):
     """Each test has an empty project, and a home folder that holds its user://."""
+
+    finds_leaks = False
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="karst-é-")))
@@ -49,6 +57,11 @@ class GodotTest(unittest.TestCase):
     def start(self, *arguments, window=False, path=None):
         command = [TREE / "bin/godot", "--audio-driver", "Dummy"]
         environment = {"HOME": str(self.folder), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+        if self.finds_leaks:
+            command[:1] = ["setarch", "-R", TREE / "run", "--preload", *leak_finder()]
+            suppressions = ROOT / "tests/godot/leaks.txt"
+            environment["LSAN_OPTIONS"] = f"suppressions={suppressions}:print_suppressions=0"
+            environment["LSAN_OPTIONS"] += ":malloc_context_size=2"  # Only the caller counts.
         if window:
             command = ["xvfb-run", "--auto-servernum", "-s", "-screen 0 1600x900x24", *command]
             driver = next((TREE / "usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)

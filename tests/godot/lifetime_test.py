@@ -6,6 +6,8 @@ from karst_godot import SuiteTest
 
 
 class LifetimeTest(SuiteTest):
+    finds_leaks = True
+
     def test_regenerating_freeing_and_changing_scene(self):
         self.suite("lifetime")
 

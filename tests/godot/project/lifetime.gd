@@ -3,14 +3,6 @@ extends "suite.gd"
 const ROUNDS := 100
 
 
-func resident_kib():
-	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
-	var line := status.get_line()
-	while not line.begins_with("RssAnon"):
-		line = status.get_line()
-	return line.to_int()
-
-
 func busy_scene(number) -> Node3D:
 	var scene := Node3D.new()
 	var world := KarstWorld.new()
@@ -31,17 +23,15 @@ func stir(world, number):
 	check(not world.is_settled(), "no work is in flight")
 
 
-# The first rounds fill the allocator's pools.
+# The first round makes what Godot then keeps. LeakSanitizer looks for all that is no object.
 func repeat(round):
-	var before := []
-	for number in ROUNDS + 12:
+	var objects := 0.0
+	for number in ROUNDS + 1:
 		await round.call(number)
 		await frames(2)
-		if number == 11:
-			before = [Performance.get_monitor(Performance.OBJECT_COUNT), resident_kib()]
-	equal(Performance.get_monitor(Performance.OBJECT_COUNT), before[0])
-	notes[round.get_method()] = resident_kib() - before[1]
-	check(resident_kib() - before[1] < 16 * 1024, notes)
+		if number == 0:
+			objects = Performance.get_monitor(Performance.OBJECT_COUNT)
+	equal(Performance.get_monitor(Performance.OBJECT_COUNT), objects)
 
 
 func regenerate(number):
@@ -75,7 +65,7 @@ func change_scene(number):
 	change_scene_to_packed(packed)
 	await scene_changed
 	await stir(current_scene.get_node("World"), number)
-	if number % 100 == 11:
+	if number % ROUNDS == 0:
 		unload_current_scene()
 
 
