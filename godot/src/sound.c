@@ -27,7 +27,7 @@ static gd_variant from_bands(const float bands[KARST_BANDS]) {
 // Godot's reverb is Freeverb. Its combs are 31 ms long on average, and each time round they keep
 // 0.7 + 0.28 * room_size of the amplitude.
 static gd_variant reverb_for(const karst_chamber *chamber) {
-    double decay = fmax(chamber->decay[MIDDLE], KARST_SHORTEST_DECAY);
+    double decay = fmaxf(chamber->decay[MIDDLE], KARST_SHORTEST_DECAY);
     double kept = pow(10, -3 * 0.031 / decay);
     gd_dictionary reverb = gd_new_dictionary();
     gd_put(&reverb, "room_size", GD_FLOAT(clamped((kept - 0.7) / 0.28, 0, 1)));

@@ -151,7 +151,8 @@ static bool check_count(const gd_method *method, int64_t count, GDExtensionCallE
     *error = (GDExtensionCallError){.expected = (int32_t)method->argument_count};
     if (count > method->argument_count) {
         error->error = GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS;
-    } else if (count < method->argument_count && !method->arguments[count].fallback) {
+    } else if (count < 0 ||
+               (count < method->argument_count && !method->arguments[count].fallback)) {
         error->error = GDEXTENSION_CALL_ERROR_TOO_FEW_ARGUMENTS;
     }
     return error->error == GDEXTENSION_CALL_OK;
