@@ -14,13 +14,15 @@ ROOT = Path(__file__).resolve().parents[2]
 TREE = ROOT / "build-tools/godot"
 BUILD = Path(os.environ.get("KARST_BIN", ROOT / "build/bin")).parent
 FAULTS = r"ERROR|WARNING|FAILED|leaked|orphan|Orphan"
+# The loader keeps a few blocks. Godot goes by its name too, but at far larger offsets.
+LOADER = r"ld-linux[^+]*\+0x[0-9a-f]{1,5}\)"
 PROGRESS = r".*\x1b\[(9[02])?m.*\n|\x1b\[0m\n"
 
 
 def leak_finder():
-    """LeakSanitizer's library, which needs no build of its own, and then Godot's program."""
+    """The libraries for LeakSanitizer, which needs no build of its own, and Godot's program."""
     library = subprocess.check_output(["gcc", "-print-file-name=liblsan.so"], text=True)
-    return library.strip(), TREE / "usr/bin/godot"
+    return f"{BUILD}/tests/godot/libgodot_shallow.so:{library.strip()}", TREE / "usr/bin/godot"
 
 
 def free_port():
@@ -59,9 +61,7 @@ class GodotTest(unittest.TestCase):
         environment = {"HOME": str(self.folder), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
         if self.finds_leaks:
             command[:1] = ["setarch", "-R", TREE / "run", "--preload", *leak_finder()]
-            suppressions = ROOT / "tests/godot/leaks.txt"
-            environment["LSAN_OPTIONS"] = f"suppressions={suppressions}:print_suppressions=0"
-            environment["LSAN_OPTIONS"] += ":malloc_context_size=2"  # Only the caller counts.
+            environment["LSAN_OPTIONS"] = "exitcode=0"
         if window:
             command = ["xvfb-run", "--auto-servernum", "-s", "-screen 0 1600x900x24", *command]
             driver = next((TREE / "usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
@@ -92,6 +92,10 @@ class GodotTest(unittest.TestCase):
     def finish(self, process):
         output = re.sub(PROGRESS, "", process.communicate(timeout=900)[0])
         self.assertEqual(process.returncode, 0, output)
+        if self.finds_leaks:
+            output, _, leaks = output.partition("ERROR: LeakSanitizer: detected memory leaks")
+            for caller in re.findall("#1 .*", leaks):
+                self.assertRegex(caller, LOADER, leaks)
         return output
 
     def godot(self, *arguments, **options):

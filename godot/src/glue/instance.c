@@ -212,7 +212,8 @@ void gd_variant_method(void *user, void *self, const void *const *arguments, int
 
 void gd_variant_getter(void *user, void *self, const void *const *arguments, int64_t count,
                        void *result, GDExtensionCallError *error) {
-    gd_method getter = {.result = &((const gd_property *)user)->slot};
+    const gd_slot value = ((const gd_property *)user)->slot;
+    gd_method getter = {.result = &value};
     call_with_variants(&getter, gd_plain_getter, user, self, arguments, count, result, error);
 }
 

@@ -27,9 +27,9 @@ func _enter_tree() -> void:
 func _exit_tree() -> void:
 	remove_import_plugin(_importer)
 	remove_control_from_container(CONTAINER_SPATIAL_EDITOR_MENU, toolbar)
-	toolbar.free()
-	if is_instance_valid(_cursor):
-		_cursor.queue_free()
+	# As it quits, the editor still tells the plugin that nothing is selected.
+	toolbar.queue_free()
+	_cursor.queue_free()
 
 
 func _handles(object: Object) -> bool:

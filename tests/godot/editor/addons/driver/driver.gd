@@ -11,6 +11,7 @@ var camera: Camera3D
 func _ready():
 	if words.is_empty():
 		return
+	RenderingServer.render_loop_enabled = false
 	await until(func(): return not EditorInterface.get_resource_filesystem().is_scanning())
 	await get_tree().create_timer(1).timeout
 	for sibling in get_parent().get_children():
@@ -79,7 +80,7 @@ func look_down():
 func follow_the_tutorial():
 	await add_world()
 	var sun = add(DirectionalLight3D.new(), "DirectionalLight3D")
-	sun.rotation_degrees = Vector3(-60, 150, 0)
+	sun.rotation_degrees = Vector3(-50, 35, 0)
 	sun.shadow_enabled = true
 	var environment := Environment.new()
 	environment.background_mode = Environment.BG_SKY
@@ -96,18 +97,21 @@ func follow_the_tutorial():
 	ball.position = Vector3(9, 12, -14)
 	var shape := CollisionShape3D.new()
 	shape.shape = SphereShape3D.new()
-	ball.add_child(shape)
+	ball.add_child(shape, true)
 	shape.owner = ball.owner
 	await get_tree().create_timer(0.5).timeout
 	await until(world.is_settled)
 	look_down()
 	stroke("Build", [Vector3(-20, 2, 12), Vector3(-8, 2, 18), Vector3(6, 2, 16)])
 	stroke("Dig", [Vector3(26, 0, 14), Vector3(24, 0, 0), Vector3(34, 0, -14)])
-	check(EditorInterface.save_scene() == OK, "saving")
+	EditorInterface.save_scene_as("res://main.tscn", false)
 	if words.size() > 1:
 		EditorInterface.inspect_object(world)
 		await until(world.is_settled)
+		camera.cull_mask = 1 # A software renderer smears the grid's lines.
 		look_down()
+		RenderingServer.render_loop_enabled = true
+		await RenderingServer.frame_post_draw
 		await RenderingServer.frame_post_draw
 		get_viewport().get_texture().get_image().save_png(words[1])
 
