@@ -64,6 +64,8 @@ class GodotTest(unittest.TestCase):
             environment["LSAN_OPTIONS"] = "exitcode=0"
         if window:
             command = ["xvfb-run", "--auto-servernum", "-s", "-screen 0 1600x900x24", *command]
+            # In software, the other renderers take minutes over a lit scene's shaders.
+            command += ["--rendering-method", "gl_compatibility"]
             driver = next((TREE / "usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
             environment |= {"VK_DRIVER_FILES": str(driver)} if driver else {}
         else:

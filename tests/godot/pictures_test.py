@@ -10,7 +10,8 @@ class PicturesTest(SuiteTest):
     def draw_with(self, method):
         options = ["--fixed-fps", 60, "--resolution", "480x270", "--rendering-method", method]
         folder = os.environ.get("KARST_PICTURES", self.folder)
-        self.suite("pictures", "test_", folder, options=options, window=True)
+        notes = self.suite("pictures", "test_", folder, options=options, window=True)
+        self.assertEqual(notes["method"], method)
 
     def test_forward_plus(self):
         self.draw_with("forward_plus")

@@ -23,13 +23,13 @@ func stir(world, number):
 	check(not world.is_settled(), "no work is in flight")
 
 
-# The first round makes what Godot then keeps. LeakSanitizer looks for all that is no object.
+# The first rounds make the shaders, which a node keeps. LeakSanitizer looks for all that is no object.
 func repeat(round):
 	var objects := 0.0
-	for number in ROUNDS + 1:
+	for number in ROUNDS + 5:
 		await round.call(number)
 		await frames(2)
-		if number == 0:
+		if number == 4:
 			objects = Performance.get_monitor(Performance.OBJECT_COUNT)
 	equal(Performance.get_monitor(Performance.OBJECT_COUNT), objects)
 
@@ -65,7 +65,7 @@ func change_scene(number):
 	change_scene_to_packed(packed)
 	await scene_changed
 	await stir(current_scene.get_node("World"), number)
-	if number % ROUNDS == 0:
+	if number % ROUNDS == 4:
 		unload_current_scene()
 
 

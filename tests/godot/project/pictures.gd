@@ -94,6 +94,7 @@ func check_faces(name):
 
 
 func test_each_face_has_its_tile_upright():
+	notes.method = RenderingServer.get_current_rendering_method()
 	add_camera()
 	for mesher in [KarstWorldConfig.MESHER_CULLED, KarstWorldConfig.MESHER_TEXTURED, KarstWorldConfig.MESHER_GREEDY]:
 		var world = await add_dice(mesher)
