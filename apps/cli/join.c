@@ -261,8 +261,11 @@ static status play_line(join_run *run) {
 static status play_lines(join_run *run) {
     double limit = run->timeout_seconds + run->patience_seconds;
     while (run->index < run->end || run->clock < run->due || run->printed < run->accepted) {
-        bool can_go_on = run->index < run->end && run->clock >= run->due && !is_over(run) &&
-                         karst_client_get_state(run->client) == KARST_CLIENT_PLAYING;
+        bool is_playing = karst_client_get_state(run->client) == KARST_CLIENT_PLAYING;
+        bool is_due = run->clock >= run->due;
+        run->due =
+            is_due && !is_playing ? run->clock : run->due; // The client's patience runs then.
+        bool can_go_on = is_playing && is_due && run->index < run->end && !is_over(run);
         STEP(can_go_on ? play_line(run) : frame(run));
         STEP(print_saved(run));
         if (run->index == run->end && run->clock > run->due + limit) {
