@@ -30,7 +30,7 @@ typedef struct karst_blast_brick {
 
 // Where a front got to, and when. Zero it to start.
 typedef struct karst_blast {
-    karst_box bricks;      // All that it could reach.
+    karst_box bricks;      // All that it could reach, and a voxel more.
     karst_box touched;     // Around those that it came near.
     ARRAY(uint32_t) slots; // For each of `bricks`: its place in `near` plus one, or 0.
     ARRAY(karst_blast_brick) near;

@@ -131,39 +131,69 @@ static ALWAYS_INLINE uint32_t cost_of(uint16_t slowness) {
 
 // Planes ------------------------------------------------------------------------------------------
 
-static frame frame_of(int32_t face) {
-    int32_t w = face / 2;
+static frame frame_of(int32_t w, int32_t face) {
     return (frame){w == 0, w == 2 ? 1 : 2, w, face % 2 ? 1 : -1};
 }
 
-// The part of a plane that lies in one brick.
-typedef struct tile {
-    karst_int3 brick;
-    size_t voxel; // The first of the brick's voxels in the plane,
-    int32_t u, v; // and its cell.
-} tile;
+// How a plane falls into tiles, which are its parts in one brick each.
+typedef struct tiling {
+    int32_t u, v;            // The cell of the first tile's corner.
+    size_t voxel;            // The first of each brick's voxels in the plane.
+    uint32_t *slot;          // The first tile's.
+    ptrdiff_t along, across; // From one slot to the next.
+    int32_t brick[3];        // The first tile's.
+} tiling;
 
-// `u` and `v` are the cell of a brick's corner, and `w` is from the centre's voxel.
-static tile tile_at(const front *work, frame axes, const karst_blast_plane *plane, int32_t u,
-                    int32_t v, int32_t w) {
+// The tiles cover a `border` of cells too. `w` is from the centre's voxel.
+static tiling tile_plane(const front *work, frame axes, const karst_blast_plane *plane,
+                         int32_t border, int32_t w) {
     int32_t at[3];
-    at[axes.u] = work->origin[axes.u] + plane->first[0] + u;
-    at[axes.v] = work->origin[axes.v] + plane->first[1] + v;
+    at[axes.u] = work->origin[axes.u] + plane->first[0] - border;
+    at[axes.v] = work->origin[axes.v] + plane->first[1] - border;
     at[axes.w] = work->origin[axes.w] + w;
-    karst_int3 voxel = {at[0], at[1], at[2]};
-    return (tile){int3_shift_down(voxel, BRICK_SHIFT), place_index(voxel), u, v};
+    const karst_box bricks = work->blast->bricks;
+    const karst_int3 size = int3_subtract(bricks.max, bricks.min);
+    const karst_int3 brick = int3_shift_down((karst_int3){at[0], at[1], at[2]}, BRICK_SHIFT);
+    const ptrdiff_t steps[3] = {1, size.x, (ptrdiff_t)size.x * size.y};
+    return (tiling){.u = -border - (at[axes.u] & 7),
+                    .v = -border - (at[axes.v] & 7),
+                    .voxel = (size_t)(at[axes.w] & 7) << 3 * axes.w,
+                    .slot = &work->blast->slots.items[box_index(bricks, brick)],
+                    .along = steps[axes.u],
+                    .across = steps[axes.v],
+                    .brick = {brick.x, brick.y, brick.z}};
 }
 
-// The cell of the corner of the brick that holds a cell.
-static int32_t tile_start(const front *work, int32_t axis, int32_t first, int32_t cell) {
-    return cell - ((work->origin[axis] + first + cell) & (KARST_BRICK_SIZE - 1));
+// Of the tile whose corner is at a cell.
+static ALWAYS_INLINE uint32_t tile_slot(const tiling *tiles, int32_t u, int32_t v) {
+    return tiles
+        ->slot[((u - tiles->u) >> 3) * tiles->along + ((v - tiles->v) >> 3) * tiles->across];
+}
+
+// NULL if the front has not come near it.
+static ALWAYS_INLINE karst_blast_brick *tile_brick(const front *work, const tiling *tiles,
+                                                   int32_t u, int32_t v) {
+    const uint32_t slot = tile_slot(tiles, u, v);
+    return slot != 0 ? &work->blast->near.items[slot - 1] : NULL;
+}
+
+static karst_result enter_tile(front *work, frame axes, tiling tiles, int32_t u, int32_t v,
+                               karst_blast_brick **brick) {
+    tiles.brick[axes.u] += (u - tiles.u) >> 3;
+    tiles.brick[axes.v] += (v - tiles.v) >> 3;
+    return enter_brick(work, (karst_int3){tiles.brick[0], tiles.brick[1], tiles.brick[2]}, brick);
+}
+
+static ALWAYS_INLINE void repeat_row(const uint16_t *row, uint16_t *cells, ptrdiff_t stride) {
+    UNROLLED
+    for (ptrdiff_t v = 0; v < 8; v++) {
+        memcpy(cells + v * stride, row, 8 * sizeof *cells);
+    }
 }
 
 // Two of the faces cut across the rows of a brick.
-static void read_tile(frame axes, tile part, const uint16_t *values, uint16_t *cells,
-                      ptrdiff_t stride) {
-    values += part.voxel;
-    cells += part.v * stride + part.u;
+static ALWAYS_INLINE void read_tile(frame axes, const uint16_t *restrict values,
+                                    uint16_t *restrict cells, ptrdiff_t stride) {
     for (size_t v = 0; v < 8; v++, cells += stride, values += (size_t)1 << 3 * axes.v) {
         if (axes.u == 0) {
             memcpy(cells, values, 8 * sizeof *cells);
@@ -176,66 +206,73 @@ static void read_tile(frame axes, tile part, const uint16_t *values, uint16_t *c
     }
 }
 
-static void read_before(const front *work, frame axes, const karst_blast_plane *plane) {
-    const int32_t first_u = tile_start(work, axes.u, plane->first[0], -1);
-    for (int32_t v = tile_start(work, axes.v, plane->first[1], -1); v <= plane->size[1]; v += 8) {
-        for (int32_t u = first_u; u <= plane->size[0]; u += 8) {
-            tile part = tile_at(work, axes, plane, u, v, axes.sign * (plane->shell - 1));
-            const karst_blast_brick *brick = blast_brick(work->blast, part.brick);
-            for (int32_t row = v; !brick && row < v + 8; row++) {
-                memset(plane->before + row * plane->stride + u, NEVER & 0xFF, 8 * sizeof(uint16_t));
-            }
+static ALWAYS_INLINE void read_before(const front *work, frame axes,
+                                      const karst_blast_plane *plane) {
+    static const uint16_t never[8] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER};
+    const tiling tiles = tile_plane(work, axes, plane, 1, axes.sign * (plane->shell - 1));
+    for (int32_t v = tiles.v; v <= plane->size[1]; v += 8) {
+        for (int32_t u = tiles.u; u <= plane->size[0]; u += 8) {
+            const karst_blast_brick *brick = tile_brick(work, &tiles, u, v);
+            uint16_t *cells = plane->before + v * plane->stride + u;
             if (brick) {
-                read_tile(axes, part, brick->arrival, plane->before, plane->stride);
+                read_tile(axes, brick->arrival + tiles.voxel, cells, plane->stride);
+            } else {
+                repeat_row(never, cells, plane->stride);
             }
         }
     }
 }
 
-static karst_result read_slowness(front *work, frame axes, const karst_blast_plane *plane) {
-    const int32_t first_u = tile_start(work, axes.u, plane->first[0], 0);
-    for (int32_t v = tile_start(work, axes.v, plane->first[1], 0); v < plane->size[1]; v += 8) {
-        for (int32_t u = first_u; u < plane->size[0]; u += 8) {
-            tile part = tile_at(work, axes, plane, u, v, axes.sign * plane->shell);
-            karst_blast_brick *brick;
-            TRY(enter_brick(work, part.brick, &brick));
-            // All planes of a uniform brick are alike, so it is read along its rows.
-            part.voxel = brick->stored.data ? part.voxel : 0;
-            read_tile(brick->stored.data ? axes : frame_of(FACES - 1), part,
-                      blast_slowness(work->blast, brick), plane->slowness, plane->stride);
+static ALWAYS_INLINE karst_result read_slowness(front *work, frame axes,
+                                                const karst_blast_plane *plane) {
+    const tiling tiles = tile_plane(work, axes, plane, 0, axes.sign * plane->shell);
+    for (int32_t v = tiles.v; v < plane->size[1]; v += 8) {
+        for (int32_t u = tiles.u; u < plane->size[0]; u += 8) {
+            karst_blast_brick *brick = tile_brick(work, &tiles, u, v);
+            TRY(brick ? KARST_OK : enter_tile(work, axes, tiles, u, v, &brick));
+            const uint16_t *values = blast_slowness(work->blast, brick);
+            uint16_t *cells = plane->slowness + v * plane->stride + u;
+            if (brick->stored.data) {
+                read_tile(axes, values + tiles.voxel, cells, plane->stride);
+            } else {
+                repeat_row(values, cells, plane->stride);
+            }
         }
     }
     return KARST_OK;
 }
 
 // A voxel that two faces share keeps the earlier time.
-static ALWAYS_INLINE void keep_earlier(const uint16_t *restrict times, size_t along,
-                                       uint16_t *restrict known) {
+static ALWAYS_INLINE void write_row(const uint16_t *restrict times, size_t along, bool is_shared,
+                                    uint16_t *restrict known) {
+    if (is_shared) {
+        for (size_t u = 0; u < 8; u++) {
+            const uint16_t time = times[u], earlier = known[u * along];
+            known[u * along] = MIN(earlier, time);
+        }
+        return;
+    }
+    UNROLLED
     for (size_t u = 0; u < 8; u++) {
-        const uint16_t time = times[u], earlier = known[u * along];
-        known[u * along] = MIN(earlier, time);
+        known[u * along] = times[u];
     }
 }
 
-static karst_result write_arrivals(front *work, frame axes, const karst_blast_plane *plane) {
-    const int32_t first_u = tile_start(work, axes.u, plane->first[0], 0);
-    for (int32_t v = tile_start(work, axes.v, plane->first[1], 0); v < plane->size[1]; v += 8) {
-        for (int32_t u = first_u; u < plane->size[0]; u += 8) {
-            tile part = tile_at(work, axes, plane, u, v, axes.sign * plane->shell);
-            karst_blast_brick *brick;
-            TRY(enter_brick(work, part.brick, &brick));
-            uint16_t *known = brick->arrival + part.voxel;
+// Reading the slowness has entered its bricks.
+static ALWAYS_INLINE void write_arrivals(front *work, frame axes, const karst_blast_plane *plane) {
+    const tiling tiles = tile_plane(work, axes, plane, 0, axes.sign * plane->shell);
+    const int32_t shell = plane->shell;
+    for (int32_t v = tiles.v; v < plane->size[1]; v += 8) {
+        for (int32_t u = tiles.u; u < plane->size[0]; u += 8) {
+            uint16_t *known =
+                work->blast->near.items[tile_slot(&tiles, u, v) - 1].arrival + tiles.voxel;
+            const bool has_edge = plane->first[0] + u <= -shell || plane->first[0] + u + 8 > shell;
             for (int32_t row = MAX(v, 0); row < MIN(v + 8, plane->size[1]); row++) {
-                const uint16_t *times = plane->arrival + row * plane->stride + u;
-                if (axes.u == 0) {
-                    keep_earlier(times, 1, known + ((row - v) << 3 * axes.v));
-                } else {
-                    keep_earlier(times, 8, known + ((row - v) << 6));
-                }
+                write_row(plane->arrival + row * plane->stride + u, axes.u == 0 ? 1 : 8,
+                          has_edge || is_on_edge(plane, 1, row), known + ((row - v) << 3 * axes.v));
             }
         }
     }
-    return KARST_OK;
 }
 
 // Of the faces that share a voxel, the one across the lowest axis pays for it.
@@ -349,7 +386,8 @@ static span bound_living(frame axes, const karst_blast_plane *plane, span part) 
 }
 
 // A front that lives at the rectangle's edge has turned a corner. The rectangle then grows.
-static karst_result cross_face(front *work, frame axes, int32_t shell, span part, span *living) {
+static ALWAYS_INLINE karst_result cross_face(front *work, frame axes, int32_t shell, span part,
+                                             span *living) {
     for (int32_t growth = KARST_BRICK_SIZE;; growth *= 2) {
         karst_blast_plane plane;
         TRY(lay_out(work, axes, shell, part, &plane));
@@ -360,9 +398,23 @@ static karst_result cross_face(front *work, frame axes, int32_t shell, span part
         span needed = span_union(part, span_on_face(*living, 1, axes, shell));
         if (memcmp(&needed, &part, sizeof part) == 0) {
             pay(work, axes, &plane);
-            return write_arrivals(work, axes, &plane);
+            write_arrivals(work, axes, &plane);
+            return KARST_OK;
         }
         part = span_union(part, span_on_face(*living, growth, axes, shell));
+    }
+}
+
+// Each axis gets its own code for the tiles.
+static karst_result cross_any_face(front *work, int32_t face, int32_t shell, span part,
+                                   span *living) {
+    switch (face / 2) {
+    case 0:
+        return cross_face(work, frame_of(0, face), shell, part, living);
+    case 1:
+        return cross_face(work, frame_of(1, face), shell, part, living);
+    default:
+        return cross_face(work, frame_of(2, face), shell, part, living);
     }
 }
 
@@ -387,14 +439,14 @@ static karst_result cross_shells(front *work) {
         memcpy(before, living, sizeof before);
         is_alive = false;
         for (int32_t face = 0; face < FACES; face++) {
-            frame axes = frame_of(face);
+            frame axes = frame_of(face / 2, face);
             span part = living[face] = (span){{0}, {0}};
             for (size_t other = 0; other < FACES; other++) {
                 part = span_union(part, span_on_face(before[other], 0, axes, shell - 1));
             }
             part = span_on_face(part, 2, axes, shell);
             TRY(span_is_empty(part) ? KARST_OK
-                                    : cross_face(work, axes, shell, part, &living[face]));
+                                    : cross_any_face(work, face, shell, part, &living[face]));
             is_alive |= !span_is_empty(living[face]);
         }
         find_end(work);
@@ -428,7 +480,7 @@ static karst_int3 voxel_of(karst_point point, karst_fixed nudge) {
 static karst_result ignite(front *work, karst_point centre) {
     karst_blast *blast = work->blast;
     karst_box touching = {voxel_of(centre, -1), voxel_of(centre, KARST_FIXED_ONE)};
-    blast->bricks = box_coarsen(box_grow(touching, blast->reach), BRICK_SHIFT);
+    blast->bricks = box_coarsen(box_grow(touching, blast->reach + 1), BRICK_SHIFT);
     size_t slots = (size_t)box_volume(blast->bricks);
     TRY(ARRAY_RESERVE(work->heap, &blast->slots, slots));
     memset(blast->slots.items, 0, slots * sizeof(uint32_t));

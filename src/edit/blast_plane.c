@@ -26,8 +26,9 @@ static void follow_ray(const karst_blast_plane *plane, karst_plane_row row, int3
     float time = sqrtf(along * along + row.square) * (before * so_far + crossing * share) + 0.5F;
     float grazing = crossing * (float)(plane->slowness[at] > AIR_SLOWNESS ? GRAZING : 1);
     plane->step[at] = (uint16_t)MIN((int32_t)grazing + 1, NEVER);
-    plane->arrival[at] =
-        (uint16_t)MIN(MIN((int32_t)time, NEVER), plane->before[at] + plane->step[at]);
+    const int32_t earliest = row.inland && aside != plane->shell ? plane->before[at] : 0;
+    plane->arrival[at] = (uint16_t)MIN(MIN(MAX((int32_t)time, earliest), NEVER),
+                                       plane->before[at] + plane->step[at]);
 }
 
 static void step_across(const karst_blast_plane *plane, int32_t from, int32_t to) {
@@ -64,7 +65,10 @@ void karst_blast_plane_fill(const karst_blast_plane *plane) {
         for (int32_t i = 0; i < plane->size[0]; i++) {
             follow_ray(plane, cells, i);
         }
-        step_along_row(plane->step + cells.at, plane->size[0], plane->arrival + cells.at);
+    }
+    hold_back_edges(plane);
+    for (ptrdiff_t at = 0; at < rows * plane->stride; at += plane->stride) {
+        step_along_row(plane->step + at, plane->size[0], plane->arrival + at);
     }
     for (int32_t row = 1; row < rows; row++) {
         step_across(plane, row - 1, row);

@@ -4,6 +4,9 @@
 // Along a ray from the centre, the time is the distance times the mean slowness so far, and that
 // mean is what is interpolated. So it is exact in one material, whatever the direction. The front
 // may also step from voxel to voxel, outwards or within a plane, which takes it round corners.
+//
+// No ray gets to a voxel before the front is in the one next to it, on the centre's side. So the
+// front only passes through faces, and a plate that holds water holds it too, at any slant.
 #ifndef KARST_EDIT_BLAST_PLANE_H
 #define KARST_EDIT_BLAST_PLANE_H
 
@@ -49,7 +52,8 @@ typedef struct karst_blast_plane {
 typedef struct karst_plane_row {
     ptrdiff_t at, inner;
     float own_share, inner_share;
-    float square; // The squared distance from the centre to the row's line.
+    float square;   // The squared distance from the centre to the row's line.
+    int32_t inland; // All ones, unless it is an edge of the face.
 } karst_plane_row;
 
 static inline float square_to_row(const karst_blast_plane *plane, int32_t row, float depth) {
@@ -60,9 +64,43 @@ static inline float square_to_row(const karst_blast_plane *plane, int32_t row, f
 static inline karst_plane_row plane_row(const karst_blast_plane *plane, int32_t row) {
     const int32_t across = plane->first[1] + row, aside = MAX(across, -across);
     const float share = 1 / (float)plane->shell;
-    return (karst_plane_row){row * plane->stride, (row + (across > 0 ? -1 : 1)) * plane->stride,
-                             (float)(plane->shell - aside) * share, (float)aside * share,
-                             square_to_row(plane, row, plane->depth)};
+    return (karst_plane_row){row * plane->stride,
+                             (row + (across > 0 ? -1 : 1)) * plane->stride,
+                             (float)(plane->shell - aside) * share,
+                             (float)aside * share,
+                             square_to_row(plane, row, plane->depth),
+                             -(aside != plane->shell)};
+}
+
+// Whether a cell's number along the rows (0) or across them (1) puts it in another face as well.
+static inline bool is_on_edge(const karst_blast_plane *plane, size_t axis, int32_t index) {
+    const int32_t cell = plane->first[axis] + index;
+    return cell == plane->shell || cell == -plane->shell;
+}
+
+static inline void follow_row(const uint16_t *restrict inner, int32_t size,
+                              uint16_t *restrict arrival) {
+    for (int32_t i = 0; i < size; i++) {
+        arrival[i] = MAX(arrival[i], inner[i]);
+    }
+}
+
+// On an edge of the face, the voxel on the centre's side lies in the same plane.
+static inline void hold_back_edges(const karst_blast_plane *plane) {
+    const int32_t width = plane->size[0], rows = plane->size[1];
+    for (int32_t side = 0; side < 2; side++) {
+        uint16_t *cell = plane->arrival + side * (width - 1);
+        for (int32_t row = is_on_edge(plane, 0, side * (width - 1)) ? 0 : rows; row < rows; row++) {
+            *cell = MAX(*cell, cell[1 - 2 * side]);
+            cell += plane->stride;
+        }
+    }
+    for (int32_t side = 0; side < 2; side++) {
+        uint16_t *row = plane->arrival + side * (rows - 1) * plane->stride;
+        if (is_on_edge(plane, 1, side * (rows - 1))) {
+            follow_row(row + (1 - 2 * side) * plane->stride, width, row);
+        }
+    }
 }
 
 static inline void step_along_row(const uint16_t *step, int32_t size, uint16_t *arrival) {

@@ -67,6 +67,7 @@ static void follow_rays(const karst_blast_plane plane, const karst_plane_row *ro
     const __m256 squares = squares_along(&plane, cells);
     const __m128i past = _mm_cmpgt_epi16(_mm_setr_epi16(1, 2, 3, 4, 5, 6, 7, 8),
                                          _mm_set1_epi16((int16_t)(plane.size[0] - i)));
+    const __m128i inland = _mm_cmpgt_epi16(_mm_set1_epi16((int16_t)plane.shell), narrowed(aside));
     for (int32_t index = 0; index < count; index++) {
         const karst_plane_row *row = &rows[index];
         const ptrdiff_t at = row->at + i;
@@ -81,9 +82,11 @@ static void follow_rays(const karst_blast_plane plane, const karst_plane_row *ro
             _mm256_blendv_ps(crossing, _mm256_mul_ps(crossing, _mm256_set1_ps(GRAZING)),
                              _mm256_cmp_ps(slowness, _mm256_set1_ps(AIR_SLOWNESS), _CMP_GT_OQ));
         __m128i step = _mm_adds_epu16(narrowed(_mm256_cvttps_epi32(grazing)), _mm_set1_epi16(1));
-        __m128i arrival =
-            _mm_min_epu16(narrowed(_mm256_cvttps_epi32(_mm256_add_ps(time, _mm256_set1_ps(0.5F)))),
-                          _mm_adds_epu16(load8(plane.before + at), step));
+        __m128i behind = load8(plane.before + at);
+        __m128i by_ray = _mm_max_epu16(
+            narrowed(_mm256_cvttps_epi32(_mm256_add_ps(time, _mm256_set1_ps(0.5F)))),
+            _mm_and_si128(behind, _mm_and_si128(inland, _mm_set1_epi32(row->inland))));
+        __m128i arrival = _mm_min_epu16(by_ray, _mm_adds_epu16(behind, step));
         _mm_storeu_si128((__m128i *)(plane.step + at), _mm_or_si128(step, past));
         _mm_storeu_si128((__m128i *)(plane.arrival + at), _mm_or_si128(arrival, past));
     }
@@ -158,6 +161,7 @@ void karst_blast_plane_fill_avx2(const karst_blast_plane *plane) {
     for (int32_t i = 0; i < plane->size[0]; i += 8) {
         follow_rays(*plane, rows, count, i);
     }
+    hold_back_edges(plane);
     for (ptrdiff_t at = 0; at < plane->size[1] * plane->stride; at += plane->stride) {
         step_along(plane->step + at, plane->size[0], plane->arrival + at);
     }

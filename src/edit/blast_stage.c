@@ -4,6 +4,7 @@
 #include "edit/op.h"
 #include "edit/stage.h"
 #include "voxel/liquid.h"
+#include "voxel/pieces.h"
 
 typedef struct staging {
     karst_editor *editor;
@@ -91,12 +92,42 @@ static void find_distances(const karst_editor *editor, const karst_blast *blast,
 
 // Bricks ------------------------------------------------------------------------------------------
 
+// The voxels of a brick that share a face with one that the front got to.
+static karst_mask find_struck(const karst_blast *blast, karst_int3 at, const karst_mask *reached) {
+    karst_mask struck = karst_mask_spread(reached);
+    for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
+        const karst_blast_brick *beside = blast_brick(blast, int3_add(at, face_normal(face)));
+        karst_mask beyond = beside ? find_reached(blast, beside) : mask_all(false);
+        beyond = karst_mask_across(&beyond, face_opposite(face));
+        struck = mask_or(&struck, &beyond);
+    }
+    return struck;
+}
+
+static void count_too_hard(karst_editor *editor, karst_int3 at, const karst_mask *reached) {
+    const karst_blast *blast = &editor->report->blast;
+    const karst_brick stored = blast_brick(blast, at)->stored;
+    for (uint32_t layer = 0; layer < brick_layer_count(stored); layer++) {
+        const karst_material material = brick_layer_material(stored, layer);
+        if (material_resists(editor, material, editor->power) &&
+            !material_is_liquid(&editor->store->materials, material)) {
+            const karst_mask struck = find_struck(blast, at, reached);
+            karst_mask voxels = brick_layer_voxels(stored, layer);
+            voxels = mask_and(&voxels, &struck);
+            if (!mask_is_empty(&voxels)) {
+                report_tally(editor->report, material)->too_hard += mask_count(&voxels);
+            }
+        }
+    }
+}
+
 static void stage_brick(karst_editor *editor, const karst_blast *blast, karst_int3 at) {
     const karst_blast_brick *brick = blast_brick(blast, at);
     if (!brick || (mask_is_empty(&brick->ground) && !brick_band(brick->stored))) {
         return;
     }
     karst_mask reached = find_reached(blast, brick);
+    count_too_hard(editor, at, &reached);
     karst_layer broken = {mask_and(&reached, &brick->ground), KARST_AIR};
     if (editor->store->is_smooth) {
         int8_t distances[BRICK_VOXELS];

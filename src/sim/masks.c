@@ -22,17 +22,6 @@ karst_mask karst_mask_spilled(const karst_mask *mask, uint32_t drop) {
     return result;
 }
 
-karst_mask karst_mask_spread(const karst_mask *mask) {
-    karst_mask result;
-    for (size_t z = 0; z < 8; z++) {
-        uint64_t word = mask->words[z];
-        result.words[z] = word | (word << 1 & ~EVERY_BYTE) | (word >> 1 & ~(EVERY_BYTE << 7)) |
-                          word << 8 | word >> 8 | mask->words[z - (z > 0)] |
-                          mask->words[z + (z < 7)];
-    }
-    return result;
-}
-
 static karst_mask voxels_in(const void *set, karst_int3 brick) {
     return masks_get(set, brick);
 }

@@ -49,9 +49,6 @@ void karst_masks_round_off(const karst_masks *voxels, karst_int3 brick, int8_t *
 karst_mask karst_mask_lowered(const karst_mask *mask, uint32_t drop);
 karst_mask karst_mask_spilled(const karst_mask *mask, uint32_t drop);
 
-// A mask with the places beside it.
-karst_mask karst_mask_spread(const karst_mask *mask);
-
 // These add to `set`, which is not the source.
 karst_result karst_masks_add(karst_masks *set, karst_int3 place, const karst_mask *mask);
 karst_result karst_masks_add_member(karst_masks *set, karst_int3 member);

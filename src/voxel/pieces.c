@@ -42,6 +42,17 @@ karst_mask karst_mask_take_piece(karst_mask *left) {
     return piece;
 }
 
+karst_mask karst_mask_spread(const karst_mask *mask) {
+    karst_mask result;
+    for (size_t z = 0; z < 8; z++) {
+        uint64_t word = mask->words[z];
+        result.words[z] = word | (word << 1 & ~EVERY_BYTE) | (word >> 1 & ~(EVERY_BYTE << 7)) |
+                          word << 8 | word >> 8 | mask->words[z - (z > 0)] |
+                          mask->words[z + (z < 7)];
+    }
+    return result;
+}
+
 karst_mask karst_mask_across(const karst_mask *mask, karst_face face) {
     karst_mask beyond = {{0}};
     if (face >= KARST_FACE_NEGATIVE_Z) {

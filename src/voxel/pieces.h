@@ -63,6 +63,9 @@ static inline uint32_t face_place(karst_face face, uint32_t bit) {
     return places[face / 2];
 }
 
+// A mask with the places beside it.
+karst_mask karst_mask_spread(const karst_mask *mask);
+
 // The places of the neighbour beyond a face that a mask touches.
 karst_mask karst_mask_across(const karst_mask *mask, karst_face face);
 

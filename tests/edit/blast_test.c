@@ -5,7 +5,7 @@
 #include <fenv.h>
 #include <math.h>
 
-static const uint64_t quarry_hashes[2] = {0xA5711CB8DAB21D95U, 0x0216863C66DE0680U};
+static const uint64_t quarry_hashes[2] = {0x6F997DCE557FB4CBU, 0xEB08B1277D492EC6U};
 
 static karst_world *make_rock(bool smooth) {
     return make_world_of(&karst_solid_generator, around_zero(64), NULL, smooth);
@@ -92,6 +92,59 @@ TEST(a_bedrock_plate_shields_what_is_behind_it) {
         explode(world, karst_voxel_corner(charge[0], charge[1], charge[2]), 3000, report);
         assert_true(karst_report_removed(report, KARST_ROCK) > 26000);
         assert_int_equal(hash_of(world, box_union(shield, shielded)), before);
+        karst_world_destroy(world);
+    }
+    karst_report_destroy(report);
+}
+
+// As thin as a plate can be and still hold water: its voxels meet only at their edges or corners.
+TEST(the_thinnest_slanted_plate_shields_too) {
+    uint64_t random = 5;
+    const karst_box box = around_zero(40);
+    karst_material *voxels = calloc(box_volume(box), sizeof *voxels);
+    for (int test = 0; test < 16; test++) {
+        const int32_t most = test < 8 ? 1 : 9;
+        karst_int3 normal = {random_between(&random, -most, most),
+                             random_between(&random, -most, most),
+                             random_between(&random, -most, most)};
+        *(test % 3 == 0   ? &normal.x
+          : test % 3 == 1 ? &normal.y
+                          : &normal.z) = test % 2 ? most : -most;
+        const int32_t face = most * random_between(&random, 1, 12);
+        FOR_EACH_IN_BOX (at, box) {
+            const int32_t depth = at.x * normal.x + at.y * normal.y + at.z * normal.z - face;
+            voxels[box_index(box, at)] = (karst_material)(depth >= most ? KARST_ORE
+                                                          : depth >= 0  ? KARST_BEDROCK
+                                                          : test % 4    ? KARST_ROCK
+                                                                        : KARST_AIR);
+        }
+        karst_world *world = make_rock(false);
+        karst_report *report = make_report();
+        assert_ok(karst_world_write(world, box, voxels, NULL));
+        explode(world, karst_voxel_centre(0, 0, 0), test % 4 ? 3000 : 600, report);
+        assert_true(karst_report_too_hard(report, KARST_BEDROCK) > 100);
+        assert_int_equal(karst_report_removed(report, KARST_ORE), 0);
+        karst_report_destroy(report);
+        karst_world_destroy(world);
+    }
+    free(voxels);
+}
+
+TEST(what_stops_the_front_is_counted_as_too_hard) {
+    karst_report *report = make_report();
+    for (int smooth = 0; smooth < 2; smooth++) {
+        karst_world *world = make_rock(smooth);
+        put(world, around_zero(12), KARST_ORE);
+        put(world, box_of(-8, -8, -5, 16, 16, 10), KARST_ROCK);
+        put(world, box_of(-2, -2, -2, 2, 2, 2), KARST_WATER);
+        put(world, box_of(-12, -9, -12, 24, 1, 24), KARST_BEDROCK);
+        karst_op op = karst_explode(karst_voxel_centre(0, 0, 0), KARST_ENERGY(3000));
+        op.power = 10;
+        assert_ok(karst_world_apply(world, &op, report));
+        assert_int_equal(karst_report_removed(report, KARST_ROCK), 16 * 16 * 10 - 8);
+        assert_int_equal(karst_report_too_hard(report, KARST_BEDROCK), 16 * 10);
+        assert_int_equal(karst_report_too_hard(report, KARST_ORE), 3 * 16 * 10 + 2 * 16 * 16);
+        assert_int_equal(karst_report_too_hard(report, KARST_WATER), 0);
         karst_world_destroy(world);
     }
     karst_report_destroy(report);
@@ -322,6 +375,8 @@ int main(void) {
         cmocka_unit_test(a_crater_in_rock_is_a_ball_that_the_energy_pays_for),
         cmocka_unit_test(soft_layers_give_way_further_and_every_voxel_is_paid_for),
         cmocka_unit_test(a_bedrock_plate_shields_what_is_behind_it),
+        cmocka_unit_test(the_thinnest_slanted_plate_shields_too),
+        cmocka_unit_test(what_stops_the_front_is_counted_as_too_hard),
         cmocka_unit_test(a_small_plate_casts_a_shadow_and_power_spares_what_is_hard),
         cmocka_unit_test(a_tunnel_channels_the_blast_also_round_a_corner),
         cmocka_unit_test(impulses_point_away_fade_and_stop_at_walls),
