@@ -11,6 +11,9 @@
 // The search gives up after this many voxels, and so many more for each that was displaced.
 enum { LEAST_SEARCH = 1 << 18, SEARCH_PER_VOXEL = 8 };
 
+// From deeper than this, the search starts under the surface.
+enum { MAX_RISE = 1024 };
+
 typedef struct berth {
     karst_draft *draft; // NULL where the world ends or is not loaded.
     karst_mask was_wet, passable, open, seen;
@@ -24,6 +27,8 @@ typedef struct search {
     karst_map berths; // By brick.
     ARRAY(karst_int3) queue;
     karst_material liquid;
+    bool has_missed;
+    karst_int3 missing; // The first voxel of the search that was not loaded.
 } search;
 
 static karst_mask air_or(karst_brick brick, const karst_mask *wet) {
@@ -43,8 +48,14 @@ static karst_result find_berth(search *work, karst_int3 voxel, berth **found) {
     }
     berth *made = *found = karst_map_put(&work->berths, &key);
     TRY(made ? KARST_OK : FAIL_MEMORY());
-    const karst_chunk *base =
-        box_holds(store->bounds, voxel) ? store_find(store, chunk_key(chunk, 0)) : NULL;
+    if (!box_holds(store->bounds, voxel)) {
+        return KARST_OK;
+    }
+    const karst_chunk *base = store_find(store, chunk_key(chunk, 0));
+    if (!base && !work->has_missed) {
+        work->has_missed = true;
+        work->missing = voxel;
+    }
     if (base) {
         TRY(karst_drafts_open(&work->drafts, chunk, base, &made->draft));
         karst_brick old = chunk_brick(base, place_index(brick)),
@@ -71,11 +82,11 @@ static karst_result enqueue(search *work, karst_int3 voxel) {
 }
 
 static karst_result enqueue_surface(search *work, karst_int3 voxel) {
-    for (;; voxel.y++) {
+    for (const int32_t highest = voxel.y + MAX_RISE;; voxel.y++) {
         karst_int3 above = {voxel.x, voxel.y + 1, voxel.z};
         berth *place;
         TRY(find_berth(work, above, &place));
-        if (!mask_get(&place->was_wet, place_index(above))) {
+        if (voxel.y == highest || !mask_get(&place->was_wet, place_index(above))) {
             return enqueue(work, voxel);
         }
         // Another displaced voxel of this column leads to the same place.
@@ -124,12 +135,15 @@ static karst_result pour(search *work, uint64_t volume) {
             TRY(enqueue(work, int3_add(voxel, face_normal(face))));
         }
     }
-    return KARST_OK;
+    return volume != 0 && work->has_missed
+               ? karst_fail_not_loaded(chunk_key(int3_shift_down(work->missing, CHUNK_SHIFT), 0))
+               : KARST_OK;
 }
 
 static karst_result displace(search *work, karst_material liquid, uint64_t volume) {
     karst_editor *editor = work->editor;
     work->liquid = liquid;
+    work->has_missed = false;
     work->queue.count = 0;
     karst_map_clear(&work->berths);
     for (size_t i = 0; i < editor->swaps.count; i++) {
@@ -177,7 +191,8 @@ static karst_result restage(search *work) {
     return karst_drafts_stage(&work->drafts, editor);
 }
 
-karst_result karst_stage_displacement(karst_editor *editor, bool *has_displaced) {
+karst_result karst_stage_displacement(karst_editor *editor, bool *has_displaced,
+                                      karst_int3 *missing) {
     *has_displaced = false;
     for (size_t i = 0; i < editor->report->materials.count; i++) {
         *has_displaced |= displaced_volume(editor, i) != 0;
@@ -190,6 +205,7 @@ karst_result karst_stage_displacement(karst_editor *editor, bool *has_displaced)
     karst_drafts_init(&work.drafts, heap);
     karst_map_init(&work.berths, heap, sizeof(berth));
     karst_result result = restage(&work);
+    *missing = work.missing;
     karst_drafts_release(&work.drafts);
     karst_map_release(&work.berths);
     ARRAY_RELEASE(heap, &work.queue);

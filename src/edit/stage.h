@@ -16,8 +16,10 @@ static inline bool stage_displaces(const karst_editor *editor, const karst_op *o
 karst_result karst_stage_shape(karst_editor *editor, const karst_op *op);
 
 // Stages an op that displaces again, with the liquid that it removed put where there is room. What
-// it then does in one chunk depends on others.
-karst_result karst_stage_displacement(karst_editor *editor, bool *has_displaced);
+// it then does in one chunk depends on others. If liquid is left over and the search came to a
+// chunk that is not loaded, it fails, and `missing` is a voxel there.
+karst_result karst_stage_displacement(karst_editor *editor, bool *has_displaced,
+                                      karst_int3 *missing);
 
 // Fails unless a stamp meets the world, and all that it may change is loaded.
 karst_result karst_stamp_check_site(const karst_store *store, const karst_stamp *stamp);

@@ -64,6 +64,11 @@ static karst_result copy_removed(karst_world *world, karst_prefab **removed) {
                    : KARST_OK;
 }
 
+static karst_result ask_for(karst_int3 voxel, karst_op *op) {
+    *op = karst_carve_sphere(karst_voxel_centre(voxel.x, voxel.y, voxel.z), 0);
+    return karst_fail_not_loaded(chunk_key(int3_shift_down(voxel, CHUNK_SHIFT), 0));
+}
+
 // Runs an op under the turn. If it needs chunks that are not loaded, `op` is left as a shape that
 // touches them. `removed` may be NULL.
 static karst_result run(karst_world *world, karst_op *op, karst_report *report, bool is_dry,
@@ -78,15 +83,18 @@ static karst_result run(karst_world *world, karst_op *op, karst_report *report, 
             return copy_removed(world, removed);
         }
         if (hit.outcome == KARST_RAY_UNLOADED) {
-            *op = karst_carve_sphere(karst_voxel_centre(hit.voxel.x, hit.voxel.y, hit.voxel.z), 0);
-            return karst_fail_not_loaded(chunk_key(int3_shift_down(hit.voxel, CHUNK_SHIFT), 0));
+            return ask_for(hit.voxel, op);
         }
         TRY(karst_op_resolve(op, &hit));
     }
     TRY(op->shape == KARST_SHAPE_PREFAB ? karst_world_stage_stamp(world, op)
                                         : karst_stage_shape(editor, op));
     bool has_displaced = false;
-    TRY(stage_displaces(editor, op) ? karst_stage_displacement(editor, &has_displaced) : KARST_OK);
+    if (stage_displaces(editor, op)) {
+        karst_int3 missing = {0};
+        karst_result result = karst_stage_displacement(editor, &has_displaced, &missing);
+        TRY(result == KARST_ERROR_NOT_LOADED ? ask_for(missing, op) : result);
+    }
     TRY(copy_removed(world, removed));
     karst_entry entry = {.kind = KARST_RECORD_SHAPE, .op = *op};
     if (has_displaced && !entry_has_patch(&entry)) {

@@ -13,7 +13,7 @@ typedef struct ledger {
 } ledger;
 
 static void book(ledger *own, const karst_report *report) {
-    for (karst_material id = KARST_WATER; id <= KARST_WATER + 1; id++) {
+    for (karst_material id = KARST_WATER; id <= (karst_material)(KARST_WATER + 1); id++) {
         for (karst_ledger_line line = KARST_LIQUID_ADDED; line <= KARST_LIQUID_DESTROYED; line++) {
             int64_t volume = (int64_t)karst_report_liquid(report, id, line);
             own->held[id] += line == KARST_LIQUID_ADDED ? volume : -volume;
@@ -149,6 +149,22 @@ TEST(filling_displaces_water_and_destroys_it_only_in_a_full_tank) {
         karst_report_destroy(report);
         karst_world_destroy(world);
     }
+}
+
+TEST(water_whose_surface_is_not_loaded_is_displaced_and_not_destroyed) {
+    const karst_box shaft = box_of(8, 8, 8, 8, 200, 8);
+    karst_world *world = make_rock(liquids_only(), false);
+    put(world, shaft, KARST_AIR);
+    put(world, box_of(8, 8, 8, 8, 150, 8), KARST_WATER);
+    assert_ok(karst_world_unload(world, box_of(0, 64, 0, 64, 192, 64)));
+    karst_op fill = op_on_box(box_of(8, 8, 8, 4, 4, 4), KARST_FILL, KARST_ORE);
+    fill.load_first = false;
+    assert_fails(karst_world_apply(world, &fill, NULL), KARST_ERROR_NOT_LOADED, "not loaded");
+    fill.load_first = true;
+    must_apply(world, fill);
+    assert_int_equal(water_in(world, shaft), 64 * 150 * FULL);
+    assert_replays(world);
+    karst_world_destroy(world);
 }
 
 TEST(a_stamp_displaces_water) {
@@ -304,6 +320,7 @@ int main(void) {
         cmocka_unit_test(water_waits_at_the_edge_of_the_active_space_and_wakes_when_that_grows),
         cmocka_unit_test(a_tick_that_would_flow_into_unloaded_space_is_put_off),
         cmocka_unit_test(filling_displaces_water_and_destroys_it_only_in_a_full_tank),
+        cmocka_unit_test(water_whose_surface_is_not_loaded_is_displaced_and_not_destroyed),
         cmocka_unit_test(a_stamp_displaces_water),
         cmocka_unit_test(a_tool_with_a_power_digs_and_builds_under_water_and_loses_none),
         cmocka_unit_test(lava_and_water_make_rock_where_they_meet),
