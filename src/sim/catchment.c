@@ -131,8 +131,25 @@ static void change(karst_catchment *map, karst_int3 voxel, karst_material materi
     }
 }
 
+// Ground beside the top of a column that stands on more ground is still joined to that column.
+static bool holds_overhang(karst_catchment *map, karst_int3 top) {
+    static const karst_int3 sides[] = {{-1, 0, 0}, {1, 0, 0}, {0, 0, -1}, {0, 0, 1}};
+    for (size_t side = 0; side < COUNT_OF(sides); side++) {
+        const karst_int3 beside = int3_add(top, sides[side]);
+        if (box_holds(map->box, beside) && is_ground(map, beside) &&
+            !is_ground(map, (karst_int3){beside.x, beside.y - 1, beside.z})) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void karst_catchment_take(karst_catchment *map, int32_t x, int32_t z) {
-    change(map, (karst_int3){x, catchment_column(map, x, z)->height - 1, z}, KARST_AIR);
+    const karst_int3 top = {x, catchment_column(map, x, z)->height - 1, z};
+    if (map->unearthed && holds_overhang(map, top)) {
+        survey_accepts(map->soil.sheets->survey, karst_masks_add_member(map->unearthed, top));
+    }
+    change(map, top, KARST_AIR);
 }
 
 void karst_catchment_lay(karst_catchment *map, int32_t x, int32_t z, karst_material material) {

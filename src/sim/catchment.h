@@ -1,5 +1,5 @@
-// The ground under the rain, as the heights of its columns. They are found a brick's width at a time,
-// when a drop first comes near, and kept in step as voxels are taken and laid down.
+// The ground under the rain, as the heights of its columns. They are found a brick's width at a
+// time, when a drop first comes near, and kept in step as voxels are taken and laid down.
 #ifndef KARST_SIM_CATCHMENT_H
 #define KARST_SIM_CATCHMENT_H
 
@@ -19,8 +19,8 @@ typedef struct karst_column {
     int32_t height; // Of the first voxel over the ground.
     karst_material top;
     uint8_t kind;
-    // For the drops: the way over level ground plus one, or 0; how many more may soak in here without
-    // a search; and the last search that came here.
+    // For the drops: the way over level ground plus one, or 0; how many more may soak in here
+    // without a search; and the last search that came here.
     uint8_t way_on, patience;
     uint32_t search;
     int32_t low, high; // The heights between which its distances are stale.
@@ -28,17 +28,18 @@ typedef struct karst_column {
 
 typedef struct karst_catchment {
     karst_soil soil;
-    const karst_masks *falling; // Optional.
-    karst_box box;              // The rain's, within the world.
-    int32_t sky;                // The height up to which a roof counts.
-    karst_box tiles;            // The box in bricks, one high.
+    const karst_masks *falling;    // Optional.
+    karst_masks *unearthed;        // Likewise.
+    karst_box box;                 // The rain's, within the world.
+    int32_t sky;                   // The height up to which a roof counts.
+    karst_box tiles;               // The box in bricks, one high.
     ARRAY(karst_column *) columns; // For each tile: 64 with x fastest, or NULL.
     karst_column wall;
 } karst_catchment;
 
 // Release it whether or not this works.
-karst_result karst_catchment_open(karst_catchment *map, karst_sheets *sheets, const karst_rain *rain,
-                               const karst_masks *falling);
+karst_result karst_catchment_open(karst_catchment *map, karst_sheets *sheets,
+                                  const karst_rain *rain, const karst_masks *falling);
 void karst_catchment_release(karst_catchment *map);
 
 // The slow half of catchment_column(). NULL if the survey has failed.
@@ -52,7 +53,8 @@ static inline karst_column *catchment_column(karst_catchment *map, int32_t x, in
     return columns ? &columns[(x & 7) + 8 * (z & 7)] : &map->wall;
 }
 
-static inline bool catchment_takes_sediment(const karst_catchment *map, const karst_column *column) {
+static inline bool catchment_takes_sediment(const karst_catchment *map,
+                                            const karst_column *column) {
     return column->kind <= COLUMN_FIXED && column->height < map->box.max.y;
 }
 

@@ -285,6 +285,7 @@ karst_result karst_shower_fall(const karst_shower *shower, karst_sheets *sheets,
                                karst_erosion *erosion) {
     karst_catchment map;
     karst_result result = karst_catchment_open(&map, sheets, shower->rain, shower->falling);
+    map.unearthed = shower->unearthed;
     if (result == KARST_OK && !box_is_empty(map.box)) {
         let_fall(shower, &map, erosion);
     }
@@ -298,8 +299,14 @@ karst_result karst_sim_rain(karst_sim *sim, uint64_t limit) {
     if (rain->rate == 0) {
         return KARST_OK;
     }
-    const karst_shower shower = {rain, &sim->occupied, state->drops, karst_rain_drops(rain), limit};
+    karst_masks unearthed;
+    masks_init(&unearthed, state->heap);
+    const karst_shower shower = {rain,  &sim->occupied, state->drops, karst_rain_drops(rain),
+                                 limit, &unearthed};
     state->drops += shower.count;
     sim->survey.work++;
-    return karst_shower_fall(&shower, &sim->sheets, &state->erosion);
+    karst_result result = karst_shower_fall(&shower, &sim->sheets, &state->erosion);
+    result = result == KARST_OK ? karst_sim_wake(state, &unearthed) : result;
+    karst_map_release(&unearthed);
+    return result;
 }

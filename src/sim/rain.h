@@ -11,7 +11,8 @@ typedef struct karst_shower {
     const karst_rain *rain;
     const karst_masks *falling; // Optional. Voxels that the rain leaves alone.
     uint64_t first, count;
-    uint64_t limit; // The rest do not fall, once the survey's work has reached this.
+    uint64_t limit;         // The rest do not fall, once the survey's work has reached this.
+    karst_masks *unearthed; // Optional. It gets the worn voxels that may have held an overhang.
 } karst_shower;
 
 // Reads a caller's rain into a whole one, and checks all that can be checked without a world.

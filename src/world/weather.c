@@ -35,8 +35,10 @@ static karst_result run(karst_world *world, const karst_rain *rain, uint64_t dro
     karst_survey_init(&work.survey, &world->store, &world->source, &work.settings);
     karst_sheets_init(&work.sheets, &work.survey);
     karst_drafts_init(&work.drafts, &world->heap);
-    const karst_shower shower = {rain, NULL, (world->store.sequence + 1) * KARST_MAX_RAIN_DROPS,
-                                 drops, UINT64_MAX};
+    const karst_shower shower = {.rain = rain,
+                                 .first = (world->store.sequence + 1) * KARST_MAX_RAIN_DROPS,
+                                 .count = drops,
+                                 .limit = UINT64_MAX};
     karst_result result = stage_shower(world, &shower, &work, erosion);
     karst_drafts_release(&work.drafts);
     karst_sheets_release(&work.sheets);

@@ -167,6 +167,24 @@ TEST(rain_in_the_tick_balances_replays_and_goes_on_after_reopening) {
     assert_int_equal(remove(PATH), 0);
 }
 
+TEST(a_ledge_falls_when_the_rain_has_worn_away_what_held_it) {
+    karst_world *world = make_hill(SOIL, false);
+    put(world, box_of(-4, 0, 10, 8, 22, 12), SOIL);
+    const karst_box ledge = box_of(0, 21, 22, 1, 1, 2);
+    put(world, ledge, KARST_ORE);
+    karst_rain rain = karst_rain_on(box_of(-16, -8, 0, 32, 72, 32));
+    rain.rate = 1000;
+    karst_sim_desc desc = karst_sim_defaults();
+    desc.rain = &rain;
+    assert_ok(karst_world_simulate(world, &desc));
+    tick(world, 1);
+    assert_true(is_all(world, ledge, KARST_ORE));
+    tick(world, 100);
+    assert_true(height_at(world, 0, 21) < 21);
+    assert_true(is_all(world, ledge, KARST_AIR));
+    karst_world_destroy(world);
+}
+
 TEST(rain_keeps_to_the_active_set_and_to_the_budget) {
     uint64_t eroded[2];
     for (int is_tight = 0; is_tight < 2; is_tight++) {
@@ -241,6 +259,7 @@ int main(void) {
         cmocka_unit_test(hard_ground_wears_more_slowly_and_level_ground_not_at_all),
         cmocka_unit_test(rain_cuts_channels_that_run_downhill),
         cmocka_unit_test(rain_in_the_tick_balances_replays_and_goes_on_after_reopening),
+        cmocka_unit_test(a_ledge_falls_when_the_rain_has_worn_away_what_held_it),
         cmocka_unit_test(rain_keeps_to_the_active_set_and_to_the_budget),
         cmocka_unit_test(bad_rain_is_refused),
         cmocka_unit_test(rain_that_runs_out_of_memory_changes_nothing),
