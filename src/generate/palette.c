@@ -53,6 +53,9 @@ static bool describe_up_to(karst_material last, uint32_t index, karst_material_d
     desc->density = entry->density;
     desc->strength = entry->strength;
     desc->flags = entry->flags;
+    if (entry->flags & LIQUID) { // It muffles, where rock of the same depth silences.
+        memcpy(desc->transmission, (float[]){0.8F, 0.4F, 0.1F}, sizeof desc->transmission);
+    }
     return true;
 }
 
