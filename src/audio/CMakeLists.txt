@@ -7,6 +7,7 @@ find_file(KARST_DEFAULT_HEAD default.sofa REQUIRED
 
 target_sources(karst_audio PRIVATE
     ears.c
+    equaliser.c
     head.c
     kernels.c
     limiter.c

@@ -3,19 +3,19 @@
 
 #include "base/error.h"
 
-#define ONSET 0.15F         // Of a response's peak.
-#define LEVEL_UP_TO 16000.0 // Hz. The band whose mean sets the level.
-#define LOUDEST 10.0        // The most energy that one direction may have, over that mean.
+#define ONSET 0.15F            // Of a response's peak.
+#define LEVEL_UP_TO 16000.0    // Hz. The band whose mean sets the level.
+#define LOUDEST 10.0           // The most energy that one direction may have, over that mean.
+#define LONGEST_RESPONSE 0.004 // Seconds. After that only the loudspeaker rings.
+#define FADING 0.375F          // The share of a response that fades out.
 
-enum { SINC_LOBES = 12, SINC_STEPS = 128, FADING_TAPS = 48, CACHE_LINE = 64 };
+enum { SINC_LOBES = 12, SINC_STEPS = 128, CACHE_LINE = 64 };
 
 typedef struct resampler {
     const karst_measurements *measured;
     double ratio; // Our frames for each of theirs.
     float sinc[SINC_LOBES * SINC_STEPS + 2];
-    float window[HEAD_TAPS];
-    karst_twiddles twiddles;
-    karst_audio_kernels kernels;
+    karst_shaper tools;
 } resampler;
 
 static void start_resampler(resampler *work) {
@@ -24,11 +24,12 @@ static void start_resampler(resampler *work) {
         double x = PI * (double)i / SINC_STEPS;
         work->sinc[i] = (float)(sin(x) / x * (0.5 + 0.5 * cos(x / SINC_LOBES)));
     }
+    const float taps = (float)MIN(HEAD_LEAD + LONGEST_RESPONSE * work->tools.rate, HEAD_TAPS);
     for (size_t i = 0; i < HEAD_TAPS; i++) {
-        work->window[i] = ease(MIN((float)(HEAD_TAPS - i) / FADING_TAPS, 1));
+        work->tools.window[i] = ease(clamp_float((taps - (float)i) / (FADING * taps), 0, 1));
     }
-    karst_twiddles_init(&work->twiddles);
-    work->kernels = karst_audio_kernels_best();
+    karst_twiddles_init(&work->tools.twiddles);
+    work->tools.kernels = karst_audio_kernels_best();
 }
 
 // A response at a moment in its own frames, without what our rate cannot carry.
@@ -74,10 +75,12 @@ static void make_bearing(const resampler *work, size_t index, uint32_t rate,
         karst_spectrum taps = {0};
         for (size_t i = 0; i < HEAD_TAPS; i++) {
             double frame = (double)i - HEAD_LEAD + bearing->delays[ear] - late;
-            taps.real[i] = work->window[i] * sample_at(work, responses + ear * measured->length,
-                                                       onsets[ear] + frame / work->ratio);
+            taps.real[i] =
+                work->tools.window[i] * sample_at(work, responses + ear * measured->length,
+                                                  onsets[ear] + frame / work->ratio);
         }
-        work->kernels.transform(&work->twiddles, taps.real, taps.imaginary, &bearing->filters[ear]);
+        work->tools.kernels.transform(&work->tools.twiddles, taps.real, taps.imaginary,
+                                      &bearing->filters[ear]);
     }
 }
 
@@ -129,12 +132,11 @@ static karst_result fill_grid(karst_head *head, karst_heap *heap,
     return KARST_OK;
 }
 
-static double energy_of(const karst_bearing *bearing, uint32_t rate) {
-    const size_t bins = (size_t)MIN(LEVEL_UP_TO / rate * BINS, BINS / 2.0);
+static double energy_of(const karst_bearing *bearing, size_t bins) {
     double energy = 0;
     for (size_t i = 0; i < 2 * bins; i++) {
         const karst_spectrum *filter = &bearing->filters[i % 2];
-        const size_t k = i / 2, at = k % 4 * (BINS / 4) + k / 4;
+        const size_t at = place_of_bin(i / 2);
         energy += (double)filter->real[at] * filter->real[at] +
                   (double)filter->imaginary[at] * filter->imaginary[at];
     }
@@ -142,10 +144,10 @@ static double energy_of(const karst_bearing *bearing, uint32_t rate) {
 }
 
 // libmysofa does not notice all damage to the samples, which would then be heard as a burst.
-static karst_result set_level(karst_head *head, size_t count, uint32_t rate) {
+static karst_result set_level(karst_head *head, size_t count, size_t bins) {
     double mean = 0, most = 0;
     for (size_t cell = 0; cell < HEAD_CELLS; cell++) {
-        double energy = energy_of(&head->bearings[head->nearest[cell]], rate);
+        double energy = energy_of(&head->bearings[head->nearest[cell]], bins);
         mean += energy / HEAD_CELLS;
         most = MAX(most, energy);
     }
@@ -189,13 +191,17 @@ karst_result karst_head_make(karst_head *head, karst_heap *heap, const karst_mea
         return FAIL_MEMORY();
     }
     head->bearings = (void *)((char *)head->memory + (0 - (uintptr_t)head->memory) % CACHE_LINE);
-    resampler work = {.measured = measured, .ratio = rate / measured->rate};
+    resampler work = {.measured = measured, .ratio = rate / measured->rate, .tools.rate = rate};
     start_resampler(&work);
     for (size_t i = 0; i < measured->count; i++) {
         make_bearing(&work, i, rate, &head->bearings[i]);
     }
     TRY(fill_grid(head, heap, measured));
-    return set_level(head, measured->count, rate);
+    // Near half of either rate, the resampler has left nothing to go by.
+    const size_t bins = (size_t)(MIN(LEVEL_UP_TO, 0.45 * MIN(rate, measured->rate)) / rate * BINS);
+    TRY(set_level(head, measured->count, bins));
+    karst_head_equalise(head, &work.tools, measured->count, bins);
+    return KARST_OK;
 }
 
 void karst_head_release(karst_head *head, karst_heap *heap) {

@@ -27,6 +27,10 @@ typedef struct karst_measurements {
     size_t delay_count;  // They repeat after this many.
 } karst_measurements;
 
+static inline size_t place_of_bin(size_t k) {
+    return k % 4 * (BINS / 4) + k / 4;
+}
+
 typedef struct karst_bearing {
     karst_spectrum filters[2];
     uint32_t delays[2];  // In frames. The nearer ear's is 0.
@@ -46,6 +50,18 @@ karst_result karst_head_make(karst_head *head, karst_heap *heap, const karst_mea
                              uint32_t rate);
 karst_result karst_head_load(karst_head *head, karst_heap *heap, const char *path, uint32_t rate);
 void karst_head_release(karst_head *head, karst_heap *heap);
+
+// What it takes to make filters.
+typedef struct karst_shaper {
+    double rate;
+    float window[HEAD_TAPS];
+    karst_twiddles twiddles;
+    karst_audio_kernels kernels;
+} karst_shaper;
+
+// Makes the mean of a head's `count` bearings flat over its first `bins` frequencies. The ears
+// differ as they did.
+void karst_head_equalise(karst_head *head, const karst_shaper *tools, size_t count, size_t bins);
 
 // The measurement nearest to a direction that is not zero.
 const karst_bearing *karst_head_bearing(const karst_head *head, karst_vector direction);

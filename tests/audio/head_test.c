@@ -30,13 +30,15 @@ static double lag_of(const float *left, const float *right, size_t stride, doubl
     return lag;
 }
 
-// In dB, over an octave.
+// The mean of eight tones' dB over an octave, so that what colours both ears leaves their
+// difference.
 static double level_of(const float *samples, size_t stride, size_t count, double cycles) {
-    double energy = 0;
+    double level = 0;
     for (int step = 0; step < 8; step++) {
-        energy += pow(amplitude_of(samples, stride, count, cycles * pow(2, step / 8.0)), 2);
+        level +=
+            2 * decibels(amplitude_of(samples, stride, count, cycles * pow(2, step / 8.0))) / 8;
     }
-    return decibels(energy);
+    return level;
 }
 
 static const float *responses_at(const struct MYSOFA_HRTF *file, int degrees_left) {
@@ -70,7 +72,7 @@ TEST(each_ear_is_as_early_and_as_loud_as_in_the_file_at_any_rate) {
                 double our = (double)hertz / rates[r], their = hertz / 44100.0;
                 assert_near(level_of(ours, 2, 512, our) - level_of(ours + 1, 2, 512, our),
                             level_of(theirs, 1, n, their) - level_of(theirs + n, 1, n, their),
-                            rates[r] > 48000 ? 2.5 : 1);
+                            rates[r] > 48000 ? 1.5 : 1);
             }
         }
         close_studio(&set);
@@ -139,12 +141,46 @@ TEST(a_damaged_sofa_file_is_named) {
     ARRAY_RELEASE(&heap, &bytes);
 }
 
+// The KEMAR file itself has 23 dB less at 100 Hz than at 3 kHz, and rock lets only low notes by.
+TEST(headphones_are_as_loud_as_speakers_from_low_to_high) {
+    enum { DIRECTIONS = 48, FRAMES = 1024 };
+    const uint32_t rates[] = {8000, 22050, 48000, 96000};
+    const double octaves[] = {40, 100, 200, 400, 1000, 2000, 4000};
+    for (size_t r = 0; r < COUNT_OF(rates); r++) {
+        karst_mixer_desc desc = offline(NULL, KARST_HEADPHONES);
+        desc.rate = rates[r];
+        studio set = open_studio(desc);
+        double means[COUNT_OF(octaves)] = {0};
+        for (int i = 0; i < DIRECTIONS; i++) {
+            const double y = 1 - (2.0 * i + 1) / DIRECTIONS, out = sqrt(1 - y * y);
+            const karst_point at = at_metres(out * cos(2.4 * i), y, out * sin(2.4 * i));
+            play(&set, clip((float[]){0.25F}, 1, rates[r], at));
+            const size_t start = record(&set, FRAMES);
+            for (size_t k = 0; k < 2 * COUNT_OF(octaves); k++) {
+                // Over that of a pan to the middle.
+                double level =
+                    level_of(set.pairs + 2 * start + k % 2, 2, 256, octaves[k / 2] / rates[r]) -
+                    decibels(0.5 * pow(2 * 0.25 / 256, 2));
+                means[k / 2] += pow(10, level / 10) / (2 * DIRECTIONS);
+                if (k / 2 == 0) { // A turn of the head does not change the bass.
+                    assert_near(level, 0, 1.5);
+                }
+            }
+        }
+        for (size_t k = 0; k < COUNT_OF(octaves) && 4 * octaves[k] < rates[r]; k++) {
+            assert_near(decibels(means[k]), 0, 3);
+        }
+        close_studio(&set);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_ear_is_as_early_and_as_loud_as_in_the_file_at_any_rate),
         cmocka_unit_test(a_files_own_delays_count_and_its_numbers_are_checked),
         cmocka_unit_test(one_direction_that_is_far_louder_than_the_rest_is_damage),
         cmocka_unit_test(a_damaged_sofa_file_is_named),
+        cmocka_unit_test(headphones_are_as_loud_as_speakers_from_low_to_high),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
