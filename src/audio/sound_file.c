@@ -39,12 +39,14 @@ static sf_count_t file_read(void *into, sf_count_t count, void *user) {
     return count;
 }
 
-// libsndfile plays what there is of a WAV file that has been cut short. A program that wrote to a
-// pipe could not know the length, and states one of about 2 GiB or more.
+// libsndfile plays what there is of a WAV or AIFF file that has been cut short. A program that
+// wrote to a pipe could not know the length, and states one of about 2 GiB or more.
 static karst_result check_whole(const karst_file_bytes *bytes) {
     uint32_t stated = 0;
-    if (bytes->count >= 8 && memcmp(bytes->items, "RIFF", 4) == 0) {
-        memcpy(&stated, bytes->items + 4, sizeof stated);
+    const char *tag = bytes->count >= 8 ? (const char *)bytes->items : "none";
+    const bool is_big_endian = memcmp(tag, "RIFX", 4) == 0 || memcmp(tag, "FORM", 4) == 0;
+    for (size_t i = 0; i < 4 && (is_big_endian || memcmp(tag, "RIFF", 4) == 0); i++) {
+        stated = stated << 8 | bytes->items[is_big_endian ? 4 + i : 7 - i];
     }
     if (stated > bytes->count && stated < MOST_BYTES) {
         return FAIL(KARST_ERROR_FORMAT, "it is cut short: it has %zu of its %u bytes", bytes->count,
@@ -53,14 +55,20 @@ static karst_result check_whole(const karst_file_bytes *bytes) {
     return KARST_OK;
 }
 
+static karst_result check_frames(sf_count_t frames) {
+    return frames > KARST_MAX_SOUND_FRAMES
+               ? FAIL(KARST_ERROR_LIMIT, "it is longer than the limit of %d frames",
+                      KARST_MAX_SOUND_FRAMES)
+               : KARST_OK;
+}
+
 static karst_result decode(karst_heap *heap, SNDFILE *file, const SF_INFO *info, samples *mono) {
     float batch[BATCH];
     const bool states_length = info->frames != SF_COUNT_MAX;
+    TRY(karst_rate_check((uint32_t)info->samplerate));
+    TRY(check_frames(states_length ? info->frames : 0));
     for (sf_count_t frames; (frames = sf_readf_float(file, batch, BATCH / info->channels)) > 0;) {
-        if (mono->count + (size_t)frames > KARST_MAX_SOUND_FRAMES) {
-            return FAIL(KARST_ERROR_LIMIT, "it is longer than the limit of %d frames",
-                        KARST_MAX_SOUND_FRAMES);
-        }
+        TRY(check_frames((sf_count_t)mono->count + frames));
         TRY(ARRAY_RESERVE(heap, mono, mono->count + (size_t)frames));
         for (const float *frame = batch; frames-- > 0; frame += info->channels) {
             float sum = 0;
