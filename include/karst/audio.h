@@ -30,7 +30,8 @@ KARST_API karst_result karst_sound_load(const karst_allocator *allocator, const 
                                         karst_sound **sound);
 
 // A stream holds up to `capacity` frames that wait to be played. One voice at a time plays it, and
-// fades out while fewer than 512 frames of the mixer's are waiting.
+// fades out while fewer than 512 frames of the mixer's are waiting. It must hold more than that at
+// the voice's pitch. After a stop it is KARST_ERROR_BUSY until 768 more frames are rendered.
 KARST_API karst_result karst_sound_create_stream(const karst_allocator *allocator, size_t capacity,
                                                  uint32_t rate, karst_sound **sound);
 
@@ -82,7 +83,8 @@ static inline karst_mixer_desc karst_mixer_defaults(void) {
 }
 
 // The caller owns the mixer, and destroys it before the world. Destroying NULL is allowed. The
-// listener starts at the origin, facing -z.
+// listener starts at the origin, facing -z. Unless it is offline, making it labels the air of all
+// loaded chunks, so that no sound has to wait for that.
 KARST_API karst_result karst_mixer_create(const karst_mixer_desc *desc, karst_mixer **mixer);
 KARST_API void karst_mixer_destroy(karst_mixer *mixer);
 

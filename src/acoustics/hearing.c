@@ -157,7 +157,9 @@ karst_result karst_acoustics_hear(karst_acoustics *acoustics, karst_point listen
     const float distance = vector_length(span) * acoustics->voxel_size;
     whole = (karst_hearing){.distance = distance, .detour_length = distance, .mouth = source};
     bool is_hidden = false;
-    if (vector_length(span) < KARST_MAX_REACH) {
+    if (distance == 0) { // Nothing lies between them, even where nothing is loaded.
+        whole.through[0] = whole.through[1] = whole.through[2] = 1;
+    } else if (vector_length(span) < KARST_MAX_REACH) {
         karst_read_lock(&acoustics->store->view);
         karst_result result = hear_through(acoustics, listener, source, &whole, &is_hidden);
         karst_read_unlock(&acoustics->store->view);

@@ -138,8 +138,11 @@ static karst_result set_up(karst_mixer *mixer) {
     mixer->played = 2;
     TRY(set_up_desk(mixer));
     TRY(set_up_memory(mixer));
-    return mixer->desc.world ? karst_acoustics_create(mixer->desc.world, &mixer->acoustics)
-                             : KARST_OK;
+    if (!mixer->desc.world) {
+        return KARST_OK;
+    }
+    TRY(karst_acoustics_create(mixer->desc.world, &mixer->acoustics));
+    return mixer->desc.is_offline ? KARST_OK : karst_air_update(mixer->acoustics->air);
 }
 
 karst_result karst_mixer_create(const karst_mixer_desc *desc, karst_mixer **mixer) {

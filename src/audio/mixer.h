@@ -21,6 +21,7 @@ typedef struct karst_slot {
     karst_voice_state state;
     bool is_heard; // It has a hearing, and is in the scores from now on.
     bool is_in_score;
+    bool holds_stream; // No other voice may play it meanwhile.
     karst_hearing hearing;
     float loudness;
 
@@ -114,7 +115,7 @@ void karst_mixer_plan(karst_mixer *mixer);
 // Frees a slot that the callback does not use.
 void karst_slot_free(karst_slot *slot);
 
-// Frees the slots whose voices are over.
+// Frees the slots whose voices are over, and the streams that are no longer read.
 void karst_mixer_reap(karst_mixer *mixer);
 
 // Takes the measuring off its worker, or waits for it.

@@ -90,7 +90,8 @@ static void plan_tail(const plan *work, const karst_voice_desc *desc, const emit
     float spread = MIN(falloff(desc, from->behind + vector_length(from->place)) /
                            MAX(falloff(desc, 3 * size), 1e-9F),
                        1);
-    float gain = work->tail_gain * from->gain * desc->full_within * spread;
+    // One that is at full level all over the chamber is no stronger for carrying farther still.
+    float gain = work->tail_gain * from->gain * MIN(desc->full_within, size) * spread;
     float most = work->ceiling * direct / sqrtf(MAX(energy, 1e-20F));
     cue->taps[KARST_MAX_WALLS] = (karst_tap_cue){
         .send = TAIL_SEND, .delay = cue->delay, .gain = energy > 0 ? MIN(gain, most) : 0};
@@ -108,20 +109,21 @@ static karst_cue plan_voice(const plan *work, karst_slot *slot) {
     const float skipped = mixer->desc.propagates ? 0 : length;
 
     karst_vector towards = vector_mix(vector_unit(source), vector_unit(mouth), share);
-    karst_cue cue = {
-        .voice = slot->voice,
-        .state = slot->state,
-        .loops = desc->loops,
-        .gain = desc->gain,
-        .step = MIN((double)desc->pitch * desc->sound->rate / mixer->desk.rate, LONGEST_STEP),
-        .aim = karst_aim_at(&mixer->desk, in_head_axes(&mixer->listener, towards),
-                            desc->is_indirect ? 0 : direct),
-        .delay = LEAST_DELAY + frames_for(mixer, length - skipped)};
+    karst_cue cue = {.voice = slot->voice,
+                     .state = slot->state,
+                     .loops = desc->loops,
+                     .gain = desc->gain,
+                     .step = sound_step(desc->sound, desc->pitch, mixer->desk.rate),
+                     .aim = karst_aim_at(&mixer->desk, in_head_axes(&mixer->listener, towards),
+                                         desc->is_indirect ? 0 : direct),
+                     .delay = LEAST_DELAY + frames_for(mixer, length - skipped)};
     memcpy(cue.bands, hearing->gain, sizeof cue.bands);
     slot->loudness = desc->gain * direct * MAX(hearing->gain[0], hearing->gain[1]);
     if (mixer->acoustics) {
+        // A hearing's falloff is physical, however steep the voice's own is.
+        const float most = MAX(length / MAX(distance, 1e-3F), 1);
         emitter from = {vector_mix(source, mouth, share), 0,
-                        direct / MAX(falloff(desc, length), 1e-9F)};
+                        MIN(direct / MAX(falloff(desc, length), 1e-9F), most)};
         from.behind = MAX(length - vector_length(from.place), 0);
         plan_echoes(work, desc, &from, skipped, direct, &cue);
         plan_tail(work, desc, &from, direct, &cue);

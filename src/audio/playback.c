@@ -52,7 +52,7 @@ static void read_stream(karst_playback *playback, const karst_audio_kernels *ker
                         karst_excerpt *scratch, double step, float *out) {
     const int64_t fed = counter_get(&playback->sound->fed);
     const bool was_flowing = playback->is_flowing;
-    playback->is_flowing = (double)(fed - playback->frame) >= 2 * QUANTUM * step;
+    playback->is_flowing = (double)(fed - playback->frame) >= STREAM_LEAD * step;
     if (!was_flowing && !playback->is_flowing) {
         memset(out, 0, QUANTUM * sizeof *out);
         return;

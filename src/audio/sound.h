@@ -7,7 +7,10 @@
 
 #include <karst/audio.h>
 
-enum { LONGEST_STEP = 64 }; // Frames of a sound, for one of the mixer's.
+enum {
+    LONGEST_STEP = 64,         // Frames of a sound, for one of the mixer's.
+    STREAM_LEAD = 2 * QUANTUM, // The mixer's frames that must be waiting, for a stream to flow.
+};
 
 struct karst_sound {
     karst_heap heap;
@@ -20,6 +23,10 @@ struct karst_sound {
     karst_atomic is_taken; // By a voice.
     float samples[];
 };
+
+static inline double sound_step(const karst_sound *sound, float pitch, double rate) {
+    return MIN((double)pitch * sound->rate / rate, LONGEST_STEP);
+}
 
 karst_result karst_rate_check(uint32_t rate);
 

@@ -30,21 +30,35 @@ static void note_failure(karst_mixer *mixer, karst_result result) {
     }
 }
 
+// New voices go first, and start at once, as the others' searches may take many milliseconds.
+static void start_new_voices(karst_mixer *mixer) {
+    bool has_any = false;
+    for (karst_slot *slot = mixer->slots; slot < mixer->slots + mixer->slot_count; slot++) {
+        if (slot->voice != 0 && !slot->is_heard) {
+            note_failure(mixer, hear_voice(mixer, slot));
+            has_any = true;
+        }
+    }
+    if (has_any) {
+        karst_mixer_plan(mixer);
+    }
+}
+
 // Hold the lock, which it gives up meanwhile.
 static void measure(karst_mixer *mixer) {
     const karst_point listener = mixer->listener.position;
     karst_chamber chamber = mixer->chamber;
     karst_mutex_unlock(&mixer->lock);
     karst_result result = karst_acoustics_measure(mixer->acoustics, listener, &chamber);
-    // The air is labelled from the start, or the first sound behind a wall would wait for all of
-    // it.
-    if (result == KARST_OK && !mixer->desc.is_offline) {
-        result = karst_air_update(mixer->acoustics->air);
-    }
     karst_mutex_lock(&mixer->lock);
     note_failure(mixer, result);
     mixer->chamber = chamber;
+    uint64_t known = 0;
     for (karst_slot *slot = mixer->slots; slot < mixer->slots + mixer->slot_count; slot++) {
+        if (known != mixer->voices_started && !mixer->desc.is_offline) {
+            known = mixer->voices_started;
+            start_new_voices(mixer);
+        }
         if (slot->voice != 0 && slot->state != VOICE_STOLEN) {
             note_failure(mixer, hear_voice(mixer, slot));
         }

@@ -19,9 +19,28 @@ static karst_result read_desc(const karst_voice_desc *theirs, karst_voice_desc *
     return karst_point_check(desc->position, "the voice");
 }
 
+// A stream that could never hold enough to start would stay silent.
+static karst_result check_capacity(const karst_mixer *mixer, const karst_sound *sound,
+                                   float pitch) {
+    const double least = STREAM_LEAD * sound_step(sound, pitch, mixer->desk.rate) + 1;
+    if (sound->is_stream && (double)sound->frames < least) {
+        return FAIL(KARST_ERROR_LIMIT,
+                    "the stream holds %zu frames, and needs %.0f at this rate and pitch",
+                    sound->frames, ceil(least));
+    }
+    return KARST_OK;
+}
+
+static void let_stream_go(karst_slot *slot) {
+    if (slot->holds_stream) {
+        counter_set(&slot->desc.sound->is_taken, false);
+        slot->holds_stream = false;
+    }
+}
+
 void karst_slot_free(karst_slot *slot) {
     if (slot->voice != 0) {
-        counter_set(&slot->desc.sound->is_taken, false);
+        let_stream_go(slot);
         karst_sound_release(slot->desc.sound);
         slot->voice = 0;
     }
@@ -31,6 +50,8 @@ void karst_mixer_reap(karst_mixer *mixer) {
     for (karst_slot *slot = mixer->slots; slot < mixer->slots + mixer->slot_count; slot++) {
         if (counter_get(&slot->over) == (int64_t)slot->voice) {
             karst_slot_free(slot);
+        } else if (counter_get(&slot->run_out) == (int64_t)slot->voice) {
+            let_stream_go(slot);
         }
     }
 }
@@ -88,6 +109,7 @@ static void start_voice(karst_mixer *mixer, karst_slot *slot, const karst_voice_
     slot->state = VOICE_PLAYING;
     slot->is_heard = !mixer->acoustics;
     slot->is_in_score = false;
+    slot->holds_stream = desc->sound->is_stream;
     slot->loudness = desc->gain;
     const float gain = mixer->acoustics ? 0 : 1;
     slot->hearing = (karst_hearing){.gain = {gain, gain, gain}, .mouth = desc->position};
@@ -101,7 +123,7 @@ static karst_result play(karst_mixer *mixer, const karst_voice_desc *desc, karst
     karst_mixer_reap(mixer);
     TRY(find_room(mixer, desc->priority, &slot, &victim));
     if (desc->sound->is_stream && !counter_swap_if(&desc->sound->is_taken, false, true)) {
-        return FAIL(KARST_ERROR_BUSY, "another voice still plays this stream");
+        return FAIL(KARST_ERROR_BUSY, "another voice still plays this stream, or is fading out");
     }
     if (victim) {
         end_voice(victim, VOICE_STOLEN);
@@ -120,6 +142,7 @@ karst_result karst_mixer_play(karst_mixer *mixer, const karst_voice_desc *desc,
     karst_voice_desc whole;
     TRY(read_desc(desc, &whole));
     REQUIRE(desc->sound);
+    TRY(check_capacity(mixer, whole.sound, whole.pitch));
     karst_mutex_lock(&mixer->lock);
     karst_result result = play(mixer, &whole, voice);
     karst_mutex_unlock(&mixer->lock);
@@ -139,12 +162,13 @@ karst_result karst_voice_change(karst_mixer *mixer, karst_voice voice,
     karst_voice_desc whole;
     TRY(read_desc(desc, &whole));
     karst_slot *slot = lock_voice(mixer, voice);
-    if (slot) {
+    karst_result result = slot ? check_capacity(mixer, slot->desc.sound, whole.pitch) : KARST_OK;
+    if (slot && result == KARST_OK) {
         whole.sound = slot->desc.sound;
         slot->desc = whole;
     }
     karst_mutex_unlock(&mixer->lock);
-    return KARST_OK;
+    return result;
 }
 
 karst_result karst_voice_move(karst_mixer *mixer, karst_voice voice, karst_point position) {

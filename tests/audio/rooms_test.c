@@ -240,6 +240,44 @@ TEST(coming_back_into_the_world_is_no_louder_than_staying) {
     karst_world_destroy(world);
 }
 
+static double energy_of_knock(karst_world *world, karst_point listener, karst_voice_desc knock) {
+    studio set = open_studio(offline(world, KARST_SPEAKERS));
+    stand(&set, listener, 0);
+    knock.gain = 0.001F; // Far below the limiter.
+    play(&set, knock);
+    record(&set, RATE / 2);
+    const double energy = energy_between(set.pairs, 0, set.frames);
+    close_studio(&set);
+    return energy;
+}
+
+TEST(no_falloff_makes_a_voice_ring_far_louder_than_it_sounds) {
+    karst_world *world = make_neighbours(1);
+    set_absorption(world, 0.3F, 0.3F, 0.3F);
+    carve_between(world, at_metres(0, -1, 3), at_metres(1, 1, 5));
+    const karst_point listener = at_metres(-0.3, 0, 0), beside = at_metres(-1.9, 0, 0);
+    karst_voice_desc wide = impulse(beside), wider = impulse(beside);
+    wide.full_within = 20;
+    wider.full_within = 1000;
+    assert_near(energy_of_knock(world, listener, wider) / energy_of_knock(world, listener, wide), 1,
+                0.01);
+    karst_voice_desc open = impulse(beside), hidden = impulse(at_metres(1.3, 0, 0));
+    open.rolloff = hidden.rolloff = 4;
+    assert_true(energy_of_knock(world, listener, hidden) < energy_of_knock(world, listener, open));
+    karst_world_destroy(world);
+}
+
+TEST(a_voice_at_the_listener_is_heard_in_rock_and_where_nothing_is_loaded) {
+    karst_world *world = make_cube(4, 0.3F);
+    const karst_point places[] = {at_metres(3, 0, 0), at_metres(0, 5000, 0)};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        karst_voice_desc own = impulse(at_metres(0, 0, 0));
+        own.is_at_listener = true;
+        assert_near(energy_of_knock(world, places[i], own) / IMPULSE_ENERGY * 1e6, 1, 0.01);
+    }
+    karst_world_destroy(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_low_tone_behind_a_wall_has_the_formulas_level_and_a_hole_raises_it),
@@ -251,6 +289,8 @@ int main(void) {
         cmocka_unit_test(the_balance_follows_the_logarithm_of_the_free_path_up_to_its_ceiling),
         cmocka_unit_test(a_microphone_is_heard_only_as_the_chambers_answer),
         cmocka_unit_test(coming_back_into_the_world_is_no_louder_than_staying),
+        cmocka_unit_test(no_falloff_makes_a_voice_ring_far_louder_than_it_sounds),
+        cmocka_unit_test(a_voice_at_the_listener_is_heard_in_rock_and_where_nothing_is_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

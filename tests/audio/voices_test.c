@@ -183,6 +183,44 @@ TEST(each_allocation_may_fail_and_none_is_left) {
     assert_int_equal(counter_get(&counter.bytes), 0);
 }
 
+TEST(a_stream_that_is_too_small_for_its_rate_or_pitch_is_refused) {
+    studio set = open_studio(offline(NULL, KARST_SPEAKERS));
+    karst_sound *stream;
+    assert_ok(karst_sound_create_stream(NULL, 1025, 2 * RATE, &stream));
+    karst_voice_desc desc = karst_voice_defaults(stream, ahead), higher = desc;
+    higher.pitch = 2;
+    assert_fails(karst_mixer_play(set.mixer, &higher, NULL), KARST_ERROR_LIMIT, "needs 2049");
+    karst_voice voice = play(&set, desc);
+    assert_fails(karst_voice_change(set.mixer, voice, &higher), KARST_ERROR_LIMIT, "needs 2049");
+    static float level[1025];
+    for (size_t i = 0; i < COUNT_OF(level); i++) {
+        level[i] = 0.1F;
+    }
+    for (size_t i = 0; i < 8; i++) { // The least that is allowed does play without a gap.
+        karst_sound_feed(stream, level, COUNT_OF(level));
+        record(&set, 256);
+    }
+    assert_near(energy_between(set.pairs, 1024, 2048) / 1024, 0.01, 1e-5);
+    close_studio(&set);
+}
+
+TEST(a_stream_can_be_played_again_while_its_last_voice_is_still_on_its_way) {
+    karst_mixer_desc about = offline(NULL, KARST_SPEAKERS);
+    about.propagates = true;
+    studio set = open_studio(about);
+    karst_sound *stream;
+    assert_ok(karst_sound_create_stream(NULL, 2048, RATE, &stream));
+    const karst_voice_desc desc = karst_voice_defaults(stream, at_metres(100, 0, 0));
+    karst_voice first = play(&set, desc);
+    record(&set, 256);
+    karst_voice_stop(set.mixer, first);
+    record(&set, 768);
+    assert_ok(karst_mixer_play(set.mixer, &desc, NULL));
+    record(&set, RATE / 2); // The end of the first does not free it from the second.
+    assert_fails(karst_mixer_play(set.mixer, &desc, NULL), KARST_ERROR_BUSY, "this stream");
+    close_studio(&set);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tone_has_its_gain_pitch_and_falloff_at_any_two_rates),
@@ -193,6 +231,8 @@ int main(void) {
         cmocka_unit_test(the_limiter_holds_the_loudest_input_and_lets_go),
         cmocka_unit_test(what_is_no_number_is_refused),
         cmocka_unit_test(each_allocation_may_fail_and_none_is_left),
+        cmocka_unit_test(a_stream_that_is_too_small_for_its_rate_or_pitch_is_refused),
+        cmocka_unit_test(a_stream_can_be_played_again_while_its_last_voice_is_still_on_its_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
