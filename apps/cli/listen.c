@@ -211,6 +211,9 @@ static status listen_in(sitting *run) {
     if (!run->chamber.is_current) {
         note("--at is not in air, so there is no chamber to echo");
     }
+    if (run->hearing.gain[0] + run->hearing.gain[1] + run->hearing.gain[2] == 0) {
+        note("nothing is heard: too much lies between --from and --at, and no way round was found");
+    }
     if (peak_of(&run->heard) > LIMITED) {
         note("the limiter has turned it down; a lower --gain keeps the true levels");
     }

@@ -19,6 +19,11 @@ def wav(data, rate=22050, channels=1, tag=1, bits=16):
     return b"RIFF" + struct.pack("<I", len(body)) + body
 
 
+def flac_header(frames):
+    form = 48000 << 44 | 15 << 36 | frames  # One channel of 16 bits.
+    return b"fLaC\x80\0\0\x22" + struct.pack(">HH6xQ16x", 4096, 4096, form)
+
+
 def tone(hertz, frames, channels=1):
     values = (round(3000 * math.sin(math.tau * hertz * i / 22050)) for i in range(frames))
     return b"".join(struct.pack("<h", value) * channels for value in values)
@@ -75,6 +80,19 @@ class Listen(CommandTest):
         self.assertEqual(self.json("listen", "empty", *PLACES, "-o", "out.wav")["rt60"], 0)
         self.assertIn("not in air", self.succeeds(*self.arguments(""), *PLACES).stderr)
 
+    def test_silence_gets_a_note(self):
+        far = ("--at", "0,0,0", "--from", "200,0,0")
+        self.assertIn("nothing is heard", self.succeeds(*self.arguments(), *far).stderr)
+        self.assertEqual(self.succeeds(*self.arguments(), *PLACES).stderr, "")
+
+    def test_water_muffles_and_does_not_silence(self):
+        pool = ROOM + "pour box -20 -20 -20 20 10 20 water\n"
+        gains = self.json(*self.arguments(pool), *PLACES)["gains"]
+        for band, (absorption, transmission) in enumerate([(0.02, 0.8), (0.04, 0.4), (0.07, 0.1)]):
+            self.assertAlmostEqual(
+                gains[band], math.sqrt((1 - absorption) * transmission**2), places=3
+            )
+
     def test_damaged_files_are_named_and_nothing_is_written(self):
         def floats(*values):
             return wav(struct.pack(f"<{len(values)}f", *values), tag=3, bits=32)
@@ -84,6 +102,8 @@ class Listen(CommandTest):
             ("it is damaged, or is not a sound file", b""),
             ("it is damaged, or is not a sound file", b"knock knock" * 20),
             ("it is cut short", wav(tone(440, 2000))[:1000]),
+            ("it is cut short", b"FORM" + struct.pack(">I", 4000) + b"AIFF" + bytes(100)),
+            ("it is longer than the limit", flac_header(frames=1 << 27)),
             ("it holds no sound", wav(b"")),
             ("sample 1 is nan", floats(0, math.nan)),
             ("sample 0 is 30000", floats(30000)),
