@@ -252,16 +252,16 @@ static double energy_of_knock(karst_world *world, karst_point listener, karst_vo
 }
 
 TEST(no_falloff_makes_a_voice_ring_far_louder_than_it_sounds) {
-    karst_world *world = make_neighbours(1);
+    karst_world *world = make_neighbours(2);
     set_absorption(world, 0.3F, 0.3F, 0.3F);
-    carve_between(world, at_metres(0, -1, 3), at_metres(1, 1, 5));
+    carve_between(world, at_metres(0, -1, 3), at_metres(2, 1, 5));
     const karst_point listener = at_metres(-0.3, 0, 0), beside = at_metres(-1.9, 0, 0);
     karst_voice_desc wide = impulse(beside), wider = impulse(beside);
     wide.full_within = 20;
     wider.full_within = 1000;
     assert_near(energy_of_knock(world, listener, wider) / energy_of_knock(world, listener, wide), 1,
                 0.01);
-    karst_voice_desc open = impulse(beside), hidden = impulse(at_metres(1.3, 0, 0));
+    karst_voice_desc open = impulse(beside), hidden = impulse(at_metres(2.3, 0, 0));
     open.rolloff = hidden.rolloff = 4;
     assert_true(energy_of_knock(world, listener, hidden) < energy_of_knock(world, listener, open));
     karst_world_destroy(world);
