@@ -35,15 +35,16 @@
 
 // A lattice is a brick as the contour look draws it. It starts as a brick does, with the cells and
 // the mask of the voxels in which a ray may stop. Then come an opaque material with
-// LATTICE_VARIED; a translucent or liquid one, the medium; and a value for each of the 9³ voxel
-// corners, which is negative under the surface.
+// LATTICE_VARIED; a translucent or liquid one, the medium; the bits of the cells that hold nothing
+// else; and a value for each of the 9³ voxel corners, which is negative under the surface.
 //
 // A row of corners along x is four words of three 10-bit values, which overlap by one. So any
 // voxel's eight corners are in four words, at fixed strides.
 #define LATTICE 0x40000000U // In a slot, beside POINTER.
 #define LATTICE_FLAGS_OFFSET 72
 #define LATTICE_MEDIUM_OFFSET 76
-#define LATTICE_ROWS_OFFSET 80
+#define LATTICE_FLOODED_OFFSET 80
+#define LATTICE_ROWS_OFFSET 96
 #define LATTICE_EDGE 9
 #define LATTICE_BYTES (LATTICE_ROWS_OFFSET + 16 * LATTICE_EDGE * LATTICE_EDGE)
 #define LATTICE_ZERO 512        // What is stored for a corner on the surface.

@@ -1,4 +1,5 @@
 // The surface that the marcher draws through a liquid's fill levels.
+#include "base/hash.h"
 #include "render/surfaces.h"
 
 enum { BOWL_RADIUS = 40, BOWL_HEIGHT = 28, FULL = 255, FILM = 4 };
@@ -6,6 +7,7 @@ enum { BOWL_RADIUS = 40, BOWL_HEIGHT = 28, FULL = 255, FILM = 4 };
 // A round hollow in rock, with water up to the plane y = height + slope x.
 typedef struct pond {
     double height, slope;
+    bool has_specks; // Single voxels of three materials, which hang in the hollow.
 } pond;
 
 static const pond dry = {.height = -99};
@@ -29,6 +31,12 @@ static void fill_brick(const karst_generate_request *request, karst_writer *writ
         voxels[i] = distance <= 0 ? KARST_ROCK : is_wet ? KARST_WATER : KARST_AIR;
         distances[i] = (int8_t)(is_wet ? -distance : distance);
         levels[i] = (uint8_t)(distance <= 0 ? FULL : level);
+        static const karst_material specks[] = {KARST_ROCK, KARST_ORE, KARST_BEDROCK};
+        uint64_t draw = hash_pair((uint32_t)at.x, (uint32_t)at.y, (uint32_t)at.z) % 600;
+        if (((const pond *)request->state)->has_specks && at.y < 0 && draw < COUNT_OF(specks)) {
+            voxels[i] = specks[draw];
+            levels[i] = FULL;
+        }
     }
     karst_write_voxels(writer, brick, voxels);
     karst_write_channel(writer, brick, KARST_CHANNEL_DISTANCE, distances);
@@ -67,7 +75,7 @@ static double reach_to(const pond *water, direction way) {
 // A pixel's layers, as shaders/layers.glsl stores them.
 typedef struct wet_pixel {
     int layers;
-    double depth; // Of the first.
+    double depth, thickness; // Of the first.
     direction normal;
 } wet_pixel;
 
@@ -90,6 +98,9 @@ static wet_pixel *read_water(karst_renderer *renderer, const karst_frame_desc *f
         }
         direction ahead = pixel_ray(frame, PICTURE_PIXELS / 2);
         pixel->depth = stored.layers[0][i].entry / dot_of(pixel_ray(frame, i), ahead);
+        uint32_t half = stored.layers[0][i].fields >> 19; // Five bits of exponent, and eight more.
+        pixel->thickness = ldexp(1 + (half & 255) / 256.0, (int)(half >> 8) - 15) /
+                           dot_of(pixel_ray(frame, i), ahead);
         uint32_t face = stored.layers[0][i].fields >> 16 & 7;
         if (face == FACE_PATCH) {
             pixel->normal = decode_surface((uint32_t[4]){0, stored.normals[i] >> 3}).normal;
@@ -135,6 +146,37 @@ TEST(a_lake_is_level_in_every_look_and_its_bed_is_ground) {
         destroy_both(renderer, world);
         karst_world_destroy(empty);
     }
+}
+
+// Rays skip the cells that hold only water. They must miss no speck there, and count all the water.
+TEST(a_ray_through_deep_water_meets_every_speck_in_it) {
+    static const pond drained = {.height = -99, .has_specks = true};
+    static const pond lake = {.height = 6 + 100.0 / FULL, .has_specks = true};
+    karst_world *empty = make_pond(&drained, false), *world = make_pond(&lake, false);
+    karst_renderer *renderer = make_renderer(world);
+    const karst_look looks[] = {KARST_LOOK_FACE, KARST_LOOK_CONTOUR};
+    for (size_t nth = 0; nth < COUNT_OF(looks); nth++) {
+        karst_frame_desc frame = pond_frame(looks[nth]);
+        assert_ok(karst_renderer_set_world(renderer, empty));
+        picture bed = take_picture(renderer, frame);
+        assert_ok(karst_renderer_set_world(renderer, world));
+        picture taken = take_picture(renderer, frame);
+        const wet_pixel *water = read_water(renderer, &frame);
+        size_t specks = 0, deep = 0, measured = 0;
+        for (size_t i = 0; i < PICTURE_PIXELS; i++) {
+            double wet = bed.depth[i] - reach_to(&lake, pixel_ray(&frame, i));
+            assert_float_equal(taken.depth[i], bed.depth[i], 1e-3);
+            specks += taken.hits[i].material == KARST_ORE;
+            deep += wet > 8;
+            measured += wet > 8 && fabs(water[i].thickness - wet) < wet / 100;
+        }
+        assert_true(specks > 10 && deep > PICTURE_PIXELS / 2);
+        assert_in_range(measured, deep * 98 / 100, deep);
+        free_picture(bed);
+        free_picture(taken);
+    }
+    destroy_both(renderer, world);
+    karst_world_destroy(empty);
 }
 
 // It crosses five layers of voxels. Flat tops would be off by the slope's angle of 7.4° everywhere,
@@ -213,6 +255,7 @@ TEST(an_opaque_liquid_stops_rays_at_its_level_and_casts_no_shadow_on_itself) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lake_is_level_in_every_look_and_its_bed_is_ground),
+        cmocka_unit_test(a_ray_through_deep_water_meets_every_speck_in_it),
         cmocka_unit_test(a_sloping_surface_has_no_steps),
         cmocka_unit_test(a_film_is_not_drawn),
         cmocka_unit_test(an_opaque_liquid_stops_rays_at_its_level_and_casts_no_shadow_on_itself),

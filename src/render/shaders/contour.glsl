@@ -66,7 +66,5 @@ uint palette_size(uint slot) {
 }
 
 uint palette_entry(uint slot, uint nth) {
-    return is_pointer(slot)
-               ? load_word(slot, BRICK_PALETTE_OFFSET / 4 + nth / 2) >> nth % 2 * 16 & 0xFFFF
-               : slot;
+    return is_pointer(slot) ? load_palette_entry(slot, nth) : slot;
 }

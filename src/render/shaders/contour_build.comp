@@ -13,6 +13,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "frame.glsl"
 #include "contour.glsl"
+#include "flooded.glsl"
 
 layout(local_size_x = 128) in;
 
@@ -37,6 +38,7 @@ shared uvec4 corners[CORNERS * CORNERS]; // Rows of values, three in a word.
 shared uvec4 losses[CELLS * CELLS]; // Likewise. Those of open voxels are negative.
 shared uint signs[LATTICE_EDGE * LATTICE_EDGE]; // Negative corners, and above, positive ones.
 shared uint head[LATTICE_FLAGS_OFFSET / 4];
+shared uint grounded[2]; // The cells that have a corner under the surface.
 shared uint differs; // From the cubes.
 shared uint lattice;
 
@@ -314,6 +316,13 @@ uvec4 finish_row(int index, bool from_distances) {
     return words;
 }
 
+// The bits of the cells that some voxels of a row lie in, within their word.
+uint cells_of_row(uint mask, uint y, uint z) {
+    uint pairs = (mask | mask >> 1) & 0x55;
+    uint cells = pairs & 1 | pairs >> 1 & 2 | pairs >> 2 & 4 | pairs >> 3 & 8;
+    return cells << 4 * (y / 2) + 16 * (z / 2 % 2);
+}
+
 // A ray may stop in any voxel that is not air, or has a corner under the surface.
 void mask_row(uint row) {
     uint y = row % 8, z = row / 8, first = y + LATTICE_EDGE * z;
@@ -322,9 +331,10 @@ void mask_row(uint row) {
     touched |= touched >> 1;
     uint here = voxels[y + 4 + SPAN * (z + 4)] >> 4;
     uint mask = (here >> 16 | touched) & 0xFF;
-    uint pairs = (mask | mask >> 1) & 0x55;
-    uint cells = pairs & 1 | pairs >> 1 & 2 | pairs >> 2 & 4 | pairs >> 3 & 8;
-    atomicOr(head[BRICK_CELLS_OFFSET / 4 + z / 4], cells << 4 * (y / 2) + 16 * (z / 2 % 2));
+    atomicOr(head[BRICK_CELLS_OFFSET / 4 + z / 4], cells_of_row(mask, y, z));
+    if (LIQUIDS) {
+        atomicOr(grounded[z / 4], cells_of_row(touched, y, z));
+    }
     atomicOr(head[BRICK_SOLID_OFFSET / 4 + row / 4], mask << row % 4 * 8);
     if (((here & touched >> 16 | ~here & touched) & 0xFF) != 0) {
         atomicOr(differs, 1);
@@ -340,6 +350,9 @@ void link_lattice(contour_job job, uint brick) {
     pool.words[lattice * 4 + LATTICE_FLAGS_OFFSET / 4] =
         least_material | (least_material != greatest_material ? LATTICE_VARIED : 0);
     pool.words[lattice * 4 + LATTICE_MEDIUM_OFFSET / 4] = medium & 0xFFFF;
+    uvec2 flooded = LIQUIDS ? find_flooded_cells(slots[MIDDLE_BRICK], medium & 0xFFFF) : uvec2(0);
+    pool.words[lattice * 4 + LATTICE_FLOODED_OFFSET / 4] = flooded.x & ~grounded[0];
+    pool.words[lattice * 4 + LATTICE_FLOODED_OFFSET / 4 + 1] = flooded.y & ~grounded[1];
     pool.words[job.slots * 4 + brick] = lattice;
     uint cell = cell_of_brick(brick);
     atomicOr(pool.words[(frame.look.drawn_entries + job.entry) * 4 + cell / 32], 1u << cell % 32);
@@ -350,7 +363,7 @@ void clear(int lane) {
         head[lane] = 0;
     }
     if (lane == 0) {
-        has_medium = differs = lattice = greatest_material = 0;
+        has_medium = differs = lattice = greatest_material = grounded[0] = grounded[1] = 0;
         least_material = 0xFFFF;
         medium = 0x20000;
     }

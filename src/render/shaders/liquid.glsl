@@ -7,28 +7,52 @@
 const uint FULL = 255;
 const uint FILM = 4; // A level up to this is what a flow leaves behind, and is not drawn.
 
-// The fill level of a liquid's cell.
-uint load_level(uint slot, uint place) {
+// The byte at which a brick's fill levels start, or 0 if it has none.
+uint find_levels(uint slot) {
     uint head = load_brick_head(slot);
     if ((head & HAS_LEVELS) == 0) {
-        return FULL;
+        return 0;
     }
     uint first = channels_offset(head);
     if ((head & HAS_DISTANCES) != 0) {
         ivec2 rows = bitCount(load_pair(slot, first / 8));
         first += 8 * (1 + rows.x + rows.y) + BRICK_ALIGNMENT - 1 & -BRICK_ALIGNMENT;
     }
-    uint voxel = index_of_8(place, 0);
-    return load_word(slot, (first + voxel) / 4) >> voxel % 4 * 8 & 0xFF;
+    return first;
 }
 
-// How much of one liquid the cell around a voxel holds. `is_open` if it has room for a drawn one.
-uint load_fill(ivec3 voxel, uint level, uint liquid, out bool is_open) {
+// The fill level of a liquid's cell.
+uint load_level(uint slot, uint levels, uint place) {
+    uint voxel = index_of_8(place, 0);
+    return levels == 0 ? FULL : load_word(slot, (levels + voxel) / 4) >> voxel % 4 * 8 & 0xFF;
+}
+
+// Reads the levels of one liquid in cells that lie close together, and remembers the last brick.
+struct Gauge {
+    uint liquid;
+    uint brick, slot, levels;
+    bool is_pure; // It has levels and holds only the liquid, so a level of 0 is air.
+};
+
+Gauge make_gauge(uint liquid) {
+    return Gauge(liquid, ~0u, 0, 0, false);
+}
+
+// How much of the liquid the cell around a voxel holds. `is_open` if it has room for a drawn one.
+uint load_fill(inout Gauge gauge, ivec3 voxel, uint level, out bool is_open) {
     uint place = place_of(uvec3(voxel >> level));
-    uint slot = load_slot(load_entry(voxel, level), place);
-    uint material = is_solid(slot, place) ? load_material(slot, place) : 0;
-    uint fill = material == liquid ? load_level(slot, place) : 0;
-    is_open = material == 0 || material == liquid && fill <= FILM;
+    if ((place & 56 * EACH_AXIS) != gauge.brick) {
+        gauge.brick = place & 56 * EACH_AXIS;
+        gauge.slot = load_slot(load_entry(voxel, level), place);
+        gauge.levels = find_levels(gauge.slot);
+        gauge.is_pure = gauge.levels != 0 && load_brick_head(gauge.slot) >> 16 == 1 &&
+                        load_palette_entry(gauge.slot, 0) == gauge.liquid;
+    }
+    uint material = gauge.is_pure                 ? gauge.liquid
+                    : is_solid(gauge.slot, place) ? load_material(gauge.slot, place)
+                                                  : 0;
+    uint fill = material == gauge.liquid ? load_level(gauge.slot, gauge.levels, place) : 0;
+    is_open = material == 0 || material == gauge.liquid && fill <= FILM;
     return fill;
 }
 
@@ -36,13 +60,13 @@ uint load_fill(ivec3 voxel, uint level, uint liquid, out bool is_open) {
 // if the middle cell has no part in that surface.
 //
 // The cells take turns in one loop, since each copy of load_fill() is slow to compile.
-uint load_top(ivec3 middle, uint level, uint liquid, bool stops_at_full) {
+uint load_top(inout Gauge gauge, ivec3 middle, uint level, bool stops_at_full) {
     uint top = 0;
     bool is_open = false;
     [[dont_unroll]] for (int i = 0; i < (is_open && top == 0 ? 3 : 2); i++) {
         int rise = i == 2 ? -1 : i;
         bool has_room;
-        uint fill = load_fill(middle + ivec3(0, rise << level, 0), level, liquid, has_room);
+        uint fill = load_fill(gauge, middle + ivec3(0, rise << level, 0), level, has_room);
         top = fill > (top > 0 ? 0 : FILM) ? (rise + 1) * FULL + fill : top;
         is_open = i == 0 ? has_room : is_open;
         if (stops_at_full && top == 2 * FULL) {
@@ -62,12 +86,13 @@ struct Swell {
 // cells to the next, both put the corner on the plane between them. If it `hurries`, a cell
 // that is full or dry gets no tops.
 Swell load_swell(ivec3 voxel, uint level, uint liquid, const bool hurries) {
+    Gauge gauge = make_gauge(liquid);
     uvec3 tops = uvec3(0);
     vec4 sums = vec4(0), counts = vec4(0);
     [[dont_unroll]] for (int i = 0; i < 9; i++) {
         ivec2 way = (ivec2(i, i / 3) + 1) % 3 - 1; // The cell's own column is the first.
         bool may_settle = hurries && i == 0;
-        uint top = load_top(voxel + (ivec3(way.x, 0, way.y) << level), level, liquid, may_settle);
+        uint top = load_top(gauge, voxel + (ivec3(way.x, 0, way.y) << level), level, may_settle);
         if (may_settle && (top >= 2 * FULL || top - 1 < FULL)) {
             return Swell(vec4(top > FULL), tops);
         }

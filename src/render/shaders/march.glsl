@@ -2,6 +2,7 @@
 // occupancy bits show.
 #ifndef MARCH_GLSL
 #define MARCH_GLSL
+#include "flooded.glsl"
 #include "liquid.glsl"
 #include "ray.glsl"
 
@@ -14,6 +15,9 @@ struct Hit {
     uint slot, place;
     float inside; // The time from the cell's face to its patch.
     uint liquid;  // The opaque one that it met, or 0.
+    // A ray that has paused in a cell of `liquid` has yet to meet its surface. The rest of the hit
+    // holds only if the cell's ground `is_in_the_way`.
+    bool is_paused, is_in_the_way;
 };
 
 bool is_on_liquid(Hit hit) {
@@ -78,42 +82,50 @@ bool stops_in_cell(Ray ray, uint level, Exit exit, inout Hit hit, inout uint med
     return meets_patch(ray, level, exit, corners, hit.inside);
 }
 
-// Cuts the ray's run through the walker's cell down to what lies under its liquid's surface.
-void keep_under_surface(inout Ray ray, uint level, Exit exit, inout Layer run) {
-    ivec3 voxel = walker_voxel(ray);
-    bool is_open;
-    uint fill = load_fill(voxel, level, run.material, is_open);
-    bool is_bed = fill == 0 && goes_on_from_layer(ray, run); // Ground, met from within the liquid.
-    if (fill == FULL || is_bed) {
-        return;
-    }
-    ray.has_given_up = ray.swells == SWELLS_STOP;
-    Swell swell = Swell(vec4(is_open ? 0 : float(fill) / FULL), uvec3(0));
-    if (ray.swells == SWELLS_STOP) {
-        return;
-    } else if (ray.swells == SWELLS_DRAWN) {
-        swell = load_swell(voxel, level, run.material, true);
-    }
-    vec4 heights = swell.heights;
-    if (heights == vec4(1)) {
-        return;
-    }
+// Cuts the ray's run through the walker's cell down to what lies under a surface. True if the ray
+// comes in through that surface, and then `within` is where.
+bool keep_under(Ray ray, uint level, Exit exit, vec4 heights, inout Layer run, out vec3 within) {
     vec3 velocity;
     vec3 start = place_in_cell(ray, level, exit, run.entry, velocity);
     vec3 span = velocity * (run.exit - run.entry);
     float first = patch_value(liquid_patch(heights), start);
     float last = patch_value(liquid_patch(heights), start + span);
     float share = first / (first - last);
-    if (heights == vec4(0) || min(first, last) >= 0) {
+    within = start + span * share;
+    if (heights == vec4(1)) {
+        return false;
+    } else if (heights == vec4(0) || min(first, last) >= 0) {
         run.exit = run.entry;
     } else if (first >= 0) {
         run.entry = mix(run.entry, run.exit, share);
-        if (ray.swells == SWELLS_DRAWN) {
-            run.face = sloping_face(liquid_normal(swell, start + span * share));
-        }
+        return true;
     } else if (last > 0) {
         run.exit = mix(run.entry, run.exit, share);
     }
+    return false;
+}
+
+// Cuts the ray's run through the walker's cell down to its liquid. False if the ray must pause.
+bool keep_in_liquid(Ray ray, uint level, Exit exit, Hit hit, inout Layer run) {
+    ivec3 voxel = walker_voxel(ray);
+    uint slot = hit.slot;
+    bool is_ground = has_lattice(slot) && is_wet(slot, hit.place);
+    slot = has_lattice(slot) ? load_slot(load_entry(voxel, level), hit.place) : slot;
+    uint fill = is_ground ? 0 : load_level(slot, find_levels(slot), hit.place);
+    // A ray in the liquid stays in it over the bed, and on its way down through the top cells.
+    bool sinks = fill > FILM && ray.flip.y != 0;
+    if (fill == FULL || (is_ground || sinks) && goes_on_from_layer(ray, run)) {
+        return true;
+    }
+    if (fill > FILM && !ray.pauses) {
+        vec3 within;
+        keep_under(ray, level, exit, vec4(float(fill) / FULL), run, within);
+    } else if (ray.pauses && (is_ground || fill > FILM)) {
+        return false;
+    } else if (!ray.pauses || load_voxel(voxel + ivec3(0, 1 << level, 0), level) != run.material) {
+        run.exit = run.entry;
+    }
+    return true;
 }
 
 // Goes through the medium in the walker's block of 2^size voxels, which is one cell if it has a
@@ -125,11 +137,11 @@ void cross_medium(inout Ray ray, uint size, Exit exit, uint medium, bool has_lev
         return;
     }
     float entry = run.entry;
-    if (has_level) {
-        keep_under_surface(ray, size, exit, run);
-        stops = stops || ray.has_given_up;
-    }
-    if (!LIQUIDS || is_translucent(medium)) {
+    if (has_level && !keep_in_liquid(ray, size, exit, hit, run)) {
+        hit.is_in_the_way = stops;
+        hit.is_paused = stops = true;
+        hit.liquid = medium;
+    } else if (!LIQUIDS || is_translucent(medium)) {
         cross_run(ray, run);
     } else if (run.entry < run.exit && (!stops || run.entry - entry < hit.inside)) {
         stops = true;
@@ -138,15 +150,54 @@ void cross_medium(inout Ray ray, uint size, Exit exit, uint medium, bool has_lev
     }
 }
 
+// Takes a ray that has paused through the surface that is drawn. True if it ends in that cell.
+//
+// This is many times the work of a step. Outside the walk, the lanes of a wave do it together.
+bool meet_swell(inout Ray ray, inout Hit hit) {
+    Swell swell = load_swell(walker_voxel(ray), hit.size, hit.liquid, true);
+    Exit exit = exit_of_block(ray, hit.size);
+    Layer run = Layer(hit.liquid, 0, 0, exit.time);
+    enters_block(ray, hit.size, run.entry, run.face);
+    vec3 within;
+    if (keep_under(ray, hit.size, exit, swell.heights, run, within)) {
+        run.face = sloping_face(liquid_normal(swell, within));
+    }
+    hit.is_paused = false;
+    if (is_translucent(run.material)) {
+        cross_run(ray, run);
+    } else if (run.entry < run.exit && (!hit.is_in_the_way || run.entry < hit.time)) {
+        hit.time = run.entry;
+        hit.face = min(run.face, FACE_PATCH);
+        return true;
+    }
+    hit.liquid = 0;
+    if (!hit.is_in_the_way) {
+        leave(ray, exit);
+    }
+    return hit.is_in_the_way;
+}
+
+// The cells of a brick or a lattice that hold nothing but a medium.
+uvec2 load_flooded_cells(uint slot, uint medium) {
+    if (!has_lattice(slot)) {
+        return find_flooded_cells(slot, medium);
+    }
+    return load_lattice_medium(slot) == medium ? load_pair(slot, LATTICE_FLOODED_OFFSET / 8)
+                                               : uvec2(0);
+}
+
 // Walks through one region. True if it stops in a cell, and false once `time` reaches `end`.
 bool walk_region(inout Ray ray, Region region, float end, inout float time, inout Hit hit) {
     uint brick = ~0u;
     uint uniform_size = 0; // Of the block around a brick that has no bytes, in which all are alike.
     uvec2 cells = uvec2(0);
+    uint flood = 0; // The medium that fills the brick's `flooded` cells, once the ray is in one.
+    uvec2 flooded = uvec2(0);
     do {
         hit.place = place_of((floatBitsToUint(ray.voxel) ^ ray.flip) >> region.level);
         if ((hit.place & 56 * EACH_AXIS) != brick) {
             brick = hit.place & 56 * EACH_AXIS;
+            flood = 0;
             uniform_size = BRICK_SHIFT + clearance(region.entry.xy, index_of_4(hit.place, 4));
             hit.slot = uniform_size == BRICK_SHIFT ? load_slot(region.entry, hit.place) : 0;
             if (is_pointer(hit.slot)) {
@@ -159,15 +210,25 @@ bool walk_region(inout Ray ray, Region region, float end, inout float time, inou
         }
         bool has_bytes = TRANSLUCENT ? is_pointer(hit.slot) : hit.slot != 0;
         uint size = has_bytes ? clearance(cells, index_of_4(hit.place, 1)) : uniform_size;
+        uint medium = has_bytes ? 0 : hit.slot;
+        if (LIQUIDS && size == 0 && ray.layer.exit >= time) {
+            if (flood != ray.layer.material) {
+                flood = ray.layer.material;
+                flooded = load_flooded_cells(hit.slot, flood);
+            }
+            size = clearance(~flooded, index_of_4(hit.place, 1));
+            medium = size > 0 ? flood : 0;
+        }
         bool is_set = size == 0 && load_mask_bit(hit.slot, BRICK_SOLID_OFFSET, hit.place);
         if (!CONTOURS && !TRANSLUCENT && is_set) {
             return true;
         }
         size = min(allowed(size) + region.level, region.size);
         Exit exit = exit_of_block(ray, size);
-        uint medium = has_bytes ? 0 : hit.slot;
         bool stops = is_set && stops_in_cell(ray, region.level, exit, hit, medium);
-        if (TRANSLUCENT && medium != 0) {
+        if (LIQUIDS && !is_set && medium == ray.layer.material && time == ray.layer.exit) {
+            ray.layer.exit = max(time, exit.time); // A walker that lags leaves its block earlier.
+        } else if (TRANSLUCENT && medium != 0) {
             bool has_level = is_set && size == region.level && is_liquid(medium);
             cross_medium(ray, size, exit, medium, has_level, hit, stops);
         }
@@ -187,6 +248,7 @@ bool walk_region(inout Ray ray, Region region, float end, inout float time, inou
 bool march(inout Ray ray, const bool finest_only, float end, out Hit hit) {
     float time = 0;
     hit.liquid = 0;
+    hit.is_paused = false;
     do {
         ivec3 voxel = walker_voxel(ray);
         Region region = finest_only ? Region(load_drawn_entry(voxel, 0), 0, CHUNK_SHIFT)

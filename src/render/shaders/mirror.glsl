@@ -104,11 +104,20 @@ uint load_brick_head(uint slot) {
 
 const uint HAS_DISTANCES = 1, HAS_LEVELS = 2;
 
+// The byte at which the planes of a brick start, given the size of its palette.
+uint planes_offset(uint size) {
+    return BRICK_PALETTE_OFFSET + 2 * size + BRICK_ALIGNMENT - 1 & -BRICK_ALIGNMENT;
+}
+
 // The byte at which a brick's first channel starts.
 uint channels_offset(uint head) {
     uint size = head >> 16;
-    return (BRICK_PALETTE_OFFSET + 2 * size + BRICK_ALIGNMENT - 1 & -BRICK_ALIGNMENT) +
-           (size > 1 ? findMSB(size - 1) + 1 : 0) * BRICK_PLANE_BYTES;
+    return planes_offset(size) + (size > 1 ? findMSB(size - 1) + 1 : 0) * BRICK_PLANE_BYTES;
+}
+
+// The slot must be a pointer.
+uint load_palette_entry(uint slot, uint index) {
+    return load_word(slot, BRICK_PALETTE_OFFSET / 4 + index / 2) >> (index & 1) * 16 & 0xFFFF;
 }
 
 // The material of a solid cell.
@@ -122,13 +131,13 @@ uint load_material(uint slot, uint place) {
     if (size == 1) {
         return head.y & 0xFFFF;
     }
-    uint planes = (BRICK_PALETTE_OFFSET + 2 * size + BRICK_ALIGNMENT - 1) & -BRICK_ALIGNMENT;
+    uint planes = planes_offset(size);
     uint index = 0;
     [[dont_unroll]] for (uint bit = 1; bit < size; bit *= 2) {
         index |= load_mask_bit(slot, planes, place) ? bit : 0;
         planes += BRICK_PLANE_BYTES;
     }
-    return load_word(slot, BRICK_PALETTE_OFFSET / 4 + index / 2) >> (index & 1) * 16 & 0xFFFF;
+    return load_palette_entry(slot, index);
 }
 
 bool is_voxel_solid(ivec3 voxel, uint level) {

@@ -14,10 +14,6 @@ const uint COORDINATE_MASK = (1 << FRAME_SPACE_BITS) - 1;
 
 const uint NO_PIXEL = ~0u;
 
-// How a ray meets a liquid's voxel that is not plainly full: at its own flat level, by giving up,
-// or on the surface that is drawn. The last takes so many registers that it slows the whole walk.
-const uint SWELLS_FLAT = 0, SWELLS_STOP = 1, SWELLS_DRAWN = 2;
-
 struct Ray {
     uvec3 flip;  // COORDINATE_MASK on the reflected axes.
     vec3 first;  // The voxel that it starts in.
@@ -32,8 +28,8 @@ struct Ray {
     vec3 transmittance; // Of those before that.
     uint layer_count;
     uint pixel; // Whose list of layers it fills, or NO_PIXEL.
-    uint swells;
-    bool has_given_up;
+    // It stops in a liquid's cell that is not plainly full. Others meet the cell's flat level.
+    bool pauses;
 };
 
 vec3 reflected(ivec3 voxel, uvec3 flip) {
@@ -59,8 +55,7 @@ Ray make_ray(ivec3 voxel, vec3 fraction, vec3 direction) {
     ray.transmittance = vec3(1);
     ray.layer_count = 0;
     ray.pixel = NO_PIXEL;
-    ray.swells = SWELLS_FLAT;
-    ray.has_given_up = false;
+    ray.pauses = false;
     return ray;
 }
 
