@@ -152,7 +152,9 @@ karst_result karst_settings_encode(karst_heap *heap, const karst_sim_desc *desc,
     size_t liquids =
         desc->spring_count * sizeof(karst_spring) + desc->reaction_count * sizeof(karst_reaction);
     uint8_t *out;
-    TRY(bytes_extend(heap, bytes, (size_t)9 * VARINT_MAX_BYTES + active + anchors + liquids + sizeof rain, &out));
+    TRY(bytes_extend(heap, bytes,
+                     (size_t)9 * VARINT_MAX_BYTES + active + anchors + liquids + sizeof rain,
+                     &out));
     out = put_varint(put_varint(put_varint(out, desc->budget), desc->cap), desc->gravity);
     out = put_varint(out, (desc->weighs ? WEIGHS : 0) | (desc->detaches ? DETACHES : 0));
     out = put_bytes(put_varint(out, desc->active_count), desc->active, active);
@@ -177,7 +179,7 @@ karst_sim_desc karst_settings_describe(const karst_settings *settings) {
                             .spring_count = settings->springs.count,
                             .reactions = settings->reactions.items,
                             .reaction_count = settings->reactions.count,
-.rain = settings->rain.rate != 0 ? &settings->rain : NULL};
+                            .rain = settings->rain.rate != 0 ? &settings->rain : NULL};
 }
 
 static karst_result take_boxes(karst_reader *reader, karst_heap *heap, uint32_t most,

@@ -29,7 +29,8 @@ karst_sheet *karst_sheet_at(karst_sheets *sheets, karst_int3 brick);
 // The same, or NULL if nothing has asked for it yet.
 static inline karst_sheet *sheets_find(const karst_sheets *sheets, karst_int3 brick) {
     karst_chunk_key key = chunk_key(brick, 0);
-    karst_sheet **known = sheets->by_brick.count != 0 ? karst_map_find(&sheets->by_brick, &key) : NULL;
+    karst_sheet **known =
+        sheets->by_brick.count != 0 ? karst_map_find(&sheets->by_brick, &key) : NULL;
     return known ? *known : NULL;
 }
 

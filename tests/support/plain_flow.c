@@ -24,7 +24,7 @@ typedef struct plain_claim {
 } claim;
 
 static void *must_allocate(size_t count, size_t size) {
-    void *block = calloc(count, size);
+    void *block = calloc(MAX(count, 1), size);
     if (!block) {
         abort();
     }

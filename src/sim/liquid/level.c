@@ -15,9 +15,11 @@ enum {
     SEA_TOLERANCE = 32,
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `strip`.
 #define FOR_EACH_STRIP(strip, pools, pool)                                                         \
     for (const karst_strip *strip = strip_at(pools, (pool)->first); strip;                         \
          (strip) = strip_at(pools, (strip)->next))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static const karst_strip *strip_at(const karst_pools *pools, uint32_t index) {
     return index != NO_STRIP ? &pools->strips.items[index] : NULL;
