@@ -1,5 +1,5 @@
 extends SceneTree
-## Measures the addon with its default config. The words after -- choose among fill, flight and dig.
+## Measures the addon for addon.c. Words after -- may choose among fill, flight and dig.
 ##
 ## With a window, meshes are really uploaded, but nothing is in view: a software renderer would
 ## otherwise take the cores that the workers need.
@@ -11,6 +11,7 @@ const FILLS := 9
 const SHADER_SECONDS := 5.0
 const DIGS := 100
 
+var _figures: Array[float] = []
 var _world: KarstWorld
 var _viewer: KarstViewer
 
@@ -29,11 +30,8 @@ func _initialize() -> void:
 		await process_frame
 		_world.free()
 		_viewer.free()
+	print("FIGURES ", " ".join(_figures.map(func(figure: float) -> String: return str(figure))))
 	quit()
-
-
-func _row(what: String, value: float, unit: String, target: String = "") -> void:
-	print("%-58s %9.2f %-7s %s" % [what, value, unit, target])
 
 
 func _busy_ms() -> float:
@@ -60,10 +58,7 @@ func _fill() -> void:
 		for z in range(-reach, reach):
 			if Vector2(x + 0.5, z + 0.5).length() < reach:
 				theirs += _time_peer(Vector3i(x, -1, z)) + _time_peer(Vector3i(x, 0, z))
-	_row("Filling the default view, while Godot compiles shaders", first, "ms")
-	_row("The same later, median of %d" % FILLS, own, "ms")
-	_row("Meshing the same with SurfaceTool", theirs, "ms")
-	_row("Their ratio", theirs / own, "times", "target: at least 50")
+	_figures.append_array([first, own, theirs])
 
 
 func _time_fill() -> float:
@@ -97,10 +92,9 @@ func _flight() -> void:
 		times.append(_busy_ms() - before)
 		before += times[-1]
 		unready += int(_world.raycast(_viewer.position + Vector3(160, 0, -120), Vector3.DOWN, 30).is_empty())
-	_row("Main thread in a frame, flying at 20 m/s: median", _percentile(times, 0.5), "ms")
-	_row("The same, p99", _percentile(times, 0.99), "ms", "target: at most 2")
-	_row("The same, worst", _percentile(times, 1), "ms")
-	_row("Frames without ground 200 m ahead", unready, "frames")
+	for share: float in [0.5, 0.99, 1.0]:
+		_figures.append(_percentile(times, share))
+	_figures.append(unready)
 
 
 # Each dig is made in a frame's _process(), after the world's own, which is the worst time.
@@ -119,8 +113,7 @@ func _dig() -> void:
 			frames += 1
 		waits.append(frames)
 		await _end_of_frame()
-	_row("Until a dig's meshes and colliders are current: median", _percentile(waits, 0.5), "frames")
-	_row("The same, worst of %d" % DIGS, _percentile(waits, 1), "frames", "target: at most 2")
+	_figures.append(_percentile(waits, 1))
 
 
 # Timers fire after all nodes have been processed.

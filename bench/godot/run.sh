@@ -16,4 +16,4 @@ if [[ -z ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
         xvfb-run --auto-servernum)
 fi
 "${launcher[@]}" "$root/build-tools/godot/bin/godot" --path "$project" --audio-driver Dummy \
-    --resolution 64x64 --script bench.gd -- "$@"
+    --resolution 64x64 --script bench.gd -- "$@" | sed -n 's/^FIGURES //p'

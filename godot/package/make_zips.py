@@ -1,6 +1,6 @@
-"""Packs what build.sh has made: make_zips.py FOLDER SYSTEM...
+"""Packs what build.sh has made: make_zips.py FOLDER OUTPUT SYSTEM...
 
-FOLDER receives karst-godot.zip, to unpack into any project, and karst-demo.zip, which is one.
+OUTPUT receives karst-godot.zip, to unpack into any project, and karst-demo.zip, which is one.
 """
 
 import sys
@@ -35,12 +35,13 @@ def write(path: Path, files: dict[str, Path]) -> None:
             archive.write(source, name)
 
 
-def main(folder: Path, systems: list[str]) -> None:
+def main(folder: Path, output: Path, systems: list[str]) -> None:
+    output.mkdir(exist_ok=True)
     addon = addon_files(folder, systems)
-    write(folder / "karst-godot.zip", addon)
+    write(output / "karst-godot.zip", addon)
     demo = addon | dict(files_in(GODOT / "demo", ""))
-    write(folder / "karst-demo.zip", {f"karst-demo/{name}": path for name, path in demo.items()})
+    write(output / "karst-demo.zip", {f"karst-demo/{name}": path for name, path in demo.items()})
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])

@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TREE = ROOT / "build-tools/godot"
 BUILD = Path(os.environ.get("KARST_BIN", ROOT / "build/bin")).parent
-FAULTS = r"ERROR|WARNING|FAILED|leaked|orphan|Orphan"
+FAULTS = r"ERROR|WARNING(?!: Could not set V-Sync)|FAILED|leaked|orphan|Orphan"
 # The loader keeps a few blocks. Godot goes by its name too, but at far larger offsets.
 LOADER = r"ld-linux[^+]*\+0x[0-9a-f]{1,5}\)"
 PROGRESS = r".*\x1b\[(9[02])?m.*\n|\x1b\[0m\n"

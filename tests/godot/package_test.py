@@ -15,6 +15,7 @@ PICTURES = os.environ.get("KARST_PICTURES")
 PRESET = """[preset.0]
 name="Linux"
 platform="Linux"
+runnable=true
 export_filter="all_resources"
 include_filter=""
 exclude_filter=""
@@ -26,7 +27,7 @@ binary_format/architecture="x86_64"
 class PackageTest(GodotTest):
     def setUp(self):
         super().setUp()
-        with ZipFile(PACKAGE / "karst-godot.zip") as archive:
+        with ZipFile(ROOT / "build/karst-godot.zip") as archive:
             archive.extractall(self.project)
         self.libraries = self.project / "addons/karst/bin"
 

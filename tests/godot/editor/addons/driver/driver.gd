@@ -6,14 +6,19 @@ var words := OS.get_cmdline_user_args()
 var world: KarstWorld
 var karst: EditorPlugin
 var camera: Camera3D
+var calm_frames := 0
 
 
-func _ready():
-	if words.is_empty():
-		return
+# Finding a new extension has Godot reload the scripts, which would cancel an await.
+func _process(_delta):
+	var is_scanning := EditorInterface.get_resource_filesystem().is_scanning()
+	calm_frames = 0 if is_scanning else calm_frames + 1
+	if calm_frames == 30 and not words.is_empty() and karst == null:
+		drive()
+
+
+func drive():
 	RenderingServer.render_loop_enabled = false
-	await until(func(): return not EditorInterface.get_resource_filesystem().is_scanning())
-	await get_tree().create_timer(1).timeout
 	for sibling in get_parent().get_children():
 		if sibling is EditorPlugin and "toolbar" in sibling:
 			karst = sibling
