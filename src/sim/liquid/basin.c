@@ -118,7 +118,8 @@ static void take_stack(karst_basin *basin, karst_int3 at) {
         high.y++;
     }
     const karst_tract *top = tract_of(basin, (karst_int3){at.x, high.y - 1, at.z});
-    if (top && !draft_brick(top->draft, place_index((karst_int3){at.x, high.y - 1, at.z})).data) {
+    if (top && top->draft &&
+        !draft_brick(top->draft, place_index((karst_int3){at.x, high.y - 1, at.z})).data) {
         basin->work += SURFACE_WORK - 1;
     }
     if (survey_accepts(basin->survey, ARRAY_RESERVE(basin->survey->heap, &basin->stacks,
