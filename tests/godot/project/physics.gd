@@ -33,10 +33,12 @@ func is_above_ground(world, body):
 	return check(world.get_voxel(voxel + Vector3i.UP) == 0, "%s is underground at %s" % [body, body.position])
 
 
-# No viewer follows them, and no frame waits for the workers.
+# No viewer follows them, and no frame waits for the workers. They pass the origin halfway, as 8 km
+# from it a float's step is as large as a character's default margin.
 func cross_borders(settings):
 	var world := add_world(settings)
-	var bodies := [add_runner(Vector3(-300, 9, -280)), add_ball(Vector3(300, 9, 290))]
+	var bodies := [add_runner(Vector3(-4000, 9, -3880)), add_ball(Vector3(4000, 9, 3890))]
+	bodies[0].safe_margin = 0.01
 	var pace := Vector3(24, 0, 23)
 	bodies[0].pace = pace
 	var crossed := [0, 0]
