@@ -72,9 +72,6 @@ static void hear(kg_session *session, const karst_event *event) {
 // The host measures a request's reach from here.
 static void move_player(kg_session *session) {
     kg_land *land = session->node->state->land;
-    if (land) {
-        kg_land_look(land);
-    }
     if (land && land->eyes.all.count > 0) {
         kg_land_note(
             land, karst_client_move(session->client, land->eyes.all.items[0].desc.position, 0, 0));
@@ -101,6 +98,7 @@ kg_report *kg_guest_request(kg_land *land, const karst_op *op) {
     if (karst_client_get_state(session->client) != KARST_CLIENT_PLAYING) {
         return kg_refusal("the host cannot be reached");
     }
+    kg_land_look(land);
     move_player(session);
     uint32_t request = 0;
     karst_result result = karst_world_dry_run(land->world, op, land->report);
