@@ -232,7 +232,9 @@ class Serve(CommandTest):
             self.assertEqual((view["hash"], view["desyncs"]), (self.hash_of(view["region"]), 0))
         self.assertGreater(len({view["hash"] for view in views}), 1)
         self.assertGreaterEqual(min(views[0]["joins"], views[1]["joins"]), 2)
-        self.assertGreater(min(view["fetched"] for view in views[5:]), 0)
+        # Two of those who came late see the first shaft, which was there before them.
+        late = [view for view in views[5:] if view["region"][0][0] <= 90]
+        self.assertEqual([view["fetched"] > 0 for view in late], [True, True])
         self.assertGreater(min(relay.lost, relay.overtaken), 50)
         floor = self.json("info", "mine.karst", "--region", "64,192,0:384,250,64")
         self.assertGreater(floor["counts"]["ore"], 8 * 150)
