@@ -3,6 +3,7 @@
 
 uniform sampler2D atlas : source_color, filter_nearest_mipmap, repeat_disable;
 uniform bool has_uvs_in_atlas = false;
+uniform bool is_packed = false; // Only the ready-made materials get such vertices: see kg_corner.
 
 varying vec3 place;
 varying vec3 facing;
@@ -40,13 +41,39 @@ vec3 bytes_of(float number) {
 	return vec3(ivec3(whole, whole >> 8, whole >> 16) & ivec3(255));
 }
 
+vec3 axis_of(uint index) {
+	return vec3(equal(uvec3(index % 3u), uvec3(0u, 1u, 2u)));
+}
+
+// The voxels along a face, as its picture runs right and down.
+vec2 uv_on(vec3 normal, vec3 at) {
+	return normal.y != 0.0 ? vec2(at.x, at.z * normal.y) : vec2(at.x * normal.z - at.z * normal.x, -at.y);
+}
+
 void vertex() {
-	float code = bytes_of(CUSTOM0.x).z;
-	is_cutout = floor(code / 32.0);
+	vec3 outward; // The way out of the quad.
+	if (is_packed) {
+		uvec3 words = floatBitsToUint(VERTEX);
+		uint face = (words.x >> 21u) & 7u;
+		vec3 signs = vec3((uvec3(words.x) >> uvec3(21u, 24u, 25u)) & uvec3(1u)) * 2.0 - 1.0;
+		VERTEX = vec3(((uvec3(words.x) >> uvec3(0u, 7u, 14u)) & uvec3(127u)) << uvec3((words.y >> 24u) & 15u));
+		NORMAL = axis_of(face / 2u) * signs.x;
+		UV = uv_on(NORMAL, VERTEX);
+		outward = axis_of(face / 2u + 1u) * signs.y + axis_of(face / 2u + 2u) * signs.z;
+		tile = COLOR.x < 1.0 ? round(COLOR * 255.0) : vec4(0.0); // A mesh with no colours is white.
+		vec3 matter = bytes_of(float(words.z & 0xFFFFFFu)) / 255.0;
+		COLOR = vec4(bytes_of(float(words.y & 0xFFFFFFu)) / 255.0, matter.x);
+		finish = vec3(float((words.x >> 26u) & 3u) / 3.0, matter.yz);
+		is_cutout = float((words.z >> 24u) & 1u);
+	} else {
+		float code = bytes_of(CUSTOM0.x).z;
+		outward = mod(floor((mod(code, 32.0) + 0.5) / vec3(1.0, 3.0, 9.0)), 3.0) - 1.0;
+		tile = vec4(bytes_of(CUSTOM0.x).xy, bytes_of(CUSTOM0.y).xy);
+		finish = bytes_of(CUSTOM0.z) / 255.0;
+		is_cutout = floor(code / 32.0);
+	}
 	place = VERTEX;
 	facing = NORMAL;
-	tile = vec4(bytes_of(CUSTOM0.x).xy, bytes_of(CUSTOM0.y).xy);
-	finish = bytes_of(CUSTOM0.z) / 255.0;
 	finish.z *= finish.z * 16.0;
 	if (has_uvs_in_atlas) {
 		UV *= max(tile.zw, vec2(1.0));
@@ -56,7 +83,6 @@ void vertex() {
 	}
 #ifndef TRANSLUCENT
 	// Each quad grows by a small part of a pixel, or the sky would glint through T-junctions.
-	vec3 outward = mod(floor((mod(code, 32.0) + 0.5) / vec3(1.0, 3.0, 9.0)), 3.0) - 1.0;
 	float voxels_away = length((MODELVIEW_MATRIX * vec4(VERTEX, 1.0)).xyz) / length(MODEL_MATRIX[0].xyz);
 	VERTEX += outward * min(voxels_away * 6e-5, 0.05);
 #endif

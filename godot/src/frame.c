@@ -73,6 +73,13 @@ void kg_land_draw(kg_land *land) {
     }
 }
 
+void kg_land_start_loading(kg_land *land) {
+    kg_land_look(land);
+    kg_land_note(land,
+                 karst_world_update(land->world, (uint32_t)(budget_of(land) * streaming_share)));
+    kg_land_start_meshing(land);
+}
+
 void kg_land_start_meshing(kg_land *land) {
     kg_land_note(land, kg_scenery_update(&land->scenery, (uint32_t)(budget_of(land) / 4)));
 }

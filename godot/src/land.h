@@ -134,6 +134,7 @@ char *kg_path_to_write(gd_string path);
 
 void kg_land_look(kg_land *land); // Moves the viewers.
 void kg_land_draw(kg_land *land);
+void kg_land_start_loading(kg_land *land); // These two give the workers a frame's head start.
 void kg_land_start_meshing(kg_land *land);
 void kg_land_begin_step(kg_land *land); // Before the game's scripts,
 void kg_land_end_step(kg_land *land);   // and after them.

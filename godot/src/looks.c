@@ -17,40 +17,50 @@ static void make_paint(kg_paints *paints, kg_paint paint) {
     paints->shaders[paint] = gd_retain(gd_make("Shader"));
     gd_shader_set_code(paints->shaders[paint], code);
     free(code);
-    paints->materials[paint] = gd_rendering_server_material_create();
-    gd_rendering_server_material_set_shader(paints->materials[paint],
-                                            gd_resource_get_rid(paints->shaders[paint]));
+    for (int is_packed = 0; is_packed < 2; is_packed++) {
+        gd_rid material = paints->materials[paint][is_packed] =
+            gd_rendering_server_material_create();
+        gd_rendering_server_material_set_shader(material,
+                                                gd_resource_get_rid(paints->shaders[paint]));
+        gd_rendering_server_material_set_param(material, "is_packed", GD_BOOL(is_packed));
+    }
 }
 
 void kg_paints_release(kg_paints *paints) {
     for (int i = 0; i < KG_PAINT_COUNT; i++) {
         if (paints->shaders[i]) {
-            gd_rendering_server_free_rid(paints->materials[i]);
+            gd_rendering_server_free_rid(paints->materials[i][0]);
+            gd_rendering_server_free_rid(paints->materials[i][1]);
             gd_release(paints->shaders[i]);
         }
     }
 }
 
-gd_rid kg_material_for(kg_looks *looks, kg_paint paint) {
-    gd_object *own = paint == KG_TRANSLUCENT ? looks->translucent : looks->solid;
+gd_object *kg_own_material(const kg_looks *looks, kg_paint paint) {
+    return paint == KG_TRANSLUCENT ? looks->translucent : looks->solid;
+}
+
+gd_rid kg_material_for(kg_looks *looks, kg_paint paint, bool is_packed) {
+    gd_object *own = kg_own_material(looks, paint);
     if (own) {
         return gd_resource_get_rid(own);
     }
     if (!looks->paints->shaders[paint]) {
         make_paint(looks->paints, paint);
     }
-    gd_rid material = looks->paints->materials[paint];
+    const gd_rid *materials = looks->paints->materials[paint];
     if (!looks->is_set_up[paint]) {
         looks->is_set_up[paint] = true;
         gd_variant atlas = {0};
         if (looks->atlas) {
             atlas = GD_FROM(RID, gd_rid, gd_resource_get_rid(looks->atlas));
         }
-        gd_rendering_server_material_set_param(material, "atlas", atlas);
-        gd_rendering_server_material_set_param(material, "has_uvs_in_atlas",
+        gd_rendering_server_material_set_param(materials[0], "atlas", atlas);
+        gd_rendering_server_material_set_param(materials[1], "atlas", atlas);
+        gd_rendering_server_material_set_param(materials[0], "has_uvs_in_atlas",
                                                GD_BOOL(looks->has_uvs_in_atlas));
     }
-    return material;
+    return materials[is_packed];
 }
 
 static kg_look read_look(karst_world *world, karst_material material) {

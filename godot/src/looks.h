@@ -9,7 +9,7 @@ typedef enum kg_paint { KG_SOLID, KG_CUTOUT, KG_TRANSLUCENT, KG_SMOOTH, KG_PAINT
 // A node keeps these from one terrain to the next, as shaders are slow to compile. Start zeroed.
 typedef struct kg_paints {
     gd_object *shaders[KG_PAINT_COUNT];
-    gd_rid materials[KG_PAINT_COUNT];
+    gd_rid materials[KG_PAINT_COUNT][2]; // The second is for packed corners.
 } kg_paints;
 
 void kg_paints_release(kg_paints *paints);
@@ -35,7 +35,8 @@ typedef struct kg_looks {
 void kg_looks_init(kg_looks *looks, kg_paints *paints, karst_world *world, const kg_world *node,
                    int64_t mesher);
 void kg_looks_release(kg_looks *looks);
-gd_rid kg_material_for(kg_looks *looks, kg_paint paint);
+gd_object *kg_own_material(const kg_looks *looks, kg_paint paint); // The game's, or NULL.
+gd_rid kg_material_for(kg_looks *looks, kg_paint paint, bool is_packed);
 const kg_look *kg_look_of(kg_looks *looks, karst_material material);
 
 // Some of a mesh's triangles, which have normals and materials.
@@ -52,7 +53,7 @@ void kg_prepare_uploads(void);
 
 // These add one surface to a mesh of the rendering server, unless it would be empty.
 void kg_add_triangles(kg_looks *looks, gd_rid mesh, const kg_part *part);
-void kg_add_quads(kg_looks *looks, gd_rid mesh, const karst_quad *quads, size_t count,
-                  int32_t level, kg_paint paint);
+// The paint, KG_SOLID or KG_TRANSLUCENT, chooses among the source's quads.
+void kg_add_quads(kg_looks *looks, gd_rid mesh, const karst_surface_mesh *source, kg_paint paint);
 
 #endif

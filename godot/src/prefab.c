@@ -67,11 +67,8 @@ kg_prefab *kg_prefab_load_vox(gd_string path, int64_t frame) {
 }
 
 gd_aabb kg_prefab_get_bounds(kg_prefab *self) {
-    karst_box box =
-        KG_CHECK(decode(self)) ? karst_prefab_bounds(self->state->decoded) : (karst_box){0};
-    karst_int3 a = box.min, b = box.max;
-    return (gd_aabb){{(float)a.x, (float)a.y, (float)a.z},
-                     {(float)(b.x - a.x), (float)(b.y - a.y), (float)(b.z - a.z)}};
+    return KG_CHECK(decode(self)) ? kg_aabb_of(karst_prefab_bounds(self->state->decoded))
+                                  : (gd_aabb){0};
 }
 
 // A rotation's matrix, followed by a quarter turn about an axis.

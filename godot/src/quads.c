@@ -1,6 +1,9 @@
 // Karst's packed quads as a surface. Expanding them here costs the main thread less than copying
-// triangles would, and the mesh cache then holds 8 bytes a quad.
+// triangles would, and the mesh cache then holds 8 bytes a quad. A game's own material gets
+// every attribute. The ready-made ones get packed corners, which are a third as much to upload.
 #include "vertex.h"
+
+#include <string.h>
 
 // What all quads of one face share. Corner i is at (i & 1) widths and (i >> 1) heights.
 typedef struct facing {
@@ -72,25 +75,77 @@ static void write_indices(const kg_draft *draft, size_t number, karst_quad quad)
     }
 }
 
-void kg_add_quads(kg_looks *looks, gd_rid mesh, const karst_quad *quads, size_t count,
-                  int32_t level, kg_paint paint) {
-    if (count == 0) {
-        return;
-    }
+// Tells whether any quad is a cutout, as write_packed() does.
+static bool write_full(kg_looks *looks, const kg_draft *draft, const karst_quad *quads,
+                       int32_t level) {
     facing sides[KARST_FACE_NONE];
     for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
         sides[face] = facing_of(face);
     }
-    kg_draft draft = kg_draft_open(4 * count, 6 * count);
-    for (size_t i = 0; i < count; i++) {
+    bool has_cutouts = false;
+    for (size_t i = 0; i < draft->vertex_count / 4; i++) {
         const karst_face face = karst_quad_face(quads[i]);
         const kg_look *look = kg_look_of(looks, quads[i].material);
-        write_corners(&draft, 4 * i, quads[i], (float)(1 << level), &sides[face], look);
-        write_indices(&draft, i, quads[i]);
+        write_corners(draft, 4 * i, quads[i], (float)(1 << level), &sides[face], look);
+        write_indices(draft, i, quads[i]);
         if (looks->has_uvs_in_atlas) {
-            move_into_atlas(&draft.attributes[4 * i], &sides[face], look->tiles[face]);
+            move_into_atlas(&draft->attributes[4 * i], &sides[face], look->tiles[face]);
         }
-        paint = paint == KG_SOLID && look->is_cutout ? KG_CUTOUT : paint;
+        has_cutouts |= look->is_cutout;
     }
-    kg_draft_submit(&draft, mesh, kg_material_for(looks, paint));
+    return has_cutouts;
+}
+
+static uint32_t word_of(uint32_t first, uint32_t second, uint32_t third, uint32_t rest) {
+    return first | second << 8 | third << 16 | rest << 24 | KG_FLOAT_BIT;
+}
+
+static void pack_corners(kg_corner corners[4], karst_quad quad, const kg_look *look,
+                         int32_t level) {
+    static const uint32_t units[] = {1, 1 << 7, 1 << 14, 1, 1 << 7}; // A cell along each axis.
+    const uint32_t face = karst_quad_face(quad), *unit = &units[face / 2];
+    const uint32_t low =
+        quad.x * units[0] + quad.y * units[1] + quad.z * units[2] + face % 2 * unit[0];
+    const uint32_t across = (uint32_t)karst_quad_width(quad) * unit[1],
+                   up = (uint32_t)karst_quad_height(quad) * unit[2];
+    const uint8_t *rgba = look->colour;
+    kg_corner made = {.colour = word_of(rgba[0], rgba[1], rgba[2], (uint32_t)level),
+                      .finish = word_of(rgba[3], look->roughness, look->emission, look->is_cutout)};
+    for (uint32_t i = 0; i < 4; i++) {
+        made.place = (low + (i & 1) * across + (i >> 1) * up) | face << 21 | i << 24 |
+                     (quad.occlusion >> 2 * i & 3U) << 26 | KG_FLOAT_BIT;
+        corners[i] = made;
+    }
+}
+
+static bool write_packed(kg_looks *looks, const kg_draft *draft, const karst_quad *quads,
+                         int32_t level) {
+    bool has_cutouts = false;
+    for (size_t i = 0; i < draft->vertex_count / 4; i++) {
+        const kg_look *look = kg_look_of(looks, quads[i].material);
+        pack_corners(&draft->corners[4 * i], quads[i], look, level);
+        write_indices(draft, i, quads[i]);
+        for (size_t j = 0; draft->tiles && j < 4; j++) {
+            memcpy(draft->tiles[4 * i + j], look->tiles[karst_quad_face(quads[i])],
+                   sizeof *draft->tiles);
+        }
+        has_cutouts |= look->is_cutout;
+    }
+    return has_cutouts;
+}
+
+void kg_add_quads(kg_looks *looks, gd_rid mesh, const karst_surface_mesh *source, kg_paint paint) {
+    const size_t first = paint == KG_SOLID ? 0 : source->face_ends[5];
+    const size_t count = (paint == KG_SOLID ? source->face_ends[5] : source->quad_count) - first;
+    if (count == 0) {
+        return;
+    }
+    const bool is_packed = !kg_own_material(looks, paint);
+    kg_draft draft = is_packed ? kg_draft_open_packed(4 * count, 6 * count, looks->atlas)
+                               : kg_draft_open(4 * count, 6 * count);
+    bool has_cutouts = (is_packed ? write_packed : write_full)(looks, &draft, source->quads + first,
+                                                               source->chunk.level);
+    paint = paint == KG_SOLID && has_cutouts ? KG_CUTOUT : paint;
+    kg_draft_submit(&draft, kg_aabb_of(source->bounds), mesh,
+                    kg_material_for(looks, paint, is_packed));
 }

@@ -30,7 +30,7 @@ karst_result kg_scenery_open(kg_scenery *scenery, karst_world *world, const kg_s
     }
     // With nothing to draw, the cache is still what keeps the chunks around bodies loaded.
     scenery->is_drawn = desc.follows_viewers = settings->mesher != KG_MESHER_NONE;
-    desc.packed_quads = desc.mesher < KARST_MESHER_MARCHING_CUBES;
+    desc.packed_quads = desc.tight_bounds = desc.mesher < KARST_MESHER_MARCHING_CUBES;
     desc.liquids = scenery->is_drawn;
     desc.opaque_cutouts = !scenery->looks->atlas; // Only tiles have holes.
     if (scenery->is_drawn) {
@@ -51,10 +51,8 @@ static void write_mesh(kg_scenery *scenery, kg_panel *panel, const karst_surface
         kg_add_triangles(looks, panel->mesh,
                          &(kg_part){triangles, 0, clear, .paint = KG_TRANSLUCENT});
     } else {
-        size_t solid = source->face_ends[5];
-        kg_add_quads(looks, panel->mesh, source->quads, solid, source->chunk.level, KG_SOLID);
-        kg_add_quads(looks, panel->mesh, source->quads + solid, source->quad_count - solid,
-                     source->chunk.level, KG_TRANSLUCENT);
+        kg_add_quads(looks, panel->mesh, source, KG_SOLID);
+        kg_add_quads(looks, panel->mesh, source, KG_TRANSLUCENT);
     }
 }
 

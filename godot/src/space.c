@@ -151,6 +151,12 @@ gd_aabb kg_from_box(const kg_space *space, karst_box box) {
     return (gd_aabb){low, {high.x - low.x, high.y - low.y, high.z - low.z}};
 }
 
+gd_aabb kg_aabb_of(karst_box box) {
+    karst_int3 a = box.min, b = box.max;
+    return (gd_aabb){{(float)a.x, (float)a.y, (float)a.z},
+                     {(float)(b.x - a.x), (float)(b.y - a.y), (float)(b.z - a.z)}};
+}
+
 gd_transform kg_place(const kg_space *space, karst_int3 origin) {
     return (gd_transform){space->to_global.basis,
                           from_grid(space, (triple){origin.x, origin.y, origin.z})};

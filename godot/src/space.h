@@ -31,6 +31,7 @@ gd_vector3 kg_from_point(const kg_space *space, karst_point point);
 double kg_from_length(const kg_space *space, karst_fixed length);
 gd_vector3 kg_from_direction(const kg_space *space, karst_int3 direction); // Turned only.
 gd_aabb kg_from_box(const kg_space *space, karst_box box);
+gd_aabb kg_aabb_of(karst_box box); // Still in voxels.
 
 // Places a mesh whose vertices are in voxels from a voxel's lowest corner.
 gd_transform kg_place(const kg_space *space, karst_int3 origin);

@@ -47,5 +47,5 @@ void kg_add_triangles(kg_looks *looks, gd_rid mesh, const kg_part *part) {
     for (size_t i = 0; i < part->index_count; i++) {
         kg_set_index(&draft, i, indices[part->index_count - 1 - i]);
     }
-    kg_draft_submit(&draft, mesh, kg_material_for(looks, paint));
+    kg_draft_submit(&draft, kg_draft_bounds(&draft), mesh, kg_material_for(looks, paint, false));
 }

@@ -4,11 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-#define FORMAT                                                                                     \
-    (GD_ARRAY_FORMAT_VERTEX | GD_ARRAY_FORMAT_NORMAL | GD_ARRAY_FORMAT_TANGENT |                   \
-     GD_ARRAY_FORMAT_COLOR | GD_ARRAY_FORMAT_TEX_UV | GD_ARRAY_FORMAT_CUSTOM0 |                    \
-     GD_ARRAY_FORMAT_INDEX | GD_ARRAY_CUSTOM_RGB_FLOAT << GD_ARRAY_FORMAT_CUSTOM0_SHIFT |          \
-     GD_ARRAY_FLAG_FORMAT_VERSION_2)
+#define BARE_FORMAT                                                                                \
+    (GD_ARRAY_FORMAT_VERTEX | GD_ARRAY_FORMAT_INDEX | GD_ARRAY_FLAG_FORMAT_VERSION_2)
+#define FULL_FORMAT                                                                                \
+    (BARE_FORMAT | GD_ARRAY_FORMAT_NORMAL | GD_ARRAY_FORMAT_TANGENT | GD_ARRAY_FORMAT_COLOR |      \
+     GD_ARRAY_FORMAT_TEX_UV | GD_ARRAY_FORMAT_CUSTOM0 |                                            \
+     GD_ARRAY_CUSTOM_RGB_FLOAT << GD_ARRAY_FORMAT_CUSTOM0_SHIFT)
 
 enum { STAGING_BYTES = 8000000 };
 
@@ -39,19 +40,35 @@ kg_frame kg_frame_for(gd_vector3 normal, karst_face face) {
     return made;
 }
 
-kg_draft kg_draft_open(size_t vertex_count, size_t index_count) {
-    kg_draft draft = {.vertex_count = vertex_count, .index_count = index_count};
-    draft.positions = (void *)gd_resize_bytes(
-        &draft.buffers[0], vertex_count * (sizeof(gd_vector3) + sizeof(kg_frame)));
-    draft.frames = (kg_frame *)(draft.positions + vertex_count);
-    draft.attributes =
-        (void *)gd_resize_bytes(&draft.buffers[1], vertex_count * sizeof(kg_attributes));
+static kg_draft open_indices(int64_t format, size_t vertex_count, size_t index_count) {
+    kg_draft draft = {.format = format, .vertex_count = vertex_count, .index_count = index_count};
     draft.indices =
         gd_resize_bytes(&draft.buffers[2], index_count * (vertex_count > 65536 ? 4 : 2));
     return draft;
 }
 
-static gd_aabb bounds_of(const kg_draft *draft) {
+kg_draft kg_draft_open(size_t vertex_count, size_t index_count) {
+    kg_draft draft = open_indices(FULL_FORMAT, vertex_count, index_count);
+    draft.positions = (void *)gd_resize_bytes(
+        &draft.buffers[0], vertex_count * (sizeof(gd_vector3) + sizeof(kg_frame)));
+    draft.frames = (kg_frame *)(draft.positions + vertex_count);
+    draft.attributes =
+        (void *)gd_resize_bytes(&draft.buffers[1], vertex_count * sizeof(kg_attributes));
+    return draft;
+}
+
+kg_draft kg_draft_open_packed(size_t vertex_count, size_t index_count, bool has_tiles) {
+    kg_draft draft = open_indices(BARE_FORMAT, vertex_count, index_count);
+    draft.corners = (void *)gd_resize_bytes(&draft.buffers[0], vertex_count * sizeof(kg_corner));
+    if (has_tiles) {
+        draft.format |= GD_ARRAY_FORMAT_COLOR;
+        draft.tiles =
+            (void *)gd_resize_bytes(&draft.buffers[1], vertex_count * sizeof *draft.tiles);
+    }
+    return draft;
+}
+
+gd_aabb kg_draft_bounds(const kg_draft *draft) {
     gd_vector3 low = draft->positions[0], high = low;
     for (size_t i = 1; i < draft->vertex_count; i++) {
         gd_vector3 p = draft->positions[i];
@@ -73,9 +90,9 @@ static gd_dictionary describe_surface(int64_t primitive, int64_t format, gd_pack
     return surface;
 }
 
-void kg_draft_submit(kg_draft *draft, gd_rid mesh, gd_rid material) {
-    gd_dictionary surface = describe_surface(GD_PRIMITIVE_TRIANGLES, FORMAT, &draft->buffers[0],
-                                             draft->vertex_count, bounds_of(draft));
+void kg_draft_submit(kg_draft *draft, gd_aabb bounds, gd_rid mesh, gd_rid material) {
+    gd_dictionary surface = describe_surface(GD_PRIMITIVE_TRIANGLES, draft->format,
+                                             &draft->buffers[0], draft->vertex_count, bounds);
     gd_put(&surface, "attribute_data", gd_give(GD_TYPE(PACKED_BYTE_ARRAY), &draft->buffers[1]));
     gd_put(&surface, "index_data", gd_give(GD_TYPE(PACKED_BYTE_ARRAY), &draft->buffers[2]));
     gd_put(&surface, "index_count", GD_INT(draft->index_count));

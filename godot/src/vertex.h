@@ -23,12 +23,29 @@ typedef struct kg_attributes {
     float tile, atlas, finish;
 } kg_attributes;
 
+// A corner of a quad, as the ready-made materials alone can read it. It stands where Godot expects
+// a position, so each word also has KG_FLOAT_BIT, which keeps it a normal float that no GPU alters.
+typedef struct kg_corner {
+    // From the lowest bit: 7 each of the cell's x, y and z, 3 of the face, 2 of which corner it is,
+    // and 2 of occlusion.
+    uint32_t place;
+    uint32_t colour; // Red, green and blue, and then the level.
+    uint32_t finish; // Alpha, roughness and emission, and then whether it is a cutout.
+} kg_corner;
+
+enum { KG_FLOAT_BIT = 1 << 29 };
+
 // A surface that is being written.
 typedef struct kg_draft {
+    int64_t format;
     size_t vertex_count, index_count;
+    // It has either these three,
     gd_vector3 *positions;
     kg_frame *frames;
     kg_attributes *attributes;
+    // or is packed. Its tiles are as in kg_look, and go where Godot expects colours.
+    kg_corner *corners;
+    uint8_t (*tiles)[4];
     void *indices;
     gd_packed buffers[3];
 } kg_draft;
@@ -60,8 +77,12 @@ static inline void kg_set_index(const kg_draft *draft, size_t at, size_t index) 
 }
 
 kg_draft kg_draft_open(size_t vertex_count, size_t index_count);
+kg_draft kg_draft_open_packed(size_t vertex_count, size_t index_count, bool has_tiles);
+
+// Of the positions.
+gd_aabb kg_draft_bounds(const kg_draft *draft);
 
 // Adds it to a mesh of the rendering server, which spends it.
-void kg_draft_submit(kg_draft *draft, gd_rid mesh, gd_rid material);
+void kg_draft_submit(kg_draft *draft, gd_aabb bounds, gd_rid mesh, gd_rid material);
 
 #endif

@@ -94,6 +94,9 @@ bool kg_world_regenerate_terrain(kg_world *self) {
     state->is_cleared = false;
     state->revision = revision_of(self);
     state->land = kg_land_open(self, NULL);
+    if (state->land && state->is_in_world) {
+        kg_land_start_loading(state->land);
+    }
     return state->land;
 }
 
