@@ -106,7 +106,7 @@ void fragment() {
 	vec3 inside = place - facing / 64.0;
 	if (tile.z > 0.0) {
 		colour *= read_tile(tile, UV, cells);
-	} else if (colour.a == 1.0) {
+	} else if (colour.a > 0.999) {
 		colour.rgb *= 1.0 + 0.12 * speckle(inside) * far + 0.1 * speckle(inside * 8.0) * near;
 	}
 #endif

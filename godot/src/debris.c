@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { DEFAULT_LAYER = 1 }; // Where other debris is.
+
 struct kg_debris_state {
     kg_land *land; // NULL, with the rest, once it has settled or its land has closed.
     karst_debris *piece;
@@ -76,6 +78,7 @@ static void add_mesh(kg_debris *self, const karst_debris_body *body, float voxel
     kg_add_triangles(&land->looks, self->state->mesh, &whole);
     gd_object *instance = gd_make("MeshInstance3D");
     gd_visual_instance3d_set_base(instance, self->state->mesh);
+    gd_visual_instance3d_set_layer_mask(instance, land->scenery.layers);
     gd_basis scale = {{{voxel, 0, 0}, {0, voxel, 0}, {0, 0, voxel}}};
     gd_node3d_set_transform(instance,
                             (gd_transform){scale, kg_along((gd_vector3){0}, shift, -voxel)});
@@ -115,7 +118,9 @@ karst_result kg_debris_launch(kg_land *land, karst_debris *piece, karst_int3 off
     gd_node3d_set_as_top_level(node, true);
     gd_node3d_set_transform(node, (gd_transform){space->turn, kg_from_point(space, centre)});
     gd_node_set_physics_process_internal(node, true);
-    gd_node_add_child(land->node->base.object, node, false, 0);
+    gd_collision_object3d_set_collision_mask(node,
+                                             DEFAULT_LAYER | land->recipe.settings.collision_layer);
+    kg_queue_child(land->node, node);
     KG_SIGNAL(land->node, "debris_created", gd_from_object(node));
     return KARST_OK;
 }

@@ -57,8 +57,10 @@ typedef struct kg_land {
 
 typedef struct kg_session kg_session;
 
+// A call of the node's that scripts can hear.
 typedef struct kg_signal {
-    gd_variant name_and_arguments[1 + KG_MAX_SIGNAL_ARGUMENTS];
+    const char *method;
+    gd_variant arguments[1 + KG_MAX_SIGNAL_ARGUMENTS];
     size_t count;
 } kg_signal;
 
@@ -103,6 +105,7 @@ void kg_hurry(kg_world *self);
 // A script that hears a signal may clear the land. So signals wait in a queue, and whatever Godot
 // has called sends them as its last step.
 void kg_queue_signal(kg_world *self, const gd_variant *name_and_arguments, size_t count);
+void kg_queue_child(kg_world *self, gd_object *child); // Scripts hear of those too.
 void kg_send_signals(kg_world *self);
 
 #define KG_SIGNAL(self, name, ...)                                                                 \
@@ -190,7 +193,8 @@ bool kg_guest_holds(const kg_world *node, const karst_box *box); // With NULL, a
 karst_result kg_simulation_start(kg_land *land); // Or tells it of the springs.
 void kg_simulation_step(kg_land *land, double seconds);
 
-// Makes debris the node's child, and takes it over. `offset` moves its prefab to the world's grid.
+// Queues debris as the node's child, and takes it over. `offset` moves its prefab to the world's
+// grid.
 karst_result kg_debris_launch(kg_land *land, karst_debris *piece, karst_int3 offset,
                               kg_debris **made);
 void kg_debris_abandon(kg_debris *debris); // Its land is closing.

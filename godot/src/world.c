@@ -36,7 +36,7 @@ bool kg_may_close(const kg_world *self) {
 
 static void discard_signal(kg_signal *signal) {
     for (size_t i = 0; i < signal->count; i++) {
-        gd.variant_destroy(&signal->name_and_arguments[i]);
+        gd.variant_destroy(&signal->arguments[i]);
     }
 }
 
@@ -52,9 +52,13 @@ void kg_world_release(kg_world *self) {
 }
 
 void kg_queue_signal(kg_world *self, const gd_variant *name_and_arguments, size_t count) {
-    kg_signal signal = {.count = count};
-    memcpy(signal.name_and_arguments, name_and_arguments, count * sizeof *name_and_arguments);
+    kg_signal signal = {"emit_signal", .count = count};
+    memcpy(signal.arguments, name_and_arguments, count * sizeof *name_and_arguments);
     APPEND(&self->state->signals, signal);
+}
+
+void kg_queue_child(kg_world *self, gd_object *child) {
+    APPEND(&self->state->signals, (kg_signal){"add_child", {gd_from_object(child)}, 1});
 }
 
 void kg_send_signals(kg_world *self) {
@@ -68,7 +72,8 @@ void kg_send_signals(kg_world *self) {
     for (size_t i = 0; i < count; i++) {
         gd_object *node = gd.object_get_instance_from_id(id);
         if (node) {
-            gd_emit(node, signals[i].name_and_arguments, signals[i].count);
+            gd_call(gd_from_object(node), signals[i].method, signals[i].arguments,
+                    signals[i].count);
         } else {
             discard_signal(&signals[i]);
         }

@@ -308,10 +308,6 @@ gd_variant gd_call(gd_variant receiver, const char *method, gd_variant *argument
     return result;
 }
 
-void gd_emit(gd_object *object, gd_variant *name_and_arguments, size_t count) {
-    gd_call(gd_from_object(object), "emit_signal", name_and_arguments, count);
-}
-
 gd_callable gd_callable_of(gd_object *owner, GDExtensionCallableCustomCall function, void *user) {
     GDExtensionCallableCustomInfo2 info = {
         .callable_userdata = user,

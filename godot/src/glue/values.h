@@ -218,7 +218,6 @@ static inline gd_object *gd_singleton_of(gd_binding *binding) {
 // Calls a method by name, for scripts and for those with a variable number of arguments. The
 // arguments are spent, and the result is nil if the call fails.
 gd_variant gd_call(gd_variant receiver, const char *method, gd_variant *arguments, size_t count);
-void gd_emit(gd_object *object, gd_variant *name_and_arguments, size_t count);
 
 #define GD_VARIANTS(...)                                                                           \
     (gd_variant[]) {                                                                               \

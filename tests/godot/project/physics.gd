@@ -189,3 +189,25 @@ func test_a_blast_throws_all_that_it_takes():
 	world.clear_terrain()
 	await frames(2)
 	equal(world.get_child_count(), 0)
+
+
+func test_debris_keeps_to_the_worlds_layers():
+	var world := add_plain({collision_layer = 4}, {layers = 2})
+	world.fill_box(AABB(Vector3(0, 3, 0), 2 * Vector3.ONE), world.find_material("ore"))
+	var debris: KarstDebris = world.break_off(edit({position = Vector3(1, 4, 1), radius = 2}), 1)[0]
+	debris.settles = false
+	equal(debris.get_child(0).layers, 2)
+	await frames(120)
+	near(debris.global_position.y, 1.0, 0.2)
+
+
+func test_a_script_may_clear_the_terrain_as_debris_enters_the_tree():
+	var world := add_plain({voxel_size = 0.25})
+	var taken := []
+	world.edited.connect(func(report): taken.append(report.removed_count))
+	world.child_entered_tree.connect(func(_debris): world.clear_terrain())
+	var shards := world.break_off(edit({shape = KarstEdit.SHAPE_BLAST, position = Vector3(0, -0.5, 0), energy = 100}), 6)
+	check(shards.size() > 1)
+	equal([shards.reduce(func(sum, shard): return sum + shard.voxel_count, 0)], taken)
+	await frames(2)
+	equal([world.is_generated(), world.get_child_count()], [false, 0])

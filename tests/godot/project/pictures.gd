@@ -127,6 +127,26 @@ func test_leaves_and_glass_are_seen_through_and_corners_are_shaded():
 	equal(count_backdrop(await shoot("hidden")), image.get_width() * image.get_height())
 
 
+# The game's materials get every attribute, and the ready-made ones get packed corners.
+func test_the_addons_shader_draws_the_same_as_the_games_own():
+	add_camera()
+	camera.look_at_from_position(Vector3(3.3, 30, 7.7), Vector3(60, 0, -40))
+	stage.add_child(with(DirectionalLight3D.new(), {rotation = Vector3(-1, 0.4, 0)}))
+	var shader = with(Shader.new(), {code = "shader_type spatial;\n" + FileAccess.get_file_as_string("voxels.gdshaderinc")})
+	var images := []
+	var own = with(ShaderMaterial.new(), {shader = shader})
+	own.set_shader_parameter("atlas", make_atlas())
+	var grass := {name = "grass", atlas_size = Vector2i(4, 2), tile_top = Vector2i(1, 1), colour = Color(0.5, 0.6, 0.2), roughness = 0.6, emission = 0.3}
+	for material in [null, own]:
+		var world := add_world({detail_levels = 1, render_distance = 1}, {solid_material = material, registry = registry_of([grass], make_atlas())})
+		world.carve_sphere(Vector3(30, 0, -10), 12) # Soil and rock have no tiles.
+		await load_unseen(world)
+		images.append(await shoot("shader%d" % images.size()))
+		world.free()
+	check(count_backdrop(images[0]) < images[0].get_width() * images[0].get_height() * 0.7)
+	near(images[0].compute_image_metrics(images[1], false).root_mean_squared, 0.0, 0.5)
+
+
 # The ground fills the view, so any pixel of the backdrop is a gap between blocks or levels.
 func test_the_ground_has_no_gaps():
 	add_camera()
