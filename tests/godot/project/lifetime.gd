@@ -16,10 +16,14 @@ func busy_scene(number) -> Node3D:
 	return scene
 
 
+# The viewer ends with a leap, so that work is in flight however fast the machine is.
 func stir(world, number):
 	await frames(1 + number % 4)
 	world.break_off(edit({position = Vector3(3 * number, -9, 0), radius = 2}))
 	await frames(number % 3)
+	world.get_parent().get_child(1).position.z += 512
+	await frames(1)
+	world.carve_sphere(Vector3(3 * number, -3, 0), 1)
 	check(not world.is_settled(), "no work is in flight")
 
 
