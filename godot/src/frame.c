@@ -9,6 +9,8 @@ enum {
     MAX_ASKED_EDGE = 514, // 512 voxels, wherever they start.
     AIR_STEPS = 600,      // How long the air is followed after the last question.
     CHANGES_A_FRAME = 256,
+    ATTENDED_MICROSECONDS = 250000,
+    NAP_MICROSECONDS = 1000,
 };
 
 // How the budget is shared.
@@ -56,13 +58,31 @@ void kg_land_look(kg_land *land) {
                                       state->has_position ? &state->position : NULL));
 }
 
-void kg_land_draw(kg_land *land) {
-    const double budget = budget_of(land);
+static void take_over(kg_land *land, double budget) {
     const int64_t start = gd_time_get_ticks_usec();
-    kg_land_look(land);
     kg_land_note(land, karst_world_update(land->world, (uint32_t)(budget * streaming_share)));
     double left = budget * (1 - collider_share) - (double)(gd_time_get_ticks_usec() - start);
     kg_land_note(land, kg_scenery_update(&land->scenery, (uint32_t)MAX(left, budget / 4)));
+}
+
+// Each stage of loading waits for the main thread to take over the one before. So a new land spends
+// its whole budget on that, lest the workers stand idle for a frame. A slow load would gain little.
+static void attend_workers(kg_land *land, int64_t start) {
+    while (!land->has_loaded && start < land->attended_until && !kg_land_is_settled(land)) {
+        double left = budget_of(land) - (double)(gd_time_get_ticks_usec() - start);
+        if (left < 2 * NAP_MICROSECONDS) {
+            return;
+        }
+        gd_os_delay_usec(NAP_MICROSECONDS);
+        take_over(land, left - NAP_MICROSECONDS);
+    }
+}
+
+void kg_land_draw(kg_land *land) {
+    const int64_t start = gd_time_get_ticks_usec();
+    kg_land_look(land);
+    take_over(land, budget_of(land));
+    attend_workers(land, start);
     kg_holds_expire(&land->holds);
     uint64_t saved;
     kg_land_note(land, karst_world_durable(land->world, &saved));
@@ -74,6 +94,7 @@ void kg_land_draw(kg_land *land) {
 }
 
 void kg_land_start_loading(kg_land *land) {
+    land->attended_until = gd_time_get_ticks_usec() + ATTENDED_MICROSECONDS;
     kg_land_look(land);
     kg_land_note(land,
                  karst_world_update(land->world, (uint32_t)(budget_of(land) * streaming_share)));

@@ -47,11 +47,12 @@ typedef struct kg_land {
     LIST(karst_spring) springs;
     kg_sculpture sculpture;
 
-    uint64_t steps;      // Of the physics.
-    uint64_t undo_floor; // The last op of the node's `edits`.
-    double tick_debt;    // In ticks.
-    uint32_t reported;   // A bit for each kind of failure that a frame has already reported.
-    bool is_borrowed;    // The world is a client's copy.
+    int64_t attended_until; // On Godot's clock. Until then, frames wait for the workers.
+    uint64_t steps;         // Of the physics.
+    uint64_t undo_floor;    // The last op of the node's `edits`.
+    double tick_debt;       // In ticks.
+    uint32_t reported;      // A bit for each kind of failure that a frame has already reported.
+    bool is_borrowed;       // The world is a client's copy.
     bool has_file, has_loaded;
 } kg_land;
 
