@@ -2,6 +2,8 @@
 #include "screen.h"
 #include "support/allocator.h"
 
+#include "base/clock.h"
+
 TEST(surfaces_and_worlds_can_be_made_moved_and_destroyed_with_jobs_in_flight) {
     test_allocator counter = {0};
     karst_allocator hooks = test_allocator_hooks(&counter);
@@ -91,12 +93,22 @@ TEST(levels_stay_closed_while_workers_mesh_them) {
     karst_world_destroy(world);
 }
 
-TEST(a_worker_goes_on_with_what_a_frame_had_no_time_for) {
-    karst_world *world = make_island(int3_splat(64), false, 1, NULL);
+// The frames of one step each that it takes to get from the tree's roots to a chunk. A worker's
+// share of a frame is limited in time, so on a busy machine it too may need several.
+static int frames_to_first_chunk(int32_t workers) {
+    const uint64_t pause = workers != 0 ? 500000000 : 0;
+    karst_world *world = make_island(int3_splat(64), false, workers, NULL);
     add_viewer(world, viewer_desc(int3_splat(0), 2, 0, 0));
     screen view = screen_open(world, surface_desc(KARST_MESHER_GREEDY));
-    screen_frame(&view, 0); // Its one step cannot get from the tree's roots to a chunk.
-    while (screen_stats(&view).waiting_chunks == 0) {
+    int frames = 0;
+    for (bool has_chunk = false; !has_chunk; frames++) {
+        assert_true(frames < 1000);
+        screen_frame(&view, 0);
+        uint64_t end = karst_clock_now() + pause;
+        do {
+            karst_surface_stats stats = screen_stats(&view);
+            has_chunk = stats.waiting_chunks != 0 || stats.meshed_cells != 0;
+        } while (!has_chunk && karst_clock_now() < end);
     }
     do {
         screen_frame(&view, 0);
@@ -104,6 +116,11 @@ TEST(a_worker_goes_on_with_what_a_frame_had_no_time_for) {
     assert_true(view.count > 4 && view.sums.rim == 0);
     screen_close(&view);
     karst_world_destroy(world);
+    return frames;
+}
+
+TEST(a_worker_goes_on_with_what_a_frame_had_no_time_for) {
+    assert_true(frames_to_first_chunk(1) < frames_to_first_chunk(0));
 }
 
 int main(void) {
