@@ -57,8 +57,7 @@ TEST(a_box_is_held_up_by_the_water_that_it_takes_the_place_of) {
     assert_true(fabs(lift.mass - 200) < 0.2 && fabs(lift.share - 0.4) < 0.001);
     assert_true(llabs(lift.centre.x - KARST_VOXELS(2.75)) <= 1 &&
                 llabs(lift.centre.y - KARST_VOXELS(28.5)) <= 1);
-    assert_fails(karst_world_buoyancy(world, low, low, &lift), KARST_ERROR_ARGUMENT,
-                 "high corner");
+    assert_fails(karst_world_buoyancy(world, low, low, &lift), KARST_ERROR_ARGUMENT, "high corner");
     assert_fails(karst_world_buoyancy(world, low, karst_voxel_corner(200, 40, 9), &lift),
                  KARST_ERROR_LIMIT, "128");
     karst_world_destroy(world);
