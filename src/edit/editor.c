@@ -225,11 +225,7 @@ void karst_editor_write(karst_editor *editor, uint32_t index, const karst_layer 
 
 // Marks the voxels in which two arrays of 512 bytes differ.
 static void mark_differences(const void *first, const void *second, karst_mask *changed) {
-    uint8_t differences[BRICK_VOXELS];
-    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-        differences[voxel] = ((const uint8_t *)first)[voxel] ^ ((const uint8_t *)second)[voxel];
-    }
-    karst_mask differing = karst_levels_other_than(differences, 0);
+    karst_mask differing = karst_differing_voxels(first, second);
     *changed = mask_or(changed, &differing);
 }
 

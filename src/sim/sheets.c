@@ -49,7 +49,7 @@ karst_sheet *karst_sheet_at(karst_sheets *sheets, karst_int3 brick) {
     return *(karst_sheet **)karst_map_put(&sheets->by_brick, &key) = sheet;
 }
 
-void karst_sheet_add_channels(karst_sheet *sheet, uint32_t channels) {
+static void add_channels(karst_sheet *sheet, uint32_t channels) {
     for (uint32_t rest = channels & ~sheet->channels; rest != 0; rest &= rest - 1) {
         karst_channel channel = lowest_bit(rest);
         for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
@@ -81,8 +81,8 @@ static ALWAYS_INLINE void swap_run(karst_sheet *first, size_t a, karst_sheet *se
 }
 
 static void share_channels(karst_sheet *first, karst_sheet *second) {
-    karst_sheet_add_channels(first, second->channels);
-    karst_sheet_add_channels(second, first->channels);
+    add_channels(first, second->channels);
+    add_channels(second, first->channels);
 }
 
 void karst_sheets_swap(karst_sheet *first, uint32_t a, karst_sheet *second, uint32_t b) {

@@ -42,9 +42,6 @@ static inline int8_t *sheet_distances(karst_sheet *sheet) {
 void karst_sheet_read(karst_sheet *sheet, karst_brick brick, uint32_t channels);
 karst_brick karst_sheet_encode(karst_sheet *sheet, karst_layer *layers, karst_brick_room *room);
 
-// Makes a sheet hold the values of some channels, from their defaults if it lacks them.
-void karst_sheet_add_channels(karst_sheet *sheet, uint32_t channels);
-
 // Lets two voxels change places, with their channels.
 void karst_sheets_swap(karst_sheet *first, uint32_t a, karst_sheet *second, uint32_t b);
 

@@ -54,11 +54,10 @@ void karst_survey_release(karst_survey *survey) {
 
 static void sort_materials(karst_survey *survey) {
     survey->revision = survey->store->materials.revision;
-    survey->liquids = survey->indestructibles = 0;
+    survey->indestructibles = 0;
     for (uint32_t id = 1; id < survey->store->materials.count; id++) {
         uint32_t flags = survey_material(survey, (karst_material)id)->flags;
         uint64_t bit = material_bit((karst_material)id);
-        survey->liquids |= flags & KARST_MATERIAL_LIQUID ? bit : 0;
         survey->indestructibles |= flags & KARST_MATERIAL_INDESTRUCTIBLE ? bit : 0;
     }
 }
@@ -170,7 +169,7 @@ const karst_mask *karst_survey_whole(karst_survey *survey, karst_view *view) {
     for (size_t z = 0; z < 8 && !chunk_is_uniform(chunk); z++) {
         whole.words[z] = whole.words[z] != 0 ? uniform_solids(chunk->slots + 64 * z) : 0;
     }
-    if (chunk->materials & survey->liquids) {
+    if (chunk_may_be_wet(&survey->store->materials, chunk)) {
         FOR_EACH_BIT (index, &whole) {
             karst_material material = chunk_brick(chunk, index).uniform;
             if (survey_material(survey, material)->flags & KARST_MATERIAL_LIQUID) {

@@ -77,8 +77,7 @@ typedef struct karst_survey {
     karst_map by_place;
     ARRAY(karst_view *) views; // Kept from tick to tick. `by_place` has the first ones.
     karst_view closed;
-    uint64_t liquids,
-        indestructibles; // The material_bit() of each, as of this revision of the materials.
+    uint64_t indestructibles; // The material_bit() of each, as of this revision of the materials.
     uint64_t revision;
 } karst_survey;
 

@@ -48,14 +48,18 @@ karst_mask karst_levels_other_than(const uint8_t *levels, uint8_t value) {
     return others;
 }
 
+karst_mask karst_differing_voxels(const void *first, const void *second) {
+    uint8_t differences[BRICK_VOXELS];
+    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
+        differences[voxel] = ((const uint8_t *)first)[voxel] ^ ((const uint8_t *)second)[voxel];
+    }
+    return karst_levels_other_than(differences, 0);
+}
+
 uint64_t karst_levels_telling_rows(const uint8_t *levels, const karst_mask *solid,
                                    uint64_t defaults[BRICK_ROWS]) {
-    uint8_t differences[BRICK_VOXELS];
     karst_mask_to_bytes(solid, (uint8_t *)defaults);
-    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-        differences[voxel] = levels[voxel] ^ ((const uint8_t *)defaults)[voxel];
-    }
-    karst_mask differing = karst_levels_other_than(differences, 0);
+    karst_mask differing = karst_differing_voxels(levels, defaults);
     uint64_t rows = 0;
     for (size_t z = 0; z < 8; z++) {
         rows |= differing_bytes(differing.words[z], 0) << 8 * z;

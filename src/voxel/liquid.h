@@ -47,6 +47,9 @@ karst_mask karst_brick_voxels_of(karst_brick brick, karst_material material);
 // The voxels whose level is not some value.
 karst_mask karst_levels_other_than(const uint8_t *levels, uint8_t value);
 
+// The voxels in which two arrays of 512 bytes differ.
+karst_mask karst_differing_voxels(const void *first, const void *second);
+
 // The rows along x, as bit y + 8z, in which levels are not the defaults of a mask. Those go to
 // `defaults`.
 uint64_t karst_levels_telling_rows(const uint8_t *levels, const karst_mask *solid,

@@ -2,6 +2,7 @@
 #ifndef KARST_SANDBOX_BUILDER_H
 #define KARST_SANDBOX_BUILDER_H
 
+#include "sandbox/command.h"
 #include "sandbox/scene.h"
 
 // After a failure it builds nothing more.
@@ -28,6 +29,13 @@ static inline karst_op box_between(karst_int3 low, karst_int3 high) {
 
 static inline void block(builder *site, karst_int3 low, karst_int3 high, const char *material) {
     apply(site, box_between(low, high), KARST_REPLACE, material);
+}
+
+// The default gravity is for 30 ticks a second.
+static inline karst_sim_desc scene_sim_defaults(void) {
+    karst_sim_desc desc = karst_sim_defaults();
+    desc.gravity = desc.gravity * 30 * 30 / (TICK_RATE * TICK_RATE);
+    return desc;
 }
 
 #endif

@@ -36,8 +36,7 @@ static status build(karst_world *world) {
     block(&site, (karst_int3){-40, 72, -112}, (karst_int3){40, 80, -96}, "chalk");
     STEP(check(site.result));
 
-    karst_sim_desc desc = karst_sim_defaults();
-    desc.gravity = desc.gravity * 30 * 30 / (TICK_RATE * TICK_RATE);
+    karst_sim_desc desc = scene_sim_defaults();
     return check(karst_world_simulate(world, &desc));
 }
 

@@ -11,8 +11,7 @@ static void hollow(builder *site, karst_op shape) {
 // What is built is not checked for support, as the simulation starts after it.
 static status start_flowing(karst_world *world, const builder *site, const karst_spring *spring) {
     STEP(check(site->result));
-    karst_sim_desc desc = karst_sim_defaults();
-    desc.gravity = desc.gravity * 30 * 30 / (TICK_RATE * TICK_RATE);
+    karst_sim_desc desc = scene_sim_defaults();
     desc.springs = spring;
     desc.spring_count = spring != NULL;
     return check(karst_world_simulate(world, &desc));

@@ -32,8 +32,7 @@ static status add_ground(karst_world *world) {
 }
 
 static karst_sim_desc at_tick_rate(void) {
-    karst_sim_desc desc = karst_sim_defaults();
-    desc.gravity = desc.gravity * 30 * 30 / (TICK_RATE * TICK_RATE);
+    karst_sim_desc desc = scene_sim_defaults();
     return desc;
 }
 
