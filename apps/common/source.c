@@ -131,7 +131,8 @@ status source_add_materials(source *opened, const source_options *options) {
     return STATUS_OK;
 }
 
-status source_describe(source *opened, const source_options *options) {
+// Fills only `desc`, from a built-in world's name and the other options.
+static status source_describe(source *opened, const source_options *options) {
     opened->desc = desc_from(options);
     const char *name = options->name;
     if (is_vox_file(name) || is_mesh_file(name)) {

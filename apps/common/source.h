@@ -68,9 +68,6 @@ typedef struct source {
     karst_box edited, last_edited;
 } source;
 
-// Fills only `desc`, from a built-in world's name and the other options.
-status source_describe(source *opened, const source_options *options);
-
 // Puts the options' material table, if there is one, in a `desc` that has its generator.
 status source_add_materials(source *opened, const source_options *options);
 

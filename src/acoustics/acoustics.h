@@ -14,7 +14,7 @@ struct karst_acoustics {
     float voxel_size;
 
     karst_fan fan;
-    karst_walls walls;
+    karst_echo_walls walls;
     karst_chamber chamber; // The last that was measured from the air.
 
     karst_air *air; // It holds nothing until a way round is sought.

@@ -82,7 +82,7 @@ static karst_chamber measure(karst_acoustics *acoustics) {
     for (size_t band = 0; band < KARST_BANDS; band++) {
         measure_band(fan, areas, band, &chamber);
     }
-    karst_walls_follow(&acoustics->walls, fan);
+    karst_echo_walls_follow(&acoustics->walls, fan);
     for (size_t i = 0; i < KARST_MAX_WALLS; i++) {
         const karst_plane *plane = &acoustics->walls.planes[i];
         if (plane->id != 0) {

@@ -110,7 +110,7 @@ static bool grow_plane(search *work, size_t seed, karst_plane *plane) {
     return found->count >= HITS_TO_FIND && found->cover >= COVER_TO_FIND;
 }
 
-void karst_walls_follow(karst_walls *walls, const karst_fan *fan) {
+void karst_echo_walls_follow(karst_echo_walls *walls, const karst_fan *fan) {
     search work = {.fan = fan};
     for (size_t i = 0; i < FAN_RAYS; i++) {
         work.is_free[i] = fan_hit(fan, i);

@@ -13,13 +13,13 @@ typedef struct karst_plane {
 } karst_plane;
 
 // Zero it to start.
-typedef struct karst_walls {
+typedef struct karst_echo_walls {
     karst_plane planes[KARST_MAX_WALLS];
     uint32_t last_id;
-} karst_walls;
+} karst_echo_walls;
 
 // Keeps the planes that the fan still meets, drops the rest, and finds new ones.
-void karst_walls_follow(karst_walls *walls, const karst_fan *fan);
+void karst_echo_walls_follow(karst_echo_walls *walls, const karst_fan *fan);
 
 // In voxels, and below 0 behind the plane.
 static inline float plane_height(const karst_plane *plane, karst_point point) {

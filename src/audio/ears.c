@@ -5,15 +5,15 @@
 _Static_assert(2 * HEAD_TAPS == QUANTUM && 2 * HEAD_TAPS == BINS,
                "a quantum is two hops of one transform");
 
-karst_aim karst_aim_at(const karst_desk *desk, karst_vector direction, float gain) {
+karst_ear_aim karst_aim_at(const karst_desk *desk, karst_vector direction, float gain) {
     if (desk->head.bearings) {
-        return (karst_aim){karst_head_bearing(&desk->head, direction), {gain, gain}};
+        return (karst_ear_aim){karst_head_bearing(&desk->head, direction), {gain, gain}};
     }
     float angle = (direction.x + 1) * (float)(PI / 4);
-    return (karst_aim){NULL, {gain * cosf(angle), gain * sinf(angle)}};
+    return (karst_ear_aim){NULL, {gain * cosf(angle), gain * sinf(angle)}};
 }
 
-karst_ears karst_ears_at(const karst_aim *aim) {
+karst_ears karst_ears_at(const karst_ear_aim *aim) {
     karst_ears ears = {.bearing = aim->bearing};
     for (size_t ear = 0; ear < 2; ear++) {
         ears.gains[ear] = glide_at(aim->gains[ear]);
@@ -22,8 +22,8 @@ karst_ears karst_ears_at(const karst_aim *aim) {
     return ears;
 }
 
-void karst_ears_hear(karst_ears *ears, const karst_desk *desk, const karst_aim *aim, double pace,
-                     const karst_ring *ring, karst_curve delay, karst_stereo *sum) {
+void karst_ears_hear(karst_ears *ears, const karst_desk *desk, const karst_ear_aim *aim,
+                     double pace, const karst_ring *ring, karst_curve delay, karst_stereo *sum) {
     const karst_bearing *from = ears->bearing, *to = aim->bearing;
     ears->bearing = to;
     sum->has_turned |= from != to;

@@ -5,10 +5,10 @@
 #include "audio/desk.h"
 
 // Where a signal comes from.
-typedef struct karst_aim {
+typedef struct karst_ear_aim {
     const karst_bearing *bearing; // NULL for speakers.
     float gains[2];
-} karst_aim;
+} karst_ear_aim;
 
 typedef struct karst_ears {
     const karst_bearing *bearing;
@@ -24,17 +24,17 @@ typedef struct karst_stereo {
 } karst_stereo;
 
 // `direction` is of length 1, in the head's axes.
-karst_aim karst_aim_at(const karst_desk *desk, karst_vector direction, float gain);
+karst_ear_aim karst_aim_at(const karst_desk *desk, karst_vector direction, float gain);
 
-karst_ears karst_ears_at(const karst_aim *aim);
+karst_ears karst_ears_at(const karst_ear_aim *aim);
 
 static inline bool ears_are_silent(const karst_ears *ears) {
     return glide_is_zero(&ears->gains[0]) && glide_is_zero(&ears->gains[1]);
 }
 
 // Adds a ring's newest quantum, after a delay that both ears share.
-void karst_ears_hear(karst_ears *ears, const karst_desk *desk, const karst_aim *aim, double pace,
-                     const karst_ring *ring, karst_curve delay, karst_stereo *sum);
+void karst_ears_hear(karst_ears *ears, const karst_desk *desk, const karst_ear_aim *aim,
+                     double pace, const karst_ring *ring, karst_curve delay, karst_stereo *sum);
 
 // Leaves all of the sum in `panned`.
 void karst_stereo_finish(karst_stereo *sum, const karst_desk *desk);

@@ -15,7 +15,7 @@ karst_audio_kernels karst_audio_kernels_best(void) {
         return karst_audio_kernels_avx2();
     }
 #endif
-    return list_kernels();
+    return karst_audio_kernels_plain();
 }
 
 static void fill_twiddles(karst_spectrum *table, size_t row_length, size_t points) {

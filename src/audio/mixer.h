@@ -36,7 +36,7 @@ typedef struct karst_slot {
 
 typedef struct karst_bus {
     karst_vector direction; // In the head's axes.
-    karst_aim aim;
+    karst_ear_aim aim;
     karst_ring ring;
     karst_tone colour;
     karst_ears ears;

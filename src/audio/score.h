@@ -30,7 +30,7 @@ typedef struct karst_cue {
     float gain;
     double step;
     float bands[KARST_BANDS];
-    karst_aim aim;
+    karst_ear_aim aim;
     uint32_t delay;
     karst_tap_cue taps[TAPS];
 } karst_cue;

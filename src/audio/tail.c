@@ -27,12 +27,12 @@ static bool is_prime(uint32_t odd) {
     return true;
 }
 
-static float *cut_line(karst_line *line, float *memory, uint32_t length) {
-    *line = (karst_line){memset(memory, 0, length * sizeof *memory), length, 0};
+static float *cut_line(karst_delay_line *line, float *memory, uint32_t length) {
+    *line = (karst_delay_line){memset(memory, 0, length * sizeof *memory), length, 0};
     return memory + length;
 }
 
-static void find_losses(const karst_line *line, double rate, const karst_tail_cue *cue,
+static void find_losses(const karst_delay_line *line, double rate, const karst_tail_cue *cue,
                         float gains[KARST_BANDS]) {
     for (size_t band = 0; band < KARST_BANDS; band++) {
         float decay = cue->decay[band] > 0 ? cue->decay[band] : DECAY_UNDER_SKY;
@@ -64,13 +64,13 @@ static void cut_lines(karst_network *network, double rate, const karst_tail_cue 
     network->output = glide_at(1);
 }
 
-static void read_line(const karst_line *line, float *out, size_t frames) {
+static void read_line(const karst_delay_line *line, float *out, size_t frames) {
     size_t run = MIN(frames, line->length - line->place);
     memcpy(out, line->samples + line->place, run * sizeof *out);
     memcpy(out + run, line->samples, (frames - run) * sizeof *out);
 }
 
-static void write_line(karst_line *line, const float *in, size_t frames) {
+static void write_line(karst_delay_line *line, const float *in, size_t frames) {
     size_t run = MIN(frames, line->length - line->place);
     memcpy(line->samples + line->place, in, run * sizeof *in);
     memcpy(line->samples, in + run, (frames - run) * sizeof *in);

@@ -5,16 +5,16 @@
 #include "audio/score.h"
 #include "audio/tone.h"
 
-typedef struct karst_line {
+typedef struct karst_delay_line {
     float *samples;
     uint32_t length, place;
-} karst_line;
+} karst_delay_line;
 
 typedef struct karst_network {
     float *memory;
-    float free_path; // That its lines were cut for. 0 while it is idle.
-    karst_line wait; // Before the lines, so that the tail follows the first echoes.
-    karst_line lines[TAIL_LINES];
+    float free_path;       // That its lines were cut for. 0 while it is idle.
+    karst_delay_line wait; // Before the lines, so that the tail follows the first echoes.
+    karst_delay_line lines[TAIL_LINES];
     karst_tone losses[TAIL_LINES];
     karst_glide input, output;
 } karst_network;

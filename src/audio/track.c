@@ -16,7 +16,7 @@ static void begin(karst_track *track, const karst_cue *cue) {
     track->ears = karst_ears_at(&cue->aim);
     for (size_t i = 0; i < TAPS; i++) {
         const karst_tap_cue *wish = &cue->taps[i];
-        track->taps[i] = (karst_tap){
+        track->taps[i] = (karst_echo_tap){
             wish->wall, glide_at(wish->delay), {wish->send, wish->send}, {glide_at(wish->gain)}};
     }
 }
@@ -44,19 +44,20 @@ void karst_track_fill(karst_track *track, const karst_desk *desk, const karst_cu
 }
 
 // Gives its delay if it still sounds, and otherwise 0.
-static double sound_tap(karst_tap *tap, const karst_desk *desk, const karst_tap_cue *wish,
+static double sound_tap(karst_echo_tap *tap, const karst_desk *desk, const karst_tap_cue *wish,
                         bool is_stolen, const karst_ring *ring, float *const sends[SENDS]) {
     if (glide_is_zero(&tap->gains[0]) && glide_is_zero(&tap->gains[1])) {
         if (wish->gain == 0 || is_stolen) {
             return 0;
         }
-        *tap = (karst_tap){wish->wall, glide_at(wish->delay), .sends = {wish->send, wish->send}};
+        *tap =
+            (karst_echo_tap){wish->wall, glide_at(wish->delay), .sends = {wish->send, wish->send}};
     }
     const bool follows = !is_stolen && wish->gain > 0 && wish->wall == tap->wall &&
                          fabs(wish->delay - tap->delay.now) < ECHO_LEAP * desk->rate;
     if (follows && wish->send != tap->sends[0] &&
         (wish->send == tap->sends[1] || glide_is_zero(&tap->gains[1]))) {
-        *tap = (karst_tap){
+        *tap = (karst_echo_tap){
             tap->wall, tap->delay, {wish->send, tap->sends[0]}, {tap->gains[1], tap->gains[0]}};
     }
     karst_curve delay =
@@ -77,7 +78,7 @@ bool karst_track_sound(karst_track *track, const karst_desk *desk, const karst_c
     if (ears_are_silent(&track->ears)) {
         track->delay = glide_at(cue->delay);
     }
-    karst_aim aim = cue->aim;
+    karst_ear_aim aim = cue->aim;
     const bool fades = is_stolen || fabs(cue->delay - track->delay.now) > DIRECT_LEAP * desk->rate;
     if (fades) {
         aim.gains[0] = aim.gains[1] = 0;

@@ -8,12 +8,12 @@
 #include "audio/tone.h"
 
 // While its direction changes, it fades from one send to another.
-typedef struct karst_tap {
+typedef struct karst_echo_tap {
     uint32_t wall;
     karst_glide delay;
     uint32_t sends[2];
     karst_glide gains[2];
-} karst_tap;
+} karst_echo_tap;
 
 typedef struct karst_track {
     karst_playback playback;
@@ -23,7 +23,7 @@ typedef struct karst_track {
     karst_glide gain, step, delay;
     karst_tone tone;
     karst_ears ears;
-    karst_tap taps[TAPS];
+    karst_echo_tap taps[TAPS];
 } karst_track;
 
 // Starts the ring's next quantum, and has the batch filter it.

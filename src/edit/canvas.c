@@ -7,7 +7,7 @@ enum { SLAB_BYTES = 32 << 10 };
 
 void karst_canvas_init(karst_canvas *canvas, karst_heap *heap, size_t limit) {
     *canvas = (karst_canvas){.heap = heap, .limit = limit};
-    karst_map_init(&canvas->sheets, heap, sizeof(karst_sheet *));
+    karst_map_init(&canvas->sheets, heap, sizeof(karst_canvas_chunk *));
 }
 
 void karst_canvas_release(karst_canvas *canvas) {
@@ -38,9 +38,10 @@ static karst_result cut_zeroed(karst_canvas *canvas, size_t size, void **block) 
     return KARST_OK;
 }
 
-karst_result karst_canvas_sheet(karst_canvas *canvas, karst_int3 chunk, karst_sheet **sheet) {
+karst_result karst_canvas_sheet(karst_canvas *canvas, karst_int3 chunk,
+                                karst_canvas_chunk **sheet) {
     karst_chunk_key key = chunk_key(chunk, 0);
-    karst_sheet **found = karst_map_find(&canvas->sheets, &key);
+    karst_canvas_chunk **found = karst_map_find(&canvas->sheets, &key);
     if (!found) {
         void *block;
         TRY(karst_map_reserve(&canvas->sheets, 1));
@@ -52,7 +53,7 @@ karst_result karst_canvas_sheet(karst_canvas *canvas, karst_int3 chunk, karst_sh
     return KARST_OK;
 }
 
-karst_result karst_canvas_brick(karst_canvas *canvas, karst_sheet *sheet, uint32_t index) {
+karst_result karst_canvas_brick(karst_canvas *canvas, karst_canvas_chunk *sheet, uint32_t index) {
     void *block = sheet->bricks[index];
     if (!block) {
         TRY(cut_zeroed(canvas, BRICK_VOXELS * sizeof(karst_material), &block));
@@ -62,7 +63,7 @@ karst_result karst_canvas_brick(karst_canvas *canvas, karst_sheet *sheet, uint32
 }
 
 karst_result karst_canvas_put(karst_canvas *canvas, karst_int3 at, karst_material entry) {
-    karst_sheet *sheet;
+    karst_canvas_chunk *sheet;
     uint32_t index = place_index(int3_shift_down(at, BRICK_SHIFT));
     TRY(karst_canvas_sheet(canvas, int3_shift_down(at, CHUNK_SHIFT), &sheet));
     TRY(karst_canvas_brick(canvas, sheet, index));
@@ -75,7 +76,7 @@ karst_result karst_canvas_print(const karst_canvas *canvas, karst_prefab *prefab
     karst_result result = karst_writer_create(&prefab->heap, &writer);
     for (size_t i = 0; i < canvas->sheets.count && result == KARST_OK; i++) {
         const karst_chunk_key *key = map_key_at(&canvas->sheets, i);
-        const karst_sheet *sheet = *(karst_sheet **)map_value_at(&canvas->sheets, i);
+        const karst_canvas_chunk *sheet = *(karst_canvas_chunk **)map_value_at(&canvas->sheets, i);
         karst_writer_begin(writer, NULL);
         for (uint32_t index = 0; index < CHUNK_BRICKS; index++) {
             if (sheet->bricks[index]) {

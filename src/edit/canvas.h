@@ -5,9 +5,9 @@
 #include "edit/prefab.h"
 
 // A chunk of the canvas: for each brick, its 512 voxels or NULL.
-typedef struct karst_sheet {
+typedef struct karst_canvas_chunk {
     karst_material *bricks[CHUNK_BRICKS];
-} karst_sheet;
+} karst_canvas_chunk;
 
 typedef struct karst_canvas {
     karst_heap *heap;
@@ -22,8 +22,8 @@ void karst_canvas_init(karst_canvas *canvas, karst_heap *heap, size_t limit);
 void karst_canvas_release(karst_canvas *canvas);
 
 // These two make what is not there yet, as air. Neither ever moves.
-karst_result karst_canvas_sheet(karst_canvas *canvas, karst_int3 chunk, karst_sheet **sheet);
-karst_result karst_canvas_brick(karst_canvas *canvas, karst_sheet *sheet, uint32_t index);
+karst_result karst_canvas_sheet(karst_canvas *canvas, karst_int3 chunk, karst_canvas_chunk **sheet);
+karst_result karst_canvas_brick(karst_canvas *canvas, karst_canvas_chunk *sheet, uint32_t index);
 
 // Sets one voxel.
 karst_result karst_canvas_put(karst_canvas *canvas, karst_int3 at, karst_material entry);

@@ -1,7 +1,6 @@
 // Measuring the distances from a shape's skin, and the reference for spheres, boxes and capsules.
 #include "edit/ruler.h"
 
-#include "base/error.h"
 #include "base/wide.h"
 #include "edit/op.h"
 

@@ -13,7 +13,7 @@ struct karst_brush_tape {
     ARRAY(karst_stroke) strokes;
     karst_stroke_index index; // Of their extents, with their blends.
     uint32_t cursor;
-    karst_stamp stamp;
+    karst_stamped_field stamp;
 
     karst_field_name materials[KARST_MAX_FIELD_MATERIALS]; // Material n is item n - 1.
     uint32_t material_count;

@@ -6,14 +6,14 @@
 enum { SHALLOW_DEPTH = 8, LONG_WAIT = 64, ROOM = KARST_MAX_FIELD_INSTRUCTIONS };
 
 typedef struct tape_writer {
-    karst_node *nodes;
+    karst_graph_node *nodes;
     karst_field_instruction instructions[ROOM];
     double constants[FIELD_MAX_CONSTANTS];
     uint32_t count, constant_count; // They go on counting past the room.
     bool remakes;
 } tape_writer;
 
-static void write_node(tape_writer *writer, karst_node *node) {
+static void write_node(tape_writer *writer, karst_graph_node *node) {
     if (node->operation == NODE_NUMBER) {
         node->image = FIELD_CONSTANT + writer->constant_count;
         writer->constants[writer->constant_count++ % FIELD_MAX_CONSTANTS] = node->number;
@@ -22,7 +22,7 @@ static void write_node(tape_writer *writer, karst_node *node) {
     karst_field_instruction instruction = {.operation = (uint8_t)node->operation,
                                            .seed = node->seed};
     for (int k = 0; k < operand_count(node->operation); k++) {
-        karst_node *operand = &writer->nodes[node->operands[k]];
+        karst_graph_node *operand = &writer->nodes[node->operands[k]];
         bool is_cheap = operand->operation > FIELD_Z && operand->operation != NODE_NUMBER &&
                         operand->depth <= SHALLOW_DEPTH;
         if (writer->remakes && is_cheap && writer->count < ROOM &&

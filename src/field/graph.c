@@ -25,7 +25,7 @@ bool karst_graph_owns(karst_field_builder *builder, karst_term term) {
 
 // Nodes -------------------------------------------------------------------------------------------
 
-static karst_result find_node(karst_field_builder *builder, karst_node node, uint32_t *id) {
+static karst_result find_node(karst_field_builder *builder, karst_graph_node node, uint32_t *id) {
     uint64_t key[2] = {node.operation, node.seed};
     for (int i = 0; i < 3; i++) {
         key[0] = key[0] << NODE_BITS | node.operands[i];
@@ -51,7 +51,7 @@ static karst_result find_node(karst_field_builder *builder, karst_node node, uin
     return KARST_OK;
 }
 
-static uint32_t share_node(karst_field_builder *builder, karst_node node) {
+static uint32_t share_node(karst_field_builder *builder, karst_graph_node node) {
     uint32_t id = 0;
     if (builder->failure.result == KARST_OK) {
         karst_graph_expect(builder, find_node(builder, node, &id));
@@ -65,17 +65,18 @@ karst_term karst_graph_number(karst_field_builder *builder, double number) {
             builder,
             FAIL(KARST_ERROR_LIMIT, "a field's numbers are within ±10^30, and %g is not", number));
     }
-    karst_node node = {.operation = NODE_NUMBER, .number = number == 0 ? 0 : number};
+    karst_graph_node node = {.operation = NODE_NUMBER, .number = number == 0 ? 0 : number};
     return (karst_term){share_node(builder, node), NO_MATERIAL};
 }
 
 static bool equals(const karst_field_builder *builder, uint32_t id, double number) {
-    const karst_node *node = &builder->nodes.items[id];
+    const karst_graph_node *node = &builder->nodes.items[id];
     return node->operation == NODE_NUMBER && node->number == number;
 }
 
 // Whether a node is just one of its operands, or 0, which is then `*same`.
-static bool is_trivial(const karst_field_builder *builder, const karst_node *node, uint32_t *same) {
+static bool is_trivial(const karst_field_builder *builder, const karst_graph_node *node,
+                       uint32_t *same) {
     const uint32_t *in = node->operands;
     double condition;
     *same = in[0];
@@ -105,7 +106,7 @@ static bool is_trivial(const karst_field_builder *builder, const karst_node *nod
     }
 }
 
-static karst_result check_node(const karst_field_builder *builder, const karst_node *node) {
+static karst_result check_node(const karst_field_builder *builder, const karst_graph_node *node) {
     double number;
     if (node->operation == FIELD_DIVIDE && node->operands[1] == 0) {
         return FAIL(KARST_ERROR_ARGUMENT, "division by zero");
@@ -122,7 +123,7 @@ static uint32_t make_node(karst_field_builder *builder, uint32_t operation, uint
     if (operation == FIELD_MULTIPLY && a == b) {
         return make_node(builder, FIELD_SQUARE, a, 0, 0, 0);
     }
-    karst_node node = {.operation = operation, .operands = {a, b, c}, .seed = seed};
+    karst_graph_node node = {.operation = operation, .operands = {a, b, c}, .seed = seed};
     uint32_t same = 0;
     if (!karst_graph_expect(builder, check_node(builder, &node)) ||
         is_trivial(builder, &node, &same)) {
@@ -185,12 +186,12 @@ karst_term karst_graph_apply(karst_field_builder *builder, uint32_t operation,
 // The operand to visit next, or the node itself. Taking the deepest first keeps few values waiting
 // in registers, as does choosing the materials of a chain of unions in step with its values.
 static uint32_t next_to_visit(const karst_field_builder *builder, uint32_t id) {
-    const karst_node *nodes = builder->nodes.items;
+    const karst_graph_node *nodes = builder->nodes.items;
     uint32_t next = id;
     uint32_t best = 0;
     for (int i = 0; nodes[id].operation != NODE_NUMBER && i < operand_count(nodes[id].operation);
          i++) {
-        const karst_node *operand = &nodes[nodes[id].operands[i]];
+        const karst_graph_node *operand = &nodes[nodes[id].operands[i]];
         uint32_t rank = operand->depth + 1 + (operand->operation == FIELD_SELECT ? MAX_NODES : 0);
         if (operand->walk != builder->walks && rank > best) {
             next = nodes[id].operands[i];
@@ -237,7 +238,7 @@ karst_term karst_graph_substitute(karst_field_builder *builder, karst_term shape
     builder->nodes_walked += builder->order.count;
     for (size_t i = 0; i < builder->order.count; i++) {
         uint32_t id = builder->order.items[i];
-        karst_node node = builder->nodes.items[id];
+        karst_graph_node node = builder->nodes.items[id];
         uint32_t image = node.operation <= FIELD_Z ? at[node.operation].value : id;
         if (node.operation > FIELD_Z && node.operation != NODE_NUMBER) {
             uint32_t in[3] = {0};

@@ -14,20 +14,20 @@ enum {
     MAX_NODES = 1 << 18,
 };
 
-typedef struct karst_node {
+typedef struct karst_graph_node {
     double number;
     uint32_t operation, operands[3], seed;
     uint32_t depth; // Of the longest chain below it.
     uint32_t walk;  // The last walk that met it.
     uint32_t image; // For whoever made that walk.
-} karst_node;
+} karst_graph_node;
 
 typedef ARRAY(uint32_t) karst_node_list;
 
 struct karst_field_builder {
     karst_heap heap;
     karst_failure failure;
-    ARRAY(karst_node) nodes;
+    ARRAY(karst_graph_node) nodes;
     karst_map numbering;
     ARRAY(karst_field_name) materials;
     ARRAY(karst_term) arguments;

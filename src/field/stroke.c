@@ -93,7 +93,7 @@ static karst_term build_caged(karst_field_builder *builder, const karst_field *f
 
 // Builds the shape at the origin.
 static karst_term build_shape(karst_field_builder *builder, const karst_brush *brush,
-                              const karst_stamp *stamp, karst_field_region *extent) {
+                              const karst_stamped_field *stamp, karst_field_region *extent) {
     const double *half = brush->half_sizes;
     switch (brush->shape) {
     case KARST_BRUSH_SPHERE:
@@ -110,18 +110,18 @@ static karst_term build_shape(karst_field_builder *builder, const karst_brush *b
     }
 }
 
-static karst_result measure_stamp(karst_stamp *latest, const karst_field *field) {
+static karst_result measure_stamp(karst_stamped_field *latest, const karst_field *field) {
     if (latest->field != field) {
         karst_field_region extent;
         TRY(karst_field_extent(field, &extent));
         karst_field_release(latest->field);
-        *latest = (karst_stamp){karst_field_retain(field), extent};
+        *latest = (karst_stamped_field){karst_field_retain(field), extent};
     }
     return KARST_OK;
 }
 
 karst_result karst_stroke_make(const karst_brush *brush, const karst_allocator *allocator,
-                               karst_stamp *latest, karst_stroke *stroke) {
+                               karst_stamped_field *latest, karst_stroke *stroke) {
     TRY(check_mode(brush));
     TRY(check_shape(brush));
     if (brush->shape == KARST_BRUSH_FIELD) {

@@ -23,14 +23,14 @@ typedef struct karst_stroke {
 } karst_stroke;
 
 // Finding a field's extent is slow, and a tool stamps the same field again and again.
-typedef struct karst_stamp {
+typedef struct karst_stamped_field {
     karst_field *field;
     karst_field_region extent;
-} karst_stamp;
+} karst_stamped_field;
 
 // Checks a brush, and sets all of a stroke but its materials. The caller releases the shape.
 karst_result karst_stroke_make(const karst_brush *brush, const karst_allocator *allocator,
-                               karst_stamp *latest, karst_stroke *stroke);
+                               karst_stamped_field *latest, karst_stroke *stroke);
 
 // How far from 0 the values before a stroke can matter to it.
 static inline float stroke_width(const karst_stroke *stroke) {

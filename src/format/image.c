@@ -12,12 +12,12 @@
 
 enum { MAX_SIDE = 16384, MAX_PNG_BYTES = 512 << 20 };
 
-void karst_image_release(karst_heap *heap, karst_image image) {
+void karst_picture_release(karst_heap *heap, karst_picture image) {
     karst_release(heap, (void *)image.rgba, 4 * (size_t)image.width * image.height);
 }
 
 static karst_result decode_png(karst_heap *heap, const char *path, uint32_t longest, png_image *png,
-                               karst_image *image) {
+                               karst_picture *image) {
     if (MAX(png->width, png->height) > longest) {
         return FAIL(KARST_ERROR_LIMIT, "%s is %ux%u pixels, and each side may be %u at most", path,
                     png->width, png->height, longest);
@@ -28,16 +28,16 @@ static karst_result decode_png(karst_heap *heap, const char *path, uint32_t long
     if (!rgba) {
         return FAIL_MEMORY();
     }
-    *image = (karst_image){rgba, png->width, png->height};
+    *image = (karst_picture){rgba, png->width, png->height};
     if (!png_image_finish_read(png, NULL, rgba, 0, NULL)) {
-        karst_image_release(heap, *image);
+        karst_picture_release(heap, *image);
         return FAIL(KARST_ERROR_FORMAT, "%s is a damaged PNG: %s", path, png->message);
     }
     return KARST_OK;
 }
 
 karst_result karst_png_read(karst_heap *heap, const char *path, uint32_t longest,
-                            karst_image *image) {
+                            karst_picture *image) {
     karst_file_bytes bytes = {0};
     png_image png = {.version = PNG_IMAGE_VERSION};
     karst_result result = karst_file_read(heap, path, MAX_PNG_BYTES, &bytes);
@@ -51,7 +51,7 @@ karst_result karst_png_read(karst_heap *heap, const char *path, uint32_t longest
     return result;
 }
 
-karst_result karst_png_append(karst_heap *heap, karst_image image, uint32_t stride,
+karst_result karst_png_append(karst_heap *heap, karst_picture image, uint32_t stride,
                               karst_file_bytes *bytes) {
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = image.width,

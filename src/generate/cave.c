@@ -123,7 +123,7 @@ typedef struct cave_chunk {
     karst_writer *writer;
     karst_simd simd;
     karst_corners veins;
-    karst_cut ore, crystal; // Crystal lies within ore.
+    karst_corner_cut ore, crystal; // Crystal lies within ore.
     karst_box inside;
     karst_mask built; // The bricks that the shell or the room may change.
 } cave_chunk;
@@ -182,7 +182,7 @@ static karst_mask build_in(const cave_chunk *chunk, uint32_t brick, karst_mask *
 }
 
 // Moves the voxels of a layer that are in a vein to the layer after it.
-static void split_vein(const karst_cut *vein, uint32_t brick, karst_material material,
+static void split_vein(const karst_corner_cut *vein, uint32_t brick, karst_material material,
                        karst_layer *layer) {
     karst_mask voxels = karst_cut_voxels(vein, brick);
     layer[1] = (karst_layer){mask_and(&layer->voxels, &voxels), material};
@@ -236,7 +236,7 @@ static void write_brick(const cave_chunk *chunk, uint32_t brick, karst_mask soli
 static void fill_smooth(const cave_chunk *chunk) {
     karst_corners margins;
     sample_corners(karst_cave_margins, chunk->request, &margins);
-    karst_cut cut = karst_corners_cut(&margins, 0, chunk->simd);
+    karst_corner_cut cut = karst_corners_cut(&margins, 0, chunk->simd);
     for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
         karst_mask solid = karst_cut_voxels(&cut, brick);
         int8_t distances[BRICK_VOXELS];
@@ -252,7 +252,7 @@ static void fill_smooth(const cave_chunk *chunk) {
 static void fill_full_detail(const cave_chunk *chunk) {
     karst_corners margins;
     sample_corners(karst_cave_margins, chunk->request, &margins);
-    karst_cut solid = karst_corners_cut(&margins, 0, chunk->simd);
+    karst_corner_cut solid = karst_corners_cut(&margins, 0, chunk->simd);
     karst_mask special = mask_or(&chunk->ore.touched, &chunk->built);
     karst_mask plain = mask_without(&solid.covered, &special);
     karst_mask occupied = mask_or(&solid.touched, &chunk->built);

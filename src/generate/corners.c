@@ -25,7 +25,7 @@ void karst_corners_refine(karst_corners *corners) {
 }
 
 // The squares of one plane of corners that have some, and all, of their four in the cut.
-static void cut_plane(const karst_cut *cut, int z, uint64_t *some, uint64_t *all) {
+static void cut_plane(const karst_corner_cut *cut, int z, uint64_t *some, uint64_t *all) {
     uint32_t previous = 0;
     *some = *all = 0;
     for (int y = 0; y < CORNERS_PER_EDGE; y++) {
@@ -42,8 +42,9 @@ static void cut_plane(const karst_cut *cut, int z, uint64_t *some, uint64_t *all
     }
 }
 
-karst_cut karst_corners_cut(const karst_corners *corners, int32_t threshold, karst_simd simd) {
-    karst_cut cut = {.corners = corners, .threshold = threshold, .simd = simd};
+karst_corner_cut karst_corners_cut(const karst_corners *corners, int32_t threshold,
+                                   karst_simd simd) {
+    karst_corner_cut cut = {.corners = corners, .threshold = threshold, .simd = simd};
     uint64_t some[CORNERS_PER_EDGE];
     uint64_t all[CORNERS_PER_EDGE];
     for (int z = 0; z < CORNERS_PER_EDGE; z++) {
@@ -72,7 +73,7 @@ static void blend_signs(const int32_t corners[8], karst_mask *voxels) {
     }
 }
 
-karst_mask karst_cut_voxels(const karst_cut *cut, uint32_t brick) {
+karst_mask karst_cut_voxels(const karst_corner_cut *cut, uint32_t brick) {
     bool covered = mask_get(&cut->covered, brick);
     if (covered || !mask_get(&cut->touched, brick)) {
         return mask_all(covered);

@@ -2,7 +2,6 @@
 #include "generate/gauge.h"
 
 #include "base/wide.h"
-#include "voxel/layout.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -72,7 +71,7 @@ static bool is_far(const int32_t corners[8]) {
     return nearest > 0 && nearest * nearest >= steepness;
 }
 
-bool karst_cut_distances(const karst_cut *cut, uint32_t brick, int8_t *distances) {
+bool karst_cut_distances(const karst_corner_cut *cut, uint32_t brick, int8_t *distances) {
     int32_t corners[8];
     cut_corners(cut, brick, corners);
     if (is_far(corners)) {

@@ -13,7 +13,7 @@ static inline bool wants_distances(const karst_generate_request *request) {
 
 // Gives the 512 distances of a brick from the skin of a cut, negative inside. False, and they are
 // not set, if the corners prove all of them to be at the limit.
-bool karst_cut_distances(const karst_cut *cut, uint32_t brick, int8_t *distances);
+bool karst_cut_distances(const karst_corner_cut *cut, uint32_t brick, int8_t *distances);
 
 // The reference for one row along x, and the kernel for all. The corners are indexed x + 2y + 4z.
 void karst_gauge_row(const int32_t corners[8], int32_t y, int32_t z, int8_t *row);

@@ -27,7 +27,7 @@ int32_t karst_ground_depth(int32_t level) {
     return MAX(DEEPEST_SOIL >> level, TOP_CELLS);
 }
 
-int32_t karst_cover_depth(karst_cover cover, int32_t level) {
+int32_t karst_cover_depth(karst_ground_cover cover, int32_t level) {
     return MAX(cover_table[cover].depth >> level, TOP_CELLS);
 }
 
@@ -65,7 +65,7 @@ void karst_ground_build(karst_ground *ground, int32_t floor, int32_t level) {
     int32_t soils[COVER_COUNT];
     for (int cover = 0; cover < COVER_COUNT; cover++) {
         tops[cover] = TOP_CELLS;
-        soils[cover] = karst_cover_depth((karst_cover)cover, level);
+        soils[cover] = karst_cover_depth((karst_ground_cover)cover, level);
     }
     fill_below(ground, none, &ground->solid);
     fill_below(ground, tops, &ground->below_top);

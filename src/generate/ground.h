@@ -5,7 +5,7 @@
 #include "generate/rows.h"
 
 // What a column's top and soil are made of.
-typedef enum karst_cover {
+typedef enum karst_ground_cover {
     COVER_BARE,
     COVER_GRASS,
     COVER_MEADOW,
@@ -14,7 +14,7 @@ typedef enum karst_cover {
     COVER_STRATA, // Level beds of clay and sandstone.
     COVER_CANOPY, // A forest from too far away to tell its trees apart.
     COVER_COUNT,
-} karst_cover;
+} karst_ground_cover;
 
 enum { GROUND_MAX_LAYERS = 2 * COVER_COUNT };
 
@@ -33,7 +33,7 @@ typedef struct karst_ground {
 int32_t karst_ground_depth(int32_t level);
 
 // The same where all columns have one cover.
-int32_t karst_cover_depth(karst_cover cover, int32_t level);
+int32_t karst_cover_depth(karst_ground_cover cover, int32_t level);
 
 // Works out the rest of the ground from its tops and covers. `floor` is the chunk's lowest y, in
 // cells.

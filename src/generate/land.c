@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { BAND_SAMPLES = 1024, HOME_RADIUS = 1100 };
+enum { BAND_SAMPLES = LAND_MAX_WIDTH, HOME_RADIUS = 1100 };
 
 static const struct {
     float wavelength;

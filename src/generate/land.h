@@ -7,7 +7,7 @@
 
 #include <karst/generate.h>
 
-enum { LAND_LOWEST = -1536, LAND_HIGHEST = 6144, LAND_MAX_WIDTH = 128 };
+enum { LAND_LOWEST = -1536, LAND_HIGHEST = 6144, LAND_MAX_WIDTH = 1024 };
 
 typedef enum karst_land_field {
     LAND_CONTINENTS,

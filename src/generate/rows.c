@@ -9,16 +9,16 @@ typedef struct span {
     int32_t first, end;
 } span;
 
-// One axis of a blob, measured from the cell that holds its anchor.
-typedef struct blob_axis {
+// One axis of an ellipsoid, measured from the cell that holds its anchor.
+typedef struct ellipsoid_axis {
     float centre;        // In cells, less a half, so that cell n's centre is at n.
     int32_t anchor_cell; // From the chunk's first.
-} blob_axis;
+} ellipsoid_axis;
 
-static blob_axis measure(int32_t anchor, float offset, int32_t first_cell, int32_t level) {
+static ellipsoid_axis measure(int32_t anchor, float offset, int32_t first_cell, int32_t level) {
     float within = (float)(anchor & ((1 << level) - 1));
-    return (blob_axis){(within + offset) / (float)(1 << level) - 0.5F,
-                       (anchor >> level) - first_cell};
+    return (ellipsoid_axis){(within + offset) / (float)(1 << level) - 0.5F,
+                            (anchor >> level) - first_cell};
 }
 
 static int32_t round_down(float value) {
@@ -26,31 +26,31 @@ static int32_t round_down(float value) {
     return whole - (value < (float)whole);
 }
 
-static span span_within(blob_axis axis, float reach) {
+static span span_within(ellipsoid_axis axis, float reach) {
     int32_t first = axis.anchor_cell + round_down(axis.centre - reach) + 1;
     int32_t end = axis.anchor_cell + round_down(axis.centre + reach) + 1;
     return (span){MAX(first, 0), MIN(end, KARST_CHUNK_SIZE)};
 }
 
-static float offset_of(blob_axis axis, int32_t cell) {
+static float offset_of(ellipsoid_axis axis, int32_t cell) {
     return (float)(cell - axis.anchor_cell) - axis.centre;
 }
 
-// A blob in the cells of a chunk.
-typedef struct placed_blob {
+// An ellipsoid in the cells of a chunk.
+typedef struct placed_ellipsoid {
     float radius, flatness;
-    blob_axis x, y, z;
+    ellipsoid_axis x, y, z;
     span xs, ys, zs;
-} placed_blob;
+} placed_ellipsoid;
 
-// False if the blob is more than `margin` cells from the chunk.
-static bool place_blob(karst_box cells, int32_t level, karst_int3 anchor, karst_blob blob,
-                       float margin, placed_blob *placed) {
-    placed->radius = blob.radius / (float)(1 << level);
-    placed->flatness = blob.radius / blob.half_height;
-    placed->x = measure(anchor.x, blob.x, cells.min.x, level);
-    placed->y = measure(anchor.y, blob.y, cells.min.y, level);
-    placed->z = measure(anchor.z, blob.z, cells.min.z, level);
+// False if the ellipsoid is more than `margin` cells from the chunk.
+static bool place_ellipsoid(karst_box cells, int32_t level, karst_int3 anchor,
+                            karst_ellipsoid ellipsoid, float margin, placed_ellipsoid *placed) {
+    placed->radius = ellipsoid.radius / (float)(1 << level);
+    placed->flatness = ellipsoid.radius / ellipsoid.half_height;
+    placed->x = measure(anchor.x, ellipsoid.x, cells.min.x, level);
+    placed->y = measure(anchor.y, ellipsoid.y, cells.min.y, level);
+    placed->z = measure(anchor.z, ellipsoid.z, cells.min.z, level);
     placed->xs = span_within(placed->x, placed->radius + margin);
     placed->ys = span_within(placed->y, placed->radius / placed->flatness + margin);
     placed->zs = span_within(placed->z, placed->radius + margin);
@@ -58,14 +58,15 @@ static bool place_blob(karst_box cells, int32_t level, karst_int3 anchor, karst_
            placed->zs.first < placed->zs.end;
 }
 
-// The blob is a squashed sphere, so a distance is the sphere's over the length of its gradient.
-static void gauge_row(const placed_blob *blob, float dy, float dz, int8_t *row) {
-    float squashed = dy * blob->flatness;
+// The ellipsoid is a squashed sphere, so a distance is the sphere's over the length of its
+// gradient.
+static void gauge_row(const placed_ellipsoid *ellipsoid, float dy, float dz, int8_t *row) {
+    float squashed = dy * ellipsoid->flatness;
     float across = dz * dz + squashed * squashed + 0x1p-20F;
-    float steeper = squashed * squashed * (blob->flatness * blob->flatness - 1);
-    float radius = blob->radius;
-    blob_axis along_x = blob->x;
-    for (int32_t x = blob->xs.first, end = blob->xs.end; x < end; x++) {
+    float steeper = squashed * squashed * (ellipsoid->flatness * ellipsoid->flatness - 1);
+    float radius = ellipsoid->radius;
+    ellipsoid_axis along_x = ellipsoid->x;
+    for (int32_t x = ellipsoid->xs.first, end = ellipsoid->xs.end; x < end; x++) {
         float dx = offset_of(along_x, x);
         float squared = dx * dx + across;
         float distance = (squared - radius * sqrtf(squared)) / sqrtf(squared + steeper);
@@ -74,11 +75,11 @@ static void gauge_row(const placed_blob *blob, float dy, float dz, int8_t *row) 
     }
 }
 
-void karst_blob_gauge(karst_blob_distances *distances, karst_box cells, int32_t level,
-                      karst_int3 anchor, karst_blob blob) {
-    placed_blob placed;
-    if (!place_blob(cells, level, anchor, blob, (float)KARST_DISTANCE_LIMIT / KARST_DISTANCE_ONE,
-                    &placed)) {
+void karst_ellipsoid_gauge(karst_ellipsoid_distances *distances, karst_box cells, int32_t level,
+                           karst_int3 anchor, karst_ellipsoid ellipsoid) {
+    placed_ellipsoid placed;
+    if (!place_ellipsoid(cells, level, anchor, ellipsoid,
+                         (float)KARST_DISTANCE_LIMIT / KARST_DISTANCE_ONE, &placed)) {
         return;
     }
     if (!distances->is_used) {
@@ -94,9 +95,9 @@ void karst_blob_gauge(karst_blob_distances *distances, karst_box cells, int32_t 
 }
 
 void karst_rows_draw(karst_rows *rows, karst_box cells, int32_t level, karst_int3 anchor,
-                     karst_blob blob) {
-    placed_blob placed;
-    if (!place_blob(cells, level, anchor, blob, 0, &placed)) {
+                     karst_ellipsoid ellipsoid) {
+    placed_ellipsoid placed;
+    if (!place_ellipsoid(cells, level, anchor, ellipsoid, 0, &placed)) {
         return;
     }
     if (!rows->is_used) {

@@ -12,25 +12,25 @@ typedef struct karst_rows {
 } karst_rows;
 
 // An ellipsoid with a vertical axis. Lengths are in voxels.
-typedef struct karst_blob {
+typedef struct karst_ellipsoid {
     float x, y, z; // From the anchor that it is drawn at.
     float radius, half_height;
-} karst_blob;
+} karst_ellipsoid;
 
-// Sets the cells of a chunk whose centres are in a blob. Only the way from the anchor to a cell
-// counts, so neighbouring chunks draw parts of the very same shape.
+// Sets the cells of a chunk whose centres are in an ellipsoid. Only the way from the anchor to a
+// cell counts, so neighbouring chunks draw parts of the very same shape.
 void karst_rows_draw(karst_rows *rows, karst_box cells, int32_t level, karst_int3 anchor,
-                     karst_blob blob);
+                     karst_ellipsoid ellipsoid);
 
-// The distances from each cell of a chunk to the nearest of some blobs.
-typedef struct karst_blob_distances {
+// The distances from each cell of a chunk to the nearest of some ellipsoids.
+typedef struct karst_ellipsoid_distances {
     int8_t cells[KARST_CHUNK_SIZE][KARST_CHUNK_SIZE][KARST_CHUNK_SIZE]; // By z, y and x.
     bool is_used; // If not, all are at the limit and `cells` is unset.
-} karst_blob_distances;
+} karst_ellipsoid_distances;
 
-// Adds the blob that karst_rows_draw() would draw.
-void karst_blob_gauge(karst_blob_distances *distances, karst_box cells, int32_t level,
-                      karst_int3 anchor, karst_blob blob);
+// Adds the ellipsoid that karst_rows_draw() would draw.
+void karst_ellipsoid_gauge(karst_ellipsoid_distances *distances, karst_box cells, int32_t level,
+                           karst_int3 anchor, karst_ellipsoid ellipsoid);
 
 // Ends the drawing.
 void karst_rows_fold(karst_rows *rows);

@@ -126,7 +126,7 @@ static bool terrain_is_uniform(const karst_generate_request *request, karst_mate
 
 typedef struct smooth_parts {
     karst_slopes slopes;
-    karst_blob_distances trees;
+    karst_ellipsoid_distances trees;
 } smooth_parts;
 
 // A chunk on its way through the stages.
@@ -143,7 +143,7 @@ typedef struct draft {
     karst_land_sample columns[SURVEY_EDGE * SURVEY_EDGE];
     karst_ground ground;
     karst_corners hollow_corners;
-    karst_cut hollows;
+    karst_corner_cut hollows;
 
     bool has_trees;
     karst_forest forest;
@@ -184,7 +184,7 @@ static void shape_base(draft *d) {
     if (d->has_surface && d->smooth) {
         measure_slopes(d);
     }
-    d->hollows = (karst_cut){0};
+    d->hollows = (karst_corner_cut){0};
     if (d->level <= HOLLOW_LAST_LEVEL && has_ground &&
         d->cells.max.y + reach > d->relief.lowest - crust_depth(d->level)) {
         karst_find_hollows(&d->world->land, d->cells, d->level, d->relief.corners,
@@ -194,8 +194,8 @@ static void shape_base(draft *d) {
 }
 
 // `steepness` is the square of the slope. `speckle`, within ±1, frays the borders between covers.
-static karst_cover choose_cover(const karst_land_sample *at, float steepness, float speckle,
-                                int32_t level) {
+static karst_ground_cover choose_cover(const karst_land_sample *at, float steepness, float speckle,
+                                       int32_t level) {
     float height = at->height;
     if (at->cliff > 0 && steepness > 0.6F) {
         return COVER_STRATA;
@@ -321,7 +321,7 @@ static bool find_distances(const draft *d, uint32_t brick, const karst_mask *gro
                            int8_t *distances) {
     bool is_near = ground_distances(d, brick, ground, distances);
     karst_int3 first = int3_scale(place_at(brick), KARST_BRICK_SIZE);
-    const karst_blob_distances *trees = &d->smooth->trees;
+    const karst_ellipsoid_distances *trees = &d->smooth->trees;
     for (int32_t row = 0; trees->is_used && row < BRICK_ROWS; row++) {
         int8_t *values = distances + (size_t)8 * row;
         const int8_t *tree = &trees->cells[first.z + row / 8][first.y + row % 8][first.x];

@@ -56,13 +56,14 @@ static vector roll_bearing(tree *t) {
     return unit((vector){v.x, 0, v.z});
 }
 
-// A blob that is at least a cell wide, so that it is not lost between the cells' centres.
-static void draw_blob(const tree *t, karst_rows *rows, vector at, float radius, float half_height) {
+// An ellipsoid that is at least a cell wide, so that it is not lost between the cells' centres.
+static void draw_ellipsoid(const tree *t, karst_rows *rows, vector at, float radius,
+                           float half_height) {
     float least = 0.72F * (float)(1 << t->level);
-    karst_blob blob = {at.x, at.y, at.z, MAX(radius, least), MAX(half_height, least)};
-    karst_rows_draw(rows, t->cells, t->level, t->foot, blob);
+    karst_ellipsoid ellipsoid = {at.x, at.y, at.z, MAX(radius, least), MAX(half_height, least)};
+    karst_rows_draw(rows, t->cells, t->level, t->foot, ellipsoid);
     if (t->forest->distances) {
-        karst_blob_gauge(t->forest->distances, t->cells, t->level, t->foot, blob);
+        karst_ellipsoid_gauge(t->forest->distances, t->cells, t->level, t->foot, ellipsoid);
     }
 }
 
@@ -74,20 +75,20 @@ static vector draw_limb(const tree *t, vector from, vector direction, float leng
     for (int step = 0; 4 * radius >= cell && step <= steps; step++) {
         float share = (float)step / (float)steps;
         float thickness = radius + (end_radius - radius) * share;
-        draw_blob(t, &t->forest->wood, along(from, direction, length * share), thickness,
-                  thickness);
+        draw_ellipsoid(t, &t->forest->wood, along(from, direction, length * share), thickness,
+                       thickness);
     }
     return along(from, direction, length);
 }
 
 static void draw_tuft(tree *t, vector at) {
     float radius = roll(&t->dice, 8.5F, 11.5F) * t->size;
-    draw_blob(t, &t->forest->leaves, at, radius, 0.7F * radius);
+    draw_ellipsoid(t, &t->forest->leaves, at, radius, 0.7F * radius);
     for (int lump = 0; lump < 6; lump++) {
         vector side = unit(roll_vector(t));
         side.y *= 0.6F;
-        draw_blob(t, &t->forest->leaves, along(at, side, 0.85F * radius), 0.45F * radius,
-                  0.36F * radius);
+        draw_ellipsoid(t, &t->forest->leaves, along(at, side, 0.85F * radius), 0.45F * radius,
+                       0.36F * radius);
     }
 }
 
@@ -127,7 +128,7 @@ static void grow_conifer(tree *t) {
     const vector up = {0, 1, 0};
     float height = 160 * t->size;
     vector tip = draw_limb(t, (vector){0, 0, 0}, up, height, 3.6F * t->size, 1.1F);
-    draw_blob(t, &t->forest->needles, tip, 3, 9);
+    draw_ellipsoid(t, &t->forest->needles, tip, 3, 9);
     vector bearing = roll_bearing(t);
     for (int bough = 0; bough < BOUGHS; bough++) {
         float share = (float)bough / BOUGHS;
@@ -135,8 +136,9 @@ static void grow_conifer(tree *t) {
         vector from = {0, height * (0.22F + 0.78F * share), 0};
         vector droop = unit(along(bearing, up, -0.3F));
         vector end = draw_limb(t, from, droop, length, 1.1F, 1.1F);
-        draw_blob(t, &t->forest->needles, along(from, droop, 0.5F * length), 0.5F * length + 2, 4);
-        draw_blob(t, &t->forest->needles, end, 0.25F * length + 2, 2.5F);
+        draw_ellipsoid(t, &t->forest->needles, along(from, droop, 0.5F * length), 0.5F * length + 2,
+                       4);
+        draw_ellipsoid(t, &t->forest->needles, end, 0.25F * length + 2, 2.5F);
         bearing = next_bearing(bearing);
     }
 }
@@ -145,13 +147,13 @@ static void grow_conifer(tree *t) {
 static void draw_crown(const tree *t) {
     float size = t->size;
     if (t->is_conifer) {
-        draw_blob(t, &t->forest->needles, (vector){0, 52 * size, 0}, 26 * size, 32 * size);
-        draw_blob(t, &t->forest->needles, (vector){0, 100 * size, 0}, 14 * size, 56 * size);
+        draw_ellipsoid(t, &t->forest->needles, (vector){0, 52 * size, 0}, 26 * size, 32 * size);
+        draw_ellipsoid(t, &t->forest->needles, (vector){0, 100 * size, 0}, 14 * size, 56 * size);
     } else {
-        draw_blob(t, &t->forest->leaves, (vector){0, 72 * size, 0}, 38 * size, 34 * size);
+        draw_ellipsoid(t, &t->forest->leaves, (vector){0, 72 * size, 0}, 38 * size, 34 * size);
     }
     if (t->level == LAST_BRANCH_LEVEL + 1) {
-        draw_blob(t, &t->forest->wood, (vector){0, 10, 0}, 0, 50 * size);
+        draw_ellipsoid(t, &t->forest->wood, (vector){0, 10, 0}, 0, 50 * size);
     }
 }
 
@@ -193,7 +195,7 @@ static bool plant(uint32_t seed, karst_int3 plot, const karst_land_sample *corne
     return highest - lowest <= STEEPEST_PLOT && lowest > KARST_SEA_LEVEL + 16;
 }
 
-// How far parts reach at a level, where the smallest blob is a cell wide.
+// How far parts reach at a level, where the smallest ellipsoid is a cell wide.
 static karst_box tree_bounds(karst_int3 foot, int32_t level) {
     int32_t cell = 1 << level;
     karst_box around = {{-TREE_REACH - cell, -ROOT_DEPTH - 8 - cell, -TREE_REACH - cell},

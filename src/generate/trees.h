@@ -15,7 +15,7 @@ enum {
 
 typedef struct karst_forest {
     karst_rows wood, leaves, needles;
-    karst_blob_distances *distances; // Optional.
+    karst_ellipsoid_distances *distances; // Optional.
 } karst_forest;
 
 // Whether a tree may have a part in a box of cells. If `forest` is not NULL the box is a chunk, and

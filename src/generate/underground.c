@@ -65,7 +65,7 @@ static void draw_pocket(karst_dice *dice, karst_int3 centre, karst_box cells, in
         }
         float radius = roll(dice, 4, 6.9F);
         karst_rows_draw(rows, cells, level, centre,
-                        (karst_blob){at[0], at[1], at[2], radius, radius});
+                        (karst_ellipsoid){at[0], at[1], at[2], radius, radius});
     }
 }
 

@@ -452,7 +452,7 @@ bool karst_logic_poll(karst_logic *logic, karst_logic_event *event) {
     if (box->polled == box->notices.count) {
         return false;
     }
-    karst_notice notice = box->notices.items[box->polled++];
+    karst_logic_notice notice = box->notices.items[box->polled++];
     notice.event.text = (const char *)box->texts.items + notice.offset;
     karst_options_write(event, event->size, &notice.event, sizeof notice.event);
     return true;

@@ -104,7 +104,7 @@ karst_result karst_outbox_add(karst_heap *heap, karst_outbox *box, karst_logic_e
         make_printable((char *)out, event.byte_count);
     }
     event.text = NULL;
-    box->notices.items[box->notices.count++] = (karst_notice){event, box->texts.count};
+    box->notices.items[box->notices.count++] = (karst_logic_notice){event, box->texts.count};
     box->texts.count += event.byte_count + 1;
     return KARST_OK;
 }

@@ -47,14 +47,14 @@ karst_result karst_outcomes_decode(karst_world *world, karst_heap *heap, karst_r
 
 // Events ------------------------------------------------------------------------------------------
 
-typedef struct karst_notice {
+typedef struct karst_logic_notice {
     karst_logic_event event; // Without its `text`.
     size_t offset;
-} karst_notice;
+} karst_logic_notice;
 
 // Zero it to start.
 typedef struct karst_outbox {
-    ARRAY(karst_notice) notices;
+    ARRAY(karst_logic_notice) notices;
     karst_bytes texts;
     size_t polled;
 } karst_outbox;

@@ -10,21 +10,17 @@
 // A section that the surface only grazes has too few spheres for their share to mean anything.
 enum { FEWEST_IN_SECTION = 128, BYTE_STEPS_IN_CELL = 32 };
 
-void karst_survey_reference(karst_survey *survey) {
-    survey_with(survey, pick_each);
-}
-
-static void run_survey(karst_survey *survey) {
+static void run_survey(karst_detail_survey *survey) {
 #ifdef KARST_X86_64
     if (karst_simd_detect() >= SIMD_AVX2) {
-        karst_survey_avx2(survey);
+        karst_detail_survey_avx2(survey);
         return;
     }
 #endif
-    karst_survey_reference(survey);
+    survey_with(survey, pick_each);
 }
 
-static karst_result plan_survey(karst_survey *survey, const karst_block *block, float cell) {
+static karst_result plan_survey(karst_detail_survey *survey, const karst_block *block, float cell) {
     if (!block->distances.data) {
         return FAIL(KARST_ERROR_ARGUMENT, "measuring detail needs distances, not just materials");
     }
@@ -34,8 +30,8 @@ static karst_result plan_survey(karst_survey *survey, const karst_block *block, 
     }
     int32_t usual =
         block->distances.type == KARST_SAMPLE_INT8 ? BYTE_STEPS_IN_CELL : 1 << block->level;
-    *survey =
-        (karst_survey){.distances = block->distances, .cell = cell != 0 ? cell : (float)usual};
+    *survey = (karst_detail_survey){.distances = block->distances,
+                                    .cell = cell != 0 ? cell : (float)usual};
     for (int axis = 0; axis < 3; axis++) {
         survey->low[axis] = MAX(block->padding, 1);
         survey->size[axis] = block->dimensions[axis] - 2 * survey->low[axis];
@@ -56,7 +52,7 @@ karst_result karst_measure_detail(const karst_samples *samples, float cell, kars
     REQUIRE(detail);
     *detail = (karst_detail){0};
     karst_block block;
-    karst_survey survey;
+    karst_detail_survey survey;
     TRY(karst_block_open(&block, samples, 1));
     TRY(plan_survey(&survey, &block, cell));
     run_survey(&survey);

@@ -11,15 +11,14 @@
 
 enum { SECTIONS_A_SIDE = 4, SECTIONS = 64 };
 
-typedef struct karst_survey {
+typedef struct karst_detail_survey {
     karst_sample_array distances;
     int32_t low[3], size[3]; // The samples to measure. Each has all 26 neighbours.
     float cell;              // In the distances' unit.
     uint64_t promised[SECTIONS], unreached[SECTIONS];
     bool has_doubts; // A distance may not be finite.
-} karst_survey;
+} karst_detail_survey;
 
-void karst_survey_reference(karst_survey *survey);
-void karst_survey_avx2(karst_survey *survey);
+void karst_detail_survey_avx2(karst_detail_survey *survey);
 
 #endif

@@ -35,7 +35,7 @@ static ALWAYS_INLINE uint32_t pick_packed(karst_sample_type type, const char *ad
     return picked >> (RUN - count);
 }
 
-void karst_survey_avx2(karst_survey *survey) {
+void karst_detail_survey_avx2(karst_detail_survey *survey) {
     if (survey->low[0] + survey->size[0] >= RUN &&
         survey->distances.strides[0] == (ptrdiff_t)sample_width(survey->distances.type)) {
         survey_with(survey, pick_packed);

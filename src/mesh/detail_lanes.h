@@ -27,7 +27,7 @@ typedef struct descent {
     lanes squared_slope; // From the steeper side on each axis, so that a ridge does not flatten it.
 } descent;
 
-static ALWAYS_INLINE descent find_descent(karst_sample_type type, const karst_survey *survey,
+static ALWAYS_INLINE descent find_descent(karst_sample_type type, const karst_detail_survey *survey,
                                           const char *const *addresses) {
     descent found = {.squared_slope = lanes_splat(0)};
     lanes distance = lanes_gather(type, addresses, 0);
@@ -48,7 +48,8 @@ static ALWAYS_INLINE descent find_descent(karst_sample_type type, const karst_su
 }
 
 // Reads the cell that lies downhill of each sample, which is its corner 0.
-static ALWAYS_INLINE void read_downhill_cell(karst_sample_type type, const karst_survey *survey,
+static ALWAYS_INLINE void read_downhill_cell(karst_sample_type type,
+                                             const karst_detail_survey *survey,
                                              const char *const *addresses, const descent *way,
                                              lanes corners[8]) {
     const char *far[4][LANES];
@@ -96,7 +97,8 @@ static ALWAYS_INLINE lanes least_on_rim(const descent *way, lanes corners[8], la
     return lanes_min(corners[0], lanes_blend(way->own, lowest, radius));
 }
 
-static ALWAYS_INLINE void judge(karst_sample_type type, karst_survey *survey, suspects *waiting) {
+static ALWAYS_INLINE void judge(karst_sample_type type, karst_detail_survey *survey,
+                                suspects *waiting) {
     for (size_t i = waiting->count; i % LANES != 0; i++) {
         waiting->addresses[i] = waiting->addresses[0];
     }
@@ -138,7 +140,8 @@ static ALWAYS_INLINE uint32_t pick_each(karst_sample_type type, const char *addr
     return picked;
 }
 
-static ALWAYS_INLINE void survey_as(karst_sample_type type, karst_survey *survey, run_picker pick) {
+static ALWAYS_INLINE void survey_as(karst_sample_type type, karst_detail_survey *survey,
+                                    run_picker pick) {
     const karst_sample_array distances = survey->distances;
     const int32_t size[3] = {survey->size[0], survey->size[1], survey->size[2]};
     const int32_t *low = survey->low;
@@ -177,7 +180,7 @@ static ALWAYS_INLINE void survey_as(karst_sample_type type, karst_survey *survey
     judge(type, survey, &waiting);
 }
 
-static ALWAYS_INLINE void survey_with(karst_survey *survey, run_picker pick) {
+static ALWAYS_INLINE void survey_with(karst_detail_survey *survey, run_picker pick) {
     if (survey->distances.type == KARST_SAMPLE_FLOAT) {
         survey_as(KARST_SAMPLE_FLOAT, survey, pick);
     } else {

@@ -87,7 +87,7 @@ static bool is_plainly_faceless(const karst_chunk *const *centre, const karst_bl
 
 // Mixed bricks are listed and fetched here, and surveyed later, so that the waits for them overlap.
 typedef struct brick_survey {
-    karst_survey found;
+    karst_tile_survey found;
     size_t mixed_count;
     const karst_brick_data *mixed[TILE_BRICKS * TILE_BRICKS * TILE_BRICKS];
 } brick_survey;
@@ -108,8 +108,8 @@ static ALWAYS_INLINE void gather_brick(karst_brick_row *row, int32_t x, const ka
     }
 }
 
-static karst_survey survey_mixed(const brick_survey *survey) {
-    karst_survey found = survey->found;
+static karst_tile_survey survey_mixed(const brick_survey *survey) {
+    karst_tile_survey found = survey->found;
     for (size_t i = 0; i < survey->mixed_count; i++) {
         const karst_brick_data *data = survey->mixed[i];
         found.has_air = found.has_air || !mask_is_full(&data->solid);
@@ -135,9 +135,9 @@ static ALWAYS_INLINE bool is_uniform_row(const karst_chunk *chunk, uint32_t firs
 }
 
 // Finds the bricks under the tile's cells and the layer around them.
-static karst_survey gather_bricks(const karst_tile *tile, const karst_chunk *const *centre) {
+static karst_tile_survey gather_bricks(const karst_tile *tile, const karst_chunk *const *centre) {
     brick_survey survey;
-    survey.found = (karst_survey){.common_bits = UINT16_MAX};
+    survey.found = (karst_tile_survey){.common_bits = UINT16_MAX};
     survey.mixed_count = 0;
     const karst_box bricks = tile_bricks(tile);
     for (int32_t z = bricks.min.z; z < bricks.max.z; z++) {

@@ -101,7 +101,7 @@ void karst_tile_set_cells(karst_tile *tile, karst_box cells) {
 }
 
 // Goes through the table's materials that the survey's bits allow.
-static bool allows_only_opaque(const karst_blocky_desc *desc, karst_survey survey) {
+static bool allows_only_opaque(const karst_blocky_desc *desc, karst_tile_survey survey) {
     uint32_t varying = survey.any_bits & ~survey.common_bits;
     uint32_t subset = 0;
     do {
@@ -117,7 +117,7 @@ static bool allows_only_opaque(const karst_blocky_desc *desc, karst_survey surve
     return true;
 }
 
-bool karst_tile_plan(karst_tile *tile, karst_survey survey) {
+bool karst_tile_plan(karst_tile *tile, karst_tile_survey survey) {
     if (survey.any_bits == 0) {
         return false;
     }

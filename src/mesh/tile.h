@@ -38,10 +38,10 @@ enum {
 };
 
 // What a first look at the cells finds.
-typedef struct karst_survey {
+typedef struct karst_tile_survey {
     uint32_t any_bits, common_bits; // Of the materials other than air.
     bool has_air;
-} karst_survey;
+} karst_tile_survey;
 
 // Where quads go. Without `drain` they are written to `quads` while they fit, and always counted.
 typedef struct karst_quad_sink {
@@ -97,8 +97,8 @@ typedef struct karst_tile {
 // The inner loops, for each instruction set. All give the same quads in the same order.
 typedef struct karst_tile_kernels {
     // `first` is the sample that is the tile's cell (0, 0, 0).
-    karst_survey (*survey_samples)(const karst_tile *tile, const karst_block *block,
-                                   const int32_t first[3]);
+    karst_tile_survey (*survey_samples)(const karst_tile *tile, const karst_block *block,
+                                        const int32_t first[3]);
     void (*load_samples)(const karst_tile *tile, const karst_block *block, const int32_t first[3]);
     void (*load_bricks)(const karst_tile *tile); // From the scratch memory's `brick_rows`.
     void (*mesh)(const karst_tile *tile);
@@ -118,7 +118,7 @@ karst_box karst_blocky_cells(const karst_blocky_desc *desc, karst_box box);
 void karst_tile_set_cells(karst_tile *tile, karst_box cells);
 
 // Chooses the planes. Returns false if the tile can have no faces.
-bool karst_tile_plan(karst_tile *tile, karst_survey survey);
+bool karst_tile_plan(karst_tile *tile, karst_tile_survey survey);
 
 // Meshes the cells of a block that lie in the tile whose lowest cell is `corner`.
 void karst_tile_mesh_block(karst_tile *tile, const karst_block *block, karst_int3 corner);

@@ -70,7 +70,8 @@ static uint32_t bits_in_any_byte(words bytes) {
     return bits;
 }
 
-static ALWAYS_INLINE karst_survey survey_as(karst_sample_type type, const sample_window *window) {
+static ALWAYS_INLINE karst_tile_survey survey_as(karst_sample_type type,
+                                                 const sample_window *window) {
     int32_t count = window->high[0] - window->low[0];
     size_t last = (size_t)MAX(count - RUN_SAMPLES, 0);
     const size_t starts[3] = {0, last / 2, last}; // These runs overlap, and cover any line.
@@ -92,7 +93,7 @@ static ALWAYS_INLINE karst_survey survey_as(karst_sample_type type, const sample
             }
         }
     }
-    karst_survey survey = {.has_air = window->meets_air || words_used_lanes(air) != 0};
+    karst_tile_survey survey = {.has_air = window->meets_air || words_used_lanes(air) != 0};
     for (size_t byte = 0; byte < sample_width(type); byte++) {
         words lacking = words_xor(common[byte], words_splat(UINT64_MAX));
         survey.any_bits |= bits_in_any_byte(any[byte]) << 8 * byte;
@@ -101,8 +102,8 @@ static ALWAYS_INLINE karst_survey survey_as(karst_sample_type type, const sample
     return survey;
 }
 
-static karst_survey survey_samples(const karst_tile *tile, const karst_block *block,
-                                   const int32_t first[3]) {
+static karst_tile_survey survey_samples(const karst_tile *tile, const karst_block *block,
+                                        const int32_t first[3]) {
     sample_window window = open_window(tile, block, first);
     return window.array.type == KARST_SAMPLE_UINT8 ? survey_as(KARST_SAMPLE_UINT8, &window)
                                                    : survey_as(KARST_SAMPLE_UINT16, &window);

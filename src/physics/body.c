@@ -29,10 +29,10 @@ karst_result karst_body_check(const karst_body *body) {
     return FAIL(KARST_ERROR_ARGUMENT, "unknown body shape %d", (int)body->shape);
 }
 
-karst_hull karst_hull_of(const karst_body *body, karst_point a, karst_point b) {
+karst_bulk karst_bulk_of(const karst_body *body, karst_point a, karst_point b) {
     karst_point half = body->shape == KARST_BODY_BOX ? body->half_size : (karst_point){0, 0, 0};
     karst_fixed top = body->shape == KARST_BODY_CYLINDER ? body->height : half.y;
-    return (karst_hull){
+    return (karst_bulk){
         .low = {MIN(a.x, b.x) - half.x, MIN(a.y, b.y) - half.y, MIN(a.z, b.z) - half.z},
         .high = {MAX(a.x, b.x) + half.x, MAX(a.y, b.y) + top, MAX(a.z, b.z) + half.z},
         .radius = body->shape == KARST_BODY_BOX ? 0 : body->radius,
@@ -40,13 +40,13 @@ karst_hull karst_hull_of(const karst_body *body, karst_point a, karst_point b) {
     };
 }
 
-static karst_box hull_voxels(const karst_hull *hull) {
-    karst_fixed across = hull->radius;
-    karst_fixed up = hull->round_ends ? hull->radius : 0;
-    return (karst_box){{voxel_at(hull->low.x - across), voxel_at(hull->low.y - up),
-                        voxel_at(hull->low.z - across)},
-                       {voxel_past(hull->high.x + across), voxel_past(hull->high.y + up),
-                        voxel_past(hull->high.z + across)}};
+static karst_box bulk_voxels(const karst_bulk *bulk) {
+    karst_fixed across = bulk->radius;
+    karst_fixed up = bulk->round_ends ? bulk->radius : 0;
+    return (karst_box){{voxel_at(bulk->low.x - across), voxel_at(bulk->low.y - up),
+                        voxel_at(bulk->low.z - across)},
+                       {voxel_past(bulk->high.x + across), voxel_past(bulk->high.y + up),
+                        voxel_past(bulk->high.z + across)}};
 }
 
 static int64_t distance_squared(int32_t voxel, karst_fixed low, karst_fixed high) {
@@ -54,16 +54,16 @@ static int64_t distance_squared(int32_t voxel, karst_fixed low, karst_fixed high
     return distance * distance;
 }
 
-static int64_t hull_distance_squared(const karst_hull *hull, karst_int3 voxel) {
-    return distance_squared(voxel.x, hull->low.x, hull->high.x) +
-           distance_squared(voxel.y, hull->low.y, hull->high.y) +
-           distance_squared(voxel.z, hull->low.z, hull->high.z);
+static int64_t bulk_distance_squared(const karst_bulk *bulk, karst_int3 voxel) {
+    return distance_squared(voxel.x, bulk->low.x, bulk->high.x) +
+           distance_squared(voxel.y, bulk->low.y, bulk->high.y) +
+           distance_squared(voxel.z, bulk->low.z, bulk->high.z);
 }
 
 typedef struct search {
-    const karst_hull *hull;
+    const karst_bulk *bulk;
     karst_box voxels;
-    // A voxel of `voxels` counts if its squared distance from the hull's box is below this.
+    // A voxel of `voxels` counts if its squared distance from the bulk's box is below this.
     int64_t within;
     bool deepest, found;
     karst_int3 voxel;
@@ -71,10 +71,10 @@ typedef struct search {
 
 // Tries the nearest voxel of a box that is not empty. Returns whether the search goes on.
 static bool try_box(search *state, karst_box box) {
-    karst_point low = state->hull->low;
+    karst_point low = state->bulk->low;
     karst_int3 voxel = {voxel_at(low.x), voxel_at(low.y), voxel_at(low.z)};
     voxel = int3_min(int3_max(voxel, box.min), int3_add(box.max, int3_splat(-1)));
-    int64_t distance = hull_distance_squared(state->hull, voxel);
+    int64_t distance = bulk_distance_squared(state->bulk, voxel);
     if (distance < state->within) {
         state->found = true;
         state->voxel = voxel;
@@ -83,9 +83,9 @@ static bool try_box(search *state, karst_box box) {
     return state->within > 0;
 }
 
-// Of a row of voxels, only the nearest on either side of the hull's low corner can be the nearest.
+// Of a row of voxels, only the nearest on either side of the bulk's low corner can be the nearest.
 static bool try_row(search *state, karst_int3 start, uint32_t row) {
-    int32_t middle = MIN(MAX(voxel_at(state->hull->low.x) - start.x, 0), 8);
+    int32_t middle = MIN(MAX(voxel_at(state->bulk->low.x) - start.x, 0), 8);
     uint32_t before = row & ((1U << middle) - 1);
     if (row != before) {
         karst_int3 offset = {(int32_t)lowest_bit(row ^ before), 0, 0};
@@ -125,9 +125,9 @@ static void try_unloaded(search *state, karst_solids *solids) {
     }
 }
 
-karst_contact_outcome karst_hull_overlap(karst_solids *solids, const karst_hull *hull, bool deepest,
+karst_contact_outcome karst_bulk_overlap(karst_solids *solids, const karst_bulk *bulk, bool deepest,
                                          karst_int3 *voxel) {
-    search state = {hull, hull_voxels(hull), MAX(hull->radius * hull->radius, 1), deepest,
+    search state = {bulk, bulk_voxels(bulk), MAX(bulk->radius * bulk->radius, 1), deepest,
                     .found = false};
     solids->met_unloaded = false;
     solids_visit(solids, coarser(state.voxels), try_brick, &state);

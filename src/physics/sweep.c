@@ -39,9 +39,9 @@ static int64_t clear_steps(karst_solids *solids, const karst_body *body, const l
     int64_t doubted = 0; // The end of the last run that failed. Runs grow again once past it.
     for (int64_t run = LONGEST_RUN; run > 0 && done < path->steps;) {
         run = MIN(run, path->steps - done);
-        karst_hull hull = karst_hull_of(body, line_at(path, done + 1), line_at(path, done + run));
+        karst_bulk bulk = karst_bulk_of(body, line_at(path, done + 1), line_at(path, done + run));
         karst_int3 voxel;
-        if (karst_hull_overlap(solids, &hull, false, &voxel) != KARST_CONTACT_NONE) {
+        if (karst_bulk_overlap(solids, &bulk, false, &voxel) != KARST_CONTACT_NONE) {
             doubted = done + run;
             run /= 2;
         } else {
@@ -82,8 +82,8 @@ static void describe_stop(karst_solids *solids, const karst_body *body, karst_po
     karst_point last = contact->position;
     const karst_point stages[] = {last, {last.x, next.y, last.z}, {next.x, next.y, last.z}, next};
     for (size_t i = 1; i < COUNT_OF(stages); i++) {
-        karst_hull hull = karst_hull_of(body, stages[i], stages[i]);
-        karst_contact_outcome outcome = karst_hull_overlap(solids, &hull, true, &contact->voxel);
+        karst_bulk bulk = karst_bulk_of(body, stages[i], stages[i]);
+        karst_contact_outcome outcome = karst_bulk_overlap(solids, &bulk, true, &contact->voxel);
         if (outcome != KARST_CONTACT_NONE) {
             karst_point nudge = {stages[i].x - stages[i - 1].x, stages[i].y - stages[i - 1].y,
                                  stages[i].z - stages[i - 1].z};
@@ -99,8 +99,8 @@ karst_contact karst_store_sweep(const karst_store *store, const karst_body *body
     karst_solids solids;
     solids_init(&solids, store);
     karst_contact contact = {.position = from};
-    karst_hull start = karst_hull_of(body, from, from);
-    contact.outcome = karst_hull_overlap(&solids, &start, false, &contact.voxel);
+    karst_bulk start = karst_bulk_of(body, from, from);
+    contact.outcome = karst_bulk_overlap(&solids, &start, false, &contact.voxel);
     line path = {from, motion, MAX(llabs(motion.x), MAX(llabs(motion.y), llabs(motion.z)))};
     if (contact.outcome == KARST_CONTACT_NONE && path.steps > 0) {
         int64_t done = clear_steps(&solids, body, &path);

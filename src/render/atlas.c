@@ -9,7 +9,7 @@
 
 enum { MAX_TILES = 1 << 16, TEXEL = 4 };
 
-static karst_result check_atlas(const char *name, karst_image image, uint32_t columns,
+static karst_result check_atlas(const char *name, karst_picture image, uint32_t columns,
                                 uint32_t rows) {
     if (MAX(image.width, image.height) > KARST_MAX_ATLAS_SIZE) {
         return FAIL(KARST_ERROR_LIMIT, "%s is %ux%u pixels, and each side may be %d at most", name,
@@ -43,7 +43,7 @@ static void halve(const uint8_t *large, size_t edge, uint8_t *small) {
     }
 }
 
-static void cut_tile(karst_image image, size_t tile, size_t size, uint8_t *mips) {
+static void cut_tile(karst_picture image, size_t tile, size_t size, uint8_t *mips) {
     size_t columns = image.width / size;
     const uint8_t *corner =
         image.rgba + (tile / columns * image.width + tile % columns) * size * TEXEL;
@@ -56,7 +56,7 @@ static void cut_tile(karst_image image, size_t tile, size_t size, uint8_t *mips)
     }
 }
 
-static karst_result upload(karst_renderer *renderer, karst_image image, uint32_t size,
+static karst_result upload(karst_renderer *renderer, karst_picture image, uint32_t size,
                            uint8_t *mips, size_t tile_bytes) {
     render_atlas *atlas = &renderer->visibility.atlas;
     uint32_t count = image.width / size * (image.height / size);
@@ -74,7 +74,7 @@ static karst_result upload(karst_renderer *renderer, karst_image image, uint32_t
     return KARST_OK;
 }
 
-static karst_result set_atlas(karst_renderer *renderer, const char *name, karst_image image,
+static karst_result set_atlas(karst_renderer *renderer, const char *name, karst_picture image,
                               uint32_t columns, uint32_t rows) {
     TRY(check_atlas(name, image, columns, rows));
     uint32_t tile_size = image.width / columns;
@@ -93,16 +93,16 @@ karst_result karst_renderer_set_atlas(karst_renderer *renderer, const uint8_t *r
         renderer->visibility.atlas.tile_count = 0;
         return KARST_OK;
     }
-    return set_atlas(renderer, "the atlas", (karst_image){rgba, width, height}, columns, rows);
+    return set_atlas(renderer, "the atlas", (karst_picture){rgba, width, height}, columns, rows);
 }
 
 karst_result karst_renderer_load_atlas(karst_renderer *renderer, const char *path, uint32_t columns,
                                        uint32_t rows) {
     REQUIRE(renderer);
     REQUIRE(path);
-    karst_image image;
+    karst_picture image;
     TRY(karst_png_read(&renderer->heap, path, KARST_MAX_ATLAS_SIZE, &image));
     karst_result result = set_atlas(renderer, path, image, columns, rows);
-    karst_image_release(&renderer->heap, image);
+    karst_picture_release(&renderer->heap, image);
     return result;
 }

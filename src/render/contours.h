@@ -51,7 +51,7 @@ typedef struct karst_contours {
 } karst_contours;
 
 // The place of the drawn entries in the pool, or 0.
-static inline uint32_t drawn_entries(const karst_contours *contours, const karst_pool *pool) {
+static inline uint32_t drawn_entries(const karst_contours *contours, const karst_range_pool *pool) {
     return contours->windows ? pool_range_of(pool, contours->windows)->offset : 0;
 }
 

@@ -41,7 +41,7 @@ typedef struct karst_mirror {
 
     karst_gpu_buffer *buffer;
     uint32_t capacity, window_entries; // In units of 16 bytes, as all of the pool is.
-    karst_pool pool;
+    karst_range_pool pool;
     mirror_window windows[LEVEL_COUNT];
     karst_int3 eye; // In chunks of level 0.
 

@@ -10,7 +10,7 @@ static uint32_t bin_of(uint32_t size) {
     return 8 * shift + (size >> shift);
 }
 
-static void put_in_bin(karst_pool *pool, pool_block block) {
+static void put_in_bin(karst_range_pool *pool, pool_block block) {
     pool_range *ranges = pool->ranges.items;
     uint32_t bin = bin_of(ranges[block].size);
     ranges[block].free = true;
@@ -21,7 +21,7 @@ static void put_in_bin(karst_pool *pool, pool_block block) {
     mask_set(&pool->filled_bins, bin);
 }
 
-static void take_from_bin(karst_pool *pool, pool_block block) {
+static void take_from_bin(karst_range_pool *pool, pool_block block) {
     pool_range *ranges = pool->ranges.items;
     pool_range *range = &ranges[block];
     uint32_t bin = bin_of(range->size);
@@ -33,8 +33,9 @@ static void take_from_bin(karst_pool *pool, pool_block block) {
     }
 }
 
-karst_result karst_pool_init(karst_pool *pool, karst_heap *heap, uint32_t offset, uint32_t size) {
-    *pool = (karst_pool){.heap = heap};
+karst_result karst_pool_init(karst_range_pool *pool, karst_heap *heap, uint32_t offset,
+                             uint32_t size) {
+    *pool = (karst_range_pool){.heap = heap};
     TRY(ARRAY_RESERVE(heap, &pool->ranges, 2));
     pool->ranges.items[0] = (pool_range){0};
     pool->ranges.items[1] = (pool_range){.offset = offset, .size = size};
@@ -43,12 +44,12 @@ karst_result karst_pool_init(karst_pool *pool, karst_heap *heap, uint32_t offset
     return KARST_OK;
 }
 
-void karst_pool_release(karst_pool *pool) {
+void karst_pool_release(karst_range_pool *pool) {
     ARRAY_RELEASE(pool->heap, &pool->ranges);
 }
 
 // Frees all of a block past `size`. There is room for one more record.
-static void trim(karst_pool *pool, pool_block block, uint32_t size) {
+static void trim(karst_range_pool *pool, pool_block block, uint32_t size) {
     pool_range *ranges = pool->ranges.items;
     pool_block rest = pool->spare;
     if (rest) {
@@ -67,7 +68,7 @@ static void trim(karst_pool *pool, pool_block block, uint32_t size) {
 }
 
 // All ranges in the bins above a size's own are large enough. In its own, only the first is tried.
-static pool_block find_room(const karst_pool *pool, uint32_t size) {
+static pool_block find_room(const karst_range_pool *pool, uint32_t size) {
     uint32_t bin = bin_of(size);
     if (pool_range_of(pool, pool->bins[bin])->size < size) {
         bin = mask_next(&pool->filled_bins, bin + 1);
@@ -75,7 +76,7 @@ static pool_block find_room(const karst_pool *pool, uint32_t size) {
     return bin < POOL_BINS ? pool->bins[bin] : 0;
 }
 
-karst_result karst_pool_take(karst_pool *pool, uint32_t size, pool_block *block) {
+karst_result karst_pool_take(karst_range_pool *pool, uint32_t size, pool_block *block) {
     TRY(ARRAY_RESERVE(pool->heap, &pool->ranges, pool->ranges.count + 1));
     *block = find_room(pool, size);
     if (*block) {
@@ -89,7 +90,7 @@ karst_result karst_pool_take(karst_pool *pool, uint32_t size, pool_block *block)
 }
 
 // Joins the range above a block to it. Neither is in a bin.
-static void swallow_above(karst_pool *pool, pool_block block) {
+static void swallow_above(karst_range_pool *pool, pool_block block) {
     pool_range *ranges = pool->ranges.items;
     pool_block above = ranges[block].above;
     ranges[block].size += ranges[above].size;
@@ -99,7 +100,7 @@ static void swallow_above(karst_pool *pool, pool_block block) {
     pool->spare = above;
 }
 
-void karst_pool_give_back(karst_pool *pool, pool_block block) {
+void karst_pool_give_back(karst_range_pool *pool, pool_block block) {
     if (!block) {
         return;
     }

@@ -10,8 +10,8 @@ karst_layers karst_archive_layers(karst_archive *archive) {
     return layers;
 }
 
-karst_result karst_archive_read_head(karst_archive *archive, const char *name,
-                                     karst_bytes *content) {
+// Reads a row of the head, from its spare copy if need be.
+static karst_result read_head_row(karst_archive *archive, const char *name, karst_bytes *content) {
     karst_storage *file = archive->layers.storage[LAYER_FILE];
     karst_result result = karst_head_get(archive->heap, file, TABLE_HEAD, name, content);
     if (karst_note_damage(archive, result) == KARST_ERROR_FORMAT) {
@@ -32,14 +32,14 @@ static karst_result read_simulation(karst_archive *archive, bool at_base, karst_
 
 static karst_result read_heads(karst_archive *archive, karst_saved_world *saved) {
     karst_bytes *row = &archive->origin_row;
-    TRY(karst_archive_read_head(archive, HEAD_STATE, row));
+    TRY(read_head_row(archive, HEAD_STATE, row));
     TRY(karst_state_decode(row, &archive->stored));
     archive->state = archive->stored;
-    TRY(karst_archive_read_head(archive, HEAD_MATERIALS, row));
+    TRY(read_head_row(archive, HEAD_MATERIALS, row));
     TRY(karst_materials_decode(archive->heap, row, &archive->materials));
     // A world whose simulation is damaged opens as one that has none.
     TRY(past_damage(read_simulation(archive, false, &archive->simulation)));
-    TRY(karst_archive_read_head(archive, HEAD_ORIGIN, row));
+    TRY(read_head_row(archive, HEAD_ORIGIN, row));
     saved->materials = &archive->materials;
     return karst_origin_decode(row, &saved->origin);
 }
@@ -193,7 +193,7 @@ static karst_result read_base_materials(karst_archive *archive, karst_material_l
         return karst_materials_decode(archive->heap, &archive->first_materials, materials);
     }
     karst_bytes row = {0};
-    karst_result result = karst_archive_read_head(archive, HEAD_BASE_MATERIALS, &row);
+    karst_result result = read_head_row(archive, HEAD_BASE_MATERIALS, &row);
     if (result == KARST_OK) {
         result = karst_materials_decode(archive->heap, &row, materials);
     }
@@ -293,20 +293,4 @@ void karst_archive_destroy(karst_archive *archive) {
     karst_mutex_destroy(&archive->saving);
     karst_mutex_destroy(&archive->lock);
     karst_release(heap, archive, sizeof *archive);
-}
-
-static size_t bytes_if_alone(const karst_chunk *chunk) {
-    return chunk && counter_get(&chunk->references) == 1 ? karst_chunk_bytes(chunk) : 0;
-}
-
-size_t karst_archive_bytes(karst_archive *archive) {
-    karst_mutex_lock(&archive->lock);
-    size_t bytes = archive->blob_bytes + archive->tapes[TAPE_RECORDS].bytes +
-                   archive->tapes[TAPE_IMAGES].bytes;
-    for (size_t i = 0; i < archive->pending.chunks.count; i++) {
-        const karst_unsaved *entry = map_value_at(&archive->pending.chunks, i);
-        bytes += bytes_if_alone(entry->chunk) + bytes_if_alone(entry->made);
-    }
-    karst_mutex_unlock(&archive->lock);
-    return bytes;
 }

@@ -42,10 +42,6 @@ bool karst_archive_has_any(karst_archive *archive, karst_chunk_key key);
 // The bytes of chunks and blobs that may wait in memory before they are written out.
 void karst_archive_set_budget(karst_archive *archive, size_t bytes);
 
-// The bytes of the log, the blobs and the chunks that only the archive keeps alive. It walks the
-// chunks that wait to be written.
-size_t karst_archive_bytes(karst_archive *archive);
-
 // Saves on the calling thread if a save is due and no other thread will see to it, which is so in a
 // world without workers, or if the unsaved changes have far outgrown the budget. Hold no lock.
 void karst_archive_catch_up(karst_archive *archive);

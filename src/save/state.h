@@ -91,10 +91,6 @@ static inline karst_id_map ids_from_file(const karst_archive *archive) {
 
 karst_layers karst_archive_layers(karst_archive *archive);
 
-// Reads a row of the head, from its spare copy if need be.
-karst_result karst_archive_read_head(karst_archive *archive, const char *name,
-                                     karst_bytes *content);
-
 // Writes the head of a world that was new when the archive started, as it was then.
 karst_result karst_archive_put_first_head(karst_archive *archive, karst_storage *storage);
 

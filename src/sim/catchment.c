@@ -104,7 +104,7 @@ karst_column *karst_catchment_survey_tile(karst_catchment *map, size_t tile) {
     karst_int3 brick = tile_place(map, tile);
     const int32_t highest = (map->sky - 1) >> BRICK_SHIFT;
     uint64_t left = UINT64_MAX;
-    karst_view *view = NULL;
+    karst_chunk_view *view = NULL;
     for (brick.y = highest; left != 0 && brick.y >= map->box.min.y >> BRICK_SHIFT; brick.y--) {
         view = view && (brick.y & 7) != 7 ? view : site_at(survey, brick).view;
         survey_brick(map, (karst_site){view, place_index(brick)}, brick, columns, &left);

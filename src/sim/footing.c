@@ -49,7 +49,7 @@ static bool is_all_firm(karst_scales *scales, karst_site site) {
 }
 
 // The whole bricks that are firm.
-static const karst_mask *firm_bricks(karst_scales *scales, karst_view *view) {
+static const karst_mask *firm_bricks(karst_scales *scales, karst_chunk_view *view) {
     if (!view->knows_firm) {
         view->knows_firm = true;
         view->firm = *karst_survey_whole(scales->survey, view);
@@ -72,12 +72,12 @@ typedef struct mass {
     bool is_firm;
     uint32_t bricks, count;
     struct {
-        karst_view *view;
+        karst_chunk_view *view;
         karst_mask bricks;
     } parts[MAX_MASS_PARTS];
 } mass;
 
-static karst_mask bricks_of_kind(karst_scales *scales, karst_view *view, bool firm) {
+static karst_mask bricks_of_kind(karst_scales *scales, karst_chunk_view *view, bool firm) {
     const karst_mask *firm_ones = firm_bricks(scales, view);
     return firm ? *firm_ones : mask_without(&view->whole, firm_ones);
 }
@@ -94,7 +94,8 @@ static karst_mask thick_places(karst_mask mask) {
     return thick;
 }
 
-static void enter(karst_scales *scales, mass *body, karst_view *view, const karst_mask *seeds) {
+static void enter(karst_scales *scales, mass *body, karst_chunk_view *view,
+                  const karst_mask *seeds) {
     if (!view->chunk || body->count == MAX_MASS_PARTS) {
         return;
     }
@@ -112,7 +113,7 @@ static void enter(karst_scales *scales, mass *body, karst_view *view, const kars
 
 static void flood_mass(karst_scales *scales, mass *body) {
     for (uint32_t next = 0; next < body->count; next++) {
-        karst_view *view = body->parts[next].view;
+        karst_chunk_view *view = body->parts[next].view;
         for (karst_face face = 0; face < KARST_FACE_NONE && body->bricks < MASS_BRICKS; face++) {
             karst_mask seeds = karst_mask_across(&body->parts[next].bricks, face);
             if (box_holds(body->reach, int3_add(view->at, face_normal(face))) &&
@@ -146,7 +147,7 @@ static void seek_mass(karst_scales *scales, karst_site site) {
     enter(scales, &body, site.view, &seed);
     flood_mass(scales, &body);
     for (uint32_t i = 0; i < body.count; i++) {
-        karst_view *view = body.parts[i].view;
+        karst_chunk_view *view = body.parts[i].view;
         karst_mask kind = bricks_of_kind(scales, view, body.is_firm);
         near = karst_mask_spread(&body.parts[i].bricks);
         near = mask_and(&near, &kind);

@@ -25,7 +25,7 @@ static karst_result resume(karst_sim *sim, karst_masks *bricks, size_t most,
     karst_survey *survey = &sim->survey;
     survey->work++;
     for (size_t i = 0; i < bricks->count && pieces->count < most; i++) {
-        karst_view *view = karst_survey_view(survey, masks_place(bricks, i));
+        karst_chunk_view *view = karst_survey_view(survey, masks_place(bricks, i));
         karst_mask *left = masks_at(bricks, i);
         if (!view->chunk) {
             TRY(karst_masks_add(&sim->state.pending, masks_place(bricks, i), left));
@@ -81,7 +81,7 @@ static uint64_t work_so_far(const karst_sim *sim) {
 // Pending bricks in closed space wait there. Waking moves the masks, so they are found afresh.
 static karst_result check_chunk(karst_sim *sim, size_t index, uint64_t limit) {
     karst_masks *pending = &sim->state.pending;
-    karst_view *view = karst_survey_view(&sim->survey, masks_place(pending, index));
+    karst_chunk_view *view = karst_survey_view(&sim->survey, masks_place(pending, index));
     karst_box world = box_coarsen(sim->survey.store->bounds, CHUNK_SHIFT);
     if (!view->chunk) {
         if (!box_holds(world, masks_place(pending, index))) {
@@ -117,7 +117,7 @@ static bool is_known_held(karst_survey *survey, karst_site site) {
 static karst_result check_flooded(karst_sim *sim) {
     karst_survey *survey = &sim->survey;
     for (size_t i = 0, count = survey->by_place.count; i < count; i++) {
-        karst_view *view = survey->views.items[i];
+        karst_chunk_view *view = survey->views.items[i];
         karst_mask *pending = view->chunk ? masks_find(&sim->state.pending, view->at) : NULL;
         karst_mask flooded = pending ? mask_and(pending, &view->split) : mask_all(false);
         FOR_EACH_BIT (brick, &flooded) {

@@ -118,7 +118,7 @@ static void lower_brick(karst_sheets *sheets, karst_int3 brick, const karst_mask
 
 karst_result karst_sheets_lower(karst_sheets *sheets, const karst_masks *voxels, uint32_t drop) {
     TRY(karst_bricks_in_order(voxels, &sheets->order));
-    karst_skin skin;
+    karst_lifted_skin skin;
     karst_result result = karst_skin_lift(sheets, voxels, &skin);
     for (size_t i = 0; i < sheets->order.count && result == KARST_OK; i++) {
         karst_int3 brick = sheets->order.items[i];
@@ -130,7 +130,7 @@ karst_result karst_sheets_lower(karst_sheets *sheets, const karst_masks *voxels,
 }
 
 karst_result karst_sheets_erase(karst_sheets *sheets, const karst_masks *voxels) {
-    karst_skin skin;
+    karst_lifted_skin skin;
     karst_result result = karst_skin_lift(sheets, voxels, &skin);
     karst_map_release(&skin);
     for (size_t i = 0; i < voxels->count; i++) {

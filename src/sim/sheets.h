@@ -58,13 +58,14 @@ karst_result karst_sheets_draft(karst_sheets *sheets, karst_layer *layers, karst
 // A smooth world's distances ----------------------------------------------------------------------
 
 // The distances in the air around a region: 512 for each brick, at the limit where it has none.
-typedef karst_map karst_skin;
+typedef karst_map karst_lifted_skin;
 
 // Takes a region's skin out of the sheets, into one that the caller releases in any case.
-karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels, karst_skin *skin);
+karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels,
+                             karst_lifted_skin *skin);
 
 // Merges it in again, lower down.
-void karst_skin_lay(karst_sheets *sheets, const karst_skin *skin, uint32_t drop);
+void karst_skin_lay(karst_sheets *sheets, const karst_lifted_skin *skin, uint32_t drop);
 
 // Gives a skin to some `bare` voxels of a region, such as the rubble on it.
 karst_result karst_skin_grow(karst_sheets *sheets, const karst_masks *voxels,

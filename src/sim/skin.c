@@ -47,7 +47,8 @@ static karst_mask beside_others(karst_sheets *sheets, const karst_masks *voxels,
 
 // `rings` has the region with 1, 2 and 3 steps around it.
 static karst_result lift_brick(karst_sheets *sheets, const karst_masks *voxels,
-                               const karst_masks *rings, karst_int3 brick, karst_skin *skin) {
+                               const karst_masks *rings, karst_int3 brick,
+                               karst_lifted_skin *skin) {
     karst_mask own = masks_get(voxels, brick);
     karst_mask around = mask_without(masks_find(&rings[SKIN_STEPS - 1], brick), &own);
     karst_sheet *sheet = mask_is_empty(&around) ? NULL : karst_sheet_at(sheets, brick);
@@ -74,7 +75,8 @@ static karst_result lift_brick(karst_sheets *sheets, const karst_masks *voxels,
     return KARST_OK;
 }
 
-karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels, karst_skin *skin) {
+karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels,
+                             karst_lifted_skin *skin) {
     karst_map_init(skin, voxels->heap, BRICK_VOXELS);
     if (!sheets->survey->store->is_smooth) {
         return KARST_OK;
@@ -97,7 +99,7 @@ karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels, ka
     return result;
 }
 
-void karst_skin_lay(karst_sheets *sheets, const karst_skin *skin, uint32_t drop) {
+void karst_skin_lay(karst_sheets *sheets, const karst_lifted_skin *skin, uint32_t drop) {
     for (size_t i = 0; i < skin->count; i++) {
         karst_int3 brick = masks_place(skin, i);
         const int8_t *lifted = map_value_at(skin, i);

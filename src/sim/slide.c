@@ -252,7 +252,7 @@ static void settle_chunk(slider *work, size_t index, uint64_t loose, uint64_t li
     karst_survey *survey = &work->sim->survey;
     const karst_int3 chunk = masks_place(&work->sim->state.unsettled, index);
     karst_mask *waiting = masks_at(&work->sim->state.unsettled, index);
-    const karst_view *view = karst_survey_view(survey, chunk);
+    const karst_chunk_view *view = karst_survey_view(survey, chunk);
     if (!view->chunk && box_holds(box_coarsen(survey->store->bounds, CHUNK_SHIFT), chunk)) {
         return;
     }

@@ -6,7 +6,7 @@
 enum { MAX_VISITS = 96 }; // Past this the flood of pieces decides.
 
 typedef struct visit {
-    karst_view *view;
+    karst_chunk_view *view;
     karst_mask bricks;
 } visit;
 
@@ -25,8 +25,8 @@ static bool has_anchor(const karst_survey *survey, const karst_chunk *chunk,
 }
 
 // Floods from `seeds`, and lists what that reaches. True if it meets what is known to be held.
-static bool enter(karst_survey *survey, karst_view *view, const karst_mask *seeds, visit *visits,
-                  size_t *count, uint32_t *bricks) {
+static bool enter(karst_survey *survey, karst_chunk_view *view, const karst_mask *seeds,
+                  visit *visits, size_t *count, uint32_t *bricks) {
     if (!view->chunk || masks_meet(seeds, &view->massive)) {
         return view != &survey->closed;
     }

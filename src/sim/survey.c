@@ -19,7 +19,7 @@ void karst_survey_init(karst_survey *survey, const karst_store *store, const kar
     masks_init(&survey->aloft, survey->heap);
     masks_init(&survey->aloft_bricks, survey->heap);
     masks_init(&survey->leant_on, survey->heap);
-    karst_map_init(&survey->by_place, survey->heap, sizeof(karst_view *));
+    karst_map_init(&survey->by_place, survey->heap, sizeof(karst_chunk_view *));
     survey->closed.split = mask_all(true);
     survey->closed.knows_whole = true;
     for (size_t i = 0; i < CHUNK_BRICKS; i++) {
@@ -36,7 +36,8 @@ static void forget_views(karst_survey *survey, size_t kept) {
     }
     karst_map_clear(&survey->by_place);
     while (survey->views.count > kept) {
-        karst_release(survey->heap, survey->views.items[--survey->views.count], sizeof(karst_view));
+        karst_release(survey->heap, survey->views.items[--survey->views.count],
+                      sizeof(karst_chunk_view));
     }
 }
 
@@ -106,25 +107,25 @@ static bool is_active(const karst_survey *survey, karst_chunk_key key) {
 }
 
 static karst_result add_view(karst_survey *survey, karst_chunk_key key, const karst_chunk *chunk,
-                             karst_view **added) {
+                             karst_chunk_view **added) {
     size_t used = survey->by_place.count;
     TRY(karst_map_reserve(&survey->by_place, 1));
     if (used == survey->views.count) {
         TRY(ARRAY_RESERVE(survey->heap, &survey->views, used + 1));
-        survey->views.items[used] = karst_allocate(survey->heap, sizeof(karst_view));
+        survey->views.items[used] = karst_allocate(survey->heap, sizeof(karst_chunk_view));
         TRY(survey->views.items[used] ? KARST_OK : FAIL_MEMORY());
         survey->views.count++;
     }
-    karst_view *view = *added = survey->views.items[used];
+    karst_chunk_view *view = *added = survey->views.items[used];
     if (chunk) {
-        memset(view, 0, offsetof(karst_view, first));
+        memset(view, 0, offsetof(karst_chunk_view, first));
         view->chunk = chunk;
         view->at = chunk_key_place(key);
         view->has_anchors = boxes_meet(&survey->settings->anchors, chunk_key_cells(key));
     } else {
         *view = survey->closed;
     }
-    *(karst_view **)karst_map_put(&survey->by_place, &key) = view;
+    *(karst_chunk_view **)karst_map_put(&survey->by_place, &key) = view;
     if (!chunk) {
         TRY(ARRAY_RESERVE(survey->heap, &survey->missing, survey->missing.count + 1));
         survey->missing.items[survey->missing.count++] = key;
@@ -132,17 +133,17 @@ static karst_result add_view(karst_survey *survey, karst_chunk_key key, const ka
     return KARST_OK;
 }
 
-karst_view *karst_survey_view(karst_survey *survey, karst_int3 chunk) {
+karst_chunk_view *karst_survey_view(karst_survey *survey, karst_int3 chunk) {
     karst_chunk_key key = chunk_key(chunk, 0);
-    karst_view **known = karst_map_find(&survey->by_place, &key);
-    karst_view *view = known ? *known : &survey->closed;
+    karst_chunk_view **known = karst_map_find(&survey->by_place, &key);
+    karst_chunk_view *view = known ? *known : &survey->closed;
     if (!known && is_active(survey, key)) {
         survey_accepts(survey, add_view(survey, key, store_find(survey->store, key), &view));
     }
     return view;
 }
 
-void karst_survey_lean(karst_survey *survey, const karst_view *view, const karst_mask *bricks,
+void karst_survey_lean(karst_survey *survey, const karst_chunk_view *view, const karst_mask *bricks,
                        karst_face face) {
     karst_int3 chunk = int3_add(view->at, face_normal(face));
     if (box_holds(box_coarsen(survey->store->bounds, CHUNK_SHIFT), chunk)) {
@@ -160,7 +161,7 @@ static uint64_t uniform_solids(const uint32_t *slots) {
     return slice_of_flags(flags);
 }
 
-const karst_mask *karst_survey_whole(karst_survey *survey, karst_view *view) {
+const karst_mask *karst_survey_whole(karst_survey *survey, karst_chunk_view *view) {
     const karst_chunk *chunk = view->chunk;
     if (view->knows_whole) {
         return &view->whole;
@@ -236,7 +237,7 @@ static roles find_roles(const karst_survey *survey, karst_site site) {
 }
 
 void karst_survey_split(karst_survey *survey, karst_site site) {
-    karst_view *view = site.view;
+    karst_chunk_view *view = site.view;
     mask_set(&view->split, site.index);
     view->first[site.index] = (uint32_t)survey->pieces.count;
     view->count[site.index] = 0;
@@ -296,7 +297,7 @@ size_t karst_survey_touching(karst_survey *survey, uint32_t piece, karst_face fa
 
 static bool differs(karst_survey *survey, karst_site site, const karst_mask *voxels,
                     karst_writer *writer) {
-    karst_view *view = site.view;
+    karst_chunk_view *view = site.view;
     if (!view->chunk || view->chunk->drift == 0) {
         return false;
     }

@@ -16,11 +16,11 @@ enum {
     MAX_TOUCHING = 32, // The pieces that one face of a brick can have.
 };
 
-typedef struct karst_view {
+typedef struct karst_chunk_view {
     const karst_chunk *chunk; // NULL if it is closed.
     karst_chunk *generated;   // Made when it is first needed.
     karst_int3 at;
-    struct karst_view *beside[FACE_COUNT];
+    struct karst_chunk_view *beside[FACE_COUNT];
     bool has_anchors, knows_whole, knows_firm;
     karst_mask whole;          // The uniform bricks that are solid and at rest.
     karst_mask tried, massive; // Those that have been flooded, and found to be held.
@@ -29,22 +29,22 @@ typedef struct karst_view {
     karst_mask split;          // The bricks for which the next two are set.
     uint32_t first[CHUNK_BRICKS];
     uint16_t count[CHUNK_BRICKS];
-} karst_view;
+} karst_chunk_view;
 
 // A brick's place.
 typedef struct karst_site {
-    karst_view *view;
+    karst_chunk_view *view;
     uint32_t index;
 } karst_site;
 
-typedef enum karst_verdict {
+typedef enum karst_part_verdict {
     VERDICT_UNKNOWN,
     VERDICT_SOUGHT,
     VERDICT_HELD,
     VERDICT_LOOSE,
     VERDICT_SPARED, // Loose, but as the generator made it.
     VERDICT_TAKEN,  // Part of a region that has left the graph.
-} karst_verdict;
+} karst_part_verdict;
 
 typedef struct karst_part {
     karst_mask voxels;
@@ -75,8 +75,8 @@ typedef struct karst_survey {
     karst_indices queue; // Searches use it as a stack of queues.
 
     karst_map by_place;
-    ARRAY(karst_view *) views; // Kept from tick to tick. `by_place` has the first ones.
-    karst_view closed;
+    ARRAY(karst_chunk_view *) views; // Kept from tick to tick. `by_place` has the first ones.
+    karst_chunk_view closed;
     uint64_t indestructibles; // The material_bit() of each, as of this revision of the materials.
     uint64_t revision;
 } karst_survey;
@@ -108,9 +108,10 @@ static inline bool survey_push(karst_survey *survey, karst_indices *list, uint32
     return has_room;
 }
 
-karst_view *karst_survey_view(karst_survey *survey, karst_int3 chunk);
+karst_chunk_view *karst_survey_view(karst_survey *survey, karst_int3 chunk);
 
-static inline karst_view *view_beside(karst_survey *survey, karst_view *view, karst_face face) {
+static inline karst_chunk_view *view_beside(karst_survey *survey, karst_chunk_view *view,
+                                            karst_face face) {
     if (!view->beside[face]) {
         view->beside[face] = karst_survey_view(survey, int3_add(view->at, face_normal(face)));
     }
@@ -147,7 +148,7 @@ static inline const karst_material_desc *survey_material(const karst_survey *sur
 karst_mask karst_survey_voxels(const karst_survey *survey, karst_brick brick, uint32_t without);
 
 // The view's `whole`.
-const karst_mask *karst_survey_whole(karst_survey *survey, karst_view *view);
+const karst_mask *karst_survey_whole(karst_survey *survey, karst_chunk_view *view);
 
 // Sets a view's `first` and `count` for a brick. This moves the pieces in memory.
 void karst_survey_split(karst_survey *survey, karst_site site);
@@ -169,7 +170,7 @@ static inline karst_part *piece_at(const karst_survey *survey, uint32_t piece) {
 }
 
 // Notes that something rests against closed space beyond a face of a chunk's bricks.
-void karst_survey_lean(karst_survey *survey, const karst_view *view, const karst_mask *bricks,
+void karst_survey_lean(karst_survey *survey, const karst_chunk_view *view, const karst_mask *bricks,
                        karst_face face);
 
 // Lists the pieces that touch a piece across one face of its brick, and gives their number.

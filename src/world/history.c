@@ -26,7 +26,7 @@ karst_result karst_world_set_tick(karst_world *world, uint64_t tick) {
     return result;
 }
 
-static void set_stroke(karst_world *world, karst_stroke stroke) {
+static void set_stroke(karst_world *world, karst_stroke_state stroke) {
     karst_mutex_lock(&world->store.turn);
     world->stroke = stroke;
     karst_mutex_unlock(&world->store.turn);

@@ -11,11 +11,11 @@
 
 #include <karst/world.h>
 
-typedef enum karst_stroke {
+typedef enum karst_stroke_state {
     STROKE_NONE,
     STROKE_EMPTY, // One has been begun, and has no op yet.
     STROKE_OPEN,
-} karst_stroke;
+} karst_stroke_state;
 
 typedef struct karst_simulation karst_simulation;
 
@@ -24,7 +24,7 @@ struct karst_world {
     karst_store store;
     karst_source source;
     karst_editor *editor;         // Used under the store's turn.
-    karst_stroke stroke;          // Likewise.
+    karst_stroke_state stroke;    // Likewise.
     karst_simulation *simulation; // Likewise. NULL until something asks for it.
     karst_archive *archive;
     karst_task_system tasks; // All zero if the game gave none.

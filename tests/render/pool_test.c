@@ -26,7 +26,7 @@ static uint32_t longest_gap(const bool *taken) {
 TEST(blocks_never_overlap_and_merge_back_into_one) {
     karst_heap heap;
     karst_heap_init(&heap, NULL);
-    karst_pool pool;
+    karst_range_pool pool;
     assert_ok(karst_pool_init(&pool, &heap, START, UNITS));
     bool *taken = calloc(UNITS, sizeof *taken);
     pool_block blocks[BLOCKS] = {0};

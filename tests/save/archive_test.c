@@ -1,6 +1,7 @@
 // The archive as streaming sees it: edited chunks and their summaries, wherever they are kept.
 #include "save/files.h"
 
+#include "save/state.h"
 #include "world/world.h"
 
 enum { SPOTS = 90 };
@@ -56,6 +57,23 @@ static void assert_pyramid(karst_archive *archive) {
         empty += !any;
     }
     assert_in_range(empty, 100, 400);
+}
+
+static size_t bytes_if_alone(const karst_chunk *chunk) {
+    return chunk && counter_get(&chunk->references) == 1 ? karst_chunk_bytes(chunk) : 0;
+}
+
+// Of the log, the blobs and the chunks that only the archive keeps alive.
+static size_t archive_bytes(karst_archive *archive) {
+    karst_mutex_lock(&archive->lock);
+    size_t bytes = archive->blob_bytes + archive->tapes[TAPE_RECORDS].bytes +
+                   archive->tapes[TAPE_IMAGES].bytes;
+    for (size_t i = 0; i < archive->pending.chunks.count; i++) {
+        const karst_unsaved *entry = map_value_at(&archive->pending.chunks, i);
+        bytes += bytes_if_alone(entry->chunk) + bytes_if_alone(entry->made);
+    }
+    karst_mutex_unlock(&archive->lock);
+    return bytes;
 }
 
 // Leaves a third of the spots stored, a third in memory, and a third in both.
@@ -121,7 +139,7 @@ TEST(edits_past_the_budget_spill_to_a_temporary_file_and_come_back) {
         must_apply(world, op_on_box(pit(i), KARST_CARVE, KARST_AIR));
         hashes[i] = hash_of(world, box_cube(pit(i).min, 61));
         assert_ok(karst_world_unload(world, pit(i)));
-        most_held = MAX(most_held, karst_archive_bytes(world->archive));
+        most_held = MAX(most_held, archive_bytes(world->archive));
         assert_true(karst_world_bytes(world) < idle + 3 * BUDGET);
     }
     assert_in_range(most_held, BUDGET / 2, 2 * BUDGET);

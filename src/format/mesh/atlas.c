@@ -21,7 +21,7 @@ static karst_result load_whole(karst_mesh_writer *writer, const char *path) {
 static karst_result load_tiles(karst_mesh_writer *writer, const char *path) {
     int32_t columns = writer->desc.atlas_columns;
     int32_t rows = writer->desc.atlas_rows;
-    karst_image pixels;
+    karst_picture pixels;
     TRY(karst_png_read(&writer->heap, path, MAX_CUT_SIDE, &pixels));
     writer->atlas.pixels = pixels;
     if (columns < 1 || rows < 1 || pixels.width % (uint32_t)columns != 0 ||
@@ -54,10 +54,10 @@ static karst_result end_image(karst_mesh_writer *writer) {
 }
 
 static karst_result cut_tile(karst_mesh_writer *writer, uint32_t tile) {
-    karst_image whole = writer->atlas.pixels;
+    karst_picture whole = writer->atlas.pixels;
     uint32_t columns = (uint32_t)writer->desc.atlas_columns;
-    karst_image part = {.width = whole.width / columns,
-                        .height = whole.height / (uint32_t)writer->desc.atlas_rows};
+    karst_picture part = {.width = whole.width / columns,
+                          .height = whole.height / (uint32_t)writer->desc.atlas_rows};
     size_t top = (size_t)(tile / columns) * part.height;
     part.rgba = whole.rgba + 4 * (top * whole.width + (size_t)(tile % columns) * part.width);
     TRY(karst_png_append(&writer->heap, part, whole.width, &writer->atlas.files));
@@ -98,7 +98,7 @@ karst_result karst_atlas_finish(karst_mesh_writer *writer) {
 
 void karst_atlas_release(karst_mesh_writer *writer) {
     if (writer->atlas.pixels.rgba) {
-        karst_image_release(&writer->heap, writer->atlas.pixels);
+        karst_picture_release(&writer->heap, writer->atlas.pixels);
     }
     ARRAY_RELEASE(&writer->heap, &writer->atlas.files);
     ARRAY_RELEASE(&writer->heap, &writer->atlas.ends);

@@ -34,7 +34,7 @@ typedef struct mesh_material {
 } mesh_material;
 
 typedef struct mesh_atlas {
-    karst_image pixels;     // If its tiles repeat.
+    karst_picture pixels;   // If its tiles repeat.
     karst_file_bytes files; // The PNG files to embed, which end at `ends`.
     ARRAY(size_t) ends;
 } mesh_atlas;

@@ -32,10 +32,10 @@ typedef struct loader {
     // For the instance that is being drawn.
     karst_int3 first_chunk;
     uint32_t addresses[3][VOX_MAX_SIDE]; // By a voxel's coordinates in the model. They add up.
-    const karst_sheet *sheets[PART_MASK + 1];
+    const karst_canvas_chunk *sheets[PART_MASK + 1];
 } loader;
 
-static const karst_sheet BLANK_SHEET = {{NULL}};
+static const karst_canvas_chunk BLANK_SHEET = {{NULL}};
 
 void karst_vox_init(karst_vox_desc *desc, size_t size) {
     karst_options_write(desc, size, &(karst_vox_desc){0}, sizeof *desc);
@@ -89,7 +89,7 @@ static uint32_t address_of(const loader *work, const uint8_t *voxel) {
 
 static karst_result make_brick(loader *work, uint32_t address) {
     uint32_t chunk = address >> 2 * PART_BITS;
-    karst_sheet *sheet = (karst_sheet *)work->sheets[chunk];
+    karst_canvas_chunk *sheet = (karst_canvas_chunk *)work->sheets[chunk];
     if (sheet == &BLANK_SHEET) {
         TRY(karst_canvas_sheet(&work->canvas, int3_add(work->first_chunk, place_at(chunk)),
                                &sheet));

@@ -12,7 +12,7 @@
 typedef struct mesh_pool {
     karst_gpu_buffer *buffer;
     uint64_t bytes;
-    karst_pool ranges; // In units of POOL_UNIT.
+    karst_range_pool ranges; // In units of POOL_UNIT.
 } mesh_pool;
 
 // The first `kept_bytes` are never handed out. After a failure the pool is as it was.

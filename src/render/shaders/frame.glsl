@@ -83,14 +83,6 @@ vec3 previous_ray_through(vec2 place) {
     return frame.previous.forward + offset.x * frame.previous.right - offset.y * frame.previous.up;
 }
 
-bool is_in_previous(ivec2 pixel) {
-    return uint(pixel.x) < frame.previous.width && uint(pixel.y) < frame.previous.height;
-}
-
-uint previous_index(ivec2 pixel) {
-    return pixel.y * frame.previous.width + pixel.x;
-}
-
 // Zero for what is no face of a cube.
 vec3 face_normal(uint face) {
     return vec3(equal(uvec3(face / 2), uvec3(0, 1, 2))) * (float(face % 2) * 2 - 1);

@@ -30,10 +30,6 @@ uvec4 load_texel(uint index) {
     return Texels(frame.texels).texels[index];
 }
 
-uvec4 load_previous_texel(uint index) {
-    return Texels(frame.previous.texels).texels[index];
-}
-
 float texel_depth(uvec4 texel) {
     return uintBitsToFloat(texel.x);
 }

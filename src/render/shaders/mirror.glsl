@@ -140,11 +140,6 @@ uint load_material(uint slot, uint place) {
     return load_palette_entry(slot, index);
 }
 
-bool is_voxel_solid(ivec3 voxel, uint level) {
-    uint place = place_of(uvec3(voxel >> level));
-    return is_solid(load_slot(load_entry(voxel, level), place), place);
-}
-
 // The material of a level's cell that holds a voxel. It is air where nothing is mirrored.
 uint load_voxel(ivec3 voxel, uint level) {
     uint place = place_of(uvec3(voxel >> level));

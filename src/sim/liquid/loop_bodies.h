@@ -11,7 +11,7 @@ static void touch(const karst_heights *wells, karst_sides sides, uint8_t *restri
     }
 }
 
-static void survey(const karst_heights *wells, karst_stretch range, karst_surfaces *surfaces) {
+static void survey(const karst_heights *wells, karst_well_span range, karst_surfaces *surfaces) {
     const int32_t *surface = wells->surface + range.first, *ceiling = wells->ceiling + range.first;
     int64_t sum = surfaces->sum;
     int32_t lowest = surfaces->lowest, highest = surfaces->highest;
@@ -28,7 +28,7 @@ static ALWAYS_INLINE int32_t seen_ceiling(int32_t surface, int32_t ceiling) {
     return ceiling - surface >= HEADROOM ? INT32_MAX : ceiling;
 }
 
-static void fill(const karst_heights *wells, karst_stretch range, int32_t level,
+static void fill(const karst_heights *wells, karst_well_span range, int32_t level,
                  karst_filling *filling) {
     const int32_t *surface = wells->surface + range.first, *ceiling = wells->ceiling + range.first;
     const int32_t *bed = wells->bed + range.first;
@@ -43,7 +43,7 @@ static void fill(const karst_heights *wells, karst_stretch range, int32_t level,
     filling->area += area;
 }
 
-static void count(const karst_heights *wells, karst_stretch range, const int32_t least[2],
+static void count(const karst_heights *wells, karst_well_span range, const int32_t least[2],
                   size_t counts[2]) {
     const int32_t *change = wells->change + range.first, given = -least[0], taken = least[1];
     uint32_t givers = 0, takers = 0;
@@ -55,7 +55,7 @@ static void count(const karst_heights *wells, karst_stretch range, const int32_t
     counts[1] += takers;
 }
 
-static karst_weights weigh(const karst_heights *wells, karst_stretch range, karst_aim aim) {
+static karst_weights weigh(const karst_heights *wells, karst_well_span range, karst_aim aim) {
     const int32_t *surface = wells->surface + range.first, *ceiling = wells->ceiling + range.first;
     const int32_t *bed = wells->bed + range.first;
     int32_t *restrict change = wells->change + range.first;
@@ -92,7 +92,7 @@ static ALWAYS_INLINE uint32_t at_rate(uint32_t weight, uint32_t high, uint32_t l
                       RATE_BITS / 2);
 }
 
-static void share(const karst_heights *wells, karst_stretch range, const uint64_t rates[2],
+static void share(const karst_heights *wells, karst_well_span range, const uint64_t rates[2],
                   size_t left[2]) {
     const int32_t *change = wells->change + range.first;
     int32_t *restrict surface = wells->surface + range.first;
@@ -113,7 +113,7 @@ static void share(const karst_heights *wells, karst_stretch range, const uint64_
     left[1] -= all - given;
 }
 
-static size_t round_off(const karst_heights *wells, karst_stretch range, const int32_t least[2]) {
+static size_t round_off(const karst_heights *wells, karst_well_span range, const int32_t least[2]) {
     int32_t *restrict change = wells->change + range.first;
     int32_t *restrict surface = wells->surface + range.first;
     const int32_t given = -least[0], taken = least[1];

@@ -23,9 +23,9 @@ typedef struct karst_heights {
 } karst_heights;
 
 // Wells `first` to `first + count - 1`.
-typedef struct karst_stretch {
+typedef struct karst_well_span {
     uint32_t first, count;
-} karst_stretch;
+} karst_well_span;
 
 // Well a + i shares a side with well b + i, for each i below `count`.
 typedef struct karst_sides {
@@ -55,22 +55,22 @@ typedef struct karst_flow_loops {
     // Flags the sides across which standing liquids touch.
     void (*touch)(const karst_heights *wells, karst_sides sides, uint8_t *flags);
     // The next three add to their results.
-    void (*survey)(const karst_heights *wells, karst_stretch range, karst_surfaces *surfaces);
-    void (*fill)(const karst_heights *wells, karst_stretch range, int32_t level,
+    void (*survey)(const karst_heights *wells, karst_well_span range, karst_surfaces *surfaces);
+    void (*fill)(const karst_heights *wells, karst_well_span range, int32_t level,
                  karst_filling *filling);
     // Counts the wells that give, and that take, with at least some weights.
-    void (*count)(const karst_heights *wells, karst_stretch range, const int32_t least[2],
+    void (*count)(const karst_heights *wells, karst_well_span range, const int32_t least[2],
                   size_t counts[2]);
     // Sets each change to the well's weight, which is negative for one that gives.
-    karst_weights (*weigh)(const karst_heights *wells, karst_stretch range, karst_aim aim);
+    karst_weights (*weigh)(const karst_heights *wells, karst_well_span range, karst_aim aim);
     // Flags the sides between wells whose changes differ in sign.
     void (*part)(const karst_heights *wells, karst_sides sides, uint8_t *flags);
     // Moves each surface by its weight times a rate, and takes that off what is `left`.
-    void (*share)(const karst_heights *wells, karst_stretch range, const uint64_t rates[2],
+    void (*share)(const karst_heights *wells, karst_well_span range, const uint64_t rates[2],
                   size_t left[2]);
     // Moves the surfaces whose weights are above `least` by one, and clears their changes, and
     // those of the lighter ones. Gives the number of the rest.
-    size_t (*round)(const karst_heights *wells, karst_stretch range, const int32_t least[2]);
+    size_t (*round)(const karst_heights *wells, karst_well_span range, const int32_t least[2]);
     // Adds to the changes what flows across sides: the exposed height times `share` / 2^31. What
     // goes over an edge is left out of the lower well's, and is in `spills`, positive if it is for
     // b. False if there is none.

@@ -101,7 +101,7 @@ static karst_result gather(karst_pools *pools) {
 
 static void mark_frontier(karst_pools *pools, const karst_tower *tower) {
     for (uint32_t z = 0; z < 8; z++) {
-        karst_stretch row = wells_in_row(pools->wells, tower, z);
+        karst_well_span row = wells_in_row(pools->wells, tower, z);
         for (uint32_t well = row.first; well < row.first + row.count; well++) {
             if (pools->wells->heights.bed[well] != NO_BED) {
                 pool_of(pools, well)->is_frontier = true;

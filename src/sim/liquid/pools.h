@@ -8,7 +8,7 @@
 
 // Wells of one pool that follow one another, both in their arrays and along x.
 typedef struct karst_strip {
-    karst_stretch wells;
+    karst_well_span wells;
     int32_t x, z; // Of the first.
     uint32_t pool;
     uint32_t next; // In the pool, or NO_STRIP.

@@ -54,10 +54,10 @@ static inline karst_int3 well_place(const karst_wells *wells, uint32_t well) {
 }
 
 // The wells of a row of eight columns of a tower.
-static inline karst_stretch wells_in_row(const karst_wells *wells, const karst_tower *tower,
-                                         uint32_t z) {
+static inline karst_well_span wells_in_row(const karst_wells *wells, const karst_tower *tower,
+                                           uint32_t z) {
     const uint32_t *firsts = wells->firsts.items + tower_column(tower, z);
-    return (karst_stretch){firsts[0], firsts[8] - firsts[0]};
+    return (karst_well_span){firsts[0], firsts[8] - firsts[0]};
 }
 
 #endif
