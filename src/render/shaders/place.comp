@@ -6,6 +6,7 @@
 #include "mirror.glsl"
 #include "colour.glsl"
 #include "material.glsl"
+#include "sampling.glsl"
 #include "light_image.glsl"
 #include "probes.glsl"
 #include "memory.glsl"
