@@ -41,7 +41,7 @@ int main(void) {
 
     karst_mesh_sizes worst;
     karst_mesh mesh = karst_mesh_defaults();
-    karst_result result = karst_smooth_sizes(&samples, KARST_DUAL_CONTOURING, &worst);
+    karst_result result = karst_smooth_sizes(&samples, KARST_MESHER_DUAL_CONTOURING, &worst);
     if (result == KARST_OK) {
         mesh.vertex_capacity = worst.vertices;
         mesh.positions = malloc(worst.vertices * 3 * sizeof(float));
@@ -49,7 +49,8 @@ int main(void) {
         mesh.indices = malloc(worst.indices * sizeof(uint32_t));
         mesh.scratch_size = worst.scratch;
         mesh.scratch = malloc(worst.scratch);
-        result = karst_mesh_smooth(&samples, KARST_DUAL_CONTOURING, &mesh); // It refuses a NULL.
+        result =
+            karst_mesh_smooth(&samples, KARST_MESHER_DUAL_CONTOURING, &mesh); // It refuses a NULL.
     }
     if (result == KARST_OK) {
         print_obj(&mesh);

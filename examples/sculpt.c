@@ -50,7 +50,7 @@ static karst_result print_obj(const karst_brush_tape *tape) {
     mesh.scratch = scratch;
     karst_result result = karst_field_block(&cells, &samples, distances, materials);
     if (result == KARST_OK) {
-        result = karst_mesh_field(&cells, &samples, KARST_DUAL_CONTOURING, &mesh);
+        result = karst_mesh_field(&cells, &samples, KARST_MESHER_DUAL_CONTOURING, &mesh);
     }
     for (size_t i = 0; result == KARST_OK && i < mesh.vertex_count; i++) {
         const char *colour = vertex_materials[i] == 1 ? "0.6 0.6 0.6" : "0.2 0.6 0.2"; // 1 is rock.

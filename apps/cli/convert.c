@@ -85,7 +85,7 @@ static status write_mesh(conversion *job) {
                      .json = job->json,
                      .desc = karst_export_defaults(),
                      .file = karst_mesh_writer_defaults()};
-    mesh.desc.method = is_smooth ? KARST_EXPORT_MARCHING_CUBES : KARST_EXPORT_GREEDY;
+    mesh.desc.mesher = is_smooth ? KARST_MESHER_MARCHING_CUBES : KARST_MESHER_GREEDY;
     mesh.desc.region = job->region;
     // A field and a mesh have units of their own, which they keep.
     return opened->cell != 0

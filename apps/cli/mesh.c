@@ -10,8 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-// In the order of karst_export_method, and of karst_mesh_format after the unknown one.
 static const char *const methods[] = {"culled", "greedy", "mc", "nets", "dc", NULL};
+static const karst_mesher meshers[] = {KARST_MESHER_CULLED, KARST_MESHER_GREEDY,
+                                       KARST_MESHER_MARCHING_CUBES, KARST_MESHER_SURFACE_NETS,
+                                       KARST_MESHER_DUAL_CONTOURING};
+
+// In the order of karst_mesh_format, after the unknown one.
 static const char *const formats[] = {"glb", "obj", "ply", "stl", NULL};
 
 // The short decimal that a float stands for. Far from the origin, 0.1F is not near enough to 0.1.
@@ -44,7 +48,8 @@ static void print_result(const mesh_job *job, const karst_export_report *report,
     }
 }
 
-status export_mesh(mesh_job *job, float unit, double cell, const double corner[3]) {
+status export_mesh(mesh_job *job, karst_world *world, float unit, double cell,
+                   const double corner[3]) {
     double scale = as_typed(job->has_scale ? job->scale : unit);
     const karst_fixed origin[3] = {job->origin.x, job->origin.y, job->origin.z};
     job->file.scale = scale * cell;
@@ -58,7 +63,8 @@ status export_mesh(mesh_job *job, float unit, double cell, const double corner[3
     desc.progress = &progress;
     karst_export_report report = {.size = sizeof report};
     double start = seconds_now();
-    STEP(check(karst_export(job->output, &desc, &job->file, &report)));
+    STEP(check(world ? karst_world_export(world, job->output, &desc, &job->file, &report)
+                     : karst_export(job->output, &desc, &job->file, &report)));
     print_result(job, &report, seconds_now() - start);
     return STATUS_OK;
 }
@@ -75,8 +81,9 @@ static status choose_format(mesh_job *job, const uint32_t *chosen) {
 }
 
 static status check_choices(const mesh_job *job) {
-    if (job->file.atlas && (job->file.format != KARST_MESH_GLB ||
-                            job->desc.method > KARST_EXPORT_GREEDY || job->desc.simplify < 1)) {
+    if (job->file.atlas &&
+        (job->file.format != KARST_MESH_GLB || job->desc.mesher >= KARST_MESHER_MARCHING_CUBES ||
+         job->desc.simplify < 1)) {
         return WRONG_USAGE(
             "--atlas needs a .glb file and --method culled or greedy, without --simplify");
     }
@@ -84,7 +91,7 @@ static status check_choices(const mesh_job *job) {
         return WRONG_USAGE("--mtl needs an .obj file");
     }
     if (job->desc.t_junctions &&
-        (job->desc.method != KARST_EXPORT_GREEDY || job->desc.simplify < 1)) {
+        (job->desc.mesher != KARST_MESHER_GREEDY || job->desc.simplify < 1)) {
         return WRONG_USAGE("--t-junctions needs --method greedy, without --simplify");
     }
     return STATUS_OK;
@@ -110,7 +117,7 @@ static status check_files(const mesh_job *job) {
 
 static status run_mesh(const usage *about, int argc, char **argv) {
     mesh_job job = {.desc = karst_export_defaults(), .file = karst_mesh_writer_defaults()};
-    uint32_t method = KARST_EXPORT_GREEDY;
+    uint32_t method = 0;
     uint32_t format = 0;
     bool has_method = false;
     bool has_format = false;
@@ -154,7 +161,8 @@ static status run_mesh(const usage *about, int argc, char **argv) {
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
     bool is_field = is_field_file(job.source.name);
     bool smooth_by_default = is_field && !job.file.atlas;
-    job.desc.method = smooth_by_default && !has_method ? KARST_EXPORT_MARCHING_CUBES : method;
+    karst_mesher usual = smooth_by_default ? KARST_MESHER_MARCHING_CUBES : KARST_MESHER_GREEDY;
+    job.desc.mesher = has_method ? meshers[method] : usual;
     job.desc.atlas_columns = (int32_t)(grid.width < INT32_MAX ? grid.width : INT32_MAX);
     job.desc.atlas_rows = (int32_t)(grid.height < INT32_MAX ? grid.height : INT32_MAX);
     if (has_error && job.desc.simplify == 1) {

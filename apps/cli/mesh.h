@@ -19,9 +19,11 @@ typedef struct mesh_job {
     karst_mesh_writer_desc file;
 } mesh_job;
 
-// Writes the file and reports on it. `unit` is the default scale, `cell` is a cell's edge in the
-// source's units, and `corner` is where cell (0, 0, 0) starts in them.
-status export_mesh(mesh_job *job, float unit, double cell, const double corner[3]);
+// Writes the file, of `world` or else of `desc.source`, and reports on it. `unit` is the default
+// scale, `cell` is a cell's edge in the source's units, and `corner` is where cell (0, 0, 0) starts
+// in them.
+status export_mesh(mesh_job *job, karst_world *world, float unit, double cell,
+                   const double corner[3]);
 
 // The same for a world whose voxels are the cells, in `desc.region` unless that is empty.
 status export_world(mesh_job *job, const source *opened, float unit, double cell);

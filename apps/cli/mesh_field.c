@@ -24,8 +24,8 @@ static karst_result sample_field(void *cells, karst_box region, karst_samples *s
     return karst_field_block(cells, samples, distances, materials);
 }
 
-static karst_result mesh_block(void *cells, const karst_samples *samples,
-                               karst_smooth_mesher mesher, karst_mesh *mesh) {
+static karst_result mesh_block(void *cells, const karst_samples *samples, karst_mesher mesher,
+                               karst_mesh *mesh) {
     return karst_mesh_field(cells, samples, mesher, mesh);
 }
 
@@ -132,7 +132,7 @@ static status mesh_directly(mesh_job *job, field_job *run, karst_material_desc *
     job->desc.source = &blocks;
     job->file.materials = materials;
     job->file.material_count = count;
-    status outcome = export_mesh(job, 1, run->cells.cell, run->cells.corner);
+    status outcome = export_mesh(job, NULL, 1, run->cells.cell, run->cells.corner);
     job->desc.source = NULL;
     return outcome;
 }
@@ -148,7 +148,7 @@ static karst_int3 nearest_corner(const double point[3], double cell) {
 
 // The script counts in the voxels of the same world that other commands make of the field.
 static status mesh_edited(mesh_job *job, field_job *run) {
-    job->source.smooth = job->desc.method >= KARST_EXPORT_MARCHING_CUBES;
+    job->source.smooth = job->desc.mesher >= KARST_MESHER_MARCHING_CUBES;
     STEP(source_open(&run->opened, &job->source));
     double cell = run->opened.cell;
     if (job->region) {

@@ -128,8 +128,8 @@ static status write_images(render_run *run) {
     STEP(check(karst_renderer_read_colour(run->renderer, run->colour, pixels)));
     STEP(check(karst_renderer_read_depth(run->renderer, run->depth, pixels)));
     STEP(check(karst_renderer_read_exposure(run->renderer, 0, &run->exposure)));
-    STEP(check(karst_write_png(run->picture_path, run->colour, width, height)));
-    return run->depth_path ? check(karst_write_pfm(run->depth_path, run->depth, width, height))
+    STEP(check(karst_png_save(run->picture_path, run->colour, width, height)));
+    return run->depth_path ? check(karst_pfm_save(run->depth_path, run->depth, width, height))
                            : STATUS_OK;
 }
 

@@ -138,7 +138,7 @@ status plot_response(const char *path, const float *pairs, size_t frames, uint32
     size_t early = 2 * draw_integral(&sheet, &whole) + least;
     draw_levels(&sheet, &(panel){20, 150, early, LEFT_EAR, "L"});
     draw_levels(&sheet, &(panel){210, 150, early, RIGHT_EAR, "R"});
-    status outcome = check(karst_write_png(path, sheet.pixels[0], WIDTH, HEIGHT));
+    status outcome = check(karst_png_save(path, sheet.pixels[0], WIDTH, HEIGHT));
     free(sheet.pixels);
     return outcome;
 }

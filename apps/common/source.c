@@ -125,8 +125,7 @@ status source_add_materials(source *opened, const source_options *options) {
     if (options->materials) {
         STEP(check(karst_material_table_load(options->materials, desc->generator, NULL,
                                              &opened->materials)));
-        desc->materials = karst_material_table_entries(opened->materials, &desc->material_count,
-                                                       &desc->material_stride);
+        desc->materials = karst_material_table_entries(opened->materials, &desc->material_count);
     }
     return STATUS_OK;
 }
@@ -197,12 +196,8 @@ static status set_materials(source *opened, const char *path) {
     if (!opened->materials) {
         STEP(check(karst_material_table_load(path, &saved, NULL, &opened->materials)));
     }
-    size_t count;
-    size_t stride;
-    const char *entries =
-        (const char *)karst_material_table_entries(opened->materials, &count, &stride);
-    for (size_t i = 0; i < count; i++) {
-        const karst_material_desc *entry = (const void *)(entries + i * stride);
+    const karst_material_desc *entry;
+    for (size_t i = 0; (entry = karst_material_table_at(opened->materials, i)); i++) {
         if (!is_set(opened->world, entry)) {
             STEP(check(karst_world_set_material(opened->world, entry, NULL)));
         }

@@ -125,7 +125,7 @@ static karst_result replace_mesh(exhibit *self, karst_instance *piece, const kar
 }
 
 karst_result exhibit_mesh(exhibit *self, karst_instance *piece, const karst_field_cells *cells,
-                          karst_int3 origin, karst_smooth_mesher mesher, size_t *triangles) {
+                          karst_int3 origin, karst_mesher mesher, size_t *triangles) {
     workshop *room = self->workshop;
     karst_samples samples = karst_samples_defaults();
     samples.dimensions = (karst_int3){PIECE_SIDE, PIECE_SIDE, PIECE_SIDE};
@@ -166,7 +166,8 @@ karst_result exhibit_shape(exhibit *self, karst_instance *piece, const char *tex
     const karst_field_cells cells = karst_field_cells_of(shape, 1);
     const karst_int3 origin = {-PIECE_CELLS / 2, -PIECE_CELLS / 2, -PIECE_CELLS / 2};
     size_t triangles;
-    karst_result result = exhibit_mesh(self, piece, &cells, origin, KARST_SURFACE_NETS, &triangles);
+    karst_result result =
+        exhibit_mesh(self, piece, &cells, origin, KARST_MESHER_SURFACE_NETS, &triangles);
     karst_field_release(shape);
     return result;
 }

@@ -55,7 +55,7 @@ void exhibit_show(exhibit *self, game *play, double seconds, karst_frame_desc *f
 // Meshes PIECE_CELLS³ cells from `origin` on the CPU, in place of a piece's mesh. Gives the number
 // of triangles.
 karst_result exhibit_mesh(exhibit *self, karst_instance *piece, const karst_field_cells *cells,
-                          karst_int3 origin, karst_smooth_mesher mesher, size_t *triangles);
+                          karst_int3 origin, karst_mesher mesher, size_t *triangles);
 
 // The same for a box of the world's materials, as cubes.
 karst_result exhibit_cubes(exhibit *self, karst_instance *piece, const karst_material *voxels,

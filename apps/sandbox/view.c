@@ -18,7 +18,7 @@ enum {
 static status create_renderer(view *self) {
     karst_renderer_desc desc = karst_renderer_defaults();
     desc.device = self->options->device;
-    desc.surface = self->screen->window ? &self->screen->surface : NULL;
+    desc.window = self->screen->window ? &self->screen->surface : NULL;
     desc.upload_microseconds = 2000;
     if (knobs_describe_raster(&self->options->chosen, &self->wish, &self->raster)) {
         desc.raster = &self->raster;
@@ -209,7 +209,7 @@ karst_result view_photograph(view *self, karst_frame_desc frame, const char *pat
         result = karst_renderer_read_colour(self->renderer, rgba, pixels);
     }
     if (result == KARST_OK) {
-        result = karst_write_png(path, rgba, frame.width, frame.height);
+        result = karst_png_save(path, rgba, frame.width, frame.height);
     }
     free(rgba);
     return result;
@@ -241,7 +241,7 @@ void view_measure(view *self, double frame_ms, double game_ms) {
     series_add(&times->game, game_ms);
     series_add(&times->gpu, gpu_ms);
     (void)karst_world_stream_stats(self->world, &self->stream);
-    (void)karst_renderer_mirror_stats(self->renderer, &self->mirror);
-    (void)karst_renderer_raster_stats(self->renderer, &self->meshes);
+    (void)karst_renderer_get_mirror_stats(self->renderer, &self->mirror);
+    (void)karst_renderer_get_raster_stats(self->renderer, &self->meshes);
     govern(self, frame_ms);
 }

@@ -77,7 +77,7 @@ BENCH_TOPIC(primary_rays) {
     double peers[WALK_COUNT];
     time_peers(world, depth, peers);
     karst_mirror_stats stats = {.size = sizeof stats};
-    BENCH_OK(karst_renderer_mirror_stats(renderer, &stats));
+    BENCH_OK(karst_renderer_get_mirror_stats(renderer, &stats));
 
     bool h100 = is_h100(renderer);
     bench_row("primary visibility", hit, "ms", bench_only_if(h100, bench_at_most(0.15)));

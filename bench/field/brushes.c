@@ -107,7 +107,7 @@ static double tunnel_round(void *context, int round) {
     start = bench_now();
     BENCH_OK(karst_brush_tape_push(tape, &dig));
     BENCH_OK(karst_field_block(&cells, &samples, self->samples->values, self->samples->materials));
-    BENCH_OK(karst_mesh_field(&cells, &samples, KARST_MARCHING_CUBES, &self->mesh));
+    BENCH_OK(karst_mesh_field(&cells, &samples, KARST_MESHER_MARCHING_CUBES, &self->mesh));
     double seconds = bench_now() - start;
     BENCH_CHECK(self->mesh.vertex_count > 500, "the tunnel is missing");
     karst_brush_tape_destroy(tape);

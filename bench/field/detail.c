@@ -42,7 +42,7 @@ static double mesh_round(void *context, int round) {
     workload *work = context;
     karst_samples samples = prepare_round(work, round);
     double start = bench_now();
-    BENCH_OK(karst_mesh_smooth(&samples, KARST_MARCHING_CUBES, &work->mesh));
+    BENCH_OK(karst_mesh_smooth(&samples, KARST_MESHER_MARCHING_CUBES, &work->mesh));
     return bench_now() - start;
 }
 

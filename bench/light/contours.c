@@ -11,7 +11,7 @@ enum { STRIDES = 12, SOFTWARE_STRIDES = 2, CARVES = 21 };
 
 static karst_mirror_stats stats_of(const cave_view *view) {
     karst_mirror_stats stats = {.size = sizeof stats};
-    BENCH_OK(karst_renderer_mirror_stats(view->renderer, &stats));
+    BENCH_OK(karst_renderer_get_mirror_stats(view->renderer, &stats));
     BENCH_CHECK(stats.refused_chunks == 0, "the mirror is full");
     return stats;
 }

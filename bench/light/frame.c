@@ -97,7 +97,7 @@ static void time_pose(const rig *set, const variant *row, int pose, double share
         }
     }
     karst_light_stats stats = {.size = sizeof stats};
-    BENCH_OK(karst_renderer_light_stats(set->renderer, &stats));
+    BENCH_OK(karst_renderer_read_light_stats(set->renderer, &stats));
     BENCH_CHECK(row->is_plain || (stats.samples > 0 && stats.probes > 0), "pose %d is unlit", pose);
     sum->samples += share * stats.samples;
     sum->probes += share * stats.probes;

@@ -93,8 +93,7 @@ static size_t mesh_smooth_whole(const quarry *pit, karst_chunk_key key) {
     samples.origin = chunk_key_voxels(key).min;
     BENCH_OK(karst_world_sample(pit->world, &sampling, &samples));
     karst_mesh mesh = empty_mesh(pit);
-    BENCH_OK(karst_mesh_smooth(
-        &samples, (karst_smooth_mesher)(pit->kind->mesher - KARST_MESHER_MARCHING_CUBES), &mesh));
+    BENCH_OK(karst_mesh_smooth(&samples, pit->kind->mesher, &mesh));
     return mesh.index_count;
 }
 

@@ -24,7 +24,7 @@ typedef struct workload {
 
 typedef struct side {
     workload *work;
-    karst_smooth_mesher mesher;
+    karst_mesher mesher;
     const smooth_peer *peer;
 } side;
 
@@ -59,7 +59,7 @@ static double karst_round(void *context, int round) {
     double start = bench_now();
     BENCH_OK(karst_mesh_smooth(&samples, self->mesher, &work->mesh));
     double seconds = bench_now() - start;
-    bool is_known = round == 0 && self->mesher == KARST_MARCHING_CUBES;
+    bool is_known = round == 0 && self->mesher == KARST_MESHER_MARCHING_CUBES;
     check_triangles(work, work->mesh.index_count / 3, is_known ? 0 : 0.04);
     return seconds;
 }
@@ -85,7 +85,7 @@ static void time_scene(const smooth_scene *scene, karst_mesh mesh,
     side sides[MESHERS + PEERS];
     bench_contender times[MESHERS + PEERS];
     for (int i = 0; i < MESHERS; i++) {
-        sides[i] = (side){&work, i, NULL};
+        sides[i] = (side){&work, KARST_MESHER_MARCHING_CUBES + i, NULL};
         times[i] = (bench_contender){karst_round, &sides[i], 0};
     }
     for (int i = MESHERS; i < MESHERS + PEERS; i++) {
@@ -96,13 +96,11 @@ static void time_scene(const smooth_scene *scene, karst_mesh mesh,
     for (int i = 0; i < MESHERS; i++) {
         row(scene->name, mesher_names[i], times[i].seconds * 1e3, "ms", bench_no_target());
     }
-    double vtk = times[MESHERS].seconds;
-    row(scene->name, "Marching Cubes over VTK", vtk / times[KARST_MARCHING_CUBES].seconds, "x",
+    double cubes = times[0].seconds, nets = times[1].seconds, vtk = times[MESHERS].seconds;
+    row(scene->name, "Marching Cubes over VTK", vtk / cubes, "x", bench_at_least(3));
+    row(scene->name, "Surface Nets over VTK", vtk / nets, "x", bench_at_least(3));
+    row(scene->name, "Surface Nets over OpenVDB", times[MESHERS + 1].seconds / nets, "x",
         bench_at_least(3));
-    row(scene->name, "Surface Nets over VTK", vtk / times[KARST_SURFACE_NETS].seconds, "x",
-        bench_at_least(3));
-    row(scene->name, "Surface Nets over OpenVDB",
-        times[MESHERS + 1].seconds / times[KARST_SURFACE_NETS].seconds, "x", bench_at_least(3));
     free(work.original);
     free(work.distances);
 }
@@ -148,7 +146,7 @@ static karst_level_jump time_chunk(int32_t x, karst_mesh *mesh,
     karst_level_jump jump;
 
     double start = bench_now();
-    BENCH_OK(karst_mesh_smooth(&chunk, KARST_MARCHING_CUBES, mesh));
+    BENCH_OK(karst_mesh_smooth(&chunk, KARST_MESHER_MARCHING_CUBES, mesh));
     seconds[MESHING][x] = bench_now() - start;
     start = bench_now();
     BENCH_OK(karst_mesh_morph(mesh, chunk.origin, &coarse, mesh->secondary_positions, &jump));
@@ -160,7 +158,7 @@ static karst_level_jump time_chunk(int32_t x, karst_mesh *mesh,
     BENCH_CHECK(mesh->index_count > 0, "the transition is empty");
     memset(memory[0], 64, (size_t)chunk.dimensions.x * chunk.dimensions.y * chunk.dimensions.z);
     start = bench_now();
-    BENCH_OK(karst_mesh_smooth(&chunk, KARST_MARCHING_CUBES, mesh));
+    BENCH_OK(karst_mesh_smooth(&chunk, KARST_MESHER_MARCHING_CUBES, mesh));
     seconds[EMPTY][x] = bench_now() - start;
     BENCH_CHECK(mesh->vertex_count == 0, "an empty chunk has vertices");
     for (size_t i = 0; i < COUNT_OF(memory); i++) {

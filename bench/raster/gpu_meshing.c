@@ -69,7 +69,7 @@ static void time_updates(rig *self, double medians[TIMES]) {
         move_brushes(self->tape, round);
         BENCH_OK(karst_gpu_mesh_update(self->mesh, &self->cells));
         times[CALLING][slot] = (bench_now() - start) * 1e3;
-        BENCH_OK(karst_gpu_mesh_check(self->mesh, &self->stats));
+        BENCH_OK(karst_gpu_mesh_read_stats(self->mesh, &self->stats));
         times[UPLOAD][slot] = self->stats.upload_ms;
         times[SURVEY][slot] = self->stats.survey_ms;
         times[EVALUATE][slot] = self->stats.evaluate_ms;

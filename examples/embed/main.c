@@ -86,7 +86,7 @@ static void draw(karst_renderer *renderer, const game_gpu *gpu, const char *path
     vkCmdCopyImageToBuffer(commands, frame.colour, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
                            pixels.handle, 1, &copy);
     gpu_submit_and_wait(gpu, commands);
-    check(karst_write_png(path, pixels.bytes, frame.width, frame.height));
+    check(karst_png_save(path, pixels.bytes, frame.width, frame.height));
     buffer_destroy(gpu, pixels);
     ring_destroy(gpu, ring);
 }

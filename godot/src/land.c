@@ -12,7 +12,7 @@ karst_result kg_fail(karst_result result, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    return karst_generator_error(result, message);
+    return karst_plug_in_error(result, message);
 }
 
 char *kg_path_to_write(gd_string path) {

@@ -113,7 +113,6 @@ bool kg_recipe_read_models(kg_recipe *recipe, const kg_registry *registry) {
     recipe->materials = gd_allocate(count, sizeof *recipe->materials);
     recipe->desc.materials = recipe->materials;
     recipe->desc.material_count = count;
-    recipe->desc.material_stride = sizeof *recipe->materials;
     for (size_t i = 0; i < count; i++) {
         const kg_model *model = kg_model_at(registry, i);
         if (!model) {

@@ -13,8 +13,8 @@ struct kg_panel {
 
 karst_result kg_scenery_open(kg_scenery *scenery, karst_world *world, const kg_settings *settings) {
     static const karst_mesher meshers[] = {
-        [KG_MESHER_CULLED] = KARST_MESHER_VISIBLE_FACES,
-        [KG_MESHER_TEXTURED] = KARST_MESHER_VISIBLE_FACES,
+        [KG_MESHER_CULLED] = KARST_MESHER_CULLED,
+        [KG_MESHER_TEXTURED] = KARST_MESHER_CULLED,
         [KG_MESHER_GREEDY] = KARST_MESHER_GREEDY,
         [KG_MESHER_MARCHING_CUBES] = KARST_MESHER_MARCHING_CUBES,
         [KG_MESHER_SURFACE_NETS] = KARST_MESHER_SURFACE_NETS,

@@ -71,7 +71,7 @@ static karst_result fill(const karst_generate_request *request, karst_writer *wr
         run_script(script, request, writer);
     }
     karst_result result =
-        script->fault[0] ? karst_generator_error(KARST_ERROR_FORMAT, script->fault) : KARST_OK;
+        script->fault[0] ? karst_plug_in_error(KARST_ERROR_FORMAT, script->fault) : KARST_OK;
     gd_mutex_unlock(script->mutex);
     return result;
 }

@@ -1,4 +1,16 @@
 // What every part of Karst shares: results, coordinates, and the hooks for memory and threads.
+//
+// A program built against one release runs with every later one, by these rules:
+//
+// - A struct that may grow starts with its `size`. Get one from karst_x_defaults(), which has
+//   karst_x_init() fill just the bytes that your program knows; any thread may call those. Where
+//   there is none, zero the struct and set `size` to its sizeof. Leave `reserved` members alone.
+// - Karst reads and writes no byte past that size, and gives the defaults to members that it lacks.
+//   A size from a later release than the library's is KARST_ERROR_UNSUPPORTED.
+// - In an array of such structs, the first one's `size` is the stride, unless a call takes one.
+// - Any other struct says that it will not grow. An enum may gain values, so allow for them.
+//
+// What x_create() or x_load() makes, x_destroy() frees; x_release() drops a shared reference.
 #ifndef KARST_BASE_H
 #define KARST_BASE_H
 
@@ -46,15 +58,24 @@ KARST_API const char *karst_version(void);
 // KARST_SIMD, set to one of those names, caps it. Results are the same on each. Any thread.
 KARST_API const char *karst_simd_name(void);
 
+// For a plug-in, such as a generator, to say why it fails: return karst_plug_in_error(result,
+// "why"). The message is copied, and reaches whoever called Karst. Any thread.
+KARST_API karst_result karst_plug_in_error(karst_result result, const char *message);
+
+// See karst/world.h.
+typedef struct karst_world karst_world;
+
 // Axes are right-handed with y up. Voxel (x, y, z) fills [x, x + 1) on each axis, and coordinates
 // lie in [-KARST_COORDINATE_LIMIT, KARST_COORDINATE_LIMIT).
 #define KARST_COORDINATE_LIMIT (1 << 30)
 
+// A voxel, or a number of them along each axis. This struct will not grow.
 typedef struct karst_int3 {
     int32_t x, y, z;
 } karst_int3;
 
 // The voxels from `min` up to, but without, `max`. It is empty unless min < max on every axis.
+// This struct will not grow.
 typedef struct karst_box {
     karst_int3 min, max;
 } karst_box;
@@ -62,13 +83,14 @@ typedef struct karst_box {
 // A length in 1/256 of a voxel.
 typedef int64_t karst_fixed;
 
+// The bits of a karst_fixed's fraction, and one voxel.
 #define KARST_FIXED_BITS 8
 #define KARST_FIXED_ONE 256
 
 // A number of voxels as a karst_fixed, rounded to the nearest step.
 #define KARST_VOXELS(n) ((karst_fixed)(KARST_FIXED_ONE * (double)(n) + ((n) < 0 ? -0.5 : 0.5)))
 
-// A position in 1/256 of a voxel.
+// A position in 1/256 of a voxel. This struct will not grow.
 typedef struct karst_point {
     karst_fixed x, y, z;
 } karst_point;
@@ -89,7 +111,29 @@ static inline karst_point karst_voxel_centre(int32_t x, int32_t y, int32_t z) {
     return centre;
 }
 
+// The position nearest to (x, y, z), which are in voxels.
+static inline karst_point karst_point_at(double x, double y, double z) {
+    karst_point point = {KARST_VOXELS(x), KARST_VOXELS(y), KARST_VOXELS(z)};
+    return point;
+}
+
+// The voxel that a position is in.
+static inline karst_int3 karst_voxel_of(karst_point point) {
+    karst_int3 voxel = {(int32_t)(point.x >> KARST_FIXED_BITS),
+                        (int32_t)(point.y >> KARST_FIXED_BITS),
+                        (int32_t)(point.z >> KARST_FIXED_BITS)};
+    return voxel;
+}
+
+// A voxel, and `radius` more on each of its six sides.
+static inline karst_box karst_box_around(karst_int3 voxel, int32_t radius) {
+    karst_box box = {{voxel.x - radius, voxel.y - radius, voxel.z - radius},
+                     {voxel.x + radius + 1, voxel.y + radius + 1, voxel.z + radius + 1}};
+    return box;
+}
+
 // The game's own allocator. Both functions may be called from several threads at once.
+// This struct will not grow.
 typedef struct karst_allocator {
     // Returns `size` bytes aligned to 16, or NULL.
     void *(*allocate)(void *user, size_t size);
@@ -100,12 +144,14 @@ typedef struct karst_allocator {
 
 // The game's own task system, which then stands in for Karst's worker threads.
 typedef struct karst_task_system {
+    uint32_t size;
     // Must have run(context) called once, soon, on another thread. Any thread may call it.
     void (*submit)(void *user, void (*run)(void *context), void *context);
     void *user;
 } karst_task_system;
 
 // Hears how far a long call has come, on the thread that made the call. It must not call Karst.
+// This struct will not grow.
 typedef struct karst_progress {
     void (*report)(void *user, uint64_t done, uint64_t total);
     void *user;

@@ -10,6 +10,7 @@
 // A sample's distance promises that the surface touches the sphere of that radius around it. Where
 // the mesh stays more than 1/8 of a cell outside the sphere, it has lost something. Only radii
 // below 7/8 of a cell count, and no speck is further than that from every sample.
+// This struct will not grow.
 typedef struct karst_detail {
     uint64_t promised, unreached; // Spheres.
     float loss;                   // The share that is unreached, or 0 if none is promised.
@@ -28,10 +29,10 @@ KARST_API karst_result karst_measure_detail(const karst_samples *samples, float 
 
 // The policy --------------------------------------------------------------------------------------
 
-#define KARST_DETAIL_BAR 0.15F
-#define KARST_MAX_CHOSEN_CHUNKS (1 << 20)
+#define KARST_DETAIL_BAR 0.15F            // The `bar` that a policy starts with.
+#define KARST_MAX_CHOSEN_CHUNKS (1 << 20) // In one choice.
 
-// A chunk of level n holds the voxels from chunk * 64 * 2^n on.
+// A chunk of level n holds the voxels from chunk * 64 * 2^n on. This struct will not grow.
 typedef struct karst_chosen_chunk {
     karst_int3 chunk;
     int32_t level;

@@ -9,19 +9,20 @@
 
 #include <karst/base.h>
 
-#define KARST_FIELD_FAR 1e30
+#define KARST_FIELD_FAR 1e30               // No value is larger.
 #define KARST_MAX_FIELD_INSTRUCTIONS 16384 // Once equal parts are shared.
 #define KARST_MAX_FIELD_REGISTERS 256      // Values that are needed at the same time.
-#define KARST_MAX_FIELD_MATERIALS 255
-#define KARST_MAX_FIELD_BYTES (1 << 20) // No field's encoding is longer.
+#define KARST_MAX_FIELD_MATERIALS 255      // With rock.
+#define KARST_MAX_FIELD_BYTES (1 << 20)    // No field's encoding is longer.
 
+// A compiled program, which counts its references.
 typedef struct karst_field karst_field;
 
 // Adds a reference, and returns the field.
 KARST_API karst_field *karst_field_retain(const karst_field *field);
 
 // Drops a reference. NULL is allowed.
-KARST_API void karst_field_release(karst_field *field);
+KARST_API void karst_field_release(const karst_field *field);
 
 // A field's materials are numbered from 1, and number 1 is "rock", which all else is made of. The
 // field owns the name. NULL for 0, and past the last.
@@ -34,6 +35,7 @@ KARST_API const char *karst_field_material_name(const karst_field *field, uint32
 typedef struct karst_field_builder karst_field_builder;
 
 // A value in a builder: a function of x, y and z, with a material at each point.
+// This struct will not grow.
 typedef struct karst_term {
     uint32_t value, material; // They mean something only to that builder.
 } karst_term;
@@ -43,6 +45,7 @@ KARST_API karst_result karst_field_builder_create(const karst_allocator *allocat
                                                   karst_field_builder **builder);
 KARST_API void karst_field_builder_destroy(karst_field_builder *builder);
 
+// The same number everywhere.
 KARST_API karst_term karst_field_number(karst_field_builder *builder, double number);
 
 // Applies a function of docs/fields.md, such as "x", "+", "sqrt", "sphere" or "smooth_union", to
@@ -64,6 +67,7 @@ KARST_API karst_term karst_field_include(karst_field_builder *builder, const kar
 KARST_API karst_result karst_field_compile(karst_field_builder *builder, karst_term term,
                                            karst_field **field);
 
+// Around (0, 0, 0).
 static inline karst_term karst_field_sphere(karst_field_builder *builder, double radius) {
     return karst_field_call(builder, "sphere", NULL, 0, &radius, 1);
 }
@@ -75,6 +79,7 @@ static inline karst_term karst_field_box(karst_field_builder *builder, double x,
     return karst_field_call(builder, "box", NULL, 0, half_sizes, 3);
 }
 
+// The same shape, with its origin at (x, y, z).
 static inline karst_term karst_field_move(karst_field_builder *builder, karst_term shape, double x,
                                           double y, double z) {
     const double offset[] = {x, y, z};
@@ -88,12 +93,14 @@ static inline karst_term karst_field_union(karst_field_builder *builder, karst_t
     return karst_field_call(builder, "smooth_union", shapes, 2, &blend, 1);
 }
 
+// What is in `a` and not in `b`.
 static inline karst_term karst_field_subtract(karst_field_builder *builder, karst_term a,
                                               karst_term b, double blend) {
     const karst_term shapes[] = {a, b};
     return karst_field_call(builder, "smooth_subtract", shapes, 2, &blend, 1);
 }
 
+// What is in both.
 static inline karst_term karst_field_intersect(karst_field_builder *builder, karst_term a,
                                                karst_term b, double blend) {
     const karst_term shapes[] = {a, b};
@@ -135,6 +142,7 @@ typedef struct karst_field_grid {
     // every axis, have its sign. KARST_SMOOTH_PADDING leaves every mesh as it is. -1.
     int32_t reach;
     bool is_exhaustive; // Runs the whole program at every sample: what pruning is tested against.
+    uint8_t reserved[7];
 } karst_field_grid;
 
 KARST_API void karst_field_grid_init(karst_field_grid *grid, size_t size);
@@ -151,16 +159,18 @@ KARST_API karst_result karst_field_fill(const karst_field *field, const karst_fi
 
 // Bounds ------------------------------------------------------------------------------------------
 
-// The points from `min` to `max`, both included, in the field's units.
+// The points from `min` to `max`, both included, in the field's units. This struct will not grow.
 typedef struct karst_field_region {
     double min[3], max[3];
 } karst_field_region;
 
+// What is sure to hold in a region. This struct will not grow.
 typedef struct karst_field_range {
     double low, high; // No value in the region is outside these.
     double lipschitz; // Nor is any gradient longer than this. KARST_FIELD_FAR across a jump.
 } karst_field_range;
 
+// Bounds a field over a region. The range may be wider than its values are.
 KARST_API karst_result karst_field_bound(const karst_field *field, const karst_field_region *region,
                                          karst_field_range *range);
 

@@ -32,6 +32,7 @@ static inline karst_field_cells karst_field_cells_of(const karst_field *field, d
 // A brush tape is meshed with a band of this many cells.
 #define KARST_SCULPT_BAND 2
 
+// A brush tape, cut into cubes of that edge.
 static inline karst_field_cells karst_brush_tape_cells(const karst_brush_tape *brushes,
                                                        double cell) {
     karst_field_cells cells = karst_field_cells_of(NULL, cell);
@@ -50,7 +51,7 @@ KARST_API karst_result karst_field_block(const karst_field_cells *cells, karst_s
 
 // As karst_mesh_smooth(), for such a block, with or without data. Positions are in cells.
 KARST_API karst_result karst_mesh_field(const karst_field_cells *cells,
-                                        const karst_samples *samples, karst_smooth_mesher mesher,
+                                        const karst_samples *samples, karst_mesher mesher,
                                         karst_mesh *mesh);
 
 #endif

@@ -14,7 +14,7 @@
 #define KARST_MAX_TABLE_BYTES (32 << 20) // Of a material table.
 #define KARST_MAX_SCRIPT_FIELDS 256      // Different files.
 #define KARST_MAX_SCRIPT_PREFABS 1024    // Each frame of a file counts, and each set of mappings.
-#define KARST_MAX_SCRIPT_OPS (1 << 20)
+#define KARST_MAX_SCRIPT_OPS (1 << 20)   // In one script.
 
 // Reads `size` bytes such as "-12.5" or "1e3" as a number of voxels. It rounds exactly to the
 // nearest 1/256, and halves away from zero. KARST_ERROR_LIMIT from 10^12 voxels.
@@ -48,6 +48,7 @@ KARST_API karst_result karst_script_parse(const void *bytes, size_t size, const 
 // NULL is allowed.
 KARST_API void karst_script_destroy(karst_script *script);
 
+// The number of its lines that are ops or ticks. The functions below count them from 0.
 KARST_API size_t karst_script_count(const karst_script *script);
 
 // Fills an op, whose `size` must be set, with all but its material. The script owns its field.
@@ -65,8 +66,8 @@ KARST_API uint32_t karst_script_line(const karst_script *script, size_t index);
 
 // Fields ------------------------------------------------------------------------------------------
 
-#define KARST_MAX_FIELD_TEXT_BYTES (4 << 20)
-#define KARST_MAX_FIELD_NESTING 200 // Of brackets, signs and powers.
+#define KARST_MAX_FIELD_TEXT_BYTES (4 << 20) // Of a field's file.
+#define KARST_MAX_FIELD_NESTING 200          // Of brackets, signs and powers.
 
 // Reads the field at `path`, or on the standard input if that is NULL. The caller owns one
 // reference. A message also gives the column. `allocator` is copied, and may be NULL.
@@ -79,6 +80,7 @@ KARST_API karst_result karst_field_parse(const void *bytes, size_t size, const c
 
 // Material tables ---------------------------------------------------------------------------------
 
+// Descriptions of materials, from a JSON file.
 typedef struct karst_material_table karst_material_table;
 
 // Reads the JSON table at `path`, or on the standard input if that is NULL. The caller owns it. An
@@ -92,8 +94,13 @@ KARST_API karst_result karst_material_table_load(const char *path, const karst_g
 KARST_API void karst_material_table_destroy(karst_material_table *table);
 
 // The entries in the file's order, in the form that karst_world_desc takes. The table owns them.
+// A later release's entries may be longer, so read them with the function below.
 KARST_API const karst_material_desc *karst_material_table_entries(const karst_material_table *table,
-                                                                  size_t *count, size_t *stride);
+                                                                  size_t *count);
+
+// One of those entries, or NULL past the last.
+KARST_API const karst_material_desc *karst_material_table_at(const karst_material_table *table,
+                                                             size_t index);
 
 // Images ------------------------------------------------------------------------------------------
 //
@@ -101,12 +108,12 @@ KARST_API const karst_material_desc *karst_material_table_entries(const karst_ma
 // device or a pipe is written to directly.
 
 // Four bytes a pixel: sRGB red, green and blue, and alpha.
-KARST_API karst_result karst_write_png(const char *path, const uint8_t *rgba, uint32_t width,
-                                       uint32_t height);
+KARST_API karst_result karst_png_save(const char *path, const uint8_t *rgba, uint32_t width,
+                                      uint32_t height);
 
 // One float a pixel, as a greyscale Portable Float Map.
-KARST_API karst_result karst_write_pfm(const char *path, const float *values, uint32_t width,
-                                       uint32_t height);
+KARST_API karst_result karst_pfm_save(const char *path, const float *values, uint32_t width,
+                                      uint32_t height);
 
 // The samples of a height map, for karst_relief_parameters().
 typedef struct karst_relief karst_relief;

@@ -20,6 +20,7 @@ typedef struct karst_generate_request {
     const karst_material *materials;
 } karst_generate_request;
 
+// A generator's `flags`.
 enum {
     // The generator cannot promise the same output for ever, so its chunks are kept once made.
     KARST_GENERATOR_UNSTABLE = 1 << 0,
@@ -27,7 +28,7 @@ enum {
 
 // Start from a zeroed struct. `fill` and `is_uniform` are called from several threads at once, and
 // must not call the world. Unless the generator is unstable they are pure functions of the seed,
-// the parameters and the request.
+// the parameters and the request. `open` and `fill` say why they fail with karst_plug_in_error().
 typedef struct karst_generator {
     uint32_t size;
     const char *name;
@@ -56,6 +57,9 @@ typedef struct karst_generator {
 
     // Optional. True, with a box of voxels, if all that it makes outside that box is air.
     bool (*find_extent)(void *state, karst_box *box);
+
+    // Zero. Later members take this room, as the built-in generators must keep their size.
+    uint64_t reserved[8];
 } karst_generator;
 
 // For `fill`: lays a prefab over what it has written so far, with the result that stamping would
@@ -64,10 +68,6 @@ KARST_API karst_result karst_write_prefab(const karst_generate_request *request,
                                           karst_writer *writer, const karst_prefab *prefab,
                                           karst_placement placement,
                                           const karst_material *materials);
-
-// For `open` and `fill` to say why they fail: return karst_generator_error(result, "why"). The
-// message is copied, and reaches the caller of the world with the generator's name. Any thread.
-KARST_API karst_result karst_generator_error(karst_result result, const char *message);
 
 // The built-in worlds all start with these materials, which have these ids unless the world was
 // given a material table of its own.
@@ -105,8 +105,8 @@ KARST_API const karst_generator karst_terrain_generator;
 // 128.
 KARST_API const karst_generator karst_heightmap_generator;
 
-#define KARST_HEIGHTMAP_PARAMETER_BYTES 8
-#define KARST_HEIGHTMAP_MAX_HEIGHT (1 << 20)
+#define KARST_HEIGHTMAP_PARAMETER_BYTES 8    // It will not change.
+#define KARST_HEIGHTMAP_MAX_HEIGHT (1 << 20) // In voxels.
 
 // Encodes the height map's parameters, in the same way on every machine. `frequency` is about the
 // number of hills a voxel, up to 1, and the ground stays within ±`height` voxels. They are checked
@@ -117,8 +117,8 @@ KARST_API void karst_heightmap_parameters(float frequency, uint32_t height,
 // The same ground, with heights from a grid of samples. Past the grid its edges go on for ever.
 KARST_API const karst_generator karst_relief_generator;
 
-#define KARST_RELIEF_MAX_SAMPLES (1 << 26)
-#define KARST_RELIEF_MAX_SPACING 1024
+#define KARST_RELIEF_MAX_SAMPLES (1 << 26) // Width times depth.
+#define KARST_RELIEF_MAX_SPACING 1024      // In voxels.
 
 // Sample (i, j) gives the column at x = i * spacing and z = j * spacing. Between them the ground
 // runs straight.

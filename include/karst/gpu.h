@@ -1,10 +1,13 @@
-// Where karst::render's frames go: a window of the game's. Needs no Vulkan header.
+// What karst::render's headers share, and the game's window. Needs no Vulkan header.
 #ifndef KARST_GPU_H
 #define KARST_GPU_H
 
 #include <karst/base.h>
 
-#define KARST_MAX_SURFACE_EXTENSIONS 30
+#define KARST_MAX_WINDOW_EXTENSIONS 30 // Of the Vulkan instance, that a window may ask for.
+
+typedef struct karst_renderer karst_renderer;       // See karst/render.h.
+typedef struct karst_vulkan_desc karst_vulkan_desc; // See karst/vulkan.h.
 
 // The game's window, in the terms that SDL and GLFW use.
 typedef struct karst_window_desc {

@@ -15,6 +15,7 @@
 #define KARST_MAX_GPU_MESH_BRUSHES 8191           // Of those that reach the samples.
 #define KARST_MAX_GPU_MESH_INSTRUCTIONS (1 << 17) // Of the field and those brushes together.
 
+// The sizes of a mesh, which are fixed when it is made.
 typedef struct karst_gpu_mesh_desc {
     uint32_t size;
     karst_int3 samples; // Along each axis, from 2. 129 by default. Each takes 5 bytes.
@@ -22,6 +23,7 @@ typedef struct karst_gpu_mesh_desc {
     uint32_t vertex_capacity, triangle_capacity;
     // Draws it through mesh shaders, and not indirectly. A device without them refuses. False.
     bool mesh_shaders;
+    uint8_t reserved[3];
 } karst_gpu_mesh_desc;
 
 KARST_API void karst_gpu_mesh_init(karst_gpu_mesh_desc *desc, size_t size);
@@ -37,7 +39,7 @@ KARST_API bool karst_renderer_has_mesh_shaders(const karst_renderer *renderer);
 
 // Makes an empty mesh, which the caller owns and destroys before the renderer ends or turns to
 // another world. A karst_instance draws it, with a cell as its unit. Each material is the world's
-// of that name, or else number 1.
+// of that name, or else number 1. `desc` may be NULL for the defaults.
 KARST_API karst_result karst_gpu_mesh_create(karst_renderer *renderer,
                                              const karst_gpu_mesh_desc *desc,
                                              karst_gpu_mesh **mesh);
@@ -64,11 +66,12 @@ typedef struct karst_gpu_mesh_stats {
 
 // Waits for the last update, and fills the statistics, whose `size` must be set. If the surface did
 // not fit, so that parts of it are missing, it fills them and fails with KARST_ERROR_LIMIT.
-KARST_API karst_result karst_gpu_mesh_check(karst_gpu_mesh *mesh, karst_gpu_mesh_stats *stats);
+KARST_API karst_result karst_gpu_mesh_read_stats(karst_gpu_mesh *mesh, karst_gpu_mesh_stats *stats);
 
-// Checks as above, and copies out positions, normals, materials and indices as a mesher would. It
-// needs no scratch memory. Positions are in cells, and materials are the field's own numbers.
-// Blocks of 8³ cells come in any order, and each has its own copy of the vertices on its sides.
+// Waits and fails as above, and copies out positions, normals, materials and indices as a mesher
+// would. It needs no scratch memory. Positions are in cells, and materials are the field's own
+// numbers. Blocks of 8³ cells come in any order, and each has its own copy of the vertices on its
+// sides.
 KARST_API karst_result karst_gpu_mesh_read(karst_gpu_mesh *mesh, karst_mesh *copy);
 
 #endif

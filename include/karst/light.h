@@ -5,12 +5,14 @@
 
 #include <karst/base.h>
 
+// The limits of the lights and the lighting in a karst_frame_desc.
 #define KARST_MAX_LIGHTS 4096
 #define KARST_MAX_BOUNCES 8
 #define KARST_MIN_PROBE_REACH 2
 #define KARST_MAX_PROBE_REACH 14
 #define KARST_MAX_FILTER_PASSES 5
 
+// Which light is computed, and how.
 typedef enum karst_lighting {
     KARST_LIGHTING_FULL,
     // The headlamp and the sun, and a flat stand-in for all other light. It needs no history.
@@ -45,6 +47,7 @@ static inline karst_light karst_light_defaults(void) {
     return light;
 }
 
+// What the last frame's lighting worked with.
 typedef struct karst_light_stats {
     uint32_t size;
     uint32_t samples; // The exposed emissive voxels that light the scene.

@@ -12,6 +12,7 @@
 
 #define KARST_MAX_SAMPLES 4096 // The most samples along one axis of a block, with its padding.
 
+// The type of an array's values, and what each may hold.
 typedef enum karst_sample_type {
     KARST_SAMPLE_UINT8,  // Materials, and fill levels.
     KARST_SAMPLE_UINT16, // Materials.
@@ -19,7 +20,7 @@ typedef enum karst_sample_type {
     KARST_SAMPLE_FLOAT,  // Distances, which must be finite.
 } karst_sample_type;
 
-// One value for each sample, anywhere in the caller's memory.
+// One value for each sample, anywhere in the caller's memory. This struct will not grow.
 typedef struct karst_sample_array {
     const void *data; // The value of sample (0, 0, 0), the padding's lowest corner. NULL for none.
     karst_sample_type type;
@@ -58,12 +59,23 @@ static inline karst_samples karst_samples_defaults(void) {
 
 // Meshes ------------------------------------------------------------------------------------------
 
+// The first three are blocky, for karst/quads.h. The others are smooth, for the functions below.
+typedef enum karst_mesher {
+    KARST_MESHER_GREEDY,          // Merges like faces into rectangles of up to 64 by 64 cells.
+    KARST_MESHER_CULLED,          // One quad for each visible face.
+    KARST_MESHER_TEXTURED,        // The same, but its `uvs` are places in the atlas.
+    KARST_MESHER_MARCHING_CUBES,  // Always manifold, and has transitions between levels.
+    KARST_MESHER_SURFACE_NETS,    // Better-shaped triangles.
+    KARST_MESHER_DUAL_CONTOURING, // Keeps the sharp edges of distances; without any, Surface Nets.
+} karst_mesher;
+
 // The order of a triangle's corners, as seen from the air.
 typedef enum karst_winding {
     KARST_COUNTER_CLOCKWISE,
     KARST_CLOCKWISE,
 } karst_winding;
 
+// The width of a mesh's indices.
 typedef enum karst_index_type {
     KARST_INDEX_UINT32,
     KARST_INDEX_UINT16, // For up to 65,535 vertices.
@@ -88,7 +100,7 @@ typedef struct karst_mesh {
     float *secondary_positions; // x, y and z. For Marching Cubes: see karst_uses_secondary().
     uint16_t *borders;          // The same.
     // These three are for the blocky meshers of karst/quads.h. u runs right and v down, as seen
-    // from the air, and both count cells, so that a texture repeats; but see KARST_TEXTURED_FACES.
+    // from the air, and both count cells, so that a texture repeats, but for KARST_MESHER_TEXTURED.
     float *uvs;
     uint16_t *tiles;    // The atlas tile.
     uint8_t *occlusion; // From 0 (open) to 255.
@@ -110,7 +122,7 @@ static inline karst_mesh karst_mesh_defaults(void) {
     return mesh;
 }
 
-// What is enough for any values in a block of some dimensions.
+// What is enough for any values in a block of some dimensions. This struct will not grow.
 typedef struct karst_mesh_sizes {
     size_t vertices, indices; // Real surfaces need a few hundredths of these.
     size_t scratch;           // In bytes. A mesher needs all of it.
@@ -122,20 +134,14 @@ typedef struct karst_mesh_sizes {
 // needs only 2 of it, and Surface Nets 1.
 #define KARST_SMOOTH_PADDING 3
 
-typedef enum karst_smooth_mesher {
-    KARST_MARCHING_CUBES,  // Always manifold, and the one that has transitions between levels.
-    KARST_SURFACE_NETS,    // Better-shaped triangles.
-    KARST_DUAL_CONTOURING, // Keeps the sharp edges of distances. Without any, it is Surface Nets.
-} karst_smooth_mesher;
-
 // Gives the worst case for a block. It reads no sample, so the arrays need no data yet.
-KARST_API karst_result karst_smooth_sizes(const karst_samples *samples, karst_smooth_mesher mesher,
+KARST_API karst_result karst_smooth_sizes(const karst_samples *samples, karst_mesher mesher,
                                           karst_mesh_sizes *sizes);
 
 // Meshes the cells from each inner sample to the next one up: a padded block with 64 inner samples
 // a side has 64 cells a side, and so has an array of 65 with no padding. The block needs 2 samples
 // along each axis.
-KARST_API karst_result karst_mesh_smooth(const karst_samples *samples, karst_smooth_mesher mesher,
+KARST_API karst_result karst_mesh_smooth(const karst_samples *samples, karst_mesher mesher,
                                          karst_mesh *mesh);
 
 // Levels of detail, for Marching Cubes ------------------------------------------------------------
@@ -174,6 +180,7 @@ static inline bool karst_uses_secondary(uint16_t borders, uint32_t finer_faces) 
 }
 
 // How far a surface moves when it switches to the next coarser level, in voxels of level 0.
+// This struct will not grow.
 typedef struct karst_level_jump {
     float mean, largest;
     size_t stranded; // Vertices with no coarser surface in reach: their detail vanishes.

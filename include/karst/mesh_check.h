@@ -48,6 +48,7 @@ typedef struct karst_mesh_report {
     bool usable_as_surface;    // It has triangles, all have area, and they are consistently wound.
     bool free_of_seams;        // Usable, with no split vertices or cracks for a body to snag on.
     bool fit_for_inside_tests; // Closed and consistently wound, around a positive volume.
+    uint8_t reserved[2];
 } karst_mesh_report;
 
 // Fills a report, whose `size` must be set.
@@ -68,12 +69,14 @@ KARST_API karst_result karst_mesh_tree_create(const karst_mesh *mesh,
 // NULL is allowed.
 KARST_API void karst_mesh_tree_destroy(karst_mesh_tree *tree);
 
+// A ray in a mesh's own coordinates. This struct will not grow.
 typedef struct karst_mesh_ray {
     double origin[3];
     double direction[3]; // Of any length but zero.
     double reach;        // In the mesh's units. It may be infinite.
 } karst_mesh_ray;
 
+// The triangle that a ray met. This struct will not grow.
 typedef struct karst_mesh_hit {
     bool found;       // If not, the rest is zero.
     bool from_behind; // The ray came from the solid side.

@@ -7,6 +7,7 @@
 
 #include <karst/mesh_check.h>
 
+// Each can be read and written.
 typedef enum karst_mesh_format {
     KARST_MESH_UNKNOWN,
     KARST_MESH_GLB,
@@ -20,7 +21,7 @@ KARST_API karst_mesh_format karst_mesh_format_of(const char *path);
 
 // Reading -----------------------------------------------------------------------------------------
 
-#define KARST_MAX_MESH_FILE_BYTES 0xFFFFFFFFU
+#define KARST_MAX_MESH_FILE_BYTES 0xFFFFFFFFU // Of a file that is read.
 
 // All the triangles of a file, with polygons cut up and a scene's transforms applied. It never
 // changes once it has been read, so threads may share it.
@@ -65,10 +66,9 @@ typedef struct karst_mesh_writer_desc {
     // than 1/256 of `scale` fails with KARST_ERROR_LIMIT.
     karst_box bounds;
     bool normals; // Whether every piece brings normals. False.
-    // By material id, `material_stride` bytes apart. One past the end is the default. Copied.
+    // By material id. One past the end is the default. Copied.
     const karst_material_desc *materials;
     size_t material_count;
-    size_t material_stride;
     // glTF: the path of a PNG file to embed, in place of the colours. Every piece then brings
     // `uvs`.
     const char *atlas;
@@ -92,7 +92,8 @@ static inline karst_mesh_writer_desc karst_mesh_writer_defaults(void) {
 // size is not bound by memory. One thread at a time.
 typedef struct karst_mesh_writer karst_mesh_writer;
 
-// The caller owns the writer. Nothing appears at `path` before karst_mesh_writer_finish().
+// The caller owns the writer. Nothing appears at `path` before karst_mesh_writer_finish(). `desc`
+// may be NULL for the defaults.
 KARST_API karst_result karst_mesh_writer_create(const char *path,
                                                 const karst_mesh_writer_desc *desc,
                                                 karst_mesh_writer **writer);

@@ -8,22 +8,26 @@
 
 #include <karst/base.h>
 
+// The limits of a description and of a position.
 #define KARST_MAX_OCTAVES 16
 #define KARST_MAX_NOISE_OFFSET 16777216.0F // How far a sample may be from its origin, on each axis.
 #define KARST_MIN_FREQUENCY (1.0F / 16777216) // For every octave.
 #define KARST_MAX_FREQUENCY 65536.0F
 
+// What one octave is made of.
 typedef enum karst_noise_kind {
     KARST_NOISE_VALUE,   // Blends values on a square lattice. The fastest, and the most blocky.
     KARST_NOISE_PERLIN,  // Blends slopes on a square lattice.
     KARST_NOISE_SIMPLEX, // Adds round bumps on a lattice of triangles or tetrahedra.
 } karst_noise_kind;
 
+// How the octaves add up.
 typedef enum karst_noise_sum {
     KARST_NOISE_FRACTAL, // The weighted mean of the octaves.
     KARST_NOISE_RIDGED,  // The weighted mean of 1 - 2|octave|, which has sharp crests.
 } karst_noise_sum;
 
+// All that a noise's samples depend on, beside their position.
 typedef struct karst_noise_desc {
     uint32_t size;
     karst_noise_kind kind; // Simplex by default.
@@ -72,7 +76,8 @@ static inline karst_noise_grid karst_noise_grid_from(karst_int3 origin, karst_in
 // It never changes once made, so any number of threads may sample it at once.
 typedef struct karst_noise karst_noise;
 
-// The caller owns the noise. `allocator` is copied, and may be NULL for the C library's.
+// The caller owns the noise. `desc` may be NULL for the defaults. `allocator` is copied, and may be
+// NULL for the C library's. Destroying NULL is allowed.
 KARST_API karst_result karst_noise_create(const karst_noise_desc *desc,
                                           const karst_allocator *allocator, karst_noise **noise);
 KARST_API void karst_noise_destroy(karst_noise *noise);

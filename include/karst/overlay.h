@@ -24,6 +24,7 @@
 #define KARST_GLYPH_WIDTH 6
 #define KARST_GLYPH_HEIGHT 10
 
+// A list of items to draw.
 typedef struct karst_overlay karst_overlay;
 
 // The caller owns the overlay. `allocator` is copied, and may be NULL for the C library's. Nothing

@@ -9,17 +9,17 @@
 
 #define KARST_MAX_PREFAB_BYTES (1 << 28) // The memory of one prefab's bricks, and its bytes.
 
+// It counts its references, and belongs to no world.
 typedef struct karst_prefab karst_prefab;
 
+// A plain array of voxels and their palette. Only karst_prefab_create() reads the arrays.
 typedef struct karst_prefab_desc {
     uint32_t size;
-    karst_box box;                // Where the voxels lie, as seen from the prefab's origin.
-    const karst_material *voxels; // x runs fastest, then y, then z.
-    const int8_t *distances;      // Optional, in the same order. They count in smooth worlds.
-    // The entries from 1, `palette_stride` bytes apart.
-    const karst_material_desc *palette;
+    karst_box box;                      // Where the voxels lie, as seen from the prefab's origin.
+    const karst_material *voxels;       // x runs fastest, then y, then z.
+    const int8_t *distances;            // Optional, in the same order. They count in smooth worlds.
+    const karst_material_desc *palette; // The entries from 1.
     size_t palette_count;
-    size_t palette_stride;
     const karst_allocator *allocator; // Optional. Copied.
 } karst_prefab_desc;
 
@@ -34,9 +34,10 @@ static inline karst_prefab_desc karst_prefab_defaults(void) {
 // Makes a prefab from a plain array. Whatever makes a prefab gives the caller one reference.
 KARST_API karst_result karst_prefab_create(const karst_prefab_desc *desc, karst_prefab **prefab);
 
+// Adds a reference, and returns the prefab.
 KARST_API karst_prefab *karst_prefab_retain(const karst_prefab *prefab);
 
-// NULL is allowed.
+// Drops a reference. NULL is allowed.
 KARST_API void karst_prefab_release(const karst_prefab *prefab);
 
 // The box that a prefab fills, with its air, and the smallest box around its solid voxels. Both are
@@ -69,6 +70,7 @@ KARST_API karst_result karst_prefab_decode(const void *bytes, size_t size,
 KARST_API karst_result karst_prefab_with_origin(const karst_prefab *prefab, karst_int3 origin,
                                                 karst_prefab **variant);
 
+// What one entry is to stand for. This struct will not grow.
 typedef struct karst_prefab_mapping {
     karst_material entry; // One that no voxel holds is passed over.
     // A world that has no such material gets one that looks like the entry. "air" makes a hollow.
@@ -86,14 +88,16 @@ KARST_API karst_result karst_prefab_with_materials(const karst_prefab *prefab,
 // tilts are 0 to 3 quarter turns about x, and then 1 and 3 about z.
 typedef uint8_t karst_rotation;
 
-#define KARST_ROTATIONS 24
+#define KARST_ROTATIONS 24 // They count from 0, which turns nothing.
 
+// An axis to turn about.
 typedef enum karst_axis { KARST_AXIS_X, KARST_AXIS_Y, KARST_AXIS_Z } karst_axis;
 
 // A rotation, followed by quarter turns: counter-clockwise, seen from the axis's positive end.
 KARST_API karst_rotation karst_turn(karst_rotation rotation, karst_axis axis, int32_t quarters);
 
 // A prefab's place in a world. It turns about the lowest corner of its voxel (0, 0, 0).
+// This struct will not grow.
 typedef struct karst_placement {
     karst_int3 at; // Where that corner goes.
     karst_rotation rotation;

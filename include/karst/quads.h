@@ -10,20 +10,15 @@
 
 // Options -----------------------------------------------------------------------------------------
 
-typedef enum karst_blocky_mesher {
-    KARST_GREEDY,         // Merges like faces into rectangles of up to 64 by 64 cells.
-    KARST_VISIBLE_FACES,  // One quad a face.
-    KARST_TEXTURED_FACES, // The same, but its `uvs` are places in the atlas.
-} karst_blocky_mesher;
-
 // Added to a material's opacity, this leaves it to karst_mesh_liquids(). To the others it is air.
 #define KARST_AS_LIQUID 0x80
 
 // A face is hidden by an opaque neighbour, and by a translucent neighbour of the same material.
+// NULL stands for the defaults.
 typedef struct karst_blocky_desc {
     uint32_t size;
-    karst_blocky_mesher mesher; // KARST_GREEDY.
-    bool ambient_occlusion;     // Opaque cells shade the corners beside them. False.
+    karst_mesher mesher;    // A blocky one. KARST_MESHER_GREEDY.
+    bool ambient_occlusion; // Opaque cells shade the corners beside them. False.
     // For triangles: adds a vertex wherever a quad's corner lies on another's edge, and at each
     // cell along the block's borders, so that blocks of one level weld into a closed mesh. False.
     bool without_t_junctions;
@@ -56,7 +51,7 @@ static inline karst_blocky_desc karst_blocky_defaults(void) {
 // A rectangle of faces, which a shader reads as a uvec2 on a little-endian machine.
 //
 // For a face on axis a, the width runs along axis (a + 1) % 3 and the height along (a + 2) % 3.
-// Corner i is at (i & 1) * width and (i >> 1) * height.
+// Corner i is at (i & 1) * width and (i >> 1) * height. This struct will not grow.
 typedef struct karst_quad {
     uint8_t x, y, z;   // Its lowest cell, from the block's first inner sample.
     uint8_t occlusion; // Two bits for each corner, from 0 (open) to 3.
@@ -64,14 +59,17 @@ typedef struct karst_quad {
     uint16_t shape; // From bit 0: six bits of width - 1, six of height - 1, three of karst_face.
 } karst_quad;
 
+// In cells, from 1 to 64.
 static inline int32_t karst_quad_width(karst_quad quad) {
     return (quad.shape & 63) + 1;
 }
 
+// In cells, from 1 to 64.
 static inline int32_t karst_quad_height(karst_quad quad) {
     return (quad.shape >> 6 & 63) + 1;
 }
 
+// The side of its cells that it lies on.
 static inline karst_face karst_quad_face(karst_quad quad) {
     return (karst_face)(quad.shape >> 12 & 7);
 }
@@ -122,6 +120,7 @@ KARST_API karst_result karst_mesh_from_quads(const karst_quad *quads, size_t cou
 #define KARST_LIQUID_PADDING 2 // With this much, the liquids of neighbouring blocks fit together.
 #define KARST_SHORE_PADDING 8  // The same, with KARST_SMOOTH_SHORES.
 
+// The `flags` of karst_mesh_liquids().
 enum {
     // The ground is a smooth mesher's. Liquids then reach into its cells, until they meet the
     // surface of the block's distances. Those must be the ground's alone: above 0 in a liquid.
@@ -135,9 +134,9 @@ KARST_API karst_result karst_liquids_scratch_size(const karst_samples *samples, 
 
 // Meshes the materials that the table marks with KARST_AS_LIQUID. Their surface is level where the
 // block's `fills` are, and slopes smoothly between them. A cell under the same liquid counts as
-// full, and a film of up to 4 units as air. KARST_GREEDY merges what is level; `ambient_occlusion`
-// and `section` do nothing. A `transition` is a skirt, one cell deep, that hangs from the surface
-// on that side: draw that of the coarser block where two levels touch.
+// full, and a film of up to 4 units as air. KARST_MESHER_GREEDY merges what is level;
+// `ambient_occlusion` and `section` do nothing. A `transition` is a skirt, one cell deep, that
+// hangs from the surface on that side: draw that of the coarser block where two levels touch.
 //
 // The translucent liquids come first, and `translucent_indices` gets their count unless it is NULL.
 KARST_API karst_result karst_mesh_liquids(const karst_samples *samples,

@@ -3,15 +3,14 @@
 #ifndef KARST_RASTER_H
 #define KARST_RASTER_H
 
+#include <karst/gpu.h>
 #include <karst/surface.h>
 
-#define KARST_MAX_POOL_BYTES ((uint64_t)1 << 31)
-#define KARST_MIN_POOL_BYTES ((uint64_t)1 << 20)
-#define KARST_MAX_INSTANCES (1 << 16)
-#define KARST_MAX_SHADOW_CASCADES 4
-#define KARST_MAX_SHADOW_SIZE 4096
-
-typedef struct karst_renderer karst_renderer;
+#define KARST_MAX_POOL_BYTES ((uint64_t)1 << 31) // These two bound `pool_bytes`,
+#define KARST_MIN_POOL_BYTES ((uint64_t)1 << 20) // and a renderer's `own_mesh_bytes`.
+#define KARST_MAX_INSTANCES (1 << 16)            // In one frame.
+#define KARST_MAX_SHADOW_CASCADES 4              // Shadow maps.
+#define KARST_MAX_SHADOW_SIZE 4096               // Texels along a side of one.
 
 // The raster path ---------------------------------------------------------------------------------
 
@@ -25,11 +24,12 @@ typedef struct karst_raster_desc {
     // Also keeps the mirror, and traces the light through it. Without, the lighting is always
     // plain, only the sun casts shadows, and those come from shadow maps. False.
     bool mirror;
-    karst_smooth_mesher smooth_mesher; // KARST_MARCHING_CUBES, the one that has coarse levels.
-    bool transitions;                  // These three are as in karst_surface_desc.
+    karst_mesher smooth_mesher; // Marching Cubes, the one that has coarse levels.
+    bool transitions;           // These three are as in karst_surface_desc.
     float detail_bar, detail_reach;
     bool occlusion_culling; // It changes a frame's cost, and none of its pixels. True.
     bool counts_fragments;  // For the statistics. It may slow a frame. False.
+    uint8_t reserved[2];
 } karst_raster_desc;
 
 KARST_API void karst_raster_init(karst_raster_desc *desc, size_t size);
@@ -44,6 +44,7 @@ static inline karst_raster_desc karst_raster_defaults(void) {
 // statistics, but leave updating, polling and destroying it to the renderer.
 KARST_API karst_surface *karst_renderer_surface(karst_renderer *renderer);
 
+// What the raster path holds, and has drawn.
 typedef struct karst_raster_stats {
     uint32_t size;
     uint32_t meshes;         // Of the world, in the pool.
@@ -60,8 +61,8 @@ typedef struct karst_raster_stats {
 } karst_raster_stats;
 
 // Each fills the statistics, whose `size` must be set. The second waits for the last frame.
-KARST_API karst_result karst_renderer_raster_stats(const karst_renderer *renderer,
-                                                   karst_raster_stats *stats);
+KARST_API karst_result karst_renderer_get_raster_stats(const karst_renderer *renderer,
+                                                       karst_raster_stats *stats);
 KARST_API karst_result karst_renderer_read_raster_stats(karst_renderer *renderer,
                                                         karst_raster_stats *stats);
 

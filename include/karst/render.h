@@ -13,17 +13,16 @@
 #include <karst/raster.h>
 #include <karst/world.h>
 
-#define KARST_MAX_IMAGE_SIZE 8192 // The most pixels along either side of a frame.
-#define KARST_MAX_VIEWS 4
+#define KARST_MAX_IMAGE_SIZE 8192    // The most pixels along either side of a frame.
+#define KARST_MAX_VIEWS 4            // In one frame.
 #define KARST_MAX_VIEW_GAP (1 << 21) // Voxels from the first view's eye to another, along an axis.
-#define KARST_MIN_RENDER_SCALE 0.0625F
-#define KARST_MAX_ATLAS_SIZE 8192
-#define KARST_MAX_CONTOUR_RADIUS 8
-#define KARST_MAX_MIRROR_RADIUS 63
-#define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31)
+#define KARST_MIN_RENDER_SCALE 0.0625F             // Of a frame's width and height.
+#define KARST_MAX_ATLAS_SIZE 8192                  // Pixels along either side.
+#define KARST_MAX_CONTOUR_RADIUS 8                 // In chunks.
+#define KARST_MAX_MIRROR_RADIUS 63                 // In chunks.
+#define KARST_MAX_MIRROR_BYTES ((uint64_t)1 << 31) // 2 GiB.
 
-typedef struct karst_renderer karst_renderer;
-
+// What is fixed for a renderer's life: its device, its memory, and where its frames go.
 typedef struct karst_renderer_desc {
     uint32_t size;
     // Part of the device's name, in any letter case. With NULL, a discrete GPU is preferred to an
@@ -40,10 +39,10 @@ typedef struct karst_renderer_desc {
     uint32_t upload_microseconds;
     // Runs under the Vulkan validation layer, and turns what it finds into KARST_ERROR_DEVICE.
     bool validate;
-    // With a surface, karst_render() presents each frame to it. The window outlives the renderer.
-    const karst_window_desc *surface;
-    // The game's own device, as in karst/vulkan.h. It excludes `device`, `validate` and `surface`.
-    const struct karst_vulkan_desc *vulkan;
+    // With a window, karst_render() presents each frame to it. It outlives the renderer.
+    const karst_window_desc *window;
+    // The game's own device, as in karst/vulkan.h. It excludes `device`, `validate` and `window`.
+    const karst_vulkan_desc *vulkan;
     // Rasterises the world, as in karst/raster.h. With NULL it is ray marched.
     const karst_raster_desc *raster;
     // The GPU memory for the game's own meshes, which is reserved for the first. 32 MiB by default.
@@ -61,7 +60,7 @@ static inline karst_renderer_desc karst_renderer_defaults(void) {
 // Makes a renderer, which the caller owns and destroys before the world. Fails with
 // KARST_ERROR_UNSUPPORTED if there is no Vulkan 1.2 driver, and with KARST_ERROR_NOT_FOUND, naming
 // the devices, if none matches `device`. No two threads may be making or destroying renderers at
-// once.
+// once. `desc` may be NULL for the defaults.
 KARST_API karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc *desc,
                                              karst_renderer **renderer);
 
@@ -100,7 +99,7 @@ KARST_API karst_result karst_renderer_load_atlas(karst_renderer *renderer, const
 
 // Frames ------------------------------------------------------------------------------------------
 
-// Angles are in degrees.
+// Angles are in degrees. This struct will not grow.
 typedef struct karst_camera {
     karst_point eye;
     float yaw;   // 0 looks along -z, and 90 along +x.
@@ -118,6 +117,7 @@ typedef struct karst_view {
     float left, right, bottom, top;
     // Takes the exposure and the headlamp of the view before it, as a second eye should.
     bool paired;
+    uint8_t reserved[7];
 } karst_view;
 
 KARST_API void karst_view_init(karst_view *view, size_t size);
@@ -132,6 +132,7 @@ static inline karst_view karst_view_defaults(void) {
 // Gives a view whose width and height are set a camera's eye, directions and frustum. Any thread.
 KARST_API karst_result karst_view_aim(karst_view *view, const karst_camera *camera);
 
+// The surface that rays see.
 typedef enum karst_look {
     KARST_LOOK_FACE,      // The exact cubes.
     KARST_LOOK_TRILINEAR, // The same cubes, shaded by the 8 voxels around each point.
@@ -144,6 +145,7 @@ typedef enum karst_look {
 // A look's name, such as "contour", or NULL past the last. Any thread.
 KARST_API const char *karst_look_name(karst_look look);
 
+// What a frame shows in place of the lit scene.
 typedef enum karst_debug_view {
     KARST_DEBUG_NONE,
     KARST_DEBUG_STEPS, // The steps that each primary ray took, from dark blue through red to white.
@@ -161,12 +163,13 @@ enum {
     KARST_SKIP_ALL = (1 << 5) - 1,
 };
 
+// All that may change from one frame to the next.
 typedef struct karst_frame_desc {
     uint32_t size;
     uint32_t width, height; // 1280 × 720 by default.
     karst_camera camera;    // At the origin by default, with a field of view of 70.
-    // Up to KARST_MAX_VIEWS in place of `camera`, with the first one's `size` as their stride. A
-    // view's history goes with its index. The mirror is centred on the first.
+    // Up to KARST_MAX_VIEWS in place of `camera`. A view's history goes with its index. The mirror
+    // is centred on the first.
     const karst_view *views;
     uint32_t view_count;
     karst_look look; // KARST_LOOK_CONTOUR by default.
@@ -191,7 +194,7 @@ typedef struct karst_frame_desc {
     float sun[3]; // The way to it, of any length but 0.
     float fog;    // How thick the air is. 1 by default, and 0 is clear.
     // Up to KARST_MAX_LIGHTS. Keep their order from frame to frame: a light that differs from the
-    // last frame's in its place counts as changed. The first one's `size` is the array's stride.
+    // last frame's in its place counts as changed.
     const karst_light *lights;
     uint32_t light_count;
     karst_lighting lighting;
@@ -228,8 +231,7 @@ typedef struct karst_frame_desc {
     // several voxels if it is over 64 long. The renderer keeps a reference to the last prefab.
     const karst_op *brush;
     uint32_t brush_colour; // 0xRRGGBBAA, where alpha is the tint's strength. Green by default.
-    // The game's own meshes: up to KARST_MAX_INSTANCES, with the first one's `size` as their
-    // stride.
+    // The game's own meshes: up to KARST_MAX_INSTANCES.
     const karst_instance *instances;
     uint32_t instance_count;
     // The sun's shadow maps, for those meshes and for a world with no mirror: the texels along a
@@ -251,6 +253,7 @@ static inline karst_frame_desc karst_frame_defaults(void) {
     return desc;
 }
 
+// The presets of karst_frame_set_quality(), from the quickest.
 typedef enum karst_quality {
     KARST_QUALITY_LOWEST,
     KARST_QUALITY_LOW, // For software devices and old laptops.
@@ -270,12 +273,12 @@ KARST_API karst_result karst_frame_check(const karst_frame_desc *desc);
 
 // Updates the mirror and starts a frame. It waits for the GPU only if that is two frames behind.
 //
-// With a surface it also presents the frame, whose size should be the window's in pixels, and
+// With a window it also presents the frame, whose size should be the window's in pixels, and
 // follows changes to the window by itself. A side may then be 0, for a minimised window: the mirror
 // is kept up, nothing is drawn, and nothing paces the loop.
 //
-// KARST_ERROR_DEVICE means that the GPU or the surface is lost. The world is unharmed: destroy the
-// renderer, and make another.
+// KARST_ERROR_DEVICE means that the GPU or the window's surface is lost. The world is unharmed:
+// destroy the renderer, and make another.
 KARST_API karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc);
 
 // Draws a frame as often as its light and its anti-aliasing need to settle, for a picture to keep.
@@ -329,9 +332,10 @@ KARST_API const char *karst_pass_name(uint32_t pass);
 KARST_API double karst_renderer_pass_ms(karst_renderer *renderer, const char *name);
 
 // Fills the lighting's statistics, whose `size` must be set. It waits for the last frame.
-KARST_API karst_result karst_renderer_light_stats(karst_renderer *renderer,
-                                                  karst_light_stats *stats);
+KARST_API karst_result karst_renderer_read_light_stats(karst_renderer *renderer,
+                                                       karst_light_stats *stats);
 
+// What the GPU's copy of the world holds.
 typedef struct karst_mirror_stats {
     uint32_t size;
     uint32_t chunks;           // Of all levels, in the mirror.
@@ -346,7 +350,7 @@ typedef struct karst_mirror_stats {
 } karst_mirror_stats;
 
 // Fills the statistics, whose `size` must be set.
-KARST_API karst_result karst_renderer_mirror_stats(const karst_renderer *renderer,
-                                                   karst_mirror_stats *stats);
+KARST_API karst_result karst_renderer_get_mirror_stats(const karst_renderer *renderer,
+                                                       karst_mirror_stats *stats);
 
 #endif

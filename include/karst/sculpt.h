@@ -11,16 +11,18 @@
 
 #include <karst/field.h>
 
-#define KARST_MAX_BRUSHES (1 << 22)
+#define KARST_MAX_BRUSHES (1 << 22) // On one tape.
 
 // Brushes -----------------------------------------------------------------------------------------
 
+// What a brush does within its shape.
 typedef enum karst_brush_mode {
     KARST_BRUSH_ADD,      // Its whole shape, and what its blend fills, take its material.
     KARST_BRUSH_SUBTRACT, // What is left keeps its material.
     KARST_BRUSH_SPRAY,    // Colours what is in its shape and less than `depth` under the surface.
 } karst_brush_mode;
 
+// karst_brush says which members each one reads.
 typedef enum karst_brush_shape {
     KARST_BRUSH_SPHERE,
     KARST_BRUSH_BOX,
@@ -54,6 +56,7 @@ static inline karst_brush karst_brush_defaults(void) {
     return brush;
 }
 
+// A sphere around (x, y, z), with no blend.
 static inline karst_brush karst_sphere_brush(karst_brush_mode mode, double x, double y, double z,
                                              double radius) {
     karst_brush brush = karst_brush_defaults();
@@ -67,6 +70,7 @@ static inline karst_brush karst_sphere_brush(karst_brush_mode mode, double x, do
 
 // The history -------------------------------------------------------------------------------------
 
+// A base field, the brushes on it, and a cursor among them.
 typedef struct karst_brush_tape karst_brush_tape;
 
 // The caller owns the tape, which keeps a reference to `base`. A NULL base is all air. `allocator`

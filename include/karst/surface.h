@@ -5,8 +5,6 @@
 
 #include <karst/quads.h>
 
-typedef struct karst_world karst_world;
-
 // Samples -----------------------------------------------------------------------------------------
 
 // Where a world's samples go, and what was found among them.
@@ -29,6 +27,7 @@ typedef struct karst_sampling {
     bool is_uniform;
     karst_material material;
     bool has_distances; // Some brick under the block carries KARST_CHANNEL_DISTANCE.
+    uint8_t reserved[1];
 } karst_sampling;
 
 KARST_API void karst_sampling_init(karst_sampling *sampling, size_t size);
@@ -56,19 +55,11 @@ KARST_API karst_result karst_world_sample(karst_world *world, karst_sampling *sa
 //
 // A world may have several. Any thread may make these calls, but only one at a time for a surface.
 
-#define KARST_MAX_SURFACE_REGIONS 1024
-#define KARST_MAX_PLUG_IN_PADDING 8
+#define KARST_MAX_SURFACE_REGIONS 1024 // Boxes in karst_surface_set_regions().
+#define KARST_MAX_PLUG_IN_PADDING 8    // In samples.
 
+// A mesh cache of one world.
 typedef struct karst_surface karst_surface;
-
-typedef enum karst_mesher {
-    KARST_MESHER_GREEDY,
-    KARST_MESHER_VISIBLE_FACES,
-    KARST_MESHER_TEXTURED_FACES,
-    KARST_MESHER_MARCHING_CUBES,
-    KARST_MESHER_SURFACE_NETS,    // These two cannot meet another level, so they mesh only full
-    KARST_MESHER_DUAL_CONTOURING, // detail.
-} karst_mesher;
 
 // What a vertex has beside its position.
 enum {
@@ -88,14 +79,17 @@ typedef struct karst_plug_in_mesher {
     // counts that it needs and returns KARST_ERROR_LIMIT, to be called again. It is called from
     // several threads at once, must not call the world, and is spared blocks that are all one
     // material. The samples have no liquids, and have distances in a smooth world.
-    // karst_generator_error() can say why it fails.
+    // karst_plug_in_error() can say why it fails.
     karst_result (*mesh)(void *user, const karst_samples *samples, karst_mesh *mesh);
     void *user;
 } karst_plug_in_mesher;
 
+// What a mesh cache makes, and for where.
 typedef struct karst_surface_desc {
     uint32_t size;
-    karst_mesher mesher;                 // KARST_MESHER_GREEDY.
+    // KARST_MESHER_GREEDY. Surface Nets and Dual Contouring cannot meet another level, so they mesh
+    // only full detail.
+    karst_mesher mesher;
     const karst_plug_in_mesher *plug_in; // Takes the place of `mesher`. Optional. Copied.
     bool packed_quads;                   // Leaves out the triangles of a blocky mesher. False.
     uint32_t attributes;                 // KARST_VERTEX_*. Normals and materials.
@@ -129,6 +123,7 @@ static inline karst_surface_desc karst_surface_defaults(void) {
 }
 
 // Makes a mesh cache. The caller owns it. From now on karst_world_is_ready() waits for its meshes.
+// `desc` may be NULL for the defaults.
 KARST_API karst_result karst_surface_create(karst_world *world, const karst_surface_desc *desc,
                                             karst_surface **surface);
 
@@ -144,6 +139,7 @@ KARST_API karst_result karst_surface_set_regions(karst_surface *surface, const k
 // owns it, and changes nothing in it but `finer_faces`. It lasts until the poll after its
 // KARST_SURFACE_REMOVE.
 typedef struct karst_surface_mesh {
+    uint32_t size;
     uintptr_t user;        // The caller's to set. 0.
     karst_chunk_key chunk; // Gives the level.
     karst_int3 origin;     // The chunk's lowest voxel, which positions and quads are from.
@@ -168,6 +164,7 @@ typedef struct karst_surface_mesh {
     uint32_t translucent_indices;
 } karst_surface_mesh;
 
+// The steps of a mesh's life, in order.
 typedef enum karst_surface_event_kind {
     KARST_SURFACE_PREPARE, // A new mesh. Do the slow work, such as uploading, but keep it hidden.
     KARST_SURFACE_SHOW,    // Draw a prepared mesh from now on.
@@ -175,6 +172,7 @@ typedef enum karst_surface_event_kind {
     KARST_SURFACE_REMOVE,  // Forget a shown mesh.
 } karst_surface_event_kind;
 
+// What to do with one mesh. This struct will not grow.
 typedef struct karst_surface_event {
     karst_surface_event_kind kind;
     karst_surface_mesh *mesh;
@@ -192,6 +190,7 @@ KARST_API karst_result karst_surface_update(karst_surface *surface, uint32_t mic
 // a chunk is a step too; in any other, a worker goes on with the bookkeeping after the last poll.
 KARST_API bool karst_surface_poll(karst_surface *surface, karst_surface_event *event);
 
+// What a mesh cache holds, and has done.
 typedef struct karst_surface_stats {
     uint32_t size;
     uint32_t shown_meshes;
@@ -200,6 +199,7 @@ typedef struct karst_surface_stats {
     // Since the surface was made: the cells whose meshes were made or remade, and the transitions.
     uint64_t meshed_cells, meshed_transitions;
     bool is_settled; // The last poll left nothing to load, mesh or hand over.
+    uint8_t reserved[7];
 } karst_surface_stats;
 
 // Fills the statistics, whose `size` must be set.

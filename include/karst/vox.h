@@ -7,9 +7,10 @@
 
 #include <karst/prefab.h>
 
-#define KARST_MAX_VOX_BYTES INT32_MAX
-#define KARST_MAX_VOX_DEPTH 256 // Nodes on a path through the scene graph.
+#define KARST_MAX_VOX_BYTES INT32_MAX // Of a file that is read.
+#define KARST_MAX_VOX_DEPTH 256       // Nodes on a path through the scene graph.
 
+// Which parts of a file to read.
 typedef struct karst_vox_desc {
     uint32_t size;
     uint32_t frame;                   // Of an animation. Past the last, the last holds. 0.
@@ -25,6 +26,7 @@ static inline karst_vox_desc karst_vox_defaults(void) {
     return desc;
 }
 
+// What a file holds.
 typedef struct karst_vox_info {
     uint32_t size;
     uint32_t version;

@@ -9,7 +9,7 @@
 #define KARST_MAX_LEVEL 12  // The coarsest level. A cell of level n is 2^n voxels a side.
 
 // One bit for each voxel of a brick, or for each brick of a chunk: (x, y, z) is bit x + 8y of
-// word z. The same place has the index x + 8y + 64z in an array.
+// word z. The same place has the index x + 8y + 64z in an array. This struct will not grow.
 typedef struct karst_mask {
     uint64_t words[8];
 } karst_mask;
@@ -17,19 +17,22 @@ typedef struct karst_mask {
 // An index into a world's material table.
 typedef uint16_t karst_material;
 
-#define KARST_AIR 0
+#define KARST_AIR 0                // The material of empty space.
 #define KARST_MAX_MATERIALS 65536  // Air included.
-#define KARST_MATERIAL_NAME_MAX 63 // Bytes of UTF-8.
-#define KARST_MAX_VISCOSITY 255
-#define KARST_LIQUID_FULL                                                                          \
-    255 // The fill level of a full voxel. Volumes of liquid are in such units.
+#define KARST_MATERIAL_NAME_MAX 63 // Bytes of UTF-8. It will not change.
+#define KARST_MAX_VISCOSITY 255    // Times that of water.
 
+// The fill level of a full voxel. Volumes of liquid are in such units.
+#define KARST_LIQUID_FULL 255
+
+// What can be seen through a material.
 typedef enum karst_opacity {
     KARST_OPAQUE,      // Hides what is behind it.
     KARST_CUTOUT,      // Has holes, like leaves.
     KARST_TRANSLUCENT, // Tints what is behind it, like glass.
 } karst_opacity;
 
+// A material's `flags`.
 enum {
     KARST_MATERIAL_INDESTRUCTIBLE = 1 << 0, // No op changes it.
     KARST_MATERIAL_COLLIDES = 1 << 1,
@@ -48,6 +51,15 @@ typedef enum karst_face {
     KARST_FACE_NONE,
 } karst_face;
 
+// The step from a voxel to its neighbour across a face. Zero for KARST_FACE_NONE.
+static inline karst_int3 karst_face_normal(karst_face face) {
+    int32_t sign = face & 1 ? 1 : -1;
+    karst_int3 normal = {face / 2 == 0 ? sign : 0, face / 2 == 1 ? sign : 0,
+                         face / 2 == 2 ? sign : 0};
+    return normal;
+}
+
+// What a material is called, looks like, and is made of.
 typedef struct karst_material_desc {
     uint32_t size;
     // The material's identity in hashes and files. It holds no space, control character or '#',
@@ -92,7 +104,7 @@ typedef enum karst_channel {
 } karst_channel;
 
 // A chunk's place. The chunk covers the cells from 64 * (x, y, z) of its level; at level 0 a cell
-// is a voxel.
+// is a voxel. This struct will not grow.
 typedef struct karst_chunk_key {
     int32_t x, y, z;
     int32_t level;
@@ -102,18 +114,37 @@ typedef struct karst_chunk_key {
 
 // A ray starts in the voxel that it is in just after leaving its origin. Where it crosses an edge
 // or a corner it steps along x, then y, then z, so it never slips between voxels that touch.
+// This struct will not grow.
 typedef struct karst_ray {
     karst_point origin;
     karst_int3 direction; // Of any length but zero.
     karst_fixed reach;
 } karst_ray;
 
+// A ray along a direction in floats, of any length. One that is zero or not finite gives a ray that
+// is refused.
+static inline karst_ray karst_ray_along(karst_point origin, const float direction[3],
+                                        karst_fixed reach) {
+    double x = direction[0], y = direction[1], z = direction[2];
+    double length = (x < 0 ? -x : x) + (y < 0 ? -y : y) + (z < 0 ? -z : z);
+    karst_ray ray = {origin, {0, 0, 0}, reach};
+    if (length > 0 && length < 1e300) {
+        ray.direction.x = (int32_t)(x / length * (1 << 30));
+        ray.direction.y = (int32_t)(y / length * (1 << 30));
+        ray.direction.z = (int32_t)(z / length * (1 << 30));
+    }
+    return ray;
+}
+
+// What ended a ray.
 typedef enum karst_ray_outcome {
     KARST_RAY_MISSED,   // Only air within reach.
     KARST_RAY_HIT,      // It met a voxel that is not air.
     KARST_RAY_UNLOADED, // It met an unloaded chunk first; the hit says where.
 } karst_ray_outcome;
 
+// Where a ray ended. karst_face_normal() leads from `voxel` to the air in front of it.
+// This struct will not grow.
 typedef struct karst_hit {
     karst_ray_outcome outcome;
     karst_int3 voxel;
@@ -122,6 +153,7 @@ typedef struct karst_hit {
     karst_fixed distance; // Rounded down.
 } karst_hit;
 
+// Why a chunk is in the change feed.
 typedef enum karst_cause {
     KARST_CAUSE_EDIT,   // An op changed a loaded chunk.
     KARST_CAUSE_LOAD,   // The chunk is new to the consumer.
@@ -131,16 +163,17 @@ typedef enum karst_cause {
 
 // An entry of the change feed.
 typedef struct karst_change {
+    uint32_t size;
+    karst_cause cause;
     uint64_t sequence; // The op that made the change, or the last op before it.
     uint64_t version;  // The chunk's version after it. Versions grow and never repeat.
     karst_chunk_key chunk;
-    karst_mask bricks; // The bricks that changed.
     uint32_t channels; // Bit n: karst_channel n may have changed.
-    karst_cause cause;
     bool merged; // The consumer lagged, so this entry stands for all that happened to the chunk.
+    karst_mask bricks; // The bricks that changed.
 } karst_change;
 
-// The voxels of one material in a brick.
+// The voxels of one material in a brick. This struct will not grow.
 typedef struct karst_layer {
     karst_mask voxels;
     karst_material material;

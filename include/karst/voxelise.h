@@ -8,8 +8,9 @@
 #define KARST_MAX_VOXELISED_SIDE 4096      // Voxels along an axis.
 #define KARST_MAX_VOXELISED_BOX (1 << 30)  // Voxels in the box around a solid.
 #define KARST_MAX_VOXELISED_AREA (1 << 27) // Of all triangles, in voxel faces.
-#define KARST_MAX_SHELL_THICKNESS 16
+#define KARST_MAX_SHELL_THICKNESS 16       // In voxels.
 
+// The grid, and what to fill it with.
 typedef struct karst_voxelise_desc {
     uint32_t size;
     double voxel_size; // In the mesh's units. 1.
@@ -25,7 +26,7 @@ typedef struct karst_voxelise_desc {
     // Optional. For each of the mesh's indices, four bytes of sRGB and alpha. A voxel takes the
     // colour of the nearest triangle, and deep ones that of the first corner.
     const uint8_t *colours;
-    uint32_t most_colours;               // Past this many, the most alike are merged. 255.
+    uint32_t max_colours;                // Past this many, the most alike are merged. 255.
     const karst_material_desc *material; // What a mesh without colours is made of. NULL for grey.
     const karst_allocator *allocator;    // Optional. Copied.
 } karst_voxelise_desc;

@@ -6,10 +6,11 @@
 #ifndef KARST_VULKAN_H
 #define KARST_VULKAN_H
 
-#include <karst/base.h>
+#include <karst/gpu.h>
 
 #include <vulkan/vulkan_core.h>
 
+// The formats of a frame's two images.
 #define KARST_VULKAN_COLOUR_FORMAT VK_FORMAT_R8G8B8A8_SRGB
 #define KARST_VULKAN_DEPTH_FORMAT VK_FORMAT_D32_SFLOAT
 
@@ -33,6 +34,7 @@ typedef struct karst_vulkan_desc {
     // The loader that made the instance. NULL takes the system's.
     PFN_vkGetInstanceProcAddr get_instance_proc_addr;
     float near_plane; // The distance, in voxels, at which depth is 1. 0.25 by default.
+    uint8_t reserved[4];
 } karst_vulkan_desc;
 
 KARST_API void karst_vulkan_init(karst_vulkan_desc *desc, size_t size);
@@ -61,14 +63,12 @@ typedef struct karst_vulkan_frame {
     float view_projection[16];
 } karst_vulkan_frame;
 
-struct karst_renderer;
-
 // Describes the last frame, and does not wait for it. `frame->size` must be set.
-KARST_API karst_result karst_renderer_vulkan_frame(const struct karst_renderer *renderer,
+KARST_API karst_result karst_renderer_vulkan_frame(const karst_renderer *renderer,
                                                    karst_vulkan_frame *frame);
 
 // Gives `view_projection` for any of the last frame's views, with its rectangle as the viewport.
-KARST_API karst_result karst_renderer_view_projection(const struct karst_renderer *renderer,
-                                                      uint32_t view, float matrix[16]);
+KARST_API karst_result karst_renderer_view_projection(const karst_renderer *renderer, uint32_t view,
+                                                      float matrix[16]);
 
 #endif

@@ -22,10 +22,9 @@ typedef struct karst_world_desc {
     size_t parameter_bytes;
     float voxel_size; // In metres. 0.1 by default.
     // Materials that take the ids from 1, ahead of the generator's. One with the name of a
-    // generator's material stands in for it. Entries lie `material_stride` bytes apart. Copied.
+    // generator's material stands in for it. Copied.
     const karst_material_desc *materials;
     size_t material_count;
-    size_t material_stride;
     // Threads beside the caller's, or tasks at a time on `tasks`. With 0 all work is done on the
     // calling thread. By default, one less than the machine has cores.
     uint32_t workers;

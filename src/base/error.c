@@ -11,6 +11,10 @@ const char *karst_last_error(void) {
     return last_message;
 }
 
+karst_result karst_plug_in_error(karst_result result, const char *message) {
+    return FAIL(result, "%s", message ? message : "no reason was given");
+}
+
 // A message may quote a file or its name, which must not steer a terminal or forge a line of a log.
 static void hide_controls(unsigned char *text) {
     for (; *text != '\0'; text++) {

@@ -2,6 +2,7 @@
 #include "base/jobs.h"
 
 #include "base/error.h"
+#include "base/options.h"
 #include "base/thread.h"
 
 // The turns that one lane has left, as first << 32 | end. Each is on a cache line of its own.
@@ -256,7 +257,9 @@ static karst_result start_threads(karst_jobs *jobs) {
 karst_result karst_jobs_create(karst_heap *heap, uint32_t workers, const karst_task_system *tasks,
                                karst_jobs **jobs) {
     *jobs = NULL;
-    if (tasks && !tasks->submit) {
+    karst_task_system whole = {.size = sizeof whole};
+    TRY(tasks ? karst_options_read(&whole, sizeof whole, tasks, "karst_task_system") : KARST_OK);
+    if (tasks && !whole.submit) {
         return FAIL(KARST_ERROR_ARGUMENT, "a task system needs `submit`");
     }
     karst_jobs *pool = karst_allocate_zeroed(heap, sizeof *pool);
@@ -268,9 +271,7 @@ karst_result karst_jobs_create(karst_heap *heap, uint32_t workers, const karst_t
     karst_mutex_init(&pool->mutex);
     karst_condition_init(&pool->work_arrived);
     karst_condition_init(&pool->worker_left);
-    if (tasks) {
-        pool->tasks = *tasks;
-    }
+    pool->tasks = whole;
     karst_result result = tasks ? KARST_OK : start_threads(pool);
     if (result != KARST_OK) {
         karst_jobs_destroy(pool);

@@ -34,3 +34,9 @@ karst_result karst_options_read(void *ours, size_t our_size, const void *theirs,
     memcpy((char *)ours + sizeof size, (const char *)theirs + sizeof size, size - sizeof size);
     return KARST_OK;
 }
+
+const void *karst_options_at(const void *first, size_t index) {
+    uint32_t stride;
+    memcpy(&stride, first, sizeof stride);
+    return (const char *)first + index * stride;
+}

@@ -11,4 +11,7 @@ void karst_options_write(void *theirs, size_t size, const void *ours, size_t our
 // struct in messages.
 karst_result karst_options_read(void *ours, size_t our_size, const void *theirs, const char *type);
 
+// An entry of a caller's array, in which the first one's size is the stride.
+const void *karst_options_at(const void *first, size_t index);
+
 #endif

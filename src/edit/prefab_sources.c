@@ -34,7 +34,7 @@ static karst_result fill_box(karst_prefab *prefab, brick_source write, const voi
 // Arrays ------------------------------------------------------------------------------------------
 
 void karst_prefab_init(karst_prefab_desc *desc, size_t size) {
-    const karst_prefab_desc defaults = {.palette_stride = sizeof(karst_material_desc)};
+    const karst_prefab_desc defaults = {0};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
@@ -66,8 +66,7 @@ static karst_result describe_from_array(void *context, karst_material entry,
         return FAIL(KARST_ERROR_ARGUMENT, "a voxel holds the entry %u, and the palette has %zu",
                     entry, desc->palette_count);
     }
-    const uint8_t *theirs = (const uint8_t *)desc->palette + (entry - 1U) * desc->palette_stride;
-    return karst_material_read((const karst_material_desc *)theirs, material);
+    return karst_material_read(karst_options_at(desc->palette, entry - 1U), material);
 }
 
 karst_result karst_prefab_create(const karst_prefab_desc *desc, karst_prefab **prefab) {

@@ -13,15 +13,16 @@ karst_field *karst_field_retain(const karst_field *field) {
     return shared;
 }
 
-void karst_field_release(karst_field *field) {
-    if (!field || counter_add(&field->references, -1) > 1) {
+void karst_field_release(const karst_field *field) {
+    karst_field *shared = (karst_field *)field;
+    if (!shared || counter_add(&shared->references, -1) > 1) {
         return;
     }
-    ARRAY_RELEASE(&field->heap, &field->instructions);
-    ARRAY_RELEASE(&field->heap, &field->constants);
-    ARRAY_RELEASE(&field->heap, &field->materials);
-    ARRAY_RELEASE(&field->heap, &field->bytes);
-    karst_heap_destroy_owner(field, sizeof *field);
+    ARRAY_RELEASE(&shared->heap, &shared->instructions);
+    ARRAY_RELEASE(&shared->heap, &shared->constants);
+    ARRAY_RELEASE(&shared->heap, &shared->materials);
+    ARRAY_RELEASE(&shared->heap, &shared->bytes);
+    karst_heap_destroy_owner(shared, sizeof *shared);
 }
 
 const char *karst_field_material_name(const karst_field *field, uint32_t number) {

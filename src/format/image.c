@@ -77,8 +77,8 @@ static karst_result open_image(karst_output *output, const char *path, uint32_t 
     return karst_output_open(output, path);
 }
 
-karst_result karst_write_png(const char *path, const uint8_t *rgba, uint32_t width,
-                             uint32_t height) {
+karst_result karst_png_save(const char *path, const uint8_t *rgba, uint32_t width,
+                            uint32_t height) {
     REQUIRE(rgba);
     karst_output output;
     TRY(open_image(&output, path, width, height));
@@ -93,8 +93,8 @@ karst_result karst_write_png(const char *path, const uint8_t *rgba, uint32_t wid
     return karst_output_commit(&output);
 }
 
-karst_result karst_write_pfm(const char *path, const float *values, uint32_t width,
-                             uint32_t height) {
+karst_result karst_pfm_save(const char *path, const float *values, uint32_t width,
+                            uint32_t height) {
     REQUIRE(values);
     karst_output output;
     TRY(open_image(&output, path, width, height));

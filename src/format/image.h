@@ -5,7 +5,7 @@
 #include "base/file.h"
 
 typedef struct karst_picture {
-    const uint8_t *rgba; // As karst_write_png() takes them.
+    const uint8_t *rgba; // As karst_png_save() takes them.
     uint32_t width, height;
 } karst_picture;
 

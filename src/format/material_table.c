@@ -153,8 +153,12 @@ void karst_material_table_destroy(karst_material_table *table) {
 }
 
 const karst_material_desc *karst_material_table_entries(const karst_material_table *table,
-                                                        size_t *count, size_t *stride) {
+                                                        size_t *count) {
     *count = table ? table->entries.count : 0;
-    *stride = sizeof(karst_material_desc);
     return table ? table->entries.items : NULL;
+}
+
+const karst_material_desc *karst_material_table_at(const karst_material_table *table,
+                                                   size_t index) {
+    return table && index < table->entries.count ? &table->entries.items[index] : NULL;
 }

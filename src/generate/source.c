@@ -7,10 +7,6 @@
 
 #include <string.h>
 
-karst_result karst_generator_error(karst_result result, const char *message) {
-    return FAIL(result, "%s", message ? message : "no reason was given");
-}
-
 // The reason for a plug-in's failure. `before` holds the message from before it was called.
 static const char *reason_for(karst_result result, const karst_failure *before) {
     if (strcmp(karst_last_error(), before->message) != 0) {
@@ -46,6 +42,13 @@ static karst_result read_generator(karst_source *source, const karst_generator *
     if (generator->flags & ~(uint32_t)KARST_GENERATOR_UNSTABLE) {
         return FAIL(KARST_ERROR_UNSUPPORTED, "generator '%s' has unknown flags 0x%x", source->name,
                     generator->flags);
+    }
+    for (size_t i = 0; i < COUNT_OF(generator->reserved); i++) {
+        if (generator->reserved[i] != 0) {
+            return FAIL(KARST_ERROR_UNSUPPORTED,
+                        "generator '%s' has something in `reserved`: start from a zeroed struct",
+                        source->name);
+        }
     }
     source->bounds = box_everywhere();
     if (!box_is_empty(generator->bounds)) {

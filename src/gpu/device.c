@@ -133,7 +133,7 @@ static karst_result open_own(karst_gpu *gpu, karst_gpu_desc desc) {
 static karst_result start(karst_gpu *gpu, karst_gpu_desc desc) {
     if (desc.host && (desc.name || desc.validate || desc.surface)) {
         return FAIL(KARST_ERROR_ARGUMENT, "on the game's own Vulkan device, leave `device`, "
-                                          "`validate` and `surface` unset: they are the game's");
+                                          "`validate` and `window` unset: they are the game's");
     }
     TRY(desc.host ? karst_gpu_adopt(gpu, desc.host) : open_own(gpu, desc));
     TRY(karst_gpu_layout_init(gpu));

@@ -62,7 +62,7 @@ static karst_result listen_to_validation(karst_gpu *gpu) {
 static VkResult create_instance(bool validate, const karst_window_desc *surface,
                                 VkInstance *instance) {
     static const char *const layers[] = {"VK_LAYER_KHRONOS_validation"};
-    const char *extensions[KARST_MAX_SURFACE_EXTENSIONS + 2];
+    const char *extensions[KARST_MAX_WINDOW_EXTENSIONS + 2];
     uint32_t count = 0;
     for (; count < surface->extension_count; count++) {
         extensions[count] = surface->extensions[count];

@@ -28,9 +28,9 @@ karst_result karst_gpu_surface_read(const karst_window_desc *theirs, karst_windo
     if (!surface->create) {
         return FAIL(KARST_ERROR_ARGUMENT, "the surface has no `create` function");
     }
-    if (surface->extension_count > KARST_MAX_SURFACE_EXTENSIONS) {
+    if (surface->extension_count > KARST_MAX_WINDOW_EXTENSIONS) {
         return FAIL(KARST_ERROR_LIMIT, "the surface needs %u extensions, past the limit of %d",
-                    surface->extension_count, KARST_MAX_SURFACE_EXTENSIONS);
+                    surface->extension_count, KARST_MAX_WINDOW_EXTENSIONS);
     }
     for (uint32_t i = 0; i < surface->extension_count; i++) {
         if (!surface->extensions || !surface->extensions[i]) {

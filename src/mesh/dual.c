@@ -55,7 +55,7 @@ static void pick_cells(const karst_sweep *sweep) {
 
 static void add_cell_vertices(karst_sweep *sweep, int32_t z) {
     const karst_tangent *tangents[CELL_EDGES];
-    bool is_contoured = sweep->mesher == KARST_DUAL_CONTOURING;
+    bool is_contoured = sweep->mesher == KARST_MESHER_DUAL_CONTOURING;
     for (uint32_t edge = 0; edge < CELL_EDGES && is_contoured; edge++) {
         tangents[edge] = sweep->tangents[cell_edge_map(edge, z)] + cell_edge_offset(sweep, edge);
     }
@@ -99,7 +99,7 @@ static void add_quads(karst_sweep *sweep, int axis, int32_t z) {
 }
 
 void karst_dual_step(karst_sweep *sweep, int32_t z) {
-    bool is_contoured = sweep->mesher == KARST_DUAL_CONTOURING;
+    bool is_contoured = sweep->mesher == KARST_MESHER_DUAL_CONTOURING;
     if (is_contoured && sweep_is_crossed(sweep, z, z)) {
         keep_tangents(sweep, 0, z);
         keep_tangents(sweep, 1, z);

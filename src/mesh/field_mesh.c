@@ -20,7 +20,7 @@ typedef struct block_call {
 
     float *distances;
     karst_material *materials;
-    karst_smooth_mesher mesher;
+    karst_mesher mesher;
     karst_mesh *mesh;
 } block_call;
 
@@ -141,7 +141,7 @@ karst_result karst_field_block(const karst_field_cells *cells, karst_samples *sa
 }
 
 karst_result karst_mesh_field(const karst_field_cells *cells, const karst_samples *samples,
-                              karst_smooth_mesher mesher, karst_mesh *mesh) {
+                              karst_mesher mesher, karst_mesh *mesh) {
     karst_mesh emptied;
     TRY(karst_mesh_open(&emptied, mesh));
     block_call call = {.work = mesh_block, .mesher = mesher, .mesh = mesh};

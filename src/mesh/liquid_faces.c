@@ -56,7 +56,7 @@ static void write_texture(const open_patch *patch, const float offset[3], size_t
             float along = MAX(offset[axis], 0);
             value += way[axis] > 0 ? along : way[axis] < 0 ? size[axis] - along : 0;
         }
-        if (desc->mesher == KARST_TEXTURED_FACES) {
+        if (desc->mesher == KARST_MESHER_TEXTURED) {
             int32_t place = which == 0 ? tile % desc->atlas_columns : tile / desc->atlas_columns;
             value = (value + (float)place) /
                     (float)(which == 0 ? desc->atlas_columns : desc->atlas_rows);
@@ -185,7 +185,7 @@ static void add_side(const open_patch *patch) {
 // A number that faces share if they may merge, or 0 for a side that has no area.
 static uint32_t likeness_of(liquid_sweep *sweep, uint32_t index, karst_face face) {
     const open_patch cell = {sweep, face, sweep->layer[index].liquid, {index, 1, 1}};
-    bool merges = sweep->desc.mesher == KARST_GREEDY;
+    bool merges = sweep->desc.mesher == KARST_MESHER_GREEDY;
     uint32_t height = 0;
     if (is_side(face)) {
         int32_t ends[2][2];

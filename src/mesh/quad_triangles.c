@@ -78,7 +78,7 @@ static ALWAYS_INLINE void write_uvs(const karst_blocky_desc *desc, const open_qu
         quad_point slope = uv_slopes[quad->face][which];
         float first = (float)((slope.across < 0) * quad->width + (slope.up < 0) * quad->height);
         float tiles = 1;
-        if (desc->mesher == KARST_TEXTURED_FACES) {
+        if (desc->mesher == KARST_MESHER_TEXTURED) {
             int32_t tile = tile_of(desc, quad);
             int32_t place = which == 0 ? tile % desc->atlas_columns : tile / desc->atlas_columns;
             first += (float)place;
@@ -321,7 +321,7 @@ static karst_result check_quads(const karst_quad *quads, size_t count,
                         "quad %zu is outside the 64 cells a side that `without_t_junctions` allows",
                         i);
         }
-        if (desc->mesher == KARST_TEXTURED_FACES &&
+        if (desc->mesher == KARST_MESHER_TEXTURED &&
             karst_quad_width(quads[i]) * karst_quad_height(quads[i]) > 1) {
             return FAIL(KARST_ERROR_ARGUMENT,
                         "quad %zu is merged, and a place in the atlas fits only one face", i);

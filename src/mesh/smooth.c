@@ -5,9 +5,9 @@
 #include "mesh/output.h"
 #include "mesh/sweep.h"
 
-static karst_result check_mesher(karst_smooth_mesher mesher) {
-    if (mesher != KARST_MARCHING_CUBES && mesher != KARST_SURFACE_NETS &&
-        mesher != KARST_DUAL_CONTOURING) {
+static karst_result check_mesher(karst_mesher mesher) {
+    if (mesher != KARST_MESHER_MARCHING_CUBES && mesher != KARST_MESHER_SURFACE_NETS &&
+        mesher != KARST_MESHER_DUAL_CONTOURING) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no smooth mesher %d", (int)mesher);
     }
     return KARST_OK;
@@ -22,7 +22,7 @@ static const karst_smooth_kernels *choose_kernels(void) {
     return &karst_smooth_reference;
 }
 
-karst_result karst_smooth_sizes(const karst_samples *samples, karst_smooth_mesher mesher,
+karst_result karst_smooth_sizes(const karst_samples *samples, karst_mesher mesher,
                                 karst_mesh_sizes *sizes) {
     REQUIRE(sizes);
     karst_sweep sweep = {.mesher = mesher};
@@ -36,20 +36,21 @@ karst_result karst_smooth_sizes(const karst_samples *samples, karst_smooth_meshe
         cells *= (size_t)(sweep.high[axis] - sweep.low[axis]);
         corners *= (size_t)(sweep.high[axis] - sweep.low[axis] + 1);
     }
-    sizes->vertices = mesher == KARST_MARCHING_CUBES ? 3 * corners : cells;
-    sizes->indices = cells * (mesher == KARST_MARCHING_CUBES ? CELL_MOST_INDICES : 3 * 6);
+    sizes->vertices = mesher == KARST_MESHER_MARCHING_CUBES ? 3 * corners : cells;
+    sizes->indices = cells * (mesher == KARST_MESHER_MARCHING_CUBES ? CELL_MOST_INDICES : 3 * 6);
     return KARST_OK;
 }
 
-karst_result karst_sweep_block(const karst_samples *samples, karst_smooth_mesher mesher,
+karst_result karst_sweep_block(const karst_samples *samples, karst_mesher mesher,
                                struct karst_exact_surface *exact, karst_mesh *mesh) {
     karst_sweep sweep = {.mesher = mesher, .kernels = choose_kernels(), .exact = exact};
     TRY(karst_mesh_open(&sweep.output, mesh));
     TRY(check_mesher(mesher));
     TRY(karst_block_open(&sweep.block, samples, KARST_SMOOTH_PADDING));
     TRY(karst_block_check_cells(&sweep.block));
-    if (mesher == KARST_DUAL_CONTOURING && !sweep.block.distances.data) {
-        sweep.mesher = KARST_SURFACE_NETS; // Materials alone hold no edges to keep, only stairs.
+    if (mesher == KARST_MESHER_DUAL_CONTOURING && !sweep.block.distances.data) {
+        sweep.mesher =
+            KARST_MESHER_SURFACE_NETS; // Materials alone hold no edges to keep, only stairs.
     }
     TRY(karst_mesh_require_scratch(&sweep.output, karst_sweep_lay_out(&sweep, NULL)));
     karst_sweep_lay_out(&sweep, sweep.output.scratch);
@@ -58,14 +59,14 @@ karst_result karst_sweep_block(const karst_samples *samples, karst_smooth_mesher
             TRY(karst_sweep_scan(&sweep, z + SCAN_AHEAD));
         }
         if (z >= sweep.low[2] && z <= sweep.high[2]) {
-            (mesher == KARST_MARCHING_CUBES ? karst_cubes_step : karst_dual_step)(&sweep, z);
+            (mesher == KARST_MESHER_MARCHING_CUBES ? karst_cubes_step : karst_dual_step)(&sweep, z);
         }
     }
     TRY(exact ? exact->result : KARST_OK);
     return karst_mesh_close(&sweep.output, mesh);
 }
 
-karst_result karst_mesh_smooth(const karst_samples *samples, karst_smooth_mesher mesher,
+karst_result karst_mesh_smooth(const karst_samples *samples, karst_mesher mesher,
                                karst_mesh *mesh) {
     return karst_sweep_block(samples, mesher, NULL, mesh);
 }

@@ -38,7 +38,7 @@ static void fill_rectangle(uint8_t *plane, uint32_t pitch, const int32_t low[2],
 static void mark_edges(const karst_sweep *sweep, int axis) {
     int32_t high[2] = {sweep->high[0] - (axis == 0), sweep->high[1] - (axis == 1)};
     fill_rectangle(sweep->edges[axis], sweep->pitch, sweep->low, high);
-    if (sweep->mesher != KARST_MARCHING_CUBES) {
+    if (sweep->mesher != KARST_MESHER_MARCHING_CUBES) {
         int32_t low[2];
         for (int along = 0; along < 2; along++) {
             low[along] = along == axis ? sweep->block.padding : sweep->low[along] + 1;
@@ -71,7 +71,7 @@ static void deal_planes(karst_sweep *sweep, dealer *scratch) {
 
 size_t karst_sweep_lay_out(karst_sweep *sweep, void *scratch) {
     const karst_block *block = &sweep->block;
-    bool is_dual = sweep->mesher != KARST_MARCHING_CUBES;
+    bool is_dual = sweep->mesher != KARST_MESHER_MARCHING_CUBES;
     for (int axis = 0; axis < 3; axis++) {
         sweep->low[axis] = MAX(block->padding - is_dual, 0);
         sweep->high[axis] = block_last_corner(block, axis);
@@ -89,7 +89,7 @@ size_t karst_sweep_lay_out(karst_sweep *sweep, void *scratch) {
     for (int map = 0; map < (is_dual ? 2 : EDGE_MAPS); map++) {
         sweep->vertices[map] = deal(&memory, spots * sizeof(uint32_t));
     }
-    for (int map = 0; map < EDGE_MAPS && sweep->mesher == KARST_DUAL_CONTOURING; map++) {
+    for (int map = 0; map < EDGE_MAPS && sweep->mesher == KARST_MESHER_DUAL_CONTOURING; map++) {
         sweep->tangents[map] = deal(&memory, spots * sizeof(karst_tangent));
     }
     return memory.used + CACHE_LINE;

@@ -20,7 +20,7 @@ enum { SCAN_AHEAD = 2, SLICES = SCAN_AHEAD + 2 };
 
 typedef struct karst_sweep {
     karst_block block;
-    karst_smooth_mesher mesher;
+    karst_mesher mesher;
     const karst_smooth_kernels *kernels;
     struct karst_exact_surface *exact; // NULL if only the samples are known.
     karst_mesh output;
@@ -98,7 +98,7 @@ bool karst_sweep_add_vertices(karst_sweep *sweep, const karst_spots *spots,
                               const karst_vertices *vertices, uint32_t *map);
 
 // Does all of karst_mesh_smooth(). `exact` may be NULL.
-karst_result karst_sweep_block(const karst_samples *samples, karst_smooth_mesher mesher,
+karst_result karst_sweep_block(const karst_samples *samples, karst_mesher mesher,
                                struct karst_exact_surface *exact, karst_mesh *mesh);
 
 // Each mesher's work once slice z, from `low` to `high`, has been read.

@@ -46,13 +46,13 @@ static karst_result check_table(const karst_blocky_desc *desc) {
                         i, desc->opacities[i]);
         }
     }
-    return desc->mesher == KARST_TEXTURED_FACES ? check_atlas(desc) : KARST_OK;
+    return desc->mesher == KARST_MESHER_TEXTURED ? check_atlas(desc) : KARST_OK;
 }
 
 karst_result karst_blocky_read(const karst_blocky_desc *theirs, karst_blocky_desc *desc) {
     *desc = default_desc;
-    TRY(karst_options_read(desc, sizeof *desc, theirs, "karst_blocky_desc"));
-    if ((uint32_t)desc->mesher > KARST_TEXTURED_FACES) {
+    TRY(theirs ? karst_options_read(desc, sizeof *desc, theirs, "karst_blocky_desc") : KARST_OK);
+    if ((uint32_t)desc->mesher > KARST_MESHER_TEXTURED) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no blocky mesher %d", (int)desc->mesher);
     }
     if ((uint32_t)desc->transition > KARST_FACE_NONE) {
@@ -62,7 +62,7 @@ karst_result karst_blocky_read(const karst_blocky_desc *theirs, karst_blocky_des
         return FAIL(KARST_ERROR_ARGUMENT, "`section` is %d, and must be a power of two up to %d",
                     desc->section, TILE_CELLS);
     }
-    if (desc->mesher != KARST_GREEDY) {
+    if (desc->mesher != KARST_MESHER_GREEDY) {
         desc->section = 1;
     }
     if (desc->transition != KARST_FACE_NONE) {

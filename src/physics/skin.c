@@ -24,14 +24,15 @@ static karst_result make_room(karst_skin *skin, size_t vertices, size_t indices)
 static karst_result run_mesher(karst_skin *skin, const karst_samples *samples) {
     karst_blocky_desc blocky = karst_blocky_defaults();
     blocky.without_t_junctions = !skin->is_for_drawing;
-    return skin->is_smooth ? karst_mesh_smooth(samples, KARST_MARCHING_CUBES, &skin->mesh)
+    return skin->is_smooth ? karst_mesh_smooth(samples, KARST_MESHER_MARCHING_CUBES, &skin->mesh)
                            : karst_mesh_blocky(samples, &blocky, &skin->mesh);
 }
 
 karst_result karst_skin_make(karst_skin *skin, const karst_samples *samples) {
     karst_mesh *mesh = &skin->mesh;
     karst_mesh_sizes sizes = {.scratch = karst_blocky_scratch_size()};
-    TRY(skin->is_smooth ? karst_smooth_sizes(samples, KARST_MARCHING_CUBES, &sizes) : KARST_OK);
+    TRY(skin->is_smooth ? karst_smooth_sizes(samples, KARST_MESHER_MARCHING_CUBES, &sizes)
+                        : KARST_OK);
     TRY(ARRAY_RESERVE(skin->heap, &skin->scratch, sizes.scratch));
     if (mesh->size == 0) {
         *mesh = karst_mesh_defaults();

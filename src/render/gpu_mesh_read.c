@@ -13,7 +13,7 @@ static karst_result fetch(const karst_gpu_mesh *mesh, device_address from, size_
     return karst_gpu_read(mesh->renderer->gpu, mesh->buffer, gpu_mesh_offset(mesh, from), size, to);
 }
 
-karst_result karst_gpu_mesh_check(karst_gpu_mesh *mesh, karst_gpu_mesh_stats *stats) {
+karst_result karst_gpu_mesh_read_stats(karst_gpu_mesh *mesh, karst_gpu_mesh_stats *stats) {
     REQUIRE(mesh);
     karst_gpu *gpu = mesh->renderer->gpu;
     const field_arguments *arguments = &mesh->arguments;
@@ -95,7 +95,7 @@ karst_result karst_gpu_mesh_read(karst_gpu_mesh *mesh, karst_mesh *copy) {
     karst_mesh output;
     TRY(karst_mesh_open(&output, copy));
     karst_gpu_mesh_stats stats = {.size = sizeof stats};
-    TRY(karst_gpu_mesh_check(mesh, &stats));
+    TRY(karst_gpu_mesh_read_stats(mesh, &stats));
     void *piece = karst_allocate(&mesh->renderer->heap, PIECE_BYTES);
     if (!piece) {
         return FAIL_MEMORY();

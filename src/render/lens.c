@@ -165,7 +165,7 @@ static karst_result check_company(const lens *view, const lens *first) {
 }
 
 static karst_result read_view(const karst_frame_desc *desc, uint32_t index, lens *lenses) {
-    const void *theirs = (const uint8_t *)desc->views + (size_t)index * desc->views->size;
+    const void *theirs = karst_options_at(desc->views, index);
     karst_view whole = karst_view_defaults();
     TRY(karst_options_read(&whole, sizeof whole, theirs, "karst_view"));
     TRY(check_rectangle(&whole, desc));

@@ -265,7 +265,7 @@ static karst_result read_count(karst_gpu *gpu, const gpu_room *room, uint32_t *c
     return room->buffer ? karst_gpu_read(gpu, room->buffer, 0, sizeof *count, count) : KARST_OK;
 }
 
-karst_result karst_renderer_light_stats(karst_renderer *renderer, karst_light_stats *stats) {
+karst_result karst_renderer_read_light_stats(karst_renderer *renderer, karst_light_stats *stats) {
     REQUIRE(renderer);
     karst_light_stats ours = {0};
     TRY(karst_options_read(&ours, sizeof ours, stats, "karst_light_stats"));

@@ -24,10 +24,9 @@ void karst_light_init(karst_light *light, size_t size) {
     karst_options_write(light, size, &defaults, sizeof defaults);
 }
 
-// The first light's size is the array's stride.
 static karst_result read_light(const karst_frame_desc *desc, uint32_t index, karst_light *light) {
     karst_light_init(light, sizeof *light);
-    const uint8_t *theirs = (const uint8_t *)desc->lights + (size_t)index * desc->lights->size;
+    const void *theirs = karst_options_at(desc->lights, index);
     return karst_options_read(light, sizeof *light, theirs, "karst_light");
 }
 

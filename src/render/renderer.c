@@ -19,7 +19,7 @@ void karst_renderer_init(karst_renderer_desc *desc, size_t size) {
 
 static karst_result read_desc(const karst_renderer_desc *theirs, karst_renderer_desc *desc) {
     karst_renderer_init(desc, sizeof *desc);
-    TRY(karst_options_read(desc, sizeof *desc, theirs, "karst_renderer_desc"));
+    TRY(theirs ? karst_options_read(desc, sizeof *desc, theirs, "karst_renderer_desc") : KARST_OK);
     if (desc->mirror_radius < 1 || desc->mirror_radius > KARST_MAX_MIRROR_RADIUS) {
         return FAIL(KARST_ERROR_LIMIT, "the mirror's radius is %u chunks; it must be from 1 to %d",
                     desc->mirror_radius, KARST_MAX_MIRROR_RADIUS);
@@ -83,7 +83,7 @@ karst_result karst_renderer_create(karst_world *world, const karst_renderer_desc
     karst_renderer *made = owner;
     made->options = whole;
     made->raster_options = raster;
-    karst_gpu_desc device = {whole.device, whole.validate, whole.surface, whole.vulkan};
+    karst_gpu_desc device = {whole.device, whole.validate, whole.window, whole.vulkan};
     karst_result result = karst_gpu_create(&made->heap, device, &made->gpu);
     result = result == KARST_OK ? karst_renderer_set_world(made, world) : result;
     if (result != KARST_OK) {
@@ -176,8 +176,8 @@ double karst_renderer_pass_ms(karst_renderer *renderer, const char *name) {
     return 0;
 }
 
-karst_result karst_renderer_mirror_stats(const karst_renderer *renderer,
-                                         karst_mirror_stats *stats) {
+karst_result karst_renderer_get_mirror_stats(const karst_renderer *renderer,
+                                             karst_mirror_stats *stats) {
     REQUIRE(renderer);
     karst_mirror_stats ours = {0};
     TRY(karst_options_read(&ours, sizeof ours, stats, "karst_mirror_stats"));

@@ -109,7 +109,8 @@ karst_panel *karst_panel_allocate(karst_heap *heap, karst_geometry geometry, kar
     karst_geometry_lay_out(&geometry, panel->arrays);
     karst_int3 origin = chunk_key_voxels(chunk).min;
     *panel = (karst_panel){
-        .mesh = {.chunk = chunk,
+        .mesh = {.size = sizeof(karst_surface_mesh),
+                 .chunk = chunk,
                  .origin = origin,
                  .box = box_move(box_scale(cells, 1 << chunk.level), origin),
                  .transition = slot_transition(slot),

@@ -64,7 +64,7 @@ static karst_result check_outputs(const karst_recipe *recipe) {
         return FAIL(KARST_ERROR_ARGUMENT, "a smooth mesher gives no texture and no occlusion");
     }
     if (recipe_has(recipe, KARST_VERTEX_MORPH) &&
-        (recipe->family != FAMILY_SMOOTH || recipe->smooth != KARST_MARCHING_CUBES)) {
+        (recipe->family != FAMILY_SMOOTH || recipe->smooth != KARST_MESHER_MARCHING_CUBES)) {
         return FAIL(KARST_ERROR_ARGUMENT, "only Marching Cubes gives morph targets");
     }
     if (recipe->desc.detail_bar != 0 &&
@@ -96,7 +96,7 @@ static karst_result choose_plug_in(karst_recipe *recipe) {
 
 static karst_result choose_blocky(karst_recipe *recipe) {
     karst_blocky_desc blocky = karst_blocky_defaults();
-    blocky.mesher = (karst_blocky_mesher)(recipe->desc.mesher - KARST_MESHER_GREEDY);
+    blocky.mesher = recipe->desc.mesher;
     blocky.ambient_occlusion = recipe_has(recipe, KARST_VERTEX_OCCLUSION);
     blocky.atlas_columns = recipe->desc.atlas_columns;
     blocky.atlas_rows = recipe->desc.atlas_rows;
@@ -108,12 +108,13 @@ static karst_result choose_blocky(karst_recipe *recipe) {
 }
 
 static void choose_smooth(karst_recipe *recipe) {
-    static const int32_t paddings[] = {
-        [KARST_MARCHING_CUBES] = 2, [KARST_SURFACE_NETS] = 1, [KARST_DUAL_CONTOURING] = 3};
+    static const int32_t paddings[] = {[KARST_MESHER_MARCHING_CUBES] = 2,
+                                       [KARST_MESHER_SURFACE_NETS] = 1,
+                                       [KARST_MESHER_DUAL_CONTOURING] = 3};
     recipe->family = FAMILY_SMOOTH;
-    recipe->smooth = (karst_smooth_mesher)(recipe->desc.mesher - KARST_MESHER_MARCHING_CUBES);
+    recipe->smooth = recipe->desc.mesher;
     recipe->padding = paddings[recipe->smooth];
-    if (recipe->smooth != KARST_MARCHING_CUBES) {
+    if (recipe->smooth != KARST_MESHER_MARCHING_CUBES) {
         recipe->desc.coarsest_level = 0;
     }
 }
@@ -124,7 +125,7 @@ karst_result karst_recipe_read(const karst_surface_desc *desc, bool is_smooth_wo
                              .blocky = karst_blocky_defaults(),
                              .reads_distances = is_smooth_world};
     karst_surface_desc *whole = &recipe->desc;
-    TRY(karst_options_read(whole, sizeof *whole, desc, "karst_surface_desc"));
+    TRY(desc ? karst_options_read(whole, sizeof *whole, desc, "karst_surface_desc") : KARST_OK);
     TRY(check_desc(whole));
     if (whole->plug_in) {
         TRY(choose_plug_in(recipe));

@@ -14,7 +14,7 @@ typedef struct karst_recipe {
     karst_plug_in_mesher plug_in;
     karst_family family;
     karst_blocky_desc blocky; // Without the material table. Liquids go by it in every family.
-    karst_smooth_mesher smooth;
+    karst_mesher smooth;
     int32_t padding;      // How many cells away a change can still show in a mesh.
     bool reads_distances; // The world has them, and the mesher goes by them.
     bool has_smooth_shores;

@@ -3,6 +3,7 @@ target_sources(karst_world PRIVATE
     air.c
     apply.c
     collide.c debris.c
+    export.c
     feed.c
     file.c
     history.c

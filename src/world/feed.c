@@ -2,8 +2,7 @@
 #include "world/world.h"
 
 #include "base/error.h"
-
-#include <string.h>
+#include "base/options.h"
 
 struct karst_feed {
     karst_store *store;
@@ -40,7 +39,8 @@ size_t karst_feed_poll(karst_feed *feed, karst_change *changes, size_t capacity,
     karst_change change;
     karst_read_lock(&feed->store->view);
     while (count < capacity && karst_feed_next(&feed->store->feed, &feed->cursor, &change)) {
-        memcpy((char *)changes + count++ * stride, &change, MIN(stride, sizeof change));
+        karst_options_write((char *)changes + count++ * stride, MIN(stride, sizeof change), &change,
+                            sizeof change);
     }
     karst_read_unlock(&feed->store->view);
     return count;

@@ -8,7 +8,6 @@
 void karst_world_init(karst_world_desc *desc, size_t size) {
     const karst_world_desc defaults = {
         .voxel_size = 0.1F,
-        .material_stride = sizeof(karst_material_desc),
         .workers = MIN(karst_core_count() - 1, KARST_MAX_WORKERS),
         .history_bytes = 16 << 20,
         .save_delay_ms = 1000,
@@ -34,8 +33,7 @@ static karst_result add_own_materials(karst_materials *materials, const karst_wo
     for (size_t i = 0; i < desc->material_count; i++) {
         karst_material_desc material;
         karst_material id;
-        TRY(karst_material_read(
-            (const void *)((const char *)desc->materials + i * desc->material_stride), &material));
+        TRY(karst_material_read(karst_options_at(desc->materials, i), &material));
         if (karst_materials_find(materials, material.name, &id)) {
             return FAIL(KARST_ERROR_ARGUMENT, "two materials are named \"%s\"", material.name);
         }
@@ -85,7 +83,9 @@ static karst_result start(karst_world *world, const char *path, karst_open_mode 
     TRY(karst_editor_create(&world->store, &world->editor));
     TRY(karst_jobs_create(&world->heap, desc->workers, desc->tasks, &world->jobs));
     if (desc->tasks) {
-        world->tasks = *desc->tasks;
+        world->tasks.size = sizeof world->tasks;
+        TRY(karst_options_read(&world->tasks, sizeof world->tasks, desc->tasks,
+                               "karst_task_system"));
     }
     karst_residency_init(&world->residency, &world->store, &world->source, world->archive,
                          world->jobs);

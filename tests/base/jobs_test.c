@@ -31,7 +31,7 @@ typedef struct pool {
 static void pool_start(pool *p, uint32_t workers, bool on_tasks) {
     karst_heap_init(&p->heap, NULL);
     counter_set(&p->tasks.count, 0);
-    karst_task_system system = {spawn, &p->tasks};
+    karst_task_system system = {sizeof system, spawn, &p->tasks};
     assert_ok(karst_jobs_create(&p->heap, workers, on_tasks ? &system : NULL, &p->jobs));
 }
 

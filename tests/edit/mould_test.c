@@ -32,8 +32,8 @@ TEST(a_blend_rounds_the_seam_to_its_radius) {
         op = karst_with_blend(karst_with_mode(op, i % 2 ? KARST_FILL : KARST_CARVE, KARST_ORE),
                               KARST_VOXELS(radius));
         must_apply(world, op);
-        double error =
-            surface_error(world, around_zero(28), 0, KARST_MARCHING_CUBES, distance_to_blend, &op);
+        double error = surface_error(world, around_zero(28), 0, KARST_MESHER_MARCHING_CUBES,
+                                     distance_to_blend, &op);
         assert_true(error < 0.15);
         assert_ok(karst_world_undo(world, NULL));
     }
@@ -76,8 +76,8 @@ TEST(smoothening_wears_a_bump_down_and_leaves_a_plane_where_it_is) {
     double height = 3;
     for (int round = 0; round < 8; round++) {
         must_apply(world, brush);
-        double lower =
-            surface_error(world, around_zero(20), 0, KARST_MARCHING_CUBES, distance_to_floor, NULL);
+        double lower = surface_error(world, around_zero(20), 0, KARST_MESHER_MARCHING_CUBES,
+                                     distance_to_floor, NULL);
         assert_true(lower < height);
         height = lower;
     }
@@ -114,8 +114,8 @@ TEST(flattening_leaves_the_plane_inside_its_shape_and_nothing_changed_outside) {
     karst_op op = karst_carve_sphere(karst_voxel_corner(0, 0, 0), KARST_VOXELS(24));
     op = karst_flatten_to(op, karst_voxel_corner(0, 1, 0), (karst_int3){1, 3, -1}, KARST_ORE);
     must_apply(world, op);
-    assert_true(surface_error(world, around_zero(11), 0, KARST_MARCHING_CUBES, distance_to_ramp,
-                              NULL) < 0.04);
+    assert_true(surface_error(world, around_zero(11), 0, KARST_MESHER_MARCHING_CUBES,
+                              distance_to_ramp, NULL) < 0.04);
     karst_material *after = read_voxels(world, around_zero(30));
     FOR_EACH_IN_BOX (at, around_zero(30)) {
         place centre = {at.x + 0.5, at.y + 0.5, at.z + 0.5};
@@ -143,12 +143,13 @@ TEST(strength_goes_part_of_the_way_and_a_blend_fades_it_out) {
     op.strength = KARST_FIXED_ONE / 2;
     op.blend = KARST_VOXELS(8);
     must_apply(world, op);
-    assert_true(surface_error(world, around_zero(8), 0, KARST_MARCHING_CUBES, distance_to_level,
-                              &(double){2.25}) < 0.04);
+    assert_true(surface_error(world, around_zero(8), 0, KARST_MESHER_MARCHING_CUBES,
+                              distance_to_level, &(double){2.25}) < 0.04);
     // Two voxels inside the skin, a quarter of that is left.
     karst_box rim = {{17, -4, -4}, {18, 6, 4}};
-    assert_true(surface_error(world, (karst_box){rim.min, {19, 6, 4}}, 0, KARST_MARCHING_CUBES,
-                              distance_to_level, &(double){0.65}) < 0.3);
+    assert_true(surface_error(world, (karst_box){rim.min, {19, 6, 4}}, 0,
+                              KARST_MESHER_MARCHING_CUBES, distance_to_level,
+                              &(double){0.65}) < 0.3);
     karst_world_destroy(world);
 }
 

@@ -107,7 +107,8 @@ TEST(a_carved_sphere_meshes_to_within_a_twentieth_of_a_voxel) {
     for (int round = 0; round < 20; round++) {
         karst_op op = karst_carve_sphere(random_point(&random, around_zero(2)), KARST_VOXELS(10));
         must_apply(world, op);
-        for (karst_smooth_mesher mesher = 0; mesher <= KARST_DUAL_CONTOURING; mesher++) {
+        for (karst_mesher mesher = KARST_MESHER_MARCHING_CUBES;
+             mesher <= KARST_MESHER_DUAL_CONTOURING; mesher++) {
             double error = surface_error(world, around_zero(16), 0, mesher, distance_to_op, &op);
             assert_true(error <= 0.05);
         }
@@ -118,8 +119,8 @@ TEST(a_carved_sphere_meshes_to_within_a_twentieth_of_a_voxel) {
     world = make_world(&karst_solid_generator, around_zero(64));
     karst_op op = karst_carve_sphere(karst_voxel_centre(0, 0, 0), KARST_VOXELS(10));
     must_apply(world, op);
-    assert_true(
-        surface_error(world, around_zero(16), 0, KARST_MARCHING_CUBES, distance_to_op, &op) > 0.3);
+    assert_true(surface_error(world, around_zero(16), 0, KARST_MESHER_MARCHING_CUBES,
+                              distance_to_op, &op) > 0.3);
     karst_world_destroy(world);
 }
 
@@ -151,8 +152,8 @@ TEST(a_tool_digs_its_capsule_and_a_write_resets_only_what_it_turns) {
     karst_report *report = make_report();
     assert_ok(karst_world_apply(world, &tool, report));
     karst_op dug = model_tool_capsule(&tool, karst_report_hit(report));
-    assert_true(surface_error(world, around_zero(16), 0, KARST_MARCHING_CUBES, distance_to_op,
-                              &dug) < 0.06);
+    assert_true(surface_error(world, around_zero(16), 0, KARST_MESHER_MARCHING_CUBES,
+                              distance_to_op, &dug) < 0.06);
 
     const karst_box row = {{-7, 0, 0}, {-5, 1, 1}}; // One voxel of rock, and then one of air.
     int8_t *before = read_distances(world, row);

@@ -64,7 +64,7 @@ TEST(values_and_gradients_follow_the_formulas) {
     }
 }
 
-static karst_mesh mesh_cells(karst_field_cells cells, karst_smooth_mesher mesher) {
+static karst_mesh mesh_cells(karst_field_cells cells, karst_mesher mesher) {
     karst_samples samples = describe_cube(SIDE - 2, 1, int3_splat(0), 0);
     karst_mesh_sizes sizes;
     assert_ok(karst_smooth_sizes(&samples, mesher, &sizes));
@@ -84,7 +84,7 @@ TEST(normals_at_a_tunnels_rim_are_exact_at_every_resolution) {
         for (int axis = 0; axis < 3; axis++) {
             cells.corner[axis] = (const double[]){3, 16, 4}[axis] - 15.2 * cells.cell;
         }
-        karst_mesh mesh = mesh_cells(cells, KARST_MARCHING_CUBES);
+        karst_mesh mesh = mesh_cells(cells, KARST_MESHER_MARCHING_CUBES);
         size_t on_wall = 0;
         for (size_t i = 0; i < 3 * mesh.vertex_count; i += 3) {
             double x = cells.corner[0] + cells.cell * mesh.positions[i];
@@ -107,7 +107,8 @@ TEST(normals_at_a_tunnels_rim_are_exact_at_every_resolution) {
 TEST(every_mesher_gives_the_same_exact_mesh_pruned_or_not) {
     FOR_EACH_MESHER (mesher) {
         karst_brush brushes[MOST_BRUSHES];
-        karst_brush_tape *tape = random_tape(300 + mesher, NULL, brushes);
+        karst_brush_tape *tape =
+            random_tape(300 + mesher - KARST_MESHER_MARCHING_CUBES, NULL, brushes);
         karst_field_cells cells = karst_brush_tape_cells(tape, 0.9);
         karst_mesh pruned = mesh_cells(cells, mesher);
         cells.is_exhaustive = true;
@@ -124,7 +125,7 @@ static karst_mesh mesh_of(const block *from) {
     karst_samples samples = describe_cube(SIDE, 0, int3_splat(0), 0);
     samples.distances.data = from->values;
     samples.materials.data = from->materials;
-    return mesh_block(&samples, KARST_MARCHING_CUBES);
+    return mesh_block(&samples, KARST_MESHER_MARCHING_CUBES);
 }
 
 TEST(pruning_changes_no_bit_of_the_samples_or_the_mesh) {

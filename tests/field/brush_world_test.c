@@ -72,8 +72,8 @@ static double distance_to_tape(const void *tape, place at) {
 }
 
 static void assert_has_the_surface_of(karst_world *world, const karst_brush_tape *tape) {
-    assert_true(surface_error(world, ALL_SAMPLES, 0, KARST_MARCHING_CUBES, distance_to_tape, tape) <
-                0.1);
+    assert_true(surface_error(world, ALL_SAMPLES, 0, KARST_MESHER_MARCHING_CUBES, distance_to_tape,
+                              tape) < 0.1);
 }
 
 TEST(a_smooth_world_follows_the_fillets_of_a_tape) {

@@ -35,11 +35,11 @@ static karst_result sample_ground(void *user, karst_box region, karst_samples *s
 
 static const karst_block_source source = {.size = sizeof source, .sample = sample_ground};
 
-static karst_export_desc export_of(karst_box region, karst_export_method method) {
+static karst_export_desc export_of(karst_box region, karst_mesher mesher) {
     karst_export_desc desc = karst_export_defaults();
     desc.source = &source;
     desc.region = region;
-    desc.method = method;
+    desc.mesher = mesher;
     return desc;
 }
 
@@ -61,10 +61,11 @@ TEST(blocks_on_any_number_of_threads_join_into_one_solid) {
         voxels += ground(at) != KARST_AIR;
     }
     const karst_mesh_writer_desc file = karst_mesh_writer_defaults();
-    for (int method = KARST_EXPORT_CULLED; method <= KARST_EXPORT_DUAL_CONTOURING; method++) {
-        const char *path = paths["30121"[method] - '0'];
-        karst_export_desc desc = export_of(region, (karst_export_method)method);
-        desc.workers = (uint32_t)method;
+    for (karst_mesher mesher = KARST_MESHER_GREEDY; mesher <= KARST_MESHER_DUAL_CONTOURING;
+         mesher++) {
+        const char *path = paths["033121"[mesher] - '0'];
+        karst_export_desc desc = export_of(region, mesher);
+        desc.workers = (uint32_t)mesher;
         karst_export_report written = {.size = sizeof written};
         assert_ok(karst_export(path, &desc, &file, &written));
         karst_mesh_report report = take_report(path);
@@ -72,7 +73,7 @@ TEST(blocks_on_any_number_of_threads_join_into_one_solid) {
         assert_int_equal(report.triangles, written.triangles);
         assert_int_equal(report.vertices + report.split_vertices, written.vertices);
         assert_true(report.low[0] == -60 && report.high[2] == 66);
-        if (method <= KARST_EXPORT_GREEDY) {
+        if (mesher < KARST_MESHER_MARCHING_CUBES) {
             assert_true(report.volume == voxels);
         } else {
             assert_true(fabs(report.volume / voxels - 1) < 0.01);
@@ -82,7 +83,7 @@ TEST(blocks_on_any_number_of_threads_join_into_one_solid) {
 }
 
 TEST(more_materials_than_one_gltf_mesh_takes_all_arrive) {
-    karst_export_desc desc = export_of((karst_box){{0, 0, 0}, {1, 1, 600}}, KARST_EXPORT_GREEDY);
+    karst_export_desc desc = export_of((karst_box){{0, 0, 0}, {1, 1, 600}}, KARST_MESHER_GREEDY);
     const karst_mesh_writer_desc file = karst_mesh_writer_defaults();
     assert_ok(karst_export(paths[0], &desc, &file, NULL));
     karst_mesh_report report = take_report(paths[0]);
@@ -111,7 +112,7 @@ static size_t bytes_to_export(int32_t length) {
     karst_mesh_writer_desc file = karst_mesh_writer_defaults();
     file.allocator = &counted;
     karst_export_desc desc =
-        export_of((karst_box){{0, 0, 0}, {20, 9, length}}, KARST_EXPORT_CULLED);
+        export_of((karst_box){{0, 0, 0}, {20, 9, length}}, KARST_MESHER_CULLED);
     assert_ok(karst_export(paths[2], &desc, &file, NULL));
     assert_int_equal(remove(paths[2]), 0);
     return bytes.most;
@@ -125,9 +126,9 @@ TEST(memory_does_not_follow_the_length_of_a_region) {
 TEST(each_allocation_may_fail_and_leaves_no_file) {
     test_allocator memory = {0};
     karst_allocator hooks = test_allocator_hooks(&memory);
-    assert_ok(karst_write_png("export_test.png", (uint8_t[]){1, 2, 3, 4}, 1, 1));
+    assert_ok(karst_png_save("export_test.png", (uint8_t[]){1, 2, 3, 4}, 1, 1));
     for (size_t format = 0; format < COUNT_OF(paths); format++) {
-        karst_export_desc desc = export_of((karst_box){{0, 0, 0}, {3, 2, 4}}, KARST_EXPORT_GREEDY);
+        karst_export_desc desc = export_of((karst_box){{0, 0, 0}, {3, 2, 4}}, KARST_MESHER_GREEDY);
         desc.simplify = format == 3 ? 0.5F : 1;
         karst_mesh_writer_desc file = karst_mesh_writer_defaults();
         file.allocator = &hooks;

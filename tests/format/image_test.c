@@ -12,7 +12,7 @@ TEST(a_png_reads_back_pixel_for_pixel) {
     for (size_t i = 0; i < sizeof written; i++) {
         written[i] = (uint8_t)random_next(&seed);
     }
-    assert_ok(karst_write_png("image.png", written, 5, 3));
+    assert_ok(karst_png_save("image.png", written, 5, 3));
 
     png_image image = {.version = PNG_IMAGE_VERSION};
     assert_true(png_image_begin_read_from_file(&image, "image.png"));
@@ -23,7 +23,7 @@ TEST(a_png_reads_back_pixel_for_pixel) {
 
 TEST(a_pfm_is_little_endian_from_the_bottom_up) {
     static const char expected[] = "Pf\n1 2\n-1.0\n\0\0\0\x40\0\0\x80\x3F";
-    assert_ok(karst_write_pfm("image.pfm", (const float[]){1, 2}, 1, 2));
+    assert_ok(karst_pfm_save("image.pfm", (const float[]){1, 2}, 1, 2));
     char read[64];
     FILE *file = fopen("image.pfm", "rb");
     assert_non_null(file);
@@ -34,7 +34,7 @@ TEST(a_pfm_is_little_endian_from_the_bottom_up) {
 
 TEST(an_image_without_pixels_is_refused) {
     const uint8_t pixel[4] = {0};
-    assert_fails(karst_write_png("none.png", pixel, 0, 1), KARST_ERROR_LIMIT, "0x1");
+    assert_fails(karst_png_save("none.png", pixel, 0, 1), KARST_ERROR_LIMIT, "0x1");
 }
 
 int main(void) {

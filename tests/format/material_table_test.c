@@ -19,10 +19,11 @@ static karst_material_desc only_entry(const char *json) {
     write_table(json);
     karst_material_table *table;
     assert_ok(karst_material_table_load(TABLE, &karst_level_generator, NULL, &table));
-    size_t count, stride;
-    karst_material_desc desc = *karst_material_table_entries(table, &count, &stride);
+    size_t count;
+    karst_material_desc desc = *karst_material_table_entries(table, &count);
     assert_int_equal(count, 1);
-    assert_int_equal(stride, sizeof desc);
+    assert_int_equal(karst_material_table_at(table, 0)->size, sizeof desc);
+    assert_null(karst_material_table_at(table, 1));
     karst_material_table_destroy(table);
     return desc;
 }

@@ -163,7 +163,7 @@ TEST(a_voxel_takes_the_colour_of_the_nearest_triangle) {
         assert_int_equal(material_at(prefab, (karst_int3){50, y, 20}).colour[2], 4 * y + 2);
     }
     karst_prefab_release(prefab);
-    desc.most_colours = 4;
+    desc.max_colours = 4;
     prefab = voxelise(&mesh, &desc);
     karst_world *world = make_prefab_world(prefab, false);
     assert_int_equal(karst_world_material_count(world), 1 + 4 + KARST_WATER);

@@ -36,8 +36,7 @@ static karst_result fill(const karst_generate_request *request, karst_writer *wr
     for (uint32_t brick = 0; brick < CHUNK_BRICKS; brick++) {
         karst_write_uniform(writer, brick, plan->raw_id ? plan->raw_id : request->materials[1]);
     }
-    return plan->reason ? karst_generator_error(plan->fill_result, plan->reason)
-                        : plan->fill_result;
+    return plan->reason ? karst_plug_in_error(plan->fill_result, plan->reason) : plan->fill_result;
 }
 
 static bool claim_raw_id(const karst_generate_request *request, karst_material *material) {

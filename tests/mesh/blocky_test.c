@@ -55,7 +55,7 @@ TEST(triangles_enclose_the_cells_in_either_winding_at_any_size_and_level) {
     karst_samples samples = grid_samples(&block);
     for (int round = 0; round < 8; round++) {
         karst_blocky_desc desc = karst_blocky_defaults();
-        desc.mesher = (karst_blocky_mesher)(round % 3);
+        desc.mesher = (karst_mesher)(round % 3);
         desc.ambient_occlusion = round & 1;
         desc.without_t_junctions = round & 2;
         samples.level = round;
@@ -254,7 +254,7 @@ TEST(each_face_shows_its_tile_upright_and_greedy_quads_repeat_it) {
         }
         karst_samples samples = grid_samples(&block);
         karst_blocky_desc desc = karst_blocky_defaults();
-        desc.mesher = greedy ? KARST_GREEDY : KARST_TEXTURED_FACES;
+        desc.mesher = greedy ? KARST_MESHER_GREEDY : KARST_MESHER_TEXTURED;
         desc.material_count = 2;
         desc.tiles = tiles;
         desc.atlas_columns = 4;
@@ -301,7 +301,7 @@ TEST(the_worst_case_fits_and_an_overflow_is_named) {
     }
     karst_samples samples = grid_samples(&block);
     karst_blocky_desc desc = karst_blocky_defaults();
-    desc.mesher = KARST_VISIBLE_FACES;
+    desc.mesher = KARST_MESHER_CULLED;
     desc.material_count = 2;
     desc.opacities = (const uint8_t[]){0, KARST_CUTOUT};
     karst_mesh_sizes sizes;
@@ -326,7 +326,7 @@ TEST(bad_quads_are_refused_by_name) {
     karst_quad quad = {.y = 63, .shape = 1};
     assert_fails(karst_mesh_from_quads(&quad, 1, 13, &desc, &mesh), KARST_ERROR_ARGUMENT, "level");
     assert_fails(karst_mesh_from_quads(NULL, 1, 0, &desc, &mesh), KARST_ERROR_ARGUMENT, "NULL");
-    desc.mesher = KARST_TEXTURED_FACES;
+    desc.mesher = KARST_MESHER_TEXTURED;
     assert_fails(karst_mesh_from_quads(&quad, 1, 0, &desc, &mesh), KARST_ERROR_ARGUMENT, "merged");
     desc.without_t_junctions = true;
     assert_fails(karst_mesh_from_quads(&quad, 1, 0, &desc, &mesh), KARST_ERROR_ARGUMENT, "outside");

@@ -6,7 +6,7 @@
 static const karst_int3 zero = {0, 0, 0};
 
 static void assert_closed_manifold(const karst_samples *samples) {
-    karst_mesh mesh = mesh_block(samples, KARST_MARCHING_CUBES);
+    karst_mesh mesh = mesh_block(samples, KARST_MESHER_MARCHING_CUBES);
     faults found = mesh_faults(&mesh);
     assert_int_equal(found.open + found.crowded + found.pinched + found.collapsed, 0);
     assert_true(mesh.index_count == 0 || found.volume > 0);
@@ -72,7 +72,7 @@ TEST(the_reference_scenes_have_the_known_counts) {
         float *distances = allocate(sample_count(&samples), sizeof *distances);
         sample_scene(&smooth_scenes[i], distances);
         samples.distances.data = distances;
-        karst_mesh mesh = mesh_block(&samples, KARST_MARCHING_CUBES);
+        karst_mesh mesh = mesh_block(&samples, KARST_MESHER_MARCHING_CUBES);
         assert_int_equal(mesh.vertex_count, smooth_scenes[i].vertices);
         assert_int_equal(mesh.index_count / 3, smooth_scenes[i].triangles);
         free_mesh(&mesh);
@@ -85,7 +85,7 @@ TEST(the_counter_finds_planted_faults) {
     const uint8_t voxels[5][5][5] = {[1][1][1] = 1, [3][3][3] = 1};
     karst_samples samples = describe_cube(5, 0, zero, 0);
     samples.materials = (karst_sample_array){.data = voxels, .type = KARST_SAMPLE_UINT8};
-    karst_mesh mesh = mesh_block(&samples, KARST_MARCHING_CUBES);
+    karst_mesh mesh = mesh_block(&samples, KARST_MESHER_MARCHING_CUBES);
     assert_true(fabs(mesh_faults(&mesh).volume - 2.0 / 6) < 1e-9);
 
     soup all = {0};

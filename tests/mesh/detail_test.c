@@ -83,7 +83,7 @@ static bool mesh_enters(const karst_mesh *mesh, const float centre[3], float rad
 }
 
 static float loss_of_real_mesh(const karst_samples *samples) {
-    karst_mesh mesh = mesh_block(samples, KARST_MARCHING_CUBES);
+    karst_mesh mesh = mesh_block(samples, KARST_MESHER_MARCHING_CUBES);
     karst_box all = box_cube(int3_splat(-1), SIDE + 2);
     int promised = 0, unreached = 0;
     FOR_EACH_IN_BOX (at, all) {

@@ -44,10 +44,10 @@ static karst_samples sample(const karst_field_cells *cells, karst_int3 origin, i
 }
 
 static karst_mesh mesh_cube(const karst_field_cells *cells, karst_int3 origin, int32_t side,
-                            int mesher) {
+                            karst_mesher mesher) {
     karst_samples samples = sample(cells, origin, side);
     karst_mesh mesh = empty_mesh();
-    assert_ok(karst_mesh_field(cells, &samples, (karst_smooth_mesher)mesher, &mesh));
+    assert_ok(karst_mesh_field(cells, &samples, mesher, &mesh));
     return mesh;
 }
 
@@ -128,18 +128,19 @@ TEST(the_rim_of_a_tunnel_has_true_normals_at_every_resolution) {
         karst_field_cells cells = karst_field_cells_of(field, 1.0 / steps);
         karst_int3 origin = {(int32_t)(0.32 * steps) - 12, (int32_t)(sqrt(0.84) * steps) - 12,
                              (int32_t)(0.24 * steps) - 12};
-        for (int mesher = 0; mesher < 3; mesher++) {
+        for (karst_mesher mesher = KARST_MESHER_MARCHING_CUBES;
+             mesher <= KARST_MESHER_DUAL_CONTOURING; mesher++) {
             karst_mesh mesh = mesh_cube(&cells, origin, 24, mesher);
             rim_errors errors = measure_rim(&mesh, origin, cells.cell);
             assert_true(errors.degrees < 0.1);
-            assert_true(mesher != KARST_MARCHING_CUBES || errors.height < 0.002);
-            assert_true(mesher != KARST_DUAL_CONTOURING || errors.on_rim >= 10);
+            assert_true(mesher != KARST_MESHER_MARCHING_CUBES || errors.height < 0.002);
+            assert_true(mesher != KARST_MESHER_DUAL_CONTOURING || errors.on_rim >= 10);
         }
         // The same measure finds the normals that come from differences far off.
         cells.is_exhaustive = true;
         karst_samples samples = sample(&cells, origin, 24);
         karst_mesh mesh = empty_mesh();
-        assert_ok(karst_mesh_smooth(&samples, KARST_MARCHING_CUBES, &mesh));
+        assert_ok(karst_mesh_smooth(&samples, KARST_MESHER_MARCHING_CUBES, &mesh));
         assert_true(measure_rim(&mesh, origin, cells.cell).degrees > 20);
     }
     karst_field_release(field);
@@ -163,7 +164,8 @@ static uint64_t hash_triangles(const karst_mesh *mesh, karst_int3 origin) {
 TEST(blocks_add_up_to_the_mesh_of_the_whole) {
     karst_field *field = bored_ball();
     karst_field_cells cells = karst_field_cells_of(field, 0.07);
-    for (int mesher = 0; mesher < 3; mesher++) {
+    for (karst_mesher mesher = KARST_MESHER_MARCHING_CUBES; mesher <= KARST_MESHER_DUAL_CONTOURING;
+         mesher++) {
         karst_mesh whole = mesh_cube(&cells, int3_splat(-18), 36, mesher);
         uint64_t rest = hash_triangles(&whole, int3_splat(-18));
         assert_true(rest != 0);

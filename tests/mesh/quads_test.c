@@ -21,7 +21,7 @@ static karst_blocky_desc table_desc(void) {
 
 static karst_blocky_desc random_desc(uint64_t *seed) {
     karst_blocky_desc desc = table_desc();
-    desc.mesher = random_next(seed) % 6 == 0 ? KARST_VISIBLE_FACES : KARST_GREEDY;
+    desc.mesher = random_next(seed) % 6 == 0 ? KARST_MESHER_CULLED : KARST_MESHER_GREEDY;
     desc.ambient_occlusion = random_next(seed) % 2;
     desc.section = random_next(seed) % 3 == 0 ? 1 << random_between(seed, 1, 5) : 64;
     if (random_next(seed) % 4 == 0) {
@@ -52,7 +52,7 @@ TEST(the_scenes_have_their_known_faces_and_few_quads) {
         }
         karst_blocky_desc desc = karst_blocky_defaults();
         assert_true(quad_count(&block, &desc) * 100 <= blocky_scenes[i].peer_quads * 102);
-        desc.mesher = KARST_VISIBLE_FACES;
+        desc.mesher = KARST_MESHER_CULLED;
         assert_int_equal(quad_count(&block, &desc), blocky_scenes[i].faces);
         grid_destroy(&block);
     }
@@ -99,7 +99,7 @@ TEST(culling_follows_the_opacity_class) {
                  {GLASS, WATER, 2}, {LEAVES, LEAVES, 2}, {LEAVES, GLASS, 2}};
     grid block = grid_create((karst_int3){1, 2, 1}, 0);
     karst_blocky_desc desc = table_desc();
-    desc.mesher = KARST_VISIBLE_FACES;
+    desc.mesher = KARST_MESHER_CULLED;
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         block.materials[0] = pairs[i].first;
         block.materials[1] = pairs[i].second;
@@ -317,7 +317,7 @@ TEST(bad_blocks_and_buffers_are_refused_by_name) {
     bad.quads = NULL;
     assert_fails(karst_mesh_quads(&samples, &desc, &bad), KARST_ERROR_ARGUMENT, "no `quads`");
     assert_fails(karst_mesh_quads(&samples, &desc, NULL), KARST_ERROR_ARGUMENT, "karst_quads");
-    assert_fails(karst_mesh_quads(&samples, NULL, &quads), KARST_ERROR_ARGUMENT, "blocky_desc");
+    assert_ok(karst_mesh_quads(&samples, NULL, &quads));
     samples.padding = 1;
     assert_fails(karst_mesh_quads(&samples, &desc, &quads), KARST_ERROR_ARGUMENT, "too small");
     samples.padding = 0;
@@ -339,7 +339,7 @@ TEST(bad_options_are_refused_by_name) {
     desc.opacities = (const uint8_t[COUNT_OF(opacities)]){[2] = 3};
     assert_refused(desc, "material 2 has opacity 3");
     desc = table_desc();
-    desc.mesher = KARST_TEXTURED_FACES;
+    desc.mesher = KARST_MESHER_TEXTURED;
     desc.tiles = (const uint16_t[6 * COUNT_OF(opacities)]){[8] = 256};
     assert_refused(desc, "material 1 has tile 256");
     desc.atlas_rows = 0;
@@ -348,7 +348,7 @@ TEST(bad_options_are_refused_by_name) {
     assert_refused(desc, "power of two");
     desc.transition = (karst_face)7;
     assert_refused(desc, "no face 7");
-    desc.mesher = (karst_blocky_mesher)3;
+    desc.mesher = KARST_MESHER_MARCHING_CUBES;
     assert_refused(desc, "no blocky mesher 3");
 }
 

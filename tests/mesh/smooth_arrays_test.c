@@ -192,7 +192,7 @@ TEST(a_distance_that_is_not_finite_is_named_wherever_it_is) {
 
 static void assert_refused(karst_samples samples, karst_result result, const char *words) {
     karst_mesh mesh = karst_mesh_defaults();
-    assert_fails(karst_mesh_smooth(&samples, KARST_MARCHING_CUBES, &mesh), result, words);
+    assert_fails(karst_mesh_smooth(&samples, KARST_MESHER_MARCHING_CUBES, &mesh), result, words);
 }
 
 TEST(malformed_blocks_and_meshes_are_refused) {
@@ -219,11 +219,15 @@ TEST(malformed_blocks_and_meshes_are_refused) {
     assert_refused(bad[7], KARST_ERROR_LIMIT, "past 2^30");
 
     karst_mesh mesh = karst_mesh_defaults();
-    assert_fails(karst_mesh_smooth(&good, 3, &mesh), KARST_ERROR_ARGUMENT, "no smooth mesher 3");
-    assert_fails(karst_mesh_smooth(NULL, 0, &mesh), KARST_ERROR_ARGUMENT, "karst_samples is NULL");
-    assert_fails(karst_mesh_smooth(&good, 0, NULL), KARST_ERROR_ARGUMENT, "karst_mesh is NULL");
+    assert_fails(karst_mesh_smooth(&good, KARST_MESHER_GREEDY, &mesh), KARST_ERROR_ARGUMENT,
+                 "no smooth mesher 0");
+    assert_fails(karst_mesh_smooth(NULL, KARST_MESHER_MARCHING_CUBES, &mesh), KARST_ERROR_ARGUMENT,
+                 "karst_samples is NULL");
+    assert_fails(karst_mesh_smooth(&good, KARST_MESHER_MARCHING_CUBES, NULL), KARST_ERROR_ARGUMENT,
+                 "karst_mesh is NULL");
     mesh.vertex_capacity = 1;
-    assert_fails(karst_mesh_smooth(&good, 0, &mesh), KARST_ERROR_ARGUMENT, "no `positions`");
+    assert_fails(karst_mesh_smooth(&good, KARST_MESHER_MARCHING_CUBES, &mesh), KARST_ERROR_ARGUMENT,
+                 "no `positions`");
 }
 
 int main(void) {

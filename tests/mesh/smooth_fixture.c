@@ -69,7 +69,7 @@ void free_mesh(karst_mesh *mesh) {
     free(mesh->scratch);
 }
 
-karst_mesh mesh_block(const karst_samples *samples, karst_smooth_mesher mesher) {
+karst_mesh mesh_block(const karst_samples *samples, karst_mesher mesher) {
     karst_mesh_sizes worst;
     assert_ok(karst_smooth_sizes(samples, mesher, &worst));
     karst_mesh probe = allocate_mesh((karst_mesh_sizes){0, 0, worst.scratch});
@@ -85,7 +85,7 @@ karst_mesh mesh_block(const karst_samples *samples, karst_smooth_mesher mesher) 
     return mesh;
 }
 
-karst_mesh mesh_field(karst_samples samples, field shape, karst_smooth_mesher mesher) {
+karst_mesh mesh_field(karst_samples samples, field shape, karst_mesher mesher) {
     float *distances = sample_field(&samples, shape);
     karst_mesh mesh = mesh_block(&samples, mesher);
     free(distances);

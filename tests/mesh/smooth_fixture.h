@@ -11,8 +11,8 @@
 #include <math.h>
 
 #define FOR_EACH_MESHER(mesher)                                                                    \
-    for (karst_smooth_mesher mesher = KARST_MARCHING_CUBES; (mesher) <= KARST_DUAL_CONTOURING;     \
-         (mesher)++)
+    for (karst_mesher mesher = KARST_MESHER_MARCHING_CUBES;                                        \
+         (mesher) <= KARST_MESHER_DUAL_CONTOURING; (mesher)++)
 
 // A distance at a point, which is in voxels.
 typedef struct field {
@@ -38,8 +38,8 @@ karst_mesh allocate_mesh(karst_mesh_sizes sizes);
 void free_mesh(karst_mesh *mesh);
 
 // Meshes a block into buffers that are just large enough.
-karst_mesh mesh_block(const karst_samples *samples, karst_smooth_mesher mesher);
-karst_mesh mesh_field(karst_samples samples, field shape, karst_smooth_mesher mesher);
+karst_mesh mesh_block(const karst_samples *samples, karst_mesher mesher);
+karst_mesh mesh_field(karst_samples samples, field shape, karst_mesher mesher);
 
 void assert_same_mesh(const karst_mesh *a, const karst_mesh *b);
 

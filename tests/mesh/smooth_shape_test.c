@@ -22,7 +22,8 @@ static void check_ball(const karst_samples *samples, const double centre[3]) {
             const double point[3] = {mesh.positions[i], mesh.positions[i + 1],
                                      mesh.positions[i + 2]};
             const double normal[3] = {mesh.normals[i], mesh.normals[i + 1], mesh.normals[i + 2]};
-            assert_true(fabs(ball(centre, point)) < (mesher == KARST_SURFACE_NETS ? 0.06 : 0.05));
+            assert_true(fabs(ball(centre, point)) <
+                        (mesher == KARST_MESHER_SURFACE_NETS ? 0.06 : 0.05));
             assert_true(fabs(dot(normal, normal) - 1) < 1e-5);
             assert_true((dot(normal, point) - dot(normal, centre)) / (ball(centre, point) + 10) >
                         0.995);
@@ -65,7 +66,7 @@ static double corner_distance(const void *context, const double point[3]) {
 }
 
 // How near the vertices come to the edge, on average over four stretches of it.
-static double gap_to_edge(const corner *shape, karst_smooth_mesher mesher) {
+static double gap_to_edge(const corner *shape, karst_mesher mesher) {
     karst_mesh mesh =
         mesh_field(describe_cube(12, 3, zero, 0), (field){corner_distance, shape}, mesher);
     double gaps[4] = {9, 9, 9, 9};
@@ -92,8 +93,8 @@ static void sweep_corners(bool is_concave, bool is_turned) {
                         {{cos(turn), sin(turn) * cos(tilt), sin(turn) * sin(tilt)},
                          {-sin(turn), cos(turn) * cos(tilt), cos(turn) * sin(tilt)}},
                         is_concave};
-        nets += gap_to_edge(&shape, KARST_SURFACE_NETS) / 200;
-        contouring += gap_to_edge(&shape, KARST_DUAL_CONTOURING) / 200;
+        nets += gap_to_edge(&shape, KARST_MESHER_SURFACE_NETS) / 200;
+        contouring += gap_to_edge(&shape, KARST_MESHER_DUAL_CONTOURING) / 200;
     }
     print_message("%s, %s: Surface Nets %.3f, Dual Contouring %.3f voxels from the edge\n",
                   is_concave ? "concave" : "convex", is_turned ? "turned" : "aligned", nets,
@@ -139,7 +140,7 @@ TEST(vertices_take_the_material_of_the_nearest_solid_sample) {
     samples.materials = (karst_sample_array){materials, KARST_SAMPLE_UINT8, {0, 1, 0}};
     FOR_EACH_MESHER (mesher) {
         karst_mesh mesh = mesh_block(&samples, mesher);
-        assert_int_equal(mesh.vertex_count, mesher == KARST_MARCHING_CUBES ? 50 : 32);
+        assert_int_equal(mesh.vertex_count, mesher == KARST_MESHER_MARCHING_CUBES ? 50 : 32);
         for (size_t i = 0; i < mesh.vertex_count; i++) {
             bool is_floor = mesh.positions[3 * i + 1] < 2.5F;
             assert_int_equal(mesh.materials[i], is_floor ? 5 : 9);
@@ -177,7 +178,7 @@ static void assert_vertices_among(const karst_mesh *part, karst_int3 offset,
     }
 }
 
-static void check_tiles(karst_int3 low, karst_smooth_mesher mesher, int32_t padding) {
+static void check_tiles(karst_int3 low, karst_mesher mesher, int32_t padding) {
     field shape = {noise_in_box, &low};
     karst_mesh whole = mesh_field(describe_cube(16, 5, low, 0), shape, mesher);
     soup all = {0};
@@ -198,9 +199,9 @@ static void check_tiles(karst_int3 low, karst_smooth_mesher mesher, int32_t padd
 TEST(tiles_are_closed_together_and_share_every_bit_of_their_vertices) {
     const karst_int3 places[] = {{-8, -8, -8}, {(1 << 30) - 16, -(1 << 30), 5}};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        check_tiles(places[i], KARST_MARCHING_CUBES, 2);
-        check_tiles(places[i], KARST_SURFACE_NETS, 1);
-        check_tiles(places[i], KARST_DUAL_CONTOURING, KARST_SMOOTH_PADDING);
+        check_tiles(places[i], KARST_MESHER_MARCHING_CUBES, 2);
+        check_tiles(places[i], KARST_MESHER_SURFACE_NETS, 1);
+        check_tiles(places[i], KARST_MESHER_DUAL_CONTOURING, KARST_SMOOTH_PADDING);
     }
 }
 

@@ -83,7 +83,7 @@ static inline karst_result judge_spires(const karst_level_policy *policy, float 
         karst_detail detail;
         TRY(karst_measure_detail(&samples, 0, &detail));
         outcome->loss = MAX(outcome->loss, detail.local_loss);
-        karst_result result = karst_mesh_smooth(&samples, KARST_MARCHING_CUBES, &counter);
+        karst_result result = karst_mesh_smooth(&samples, KARST_MESHER_MARCHING_CUBES, &counter);
         TRY(result == KARST_ERROR_LIMIT ? KARST_OK : result);
         outcome->triangles += counter.index_count / 3;
     }

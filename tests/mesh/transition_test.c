@@ -62,7 +62,7 @@ static size_t add_block(soup *all, const terrain *world, karst_int3 origin, int3
     karst_samples block = describe_cube(world->cells, 2, origin, level);
     bool differs = level == world->top_level && world->coarse_shape;
     float *distances = sample_field(&block, differs ? *world->coarse_shape : world->shape);
-    karst_mesh mesh = mesh_block(&block, KARST_MARCHING_CUBES);
+    karst_mesh mesh = mesh_block(&block, KARST_MESHER_MARCHING_CUBES);
     soup_add(all, &mesh, origin, finer_faces);
     free_mesh(&mesh);
     size_t seams = 0;
@@ -294,8 +294,8 @@ TEST(morph_targets_hide_most_of_a_switch) {
     const karst_int3 origin = {0, -16, 0};
     karst_samples coarse = describe_cube(16, 3, origin, 1);
     float *distances = sample_field(&coarse, (field){hills, NULL});
-    karst_mesh mesh =
-        mesh_field(describe_cube(32, 3, origin, 0), (field){hills, NULL}, KARST_MARCHING_CUBES);
+    karst_mesh mesh = mesh_field(describe_cube(32, 3, origin, 0), (field){hills, NULL},
+                                 KARST_MESHER_MARCHING_CUBES);
     float *targets = allocate(3 * mesh.vertex_count, sizeof *targets);
     karst_level_jump jump;
     assert_ok(karst_mesh_morph(&mesh, origin, &coarse, targets, &jump));
@@ -317,7 +317,7 @@ static double raised_floor(const void *context, const double point[3]) {
 TEST(the_jump_between_parallel_planes_is_their_gap) {
     const karst_int3 zero = {0, 0, 0};
     karst_mesh mesh = mesh_field(describe_cube(16, 3, zero, 0), (field){raised_floor, &(double){9}},
-                                 KARST_SURFACE_NETS);
+                                 KARST_MESHER_SURFACE_NETS);
     karst_samples coarse = describe_cube(8, 3, zero, 1);
     float *distances = sample_field(&coarse, (field){raised_floor, &(double){9.75}});
     float *targets = allocate(3 * mesh.vertex_count, sizeof *targets);
@@ -350,10 +350,10 @@ TEST(morphed_blocks_stay_closed) {
         karst_int3 origin = {k % 2 * 8 - 8, k / 2 % 2 * 8 - 8, k / 4 * 8 - 8};
         karst_samples coarse = describe_cube(4, 2, origin, 1);
         float *distances = sample_field(&coarse, shape);
-        karst_mesh meshes[2] = {
-            origin.x < 0 ? mesh_field(describe_cube(8, 2, origin, 0), shape, KARST_MARCHING_CUBES)
-                         : mesh_block(&coarse, KARST_MARCHING_CUBES),
-            mesh_face(&coarse, KARST_FACE_NEGATIVE_X, shape)};
+        karst_mesh meshes[2] = {origin.x < 0 ? mesh_field(describe_cube(8, 2, origin, 0), shape,
+                                                          KARST_MESHER_MARCHING_CUBES)
+                                             : mesh_block(&coarse, KARST_MESHER_MARCHING_CUBES),
+                                mesh_face(&coarse, KARST_FACE_NEGATIVE_X, shape)};
         for (int i = 0; i < 2; i++) {
             assert_ok(karst_mesh_morph(&meshes[i], origin, &coarse, meshes[i].positions, NULL));
             if (i == 0 || origin.x == 0) {

@@ -8,7 +8,7 @@ static double ball(const void *context, const double point[3]) {
 
 static karst_mesh mesh_ball(void) {
     return mesh_field(describe_cube(24, 0, (karst_int3){0, 0, 0}, 0), (field){ball, NULL},
-                      KARST_MARCHING_CUBES);
+                      KARST_MESHER_MARCHING_CUBES);
 }
 
 static const float *corner_of(const karst_mesh *mesh, size_t index) {

@@ -48,7 +48,7 @@ static karst_frame_desc facing(karst_face face, int32_t away) {
 static void assert_shows_tiles(karst_renderer *renderer) {
     uint8_t rgba[HEIGHT][WIDTH][4];
     paint_atlas(rgba);
-    assert_ok(karst_write_png(ATLAS_PATH, rgba[0][0], WIDTH, HEIGHT));
+    assert_ok(karst_png_save(ATLAS_PATH, rgba[0][0], WIDTH, HEIGHT));
     assert_ok(karst_renderer_load_atlas(renderer, ATLAS_PATH, COLUMNS, ROWS));
     for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
         drawn_surface *surfaces = draw_surfaces(renderer, facing(face, 2));
@@ -126,7 +126,7 @@ TEST(an_atlas_that_will_not_do_is_named_and_changes_nothing) {
     picture expected = take_picture(renderer, facing(KARST_FACE_POSITIVE_X, 2));
     (void)remove(ATLAS_PATH);
     assert_refused(renderer, COLUMNS, ROWS, "No such file");
-    assert_ok(karst_write_png(ATLAS_PATH, rgba[0][0], 24, 12));
+    assert_ok(karst_png_save(ATLAS_PATH, rgba[0][0], 24, 12));
     assert_refused(renderer, COLUMNS, ROWS, "24x12 pixels");
     assert_refused(renderer, 3, 3, "square");
     assert_refused(renderer, 0, 1, "from 1");

@@ -121,7 +121,7 @@ static uint32_t probes_traced(karst_renderer *renderer, karst_frame_desc frame, 
     for (int i = 0; i < frames; i++) {
         karst_light_stats stats = {.size = sizeof stats};
         continue_for(renderer, frame, 1);
-        assert_ok(karst_renderer_light_stats(renderer, &stats));
+        assert_ok(karst_renderer_read_light_stats(renderer, &stats));
         sum += stats.probes;
     }
     return sum;

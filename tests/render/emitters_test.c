@@ -10,7 +10,7 @@ static uint32_t samples_from(karst_renderer *renderer, karst_point eye) {
     frame.restart = false;
     assert_ok(karst_render(renderer, &frame));
     karst_light_stats stats = {.size = sizeof stats};
-    assert_ok(karst_renderer_light_stats(renderer, &stats));
+    assert_ok(karst_renderer_read_light_stats(renderer, &stats));
     return stats.samples;
 }
 

@@ -39,7 +39,7 @@ static void assert_golden(const char *name, karst_renderer *renderer, karst_fram
         frame.width = WIDTH;
         frame.height = HEIGHT;
         picture taken = take_picture(renderer, frame);
-        assert_ok(karst_write_png(name, taken.colour, WIDTH, HEIGHT));
+        assert_ok(karst_png_save(name, taken.colour, WIDTH, HEIGHT));
         free_picture(taken);
     }
     assert_true(count_unlike(name, renderer, frame) <= GRAZING_PIXELS);

@@ -39,7 +39,7 @@ static karst_field_cells centred(karst_field_cells cells, double x) {
 
 static karst_gpu_mesh_stats check(karst_gpu_mesh *mesh) {
     karst_gpu_mesh_stats stats = {.size = sizeof stats};
-    assert_ok(karst_gpu_mesh_check(mesh, &stats));
+    assert_ok(karst_gpu_mesh_read_stats(mesh, &stats));
     return stats;
 }
 
@@ -202,11 +202,11 @@ TEST(a_full_mesh_says_what_it_needs) {
     karst_gpu_mesh_destroy(mesh);
     for (uint32_t lack = 0; lack < 3; lack++) {
         karst_gpu_mesh_desc desc = {sizeof desc, uneven, needed.vertices - (lack == 1),
-                                    needed.triangles - (lack == 2), false};
+                                    needed.triangles - (lack == 2), false, {0}};
         assert_ok(karst_gpu_mesh_create(renderer, &desc, &mesh));
         assert_ok(karst_gpu_mesh_update(mesh, &cells));
         karst_gpu_mesh_stats stats = {.size = sizeof stats};
-        assert_fails(karst_gpu_mesh_check(mesh, &stats), lack ? KARST_ERROR_LIMIT : KARST_OK,
+        assert_fails(karst_gpu_mesh_read_stats(mesh, &stats), lack ? KARST_ERROR_LIMIT : KARST_OK,
                      lack ? "the GPU mesh is full" : "");
         assert_int_equal(stats.vertices, needed.vertices);
         assert_int_equal(stats.triangles, needed.triangles);

@@ -88,7 +88,7 @@ static inline int destroy_spare(void **state) {
 
 static inline karst_mirror_stats stats_of(const karst_renderer *renderer) {
     karst_mirror_stats stats = {.size = sizeof stats};
-    assert_ok(karst_renderer_mirror_stats(renderer, &stats));
+    assert_ok(karst_renderer_get_mirror_stats(renderer, &stats));
     return stats;
 }
 

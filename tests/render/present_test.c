@@ -11,7 +11,7 @@ typedef struct game {
 
 static void start_renderer(game *g) {
     karst_renderer_desc desc = karst_renderer_defaults();
-    desc.surface = &g->surface;
+    desc.window = &g->surface;
     desc.mirror_bytes = 16 << 20;
     g->renderer = make_renderer_with(g->world, desc);
     spy_on(g->renderer);
@@ -200,7 +200,7 @@ static bool refuse(void *user, void *instance, void *surface) {
 TEST(a_bad_surface_is_named) {
     game g = open_game();
     karst_renderer_desc desc = karst_renderer_defaults();
-    desc.surface = &g.surface;
+    desc.window = &g.surface;
     karst_renderer **made = &g.renderer;
     g.surface.create = refuse;
     assert_fails(karst_renderer_create(g.world, &desc, made), KARST_ERROR_DEVICE, "make a Vulkan");
@@ -208,7 +208,7 @@ TEST(a_bad_surface_is_named) {
     assert_fails(karst_renderer_create(g.world, &desc, made), KARST_ERROR_UNSUPPORTED, "VK_ABSENT");
     g.surface.extensions = NULL;
     assert_fails(karst_renderer_create(g.world, &desc, made), KARST_ERROR_ARGUMENT, "is NULL");
-    g.surface.extension_count = KARST_MAX_SURFACE_EXTENSIONS + 1;
+    g.surface.extension_count = KARST_MAX_WINDOW_EXTENSIONS + 1;
     assert_fails(karst_renderer_create(g.world, &desc, made), KARST_ERROR_LIMIT, "31 extensions");
     g.surface.extension_count = 0;
     assert_fails(karst_renderer_create(g.world, &desc, made), KARST_ERROR_ARGUMENT, "KHR_surface");

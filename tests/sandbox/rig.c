@@ -72,7 +72,7 @@ int rigged_poll(SDL_Event *event) {
 karst_result rigged_render(karst_renderer *renderer, const karst_frame_desc *desc) {
     if (losses > 0) {
         losses--;
-        return karst_generator_error(KARST_ERROR_DEVICE, "the GPU was lost");
+        return karst_plug_in_error(KARST_ERROR_DEVICE, "the GPU was lost");
     }
     return real_render(renderer, desc);
 }

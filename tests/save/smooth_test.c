@@ -25,7 +25,7 @@ static void apply_anywhere(karst_world *world, karst_op op) {
 }
 
 static double error_at(karst_world *world, const karst_op *sphere, int32_t level) {
-    return surface_error(world, around_zero(16 >> level), level, KARST_MARCHING_CUBES,
+    return surface_error(world, around_zero(16 >> level), level, KARST_MESHER_MARCHING_CUBES,
                          distance_to_op, sphere);
 }
 

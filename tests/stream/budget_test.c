@@ -142,7 +142,7 @@ static karst_result fill_unless_broken(const karst_generate_request *request,
                                        karst_writer *writer) {
     (void)writer;
     const bool *is_broken = request->state;
-    return *is_broken ? karst_generator_error(KARST_ERROR_IO, "no map") : KARST_OK;
+    return *is_broken ? karst_plug_in_error(KARST_ERROR_IO, "no map") : KARST_OK;
 }
 
 TEST(ground_that_could_not_be_made_is_tried_again_even_with_the_budget_spent) {

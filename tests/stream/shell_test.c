@@ -182,7 +182,7 @@ static void run_at_once(void *user, void (*run)(void *context), void *context) {
 
 // Chunks are made as soon as they are ordered, and it is the updates that cannot keep up.
 TEST(memory_stays_bounded_when_a_viewer_outruns_the_updates) {
-    karst_task_system tasks = {.submit = run_at_once};
+    karst_task_system tasks = {.size = sizeof tasks, .submit = run_at_once};
     karst_world_desc desc = karst_world_defaults();
     desc.generator = &karst_solid_generator;
     desc.workers = 1;

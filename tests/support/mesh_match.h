@@ -56,7 +56,7 @@ static inline void free_mesh(karst_mesh *mesh) {
 
 static inline karst_result read_gpu_mesh(karst_gpu_mesh *mesh, karst_mesh *copy) {
     karst_gpu_mesh_stats stats = {.size = sizeof stats};
-    karst_result result = karst_gpu_mesh_check(mesh, &stats);
+    karst_result result = karst_gpu_mesh_read_stats(mesh, &stats);
     *copy = karst_mesh_defaults();
     copy->vertex_count = stats.vertices;
     copy->index_count = 3 * (size_t)stats.triangles;
@@ -75,14 +75,15 @@ static inline karst_result make_cpu_mesh(karst_field_cells cells, karst_int3 cou
     karst_mesh_sizes sizes;
     karst_result result = karst_field_block(&cells, &samples, made->values, made->materials);
     if (result != KARST_OK ||
-        (result = karst_smooth_sizes(&samples, KARST_MARCHING_CUBES, &sizes)) != KARST_OK) {
+        (result = karst_smooth_sizes(&samples, KARST_MESHER_MARCHING_CUBES, &sizes)) != KARST_OK) {
         return result;
     }
     made->mesh.scratch = zeroed(sizes.scratch, 1);
     made->mesh.scratch_size = sizes.scratch;
-    (void)karst_mesh_smooth(&samples, KARST_MARCHING_CUBES, &made->mesh); // This measures it.
+    (void)karst_mesh_smooth(&samples, KARST_MESHER_MARCHING_CUBES,
+                            &made->mesh); // This measures it.
     provide_mesh(&made->mesh);
-    return karst_mesh_smooth(&samples, KARST_MARCHING_CUBES, &made->mesh);
+    return karst_mesh_smooth(&samples, KARST_MESHER_MARCHING_CUBES, &made->mesh);
 }
 
 static inline void free_cpu_mesh(cpu_mesh *made) {

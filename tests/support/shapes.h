@@ -44,8 +44,7 @@ typedef double (*true_distance)(const void *context, place at);
 
 // Meshes a cube of cells, and gives the farthest that a vertex lies from the true surface.
 static inline double surface_error(karst_world *world, karst_box cells, int32_t level,
-                                   karst_smooth_mesher mesher, true_distance truth,
-                                   const void *context) {
+                                   karst_mesher mesher, true_distance truth, const void *context) {
     enum { MOST_VERTICES = 1 << 15 };
     karst_samples samples = karst_samples_defaults();
     karst_box padded = box_grow(cells, KARST_SMOOTH_PADDING);

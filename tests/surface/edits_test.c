@@ -20,7 +20,7 @@ static void mesh_blocky(karst_world *world, const karst_surface_desc *desc,
     uint8_t opacities[32];
     uint16_t tiles[32][6];
     karst_blocky_desc blocky = karst_blocky_defaults();
-    blocky.mesher = (karst_blocky_mesher)desc->mesher;
+    blocky.mesher = desc->mesher;
     blocky.ambient_occlusion = desc->attributes & KARST_VERTEX_OCCLUSION;
     blocky.material_count = karst_world_material_count(world);
     blocky.opacities = opacities;
@@ -79,8 +79,7 @@ static uint64_t content_from_scratch(karst_world *world, const karst_surface_des
     if (desc->mesher < KARST_MESHER_MARCHING_CUBES) {
         mesh_blocky(world, desc, &samples, &mesh, &quads);
     } else {
-        assert_ok(karst_mesh_smooth(
-            &samples, (karst_smooth_mesher)(desc->mesher - KARST_MESHER_MARCHING_CUBES), &mesh));
+        assert_ok(karst_mesh_smooth(&samples, desc->mesher, &mesh));
     }
     assert_true(quads.count + mesh.index_count != 0);
     karst_surface_mesh whole = {.origin = samples.origin,
@@ -121,7 +120,7 @@ TEST(blocky_meshes_equal_meshing_from_scratch_after_seeded_edits) {
     check_seeded_edits(desc, false, 1);
     desc.block_size = (karst_int3){64, 16, 32};
     check_seeded_edits(desc, true, 2);
-    desc.mesher = KARST_MESHER_TEXTURED_FACES;
+    desc.mesher = KARST_MESHER_TEXTURED;
     desc.packed_quads = false;
     desc.attributes |= KARST_VERTEX_TEXTURE;
     desc.winding = KARST_CLOCKWISE;
@@ -290,8 +289,8 @@ TEST(meshes_are_the_same_at_the_ends_of_the_coordinates) {
 
 static karst_result nets_unless_told_not_to(void *user, const karst_samples *samples,
                                             karst_mesh *mesh) {
-    return *(const bool *)user ? karst_generator_error(KARST_ERROR_UNSUPPORTED, "not today")
-                               : karst_mesh_smooth(samples, KARST_SURFACE_NETS, mesh);
+    return *(const bool *)user ? karst_plug_in_error(KARST_ERROR_UNSUPPORTED, "not today")
+                               : karst_mesh_smooth(samples, KARST_MESHER_SURFACE_NETS, mesh);
 }
 
 TEST(a_plug_in_is_kept_current_and_its_failure_is_told_and_outlived) {

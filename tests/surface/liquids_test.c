@@ -163,8 +163,8 @@ static karst_result sample_world(void *world, karst_box region, karst_samples *s
     return karst_world_sample(world, &sampling, samples);
 }
 
-static karst_mesh_report export_basin(basin shape, karst_export_method method) {
-    karst_world *world = make_basin(&shape, 64, method == KARST_EXPORT_MARCHING_CUBES);
+static karst_mesh_report export_basin(basin shape, karst_mesher method) {
+    karst_world *world = make_basin(&shape, 64, method == KARST_MESHER_MARCHING_CUBES);
     karst_material_desc materials[KARST_WATER + 1];
     for (size_t i = 0; i < COUNT_OF(materials); i++) {
         materials[i] = karst_material_defaults();
@@ -174,7 +174,7 @@ static karst_mesh_report export_basin(basin shape, karst_export_method method) {
     karst_export_desc desc = karst_export_defaults();
     desc.source = &source;
     desc.region = (karst_box){{-60, -8, -60}, {60, 4, 60}};
-    desc.method = method;
+    desc.mesher = method;
     karst_mesh_writer_desc writer = karst_mesh_writer_defaults();
     writer.materials = materials;
     writer.material_count = COUNT_OF(materials);
@@ -192,11 +192,11 @@ static karst_mesh_report export_basin(basin shape, karst_export_method method) {
 
 TEST(an_export_is_closed_and_holds_what_the_fill_levels_say) {
     // The cubes of rock leave a disc of radius 52 open in the top layer.
-    double more = export_basin((basin){6, 0.8, 0}, KARST_EXPORT_GREEDY).volume -
-                  export_basin((basin){6, 0.2, 0}, KARST_EXPORT_GREEDY).volume;
+    double more = export_basin((basin){6, 0.8, 0}, KARST_MESHER_GREEDY).volume -
+                  export_basin((basin){6, 0.2, 0}, KARST_MESHER_GREEDY).volume;
     assert_float_equal((more / 0.6), (3.14159 * 52 * 52), 30);
-    export_basin((basin){6, 0.8, 1.5}, KARST_EXPORT_GREEDY);
-    export_basin((basin){6, 0.8, 1.5}, KARST_EXPORT_MARCHING_CUBES);
+    export_basin((basin){6, 0.8, 1.5}, KARST_MESHER_GREEDY);
+    export_basin((basin){6, 0.8, 1.5}, KARST_MESHER_MARCHING_CUBES);
 }
 
 TEST(the_mips_keep_a_lake_at_its_level) {

@@ -1,3 +1,5 @@
 karst_add_test(feed LIBRARIES karst::world)
+karst_add_test(growth LIBRARIES karst::world)
 karst_add_test(query LIBRARIES karst::world)
+karst_add_test(shortcuts LIBRARIES karst::world)
 karst_add_test(threads THREADS LIBRARIES karst::world)

@@ -61,7 +61,7 @@ static karst_result show(exhibit *self, const game *play, double seconds) {
     const karst_gpu_mesh_stats *stats = &state->stats;
     if (seconds >= state->next_check) { // It waits for the GPU.
         state->next_check = seconds + 1;
-        ATTEMPT(karst_gpu_mesh_check(self->gpu_mesh, &state->stats));
+        ATTEMPT(karst_gpu_mesh_read_stats(self->gpu_mesh, &state->stats));
     }
     panel_print(&self->caption, COLOUR_TEXT, "%d^3 samples, %u triangles", samples,
                 stats->triangles);

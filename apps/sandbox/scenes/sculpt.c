@@ -140,7 +140,7 @@ static karst_result remesh(exhibit *self) {
         karst_field_region inner = region_of(block, 0);
         if (self->is_bare || (is_dirty && overlap(&padded, &dirty))) {
             ATTEMPT(exhibit_mesh(self, &self->pieces[block], &cells, first_cell(block),
-                                 KARST_MARCHING_CUBES, &state->triangles[block]));
+                                 KARST_MESHER_MARCHING_CUBES, &state->triangles[block]));
             place_piece(&self->pieces[block], first_voxel(block), (float)CELL);
             ATTEMPT(karst_brush_tape_survivors(self->brushes, &inner, BAND, NULL, 0,
                                                &state->survivors[block]));

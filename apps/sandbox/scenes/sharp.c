@@ -35,16 +35,16 @@ static void stand(karst_instance *piece, float angle, float cell) {
 
 static karst_result mesh_shape(exhibit *self, const karst_field *shape) {
     static const char *const names[] = {
-        [KARST_MARCHING_CUBES] = "Left: Marching Cubes",
-        [KARST_SURFACE_NETS] = "Middle: Surface Nets",
-        [KARST_DUAL_CONTOURING] = "Right: Dual Contouring",
+        "Left: Marching Cubes",
+        "Middle: Surface Nets",
+        "Right: Dual Contouring",
     };
     const karst_int3 origin = {-PIECE_CELLS / 2, -PIECE_CELLS / 2, -PIECE_CELLS / 2};
     karst_field_cells cells = karst_field_cells_of(shape, self->is_switched ? 2 : 1);
     for (int32_t i = 0; i < (int32_t)LENGTH_OF(names); i++) {
         size_t triangles;
-        ATTEMPT(exhibit_mesh(self, &self->pieces[i], &cells, origin, (karst_smooth_mesher)i,
-                             &triangles));
+        ATTEMPT(exhibit_mesh(self, &self->pieces[i], &cells, origin,
+                             KARST_MESHER_MARCHING_CUBES + i, &triangles));
         stand(&self->pieces[i], 0.52F * (float)(i - 1), (float)cells.cell);
         panel_print(&self->caption, COLOUR_TEXT, "%-23s%5zu triangles", names[i], triangles);
     }

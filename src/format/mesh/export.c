@@ -27,7 +27,7 @@ typedef struct exporter {
 } exporter;
 
 void karst_export_init(karst_export_desc *desc, size_t size) {
-    const karst_export_desc defaults = {.method = KARST_EXPORT_GREEDY,
+    const karst_export_desc defaults = {.mesher = KARST_MESHER_GREEDY,
                                         .atlas_columns = 16,
                                         .atlas_rows = 16,
                                         .simplify = 1,
@@ -41,16 +41,16 @@ static karst_result check_desc(const karst_export_desc *desc, bool has_atlas) {
                     "the region " BOX_FORMAT " is empty, or past the coordinate limit",
                     BOX_ARGUMENTS(desc->region));
     }
-    if ((uint32_t)desc->method > KARST_EXPORT_DUAL_CONTOURING) {
-        return FAIL(KARST_ERROR_ARGUMENT, "there is no method %d", (int)desc->method);
+    if ((uint32_t)desc->mesher > KARST_MESHER_DUAL_CONTOURING) {
+        return FAIL(KARST_ERROR_ARGUMENT, "there is no mesher %d", (int)desc->mesher);
     }
     if (!(desc->simplify >= 0 && desc->simplify <= 1 && desc->simplify_error >= 0)) {
         return FAIL(KARST_ERROR_ARGUMENT, "the share of triangles to keep must be from 0 to 1, and "
                                           "the error that it may cause 0 or more");
     }
-    if (has_atlas && (desc->method > KARST_EXPORT_GREEDY || desc->simplify < 1)) {
-        return FAIL(KARST_ERROR_ARGUMENT, "an atlas fits only the faces of cubes, so it needs the "
-                                          "culled or the greedy method and no simplification");
+    if (has_atlas && (desc->mesher >= KARST_MESHER_MARCHING_CUBES || desc->simplify < 1)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "an atlas fits only the faces of cubes, so it needs a "
+                                          "blocky mesher and no simplification");
     }
     if (has_atlas && (desc->atlas_columns < 1 || desc->atlas_rows < 1)) {
         return FAIL(KARST_ERROR_ARGUMENT, "an atlas needs at least one column and one row");
@@ -99,16 +99,16 @@ static karst_box cells_of_block(const exporter *job, size_t block) {
 // corners can be shared.
 static void choose_attributes(export_plan *plan, const karst_mesh_writer_desc *file) {
     const karst_export_desc *desc = &plan->desc;
-    plan->is_smooth = desc->method >= KARST_EXPORT_MARCHING_CUBES;
+    plan->is_smooth = desc->mesher >= KARST_MESHER_MARCHING_CUBES;
     plan->with_uvs = file->atlas != NULL;
     plan->with_normals =
         plan->is_smooth ? file->format != KARST_MESH_STL : file->format == KARST_MESH_GLB;
     plan->welds = !plan->is_smooth && file->format != KARST_MESH_STL;
     plan->blocky = karst_blocky_defaults();
-    if (desc->method == KARST_EXPORT_CULLED) {
-        plan->blocky.mesher = plan->with_uvs ? KARST_TEXTURED_FACES : KARST_VISIBLE_FACES;
+    if (desc->mesher == KARST_MESHER_CULLED || desc->mesher == KARST_MESHER_TEXTURED) {
+        plan->blocky.mesher = plan->with_uvs ? KARST_MESHER_TEXTURED : KARST_MESHER_CULLED;
     }
-    plan->blocky.without_t_junctions = desc->method == KARST_EXPORT_GREEDY && !desc->t_junctions;
+    plan->blocky.without_t_junctions = desc->mesher == KARST_MESHER_GREEDY && !desc->t_junctions;
     plan->blocky.atlas_columns = desc->atlas_columns;
     plan->blocky.atlas_rows = desc->atlas_rows;
 }
@@ -158,7 +158,7 @@ static karst_result start(exporter *job, const char *path, karst_mesh_writer_des
     TRY(lay_out_blocks(job));
     file->bounds = plan->desc.region;
     file->normals = plan->with_normals;
-    bool repeats_tiles = plan->desc.method == KARST_EXPORT_GREEDY;
+    bool repeats_tiles = plan->desc.mesher == KARST_MESHER_GREEDY;
     file->atlas_columns = repeats_tiles ? plan->desc.atlas_columns : 0;
     file->atlas_rows = repeats_tiles ? plan->desc.atlas_rows : 0;
     TRY(karst_mesh_writer_create(path, file, &job->writer));
@@ -266,7 +266,8 @@ karst_result karst_export(const char *path, const karst_export_desc *desc,
     karst_mesh_writer_desc our_file = karst_mesh_writer_defaults();
     karst_export_report unused;
     TRY(karst_options_read(&our_desc, sizeof our_desc, desc, "karst_export_desc"));
-    TRY(karst_options_read(&our_file, sizeof our_file, file, "karst_mesh_writer_desc"));
+    TRY(file ? karst_options_read(&our_file, sizeof our_file, file, "karst_mesh_writer_desc")
+             : KARST_OK);
     if (report) {
         TRY(karst_options_read(&unused, sizeof unused, report, "karst_export_report"));
     }

@@ -28,17 +28,13 @@ static karst_result make_room(const export_plan *plan, export_shell *shell, size
     return KARST_OK;
 }
 
-static karst_smooth_mesher smooth_mesher(const export_plan *plan) {
-    return (karst_smooth_mesher)(plan->desc.method - KARST_EXPORT_MARCHING_CUBES);
-}
-
 // Only the samples of the liquids' shell have fill levels.
 static karst_result run_mesher(const export_plan *plan, const karst_samples *samples,
                                karst_mesh *mesh) {
     if (samples->fills.data) {
         karst_blocky_desc desc = plan->blocky;
         desc.opacities = plan->liquid_opacities;
-        desc.mesher = plan->is_smooth ? KARST_GREEDY : desc.mesher;
+        desc.mesher = plan->is_smooth ? KARST_MESHER_GREEDY : desc.mesher;
         desc.without_t_junctions |= plan->is_smooth;
         uint32_t flags = KARST_HIDDEN_FACES | (plan->is_smooth ? KARST_SMOOTH_SHORES : 0);
         return karst_mesh_liquids(samples, &desc, flags, mesh, NULL);
@@ -47,9 +43,9 @@ static karst_result run_mesher(const export_plan *plan, const karst_samples *sam
         return karst_mesh_blocky(samples, &plan->blocky, mesh);
     }
     if (plan->source.mesh_smooth) {
-        return plan->source.mesh_smooth(plan->source.user, samples, smooth_mesher(plan), mesh);
+        return plan->source.mesh_smooth(plan->source.user, samples, plan->desc.mesher, mesh);
     }
-    return karst_mesh_smooth(samples, smooth_mesher(plan), mesh);
+    return karst_mesh_smooth(samples, plan->desc.mesher, mesh);
 }
 
 // Where a slope meets a cap, Dual Contouring may put a vertex up to half a cell past the region.
@@ -121,7 +117,7 @@ static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
     if (is_liquid) {
         TRY(karst_liquids_scratch_size(samples, &sizes.scratch));
     } else if (plan->is_smooth) {
-        TRY(karst_smooth_sizes(samples, smooth_mesher(plan), &sizes));
+        TRY(karst_smooth_sizes(samples, plan->desc.mesher, &sizes));
     }
     TRY(ARRAY_RESERVE(plan->heap, &lane->scratch, sizes.scratch));
     mesh->scratch = lane->scratch.items;
@@ -136,7 +132,7 @@ static karst_result mesh_shell(const export_plan *plan, export_lane *lane,
     }
     lane->mesh_nanoseconds += karst_clock_now() - start;
     TRY(result);
-    if (plan->desc.method == KARST_EXPORT_DUAL_CONTOURING) {
+    if (plan->desc.mesher == KARST_MESHER_DUAL_CONTOURING) {
         keep_within(plan->desc.region, samples->origin, mesh);
     }
     if (plan->desc.simplify < 1) {

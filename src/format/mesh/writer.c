@@ -34,8 +34,7 @@ karst_mesh_format karst_mesh_format_of(const char *path) {
 }
 
 void karst_mesh_writer_init(karst_mesh_writer_desc *desc, size_t size) {
-    const karst_mesh_writer_desc defaults = {.scale = 1,
-                                             .material_stride = sizeof(karst_material_desc)};
+    const karst_mesh_writer_desc defaults = {.scale = 1};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
@@ -85,7 +84,7 @@ static karst_result copy_materials(karst_mesh_writer *writer, const karst_mesh_w
         TRY(karst_writer_know_material(writer, (karst_material)id));
         mesh_material *variants = writer->materials.items + id * writer->variants;
         karst_material_desc *ours = &variants[0].desc;
-        const char *theirs = (const char *)desc->materials + id * desc->material_stride;
+        const void *theirs = karst_options_at(desc->materials, id);
         TRY(karst_options_read(ours, sizeof *ours, theirs, "karst_material_desc"));
         size_t length = memchr(ours->name, '\0', sizeof ours->name) ? strlen(ours->name) : SIZE_MAX;
         if (length == SIZE_MAX || karst_utf8_prefix(ours->name, length) != length ||
@@ -143,7 +142,7 @@ karst_result karst_mesh_writer_create(const char *path, const karst_mesh_writer_
     *writer = NULL;
     REQUIRE(path);
     karst_mesh_writer_desc ours = karst_mesh_writer_defaults();
-    TRY(karst_options_read(&ours, sizeof ours, desc, "karst_mesh_writer_desc"));
+    TRY(desc ? karst_options_read(&ours, sizeof ours, desc, "karst_mesh_writer_desc") : KARST_OK);
     TRY(check_desc(path, &ours));
     void *made;
     TRY(karst_heap_create_owner(ours.allocator, sizeof(karst_mesh_writer), &made));

@@ -41,7 +41,7 @@ typedef struct voxeliser {
 } voxeliser;
 
 void karst_voxelise_init(karst_voxelise_desc *desc, size_t size) {
-    const karst_voxelise_desc defaults = {.voxel_size = 1, .most_colours = 255};
+    const karst_voxelise_desc defaults = {.voxel_size = 1, .max_colours = 255};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
@@ -58,8 +58,8 @@ static karst_result read_desc(voxeliser *work) {
         return FAIL(KARST_ERROR_ARGUMENT, "a shell is from 1 to %d voxels thick, not %g",
                     KARST_MAX_SHELL_THICKNESS, desc->shell);
     }
-    if (desc->most_colours == 0 || desc->most_colours > 4096) {
-        return FAIL(KARST_ERROR_ARGUMENT, "`most_colours` must be from 1 to 4096");
+    if (desc->max_colours == 0 || desc->max_colours > 4096) {
+        return FAIL(KARST_ERROR_ARGUMENT, "`max_colours` must be from 1 to 4096");
     }
     work->half = MAX(desc->shell, 1) / 2;
     float band = (float)KARST_DISTANCE_LIMIT / KARST_DISTANCE_ONE;
@@ -323,7 +323,7 @@ static karst_result voxelise(voxeliser *work) {
     if (!work->desc.colours) {
         return karst_prefab_finish(work->prefab, describe_material, &work->material);
     }
-    TRY(karst_tints_merge(&work->tints, work->desc.most_colours));
+    TRY(karst_tints_merge(&work->tints, work->desc.max_colours));
     return karst_prefab_finish(work->prefab, karst_tints_describe, &work->tints);
 }
 

@@ -17,15 +17,13 @@ enum {
 #define TIGHT_SHARE 0.9 // Of the pool, from which the streamer shrinks the radii.
 
 static karst_result create_surface(raster_ground *ground, const karst_raster_desc *desc) {
-    static const karst_mesher meshers[] = {[KARST_MARCHING_CUBES] = KARST_MESHER_MARCHING_CUBES,
-                                           [KARST_SURFACE_NETS] = KARST_MESHER_SURFACE_NETS,
-                                           [KARST_DUAL_CONTOURING] = KARST_MESHER_DUAL_CONTOURING};
-    if ((uint32_t)desc->smooth_mesher >= COUNT_OF(meshers)) {
+    if (desc->smooth_mesher < KARST_MESHER_MARCHING_CUBES ||
+        desc->smooth_mesher > KARST_MESHER_DUAL_CONTOURING) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no smooth mesher %d", (int)desc->smooth_mesher);
     }
     karst_surface_desc surface = karst_surface_defaults();
     surface.packed_quads = !karst_world_is_smooth(ground->world);
-    surface.mesher = surface.packed_quads ? KARST_MESHER_GREEDY : meshers[desc->smooth_mesher];
+    surface.mesher = surface.packed_quads ? KARST_MESHER_GREEDY : desc->smooth_mesher;
     surface.opaque_cutouts = surface.tight_bounds = true;
     surface.block_size = int3_splat(KARST_CHUNK_SIZE);
     surface.transitions = desc->transitions;

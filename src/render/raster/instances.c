@@ -118,7 +118,7 @@ karst_result karst_renderer_remove_mesh(karst_renderer *renderer, karst_mesh_id 
 
 static karst_result read_instance(const karst_frame_desc *desc, uint32_t index,
                                   karst_instance *instance) {
-    const void *theirs = (const uint8_t *)desc->instances + (size_t)index * desc->instances->size;
+    const void *theirs = karst_options_at(desc->instances, index);
     *instance = karst_instance_defaults();
     TRY(karst_options_read(instance, sizeof *instance, theirs, "karst_instance"));
     for (size_t i = 0; i < 9; i++) {

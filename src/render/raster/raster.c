@@ -15,7 +15,8 @@ _Static_assert(VIEW_WIREFRAME == KARST_DEBUG_WIREFRAME && VIEW_CHUNKS == KARST_D
                "shaders take the public values");
 
 void karst_raster_init(karst_raster_desc *desc, size_t size) {
-    karst_raster_desc defaults = {.transitions = true,
+    karst_raster_desc defaults = {.smooth_mesher = KARST_MESHER_MARCHING_CUBES,
+                                  .transitions = true,
                                   .detail_reach = karst_surface_defaults().detail_reach,
                                   .occlusion_culling = true};
     karst_options_write(desc, size, &defaults, sizeof defaults);
@@ -132,8 +133,8 @@ static karst_result hand_back(karst_raster_stats ours, karst_raster_stats *stats
     return KARST_OK;
 }
 
-karst_result karst_renderer_raster_stats(const karst_renderer *renderer,
-                                         karst_raster_stats *stats) {
+karst_result karst_renderer_get_raster_stats(const karst_renderer *renderer,
+                                             karst_raster_stats *stats) {
     REQUIRE(renderer);
     return hand_back(measure(renderer), stats);
 }

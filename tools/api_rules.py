@@ -1,0 +1,153 @@
+#!/usr/bin/env python3
+"""Checks that the public headers keep the rules that let a later release grow without a break.
+
+Usage: api_rules.py ROOT. It reads the headers as clang-format leaves them, and asks the C compiler
+that CC names for the layouts.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+COMMENT = r"(?:^//.*\n)*"
+STRUCT = re.compile(rf"({COMMENT})^typedef struct (\w+) \{{\n((?s:.*?))^\}} \2;", re.M)
+EXPORT = re.compile(r"^KARST_API ([^;]*);", re.M)
+# The type and the name of a member or a parameter, or the first name if it declares several.
+VALUE = re.compile(r"\s*(?:const )?(\w+) (\**)(\w+)")
+
+
+@dataclass
+class Struct:
+    header: str
+    name: str
+    comment: str
+    members: list[str]
+
+    @property
+    def grows(self) -> bool:
+        return self.members[0] == "uint32_t size"
+
+    @property
+    def last_name(self) -> str:
+        last = re.sub(r"\[.*?\]", "", self.members[-1])
+        callback = re.search(r"\(\*(\w+)\)", last)
+        return callback[1] if callback else str(re.findall(r"\w+", last)[-1])
+
+
+def code_of(text: str) -> str:
+    return re.sub(r"//.*", "", text)
+
+
+def words_of(text: str) -> str:
+    return " ".join(text.replace("//", " ").split())
+
+
+def structs_of(header: str, text: str) -> Iterator[Struct]:
+    for comment, name, body in STRUCT.findall(text):
+        members = [words_of(member) for member in code_of(body).split(";")[:-1]]
+        yield Struct(header, name, words_of(comment), members)
+
+
+def by_value(declarations: list[str], growing: set[str]) -> Iterator[str]:
+    """The growing structs that some of these members or parameters hold whole."""
+    for declaration in declarations:
+        value = VALUE.match(declaration)
+        if value and value[1] in growing and not value[2]:
+            yield value[1]
+
+
+def arrays(declarations: list[str], growing: set[str]) -> Iterator[str]:
+    """The pointers to growing structs that a count or a capacity follows."""
+    for declaration, following in zip(declarations, declarations[1:], strict=False):
+        value = VALUE.match(declaration)
+        if value and value[1] in growing and re.search(r"[ _](count|capacity)$", following):
+            yield value[3]
+
+
+def struct_faults(struct: Struct, growing: set[str]) -> Iterator[str]:
+    if struct.grows == ("will not grow" in struct.comment):
+        yield 'must either start with `uint32_t size`, or say above that it "will not grow"'
+    for name in by_value(struct.members, growing):
+        yield f"embeds {name}, which may grow: point to it"
+    for member in struct.members:
+        if callback := re.fullmatch(r"(.*)\(\*(\w+)\)\((.*)\)", member):
+            signature = [callback[1] + callback[2], *callback[3].split(",")]
+            for name in by_value(signature, growing):
+                yield f"`{callback[2]}` passes {name} by value, and that may grow"
+
+
+def export_faults(export: str, growing: set[str], roomy: set[str]) -> Iterator[str]:
+    head, is_function, parameters = export.removesuffix(")").partition("(")
+    name = re.findall(r"\w+", head)[-1]
+    signature = [head, *parameters.split(",")]
+    for held in by_value(signature, growing):
+        if is_function:
+            yield f"{name} passes {held} by value, and that may grow"
+        elif held not in roomy:  # A program's loader copies the object, at the size that it knew.
+            yield f"{name} is an object, so {held} must grow within a `reserved` array"
+    if "stride" not in parameters:
+        for array in arrays(signature[1:], growing):
+            yield f"{name} needs a stride for `{array}`"
+
+
+def text_faults(text: str, everything: str) -> Iterator[str]:
+    code = code_of(text)
+    for name in re.findall(r"^ +(KARST_\w*_(?:COUNT|LAST))\b", code, re.M):
+        yield f"{name} would change with each new enumerator"
+    for name in sorted(set(re.findall(r"\w\[(KARST_\w+)", code))):
+        if not re.search(rf"^#define {name} .*will not change", everything, re.M):
+            yield f'{name} sizes an array, so its line must say that it "will not change"'
+    for name in sorted(set(re.findall(r"(?<!typedef )\bstruct (karst_\w+)", code))):
+        yield f"`struct {name}` should be its typedef"
+    for paragraph in text.split("\n\n"):
+        for export in EXPORT.findall(paragraph) if "//" not in paragraph else []:
+            if "_init(" not in export:  # karst/base.h describes them all.
+                yield re.findall(r"\w+", export.partition("(")[0])[-1] + " has no comment"
+
+
+def padded(root: Path, structs: list[Struct]) -> set[str]:
+    """The structs that end in padding. A member added there would leave `size` as it was."""
+    source = "#include <stddef.h>\n#include <stdio.h>\n"
+    source += "".join(f"#include <karst/{s.header}>\n" for s in structs)
+    for s in structs:
+        end = f"offsetof({s.name}, {s.last_name}) + sizeof((({s.name} *)0)->{s.last_name})"
+        source += f"typedef char ends_{s.name}[sizeof({s.name}) == {end} ? 1 : -1];\n"
+    command = [os.environ.get("CC", "cc"), "-fsyntax-only", f"-I{root}/include", "-xc", "-"]
+    run = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+    errors = re.findall(r"error: .*", run.stderr)
+    names = set(re.findall(r"ends_(\w+)", "\n".join(errors)))
+    if len(names) != len(errors) or bool(errors) != bool(run.returncode):
+        raise RuntimeError(run.stderr)
+    return names
+
+
+def faults(root: Path) -> Iterator[str]:
+    headers = {p.name: p.read_text("utf-8") for p in sorted(root.glob("include/karst/*.h"))}
+    structs = [struct for header, text in headers.items() for struct in structs_of(header, text)]
+    growing = {struct.name for struct in structs if struct.grows}
+    roomy = {s.name for s in structs if re.search(r"\breserved\[\d+\]$", s.members[-1])}
+    ends_in_padding = padded(root, [struct for struct in structs if struct.grows])
+    for struct in structs:
+        found = list(struct_faults(struct, growing))
+        if struct.name in ends_in_padding:
+            found.append("ends in padding: put a wider member last, or add `reserved` bytes")
+        yield from (f"{struct.header}: {struct.name} {fault}" for fault in found)
+    for header, text in headers.items():
+        found = list(text_faults(text, "".join(headers.values())))
+        for export in EXPORT.findall(code_of(text)):
+            found += export_faults(words_of(export), growing, roomy)
+        if len(re.findall(r"\b(?:struct|union)\b[^;()]*\{", code_of(text))) != len(
+            STRUCT.findall(text)
+        ):
+            found.append("has a union, or a struct that is not `typedef struct x {...} x;`")
+        yield from (f"{header}: {fault}" for fault in found)
+
+
+if __name__ == "__main__":
+    all_faults = list(faults(Path(sys.argv[1])))
+    print(*all_faults, sep="\n", end="\n" if all_faults else "")
+    sys.exit(1 if all_faults else 0)
