@@ -36,16 +36,6 @@ function(karst_configure_target target)
     endif()
 endfunction()
 
-# Declares the library karst::<name>. Its modules add their sources from their own folders.
-function(karst_add_library name)
-    add_library(karst_${name} STATIC)
-    add_library(karst::${name} ALIAS karst_${name})
-    karst_configure_target(karst_${name})
-    target_include_directories(karst_${name}
-        PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-        PRIVATE ${PROJECT_SOURCE_DIR}/src)
-endfunction()
-
 # Adds sources that are compiled for one x86-64 instruction set (AVX2 or AVX512), and left out on
 # other processors. Only code that has checked karst_simd_detect() may call into them.
 function(karst_add_simd_sources target set)

@@ -18,6 +18,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// KARST_API marks what the libraries export, and gives it C linkage. It is the same for the static
+// and the shared ones. On Windows they are static, so nothing is imported.
 #if defined(__GNUC__) && !defined(_WIN32)
 #define KARST_VISIBLE __attribute__((visibility("default")))
 #else
@@ -29,8 +31,6 @@
 #else
 #define KARST_API extern KARST_VISIBLE
 #endif
-
-#define KARST_VERSION "0.1.0"
 
 // How a call ended. Anything but KARST_OK leaves a message in karst_last_error(). Such a call
 // refuses a NULL that its comment does not allow; a call that cannot fail does not look for one.
@@ -156,5 +156,14 @@ typedef struct karst_progress {
     void (*report)(void *user, uint64_t done, uint64_t total);
     void *user;
 } karst_progress;
+
+// The release of these headers, as numbers for #if and as a string such as "1.0.0". A program that
+// was built with one release runs with any later one of the same major number.
+#define KARST_VERSION_MAJOR 1
+#define KARST_VERSION_MINOR 0
+#define KARST_VERSION_PATCH 0
+#define KARST_VERSION KARST_DOTTED_(KARST_VERSION_MAJOR, KARST_VERSION_MINOR, KARST_VERSION_PATCH)
+#define KARST_DOTTED_(a, b, c) KARST_QUOTED_(a) "." KARST_QUOTED_(b) "." KARST_QUOTED_(c)
+#define KARST_QUOTED_(text) #text
 
 #endif

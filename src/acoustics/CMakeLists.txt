@@ -5,6 +5,3 @@ target_sources(karst_world PRIVATE
     hearing.c
     walk.c
     walls.c)
-if(UNIX)
-    target_link_libraries(karst_world PRIVATE m)
-endif()

@@ -1,10 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(mysofa REQUIRED IMPORTED_TARGET libmysofa>=1.3)
-pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile)
-find_file(KARST_DEFAULT_HEAD default.sofa REQUIRED
-    HINTS ${mysofa_LIBDIR}/.. PATH_SUFFIXES share/libmysofa
-    DOC "The SOFA file that a mixer reads at run time, unless it is given another")
-
 target_sources(karst_audio PRIVATE
     ears.c
     equaliser.c
@@ -26,7 +19,6 @@ target_sources(karst_audio PRIVATE
 karst_add_simd_sources(karst_audio AVX2 kernels_avx2.c)
 set_source_files_properties(sofa.c TARGET_DIRECTORY karst_audio
     PROPERTIES COMPILE_DEFINITIONS DEFAULT_HEAD="${KARST_DEFAULT_HEAD}")
-target_link_libraries(karst_audio PRIVATE PkgConfig::mysofa PkgConfig::sndfile)
 
 # An audio callback has the same deadline in a debug build.
 target_compile_options(karst_audio PRIVATE

@@ -18,7 +18,3 @@ if(WIN32)
 else()
     target_sources(karst_core PRIVATE file_posix.c thread_posix.c)
 endif()
-
-set(THREADS_PREFER_PTHREAD_FLAG ON)
-find_package(Threads REQUIRED)
-target_link_libraries(karst_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} $<$<BOOL:${UNIX}>:m>)

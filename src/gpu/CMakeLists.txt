@@ -1,6 +1,3 @@
-find_path(KARST_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
-find_path(KARST_VOLK_DIR volk.c HINTS ${KARST_VULKAN_INCLUDE_DIR} PATH_SUFFIXES volk REQUIRED)
-
 # volk keeps each Vulkan function in a variable of the function's own name, which would clash with a
 # game's Vulkan. So the build wraps it in a header that gives every name Karst's prefix.
 file(READ ${KARST_VOLK_DIR}/volk.h declarations)
@@ -20,4 +17,3 @@ target_sources(karst_render PRIVATE
 target_sources(karst_render PRIVATE draw.c target.c)
 target_include_directories(karst_render SYSTEM PRIVATE
     ${wrapped} ${KARST_VOLK_DIR} ${KARST_VULKAN_INCLUDE_DIR})
-target_link_libraries(karst_render PRIVATE ${CMAKE_DL_LIBS})

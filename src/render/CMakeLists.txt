@@ -1,5 +1,3 @@
-find_program(KARST_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin REQUIRED)
-
 # Each shader becomes a header that holds its SPIR-V as the array karst_<name>_words.
 set(embedded ${PROJECT_BINARY_DIR}/generated/shaders)
 file(MAKE_DIRECTORY ${embedded})
@@ -38,6 +36,3 @@ target_sources(karst_render PRIVATE
     bins.c bloom.c brush.c compose.c deliver.c font.c frame.c ghost.c lens.c options.c overlay.c
     passes.c quality.c readback.c renderer.c still.c view.c)
 target_include_directories(karst_render SYSTEM PRIVATE ${embedded})
-if(UNIX)
-    target_link_libraries(karst_render PRIVATE m)
-endif()

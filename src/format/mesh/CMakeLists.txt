@@ -19,8 +19,3 @@ target_sources(karst_world PRIVATE
     stl_read.c
     stl_write.c
     writer.c)
-
-find_path(MESHOPTIMIZER_INCLUDE_DIR meshoptimizer.h REQUIRED)
-find_library(MESHOPTIMIZER_LIBRARY meshoptimizer REQUIRED)
-target_include_directories(karst_world SYSTEM PRIVATE ${MESHOPTIMIZER_INCLUDE_DIR})
-target_link_libraries(karst_world PRIVATE ${MESHOPTIMIZER_LIBRARY})

@@ -1,0 +1,1 @@
+target_sources(karst_udp PRIVATE seal.c udp.c)
