@@ -17,6 +17,7 @@
 typedef struct statement {
     karst_op op;
     const char *material; // In the script's text.
+    bool pours;           // The line says that for `fill`.
     uint32_t line;
     uint32_t ticks; // In place of the op, unless it is 0.
 } statement;
@@ -30,6 +31,8 @@ struct karst_script {
 };
 
 enum { MAX_NUMBERS = 9 };
+
+#define PAST_EVERY_LIMIT INT64_C(999999999999)
 
 typedef struct shape_syntax {
     const char *name;
@@ -83,15 +86,16 @@ static const char *const modes[] = {
     [KARST_CARVE] = "carve",     [KARST_FILL] = "fill",         [KARST_PAINT] = "paint",
     [KARST_REPLACE] = "replace", [KARST_SMOOTHEN] = "smoothen", [KARST_FLATTEN] = "flatten"};
 
-static karst_result parse_mode(const char *word, karst_op *op) {
+static karst_result parse_mode(const char *word, statement *parsed) {
     for (size_t mode = 0; mode < COUNT_OF(modes); mode++) {
         if (karst_same_name(word, modes[mode])) {
-            op->mode = (karst_mode)mode;
+            parsed->op.mode = (karst_mode)mode;
             return KARST_OK;
         }
     }
     if (karst_same_name(word, "pour")) {
-        op->mode = KARST_FILL;
+        parsed->op.mode = KARST_FILL;
+        parsed->pours = true;
         return KARST_OK;
     }
     return FAIL(KARST_ERROR_FORMAT,
@@ -117,7 +121,8 @@ static karst_result parse_shape(const char *word, karst_op *op) {
 }
 
 // Adds the form that the line should have to the last message.
-static karst_result fail_with_form(const karst_op *op) {
+static karst_result fail_with_form(const statement *parsed) {
+    const karst_op *op = &parsed->op;
     if (op->shape == KARST_SHAPE_BLAST) {
         return FAIL(KARST_ERROR_FORMAT, "%s; the form is `explode X Y Z ENERGY [power N]`",
                     karst_last_error());
@@ -130,22 +135,25 @@ static karst_result fail_with_form(const karst_op *op) {
         }
     }
     return FAIL(KARST_ERROR_FORMAT, "%s; the form is `%s %s %s%s%s`", karst_last_error(),
-                modes[op->mode], shapes[op->shape].name, shapes[op->shape].form,
-                op_has_material(op) ? " MATERIAL" : "", ending);
+                parsed->pours ? "pour" : modes[op->mode], shapes[op->shape].name,
+                shapes[op->shape].form, op_has_material(op) ? " MATERIAL" : "", ending);
 }
 
-static karst_result read_numbers(char **rest, const karst_op *op, const char *const *names,
+static karst_result read_numbers(char **rest, const statement *parsed, const char *const *names,
                                  karst_fixed *numbers) {
     for (size_t i = 0; names[i]; i++) {
         const char *word = take_word(rest);
         if (!word) {
             karst_set_error("the %s is missing", names[i]);
-            return fail_with_form(op);
+            return fail_with_form(parsed);
         }
         karst_result result = karst_parse_fixed(word, strlen(word), &numbers[i]);
-        if (result != KARST_OK) {
+        if (result == KARST_ERROR_LIMIT) {
+            // The op's own check refuses this, and knows the number's unit and its limit.
+            numbers[i] = (word[0] == '-' ? -KARST_FIXED_ONE : KARST_FIXED_ONE) * PAST_EVERY_LIMIT;
+        } else if (result != KARST_OK) {
             karst_set_error("the %s %s", names[i], karst_last_error());
-            return result == KARST_ERROR_FORMAT ? fail_with_form(op) : result;
+            return fail_with_form(parsed);
         }
     }
     return KARST_OK;
@@ -160,9 +168,10 @@ static karst_result make_direction(karst_point point, karst_int3 *direction) {
     return KARST_OK;
 }
 
-static karst_result parse_geometry(char **rest, karst_op *op) {
+static karst_result parse_geometry(char **rest, statement *parsed) {
+    karst_op *op = &parsed->op;
     karst_fixed numbers[MAX_NUMBERS] = {0};
-    TRY(read_numbers(rest, op, shapes[op->shape].numbers, numbers));
+    TRY(read_numbers(rest, parsed, shapes[op->shape].numbers, numbers));
     karst_point first = {numbers[0], numbers[1], numbers[2]};
     karst_point second = {numbers[3], numbers[4], numbers[5]};
     switch (op->shape) {
@@ -197,9 +206,10 @@ static karst_result parse_power(const char *word, karst_op *op) {
     return KARST_OK;
 }
 
-static karst_result parse_option(char **rest, size_t option, karst_op *op) {
+static karst_result parse_option(char **rest, size_t option, statement *parsed) {
+    karst_op *op = &parsed->op;
     karst_fixed numbers[MAX_NUMBERS] = {0};
-    TRY(read_numbers(rest, op, options[option].numbers, numbers));
+    TRY(read_numbers(rest, parsed, options[option].numbers, numbers));
     karst_point first = {numbers[0], numbers[1], numbers[2]};
     karst_point second = {numbers[3], numbers[4], numbers[5]};
     switch (option) {
@@ -227,7 +237,7 @@ static karst_result parse_ending(char **rest, statement *parsed, uint32_t *given
         parsed->material = take_word(rest);
         if (!parsed->material) {
             karst_set_error("the material is missing");
-            return fail_with_form(&parsed->op);
+            return fail_with_form(parsed);
         }
     }
     for (const char *word = take_word(rest); word; word = take_word(rest)) {
@@ -237,19 +247,20 @@ static karst_result parse_ending(char **rest, statement *parsed, uint32_t *given
         }
         if (option == OPTION_COUNT || !takes_option(&parsed->op, option) || *given >> option & 1) {
             karst_set_error("'%.*s' is one word too many", QUOTE(word));
-            return fail_with_form(&parsed->op);
+            return fail_with_form(parsed);
         }
         *given |= 1U << option;
-        TRY(parse_option(rest, option, &parsed->op));
+        TRY(parse_option(rest, option, parsed));
     }
     return KARST_OK;
 }
 
 // Without a plane of its own, an op flattens to the level one through the middle of its shape.
-static karst_result choose_plane(karst_op *op) {
+static karst_result choose_plane(statement *parsed) {
+    karst_op *op = &parsed->op;
     if (op->shape == KARST_SHAPE_TOOL) {
         karst_set_error("a tool needs a `plane` to flatten to");
-        return fail_with_form(op);
+        return fail_with_form(parsed);
     }
     karst_point end = op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
     op->plane_point =
@@ -275,7 +286,7 @@ static karst_result parse_explosion(char *rest, statement *parsed) {
     karst_fixed numbers[4] = {0};
     uint32_t given = 0;
     parsed->op.shape = KARST_SHAPE_BLAST;
-    TRY(read_numbers(&rest, &parsed->op, names, numbers));
+    TRY(read_numbers(&rest, parsed, names, numbers));
     parsed->op = karst_explode((karst_point){numbers[0], numbers[1], numbers[2]}, numbers[3]);
     return parse_ending(&rest, parsed, &given);
 }
@@ -292,20 +303,21 @@ static karst_result parse_statement(karst_script *script, const char *mode, char
     if (karst_same_name(mode, "stamp")) {
         return karst_script_stamp(&script->stamps, script->fields.script_path, rest, op);
     }
-    TRY(parse_mode(mode, op));
+    TRY(parse_mode(mode, parsed));
     TRY(parse_shape(take_word(&rest), op));
     const char *file = op->shape == KARST_SHAPE_FIELD ? take_file_name(&rest) : NULL;
     if (op->shape == KARST_SHAPE_FIELD && !file) {
         karst_set_error("the field's file is missing");
-        return fail_with_form(op);
+        return fail_with_form(parsed);
     }
     uint32_t given = 0;
-    TRY(parse_geometry(&rest, op));
+    TRY(parse_geometry(&rest, parsed));
     TRY(parse_ending(&rest, parsed, &given));
     if (file) {
         TRY(karst_script_fields_place(&script->fields, file, !(given >> OPTION_WITHIN & 1), op));
     }
-    return op->mode == KARST_FLATTEN && !(given >> OPTION_PLANE & 1) ? choose_plane(op) : KARST_OK;
+    return op->mode == KARST_FLATTEN && !(given >> OPTION_PLANE & 1) ? choose_plane(parsed)
+                                                                     : KARST_OK;
 }
 
 static karst_result parse_line(karst_script *script, char *rest, uint32_t line) {
@@ -314,7 +326,7 @@ static karst_result parse_line(karst_script *script, char *rest, uint32_t line) 
     if (!mode) {
         return KARST_OK;
     }
-    statement parsed = {karst_op_defaults(), NULL, line, 0};
+    statement parsed = {karst_op_defaults(), .line = line};
     TRY(parse_statement(script, mode, rest, &parsed));
     // Any solid will do until a world gives the name its id.
     karst_op placed = karst_with_mode(parsed.op, parsed.op.mode, parsed.material ? 1 : KARST_AIR);

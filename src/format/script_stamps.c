@@ -29,11 +29,12 @@ static karst_result take_whole(stamp_line *line, const char *what, int64_t least
     if (!word) {
         return FAIL(KARST_ERROR_FORMAT, "the %s is missing", what);
     }
-    if (karst_parse_fixed(word, strlen(word), &fixed) != KARST_OK) {
+    karst_result result = karst_parse_fixed(word, strlen(word), &fixed);
+    if (result == KARST_ERROR_FORMAT) {
         return FAIL(KARST_ERROR_FORMAT, "the %s %s", what, karst_last_error());
     }
     *value = fixed / KARST_FIXED_ONE;
-    if (fixed % KARST_FIXED_ONE != 0 || *value < least || *value > most) {
+    if (result != KARST_OK || fixed % KARST_FIXED_ONE != 0 || *value < least || *value > most) {
         return FAIL(KARST_ERROR_FORMAT, "the %s must be a whole number from %lld to %lld", what,
                     (long long)least, (long long)most);
     }

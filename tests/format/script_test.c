@@ -110,6 +110,18 @@ TEST(a_bad_line_is_named_with_its_cause) {
         {"flatten tool 0 0 0  1 0 0  9 1 1 ore", KARST_ERROR_FORMAT, "needs a `plane`"},
         {"carve field", KARST_ERROR_FORMAT, "file is missing"},
         {"carve field a.field 0 0 0 1", KARST_ERROR_UNSUPPORTED, "cannot name a file"},
+        {"pour sphere 0 0 0 1", KARST_ERROR_FORMAT,
+         "the form is `pour sphere X Y Z RADIUS MATERIAL"},
+        {"pour box 0 0 0 1", KARST_ERROR_FORMAT, "the form is `pour box"},
+        {"explode 0 0 0 1e30", KARST_ERROR_LIMIT, "the energy is past the limit of"},
+        {"explode 0 0 0 -1e30", KARST_ERROR_ARGUMENT, "the energy is negative"},
+        {"smoothen sphere 0 0 0 5 strength 1e30", KARST_ERROR_ARGUMENT, "at most 1"},
+        {"carve sphere 0 0 0 1 blend 1e30", KARST_ERROR_LIMIT, "blend is past the limit of 16"},
+        {"carve sphere 0 0 0 1e30", KARST_ERROR_LIMIT, "limit"},
+        {"carve box 0 0 0 1 -1e30 1", KARST_ERROR_LIMIT, "limit"},
+        {"carve tool 0 0 0  1 0 0  1e30 1 1", KARST_ERROR_LIMIT, "limit"},
+        {"carve tool 0 0 0  1 0 0  9 1 1e30", KARST_ERROR_LIMIT, "limit"},
+        {"flatten sphere 0 0 0 5 ore plane 1e30 0 0 0 1 0", KARST_ERROR_LIMIT, "limit"},
         {"Tick 1.5", KARST_ERROR_FORMAT, "the form is `tick N`"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
