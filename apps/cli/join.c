@@ -1,10 +1,11 @@
 // karst join: plays a script on a server, and reports what the server made of each op.
 #include "cli/commands.h"
-#include "cli/online.h"
 #include "common/address.h"
 #include "common/edits.h"
 #include "common/places.h"
 #include "common/printing.h"
+#include "common/signals.h"
+#include "common/source.h"
 
 #include <karst/net.h>
 #include <karst/stream.h>
@@ -369,8 +370,7 @@ static status join(join_run *run) {
         STEP(edits_load(&run->list, run->path));
         STEP(check_script(run));
     }
-    karst_world_desc world = karst_world_defaults();
-    world.workers = run->threads != 0 ? run->threads - 1 : world.workers;
+    karst_world_desc world = world_with_threads(run->threads);
     run->udp.address = run->server.host;
     run->udp.port = run->server.port;
     run->udp.key = key_or_default(run->udp.key);

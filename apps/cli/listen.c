@@ -1,6 +1,7 @@
 // karst listen: a sound as it is heard at one place in a world from another.
 #include "cli/commands.h"
 #include "cli/response_plot.h"
+#include "common/frustum.h"
 #include "common/outputs.h"
 #include "common/places.h"
 #include "common/printing.h"
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define RADIANS_PER_DEGREE 0.017453292F
 #define KNOCK 0.25F      // The impulse, which leaves the limiter room.
 #define LIMITED 0.97F    // A peak that only the limiter gives.
 #define ECHO_SECONDS 1.5 // By when the last first echo has come.
@@ -86,10 +86,9 @@ static float peak_of(const recording *take) {
 }
 
 static status start_voice(sitting *run, karst_mixer *mixer, karst_sound *sound) {
-    const float yaw = fmodf(run->yaw, 360) * RADIANS_PER_DEGREE;
-    const float pitch = run->pitch * RADIANS_PER_DEGREE;
-    const float facing[3] = {sinf(yaw) * cosf(pitch), sinf(pitch), -cosf(yaw) * cosf(pitch)};
-    const float up[3] = {-sinf(yaw) * sinf(pitch), cosf(pitch), cosf(yaw) * sinf(pitch)};
+    float facing[3], up[3];
+    facing_of(fmodf(run->yaw, 360), run->pitch, facing);
+    facing_of(fmodf(run->yaw, 360), run->pitch + 90, up);
     STEP(check(karst_mixer_listen(mixer, run->at, facing, up)));
     karst_balance balance = karst_balance_defaults((karst_balance_preset)run->balance);
     STEP(check(karst_mixer_set_balance(mixer, &balance)));

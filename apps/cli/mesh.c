@@ -56,10 +56,9 @@ status export_mesh(mesh_job *job, karst_world *world, float unit, double cell,
     for (int axis = 0; axis < 3; axis++) {
         job->file.offset[axis] = scale * (corner[axis] - (double)origin[axis] / KARST_FIXED_ONE);
     }
-    uint32_t threads = job->source.threads;
     karst_progress progress = progress_bar("meshing");
     karst_export_desc desc = job->desc;
-    desc.workers = threads != 0 ? threads - 1 : karst_world_defaults().workers;
+    desc.workers = world_with_threads(job->source.threads).workers;
     desc.progress = &progress;
     karst_export_report report = {.size = sizeof report};
     double start = seconds_now();

@@ -38,9 +38,7 @@ static status run_new(const usage *about, int argc, char **argv) {
         threads_option(&options.threads),
     };
     STEP(parse_arguments(about, arguments, LENGTH_OF(arguments), argc, argv));
-    if (is_other_source(path)) {
-        return FAILED("%s would not be read as a world file: name it %s.karst", path, path);
-    }
+    STEP(check_world_name(path));
     STEP(check_new_world(path, force));
     source opened = {0};
     status outcome = source_open(&opened, &options);

@@ -157,10 +157,6 @@ static double median_ms(const render_run *run, uint32_t pass) {
     return (times[(run->frames - 1) / 2] + times[run->frames / 2]) / 2;
 }
 
-static double in_voxels(karst_fixed length) {
-    return (double)length / KARST_FIXED_ONE;
-}
-
 static void print_json(const render_run *run) {
     const karst_camera *camera = &run->frame.camera;
     const double eye[] = {in_voxels(camera->eye.x), in_voxels(camera->eye.y),

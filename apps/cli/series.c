@@ -1,9 +1,10 @@
 // Applying ops, and printing them once they are durable.
 #include "cli/series.h"
 
+#include "common/signals.h"
+
 #include <karst/save.h>
 
-#include <signal.h>
 #include <stdlib.h>
 
 // A group ends after this long, or when its reports hold this many counts.
@@ -15,14 +16,6 @@ typedef struct group {
     size_t capacity;
     size_t first, count;
 } group;
-
-static volatile sig_atomic_t is_interrupted;
-
-// A second Ctrl-C ends the program at once.
-static void interrupt(int number) {
-    is_interrupted = 1;
-    (void)signal(number, SIG_DFL);
-}
 
 static status apply_group(const series *ops, group *held) {
     double end = seconds_now() + GROUP_SECONDS;
@@ -41,7 +34,7 @@ static status apply_group(const series *ops, group *held) {
 static status run_groups(const series *ops, karst_world *world, group *held) {
     karst_progress progress = progress_bar(ops->label);
     while (held->first < ops->count) {
-        if (is_interrupted) {
+        if (is_told_to_stop()) {
             return FAILED("interrupted after %zu of %zu ops", held->first, ops->count);
         }
         status applied = apply_group(ops, held);
@@ -62,9 +55,7 @@ static status run_groups(const series *ops, karst_world *world, group *held) {
 status series_run(const series *ops, karst_world *world) {
     group held = {.capacity = GROUP_TALLIES / (karst_world_material_count(world) + 8)};
     held.reports = allocate(held.capacity, sizeof(karst_report *));
-    if (signal(SIGINT, interrupt) == SIG_IGN) {
-        (void)signal(SIGINT, SIG_IGN);
-    }
+    catch_stop_signals();
     status outcome = run_groups(ops, world, &held);
     for (size_t i = 0; i < held.capacity; i++) {
         karst_report_destroy(held.reports[i]);

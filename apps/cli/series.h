@@ -15,8 +15,8 @@ typedef struct series {
     void *context;
 } series;
 
-// Stops at an op that is refused, or at Ctrl-C, so that the world can be closed into one file. The
-// ops before that are saved and printed.
+// Stops at an op that is refused, or on a signal, so that the world can be closed into one file.
+// The ops before that are saved and printed.
 status series_run(const series *ops, karst_world *world);
 
 #endif

@@ -1,9 +1,9 @@
 // karst serve: runs a world for players, until it is told to stop.
 #include "cli/commands.h"
-#include "cli/online.h"
 #include "cli/rules.h"
 #include "common/address.h"
 #include "common/printing.h"
+#include "common/signals.h"
 #include "common/source.h"
 
 #include <karst/net.h>
@@ -38,7 +38,7 @@ typedef struct serve_run {
 } serve_run;
 
 // A reader that has gone away is no reason to stop the game.
-FORMATTED static void print_line(const char *format, ...) {
+FORMATTED(1) static void print_line(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     (void)vprintf(format, arguments);

@@ -10,6 +10,7 @@ add_library(karst_apps_common STATIC
     outputs.c
     printing.c
     program.c
+    signals.c
     source.c
     values.c)
 karst_configure_target(karst_apps_common)

@@ -107,11 +107,16 @@ static bool is_in_sight(const search *state, const karst_camera *camera, karst_i
            (holds(state->subject, hit.voxel) && !is_air(state, at));
 }
 
-// Tries looking at a voxel from `distance` away.
-static void try_view(search *state, karst_int3 at, double distance, int yaw, int pitch) {
+static karst_camera turned_camera(const search *state, int yaw, int pitch) {
     karst_camera camera = state->camera;
     camera.yaw = state->wish.keep_yaw ? camera.yaw : (float)yaw;
     camera.pitch = state->wish.keep_pitch ? camera.pitch : (float)pitch;
+    return camera;
+}
+
+// Tries looking at a voxel from `distance` away.
+static void try_view(search *state, karst_int3 at, double distance, int yaw, int pitch) {
+    karst_camera camera = turned_camera(state, yaw, pitch);
     karst_int3 ahead = direction_of(&camera, 0, 0, distance);
     karst_int3 eye = {at.x - ahead.x, at.y - ahead.y, at.z - ahead.z};
     camera.eye = karst_voxel_centre(eye.x, eye.y, eye.z);
@@ -191,10 +196,8 @@ static status stand_above_ground(search *state, karst_int3 middle) {
 }
 
 static frustum frustum_from(const search *state, karst_box box, int yaw, int pitch, double margin) {
-    karst_camera camera = state->camera;
-    camera.yaw = state->wish.keep_yaw ? camera.yaw : (float)yaw;
-    camera.pitch = state->wish.keep_pitch ? camera.pitch : (float)pitch;
-    return frustum_around(middle_of(box), camera, state->wish.aspect, margin);
+    return frustum_around(middle_of(box), turned_camera(state, yaw, pitch), state->wish.aspect,
+                          margin);
 }
 
 // From above a corner.

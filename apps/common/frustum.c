@@ -6,6 +6,12 @@
 
 enum { FARTHEST = 1 << 20 }; // In voxels, however narrow the view.
 
+void facing_of(double yaw, double pitch, float facing[3]) {
+    facing[0] = (float)(sin(radians(yaw)) * cos(radians(pitch)));
+    facing[1] = (float)sin(radians(pitch));
+    facing[2] = (float)(-cos(radians(yaw)) * cos(radians(pitch)));
+}
+
 frustum frustum_around(karst_int3 middle, karst_camera camera, double aspect, double margin) {
     frustum view = {camera, .middle = middle};
     double y = radians(view.camera.yaw), p = radians(view.camera.pitch);

@@ -17,6 +17,9 @@ static inline double radians(double degrees) {
     return degrees * 3.14159265358979323846 / 180;
 }
 
+// The way that a camera with these angles faces. Its up is that for a pitch of 90 more.
+void facing_of(double yaw, double pitch, float facing[3]);
+
 // Starts with nothing to show but the voxel `middle`. A `margin` above 1 leaves room at the edges.
 frustum frustum_around(karst_int3 middle, karst_camera camera, double aspect, double margin);
 

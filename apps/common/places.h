@@ -54,6 +54,10 @@ static inline karst_int3 middle_of(karst_box box) {
                         box.min.z / 2 + box.max.z / 2};
 }
 
+static inline double in_voxels(karst_fixed length) {
+    return (double)length / KARST_FIXED_ONE;
+}
+
 static inline karst_int3 voxel_at(karst_point point) {
     return (karst_int3){(int32_t)(point.x >> KARST_FIXED_BITS),
                         (int32_t)(point.y >> KARST_FIXED_BITS),

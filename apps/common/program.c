@@ -96,6 +96,19 @@ void *allocate(size_t count, size_t size) {
     return block;
 }
 
+void *make_room(void *items, size_t *capacity, size_t total, size_t size) {
+    if (items && total <= *capacity) {
+        return items;
+    }
+    void *larger = allocate(2 * total, size);
+    if (items) {
+        memcpy(larger, items, *capacity * size);
+    }
+    free(items);
+    *capacity = 2 * total;
+    return larger;
+}
+
 double seconds_now(void) {
 #ifdef _WIN32
     return (double)clock() / CLOCKS_PER_SEC; // There it counts the time that has passed.

@@ -5,9 +5,9 @@
 #include <karst/base.h>
 
 #ifdef __GNUC__
-#define FORMATTED __attribute__((format(printf, 1, 2)))
+#define FORMATTED(index) __attribute__((format(printf, index, (index) + 1)))
 #else
-#define FORMATTED
+#define FORMATTED(index)
 #endif
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -29,6 +29,15 @@ typedef enum status {
         }                                                                                          \
     } while (0)
 
+// The same for a function that hands on the library's results.
+#define ATTEMPT(call)                                                                              \
+    do {                                                                                           \
+        karst_result attempted = (call);                                                           \
+        if (attempted != KARST_OK) {                                                               \
+            return attempted;                                                                      \
+        }                                                                                          \
+    } while (0)
+
 // Print a message, and give the status.
 #define FAILED(...) (note(__VA_ARGS__), STATUS_FAILED)
 #define WRONG_USAGE(...) (note(__VA_ARGS__), STATUS_USAGE)
@@ -40,7 +49,7 @@ void program_start(const char *name);
 int program_finish(status outcome);
 
 // Prints a line on stderr.
-void note(const char *format, ...) FORMATTED;
+void note(const char *format, ...) FORMATTED(1);
 
 // The newest note, without the program's name. A long one loses its end.
 const char *last_note(void);
@@ -61,6 +70,9 @@ status flush_output(void);
 
 // Zeroed memory, for free(). Without it the program ends.
 void *allocate(size_t count, size_t size);
+
+// Gives an array from allocate(), or NULL, room for `total` items. The new ones are zeroed.
+void *make_room(void *items, size_t *capacity, size_t total, size_t size);
 
 // A bar that shows on a terminal once the work has taken a moment. It goes away when the work is
 // done, and before any note. `label` must outlast the work.

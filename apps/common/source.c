@@ -9,6 +9,7 @@
 #include <karst/history.h>
 #include <karst/save.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,13 +111,16 @@ static status describe_built_in(const char *name, karst_world_desc *desc) {
     return STATUS_OK;
 }
 
-static karst_world_desc desc_from(const source_options *options) {
+karst_world_desc world_with_threads(uint32_t threads) {
     karst_world_desc desc = karst_world_defaults();
+    desc.workers = threads != 0 ? threads - 1 : desc.workers;
+    return desc;
+}
+
+static karst_world_desc desc_from(const source_options *options) {
+    karst_world_desc desc = world_with_threads(options->threads);
     desc.smooth = options->smooth;
     desc.history_bytes = options->history_bytes != 0 ? options->history_bytes : desc.history_bytes;
-    if (options->threads != 0) {
-        desc.workers = options->threads - 1;
-    }
     return desc;
 }
 
@@ -205,13 +209,22 @@ static status set_materials(source *opened, const char *path) {
     return STATUS_OK;
 }
 
+static karst_box bounds_of(const karst_op *op) {
+    if (op->shape == KARST_SHAPE_PREFAB) {
+        karst_box box = {0};
+        (void)karst_placement_bounds(op->prefab, op->placement, &box);
+        return box;
+    }
+    bool is_blast = op->shape == KARST_SHAPE_BLAST;
+    double crater = cbrt(2 * in_voxels(op->energy)); // Its radius in rock.
+    int32_t reach = 1 + (int32_t)(is_blast ? crater : in_voxels(op->radius));
+    karst_point end = is_blast || op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
+    return joined(around(voxel_at(op->a), reach, reach), around(voxel_at(end), reach, reach));
+}
+
 static bool keep_bounds(void *bounds, const karst_record *record) {
-    const karst_op *op = record->op;
-    if (op) {
-        int32_t reach = 1 + (int32_t)(op->radius >> KARST_FIXED_BITS);
-        karst_point end = op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
-        *(karst_box *)bounds =
-            joined(around(voxel_at(op->a), reach, reach), around(voxel_at(end), reach, reach));
+    if (record->op) {
+        *(karst_box *)bounds = bounds_of(record->op);
     }
     return true;
 }
@@ -266,6 +279,12 @@ status source_region(const source *opened, karst_box *region) {
                       REGION_ARGUMENTS(*region));
     }
     return STATUS_OK;
+}
+
+status check_world_name(const char *name) {
+    return is_other_source(name)
+               ? FAILED("%s would not be read as a world file: name it %s.karst", name, name)
+               : STATUS_OK;
 }
 
 status require_file(const char *name) {

@@ -68,6 +68,9 @@ typedef struct source {
     karst_box edited, last_edited;
 } source;
 
+// The defaults, with the workers that --threads asks for. 0 stands for every core.
+karst_world_desc world_with_threads(uint32_t threads);
+
 // Puts the options' material table, if there is one, in a `desc` that has its generator.
 status source_add_materials(source *opened, const source_options *options);
 
@@ -79,6 +82,9 @@ bool is_other_source(const char *name);
 
 // Whether a SOURCE is a world file: it ends in .karst, or is a file that nothing else explains.
 bool is_world_file(const char *name);
+
+// Fails for a name under which a new world file would be taken for something else.
+status check_world_name(const char *name);
 
 // Fails for the name of a built-in world.
 status require_file(const char *name);

@@ -61,6 +61,7 @@ add_library(karst_sandbox STATIC
     stage.c
     stamp.c
     synthesis.c
+    travel.c
     view.c
     wreckage.c)
 karst_configure_target(karst_sandbox)

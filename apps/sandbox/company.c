@@ -3,6 +3,8 @@
 
 #include "common/address.h"
 #include "common/printing.h"
+#include "common/signals.h"
+#include "common/source.h"
 
 #include <SDL.h>
 
@@ -118,6 +120,9 @@ static status wait_for_world(company *party, bool follows_host) {
     double start = seconds_now(), told = start;
     while (!karst_client_world(party->client) ||
            (!karst_client_is_settled(party->client) && told < start + FETCH_SECONDS)) {
+        if (is_told_to_stop()) {
+            return FAILED("cannot join %s: interrupted", party->address);
+        }
         SDL_Delay(NAP_MS);
         uint32_t elapsed = (uint32_t)((seconds_now() - told) * 1e3);
         told += elapsed / 1e3;
@@ -150,8 +155,7 @@ status company_join(company **made, const company_options *asked, const karst_po
     way.address = server.host;
     way.port = server.port;
     way.key = key_or_default(asked->key);
-    karst_world_desc copy = karst_world_defaults();
-    copy.workers = threads != 0 ? threads - 1 : copy.workers;
+    karst_world_desc copy = world_with_threads(threads);
     karst_client_desc self = karst_client_defaults();
     self.world = &copy;
     self.name = asked->name;
@@ -166,8 +170,7 @@ status company_join(company **made, const company_options *asked, const karst_po
 
 static void take_verdict(game *play, const karst_event *event) {
     if (event->verdict != KARST_ACCEPTED) {
-        (void)snprintf(play->message, sizeof play->message, "The edit was %s",
-                       karst_verdict_text(event->verdict));
+        game_say(play, "The edit was %s", karst_verdict_text(event->verdict));
     }
     for (size_t i = 0; i < event->yield_count; i++) {
         const karst_yield *yield = &event->yields[i];
@@ -190,9 +193,9 @@ static void take_event(game *play, const karst_event *event) {
     if (event->kind == KARST_EVENT_VERDICT) {
         take_verdict(play, event);
     } else if (is_said) {
-        (void)snprintf(play->message, sizeof play->message, "%s%s%s", sayings[event->kind][0],
-                       event->byte_count != 0 ? (const char *)event->bytes : "Someone",
-                       sayings[event->kind][1]);
+        game_say(play, "%s%s%s", sayings[event->kind][0],
+                 event->byte_count != 0 ? (const char *)event->bytes : "Someone",
+                 sayings[event->kind][1]);
     }
 }
 

@@ -73,13 +73,4 @@ void place_piece(karst_instance *piece, karst_int3 voxel, float cell);
 // A floor for an empty world, with its top at a height of 0.
 status build_exhibit_floor(karst_world *world);
 
-// Returns from the calling function unless `call` gives KARST_OK.
-#define ATTEMPT(call)                                                                              \
-    do {                                                                                           \
-        karst_result attempted = (call);                                                           \
-        if (attempted != KARST_OK) {                                                               \
-            return attempted;                                                                      \
-        }                                                                                          \
-    } while (0)
-
 #endif

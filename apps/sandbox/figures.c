@@ -2,8 +2,10 @@
 #include "sandbox/figures.h"
 
 #include "common/edits.h"
+#include "common/places.h"
 #include "common/printing.h"
 #include "sandbox/brush.h"
+#include "sandbox/geometry.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -23,10 +25,6 @@ static void add_number(cJSON *object, const char *key, double value) {
     cJSON_AddNumberToObject(object, key, round(value * 1000) / 1000);
 }
 
-static double in_voxels(karst_fixed length) {
-    return (double)length / KARST_FIXED_ONE;
-}
-
 static void add_eye(cJSON *object, karst_point eye) {
     const double place[] = {in_voxels(eye.x), in_voxels(eye.y), in_voxels(eye.z)};
     cJSON_AddItemToObject(object, "eye", cJSON_CreateDoubleArray(place, 3));
@@ -35,8 +33,8 @@ static void add_eye(cJSON *object, karst_point eye) {
 static void add_player(cJSON *object, const game *play) {
     const player *me = &play->player;
     add_eye(object, game_eye(play));
-    add_number(object, "yaw", me->yaw * 360.0 / FULL_TURN);
-    add_number(object, "pitch", me->pitch * 360.0 / FULL_TURN);
+    add_number(object, "yaw", me->yaw * DEGREES_PER_PART);
+    add_number(object, "pitch", me->pitch * DEGREES_PER_PART);
     cJSON_AddBoolToObject(object, "flying", me->flies);
     cJSON_AddStringToObject(object, "shape", shape_names[me->shape]);
     cJSON_AddStringToObject(object, "kit", kit_names[me->kit]);

@@ -9,8 +9,7 @@
 #include <math.h>
 
 #define LONGEST_FRAME_SECONDS 0.5 // After a longer stall, the game does not try to catch up.
-#define DEGREES_PER_PART (360.0 / FULL_TURN)
-#define BRUSH_COLOUR 0xFF3C9600U // Like no material.
+#define BRUSH_COLOUR 0xFF3C9600U  // Like no material.
 
 enum { STAMP_STRENGTH = 176, COPY_STRENGTH = 80 };
 

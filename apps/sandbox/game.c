@@ -9,6 +9,7 @@
 #include "sandbox/wreckage.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 enum { FIRST_RADIUS_STEP = 17 }; // 10 voxels: a tunnel that a person fits into.
@@ -112,9 +113,16 @@ bool game_restore(game *play, const player *saved) {
     return is_sound;
 }
 
+void game_say(game *play, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(play->message, sizeof play->message, format, arguments);
+    va_end(arguments);
+}
+
 bool game_accepts(game *play, karst_result result) {
     if (result != KARST_OK) {
-        (void)snprintf(play->message, sizeof play->message, "%s", karst_last_error());
+        game_say(play, "%s", karst_last_error());
     }
     return result == KARST_OK;
 }
@@ -151,7 +159,7 @@ void game_edit(game *play, karst_op op, const char *name) {
 
 bool game_owns_world(game *play, const char *deed) {
     if (play->client) {
-        (void)snprintf(play->message, sizeof play->message, "Only the host can %s", deed);
+        game_say(play, "Only the host can %s", deed);
     }
     return !play->client;
 }
@@ -168,7 +176,7 @@ static void take_back(game *play, bool undoes) {
         return;
     }
     if ((undoes ? history.undo : history.redo) <= play->player.undo_floor) {
-        (void)snprintf(play->message, sizeof play->message, "Nothing to %s", name);
+        game_say(play, "Nothing to %s", name);
     } else if (game_accepts(play, (undoes ? karst_world_undo : karst_world_redo)(play->world,
                                                                                  play->report))) {
         game_count_edit(play, name);

@@ -65,6 +65,9 @@ int32_t angle_of(float degrees);
 
 // Shared by the parts of a tick -------------------------------------------------------------------
 
+// Sets the message.
+void game_say(game *play, const char *format, ...) FORMATTED(2);
+
 // True for KARST_OK. A failure becomes the message.
 bool game_accepts(game *play, karst_result result);
 

@@ -8,6 +8,8 @@
 
 enum { QUARTER_TURN = FULL_TURN / 4, UNIT = 1 << 16 };
 
+#define DEGREES_PER_PART (360.0 / FULL_TURN)
+
 // In 1/UNIT, by Taylor's series of sin(x π/2) for x from -1 to 1.
 static inline int32_t sine(int32_t angle) {
     static const int64_t terms[] = {172272, -5026995, 85569306, -693598668, 1686629713}; // 2^-30.

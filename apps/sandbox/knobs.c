@@ -4,7 +4,7 @@
 #include <karst/detail.h>
 #include <stdlib.h>
 
-enum { SWITCH_OFF = 1, SWITCH_ON };
+enum { SWITCH_OFF = CHOICE_AUTO + 1, SWITCH_ON };
 enum { PATH_MARCH = 1, PATH_RASTER, PATH_TRACED };
 
 #define BLOOM_WHEN_ON 0.06F
@@ -50,7 +50,7 @@ void knob_turn(knob_id id, choices *chosen) {
 }
 
 static bool is_on(uint32_t choice, bool by_itself) {
-    return choice == CHOICE_AUTO ? by_itself : choice == SWITCH_ON;
+    return choice == CHOICE_AUTO ? by_itself : choice != SWITCH_OFF;
 }
 
 bool knobs_describe_raster(const choices *chosen, const raster_wish *wish,

@@ -97,10 +97,7 @@ static status check_request(const settings *asked, bool has_scale) {
     frame.camera.pitch = asked->plan.pitch;
     frame.render_scale = has_scale ? asked->view.scale : 1;
     STEP(check(karst_frame_check(&frame)));
-    if (asked->plan.save && is_other_source(asked->plan.save)) {
-        return FAILED("%s would not be read as a world file: name it %s.karst", asked->plan.save,
-                      asked->plan.save);
-    }
+    STEP(asked->plan.save ? check_world_name(asked->plan.save) : STATUS_OK);
     struct stat file;
     if (asked->plan.save && !asked->plan.force && stat(asked->plan.save, &file) == 0) {
         return FAILED("%s exists. Go on in it with karst-sandbox %s, or replace it with --force",

@@ -2,6 +2,8 @@
 #ifndef KARST_SANDBOX_PANEL_H
 #define KARST_SANDBOX_PANEL_H
 
+#include "common/program.h"
+
 #include <karst/overlay.h>
 
 enum { PANEL_LINES = 64, PANEL_COLUMNS = 120 };
@@ -44,11 +46,7 @@ typedef struct panel {
 } panel;
 
 // Adds a line. One past the last takes the last one's place.
-panel_line *panel_print(panel *box, uint32_t colour, const char *format, ...)
-#ifdef __GNUC__
-    __attribute__((format(printf, 3, 4)))
-#endif
-    ;
+panel_line *panel_print(panel *box, uint32_t colour, const char *format, ...) FORMATTED(3);
 
 // Adds a text as lines of at most `columns`, broken between words.
 void panel_wrap(panel *box, uint32_t colour, const char *text, size_t columns);

@@ -114,12 +114,8 @@ karst_result playthrough_store(playthrough *record, const game *play) {
     synopsis *summary = &record->synopsis;
     if (summary->ticks > 0) {
         uint64_t last = summary->ticks - 1;
-        karst_result result =
-            karst_world_set_blob(play->world, name_page(last / PAGE_TICKS).text, record->page,
-                                 (size_t)(last % PAGE_TICKS + 1) * sizeof(command));
-        if (result != KARST_OK) {
-            return result;
-        }
+        ATTEMPT(karst_world_set_blob(play->world, name_page(last / PAGE_TICKS).text, record->page,
+                                     (size_t)(last % PAGE_TICKS + 1) * sizeof(command)));
     }
     summary->end = moment_of(play);
     summary->checksum = checksum_of(summary);

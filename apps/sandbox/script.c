@@ -83,10 +83,11 @@ static status read_number(const parser *state, const char *word, const char *wha
     if (*word == '\0') {
         return REFUSE(state, "%s is missing", what);
     }
-    if (karst_parse_fixed(word, strlen(word), value) != KARST_OK) {
+    karst_result result = karst_parse_fixed(word, strlen(word), value);
+    if (result == KARST_ERROR_FORMAT) {
         return REFUSE(state, "%s: %s", what, karst_last_error());
     }
-    if (*value < least * KARST_FIXED_ONE || *value > most * KARST_FIXED_ONE) {
+    if (result != KARST_OK || *value < least * KARST_FIXED_ONE || *value > most * KARST_FIXED_ONE) {
         return REFUSE(state, "%s is %.40s; it must be from %d to %d", what, word, (int)least,
                       (int)most);
     }

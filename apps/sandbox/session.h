@@ -74,6 +74,20 @@ static inline bool is_unattended(const settings *asked) {
 
 // Shows the player a message for a few seconds.
 void session_tell(session *run, const char *message);
+void session_tell_saved(session *run, const char *path);
+
+// For what the game can go on without, such as one chunk or one save. It may recur every frame.
+void session_tell_failure(session *run, karst_result result);
+
+// For a new file in the working folder.
+file_name session_name_file(const session *run, const char *extension);
+
+// Close it whether or not it has opened. Closing saves nothing.
+status session_open_scene(session *run, const stage_plan *plan);
+void session_close_scene(session *run);
+
+// When a failure ends the run, the player gets a file for edits that have none.
+status session_save_at_end(session *run, bool has_failed);
 
 // False, with a message, while the world is shared with other players.
 bool session_may_leave(session *run);

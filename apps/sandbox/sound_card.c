@@ -63,15 +63,7 @@ void sound_card_record(sound_card *card, size_t frames) {
     if (card->frames + frames > LONGEST_RECORDING) {
         return;
     }
-    if (card->frames + frames > card->capacity) {
-        card->capacity = 2 * (card->frames + frames);
-        float *larger = allocate(card->capacity, 2 * sizeof *larger);
-        if (card->pairs) {
-            memcpy(larger, card->pairs, 2 * card->frames * sizeof *larger);
-        }
-        free(card->pairs);
-        card->pairs = larger;
-    }
+    card->pairs = make_room(card->pairs, &card->capacity, card->frames + frames, 2 * sizeof(float));
     karst_mixer_render(card->mixer, card->pairs + 2 * card->frames, frames);
     card->frames += frames;
     if (card->frames + frames > LONGEST_RECORDING) {

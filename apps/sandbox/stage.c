@@ -74,8 +74,7 @@ static status begin_recording(stage *set) {
 }
 
 static status open_file(stage *set, const char *path, karst_open_mode mode, uint32_t threads) {
-    karst_world_desc desc = karst_world_defaults();
-    desc.workers = threads != 0 ? threads - 1 : desc.workers;
+    karst_world_desc desc = world_with_threads(threads);
     if (mode == KARST_OPEN_READ_ONLY) {
         desc.history_bytes = SIZE_MAX; // A replay undoes as far back as its file could.
     }

@@ -24,11 +24,11 @@ karst_result stamp_offer(game *play, const karst_prefab *prefab) {
     karst_op op = karst_stamp_prefab(prefab, (karst_placement){.keeps_air = true});
     const void *bytes = NULL;
     size_t size = 0;
-    karst_result result = karst_op_check(&op);
-    result = result == KARST_OK ? karst_prefab_bytes(prefab, &bytes, &size) : result;
+    ATTEMPT(karst_op_check(&op));
+    ATTEMPT(karst_prefab_bytes(prefab, &bytes, &size));
     // A replay only reads its shelf, which has them all already.
-    if (result != KARST_OK || play->shelf != play->world) {
-        return result;
+    if (play->shelf != play->world) {
+        return KARST_OK;
     }
     return karst_world_set_blob(play->shelf, name_on_shelf(play->player.shelved + 1).text, bytes,
                                 size);
@@ -37,10 +37,9 @@ karst_result stamp_offer(game *play, const karst_prefab *prefab) {
 static karst_result read_shelf(karst_world *shelf, uint32_t number, karst_prefab **prefab) {
     shelf_name name = name_on_shelf(number);
     size_t size = 0;
-    karst_result result = karst_world_get_blob(shelf, name.text, NULL, 0, &size);
+    ATTEMPT(karst_world_get_blob(shelf, name.text, NULL, 0, &size));
     void *bytes = allocate(size, 1);
-    result =
-        result == KARST_OK ? karst_world_get_blob(shelf, name.text, bytes, size, &size) : result;
+    karst_result result = karst_world_get_blob(shelf, name.text, bytes, size, &size);
     result = result == KARST_OK ? karst_prefab_decode(bytes, size, NULL, prefab) : result;
     free(bytes);
     return result;
@@ -48,12 +47,10 @@ static karst_result read_shelf(karst_world *shelf, uint32_t number, karst_prefab
 
 karst_result stamp_fetch(game *play, uint32_t number) {
     karst_prefab *prefab = NULL;
-    karst_result result = number != 0 ? read_shelf(play->shelf, number, &prefab) : KARST_OK;
-    if (result == KARST_OK) {
-        karst_prefab_release(play->prefab);
-        play->prefab = prefab;
-    }
-    return result;
+    ATTEMPT(number != 0 ? read_shelf(play->shelf, number, &prefab) : KARST_OK);
+    karst_prefab_release(play->prefab);
+    play->prefab = prefab;
+    return KARST_OK;
 }
 
 static void receive(game *play, bool is_copy) {
@@ -98,7 +95,7 @@ static karst_int3 find_grip(const game *play, karst_box box, karst_int3 voxel) {
 static void copy(game *play) {
     karst_hit hit = brush_cast(play);
     if (hit.outcome != KARST_RAY_HIT) {
-        (void)snprintf(play->message, sizeof play->message, "Nothing to copy within reach");
+        game_say(play, "Nothing to copy within reach");
         return;
     }
     karst_box bounds;
@@ -151,18 +148,16 @@ karst_op stamp_aim(const game *play, const karst_ray *ray, const karst_hit *hit)
 static karst_result bring_material(game *play, karst_material entry) {
     karst_material_desc desc = karst_material_defaults();
     karst_material id = KARST_AIR;
-    karst_result result = karst_prefab_material(play->prefab, entry, &desc);
-    if (result == KARST_OK && karst_world_find_material(play->world, desc.name, &id) == KARST_OK) {
+    ATTEMPT(karst_prefab_material(play->prefab, entry, &desc));
+    if (karst_world_find_material(play->world, desc.name, &id) == KARST_OK) {
         if (id < play->player.materials) {
             return KARST_OK;
         }
         desc = describe_material(play->world, id);
     }
-    result = result == KARST_OK ? karst_world_set_material(play->world, &desc, &id) : result;
-    if (result == KARST_OK) {
-        game_find_slots(play, id + 1U);
-    }
-    return result;
+    ATTEMPT(karst_world_set_material(play->world, &desc, &id));
+    game_find_slots(play, id + 1U);
+    return KARST_OK;
 }
 
 static void stamp(game *play) {
@@ -170,8 +165,7 @@ static void stamp(game *play) {
         return;
     }
     if (!play->prefab) {
-        (void)snprintf(play->message, sizeof play->message,
-                       "Nothing to stamp. Copy something, or drop a model on the window");
+        game_say(play, "Nothing to stamp. Copy something, or drop a model on the window");
         return;
     }
     karst_ray ray = brush_sight(play);

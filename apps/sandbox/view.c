@@ -1,9 +1,10 @@
 // Streaming, drawing and timing a frame.
 #include "sandbox/view.h"
 
+#include "common/frustum.h"
+
 #include <karst/format.h>
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -27,6 +28,13 @@ static status create_renderer(view *self) {
     exhibit_set_renderer(&self->shown, self->renderer);
     self->others.cube = 0;
     return STATUS_OK;
+}
+
+static status replace_renderer(view *self) {
+    exhibit_set_renderer(&self->shown, NULL);
+    karst_renderer_destroy(self->renderer);
+    self->renderer = NULL;
+    return create_renderer(self);
 }
 
 static device_kind kind_of(const karst_renderer *renderer) {
@@ -60,13 +68,9 @@ void view_close(view *self) {
 }
 
 static karst_viewer_desc describe_viewer(const karst_camera *camera, radii reach) {
-    const float radians = 3.14159265F / 180;
-    float yaw = camera->yaw * radians, pitch = camera->pitch * radians;
     karst_viewer_desc desc = karst_viewer_defaults();
     desc.position = camera->eye;
-    desc.facing[0] = sinf(yaw) * cosf(pitch);
-    desc.facing[1] = sinf(pitch);
-    desc.facing[2] = -cosf(yaw) * cosf(pitch);
+    facing_of(camera->yaw, camera->pitch, desc.facing);
     desc.detail_radius = reach.detail;
     desc.mip_radius = reach.mip;
     desc.far_radius = reach.far;
@@ -113,9 +117,9 @@ static karst_result follow_second_player(view *self, const karst_frame_desc *fra
 
 karst_result view_stream(view *self, const karst_frame_desc *frame) {
     uint32_t microseconds = (uint32_t)(self->governor.target_ms * 1000 * STREAM_SHARE);
-    karst_result result = follow_camera(self, &frame->camera);
-    result = result == KARST_OK ? follow_second_player(self, frame) : result;
-    return result == KARST_OK ? karst_world_update(self->world, microseconds) : result;
+    ATTEMPT(follow_camera(self, &frame->camera));
+    ATTEMPT(follow_second_player(self, frame));
+    return karst_world_update(self->world, microseconds);
 }
 
 static double window_pixels(const view *self) {
@@ -135,10 +139,7 @@ static status recover(view *self) {
         return FAILED("the graphics device keeps failing: %s", karst_last_error());
     }
     note("%s; starting the renderer again", karst_last_error());
-    exhibit_set_renderer(&self->shown, NULL);
-    karst_renderer_destroy(self->renderer);
-    self->renderer = NULL;
-    return create_renderer(self);
+    return replace_renderer(self);
 }
 
 static void apply_knobs(const view *self, karst_frame_desc *frame) {
@@ -161,9 +162,7 @@ static status follow_path(view *self, karst_frame_desc *frame) {
         return STATUS_OK;
     }
     frame->instance_count = 0; // Their meshes go with the old one.
-    karst_renderer_destroy(self->renderer);
-    self->renderer = NULL;
-    return create_renderer(self);
+    return replace_renderer(self);
 }
 
 status view_draw(view *self, karst_frame_desc frame) {

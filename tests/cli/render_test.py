@@ -105,6 +105,16 @@ class Render(CommandTest):
         self.assertIn("chunk 0,0,0", self.succeeds("render", "w.karst", *SMALL).stderr)
         self.assertEqual((self.folder / "w.karst").read_bytes(), before)
 
+    def test_a_world_file_shows_its_last_explosion_or_stamp(self):
+        self.succeeds("convert", "solid", "block.vox", "--region", "0,0,0:8,8,8")
+        room = "carve box 2980 -20 -20  3020 20 20\n"
+        for last in ("explode 3000 200 0 2000", room + "stamp block.vox 3000 0 0"):
+            with self.subTest(last=last):
+                script = self.write("last.txt", last)
+                self.succeeds("new", "w.karst", "--force", "--from", "solid", "--edits", script)
+                eye = self.json("render", "w.karst", *SMALL)["eye"]
+                self.assertLess(math.dist(eye, (3000, 0 if "stamp" in last else 200, 0)), 40)
+
     def test_the_picture_can_go_to_stdout(self):
         with (self.folder / "piped").open("wb") as piped:
             self.succeeds("render", "solid", "-o", "/dev/stdout", *SMALL[2:], stdout=piped)

@@ -1,11 +1,12 @@
 """Sandboxes that host and join, on loopback."""
 
 import signal
+import socket
 import subprocess
 import unittest
 
 from karst_cli import BIN
-from karst_sandbox import SMALL, UNEDITED, SandboxTest
+from karst_sandbox import PATIENCE, SMALL, UNEDITED, SandboxTest
 
 DIG = "0 tilt -50\n0.2 dig turn 30\n"
 WAIT = "600\n"
@@ -78,6 +79,21 @@ class Together(SandboxTest):
         self.stop(host)
         guest.until_has(connected=False)
         self.stop(guest)
+
+    def test_a_signal_ends_the_wait_for_a_silent_server(self):
+        silent = self.enterContext(socket.socket(type=socket.SOCK_DGRAM))
+        silent.bind(("127.0.0.1", 0))
+        silent.settimeout(PATIENCE)
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        with subprocess.Popen(
+            [BIN / "karst-sandbox", "--join", address, "--offscreen", "--frames", "1"],
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+        ) as guest:
+            silent.recv(1)
+            guest.send_signal(signal.SIGTERM)
+            self.assertIn("interrupted", guest.communicate(timeout=PATIENCE)[1])
+        self.assertEqual(guest.returncode, 1)
 
     def test_options_that_do_not_go_together_are_refused(self):
         self.refuses(2, "only one of --host", "--host", "--join", "127.0.0.1:1")

@@ -37,10 +37,10 @@ class Window(SandboxTest):
             ["xdotool", *map(str, arguments)], env=os.environ | self.env, timeout=PATIENCE
         )
 
-    def open(self, *arguments, **options):
+    def open(self, *arguments, scene="course", **options):
         small = ("--size", "320x180", "--quality", "lowest", "--look", "face", "--scale", "0.25")
-        game = self.start("--scene", "course", *small, *arguments, env=self.env, **options)
-        self.window = int(self.xdotool("search", "--sync", "--name", "^Karst: course$"))
+        game = self.start("--scene", scene, *small, *arguments, env=self.env, **options)
+        self.window = int(self.xdotool("search", "--sync", "--name", f"^Karst: {scene}$"))
         self.xdotool("mousemove", "--window", self.window, 160, 90)
         self.xdotool("windowfocus", "--sync", self.window)
         game.settle()
@@ -98,6 +98,14 @@ class Window(SandboxTest):
         self.xdotool("key", "p", "Return", "Up", "Return", "p", "f")
         game.until_has(quality="low", flying=True)
         self.assertEqual(game.frame["chosen"]["exposure"], "darker")
+        self.xdotool("key", "ctrl+q")
+        game.ends()
+
+    def test_a_mesh_on_the_gpu_is_made_anew_for_another_path(self):
+        game = self.open("--path", "march", scene="gpu-mesh")
+        self.xdotool("key", "p", *["Down"] * 5, "Return", "p")
+        changed = game.until(lambda frame: frame["chosen"]["path"] == "raster")
+        game.until(lambda frame: frame["frames"] > changed["frames"] + 1)
         self.xdotool("key", "ctrl+q")
         game.ends()
 

@@ -1,5 +1,5 @@
-// What `serve` and `join` share.
-#include "cli/online.h"
+// The flag that a signal raises.
+#include "common/signals.h"
 
 #include "common/program.h"
 
@@ -13,9 +13,10 @@
 
 static volatile sig_atomic_t has_signal;
 
+// The other two may come twice unasked: `timeout` and a closing terminal each send them two ways.
 static void raise_flag(int number) {
     has_signal = 1;
-    (void)signal(number, SIG_DFL);
+    (void)signal(number, number == SIGINT ? SIG_DFL : raise_flag);
 }
 
 void catch_stop_signals(void) {
