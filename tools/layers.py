@@ -25,6 +25,7 @@ WITHIN_ROW = {
     "src/format": ["src/generate"],
     "src/surface": ["src/stream"],
     "src/render": ["src/gpu"],
+    "src/logic": ["src/net"],
     "apps/cli": ["apps/common"],
     "apps/sandbox": ["apps/common"],
 }

@@ -27,7 +27,7 @@ if(TARGET karst::render)
 endif()
 
 if(TARGET karst::udp)
-    target_sources(karst PRIVATE join.c rules.c serve.c)
+    target_sources(karst PRIVATE join.c serve.c)
     target_link_libraries(karst PRIVATE karst::logic karst::udp)
     target_compile_definitions(karst PRIVATE KARST_HAS_UDP)
 endif()

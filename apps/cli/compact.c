@@ -10,7 +10,7 @@
 
 static status compact(karst_world *world, bool json) {
     karst_history history = {.size = sizeof history};
-    STEP(check(karst_world_history(world, &history)));
+    STEP(check(karst_world_get_history(world, &history)));
     STEP(check(karst_world_compact(world)));
     uint64_t dropped = history.sequence - history.base;
     if (json) {

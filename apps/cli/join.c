@@ -35,12 +35,12 @@ typedef struct join_run {
 
     server_address server;
     edits list;
-    karst_transport transport;
+    karst_transport *transport;
     karst_client *client;
     double clock; // As far as the client has been told.
     uint32_t joins;
-    const karst_event *verdict; // Of the last frame, or NULL.
-    char closing[256];          // Why the client has closed.
+    const karst_client_event *verdict; // Of the last frame, or NULL.
+    char closing[256];                 // Why the client has closed.
 
     size_t index, end;     // The op in hand, and the one before which the script stops.
     karst_verdict refusal; // Of the one at `end`.
@@ -58,7 +58,7 @@ static karst_client_stats stats_of(const join_run *run) {
 
 // Frames ------------------------------------------------------------------------------------------
 
-static void take_event(join_run *run, const karst_event *event) {
+static void take_event(join_run *run, const karst_client_event *event) {
     const char *text = event->bytes;
     if (event->kind == KARST_EVENT_VERDICT) {
         run->verdict = event;
@@ -90,8 +90,8 @@ static status update(join_run *run) {
     run->clock += elapsed / 1e3;
     run->verdict = NULL;
     STEP(check(karst_client_update(run->client, elapsed)));
-    const karst_event *event;
-    for (size_t i = 0; (event = karst_client_event(run->client, i)); i++) {
+    const karst_client_event *event;
+    for (size_t i = 0; (event = karst_client_event_at(run->client, i)); i++) {
         take_event(run, event);
     }
     return STATUS_OK;
@@ -175,7 +175,7 @@ static void print_receipt(const join_run *run, const receipt *done) {
     }
 }
 
-static void keep_receipt(join_run *run, const karst_event *verdict) {
+static void keep_receipt(join_run *run, const karst_client_event *verdict) {
     size_t count = verdict->yield_count;
     karst_yield *yields = count != 0 ? allocate(count, sizeof *yields) : NULL;
     if (yields) {
@@ -374,8 +374,8 @@ static status join(join_run *run) {
     run->udp.address = run->server.host;
     run->udp.port = run->server.port;
     run->udp.key = key_or_default(run->udp.key);
-    run->desc.transport = &run->transport;
-    run->desc.world = &world;
+    run->desc.transport = run->transport;
+    run->desc.copy = &world;
     run->desc.timeout_ms = 1000 * run->timeout_seconds;
     run->desc.patience_ms = 1000 * run->patience_seconds;
     STEP(check(karst_udp_dial(&run->udp, &run->transport)));
@@ -415,7 +415,7 @@ static status run_join(const usage *about, int argc, char **argv) {
 
     status outcome = join(&run);
     karst_client_destroy(run.client);
-    karst_transport_destroy(&run.transport);
+    karst_transport_destroy(run.transport);
     edits_release(&run.list);
     return outcome;
 }

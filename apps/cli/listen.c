@@ -97,8 +97,8 @@ static status start_voice(sitting *run, karst_mixer *mixer, karst_sound *sound) 
     karst_voice voice;
     STEP(check(karst_mixer_play(mixer, &desc, &voice)));
     STEP(check(karst_mixer_update(mixer)));
-    STEP(check(karst_mixer_chamber(mixer, &run->chamber)));
-    return check(karst_voice_hearing(mixer, voice, &run->hearing));
+    STEP(check(karst_mixer_get_chamber(mixer, &run->chamber)));
+    return check(karst_voice_get_hearing(mixer, voice, &run->hearing));
 }
 
 static status render(sitting *run, karst_mixer *mixer, const karst_sound *sound, recording *take) {
@@ -123,7 +123,7 @@ static status record(sitting *run, karst_sound *sound, recording *take) {
     karst_mixer *mixer = NULL;
     status outcome = check(karst_mixer_create(&run->desc, &mixer));
     if (outcome == STATUS_OK && !sound) {
-        outcome = check(karst_sound_create(NULL, (float[]){KNOCK}, 1, run->desc.rate, &knock));
+        outcome = check(karst_sound_create((float[]){KNOCK}, 1, run->desc.rate, NULL, &knock));
         sound = knock;
     }
     outcome = outcome == STATUS_OK ? start_voice(run, mixer, sound) : outcome;
@@ -199,7 +199,7 @@ static status check_request(const sitting *run) {
 static status listen_in(sitting *run) {
     STEP(check_request(run));
     if (run->sound_path) {
-        STEP(check(karst_sound_load(NULL, run->sound_path, &run->sound)));
+        STEP(check(karst_sound_load(run->sound_path, NULL, &run->sound)));
         run->desc.rate = run->has_rate ? run->desc.rate : karst_sound_rate(run->sound);
     }
     STEP(source_open(&run->opened, &run->options));
@@ -221,8 +221,7 @@ static status listen_in(sitting *run) {
         STEP(plot_response(run->plot_path, run->response.pairs, run->response.frames,
                            run->desc.rate));
     }
-    STEP(
-        check(karst_wav_write(run->output_path, run->heard.pairs, run->heard.frames, run->desc.rate,
+    STEP(check(karst_wav_save(run->output_path, run->heard.pairs, run->heard.frames, run->desc.rate,
                               run->has_floats ? KARST_WAV_FLOAT : KARST_WAV_PCM16)));
     (run->json ? print_json : print_text)(run);
     return STATUS_OK;

@@ -192,7 +192,7 @@ static bool print_record(void *user, const karst_record *record) {
 // The object is printed as it is read, so that a long log takes no memory.
 static status list_log(karst_world *world, uint32_t last, bool json) {
     karst_history history = {.size = sizeof history};
-    STEP(check(karst_world_history(world, &history)));
+    STEP(check(karst_world_get_history(world, &history)));
     if (json) {
         printf("{\"base\":%" PRIu64 ",\"seq\":%" PRIu64 ",\"hash\":\"%016" PRIx64 "\",\"ops\":[",
                history.base, history.sequence, karst_world_hash(world));

@@ -1,11 +1,11 @@
 // karst serve: runs a world for players, until it is told to stop.
 #include "cli/commands.h"
-#include "cli/rules.h"
 #include "common/address.h"
 #include "common/printing.h"
 #include "common/signals.h"
 #include "common/source.h"
 
+#include <karst/logic.h>
 #include <karst/net.h>
 #include <karst/save.h>
 #include <karst/sim.h>
@@ -25,12 +25,13 @@ typedef struct serve_run {
     karst_server_desc desc;
     uint32_t port, reach, memory, status_seconds, ticks;
     karst_box protected_box;
-    const char *logic;
+    const char *module;
     bool json, is_still;
 
     source opened;
-    karst_transport transport;
-    module_rules rules;
+    karst_transport *transport;
+    karst_logic *logic;
+    uint32_t traps;
     karst_server *server;
     karst_server_stats told; // As the last status line had them.
     double busy_seconds, told_at;
@@ -72,13 +73,30 @@ static void tell_status(serve_run *run) {
 }
 
 static void tell_comings_and_goings(const serve_run *run) {
-    const karst_input *input;
-    for (size_t i = 0; (input = karst_server_input(run->server, i)); i++) {
+    const karst_server_input *input;
+    for (size_t i = 0; (input = karst_server_input_at(run->server, i)); i++) {
         const char *text = input->bytes;
         if (input->kind == KARST_INPUT_JOIN && input->verdict == KARST_ACCEPTED) {
             TELL(run, "player %u joined%s%s", input->player, text[0] ? " as " : "", text);
         } else if (input->kind == KARST_INPUT_LEAVE) {
             TELL(run, "player %u is gone: %s", input->player, text);
+        }
+    }
+}
+
+static void tell_of_logic(serve_run *run) {
+    const karst_logic_event *event;
+    for (size_t i = 0; run->logic && (event = karst_logic_event_at(run->logic, i)); i++) {
+        if (event->kind == KARST_LOGIC_LOG) {
+            note("%s: %s", run->module, event->text);
+        } else if (event->kind == KARST_LOGIC_TRAPPED) {
+            note("%s trapped in tick %" PRIu64 ": %s. Restart %u of %d", run->module,
+                 stats_of(run).tick, event->text, ++run->traps, KARST_MAX_RESTARTS);
+        } else if (event->kind == KARST_LOGIC_STOPPED) {
+            note("%s trapped in tick %" PRIu64
+                 ": %s. It stays stopped, and all requests are refused",
+                 run->module, stats_of(run).tick, event->text);
+            run->traps++;
         }
     }
 }
@@ -99,6 +117,7 @@ static void play(serve_run *run) {
         note_failure(run, karst_server_tick(run->server));
         note_failure(run, karst_world_durable(run->opened.world, &saved));
         tell_comings_and_goings(run);
+        tell_of_logic(run);
         double end = seconds_now();
         run->busy_seconds += end - start;
         if (run->status_seconds != 0 && end - run->told_at >= run->status_seconds) {
@@ -117,10 +136,18 @@ static status open_port(serve_run *run) {
     karst_result result = karst_udp_listen(&run->udp, &run->transport, &run->udp.port);
     status outcome = check(result);
     char key[KARST_MADE_KEY_SIZE];
-    if (result == KARST_ERROR_ARGUMENT && karst_make_key(key) == KARST_OK) {
+    if (result == KARST_ERROR_ARGUMENT && karst_udp_make_key(key) == KARST_OK) {
         note("give the server and its players the same --key or KARST_KEY, such as %s", key);
     }
     return outcome;
+}
+
+static status open_logic(serve_run *run) {
+    karst_logic_desc desc = karst_logic_defaults();
+    desc.path = run->module;
+    STEP(check(karst_logic_create(run->opened.world, &desc, &run->logic)));
+    run->desc.rules = karst_logic_rules(run->logic);
+    return STATUS_OK;
 }
 
 static status start(serve_run *run) {
@@ -132,17 +159,14 @@ static status start(serve_run *run) {
     if (!run->options.writable) {
         note("%s is no world file, so nothing will be saved (see karst new)", run->options.name);
     }
-    karst_world *world = run->desc.world = run->opened.world;
-    STEP(rules_open(&run->rules, run->logic, &run->desc));
+    karst_world *world = run->opened.world;
+    STEP(run->module ? open_logic(run) : STATUS_OK);
     STEP(check(karst_world_set_budget(world, (size_t)run->memory << 20)));
-    karst_sim_desc simulation = karst_sim_defaults();
-    if (!run->is_still && !karst_world_is_simulated(world)) {
-        STEP(check(karst_world_simulate(world, &simulation)));
-    }
-    run->desc.transport = &run->transport;
+    STEP(run->is_still ? STATUS_OK : check(karst_world_simulate(world, NULL)));
+    run->desc.transport = run->transport;
     run->desc.reach = (karst_fixed)run->reach * KARST_FIXED_ONE;
     run->desc.simulation_interval = run->is_still ? 0 : run->desc.simulation_interval;
-    STEP(check(karst_server_create(&run->desc, &run->server)));
+    STEP(check(karst_server_create(world, &run->desc, &run->server)));
     return check(karst_server_protect(run->server, &run->protected_box, 1));
 }
 
@@ -166,7 +190,7 @@ static status stop(serve_run *run) {
         json_add_count(object, "accepted", stats.accepted);
         json_add_count(object, "refused", stats.refused);
         json_add_count(object, "dropped", stats.dropped);
-        json_add_count(object, "traps", run->rules.traps);
+        json_add_count(object, "traps", run->traps);
         json_add_hash(object, "hash", karst_world_hash(world));
         json_print(object);
     }
@@ -194,7 +218,7 @@ static status run_serve(const usage *about, int argc, char **argv) {
         count_option("--port", &run.port, 0, UINT16_MAX, "27450; with 0, any that is free"),
         text_option("--bind", "ADDRESS", &run.udp.address, "127.0.0.1. Others need a key"),
         key_option(&run.udp.key),
-        text_option("--logic", "FILE.wasm", &run.logic,
+        text_option("--logic", "FILE.wasm", &run.module,
                     "The game's rules, which decide on each op"),
         count_option("--players", &desc->max_players, 1, KARST_MAX_PLAYERS, "At a time. 64"),
         count_option("--view", &desc->view_radius, 0, KARST_MAX_VIEW_RADIUS,
@@ -205,6 +229,8 @@ static status run_serve(const usage *about, int argc, char **argv) {
         count_option("--rate", &desc->requests_per_second, 0, 100000,
                      "A player's ops in a second. 30"),
         region_option("--protect", &run.protected_box, "What no player may edit"),
+        count_option("--simulate", &desc->simulation_radius, 0, KARST_MAX_SIMULATION_RADIUS,
+                     "The chunks around a player in which things fall and flow, or 0 for all. 16"),
         flag_option("--still", &run.is_still, "Let nothing fall or flow"),
         count_option("--memory", &run.memory, 16, 1 << 20, "MiB, past which chunks unload. 256"),
         count_option("--status", &run.status_seconds, 0, 86400,
@@ -217,8 +243,8 @@ static status run_serve(const usage *about, int argc, char **argv) {
 
     status outcome = serve(&run);
     karst_server_destroy(run.server);
-    rules_close(&run.rules);
-    karst_transport_destroy(&run.transport);
+    karst_logic_destroy(run.logic);
+    karst_transport_destroy(run.transport);
     source_close(&run.opened);
     return outcome;
 }

@@ -26,7 +26,7 @@ typedef struct weather_run {
 } weather_run;
 
 static status rain_for(weather_run *run, uint32_t ticks, karst_report *report) {
-    return check(karst_world_weather(run->opened.world, &run->rain, ticks, &run->erosion, report));
+    return check(karst_world_rain(run->opened.world, &run->rain, ticks, &run->erosion, report));
 }
 
 static status apply_part(void *context, size_t index, karst_report *report) {

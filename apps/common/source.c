@@ -233,7 +233,7 @@ static bool keep_bounds(void *bounds, const karst_record *record) {
 static karst_box newest_shape(karst_world *world) {
     karst_history history = {.size = sizeof history};
     karst_box bounds = {0};
-    if (karst_world_history(world, &history) == KARST_OK) {
+    if (karst_world_get_history(world, &history) == KARST_OK) {
         uint64_t after = history.sequence > RECENT_OPS ? history.sequence - RECENT_OPS : 0;
         (void)karst_world_read_log(world, after, keep_bounds, &bounds);
     }

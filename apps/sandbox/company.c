@@ -26,35 +26,29 @@ enum {
     SERVER_REQUESTS = 4 * TICK_RATE,
 };
 
-static status connect_client(company *party, const karst_udp_desc *way, karst_client_desc desc) {
-    STEP(check(karst_udp_dial(way, &party->dialler)));
-    desc.transport = &party->dialler;
-    return check(karst_client_create(&desc, &party->client));
-}
-
 void company_close(company *party) {
     if (party) {
         karst_client_destroy(party->client);
         karst_server_destroy(party->server);
-        karst_transport_destroy(&party->dialler);
-        karst_transport_destroy(&party->listener);
+        karst_transport_destroy(party->transport);
         free(party);
     }
 }
 
 // Hosting -----------------------------------------------------------------------------------------
 
-static void greet(void *user, karst_server *server, uint64_t tick) {
+static karst_result greet(void *user, karst_server *server, uint64_t tick) {
     (void)tick;
     const company *party = user;
-    const karst_input *input;
-    for (size_t i = 0; (input = karst_server_input(server, i)); i++) {
+    const karst_server_input *input;
+    for (size_t i = 0; (input = karst_server_input_at(server, i)); i++) {
         if (input->kind == KARST_INPUT_JOIN) {
             // Without it they only start somewhere else.
             (void)karst_server_send(server, input->player, &party->start, sizeof party->start,
                                     true);
         }
     }
+    return KARST_OK;
 }
 
 status company_host(company **made, const company_options *asked, const game *play,
@@ -66,28 +60,25 @@ status company_host(company **made, const company_options *asked, const game *pl
     way.address = asked->bind ? asked->bind : way.address;
     way.port = (uint16_t)asked->port;
     way.key = key_or_default(asked->key);
-    STEP(check(karst_udp_listen(&way, &party->listener, &party->port)));
+    STEP(check(karst_udp_listen(&way, &party->transport, &party->port)));
 
     const karst_rules rules = {.size = sizeof rules, .user = party, .tick = greet};
     karst_server_desc server = karst_server_defaults();
-    server.world = play->world;
-    server.transport = &party->listener;
+    server.transport = party->transport;
     server.rules = &rules;
     server.tick_rate = TICK_RATE;
     server.simulation_interval = 0; // The game's tick sees to that.
     server.reach = KARST_VOXELS(SERVER_REACH);
     server.max_op_size = SERVER_OP_SIZE;
     server.requests_per_second = SERVER_REQUESTS;
-    STEP(check(karst_server_create(&server, &party->server)));
+    STEP(check(karst_server_create(play->world, &server, &party->server)));
     note("hosting on %s:%u", way.address, party->port);
 
-    way.address = strcmp(way.address, "0.0.0.0") == 0 ? karst_udp_defaults().address : way.address;
-    way.port = party->port;
     karst_client_desc self = karst_client_defaults();
-    self.shared_world = play->world;
+    self.server = party->server;
     self.name = asked->name ? asked->name : "host";
     self.position = game_eye(play);
-    return connect_client(party, &way, self);
+    return check(karst_client_create(&self, &party->client));
 }
 
 void company_tick(company *party, game *play) {
@@ -102,7 +93,7 @@ void company_tick(company *party, game *play) {
 // Joining -----------------------------------------------------------------------------------------
 
 // Any server may send anything.
-static void take_greeting(company *party, const karst_event *event, bool follows_host) {
+static void take_greeting(company *party, const karst_client_event *event, bool follows_host) {
     greeting heard;
     if (event->byte_count != sizeof heard) {
         return;
@@ -127,8 +118,8 @@ static status wait_for_world(company *party, bool follows_host) {
         uint32_t elapsed = (uint32_t)((seconds_now() - told) * 1e3);
         told += elapsed / 1e3;
         STEP(check(karst_client_update(party->client, elapsed)));
-        const karst_event *event;
-        for (size_t i = 0; (event = karst_client_event(party->client, i)); i++) {
+        const karst_client_event *event;
+        for (size_t i = 0; (event = karst_client_event_at(party->client, i)); i++) {
             if (event->kind == KARST_EVENT_CLOSED) {
                 return FAILED("cannot join %s: %s", party->address, (const char *)event->bytes);
             }
@@ -157,18 +148,20 @@ status company_join(company **made, const company_options *asked, const karst_po
     way.key = key_or_default(asked->key);
     karst_world_desc copy = world_with_threads(threads);
     karst_client_desc self = karst_client_defaults();
-    self.world = &copy;
+    self.copy = &copy;
     self.name = asked->name;
     self.position = eye ? *eye : self.position;
     self.view_radius = VIEW_RADIUS;
     self.patience_ms = 1000 * PATIENCE_SECONDS;
-    STEP(connect_client(party, &way, self));
+    STEP(check(karst_udp_dial(&way, &party->transport)));
+    self.transport = party->transport;
+    STEP(check(karst_client_create(&self, &party->client)));
     return wait_for_world(party, !eye);
 }
 
 // News --------------------------------------------------------------------------------------------
 
-static void take_verdict(game *play, const karst_event *event) {
+static void take_verdict(game *play, const karst_client_event *event) {
     if (event->verdict != KARST_ACCEPTED) {
         game_say(play, "The edit was %s", karst_verdict_text(event->verdict));
     }
@@ -179,7 +172,7 @@ static void take_verdict(game *play, const karst_event *event) {
     }
 }
 
-static void take_event(game *play, const karst_event *event) {
+static void take_event(game *play, const karst_client_event *event) {
     static const char *const sayings[][2] = {
         [KARST_EVENT_DISCONNECTED] = {"Lost the server, and reconnecting: ", ""},
         [KARST_EVENT_CLOSED] = {"The game is over: ", ""},
@@ -207,8 +200,8 @@ void company_update(company *party, game *play, double seconds) {
     double whole_ms;
     party->unspent_ms = modf(party->unspent_ms + seconds * 1e3, &whole_ms);
     game_accepts(play, karst_client_update(party->client, (uint32_t)whole_ms));
-    const karst_event *event;
-    for (size_t i = 0; (event = karst_client_event(party->client, i)); i++) {
+    const karst_client_event *event;
+    for (size_t i = 0; (event = karst_client_event_at(party->client, i)); i++) {
         take_event(play, event);
     }
     uint32_t materials = karst_world_material_count(play->world);

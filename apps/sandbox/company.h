@@ -27,7 +27,7 @@ typedef struct greeting {
 } greeting;
 
 typedef struct company {
-    karst_transport listener, dialler;
+    karst_transport *transport;
     karst_server *server; // NULL unless it hosts.
     karst_client *client;
     uint16_t port;       // That it hosts on.

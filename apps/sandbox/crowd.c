@@ -36,7 +36,7 @@ void crowd_follow(crowd *self, const karst_client *client, float voxel_size, dou
     figure next[MAX_FIGURES];
     size_t count = 0;
     const karst_player *other;
-    for (size_t i = 0; count < MAX_FIGURES && (other = karst_client_player(client, i)); i++) {
+    for (size_t i = 0; count < MAX_FIGURES && (other = karst_client_player_at(client, i)); i++) {
         if (!other->is_near) {
             continue;
         }

@@ -64,7 +64,7 @@ static void add_company(cJSON *object, const company *party) {
     json_add_count(object, "desyncs", stats.desyncs);
     cJSON *list = cJSON_AddArrayToObject(object, "players");
     const karst_player *other;
-    for (size_t i = 0; (other = karst_client_player(party->client, i)); i++) {
+    for (size_t i = 0; (other = karst_client_player_at(party->client, i)); i++) {
         cJSON *entry = cJSON_CreateObject();
         cJSON_AddStringToObject(entry, "name", other->name);
         if (other->is_near) {
@@ -81,7 +81,7 @@ static uint64_t count_ops(const game *play) {
         return stats.sequence;
     }
     karst_history history = {.size = sizeof history};
-    (void)karst_world_history(play->world, &history);
+    (void)karst_world_get_history(play->world, &history);
     return history.sequence;
 }
 

@@ -61,7 +61,7 @@ int32_t angle_of(float degrees) {
 
 status game_place(game *play, karst_point eye, float yaw, float pitch, bool flies) {
     karst_history history = {.size = sizeof history};
-    STEP(check(karst_world_history(play->world, &history)));
+    STEP(check(karst_world_get_history(play->world, &history)));
     player *me = &play->player;
     *me = (player){.home = moved(eye, 0, -eye_height(play), 0),
                    .tick = history.tick,
@@ -172,7 +172,7 @@ static void take_back(game *play, bool undoes) {
     brush_lift(play);
     wreckage_settle(play); // Or a piece would be back in its place, and still in the air.
     karst_history history = {.size = sizeof history};
-    if (!game_accepts(play, karst_world_history(play->world, &history))) {
+    if (!game_accepts(play, karst_world_get_history(play->world, &history))) {
         return;
     }
     if ((undoes ? history.undo : history.redo) <= play->player.undo_floor) {

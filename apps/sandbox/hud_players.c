@@ -43,7 +43,8 @@ static void draw_list(const canvas *page, const company *party) {
                     states[state], party->address);
     }
     size_t count = 0;
-    for (const karst_player *other; (other = karst_client_player(party->client, count)); count++) {
+    for (const karst_player *other; (other = karst_client_player_at(party->client, count));
+         count++) {
         char spare[KARST_PLAYER_NAME_MAX + 1];
         if (count < LISTED) {
             panel_print(&box, other->is_near ? COLOUR_TEXT : COLOUR_QUIET, "  %s",

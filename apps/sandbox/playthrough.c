@@ -35,7 +35,7 @@ static uint64_t chained(uint64_t checksum, const command *order) {
 
 static moment moment_of(const game *play) {
     karst_history history = {.size = sizeof history};
-    (void)karst_world_history(play->world, &history);
+    (void)karst_world_get_history(play->world, &history);
     return (moment){play->player, history.sequence, karst_world_hash(play->world)};
 }
 

@@ -69,7 +69,7 @@ static karst_result follow_world(rigid_world *self, const karst_box *regions) {
     karst_result result =
         karst_colliders_update(self->colliders, regions, self->count, KARST_NO_BUDGET);
     karst_collider *removed, *added;
-    for (size_t i = 0; karst_colliders_change(self->colliders, i, &removed, &added); i++) {
+    for (size_t i = 0; karst_colliders_change_at(self->colliders, i, &removed, &added); i++) {
         if (removed) {
             remove_collider(self, (dSpaceID)removed->user); // NOLINT(performance-no-int-to-ptr)
         }
@@ -252,7 +252,7 @@ karst_result rigid_tick(rigid_world *self) {
     karst_result result = follow_world(self, regions);
     for (size_t i = 0; i < self->count; i++) {
         // A body that touches no other cannot be woken by one.
-        bool moves = karst_colliders_ready(self->colliders, regions[i]);
+        bool moves = karst_colliders_are_ready(self->colliders, regions[i]);
         (moves ? dBodyEnable : dBodyDisable)(self->bodies[i]->body);
         (moves ? dGeomEnable : dGeomDisable)((dGeomID)self->bodies[i]->parts);
     }

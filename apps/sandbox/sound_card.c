@@ -74,8 +74,8 @@ void sound_card_record(sound_card *card, size_t frames) {
 status sound_card_close(sound_card *card) {
     SDL_CloseAudioDevice(card->input);
     SDL_CloseAudioDevice(card->output);
-    status outcome = card->pairs ? check(karst_wav_write(card->options->recording, card->pairs,
-                                                         card->frames, SOUND_RATE, KARST_WAV_PCM16))
+    status outcome = card->pairs ? check(karst_wav_save(card->options->recording, card->pairs,
+                                                        card->frames, SOUND_RATE, KARST_WAV_PCM16))
                                  : STATUS_OK;
     free(card->pairs);
     *card = (sound_card){0};

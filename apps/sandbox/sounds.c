@@ -40,7 +40,7 @@ status sounds_open(sounds *self, sound_card *card, const scene *show, const game
             synthesise((effect)(i / TAKES), i, SOUND_RATE, &self->effects[i / TAKES][i % TAKES])));
     }
     if (card->input != 0) {
-        STEP(check(karst_sound_create_stream(NULL, SPEECH_FRAMES, SOUND_RATE, &self->speech)));
+        STEP(check(karst_sound_create_stream(SPEECH_FRAMES, SOUND_RATE, NULL, &self->speech)));
         karst_voice_desc voice = karst_voice_defaults(self->speech, game_eye(play));
         voice.is_at_listener = voice.is_indirect = true;
         voice.priority = INT32_MAX;

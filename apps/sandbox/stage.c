@@ -109,7 +109,7 @@ static status open_new(stage *set, const stage_plan *plan) {
     bool is_at_home = same_word(options.name, set->scene->source);
     if (is_at_home && set->scene->build) {
         STEP(set->scene->build(world));
-        STEP(check(karst_world_history(world, &built)));
+        STEP(check(karst_world_get_history(world, &built)));
     }
     STEP(game_start(&set->play, world));
     STEP(place_player(set, plan, is_at_home));
@@ -143,7 +143,7 @@ static status open_saved(stage *set, const stage_plan *plan) {
     }
     player *me = &set->play.player;
     karst_history history = {.size = sizeof history};
-    STEP(check(karst_world_history(set->play.world, &history)));
+    STEP(check(karst_world_get_history(set->play.world, &history)));
     me->tick = history.tick > me->tick ? history.tick : me->tick; // A server may have run it since.
     me->yaw = plan->has_yaw ? angle_of(plan->yaw) & (FULL_TURN - 1) : me->yaw;
     me->pitch = plan->has_pitch ? angle_of(plan->pitch) : me->pitch;
@@ -160,7 +160,7 @@ static status open_replay(stage *set, const stage_plan *plan, tape *commands) {
     const moment *start = &set->record.synopsis.start;
     choose_scene(set, NULL, set->record.synopsis.scene);
     karst_history history = {.size = sizeof history};
-    STEP(check(karst_world_history(set->opened.world, &history)));
+    STEP(check(karst_world_get_history(set->opened.world, &history)));
     if (start->sequence < history.base) {
         return FAILED("%s: its log has been compacted since the play-through began", plan->replay);
     }

@@ -63,7 +63,7 @@ karst_result synthesise(effect which, uint32_t seed, uint32_t rate, karst_sound 
     for (size_t i = 0; i < frames; i++) {
         samples[i] /= peak;
     }
-    karst_result result = karst_sound_create(NULL, samples, frames, rate, sound);
+    karst_result result = karst_sound_create(samples, frames, rate, NULL, sound);
     free(samples);
     return result;
 }

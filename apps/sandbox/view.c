@@ -239,7 +239,7 @@ void view_measure(view *self, double frame_ms, double game_ms) {
     series_add(&times->frame, frame_ms);
     series_add(&times->game, game_ms);
     series_add(&times->gpu, gpu_ms);
-    (void)karst_world_stream_stats(self->world, &self->stream);
+    (void)karst_world_get_stream_stats(self->world, &self->stream);
     (void)karst_renderer_get_mirror_stats(self->renderer, &self->mirror);
     (void)karst_renderer_get_raster_stats(self->renderer, &self->meshes);
     govern(self, frame_ms);

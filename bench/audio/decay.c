@@ -33,7 +33,7 @@ static double render_decay(int32_t metres, double seconds) {
     BENCH_OK(karst_mixer_listen(mixer, at, (float[]){0, 0, -1}, NULL));
     karst_voice_desc knock =
         karst_voice_defaults(NULL, (karst_point){-307 * metres, 205 * metres, -154 * metres});
-    BENCH_OK(karst_sound_create(NULL, (float[]){0.25F}, 1, desc.rate, &knock.sound));
+    BENCH_OK(karst_sound_create((float[]){0.25F}, 1, desc.rate, NULL, &knock.sound));
     BENCH_OK(karst_mixer_play(mixer, &knock, NULL));
     BENCH_OK(karst_mixer_update(mixer));
     const size_t frames = (size_t)(seconds * desc.rate);

@@ -44,7 +44,7 @@ static side open_mixer(karst_world *world, const float *sounds) {
     for (size_t i = 0; i < MIX_SOURCES; i++) {
         karst_voice_desc voice = karst_voice_defaults(NULL, (karst_point){0});
         voice.loops = true;
-        BENCH_OK(karst_sound_create(NULL, sounds + i * MIX_RATE, MIX_RATE, MIX_RATE, &voice.sound));
+        BENCH_OK(karst_sound_create(sounds + i * MIX_RATE, MIX_RATE, MIX_RATE, NULL, &voice.sound));
         BENCH_OK(karst_mixer_play(made.mixer, &voice, &made.voices[i]));
         karst_sound_release(voice.sound);
     }
@@ -213,7 +213,7 @@ static void time_acoustics(const float *sounds) {
         check_block(pairs + 2 * MIX_BLOCK);
         for (size_t i = 0; i < MIX_SOURCES; i++) {
             karst_hearing hearing = {.size = sizeof hearing};
-            BENCH_OK(karst_voice_hearing(ours.mixer, ours.voices[i], &hearing));
+            BENCH_OK(karst_voice_get_hearing(ours.mixer, ours.voices[i], &hearing));
             detours += hearing.around[1] > 0 ? 1.0 / (UPDATES + 1) : 0;
         }
     }

@@ -75,7 +75,8 @@ static void blast_wall(void) {
             BENCH_OK(karst_colliders_update(sets[kind], &near, 1, KARST_NO_BUDGET));
             seconds[3 + kind][round] = lap(&since);
             karst_collider *removed, *added;
-            BENCH_CHECK(karst_colliders_change(sets[kind], 0, &removed, &added), "no new collider");
+            BENCH_CHECK(karst_colliders_change_at(sets[kind], 0, &removed, &added),
+                        "no new collider");
         }
         BENCH_OK(karst_debris_settle(debris, karst_voxel_centre(37 * round, 0, 40),
                                      (karst_quaternion){1, 2, 3, 4}, NULL));

@@ -13,7 +13,7 @@ enum { PLAYERS = 64, TICK_RATE = 60, TICKS_PER_DIG = 6, DIG_RADIUS = 10, STRIDE 
 enum { WARM_UP_SECONDS = 3, SECONDS = 18, LAST_FRAME = (WARM_UP_SECONDS + SECONDS) * TICK_RATE };
 
 typedef struct puppet {
-    karst_transport transport;
+    karst_transport *transport;
     karst_player self;
     uint32_t link;
     bool is_playing;
@@ -47,12 +47,12 @@ static karst_point place_of(int32_t player, int32_t frame) {
 }
 
 static void say(puppet *own, const uint8_t *packet, const uint8_t *end) {
-    own->transport.send(own->transport.user, own->link, packet, (size_t)(end - packet),
-                        packet[0] != PACKET_LOOSE);
+    own->transport->send(own->transport->user, own->link, packet, (size_t)(end - packet),
+                         packet[0] != PACKET_LOOSE);
 }
 
 static void listen_as(puppet *own, int32_t player) {
-    for (karst_packet packet = {0}; own->transport.receive(own->transport.user, &packet);) {
+    for (karst_packet packet = {0}; own->transport->receive(own->transport->user, &packet);) {
         BENCH_CHECK(packet.kind <= KARST_PACKET_CONNECTED, "a player was dropped");
         if (packet.kind == KARST_PACKET_CONNECTED) {
             uint8_t hello[HEAD_MAX_BYTES] = {PACKET_LAST, SAY_HELLO};
@@ -62,9 +62,9 @@ static void listen_as(puppet *own, int32_t player) {
             own->link = packet.peer;
             say(own, hello, karst_put_pose(out, &own->self));
         } else if (*(const uint8_t *)packet.bytes == PACKET_LOOSE) {
-            own->loose_bytes += packet.size;
+            own->loose_bytes += packet.byte_count;
         } else {
-            own->received += packet.size;
+            own->received += packet.byte_count;
             own->is_playing = true;
         }
     }
@@ -84,7 +84,7 @@ static void play_puppet(puppet *own, int32_t player, int32_t frame, const karst_
             karst_put_point(put_varint(request + 2, (uint64_t)frame), own->self.position);
         say(own, request, karst_put_op(out, dig));
     }
-    own->transport.flush(own->transport.user);
+    own->transport->flush(own->transport->user);
 }
 
 static void play_client(karst_client *client, int32_t frame, const karst_op *dig) {
@@ -115,8 +115,8 @@ static void play(void *context) {
 
 static void gather(crowd *own, const karst_udp_desc *udp) {
     for (size_t i = 0; i < PLAYERS; i++) {
-        karst_transport *transport = &own->puppets[i].transport;
-        BENCH_OK(karst_udp_dial(udp, transport));
+        BENCH_OK(karst_udp_dial(udp, &own->puppets[i].transport));
+        const karst_transport *transport = own->puppets[i].transport;
         if (i != 0) {
             transport->connect(transport->user);
         }
@@ -124,8 +124,8 @@ static void gather(crowd *own, const karst_udp_desc *udp) {
     karst_world_desc world = karst_world_defaults();
     world.workers = 0;
     karst_client_desc desc = karst_client_defaults();
-    desc.transport = &own->puppets[0].transport;
-    desc.world = &world;
+    desc.transport = own->puppets[0].transport;
+    desc.copy = &world;
     BENCH_OK(karst_client_create(&desc, &own->client));
 }
 
@@ -202,7 +202,7 @@ BENCH_TOPIC(crowd) {
     karst_client_destroy(players->client);
     BENCH_OK(karst_server_tick(place.server));
     for (size_t i = 0; i < PLAYERS; i++) {
-        karst_transport_destroy(&players->puppets[i].transport);
+        karst_transport_destroy(players->puppets[i].transport);
     }
     venue_close(&place);
     free(players);

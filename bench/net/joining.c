@@ -51,13 +51,13 @@ static void prepare(site *own, const char *name, int32_t far_ops) {
 static double join(void *context, int index) {
     (void)index;
     site *own = context;
-    karst_transport transport;
+    karst_transport *transport;
     BENCH_OK(karst_udp_dial(&own->place.udp, &transport));
     karst_world_desc world = karst_world_defaults();
     world.workers = 0;
     karst_client_desc desc = karst_client_defaults();
-    desc.transport = &transport;
-    desc.world = &world;
+    desc.transport = transport;
+    desc.copy = &world;
     karst_client *client;
     double start = bench_now();
     BENCH_OK(karst_client_create(&desc, &client));
@@ -72,7 +72,7 @@ static double join(void *context, int index) {
     check_same_voxels(own->place.world, karst_client_world(client), box_grow(near, 16));
     karst_client_destroy(client);
     BENCH_OK(karst_server_tick(own->place.server));
-    karst_transport_destroy(&transport);
+    karst_transport_destroy(transport);
     BENCH_OK(karst_server_tick(own->place.server));
     return seconds;
 }

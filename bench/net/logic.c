@@ -103,11 +103,10 @@ static void close_side(side *open) {
 }
 
 static uint64_t sum_sent(karst_logic *logic) {
-    karst_logic_event event = {.size = sizeof event};
-    BENCH_CHECK(karst_logic_poll(logic, &event) && event.kind == KARST_LOGIC_MESSAGE,
-                "the caller sent no sum");
+    const karst_logic_event *event = karst_logic_event_at(logic, 0);
+    BENCH_CHECK(event && event->kind == KARST_LOGIC_MESSAGE, "the caller sent no sum");
     uint64_t sum;
-    memcpy(&sum, event.text, sizeof sum);
+    memcpy(&sum, event->text, sizeof sum);
     return sum;
 }
 
@@ -178,8 +177,9 @@ static double mining_round(void *context, int index) {
             BENCH_OK(karst_logic_push(logic, &input));
         }
         BENCH_OK(karst_logic_tick(logic, tick));
-        for (karst_logic_event event = {.size = sizeof event}; karst_logic_poll(logic, &event);) {
-            digs += event.kind == KARST_LOGIC_APPLIED;
+        const karst_logic_event *event;
+        for (size_t n = 0; (event = karst_logic_event_at(logic, n)); n++) {
+            digs += event->kind == KARST_LOGIC_APPLIED;
         }
     }
     double seconds = bench_now() - start;

@@ -17,7 +17,7 @@ typedef struct venue {
     char path[300];
     karst_world *world;
     karst_udp_desc udp;
-    karst_transport listener;
+    karst_transport *listener;
     karst_server *server;
 } venue;
 
@@ -37,14 +37,13 @@ static inline void venue_serve(venue *own, karst_server_desc desc) {
     own->udp = karst_udp_defaults();
     own->udp.port = 0;
     BENCH_OK(karst_udp_listen(&own->udp, &own->listener, &own->udp.port));
-    desc.world = own->world;
-    desc.transport = &own->listener;
-    BENCH_OK(karst_server_create(&desc, &own->server));
+    desc.transport = own->listener;
+    BENCH_OK(karst_server_create(own->world, &desc, &own->server));
 }
 
 static inline void venue_close(venue *own) {
     karst_server_destroy(own->server);
-    karst_transport_destroy(&own->listener);
+    karst_transport_destroy(own->listener);
     karst_world_destroy(own->world);
     (void)remove(own->path);
 }

@@ -64,7 +64,7 @@ static void look(landscape *land, float yaw, figures *worst) {
 
 static void look_around(landscape *land, figures *worst) {
     karst_stream_stats stream = {.size = sizeof stream};
-    BENCH_OK(karst_world_stream_stats(land->world, &stream));
+    BENCH_OK(karst_world_get_stream_stats(land->world, &stream));
     worst->radius_scale = fmin(worst->radius_scale, stream.radius_scale);
     worst->ram = fmax(worst->ram, (double)karst_world_bytes(land->world));
     bench_note("%.0f MiB of RAM, radii at %.2f", worst->ram / MIB, stream.radius_scale);

@@ -32,7 +32,7 @@ static void raise_peaks(const cave_view *view, double *peaks) {
     karst_mirror_stats mirror = {.size = sizeof mirror};
     karst_stream_stats stream = {.size = sizeof stream};
     BENCH_OK(karst_renderer_get_mirror_stats(view->renderer, &mirror));
-    BENCH_OK(karst_world_stream_stats(view->world, &stream));
+    BENCH_OK(karst_world_get_stream_stats(view->world, &stream));
     BENCH_CHECK(stream.radius_scale == 1 && mirror.refused_chunks == 0, "the radii shrank");
     BENCH_CHECK(mirror.chunks == stream.wanted_chunks, "%u of %u chunks are mirrored",
                 mirror.chunks, stream.wanted_chunks);

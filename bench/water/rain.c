@@ -33,7 +33,7 @@ static void weather(const char *name, bool is_smooth) {
     karst_erosion erosion = {0};
     uint64_t air = count_air(world);
     double start = bench_now();
-    BENCH_OK(karst_world_weather(world, &rain, 1000, &erosion, NULL));
+    BENCH_OK(karst_world_rain(world, &rain, 1000, &erosion, NULL));
     double seconds = bench_now() - start;
     BENCH_CHECK(erosion.eroded != 0 && count_air(world) - air == erosion.eroded - erosion.deposited,
                 "the rain's ledger is wrong");

@@ -33,9 +33,10 @@ static bool play(karst_logic *logic) {
         if (push_input(logic, tick) != KARST_OK || karst_logic_tick(logic, tick) != KARST_OK) {
             return false;
         }
-        for (karst_logic_event event = {.size = sizeof event}; karst_logic_poll(logic, &event);) {
-            if (event.kind != KARST_LOGIC_APPLIED) {
-                printf("%3d  %s\n", tick, event.text);
+        const karst_logic_event *event;
+        for (size_t n = 0; (event = karst_logic_event_at(logic, n)); n++) {
+            if (event->kind != KARST_LOGIC_APPLIED) {
+                printf("%3d  %s\n", tick, event->text);
             }
         }
     }

@@ -34,7 +34,7 @@ bool kg_world_is_air_connected(kg_world *self, gd_vector3 from, gd_vector3 to) {
     karst_int3 ends[2];
     kg_land *land = land_with_air(self, from, to, ends);
     bool is_connected = false;
-    return land && KG_CHECK(karst_air_connected(land->air, ends[0], ends[1], &is_connected)) &&
+    return land && KG_CHECK(karst_air_are_connected(land->air, ends[0], ends[1], &is_connected)) &&
            is_connected;
 }
 
@@ -101,7 +101,7 @@ gd_packed kg_world_find_walking_path(kg_world *self, gd_vector3 from, gd_vector3
         karst_path_desc desc = karst_path_defaults();
         desc.walker = controller;
         desc.drop = MIN(MAX(2 * walker.height, KARST_FIXED_ONE), KARST_VOXELS(1024));
-        desc.stride = walker.radius < KARST_FIXED_ONE ? 1 : desc.stride;
+        desc.spacing = walker.radius < KARST_FIXED_ONE ? 1 : desc.spacing;
         found = find_path(land, desc, from, to);
         karst_controller_destroy(controller);
     }

@@ -39,7 +39,7 @@ static karst_viewer_desc describe(const kg_settings *settings, const kg_space *s
                                   gd_transform place, int64_t blocks) {
     karst_viewer_desc desc = karst_viewer_defaults();
     desc.position = kg_to_point(space, place.origin);
-    desc.detail_radius = kg_detail_radius(settings, blocks);
+    desc.detail_radius = desc.simulation_radius = kg_detail_radius(settings, blocks);
     desc.far_radius = MIN(desc.detail_radius << settings->detail_levels, KARST_MAX_FAR_RADIUS);
     desc.mip_radius = MIN(MIN(desc.far_radius, 3 * desc.detail_radius), KARST_MAX_MIP_RADIUS);
     const gd_vector3 *rows = place.basis.rows;

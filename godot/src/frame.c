@@ -31,7 +31,7 @@ static double budget_of(const kg_land *land) {
 bool kg_land_is_settled(kg_land *land) {
     karst_stream_stats stream = {.size = sizeof stream};
     karst_surface_stats surface = {.size = sizeof surface};
-    (void)karst_world_stream_stats(land->world, &stream);
+    (void)karst_world_get_stream_stats(land->world, &stream);
     (void)karst_surface_get_stats(land->scenery.surface, &surface);
     return land->eyes.all.count > 0 && stream.is_settled && surface.is_settled &&
            (!land->is_borrowed || kg_guest_holds(land->node, NULL));

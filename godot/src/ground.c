@@ -75,7 +75,7 @@ static karst_result load_and_update(kg_ground *ground, const kg_boxes *boxes,
     karst_result result = update(ground, urgent, KARST_NO_BUDGET);
     bool has_loaded = false;
     for (size_t i = 0; result == KARST_OK && i < boxes->count; i++) {
-        if (!karst_colliders_ready(ground->colliders, boxes->items[i])) {
+        if (!karst_colliders_are_ready(ground->colliders, boxes->items[i])) {
             result = kg_holds_add(ground->holds, read_by(boxes->items[i]));
             has_loaded = true;
         }
@@ -127,7 +127,7 @@ void kg_ground_prepare(kg_ground *ground, const kg_boxes *boxes, int64_t deadlin
     ground->ahead.count = 0;
     for (size_t i = 0; i < boxes->count; i++) {
         APPEND(&ground->ahead, boxes->items[i]);
-        has_work = has_work || !karst_colliders_ready(ground->colliders, boxes->items[i]);
+        has_work = has_work || !karst_colliders_are_ready(ground->colliders, boxes->items[i]);
     }
     if (!has_work) {
         run_task(ground); // It only keeps them wanted, which costs less than waking a thread.
@@ -144,7 +144,8 @@ bool kg_ground_is_ready(kg_ground *ground, karst_box box) {
         ground->has_heard = true;
         (void)update(ground, &(kg_boxes){0}, 0); // Hears of the changes, and makes nothing.
     }
-    return karst_colliders_ready(ground->colliders, box) && kg_tiles_are_laid(&ground->tiles, box);
+    return karst_colliders_are_ready(ground->colliders, box) &&
+           kg_tiles_are_laid(&ground->tiles, box);
 }
 
 karst_box kg_ground_take_replaced(kg_ground *ground) {

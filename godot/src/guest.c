@@ -12,7 +12,7 @@ static karst_result start_client(kg_session *session) {
     copy.generator = recipe->script ? recipe->desc.generator : NULL;
     karst_client_desc desc = karst_client_defaults();
     desc.transport = &session->link.transport;
-    desc.world = &copy;
+    desc.copy = &copy;
     uint32_t seen = kg_detail_radius(&recipe->settings, 0) << recipe->settings.detail_levels;
     desc.view_radius = MIN(seen + 1, KG_VIEW_RADIUS);
     session->updated_at = gd_time_get_ticks_usec();
@@ -37,7 +37,7 @@ bool kg_world_join(kg_world *self) {
     return true;
 }
 
-static void hear_bulletin(kg_land *land, const karst_event *event) {
+static void hear_bulletin(kg_land *land, const karst_client_event *event) {
     karst_box bounds;
     kg_report *report = kg_bulletin_read(land, event->bytes, event->byte_count, &bounds);
     if (report) {
@@ -47,7 +47,7 @@ static void hear_bulletin(kg_land *land, const karst_event *event) {
     }
 }
 
-static void hear(kg_session *session, const karst_event *event) {
+static void hear(kg_session *session, const karst_client_event *event) {
     kg_world *node = session->node;
     if (event->kind == KARST_EVENT_JOINED && !node->state->land) {
         node->state->land = kg_land_open(node, karst_client_world(session->client));
@@ -87,8 +87,8 @@ void kg_guest_step(kg_session *session) {
     move_player(session);
     // A stall of this process, such as a breakpoint, is no silence of the host's.
     (void)KG_CHECK(karst_client_update(session->client, (uint32_t)MIN(milliseconds, 250)));
-    const karst_event *event;
-    for (size_t i = 0; (event = karst_client_event(session->client, i)); i++) {
+    const karst_client_event *event;
+    for (size_t i = 0; (event = karst_client_event_at(session->client, i)); i++) {
         hear(session, event);
     }
 }

@@ -19,7 +19,7 @@ void kg_world_end_stroke(kg_world *self) {
 static karst_history history_of(const kg_land *land) {
     karst_history history = {.size = sizeof history};
     if (land) {
-        (void)karst_world_history(land->world, &history);
+        (void)karst_world_get_history(land->world, &history);
         history.undo = history.undo > land->undo_floor ? history.undo : 0;
     }
     return history;

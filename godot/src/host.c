@@ -12,7 +12,7 @@ static kg_member *find_member(kg_session *session, uint32_t player) {
 
 static uint32_t peer_of(const karst_server *server, uint32_t id) {
     const karst_player *player;
-    for (size_t i = 0; (player = karst_server_player(server, i)); i++) {
+    for (size_t i = 0; (player = karst_server_player_at(server, i)); i++) {
         if (player->id == id) {
             return player->peer;
         }
@@ -26,7 +26,7 @@ void kg_host_announce(kg_session *session, const karst_report *report, int64_t p
     karst_box seen_from =
         kg_box_grown(karst_report_bounds(report), KG_VIEW_RADIUS * KARST_CHUNK_SIZE);
     const karst_player *player;
-    for (size_t i = 0; (player = karst_server_player(session->server, i)); i++) {
+    for (size_t i = 0; (player = karst_server_player_at(session->server, i)); i++) {
         if (kg_box_covers(seen_from, kg_box_around(kg_voxel_of(player->position), 0))) {
             (void)karst_server_send(session->server, player->id, bytes, size, true);
         }
@@ -34,7 +34,8 @@ void kg_host_announce(kg_session *session, const karst_report *report, int64_t p
 }
 
 // Whatever is not `true` refuses, such as the nil from a script with an error.
-static bool allows(void *user, karst_server *server, const karst_input *input, karst_op *op) {
+static bool allows(void *user, karst_server *server, const karst_server_input *input,
+                   karst_op *op) {
     kg_session *session = user;
     if (!op || gd_callable_is_null(&session->allows)) {
         return true;
@@ -54,7 +55,7 @@ static bool allows(void *user, karst_server *server, const karst_input *input, k
     return is_allowed;
 }
 
-static void applied(void *user, karst_server *server, const karst_input *input,
+static void applied(void *user, karst_server *server, const karst_server_input *input,
                     const karst_report *report) {
     kg_session *session = user;
     gd_release(kg_publish(session->node->state->land, report, peer_of(server, input->player))
@@ -62,8 +63,8 @@ static void applied(void *user, karst_server *server, const karst_input *input,
 }
 
 static void follow_members(kg_session *session) {
-    const karst_input *input;
-    for (size_t i = 0; (input = karst_server_input(session->server, i)); i++) {
+    const karst_server_input *input;
+    for (size_t i = 0; (input = karst_server_input_at(session->server, i)); i++) {
         kg_member *member = find_member(session, input->player);
         uint32_t peer =
             input->kind == KARST_INPUT_JOIN ? peer_of(session->server, input->player) : 0;
@@ -98,7 +99,6 @@ bool kg_world_host(kg_world *self, gd_callable allows_edit) {
     kg_session *session = kg_session_open(self, true);
     gd_assign(GD_TYPE(CALLABLE), &session->allows, &allows_edit);
     karst_server_desc desc = karst_server_defaults();
-    desc.world = land->world;
     desc.transport = &session->link.transport;
     desc.rules = &(karst_rules){
         .size = sizeof(karst_rules), .user = session, .allows = allows, .applied = applied};
@@ -108,7 +108,7 @@ bool kg_world_host(kg_world *self, gd_callable allows_edit) {
     desc.reach = KARST_VOXELS(settings->request_reach);
     desc.max_op_size = settings->request_size;
     desc.requests_per_second = settings->requests_per_second;
-    if (!KG_CHECK(karst_server_create(&desc, &session->server))) {
+    if (!KG_CHECK(karst_server_create(land->world, &desc, &session->server))) {
         kg_session_close(session, false);
         return false;
     }

@@ -111,7 +111,7 @@ static bool receive(void *user, karst_packet *packet) {
     } else if (parcel->kind == HELLO || parcel->kind == WELCOME) {
         packet->kind = KARST_PACKET_CONNECTED;
     } else {
-        packet->bytes = gd_bytes_of(&parcel->bytes, &packet->size);
+        packet->bytes = gd_bytes_of(&parcel->bytes, &packet->byte_count);
     }
     return true;
 }

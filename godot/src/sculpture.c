@@ -40,7 +40,7 @@ static karst_result apply_stroke(karst_world *world, const char *text) {
 
 static karst_history history_of(karst_world *world) {
     karst_history history = {.size = sizeof history};
-    (void)karst_world_history(world, &history);
+    (void)karst_world_get_history(world, &history);
     return history;
 }
 

@@ -78,7 +78,7 @@ static void cut_block(kg_block *block, const karst_collider *collider, float vox
 
 void kg_tiles_cut(kg_tiles *tiles, const karst_colliders *colliders) {
     karst_collider *removed, *added;
-    for (size_t i = 0; karst_colliders_change(colliders, i, &removed, &added); i++) {
+    for (size_t i = 0; karst_colliders_change_at(colliders, i, &removed, &added); i++) {
         kg_block *block;
         if (removed) {
             block = (kg_block *)removed->user; // NOLINT(performance-no-int-to-ptr)

@@ -27,9 +27,9 @@ gd_dictionary kg_world_get_liquid(kg_world *self, gd_vector3 position) {
     }
     const kg_space *space = &land->stage.space;
     karst_point point = kg_to_point(space, position);
-    karst_sounding sounding = {.size = sizeof sounding};
+    karst_liquid_sample sounding = {.size = sizeof sounding};
     if (KG_CHECK(kg_holds_add(&land->holds, kg_box_around(kg_voxel_of(point), 0))) &&
-        KG_CHECK(karst_world_sound(land->world, point, &sounding)) &&
+        KG_CHECK(karst_world_sample_liquid(land->world, point, &sounding)) &&
         sounding.liquid != KARST_AIR) {
         gd_put(&found, "material", GD_INT(sounding.liquid));
         gd_put(&found, "depth", GD_FLOAT(kg_from_length(space, sounding.depth)));

@@ -310,7 +310,7 @@ gd_dictionary kg_world_get_stats(kg_world *self) {
     const kg_land *land = self->state->land;
     karst_stream_stats stream = {.size = sizeof stream};
     if (land) {
-        (void)karst_world_stream_stats(land->world, &stream);
+        (void)karst_world_get_stream_stats(land->world, &stream);
     }
     gd_dictionary stats = gd_new_dictionary();
     gd_put(&stats, "meshes", GD_INT(land ? land->scenery.panels.count : 0));

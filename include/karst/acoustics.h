@@ -8,27 +8,25 @@
 
 #include <karst/base.h>
 
-#define KARST_BANDS 3              // Low, middle and high, as in a material.
+#define KARST_BANDS 3              // Low, middle and high, as in a material. It will not change.
 #define KARST_LOW_BAND_HZ 400.0F   // Where the low band ends,
 #define KARST_HIGH_BAND_HZ 3200.0F // and where the high one starts.
 #define KARST_SPEED_OF_SOUND 343.0F
 #define KARST_EARSHOT 200.0F // A ray that meets no wall within this is under open sky.
 #define KARST_SHORTEST_DECAY 0.05F
 #define KARST_LONGEST_DECAY 8.0F
-#define KARST_MAX_WALLS 8
-
-struct karst_world;
+#define KARST_MAX_WALLS 8 // Of a chamber. It will not change.
 
 typedef struct karst_acoustics karst_acoustics;
 
 // The caller owns it, and destroys it before the world. Destroying NULL is allowed.
-KARST_API karst_result karst_acoustics_create(struct karst_world *world,
-                                              karst_acoustics **acoustics);
+KARST_API karst_result karst_acoustics_create(karst_world *world, karst_acoustics **acoustics);
 KARST_API void karst_acoustics_destroy(karst_acoustics *acoustics);
 
 // The chamber -------------------------------------------------------------------------------------
 
 // A plane that echoes. It keeps its entry and its place in the world for as long as it is seen.
+// This struct will not grow.
 typedef struct karst_wall {
     uint32_t id;      // 0 in an entry without a wall.
     float normal[3];  // Towards the listener.
@@ -72,6 +70,7 @@ typedef struct karst_hearing {
     float detour_share;         // How much of the sound comes that way, from 0 to 1.
     karst_point mouth;          // Its last corner before the listener. Without one, the source.
     float direction[3];         // Where it seems to come from. Of length 1, or 0 at no distance.
+    uint8_t reserved[4];
 } karst_hearing;
 
 // Remembers one source's way round, which is then followed at the cost of a few rays.

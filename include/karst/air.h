@@ -11,14 +11,12 @@
 #define KARST_MAX_APERTURE 32 // The largest radius that is told apart, in voxels.
 #define KARST_MAX_PASSAGE 16  // The same for a chunk's passages.
 
-struct karst_world;
-
 // Follows the air in a world's loaded chunks.
 typedef struct karst_air karst_air;
 
 // Only the air within `region` counts, which may be NULL for all of the world. The caller owns the
 // tracker, and destroys it before the world. Destroying NULL is allowed.
-KARST_API karst_result karst_air_create(struct karst_world *world, const karst_box *region,
+KARST_API karst_result karst_air_create(karst_world *world, const karst_box *region,
                                         karst_air **air);
 KARST_API void karst_air_destroy(karst_air *air);
 
@@ -46,8 +44,8 @@ typedef struct karst_room {
 KARST_API karst_result karst_air_room(karst_air *air, karst_int3 voxel, karst_room *room);
 
 // Whether both voxels are air that connects through what is loaded.
-KARST_API karst_result karst_air_connected(karst_air *air, karst_int3 a, karst_int3 b,
-                                           bool *connected);
+KARST_API karst_result karst_air_are_connected(karst_air *air, karst_int3 a, karst_int3 b,
+                                               bool *connected);
 
 typedef struct karst_air_census {
     uint32_t size;

@@ -11,7 +11,7 @@
 #define KARST_MIN_SAMPLE_RATE 8000
 #define KARST_MAX_SAMPLE_RATE 384000
 #define KARST_MAX_SOUND_FRAMES (1 << 26)
-#define KARST_MAX_SAMPLE 16.0F // Full scale is 1.
+#define KARST_MAX_AMPLITUDE 16.0F // Full scale is 1.
 #define KARST_MAX_VOICES 1024
 #define KARST_MAX_GAIN 64.0F
 #define KARST_MAX_PITCH 8.0F // And at least its inverse.
@@ -22,26 +22,28 @@
 typedef struct karst_sound karst_sound;
 
 // Each of these three gives the caller one reference. `allocator` may be NULL. Any thread.
-KARST_API karst_result karst_sound_create(const karst_allocator *allocator, const float *samples,
-                                          size_t frames, uint32_t rate, karst_sound **sound);
+KARST_API karst_result karst_sound_create(const float *samples, size_t frames, uint32_t rate,
+                                          const karst_allocator *allocator, karst_sound **sound);
 
 // Reads any file that libsndfile does, and takes the mean of its channels.
-KARST_API karst_result karst_sound_load(const karst_allocator *allocator, const char *path,
+KARST_API karst_result karst_sound_load(const char *path, const karst_allocator *allocator,
                                         karst_sound **sound);
 
 // A stream holds up to `capacity` frames that wait to be played. One voice at a time plays it, and
 // fades out while fewer than 512 frames of the mixer's are waiting. It must hold more than that at
 // the voice's pitch. After a stop it is KARST_ERROR_BUSY until 768 more frames are rendered.
-KARST_API karst_result karst_sound_create_stream(const karst_allocator *allocator, size_t capacity,
-                                                 uint32_t rate, karst_sound **sound);
+KARST_API karst_result karst_sound_create_stream(size_t capacity, uint32_t rate,
+                                                 const karst_allocator *allocator,
+                                                 karst_sound **sound);
 
 // Gives up a reference. Voices hold their own. NULL is allowed. Any thread.
 KARST_API void karst_sound_release(karst_sound *sound);
 
 // Adds to a stream as many frames as fit, and returns how many. A sample that is no number or past
-// KARST_MAX_SAMPLE becomes silence. It neither waits nor allocates. One thread at a time.
+// KARST_MAX_AMPLITUDE becomes silence. It neither waits nor allocates. One thread at a time.
 KARST_API size_t karst_sound_feed(karst_sound *sound, const float *samples, size_t frames);
 
+// In frames a second. Any thread.
 KARST_API uint32_t karst_sound_rate(const karst_sound *sound);
 
 // A clip's length, or a stream's capacity.
@@ -50,8 +52,8 @@ KARST_API size_t karst_sound_frames(const karst_sound *sound);
 typedef enum karst_wav_format { KARST_WAV_PCM16, KARST_WAV_FLOAT } karst_wav_format;
 
 // Writes pairs of left and right samples as a WAV file, whole or not at all. Any thread.
-KARST_API karst_result karst_wav_write(const char *path, const float *pairs, size_t frames,
-                                       uint32_t rate, karst_wav_format format);
+KARST_API karst_result karst_wav_save(const char *path, const float *pairs, size_t frames,
+                                      uint32_t rate, karst_wav_format format);
 
 // The mixer ---------------------------------------------------------------------------------------
 
@@ -61,9 +63,9 @@ typedef enum karst_audio_output { KARST_HEADPHONES, KARST_SPEAKERS } karst_audio
 
 typedef struct karst_mixer_desc {
     uint32_t size;
-    struct karst_world *world; // Optional. Without one there is only the direct path.
-    float voxel_size;          // In metres, if there is no world. 0.1 by default.
-    uint32_t rate;             // 48000 by default.
+    karst_world *world; // Optional. Without one there is only the direct path.
+    float voxel_size;   // In metres, if there is no world. 0.1 by default.
+    uint32_t rate;      // 48000 by default.
     karst_audio_output output;
     const char *head; // A SOFA file for headphones. By default, the KEMAR head of libmysofa.
     uint32_t voices;  // How many can sound at once. 64 by default.
@@ -105,7 +107,7 @@ KARST_API void karst_mixer_render(karst_mixer *mixer, float *pairs, size_t frame
 KARST_API uint32_t karst_mixer_latency(const karst_mixer *mixer);
 
 // Gives the chamber that was last measured. Its `size` must be set.
-KARST_API karst_result karst_mixer_chamber(karst_mixer *mixer, karst_chamber *chamber);
+KARST_API karst_result karst_mixer_get_chamber(karst_mixer *mixer, karst_chamber *chamber);
 
 // The levels of the echoes and the tail, in dB above the physical ones. Between a small chamber and
 // a large one they follow the logarithm of the mean free path, and beyond those they stay.
@@ -131,6 +133,7 @@ static inline karst_balance karst_balance_defaults(karst_balance_preset preset) 
     return balance;
 }
 
+// Replaces the balance, which is copied.
 KARST_API karst_result karst_mixer_set_balance(karst_mixer *mixer, const karst_balance *balance);
 
 // Voices ------------------------------------------------------------------------------------------
@@ -149,6 +152,7 @@ typedef struct karst_voice_desc {
     bool loops;
     bool is_at_listener; // In place of `position`.
     bool is_indirect;    // Only its echoes and its tail are heard, as suits a microphone.
+    uint8_t reserved[1];
 } karst_voice_desc;
 
 KARST_API void karst_voice_init(karst_voice_desc *desc, size_t size);
@@ -170,6 +174,7 @@ KARST_API karst_result karst_mixer_play(karst_mixer *mixer, const karst_voice_de
 KARST_API karst_result karst_voice_change(karst_mixer *mixer, karst_voice voice,
                                           const karst_voice_desc *desc);
 
+// Changes only its position.
 KARST_API karst_result karst_voice_move(karst_mixer *mixer, karst_voice voice,
                                         karst_point position);
 
@@ -181,7 +186,7 @@ KARST_API bool karst_voice_is_playing(karst_mixer *mixer, karst_voice voice);
 
 // Gives how a voice was last heard. Its `size` must be set. KARST_ERROR_NOT_FOUND if it has not
 // been yet, or is over.
-KARST_API karst_result karst_voice_hearing(karst_mixer *mixer, karst_voice voice,
-                                           karst_hearing *hearing);
+KARST_API karst_result karst_voice_get_hearing(karst_mixer *mixer, karst_voice voice,
+                                               karst_hearing *hearing);
 
 #endif

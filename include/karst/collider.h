@@ -3,10 +3,10 @@
 // Before each step of the physics:
 //
 //     karst_colliders_update(colliders, boxes_around_bodies, body_count, 1000);
-//     for (size_t i = 0; karst_colliders_change(colliders, i, &removed, &added); i++) { ... }
+//     for (size_t i = 0; karst_colliders_change_at(colliders, i, &removed, &added); i++) { ... }
 //
-// Then hold still each body for which karst_colliders_ready() is false. One thread at a time may
-// use a set of colliders, while any other edits the world.
+// Then hold still each body for which karst_colliders_are_ready() is false. One thread at a time
+// may use a set of colliders, while any other edits the world.
 #ifndef KARST_COLLIDER_H
 #define KARST_COLLIDER_H
 
@@ -16,8 +16,6 @@
 #define KARST_MAX_COLLIDERS 65536  // The most blocks that an update's regions may touch, added up.
 #define KARST_NO_BUDGET UINT32_MAX // Has an update do all that there is to do.
 
-struct karst_world;
-
 // Only materials with KARST_MATERIAL_COLLIDES are solid.
 typedef enum karst_collider_kind {
     // Welded, with no T-junction, and with the same vertices on both sides of a seam. They follow
@@ -26,6 +24,7 @@ typedef enum karst_collider_kind {
     KARST_COLLIDER_BOXES, // They fill the solid cubes, and do not overlap.
 } karst_collider_kind;
 
+// One box of a collider. This struct will not grow.
 typedef struct karst_collider_box {
     uint8_t min[3], max[3]; // In voxels from the collider's origin, and without `max`.
     // Bit 1 << karst_face: that side lies wholly against solid. A contact whose normal leans that
@@ -35,6 +34,7 @@ typedef struct karst_collider_box {
 
 // The shapes of one block. It is never empty, and the set owns it.
 typedef struct karst_collider {
+    uint32_t size;
     uintptr_t user; // The caller's to set. 0.
     karst_int3 origin;
     const float *positions;  // x, y and z, in voxels from the origin.
@@ -47,7 +47,7 @@ typedef struct karst_collider {
 typedef struct karst_colliders karst_colliders;
 
 // The caller owns the set, and destroys it before the world. Destroying NULL is allowed.
-KARST_API karst_result karst_colliders_create(struct karst_world *world, karst_collider_kind kind,
+KARST_API karst_result karst_colliders_create(karst_world *world, karst_collider_kind kind,
                                               karst_colliders **colliders);
 KARST_API void karst_colliders_destroy(karst_colliders *colliders);
 
@@ -59,10 +59,10 @@ KARST_API karst_result karst_colliders_update(karst_colliders *colliders, const 
 
 // Gives one of the last update's changes, or false past the last. Either collider may be NULL. One
 // that is removed lasts until the next update.
-KARST_API bool karst_colliders_change(const karst_colliders *colliders, size_t index,
-                                      karst_collider **removed, karst_collider **added);
+KARST_API bool karst_colliders_change_at(const karst_colliders *colliders, size_t index,
+                                         karst_collider **removed, karst_collider **added);
 
 // Whether the last update left a box loaded, and its colliders current.
-KARST_API bool karst_colliders_ready(const karst_colliders *colliders, karst_box box);
+KARST_API bool karst_colliders_are_ready(const karst_colliders *colliders, karst_box box);
 
 #endif

@@ -2,7 +2,7 @@
 //
 //     karst_world_cut(world, &blast, NULL, &removed);
 //     karst_prefab_shatter(removed, pieces, 8, &count);
-//     karst_debris_create(world, pieces[0], &desc, &debris);
+//     karst_debris_create(world, pieces[0], NULL, &debris);
 //     ... the body flies, and comes to rest ...
 //     karst_debris_settle(debris, position, orientation, NULL);
 //
@@ -16,13 +16,11 @@
 
 #define KARST_MAX_SHARDS 256
 
-struct karst_world;
-
 // Applies a carve or an explosion as karst_world_apply() does, and gives the caller a prefab of the
 // voxels that it took away, but for those that do not collide. The prefab has the world's
 // coordinates and ids.
-KARST_API karst_result karst_world_cut(struct karst_world *world, const karst_op *op,
-                                       karst_report *report, karst_prefab **removed);
+KARST_API karst_result karst_world_cut(karst_world *world, const karst_op *op, karst_report *report,
+                                       karst_prefab **removed);
 
 // Gives the caller the pieces of a prefab that connect across faces, from the largest down and in
 // the same coordinates. If there are more than `capacity`, the last one holds all the rest.
@@ -51,13 +49,15 @@ static inline karst_debris_desc karst_debris_defaults(void) {
 typedef struct karst_debris karst_debris;
 
 // Weighs and meshes a prefab that is not empty, and has one of the world's workers find its hulls.
-// The caller owns the debris, and destroys it before the world. Destroying NULL is allowed.
-KARST_API karst_result karst_debris_create(struct karst_world *world, const karst_prefab *voxels,
+// `desc` may be NULL for the defaults. The caller owns the debris, and destroys it before the
+// world. Destroying NULL is allowed.
+KARST_API karst_result karst_debris_create(karst_world *world, const karst_prefab *voxels,
                                            const karst_debris_desc *desc, karst_debris **debris);
 KARST_API void karst_debris_destroy(karst_debris *debris);
 
 // The debris owns this, and all that it points to.
 typedef struct karst_debris_body {
+    uint32_t size;
     const karst_prefab *voxels;
     uint64_t voxel_count;
     karst_point centre;   // Of mass, in the prefab. Put the body there, and nothing seems to move.
@@ -68,6 +68,7 @@ typedef struct karst_debris_body {
     const karst_mesh *mesh;
 } karst_debris_body;
 
+// What a physics engine needs, apart from the hulls.
 KARST_API const karst_debris_body *karst_debris_get_body(const karst_debris *debris);
 
 // Gives the hulls, in voxels from the centre, which the debris owns. Without `wait` that is NULL
@@ -75,7 +76,7 @@ KARST_API const karst_debris_body *karst_debris_get_body(const karst_debris *deb
 KARST_API karst_result karst_debris_get_hulls(karst_debris *debris, bool wait,
                                               const karst_hulls **hulls);
 
-// A rotation. It may have any length but zero.
+// A rotation. It may have any length but zero. This struct will not grow.
 typedef struct karst_quaternion {
     double x, y, z, w;
 } karst_quaternion;

@@ -31,7 +31,8 @@
 
 typedef struct karst_host karst_host;
 
-// A karst_op without pointers, in which 0 stands for each default. It can be no field or prefab.
+// A karst_op without pointers, in which 0 stands for each default. It can be no field or prefab. It
+// will not grow within this KARST_GUEST_INTERFACE.
 typedef struct karst_guest_op {
     uint64_t tag;   // Unless it is 0, the op's outcome comes back as an input with this tag.
     uint32_t shape; // A karst_shape.
@@ -54,6 +55,7 @@ typedef enum karst_guest_input_kind {
     KARST_GUEST_OUTCOME, // Of an op with a tag. Its bytes are an array of karst_guest_tally.
 } karst_guest_input_kind;
 
+// Something that has happened to the game. It will not grow within this KARST_GUEST_INTERFACE.
 typedef struct karst_guest_input {
     uint32_t kind; // A karst_guest_input_kind.
     // For an outcome, the player whose input caused the op. That is 0 if there was none, or if the
@@ -66,7 +68,8 @@ typedef struct karst_guest_input {
     karst_guest_op op;
 } karst_guest_input;
 
-// The voxels of one material that an op took away, and put in.
+// The voxels of one material that an op took away, and put in. It will not grow within this
+// KARST_GUEST_INTERFACE.
 typedef struct karst_guest_tally {
     uint64_t removed, added;
     uint64_t material;
@@ -118,8 +121,8 @@ KARST_HOST_CALL(get)
 karst_result karst_host_get(karst_host *host, const karst_int3 *voxel, karst_material *material);
 
 // How full a voxel is: 0 for air, and KARST_LIQUID_FULL for all that is not liquid.
-KARST_HOST_CALL(get_level)
-karst_result karst_host_get_level(karst_host *host, const karst_int3 *voxel, uint8_t *level);
+KARST_HOST_CALL(get_fill)
+karst_result karst_host_get_fill(karst_host *host, const karst_int3 *voxel, uint8_t *fill);
 
 // The ray's reach is at most KARST_MAX_OP_SIZE voxels. It never ends as KARST_RAY_UNLOADED.
 KARST_HOST_CALL(cast)
@@ -146,7 +149,7 @@ karst_result karst_host_is_supported(karst_host *host, const karst_int3 *voxel, 
 
 // Declaring a guest -------------------------------------------------------------------------------
 
-// What KARST_GUEST() defines in a native build.
+// What KARST_GUEST() defines in a native build. It will not grow within this KARST_GUEST_INTERFACE.
 typedef struct karst_guest {
     uint32_t interface_version;
     size_t state_bytes;

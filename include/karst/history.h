@@ -7,8 +7,6 @@
 
 #include <karst/edit.h>
 
-typedef struct karst_world karst_world;
-
 // Whether two ops leave the same voxels in either order, in every blocky world, or with `is_smooth`
 // the same distances too, in every world. It is never wrongly true, and it is false for an op that
 // a world would refuse. Their reports may still differ, and so may where displaced liquid goes.
@@ -25,7 +23,7 @@ typedef struct karst_history {
 } karst_history;
 
 // Fills a struct whose `size` must be set.
-KARST_API karst_result karst_world_history(karst_world *world, karst_history *history);
+KARST_API karst_result karst_world_get_history(karst_world *world, karst_history *history);
 
 // Stamps the ops from now on with the game's tick, which must not run backwards.
 KARST_API karst_result karst_world_set_tick(karst_world *world, uint64_t tick);

@@ -30,6 +30,7 @@ static inline karst_hulls_desc karst_hulls_defaults(void) {
 
 // A closed convex mesh. It is never flat, but neighbouring triangles may lie in one plane.
 typedef struct karst_hull {
+    uint32_t size;
     const float *positions; // x, y and z, in voxels.
     const uint8_t *indices; // Three for each triangle, counter-clockwise as seen from outside.
     uint32_t vertex_count, index_count;
@@ -39,11 +40,13 @@ typedef struct karst_hull {
 typedef struct karst_hulls karst_hulls;
 
 // Covers every cube that is not air. The caller owns the result, which draws on the prefab's
-// allocator and may outlive the prefab. An empty prefab has no hulls. Destroying NULL is allowed.
+// allocator and may outlive the prefab. An empty prefab has no hulls. `desc` may be NULL for the
+// defaults. Destroying NULL is allowed.
 KARST_API karst_result karst_hulls_create(const karst_prefab *prefab, const karst_hulls_desc *desc,
                                           karst_hulls **hulls);
 KARST_API void karst_hulls_destroy(karst_hulls *hulls);
 
+// At most the `max_hulls` that was asked for.
 KARST_API size_t karst_hulls_count(const karst_hulls *hulls);
 
 // NULL past the last.

@@ -11,8 +11,6 @@
 #define KARST_MAX_LIQUID_DEPTH 1024 // Voxels. A surface or a bed is looked for no farther.
 #define KARST_MAX_FLOAT_SIZE 128    // Voxels along an axis.
 
-typedef struct karst_world karst_world;
-
 // Sums each liquid in a box, by material, for the ids below `capacity`. KARST_LIQUID_FULL is one
 // voxel. Other materials get 0.
 KARST_API karst_result karst_world_measure_liquids(karst_world *world, karst_box box,
@@ -20,10 +18,10 @@ KARST_API karst_result karst_world_measure_liquids(karst_world *world, karst_box
 
 // Gives the fill level of each voxel of a box, x fastest, then y, then z. Air has 0, and all that
 // is not liquid is full.
-KARST_API karst_result karst_world_read_levels(karst_world *world, karst_box box, uint8_t *levels);
+KARST_API karst_result karst_world_read_fills(karst_world *world, karst_box box, uint8_t *fills);
 
 // The liquid at a point. Where there is none, all of it is zero.
-typedef struct karst_sounding {
+typedef struct karst_liquid_sample {
     uint32_t size;
     karst_material liquid;
     karst_fixed depth;  // Of the point, under the surface or a roof.
@@ -31,11 +29,12 @@ typedef struct karst_sounding {
     // In karst_fixed a tick. It is worked out from the slope of the surface, so it is zero in a
     // full pipe, and straight down in a fall.
     karst_int3 flow;
-} karst_sounding;
+    uint8_t reserved[4];
+} karst_liquid_sample;
 
-// Set `sounding->size` first.
-KARST_API karst_result karst_world_sound(karst_world *world, karst_point point,
-                                         karst_sounding *sounding);
+// Set `sample->size` first.
+KARST_API karst_result karst_world_sample_liquid(karst_world *world, karst_point point,
+                                                 karst_liquid_sample *sample);
 
 // The liquid that an upright box takes the place of. Push the body up at `centre` with `mass` times
 // its gravity, and drag it towards `flow`.
@@ -45,6 +44,7 @@ typedef struct karst_buoyancy {
     double mass;        // In kg.
     karst_point centre; // Of that mass, or of the box if there is none.
     karst_int3 flow;    // At the centre.
+    uint8_t reserved[4];
 } karst_buoyancy;
 
 // `low` and `high` are the box's corners. Set `buoyancy->size` first.

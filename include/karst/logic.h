@@ -1,11 +1,13 @@
 // Running a game's logic on a world: natively, or as a sandboxed WebAssembly module. The library is
 // karst::logic, and karst/guest.h is the other side.
 //
-// Push inputs, run a tick, and poll what came of it. One thread at a time for each karst_logic.
+// Give karst_logic_rules() to a server, or without one push inputs and run ticks. Then read the
+// events. One thread at a time for each karst_logic.
 #ifndef KARST_LOGIC_H
 #define KARST_LOGIC_H
 
 #include <karst/guest.h>
+#include <karst/net.h>
 
 #define KARST_MAX_RESTARTS 8 // The trap after these stops the logic for good.
 #define KARST_MAX_MODULE_BYTES (16 << 20)
@@ -15,7 +17,6 @@
 #define KARST_MAX_WAITING_INPUTS (4 << 20) // In bytes, of which each takes about 260 and its own.
 #define KARST_MAX_FUEL ((uint64_t)1 << 40)
 
-typedef struct karst_world karst_world;
 typedef struct karst_logic karst_logic;
 
 typedef struct karst_logic_desc {
@@ -38,10 +39,6 @@ typedef struct karst_logic_desc {
     // KARST_WASMTIME names, or else is looked for beside the program and then where the system
     // keeps its libraries. Once loaded, it stays until the program ends.
     const char *wasmtime;
-    // Optional: applies the ops in place of karst_world_apply(), as a server does to record their
-    // causes. It must not flush the world, as a tick is saved whole.
-    karst_result (*apply)(void *user, uint64_t cause, const karst_op *op, karst_report *report);
-    void *user;
     const karst_allocator *allocator; // Optional. Copied. wasmtime does not use it.
 } karst_logic_desc;
 
@@ -59,6 +56,11 @@ static inline karst_logic_desc karst_logic_defaults(void) {
 KARST_API karst_result karst_logic_create(karst_world *world, const karst_logic_desc *desc,
                                           karst_logic **logic);
 KARST_API void karst_logic_destroy(karst_logic *logic);
+
+// For karst_server_desc.rules. Each tick of that server then hands the logic its inputs and runs
+// it; the logic decides on every request, and its messages go to the players. The logic owns the
+// rules, and must outlive the server.
+KARST_API const karst_rules *karst_logic_rules(karst_logic *logic);
 
 typedef struct karst_logic_input {
     uint32_t size;
@@ -105,9 +107,8 @@ typedef struct karst_logic_event {
     size_t byte_count;
 } karst_logic_event;
 
-// Takes the last tick's next event into a struct whose `size` must be set. False if there is none.
-// Events last until the next tick.
-KARST_API bool karst_logic_poll(karst_logic *logic, karst_logic_event *event);
+// An event of the latest tick, in order, or NULL past the last. It lasts until the next tick.
+KARST_API const karst_logic_event *karst_logic_event_at(const karst_logic *logic, size_t index);
 
 // The fuel that the last tick used.
 KARST_API uint64_t karst_logic_fuel_used(const karst_logic *logic);

@@ -11,7 +11,7 @@
 
 #define KARST_PROTOCOL_VERSION 1
 #define KARST_MAX_PLAYERS 256
-#define KARST_PLAYER_NAME_MAX 31        // Bytes of UTF-8.
+#define KARST_PLAYER_NAME_MAX 31        // Bytes of UTF-8. It will not change.
 #define KARST_MAX_MESSAGE_BYTES 16384   // Of a game's own message.
 #define KARST_MAX_UNRELIABLE_BYTES 1024 // Of one that may be lost.
 #define KARST_MAX_VIEW_RADIUS 32        // In chunks.
@@ -46,23 +46,25 @@ typedef struct karst_player {
     float yaw, pitch;  // In degrees.
     bool is_near;      // At a client: the pose is current, as the player is within its view.
     uint64_t identity; // At the server: what the client gave in its description.
-    uint32_t peer;     // At the server: the transport's number for its connection.
+    uint32_t peer;     // At the server: the transport's number for its connection,
+    bool is_local;     // unless it was given the server itself.
+    uint8_t reserved[3];
 } karst_player;
 
 // Inputs ------------------------------------------------------------------------------------------
 
-typedef enum karst_input_kind {
+typedef enum karst_server_input_kind {
     KARST_INPUT_JOIN,    // `bytes` has the player's name.
     KARST_INPUT_LEAVE,   // `bytes` says why.
     KARST_INPUT_REQUEST, // For `op`. A tool that hit is given as the capsule that it digs.
     KARST_INPUT_MESSAGE, // The game's own `bytes`.
     KARST_INPUT_EFFECT,  // A further op of the game's. Only the record has these.
-} karst_input_kind;
+} karst_server_input_kind;
 
 // Something that a player did, and what came of it. Karst owns it, and all that it points to.
-typedef struct karst_input {
+typedef struct karst_server_input {
     uint32_t size;
-    karst_input_kind kind;
+    karst_server_input_kind kind;
     uint64_t number; // Rises with each input, also from one run of the server to the next.
     uint64_t tick;
     uint32_t player;
@@ -73,14 +75,14 @@ typedef struct karst_input {
     karst_verdict verdict;
     uint64_t sequence; // The op that it caused, or 0.
     uint64_t cause;    // Of an effect: the number of an input, or 0.
-} karst_input;
+} karst_server_input;
 
 // Returns false to stop.
-typedef bool (*karst_input_visitor)(void *user, const karst_input *input);
+typedef bool (*karst_server_input_visitor)(void *user, const karst_server_input *input);
 
 // Visits the inputs that servers have recorded in a world, oldest first. It may wait for the disk.
 // Any thread.
-KARST_API karst_result karst_world_read_inputs(karst_world *world, karst_input_visitor visit,
+KARST_API karst_result karst_world_read_inputs(karst_world *world, karst_server_input_visitor visit,
                                                void *user);
 
 // The server --------------------------------------------------------------------------------------
@@ -92,24 +94,32 @@ typedef struct karst_rules {
     void *user;
     // Decides on a join, or on a request that is within the server's limits. `op` is NULL for a
     // join. It may be changed, and is then applied without those limits.
-    bool (*allows)(void *user, karst_server *server, const karst_input *input, karst_op *op);
+    bool (*allows)(void *user, karst_server *server, const karst_server_input *input, karst_op *op);
     // Hears of a request that has just been applied.
-    void (*applied)(void *user, karst_server *server, const karst_input *input,
+    void (*applied)(void *user, karst_server *server, const karst_server_input *input,
                     const karst_report *report);
-    // Runs after all the tick's inputs, which karst_server_input() gives, and before the
-    // simulation. What it edits and sends reaches the clients in this same tick.
-    void (*tick)(void *user, karst_server *server, uint64_t tick);
+    // Runs after all the tick's inputs, which karst_server_input_at() gives, and before the
+    // simulation. What it edits and sends reaches the clients in this same tick. It may return the
+    // failure of a call to Karst, which karst_server_tick() passes on once the tick is done.
+    karst_result (*tick)(void *user, karst_server *server, uint64_t tick);
+    // Requests that are allowed are not applied, but left to `tick`, which gives each a
+    // karst_server_answer(). Those that get none are refused.
+    bool defers_requests;
+    uint8_t reserved[7];
 } karst_rules;
 
 typedef struct karst_server_desc {
     uint32_t size;
-    karst_world *world;               // It must outlive the server, and has one at a time.
-    const karst_transport *transport; // Copied. What it stands for must outlive the server.
-    const karst_rules *rules;         // Optional. Copied.
-    uint32_t tick_rate;               // How often a second the game ticks the server. 60.
+    // By which others join. Copied, and what it stands for must outlive the server. With NULL only
+    // clients in this process can play, so a solo game and a shared one are the same code.
+    const karst_transport *transport;
+    const karst_rules *rules; // Optional. Copied.
+    uint32_t tick_rate;       // How often a second the game ticks the server. 60.
     // A world that is simulated is ticked once in this many, loading what it needs. 2 by default.
     // With 0 that is left to the game.
     uint32_t simulation_interval;
+    // As a viewer's, around each player. The last players to leave keep theirs until one joins. 16.
+    uint32_t simulation_radius;
     uint32_t max_players; // 64.
     uint32_t view_radius; // The most that a client may follow, in chunks. 16.
 
@@ -127,12 +137,9 @@ typedef struct karst_server_desc {
     size_t queue_bytes;        // 16 MiB.
     uint32_t bytes_per_second; // 256 KiB.
 
-    // Requests that are allowed are not applied, but left to the rules' `tick`, which gives each a
-    // karst_server_answer(). Those that get none are refused.
-    bool defers_requests;
-
     uint32_t audit_bytes_per_second; // Of hashes, to each client. 1024.
     bool records_inputs;             // For karst_world_read_inputs(). True by default.
+    uint8_t reserved[7];
 } karst_server_desc;
 
 KARST_API void karst_server_init(karst_server_desc *desc, size_t size);
@@ -143,8 +150,10 @@ static inline karst_server_desc karst_server_defaults(void) {
     return desc;
 }
 
-// The caller owns the server, whose memory is counted as the world's.
-KARST_API karst_result karst_server_create(const karst_server_desc *desc, karst_server **server);
+// The caller owns the server, and destroys it before the world, which has one at a time and counts
+// its memory. `desc` may be NULL for the defaults.
+KARST_API karst_result karst_server_create(karst_world *world, const karst_server_desc *desc,
+                                           karst_server **server);
 
 // Tells the clients that the server has stopped, and frees it. NULL is allowed.
 KARST_API void karst_server_destroy(karst_server *server);
@@ -155,7 +164,7 @@ KARST_API void karst_server_destroy(karst_server *server);
 KARST_API karst_result karst_server_tick(karst_server *server);
 
 // An input of the latest tick, in order, or NULL past the last. It lasts until the next tick.
-KARST_API const karst_input *karst_server_input(const karst_server *server, size_t index);
+KARST_API const karst_server_input *karst_server_input_at(const karst_server *server, size_t index);
 
 // karst_world_apply(), and a record that the op, or its refusal, was the effect of the input
 // numbered `cause`, or with 0 of none. It also answers a deferred request that has had no answer.
@@ -186,7 +195,7 @@ KARST_API karst_result karst_server_protect(karst_server *server, const karst_bo
                                             size_t count);
 
 // The players, in no set order, or NULL past the last. One lasts until the next tick.
-KARST_API const karst_player *karst_server_player(const karst_server *server, size_t index);
+KARST_API const karst_player *karst_server_player_at(const karst_server *server, size_t index);
 
 typedef struct karst_server_stats {
     uint32_t size;
@@ -208,13 +217,13 @@ KARST_API karst_result karst_server_get_stats(const karst_server *server,
 
 typedef struct karst_client_desc {
     uint32_t size;
+    // Give one of these two. A server in this process shares its world with the client, which then
+    // has no copy, predicts nothing, and is destroyed before that world.
+    karst_server *server;
     const karst_transport *transport; // Copied. What it stands for must outlive the client.
-    // The server's own world, for a client in its process. It then has no copy, and predicts
-    // nothing.
-    karst_world *shared_world;
-    // Otherwise, optional: the workers, tasks and allocator of the copy, and its generator if that
-    // is not built in. The struct is copied, but what it points to must outlive the client.
-    const karst_world_desc *world;
+    // Optional: the workers, tasks and allocator of the copy, and its generator if that is not
+    // built in. The struct is copied, but what it points to must outlive the client.
+    const karst_world_desc *copy;
     const char *name; // Optional. Copied.
     // By which the server knows the player again. Other players never see it. With 0, the default,
     // the client makes one up.
@@ -225,6 +234,7 @@ typedef struct karst_client_desc {
     // How long it tries to reach the server, at first and whenever that is lost. 30,000.
     uint32_t patience_ms;
     bool predicts; // True by default.
+    uint8_t reserved[3];
 } karst_client_desc;
 
 KARST_API void karst_client_init(karst_client_desc *desc, size_t size);
@@ -252,6 +262,7 @@ typedef enum karst_client_state {
     KARST_CLIENT_CLOSED, // For good. Its world can still be read.
 } karst_client_state;
 
+// As the last update left it.
 KARST_API karst_client_state karst_client_get_state(const karst_client *client);
 
 // NULL until the first KARST_EVENT_JOINED, and from then on the same. It has the server's material
@@ -279,9 +290,9 @@ KARST_API karst_result karst_client_send(karst_client *client, const void *bytes
                                          bool is_reliable);
 
 // The other players, in no set order, or NULL past the last. One lasts until the next update.
-KARST_API const karst_player *karst_client_player(const karst_client *client, size_t index);
+KARST_API const karst_player *karst_client_player_at(const karst_client *client, size_t index);
 
-typedef enum karst_event_kind {
+typedef enum karst_client_event_kind {
     KARST_EVENT_JOINED,        // As `player`, for the first time or again.
     KARST_EVENT_DISCONNECTED,  // `bytes` says why. It is reconnecting.
     KARST_EVENT_CLOSED,        // `bytes` says why. It has given up, or has been turned away.
@@ -290,17 +301,17 @@ typedef enum karst_event_kind {
     KARST_EVENT_PLAYER_JOINED, // `bytes` has the name of `player`.
     KARST_EVENT_PLAYER_LEFT,
     KARST_EVENT_DESYNC, // `chunk` differs from the server's, and is being repaired.
-} karst_event_kind;
+} karst_client_event_kind;
 
-// The voxels of one material that a request took away, and put in.
+// The voxels of one material that a request took away, and put in. This struct will not grow.
 typedef struct karst_yield {
     karst_material material;
     uint64_t removed, added;
 } karst_yield;
 
-typedef struct karst_event {
+typedef struct karst_client_event {
     uint32_t size;
-    karst_event_kind kind;
+    karst_client_event_kind kind;
     uint32_t player;
     uint32_t request;
     karst_verdict verdict;
@@ -310,11 +321,11 @@ typedef struct karst_event {
     karst_chunk_key chunk;
     const void *bytes; // A zero follows them, so text can be read as it is.
     size_t byte_count;
-} karst_event;
+} karst_client_event;
 
 // An event of the latest update, in order, or NULL past the last. The client owns it, and all that
 // it points to, until the next update.
-KARST_API const karst_event *karst_client_event(const karst_client *client, size_t index);
+KARST_API const karst_client_event *karst_client_event_at(const karst_client *client, size_t index);
 
 typedef struct karst_client_stats {
     uint32_t size;

@@ -19,7 +19,7 @@ typedef struct karst_path_desc {
     const karst_controller *walker;
     karst_fixed radius;
     karst_fixed drop; // How far a walker may fall, up to 1,024 voxels. 20 voxels.
-    uint32_t stride;  // How far apart a walker's places are tried, from 1 to 16 voxels. 2.
+    uint32_t spacing; // How far apart a walker's places are tried, from 1 to 16 voxels. 2.
     uint32_t effort;  // The most places that a search may try. 200,000.
 } karst_path_desc;
 
@@ -35,7 +35,7 @@ static inline karst_path_desc karst_path_defaults(void) {
 // KARST_ERROR_NOT_FOUND if there is none or the body does not fit at an end, with
 // KARST_ERROR_NOT_LOADED if an end is not loaded, and with KARST_ERROR_LIMIT once the effort is
 // spent.
-KARST_API karst_result karst_path_find(struct karst_world *world, const karst_path_desc *desc,
+KARST_API karst_result karst_path_find(karst_world *world, const karst_path_desc *desc,
                                        karst_path **path);
 
 // NULL is allowed.

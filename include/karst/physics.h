@@ -9,8 +9,6 @@
 
 #include <karst/voxel.h>
 
-struct karst_world;
-
 // Bodies ------------------------------------------------------------------------------------------
 
 #define KARST_MAX_BODY_SIZE 128 // The most voxels that a body may span along one axis.
@@ -23,6 +21,7 @@ typedef enum karst_body_shape {
     KARST_BODY_SPHERE,   // Its position is its centre.
 } karst_body_shape;
 
+// A shape to sweep. This struct will not grow.
 typedef struct karst_body {
     karst_body_shape shape;
     karst_fixed radius;    // Of a cylinder or a sphere.
@@ -52,6 +51,7 @@ typedef enum karst_contact_outcome {
     KARST_CONTACT_UNLOADED, // The body starts in an unloaded chunk, or stopped against one.
 } karst_contact_outcome;
 
+// What a body met. This struct will not grow.
 typedef struct karst_contact {
     karst_contact_outcome outcome;
     karst_material material; // The voxel's; air if it is not loaded.
@@ -61,13 +61,13 @@ typedef struct karst_contact {
 } karst_contact;
 
 // Asks whether a body fits at a position. The outcome is never KARST_CONTACT_HIT.
-KARST_API karst_result karst_world_overlap(struct karst_world *world, const karst_body *body,
+KARST_API karst_result karst_world_overlap(karst_world *world, const karst_body *body,
                                            karst_point position, karst_contact *contact);
 
 // Moves a body along a line, as far as it fits. The line is followed in steps of 1/256 voxel along
 // its longest axis, with the other two rounded to the nearest, and the body ends on the last step
 // before the first that overlaps anything. So it may start in contact, and slide along or leave.
-KARST_API karst_result karst_world_sweep(struct karst_world *world, const karst_body *body,
+KARST_API karst_result karst_world_sweep(karst_world *world, const karst_body *body,
                                          karst_point from, karst_point motion,
                                          karst_contact *contact);
 
@@ -94,6 +94,7 @@ typedef struct karst_controller_desc {
     karst_fixed fall_speed;       // The fastest that gravity makes it. 55.
     karst_fixed swim_speed;       // 2. With 0 it walks on the bed of any liquid.
     uint32_t flow_rate; // The simulation's ticks a second, which set the speed of currents. 30.
+    uint8_t reserved[4];
 } karst_controller_desc;
 
 // Fills the `size` bytes of a description with a person, for voxels of `voxel_size` metres.
@@ -143,10 +144,11 @@ typedef struct karst_character_input {
     int32_t x, z;
     bool jump; // Jumps if it is on the ground. A swimmer rises, and at a bank climbs out.
     bool dive; // A swimmer goes down.
+    uint8_t reserved[2];
 } karst_character_input;
 
 static inline karst_character_input karst_walk(int32_t x, int32_t z, bool jump) {
-    karst_character_input input = {sizeof(karst_character_input), x, z, jump, false};
+    karst_character_input input = {sizeof(karst_character_input), x, z, jump, false, {0, 0}};
     return input;
 }
 
@@ -154,8 +156,9 @@ static inline karst_character_input karst_walk(int32_t x, int32_t z, bool jump) 
 // share it, and a character may pass from one controller to another, as it does to crouch.
 typedef struct karst_controller karst_controller;
 
-// The caller owns the controller, and destroys it before the world. Destroying NULL is allowed.
-KARST_API karst_result karst_controller_create(struct karst_world *world,
+// `desc` may be NULL for the defaults. The caller owns the controller, and destroys it before the
+// world. Destroying NULL is allowed.
+KARST_API karst_result karst_controller_create(karst_world *world,
                                                const karst_controller_desc *desc,
                                                karst_controller **controller);
 KARST_API void karst_controller_destroy(karst_controller *controller);

@@ -11,7 +11,6 @@
 #define KARST_MAX_BLOB_BYTES (16 << 20)
 #define KARST_BLOB_NAME_MAX 63 // Bytes.
 
-typedef struct karst_world karst_world;
 typedef struct karst_world_desc karst_world_desc;
 
 typedef enum karst_open_mode {
@@ -60,11 +59,13 @@ KARST_API karst_result karst_world_save_as(karst_world *world, const char *path,
 // and a size of 0 removes the blob. Getting may wait for the disk. It gives the blob's size, or 0
 // if there is none, and copies as much of it as fits in `capacity`.
 
+// Under a name of up to KARST_BLOB_NAME_MAX bytes. Those that start with "karst." are Karst's.
 KARST_API karst_result karst_world_set_blob(karst_world *world, const char *name, const void *bytes,
                                             size_t size);
 KARST_API karst_result karst_world_get_blob(karst_world *world, const char *name, void *bytes,
                                             size_t capacity, size_t *size);
 
+// On a voxel, which need not be loaded.
 KARST_API karst_result karst_world_set_voxel_blob(karst_world *world, karst_int3 voxel,
                                                   const void *bytes, size_t size);
 KARST_API karst_result karst_world_get_voxel_blob(karst_world *world, karst_int3 voxel, void *bytes,

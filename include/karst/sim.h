@@ -24,7 +24,8 @@
 #define KARST_MAX_LIQUID_BUDGET 262144
 #define KARST_BREAKING_STRESS 1000 // Stress is in thousandths of what the material can bear.
 
-typedef struct karst_world karst_world;
+// See karst/weather.h.
+typedef struct karst_rain karst_rain;
 
 // Each tick, a spring raises the level in every voxel of its box that has room for its liquid, and
 // a drain lowers it. A spring stops once it is under the surface. This struct will not grow.
@@ -56,8 +57,9 @@ typedef struct karst_sim_desc {
     bool detaches; // Loose regions do not fall, but leave the world as KARST_FALL_DETACHED.
     // When the simulation first starts, it also looks at the edits that are already in the log.
     bool looks_back;
-    // The chunks that these boxes touch are simulated, and all others count as unloaded. With no
-    // boxes, which is the default, all are. Copied.
+    // The chunks that these boxes touch are simulated, as are those within the `simulation_radius`
+    // of a viewer or of a server's player. All others count as unloaded. Without any of those, all
+    // chunks are simulated. Copied.
     const karst_box *active;
     size_t active_count;
     const karst_box *anchors; // Solid voxels in these never move, and hold others. Copied.
@@ -71,7 +73,7 @@ typedef struct karst_sim_desc {
     // and that water becomes air. Copied.
     const karst_reaction *reactions;
     size_t reaction_count;
-    const struct karst_rain *rain; // Optional: see karst/weather.h. Copied.
+    const karst_rain *rain; // Optional. Copied.
 } karst_sim_desc;
 
 KARST_API void karst_sim_init(karst_sim_desc *desc, size_t size);
@@ -83,7 +85,8 @@ static inline karst_sim_desc karst_sim_defaults(void) {
 }
 
 // Starts the simulation, or replaces its settings. A change is logged as an op, which undo passes
-// over. What an anchor that has gone held, or space that is now active, is looked at again.
+// over. What an anchor that has gone held, or space that is now active, is looked at again. With a
+// NULL `desc` a world keeps the settings that it was saved with, or else starts with the defaults.
 KARST_API karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc);
 
 // Whether the simulation has been started, now or before the world was saved.
@@ -112,6 +115,7 @@ typedef enum karst_fall_phase {
 } karst_fall_phase;
 
 typedef struct karst_fall_event {
+    uint32_t size;
     karst_fall_phase phase;
     uint64_t fall;    // The same in all events of one fall.
     uint64_t voxels;  // With the rubble that it carries.

@@ -11,8 +11,8 @@
 #define KARST_MAX_DETAIL_RADIUS 30 // In chunks.
 #define KARST_MAX_MIP_RADIUS 48
 #define KARST_MAX_FAR_RADIUS 8192
+#define KARST_MAX_SIMULATION_RADIUS 32
 
-typedef struct karst_world karst_world;
 typedef struct karst_viewer karst_viewer;
 
 typedef enum karst_shell_shape {
@@ -30,6 +30,10 @@ typedef struct karst_viewer_desc {
     uint32_t mip_radius;    // Mips. 24 by default. Past it, cells double as the distance does.
     uint32_t far_radius;    // Far shells. 640 by default, which is 4 km at 10 cm a voxel.
     karst_shell_shape shape;
+    // Things fall and flow this far from the viewer's chunk along each axis, and wait where no
+    // viewer is that near. With 0 the viewer has no say. The default of 8 lies within the default
+    // detail, so that a tick has nothing to load.
+    uint32_t simulation_radius;
 } karst_viewer_desc;
 
 KARST_API void karst_viewer_init(karst_viewer_desc *desc, size_t size);
@@ -86,9 +90,10 @@ typedef struct karst_stream_stats {
     float radius_scale;      // What the detail and mip radii are multiplied by: 1, or less.
     uint64_t made_chunks;    // Since the world was made.
     bool is_settled;         // The last update left nothing to load, rebuild or unload.
+    uint8_t reserved[7];
 } karst_stream_stats;
 
 // Fills the statistics, whose `size` must be set.
-KARST_API karst_result karst_world_stream_stats(karst_world *world, karst_stream_stats *stats);
+KARST_API karst_result karst_world_get_stream_stats(karst_world *world, karst_stream_stats *stats);
 
 #endif

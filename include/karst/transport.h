@@ -15,11 +15,12 @@ typedef enum karst_packet_kind {
     KARST_PACKET_REFUSED,      // The same, and trying again would not help.
 } karst_packet_kind;
 
+// Something that has arrived. This struct will not grow.
 typedef struct karst_packet {
     karst_packet_kind kind;
     uint32_t peer;     // Any number that tells a server's connections apart. A client ignores it.
     const void *bytes; // They last until the next call of `receive`.
-    size_t size;
+    size_t byte_count;
     const char *reason; // Optional. Why a connection ended. It lasts as long.
 } karst_packet;
 
@@ -39,20 +40,21 @@ typedef struct karst_transport {
     void (*connect)(void *user);
     // Optional. Follows the last `send` of a tick or an update.
     void (*flush)(void *user);
-    // Optional. Only karst_transport_destroy() calls it.
+    // Optional. Only karst_transport_destroy() calls it, and it may free this struct.
     void (*destroy)(void *user);
 } karst_transport;
 
-// Frees a transport, after the server or the client that uses it, and zeroes the struct.
+// Frees a transport, after the server or the client that uses it. NULL is allowed.
 KARST_API void karst_transport_destroy(karst_transport *transport);
 
-// Makes a server's transport that stays in this process. The caller owns it. `allocator` is copied,
-// and may be NULL for the C library's.
+// Makes a server's transport that stays in this process, for bots and tests that keep their own
+// copy of the world. The caller owns it. `allocator` is copied, and may be NULL for the C
+// library's.
 KARST_API karst_result karst_local_listen(const karst_allocator *allocator,
-                                          karst_transport *listener);
+                                          karst_transport **listener);
 
 // Makes a client's transport to such a listener. The caller owns it. The ends may be used on
 // different threads, and destroyed in any order.
-KARST_API karst_result karst_local_dial(const karst_transport *listener, karst_transport *dialler);
+KARST_API karst_result karst_local_dial(const karst_transport *listener, karst_transport **dialler);
 
 #endif

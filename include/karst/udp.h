@@ -8,7 +8,7 @@
 #define KARST_DEFAULT_PORT 27450
 #define KARST_MIN_KEY_BYTES 8
 #define KARST_MAX_KEY_BYTES 256
-#define KARST_MADE_KEY_SIZE 25 // With the final zero.
+#define KARST_MADE_KEY_SIZE 25 // With the final zero. It will not change.
 #define KARST_MAX_CONNECTIONS 1024
 
 typedef struct karst_udp_desc {
@@ -31,22 +31,23 @@ static inline karst_udp_desc karst_udp_defaults(void) {
     return desc;
 }
 
-// Makes a server's transport, which the caller owns. `port` gets the one that it is bound to, and
-// may be NULL. Destroying either end waits a moment for its last packets to arrive.
-KARST_API karst_result karst_udp_listen(const karst_udp_desc *desc, karst_transport *listener,
+// Makes a server's transport, which the caller owns. `port` gets the one that it is bound to. That
+// and `desc` may be NULL. Destroying either end waits a moment for its last packets to arrive.
+KARST_API karst_result karst_udp_listen(const karst_udp_desc *desc, karst_transport **listener,
                                         uint16_t *port);
 
 // Makes a client's transport, which the caller owns. It may wait to look a host name up.
-KARST_API karst_result karst_udp_dial(const karst_udp_desc *desc, karst_transport *dialler);
+KARST_API karst_result karst_udp_dial(const karst_udp_desc *desc, karst_transport **dialler);
 
 // Wraps a game's own transport, so that only those who have `key` can connect, and nobody else can
-// read, change or replay a packet. The two above do this themselves. On success `sealed` owns
-// `plain`, whose packets are up to 32 bytes longer. `key` and `allocator` may be NULL.
+// read, change or replay a packet. The two above do this themselves. On success the caller owns
+// `sealed`, and that owns `plain`, whose packets are up to 32 bytes longer. `key` and `allocator`
+// may be NULL.
 KARST_API karst_result karst_transport_seal(const karst_transport *plain, const char *key,
                                             bool is_server, const karst_allocator *allocator,
-                                            karst_transport *sealed);
+                                            karst_transport **sealed);
 
 // Makes a random join key that is easy to type. Any thread.
-KARST_API karst_result karst_make_key(char key[KARST_MADE_KEY_SIZE]);
+KARST_API karst_result karst_udp_make_key(char key[KARST_MADE_KEY_SIZE]);
 
 #endif

@@ -1,6 +1,6 @@
 // Rain, which wears ground down by its hardness, carries it downhill and lays it down again.
 //
-// Put it in karst_sim_desc to have it fall in every tick, or call karst_world_weather() to let many
+// Put it in karst_sim_desc to have it fall in every tick, or call karst_world_rain() to let many
 // ticks of it fall at once. It adds no liquid. Any thread may call these functions.
 #ifndef KARST_WEATHER_H
 #define KARST_WEATHER_H
@@ -9,7 +9,7 @@
 
 #define KARST_MAX_RAIN_SIZE 1024       // Voxels along an axis of its box, and of its sky.
 #define KARST_MAX_RAIN_RATE 4096       // One drop on each column in a tick.
-#define KARST_MAX_RAIN_DROPS (1 << 26) // In one call of karst_world_weather().
+#define KARST_MAX_RAIN_DROPS (1 << 26) // In one call of karst_world_rain().
 
 typedef struct karst_rain {
     uint32_t size;
@@ -44,11 +44,10 @@ typedef struct karst_erosion {
 
 // Lets `ticks` of rain fall as one op, like karst_world_write(), and loads what it needs first. It
 // needs no simulation. It adds to `erosion`, which like `report` may be NULL.
-KARST_API karst_result karst_world_weather(karst_world *world, const karst_rain *rain,
-                                           uint32_t ticks, karst_erosion *erosion,
-                                           karst_report *report);
+KARST_API karst_result karst_world_rain(karst_world *world, const karst_rain *rain, uint32_t ticks,
+                                        karst_erosion *erosion, karst_report *report);
 
 // Gives what the rain of all the simulation's ticks has done. Undo does not turn it back.
-KARST_API karst_result karst_world_read_erosion(karst_world *world, karst_erosion *erosion);
+KARST_API karst_result karst_world_get_erosion(karst_world *world, karst_erosion *erosion);
 
 #endif

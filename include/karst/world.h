@@ -12,8 +12,6 @@
 #define KARST_MAX_REGION_CHUNKS (1 << 18) // The most chunks that one load or query may span.
 #define KARST_MAX_WORKERS 256
 
-typedef struct karst_world karst_world;
-
 typedef struct karst_world_desc {
     uint32_t size;
     const karst_generator *generator; // Copied. By default the empty world's, or the file's.
@@ -39,6 +37,7 @@ typedef struct karst_world_desc {
     // Keeps the distance to the surface beside each voxel, for smooth meshes and pictures. It is
     // fixed when a world is made, and a file remembers it.
     bool smooth;
+    uint8_t reserved[3];
 } karst_world_desc;
 
 KARST_API void karst_world_init(karst_world_desc *desc, size_t size);
@@ -124,6 +123,7 @@ KARST_API karst_result karst_world_write(karst_world *world, karst_box box,
 
 // Queries, which fail with KARST_ERROR_NOT_LOADED where they need a chunk that is not in memory ---
 
+// Gives the material of one voxel.
 KARST_API karst_result karst_world_get(karst_world *world, karst_int3 voxel,
                                        karst_material *material);
 

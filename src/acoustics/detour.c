@@ -219,8 +219,8 @@ karst_result karst_detour_follow(karst_acoustics *acoustics, karst_detour *detou
         return KARST_OK;
     }
     bool is_connected;
-    karst_result asked = karst_air_connected(acoustics->air, point_voxel(listener),
-                                             point_voxel(source), &is_connected);
+    karst_result asked = karst_air_are_connected(acoustics->air, point_voxel(listener),
+                                                 point_voxel(source), &is_connected);
     if (!is_connected) {
         detour->is_too_far = false;
         return asked == KARST_ERROR_NOT_LOADED ? KARST_OK : asked;

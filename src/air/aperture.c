@@ -139,7 +139,7 @@ karst_result karst_air_aperture(karst_air *air, karst_int3 a, karst_int3 b, kars
     REQUIRE(radius);
     bool goes_on;
     *radius = 0;
-    TRY(karst_air_connected(air, a, b, &goes_on));
+    TRY(karst_air_are_connected(air, a, b, &goes_on));
     // Air that connects has a way for half a voxel. Measuring costs more the farther it reaches.
     int32_t passes = goes_on ? QUARTERS * QUARTERS / 4 : 0;
     for (int32_t reach = FIRST_REACH; goes_on && reach <= KARST_MAX_APERTURE; reach *= 2) {

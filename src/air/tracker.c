@@ -236,7 +236,7 @@ karst_result karst_air_room(karst_air *air, karst_int3 voxel, karst_room *room) 
     return KARST_OK;
 }
 
-karst_result karst_air_connected(karst_air *air, karst_int3 a, karst_int3 b, bool *connected) {
+karst_result karst_air_are_connected(karst_air *air, karst_int3 a, karst_int3 b, bool *connected) {
     REQUIRE(connected);
     const karst_cavity *first, *second;
     *connected = false;

@@ -223,7 +223,7 @@ uint32_t karst_mixer_latency(const karst_mixer *mixer) {
     return LEAST_DELAY + LOOK_AHEAD + (mixer->desk.head.bearings ? HEAD_LEAD : 0);
 }
 
-karst_result karst_mixer_chamber(karst_mixer *mixer, karst_chamber *chamber) {
+karst_result karst_mixer_get_chamber(karst_mixer *mixer, karst_chamber *chamber) {
     REQUIRE(mixer);
     karst_chamber ignored;
     TRY(karst_options_read(&ignored, sizeof ignored, chamber, "karst_chamber"));

@@ -40,11 +40,11 @@ static karst_result make_silence(const karst_allocator *allocator, size_t frames
 }
 
 static bool is_sample(float value) {
-    return fabsf(value) <= KARST_MAX_SAMPLE;
+    return fabsf(value) <= KARST_MAX_AMPLITUDE;
 }
 
-karst_result karst_sound_create(const karst_allocator *allocator, const float *samples,
-                                size_t frames, uint32_t rate, karst_sound **sound) {
+karst_result karst_sound_create(const float *samples, size_t frames, uint32_t rate,
+                                const karst_allocator *allocator, karst_sound **sound) {
     REQUIRE(sound);
     *sound = NULL;
     TRY(check_length(frames, 1));
@@ -60,8 +60,8 @@ karst_result karst_sound_create(const karst_allocator *allocator, const float *s
     return KARST_OK;
 }
 
-karst_result karst_sound_create_stream(const karst_allocator *allocator, size_t capacity,
-                                       uint32_t rate, karst_sound **sound) {
+karst_result karst_sound_create_stream(size_t capacity, uint32_t rate,
+                                       const karst_allocator *allocator, karst_sound **sound) {
     REQUIRE(sound);
     *sound = NULL;
     TRY(check_length(capacity, LEAST_CAPACITY));

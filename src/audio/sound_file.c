@@ -104,13 +104,13 @@ static karst_result parse(karst_heap *heap, const karst_allocator *allocator, me
     sf_close(file);
     if (result == KARST_OK) {
         result =
-            karst_sound_create(allocator, mono.items, mono.count, (uint32_t)info.samplerate, sound);
+            karst_sound_create(mono.items, mono.count, (uint32_t)info.samplerate, allocator, sound);
     }
     ARRAY_RELEASE(heap, &mono);
     return result;
 }
 
-karst_result karst_sound_load(const karst_allocator *allocator, const char *path,
+karst_result karst_sound_load(const char *path, const karst_allocator *allocator,
                               karst_sound **sound) {
     REQUIRE(sound);
     *sound = NULL;
@@ -159,8 +159,8 @@ static void write_pcm(karst_output *output, const float *values, size_t count) {
     }
 }
 
-karst_result karst_wav_write(const char *path, const float *pairs, size_t frames, uint32_t rate,
-                             karst_wav_format format) {
+karst_result karst_wav_save(const char *path, const float *pairs, size_t frames, uint32_t rate,
+                            karst_wav_format format) {
     enum { MOST_FRAMES = 1 << 28 };
     REQUIRE(path);
     REQUIRE(pairs);

@@ -197,7 +197,8 @@ bool karst_voice_is_playing(karst_mixer *mixer, karst_voice voice) {
     return plays;
 }
 
-karst_result karst_voice_hearing(karst_mixer *mixer, karst_voice voice, karst_hearing *hearing) {
+karst_result karst_voice_get_hearing(karst_mixer *mixer, karst_voice voice,
+                                     karst_hearing *hearing) {
     REQUIRE(mixer);
     karst_hearing whole;
     TRY(karst_options_read(&whole, sizeof whole, hearing, "karst_hearing"));

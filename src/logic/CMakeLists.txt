@@ -6,5 +6,6 @@ target_sources(karst_logic PRIVATE
     mail.c
     module.c
     queries.c
+    rules.c
     wasmtime.c
     weigh.c)

@@ -113,10 +113,10 @@ IMPORT(get) {
     slots[0].i32 = voxel && material ? karst_host_get(host, voxel, material) : 0;
 }
 
-IMPORT(get_level) {
+IMPORT(get_fill) {
     const karst_int3 *voxel = OBJECT(karst_int3, 1);
     uint8_t *level = OBJECT(uint8_t, 2);
-    slots[0].i32 = voxel && level ? karst_host_get_level(host, voxel, level) : 0;
+    slots[0].i32 = voxel && level ? karst_host_get_fill(host, voxel, level) : 0;
 }
 
 IMPORT(aim) {
@@ -164,7 +164,7 @@ karst_result karst_module_define_imports(karst_module *module) {
         {"load", "iii", "i", import_load},
         {"find_material", "iiii", "i", import_find_material},
         {"get", "iii", "i", import_get},
-        {"get_level", "iii", "i", import_get_level},
+        {"get_fill", "iii", "i", import_get_fill},
         {"aim", "iii", "i", import_aim},
         {"cast", "iii", "i", import_cast},
         {"count", "iiii", "i", import_count},

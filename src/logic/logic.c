@@ -1,5 +1,5 @@
 // A logic's life: its inputs, a tick that happens whole or not at all, and restarts.
-#include "logic/module.h"
+#include "logic/logic.h"
 
 #include "base/floats.h"
 #include "base/hash.h"
@@ -13,23 +13,6 @@
 #define OUTCOMES_BLOB "karst.logic.outcomes"
 
 enum { LOG_TICKS = 64 }; // How many ticks' allowance can be saved up.
-
-struct karst_logic {
-    karst_heap heap;
-    karst_logic_desc desc; // Its paths and bytes are stale.
-    karst_host host;
-    karst_module module;
-    void *native_state;
-    karst_report *report;
-
-    uint64_t now, fuel_used;
-    bool is_started;
-    uint32_t traps;
-    karst_mailbox roster;  // The joins that the guest has had, of players who are still there.
-    karst_bytes outcomes;  // Room to encode those of the host.
-    bool outcomes_changed; // Since they were last saved.
-    karst_failure failure; // The first of a tick, which goes on after it.
-};
 
 void karst_logic_init(karst_logic_desc *desc, size_t size) {
     const karst_logic_desc defaults = {
@@ -315,9 +298,8 @@ static void add_outcome(karst_logic *logic, const karst_queued_op *queued, karst
 }
 
 static void apply(karst_logic *logic, const karst_queued_op *queued) {
-    const karst_logic_desc *desc = &logic->desc;
-    karst_result result = desc->apply
-                              ? desc->apply(desc->user, queued->cause, &queued->op, logic->report)
+    karst_result result = logic->apply
+                              ? logic->apply(logic->user, queued->cause, &queued->op, logic->report)
                               : karst_world_apply(logic->host.world, &queued->op, logic->report);
     karst_logic_event event = {
         .kind = result == KARST_OK ? KARST_LOGIC_APPLIED : KARST_LOGIC_REFUSED,
@@ -431,7 +413,7 @@ static void refill_log(karst_host *host, uint64_t bytes) {
 karst_result karst_logic_tick(karst_logic *logic, uint64_t now) {
     REQUIRE(logic);
     karst_host *host = &logic->host;
-    host->outbox.notices.count = host->outbox.texts.count = host->outbox.polled = 0;
+    host->outbox.notices.count = host->outbox.texts.count = 0;
     logic->failure.result = KARST_OK;
     logic->fuel_used = 0;
     logic->now = now;
@@ -444,18 +426,13 @@ karst_result karst_logic_tick(karst_logic *logic, uint64_t now) {
         karst_host_end(host);
     }
     clear_inbox(logic);
+    karst_outbox_close(&host->outbox);
     return karst_failure_raise(&logic->failure);
 }
 
-bool karst_logic_poll(karst_logic *logic, karst_logic_event *event) {
-    karst_outbox *box = &logic->host.outbox;
-    if (box->polled == box->notices.count) {
-        return false;
-    }
-    karst_logic_notice notice = box->notices.items[box->polled++];
-    notice.event.text = (const char *)box->texts.items + notice.offset;
-    karst_options_write(event, event->size, &notice.event, sizeof notice.event);
-    return true;
+const karst_logic_event *karst_logic_event_at(const karst_logic *logic, size_t index) {
+    const karst_outbox *box = &logic->host.outbox;
+    return index < box->notices.count ? &box->notices.items[index].event : NULL;
 }
 
 uint64_t karst_logic_fuel_used(const karst_logic *logic) {

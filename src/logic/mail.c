@@ -103,8 +103,16 @@ karst_result karst_outbox_add(karst_heap *heap, karst_outbox *box, karst_logic_e
     if (event.kind != KARST_LOGIC_MESSAGE) {
         make_printable((char *)out, event.byte_count);
     }
+    event.size = sizeof event;
     event.text = NULL;
     box->notices.items[box->notices.count++] = (karst_logic_notice){event, box->texts.count};
     box->texts.count += event.byte_count + 1;
     return KARST_OK;
+}
+
+void karst_outbox_close(karst_outbox *box) {
+    for (size_t i = 0; i < box->notices.count; i++) {
+        box->notices.items[i].event.text =
+            (const char *)box->texts.items + box->notices.items[i].offset;
+    }
 }

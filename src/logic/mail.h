@@ -48,7 +48,7 @@ karst_result karst_outcomes_decode(karst_world *world, karst_heap *heap, karst_r
 // Events ------------------------------------------------------------------------------------------
 
 typedef struct karst_logic_notice {
-    karst_logic_event event; // Without its `text`.
+    karst_logic_event event; // Without its `text`, until the outbox is closed.
     size_t offset;
 } karst_logic_notice;
 
@@ -56,10 +56,12 @@ typedef struct karst_logic_notice {
 typedef struct karst_outbox {
     ARRAY(karst_logic_notice) notices;
     karst_bytes texts;
-    size_t polled;
 } karst_outbox;
 
 // Copies the event's text, which is made printable unless it is a message.
 karst_result karst_outbox_add(karst_heap *heap, karst_outbox *box, karst_logic_event event);
+
+// Gives each event its text, which has stopped moving now that nothing more is added.
+void karst_outbox_close(karst_outbox *box);
 
 #endif

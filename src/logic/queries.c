@@ -73,14 +73,14 @@ karst_result karst_host_get(karst_host *host, const karst_int3 *voxel, karst_mat
     return host_answer(host, result);
 }
 
-karst_result karst_host_get_level(karst_host *host, const karst_int3 *voxel, uint8_t *level) {
+karst_result karst_host_get_fill(karst_host *host, const karst_int3 *voxel, uint8_t *fill) {
     karst_int3 at = *voxel;
     const karst_chunk *chunk;
     karst_result result = visit(host, at, &chunk);
-    *level = 0;
+    *fill = 0;
     if (chunk && chunk_get(chunk, at) != KARST_AIR) {
         karst_brick brick = chunk_brick(chunk, place_index(int3_shift_down(at, BRICK_SHIFT)));
-        *level = (uint8_t)brick_level(brick, place_index(at));
+        *fill = (uint8_t)brick_level(brick, place_index(at));
     }
     return host_answer(host, result);
 }

@@ -80,7 +80,8 @@ static void hear_hello(karst_server *server, karst_peer *peer, karst_reader *rea
         return;
     }
     peer->player.identity = take_word(reader);
-    peer->player.peer = peer->link;
+    peer->player.is_local = peer->line == server->local;
+    peer->player.peer = peer->player.is_local ? 0 : peer->link;
     peer->has_copy = take_bounded(reader, 1);
     peer->radius = take_bounded(reader, KARST_MAX_VIEW_RADIUS);
     peer->radius = MIN(peer->radius, server->desc.view_radius);
@@ -116,7 +117,7 @@ static void hear_pose(karst_server *server, karst_peer *peer, karst_reader *read
     player->pitch = said.pitch;
 }
 
-static karst_slip *add_input(karst_server *server, karst_peer *peer, karst_input_kind kind,
+static karst_slip *add_input(karst_server *server, karst_peer *peer, karst_server_input_kind kind,
                              karst_reader bytes) {
     if (!spend(server, &peer->inputs, 1)) {
         karst_peer_drop(peer, PART_FOR_GOOD, FLOODING);
@@ -195,19 +196,19 @@ static bool hear_messages(karst_server *server, karst_peer *peer, karst_reader *
 // Packets -----------------------------------------------------------------------------------------
 
 static void hear_data(karst_server *server, karst_peer *peer, const karst_packet *packet) {
-    server->stats.received_bytes += packet->size;
+    server->stats.received_bytes += packet->byte_count;
     if (!spend(server, &peer->packets, 1) ||
-        !spend(server, &peer->bytes, MIN(packet->size, KARST_MAX_PACKET_BYTES))) {
+        !spend(server, &peer->bytes, MIN(packet->byte_count, KARST_MAX_PACKET_BYTES))) {
         karst_peer_drop(peer, PART_FOR_GOOD, FLOODING);
         return;
     }
-    karst_reader reader = reader_of(packet->bytes, packet->size);
+    karst_reader reader = reader_of(packet->bytes, packet->byte_count);
     uint8_t kind = take_byte(&reader);
     if (kind == PACKET_LOOSE && peer->stage == PEER_SILENT) {
         return; // It has overtaken the hello.
     }
     reader_expect(&reader, (kind == PACKET_LAST || kind == PACKET_LOOSE) &&
-                               packet->size <= KARST_MAX_PACKET_BYTES);
+                               packet->byte_count <= KARST_MAX_PACKET_BYTES);
     peer->heard_at = peer->stage != PEER_SILENT ? server->stats.tick : peer->heard_at;
     if (!hear_messages(server, peer, &reader, kind == PACKET_LOOSE)) {
         karst_peer_drop(peer, PART_FOR_GOOD, "the player left");
@@ -217,8 +218,9 @@ static void hear_data(karst_server *server, karst_peer *peer, const karst_packet
     }
 }
 
-static void hear_packet(karst_server *server, const karst_packet *packet) {
-    karst_peer *peer = karst_peer_find(server, packet->peer);
+static void hear_packet(karst_server *server, const karst_transport *line,
+                        const karst_packet *packet) {
+    karst_peer *peer = karst_peer_find(server, line, packet->peer);
     if (packet->kind == KARST_PACKET_DATA) {
         if (peer && !peer->is_leaving) {
             hear_data(server, peer, packet);
@@ -230,10 +232,10 @@ static void hear_packet(karst_server *server, const karst_packet *packet) {
                         packet->reason ? packet->reason : "the connection ended");
         karst_peer_remove(server, peer, false);
     }
-    if (packet->kind == KARST_PACKET_CONNECTED && !karst_peer_add(server, packet->peer)) {
+    if (packet->kind == KARST_PACKET_CONNECTED && !karst_peer_add(server, line, packet->peer)) {
         server->stats.dropped++;
-        if (server->transport.disconnect) {
-            server->transport.disconnect(server->transport.user, packet->peer);
+        if (line->disconnect) {
+            line->disconnect(line->user, packet->peer);
         }
     }
 }
@@ -247,15 +249,20 @@ static void remove_leavers(karst_server *server) {
     }
 }
 
-void karst_server_admit(karst_server *server) {
-    remove_leavers(server);
-    for (size_t count = 0; count < PACKETS_PER_TICK; count++) {
+static void listen_to(karst_server *server, const karst_transport *line) {
+    for (size_t count = 0; line->receive && count < PACKETS_PER_TICK; count++) {
         karst_packet packet = {0};
-        if (!server->transport.receive(server->transport.user, &packet)) {
+        if (!line->receive(line->user, &packet)) {
             break;
         }
-        hear_packet(server, &packet);
+        hear_packet(server, line, &packet);
     }
+}
+
+void karst_server_admit(karst_server *server) {
+    remove_leavers(server);
+    listen_to(server, server->local);
+    listen_to(server, &server->transport);
     for (size_t i = 0; i < server->peers.count; i++) {
         karst_peer_age(server, server->peers.items[i]);
     }

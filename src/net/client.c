@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/options.h"
+#include "net/server.h"
 #include "voxel/cast.h"
 
 #include <math.h>
@@ -28,6 +29,9 @@ void karst_client_init(karst_client_desc *desc, size_t size) {
 }
 
 static karst_result check_desc(const karst_client_desc *desc) {
+    if (!desc->server == !desc->transport) {
+        return FAIL(KARST_ERROR_ARGUMENT, "a client needs just one of `server` and `transport`");
+    }
     if (desc->view_radius > KARST_MAX_VIEW_RADIUS) {
         return FAIL(KARST_ERROR_LIMIT, "a view of %u chunks is past the limit of %d",
                     desc->view_radius, KARST_MAX_VIEW_RADIUS);
@@ -41,30 +45,44 @@ static karst_result check_desc(const karst_client_desc *desc) {
     return karst_point_check(desc->position, "the player's position");
 }
 
+static karst_result take_transport(karst_client *client) {
+    const karst_server *server = client->desc.server;
+    if (!server) {
+        return karst_transport_read(client->desc.transport, &client->transport);
+    }
+    client->shared_world = server->world;
+    TRY(karst_local_dial(server->local, &client->local));
+    client->transport = *client->local;
+    return KARST_OK;
+}
+
 karst_result karst_client_create(const karst_client_desc *desc, karst_client **client) {
     REQUIRE(client);
     *client = NULL;
     karst_client_desc whole = karst_client_defaults();
     karst_world_desc world = karst_world_defaults();
-    karst_transport transport;
     TRY(karst_options_read(&whole, sizeof whole, desc, "karst_client_desc"));
     TRY(check_desc(&whole));
-    TRY(karst_transport_read(whole.transport, &transport));
-    if (whole.shared_world) {
-        world.allocator = &whole.shared_world->heap.allocator;
-    } else if (whole.world) {
-        TRY(karst_options_read(&world, sizeof world, whole.world, "karst_world_desc"));
+    if (whole.server) {
+        world.allocator = &whole.server->heap->allocator;
+    } else if (whole.copy) {
+        TRY(karst_options_read(&world, sizeof world, whole.copy, "karst_world_desc"));
     }
     void *owner;
     TRY(karst_heap_create_owner(world.allocator, sizeof **client, &owner));
-    karst_client *made = *client = owner;
+    karst_client *made = owner;
     made->desc = whole;
     made->world_desc = world;
-    made->transport = transport;
     made->self.position = whole.position;
     made->self.identity =
         whole.identity != 0 ? whole.identity : hash_pair(karst_clock_now(), (uintptr_t)made, 0);
     (void)snprintf(made->self.name, sizeof made->self.name, "%s", whole.name ? whole.name : "");
+    karst_result result = take_transport(made);
+    if (result != KARST_OK) {
+        karst_client_destroy(made);
+        return result;
+    }
+    *client = made;
     return KARST_OK;
 }
 
@@ -99,7 +117,7 @@ static void say_hello(karst_client *client) {
     uint8_t *out = karst_client_begin(client, SAY_HELLO, 0);
     out =
         put_varint(put_bytes(out, PROTOCOL_MAGIC, strlen(PROTOCOL_MAGIC)), KARST_PROTOCOL_VERSION);
-    out = put_varint(put_word(out, self->identity), !client->desc.shared_world);
+    out = put_varint(put_word(out, self->identity), !client->shared_world);
     out = put_string(put_varint(out, client->desc.view_radius), self->name, strlen(self->name));
     client_settle(client, karst_put_pose(out, self));
     send_reliable(client);
@@ -143,6 +161,7 @@ void karst_client_destroy(karst_client *client) {
     }
     hang_up(client);
     flush_transport(client);
+    karst_transport_destroy(client->local);
     karst_heap *heap = &client->heap;
     karst_replica_destroy(client->replica);
     karst_unpacker_release(&client->unpacker, heap);
@@ -157,7 +176,7 @@ void karst_client_destroy(karst_client *client) {
 
 // Events ------------------------------------------------------------------------------------------
 
-karst_result karst_client_notify(karst_client *client, karst_event event, const void *bytes,
+karst_result karst_client_notify(karst_client *client, karst_client_event event, const void *bytes,
                                  size_t size) {
     uint8_t *out;
     TRY(ARRAY_RESERVE(&client->heap, &client->notices, client->notices.count + 1));
@@ -181,7 +200,7 @@ static void link_notices(karst_client *client) {
     }
 }
 
-const karst_event *karst_client_event(const karst_client *client, size_t index) {
+const karst_client_event *karst_client_event_at(const karst_client *client, size_t index) {
     return index < client->notices.count ? &client->notices.items[index].event : NULL;
 }
 
@@ -189,14 +208,14 @@ const karst_event *karst_client_event(const karst_client *client, size_t index) 
 
 static karst_result tell_of_parting(karst_client *client, bool was_playing) {
     for (size_t i = 0; i < client->predictions.count; i++) {
-        karst_event event = {.kind = KARST_EVENT_VERDICT,
-                             .player = client->self.id,
-                             .request = client->predictions.items[i].request,
-                             .verdict = KARST_VERDICT_LOST};
+        karst_client_event event = {.kind = KARST_EVENT_VERDICT,
+                                    .player = client->self.id,
+                                    .request = client->predictions.items[i].request,
+                                    .verdict = KARST_VERDICT_LOST};
         TRY(karst_client_notify(client, event, NULL, 0));
     }
     bool is_closed = client->line == LINE_CLOSED;
-    karst_event event = {.kind = is_closed ? KARST_EVENT_CLOSED : KARST_EVENT_DISCONNECTED};
+    karst_client_event event = {.kind = is_closed ? KARST_EVENT_CLOSED : KARST_EVENT_DISCONNECTED};
     return is_closed || was_playing
                ? karst_client_notify(client, event, client->reason, strlen(client->reason))
                : KARST_OK;
@@ -224,9 +243,9 @@ karst_result karst_client_part(karst_client *client, bool is_for_good, const cha
 }
 
 static karst_result hear_data(karst_client *client, const karst_packet *packet) {
-    client->stats.received_bytes += packet->size;
+    client->stats.received_bytes += packet->byte_count;
     client->heard_at = client->now;
-    karst_result result = karst_client_hear(client, reader_of(packet->bytes, packet->size));
+    karst_result result = karst_client_hear(client, reader_of(packet->bytes, packet->byte_count));
     if (result == KARST_OK) {
         return KARST_OK;
     }
@@ -336,7 +355,7 @@ karst_world *karst_client_world(const karst_client *client) {
     if (!client->has_joined) {
         return NULL;
     }
-    return client->replica ? client->replica->world : client->desc.shared_world;
+    return client->replica ? client->replica->world : client->shared_world;
 }
 
 bool karst_client_holds(const karst_client *client, karst_box box) {
@@ -444,7 +463,7 @@ karst_result karst_client_send(karst_client *client, const void *bytes, size_t s
     return KARST_OK;
 }
 
-const karst_player *karst_client_player(const karst_client *client, size_t index) {
+const karst_player *karst_client_player_at(const karst_client *client, size_t index) {
     return index < client->neighbours.count ? &client->neighbours.items[index].player : NULL;
 }
 

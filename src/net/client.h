@@ -26,7 +26,7 @@ typedef struct karst_milestone {
 
 // An event, with the places of what it will point to.
 typedef struct karst_notice {
-    karst_event event;
+    karst_client_event event;
     size_t bytes_start, yields_start;
 } karst_notice;
 
@@ -35,6 +35,8 @@ struct karst_client {
     karst_client_desc desc;
     karst_world_desc world_desc;
     karst_transport transport;
+    karst_transport *local; // These two are NULL unless it was given the server itself.
+    karst_world *shared_world;
     karst_client_stats stats;
     karst_player self;
 
@@ -70,7 +72,7 @@ struct karst_client {
 };
 
 // Adds an event, with a copy of some bytes. Its yields are the last `yield_count` that were added.
-karst_result karst_client_notify(karst_client *client, karst_event event, const void *bytes,
+karst_result karst_client_notify(karst_client *client, karst_client_event event, const void *bytes,
                                  size_t size);
 
 // Starts a reliable message with room for its head and `extra` bytes, which client_settle() ends.

@@ -41,7 +41,7 @@ static karst_result hear_welcome(karst_client *client, karst_reader *reader) {
     client->line = LINE_UP;
     client->has_joined = true;
     return karst_client_notify(
-        client, (karst_event){.kind = KARST_EVENT_JOINED, .player = stats->player}, NULL, 0);
+        client, (karst_client_event){.kind = KARST_EVENT_JOINED, .player = stats->player}, NULL, 0);
 }
 
 // The world ---------------------------------------------------------------------------------------
@@ -79,8 +79,8 @@ static karst_result hear_zone(karst_client *client, karst_reader *reader) {
         client_settle(client, put_varint(out, found.wanted));
     }
     for (uint64_t rest = found.wrong; rest != 0; rest &= rest - 1) {
-        karst_event event = {.kind = KARST_EVENT_DESYNC,
-                             .chunk = chunk_in_zone(zone, lowest_bit(rest))};
+        karst_client_event event = {.kind = KARST_EVENT_DESYNC,
+                                    .chunk = chunk_in_zone(zone, lowest_bit(rest))};
         client->stats.desyncs++;
         TRY(karst_client_notify(client, event, NULL, 0));
     }
@@ -127,7 +127,7 @@ static karst_result hear_patch(karst_client *client, karst_reader *reader) {
 // Verdicts come in the order of the requests.
 static karst_result hear_verdict(karst_client *client, karst_reader *reader) {
     karst_predictions *waiting = &client->predictions;
-    karst_event event = {.kind = KARST_EVENT_VERDICT, .player = client->self.id};
+    karst_client_event event = {.kind = KARST_EVENT_VERDICT, .player = client->self.id};
     event.request = take_bounded(reader, UINT32_MAX);
     event.verdict = (karst_verdict)take_bounded(reader, KARST_REFUSED_FAILED);
     event.sequence = take_varint(reader);
@@ -172,7 +172,7 @@ static karst_result hear_arrival(karst_client *client, karst_reader *reader) {
     }
     TRY(ARRAY_RESERVE(&client->heap, &client->neighbours, client->neighbours.count + 1));
     client->neighbours.items[client->neighbours.count++] = (karst_neighbour){player, 0};
-    karst_event event = {.kind = KARST_EVENT_PLAYER_JOINED, .player = player.id};
+    karst_client_event event = {.kind = KARST_EVENT_PLAYER_JOINED, .player = player.id};
     return karst_client_notify(client, event, player.name, strlen(player.name));
 }
 
@@ -184,15 +184,15 @@ static karst_result hear_departure(karst_client *client, karst_reader *reader) {
     }
     karst_player player = found->player;
     *found = client->neighbours.items[--client->neighbours.count];
-    karst_event event = {.kind = KARST_EVENT_PLAYER_LEFT, .player = player.id};
+    karst_client_event event = {.kind = KARST_EVENT_PLAYER_LEFT, .player = player.id};
     return karst_client_notify(client, event, player.name, strlen(player.name));
 }
 
 static karst_result hear_message(karst_client *client, karst_reader *reader) {
     karst_reader bytes = take_string(reader);
     return reader_expect(reader, bytes.left <= KARST_MAX_MESSAGE_BYTES)
-               ? karst_client_notify(client, (karst_event){.kind = KARST_EVENT_MESSAGE}, bytes.next,
-                                     bytes.left)
+               ? karst_client_notify(client, (karst_client_event){.kind = KARST_EVENT_MESSAGE},
+                                     bytes.next, bytes.left)
                : KARST_OK;
 }
 
@@ -260,7 +260,7 @@ static const struct {
 };
 
 static karst_result hear_messages(karst_client *client, karst_reader reader, uint8_t least_tag) {
-    uint32_t in_play = client->desc.shared_world ? WITH_SHARED : WITH_COPY;
+    uint32_t in_play = client->shared_world ? WITH_SHARED : WITH_COPY;
     while (reader.left != 0 && (client->line == LINE_GREETING || client->line == LINE_UP)) {
         uint8_t tag = take_byte(&reader);
         uint32_t now = client->line == LINE_UP ? in_play : BEFORE_WELCOME;

@@ -56,9 +56,9 @@ static karst_result read_page(karst_input_book *book, uint64_t page, uint64_t *s
     return size > MOST_BYTES || inputs->failed ? fail_malformed() : KARST_OK;
 }
 
-static void take_input(karst_reader *reader, karst_input *input, karst_op *op) {
-    *input = (karst_input){.size = sizeof *input};
-    input->kind = (karst_input_kind)take_bounded(reader, KARST_INPUT_EFFECT);
+static void take_input(karst_reader *reader, karst_server_input *input, karst_op *op) {
+    *input = (karst_server_input){.size = sizeof *input};
+    input->kind = (karst_server_input_kind)take_bounded(reader, KARST_INPUT_EFFECT);
     input->verdict = (karst_verdict)take_bounded(reader, KARST_REFUSED_FAILED);
     input->number = take_varint(reader);
     input->tick = take_varint(reader);
@@ -76,8 +76,8 @@ static void take_input(karst_reader *reader, karst_input *input, karst_op *op) {
     reader_expect(reader, take_byte(reader) == 0);
 }
 
-static karst_result visit_pages(karst_input_book *book, uint64_t page, karst_input_visitor visit,
-                                void *user) {
+static karst_result visit_pages(karst_input_book *book, uint64_t page,
+                                karst_server_input_visitor visit, void *user) {
     for (uint32_t gap = 0; page < book->end_page; page++) {
         uint64_t sequence;
         karst_reader inputs;
@@ -87,7 +87,7 @@ static karst_result visit_pages(karst_input_book *book, uint64_t page, karst_inp
             return fail_malformed();
         }
         while (inputs.left != 0) {
-            karst_input input;
+            karst_server_input input;
             karst_op op;
             take_input(&inputs, &input, &op);
             if (inputs.failed) {
@@ -101,7 +101,8 @@ static karst_result visit_pages(karst_input_book *book, uint64_t page, karst_inp
     return KARST_OK;
 }
 
-karst_result karst_world_read_inputs(karst_world *world, karst_input_visitor visit, void *user) {
+karst_result karst_world_read_inputs(karst_world *world, karst_server_input_visitor visit,
+                                     void *user) {
     REQUIRE(world);
     REQUIRE(visit);
     karst_input_book book = {.world = world};
@@ -120,7 +121,7 @@ static karst_result write_head(const karst_input_book *book) {
     return karst_world_set_blob(book->world, HEAD_NAME, bytes, (size_t)(end - bytes));
 }
 
-static bool note_number(void *book, const karst_input *input) {
+static bool note_number(void *book, const karst_server_input *input) {
     ((karst_input_book *)book)->last_number = input->number;
     return true;
 }
@@ -173,7 +174,7 @@ karst_result karst_input_book_save(karst_input_book *book) {
     return KARST_OK;
 }
 
-karst_result karst_input_book_add(karst_input_book *book, const karst_input *input) {
+karst_result karst_input_book_add(karst_input_book *book, const karst_server_input *input) {
     if (book->page.count >= PAGE_BYTES) {
         TRY(karst_input_book_save(book));
         book->page.count = 0;

@@ -18,7 +18,7 @@ typedef struct karst_input_book {
 karst_result karst_input_book_open(karst_input_book *book, karst_world *world);
 void karst_input_book_close(karst_input_book *book);
 
-karst_result karst_input_book_add(karst_input_book *book, const karst_input *input);
+karst_result karst_input_book_add(karst_input_book *book, const karst_server_input *input);
 
 // Hands what has been added to the world.
 karst_result karst_input_book_save(karst_input_book *book);

@@ -7,8 +7,8 @@
 
 // Slips -------------------------------------------------------------------------------------------
 
-karst_slip *karst_slip_add(karst_server *server, karst_input_kind kind, const karst_peer *peer,
-                           const void *bytes, size_t size) {
+karst_slip *karst_slip_add(karst_server *server, karst_server_input_kind kind,
+                           const karst_peer *peer, const void *bytes, size_t size) {
     if (ARRAY_RESERVE(server->heap, &server->slips, server->slips.count + 1) != KARST_OK ||
         ARRAY_RESERVE(server->heap, &server->inputs, server->inputs.count + 1) != KARST_OK) {
         return NULL;
@@ -18,12 +18,12 @@ karst_slip *karst_slip_add(karst_server *server, karst_input_kind kind, const ka
         return NULL;
     }
     put_bytes(slip->bytes, bytes, size);
-    slip->input = (karst_input){.size = sizeof slip->input,
-                                .kind = kind,
-                                .number = ++server->last_number,
-                                .tick = server->stats.tick,
-                                .bytes = slip->bytes,
-                                .byte_count = size};
+    slip->input = (karst_server_input){.size = sizeof slip->input,
+                                       .kind = kind,
+                                       .number = ++server->last_number,
+                                       .tick = server->stats.tick,
+                                       .bytes = slip->bytes,
+                                       .byte_count = size};
     server->slips.items[server->slips.count++] = slip;
     if (peer) {
         slip->input.player = peer->player.id;
@@ -53,7 +53,7 @@ void karst_server_clear_slips(karst_server *server) {
     server->slips.count = server->inputs.count = server->recorded_slips = 0;
 }
 
-const karst_input *karst_server_input(const karst_server *server, size_t index) {
+const karst_server_input *karst_server_input_at(const karst_server *server, size_t index) {
     return index < server->inputs.count ? &server->inputs.items[index]->input : NULL;
 }
 
@@ -160,7 +160,7 @@ static karst_verdict check_protection(karst_server *server, const karst_op *op) 
     if (!is_protected(server, box_grow(karst_op_bounds(op), karst_op_halo(op, false)))) {
         return KARST_ACCEPTED;
     }
-    if (op->shape != KARST_SHAPE_BLAST || server->desc.defers_requests) {
+    if (op->shape != KARST_SHAPE_BLAST || server->rules.defers_requests) {
         return KARST_REFUSED_PROTECTED;
     }
     karst_op trial = *op;
@@ -206,7 +206,7 @@ static void keep_op(karst_slip *slip, const karst_op *theirs) {
 
 void karst_server_judge(karst_server *server, karst_peer *peer, karst_slip *slip) {
     const karst_rules *rules = &server->rules;
-    karst_input *input = &slip->input;
+    karst_server_input *input = &slip->input;
     input->verdict = check_limits(server, peer, slip);
     if (input->verdict != KARST_ACCEPTED || slip->op.shape == KARST_SHAPE_TOOL) {
         return; // A tool that has missed is done with.
@@ -218,7 +218,7 @@ void karst_server_judge(karst_server *server, karst_peer *peer, karst_slip *slip
         return;
     }
     keep_op(slip, &op);
-    slip->is_open = server->desc.defers_requests;
+    slip->is_open = server->rules.defers_requests;
     if (slip->is_open) {
         return;
     }
@@ -235,7 +235,7 @@ void karst_server_judge(karst_server *server, karst_peer *peer, karst_slip *slip
 void karst_server_give_verdicts(karst_server *server) {
     for (size_t i = 0; i < server->inputs.count; i++) {
         karst_slip *slip = server->inputs.items[i];
-        karst_input *input = &slip->input;
+        karst_server_input *input = &slip->input;
         if (input->kind != KARST_INPUT_REQUEST) {
             continue;
         }

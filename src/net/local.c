@@ -15,6 +15,7 @@ typedef struct letter {
 } letter;
 
 typedef struct end {
+    karst_transport transport;
     struct hub *hub;
     karst_link link; // A dialler's, in the hub's list.
     uint32_t peer;   // A dialler's connection, or 0.
@@ -161,33 +162,35 @@ static void local_destroy(void *user) {
     }
 }
 
-static karst_transport transport_of(end *self) {
-    return (karst_transport){.size = sizeof(karst_transport),
-                             .user = self,
-                             .receive = local_receive,
-                             .send = local_send,
-                             .disconnect = local_disconnect,
-                             .connect = self != &self->hub->listener ? local_connect : NULL,
-                             .destroy = local_destroy};
+static karst_transport *open_end(end *self) {
+    self->transport =
+        (karst_transport){.size = sizeof(karst_transport),
+                          .user = self,
+                          .receive = local_receive,
+                          .send = local_send,
+                          .disconnect = local_disconnect,
+                          .connect = self != &self->hub->listener ? local_connect : NULL,
+                          .destroy = local_destroy};
+    return &self->transport;
 }
 
-karst_result karst_local_listen(const karst_allocator *allocator, karst_transport *listener) {
+karst_result karst_local_listen(const karst_allocator *allocator, karst_transport **listener) {
     REQUIRE(listener);
-    *listener = (karst_transport){0};
+    *listener = NULL;
     void *made;
     TRY(karst_heap_create_owner(allocator, sizeof(hub), &made));
     hub *own = made;
     karst_mutex_init(&own->lock);
     own->listener.hub = own;
     own->is_listening = true;
-    *listener = transport_of(&own->listener);
+    *listener = open_end(&own->listener);
     return KARST_OK;
 }
 
-karst_result karst_local_dial(const karst_transport *listener, karst_transport *dialler) {
+karst_result karst_local_dial(const karst_transport *listener, karst_transport **dialler) {
     REQUIRE(listener);
     REQUIRE(dialler);
-    *dialler = (karst_transport){0};
+    *dialler = NULL;
     if (listener->receive != local_receive || listener->connect) {
         return FAIL(KARST_ERROR_ARGUMENT, "the listener is not one from karst_local_listen()");
     }
@@ -200,6 +203,6 @@ karst_result karst_local_dial(const karst_transport *listener, karst_transport *
     karst_mutex_lock(&own->lock);
     list_append(&own->diallers, &self->link);
     karst_mutex_unlock(&own->lock);
-    *dialler = transport_of(self);
+    *dialler = open_end(self);
     return KARST_OK;
 }

@@ -8,8 +8,9 @@ enum {
     BURST_SECONDS = 4,       // A hiccup of the network delivers this much at once.
 };
 
-static karst_chunk_key link_key(uint32_t link) {
-    return (karst_chunk_key){.x = (int32_t)link};
+static karst_chunk_key link_key(const karst_server *server, const karst_transport *line,
+                                uint32_t link) {
+    return (karst_chunk_key){.x = (int32_t)link, .y = line == server->local};
 }
 
 // The stream --------------------------------------------------------------------------------------
@@ -46,7 +47,7 @@ void karst_peer_post(karst_server *server, karst_peer *peer, const void *bytes, 
 }
 
 void karst_peer_flush(karst_server *server, karst_peer *peer) {
-    size_t sent = karst_batch_send(&server->packer, server->heap, &server->transport, peer->link,
+    size_t sent = karst_batch_send(&server->packer, server->heap, peer->line, peer->link,
                                    &peer->batch, peer->has_voxels);
     peer->has_voxels = false;
     peer->sent += sent;
@@ -106,13 +107,14 @@ void karst_peer_age(karst_server *server, karst_peer *peer) {
 
 // Coming and going --------------------------------------------------------------------------------
 
-karst_peer *karst_peer_find(const karst_server *server, uint32_t link) {
-    karst_chunk_key key = link_key(link);
+karst_peer *karst_peer_find(const karst_server *server, const karst_transport *line,
+                            uint32_t link) {
+    karst_chunk_key key = link_key(server, line, link);
     karst_peer *const *found = karst_map_find(&server->links, &key);
     return found ? *found : NULL;
 }
 
-karst_peer *karst_peer_add(karst_server *server, uint32_t link) {
+karst_peer *karst_peer_add(karst_server *server, const karst_transport *line, uint32_t link) {
     size_t total = server->peers.count + 1;
     if (total > server->desc.max_players + SPARE_CONNECTIONS ||
         ARRAY_RESERVE(server->heap, &server->peers, total) != KARST_OK ||
@@ -122,9 +124,10 @@ karst_peer *karst_peer_add(karst_server *server, uint32_t link) {
     }
     karst_peer *peer = karst_allocate_zeroed(server->heap, sizeof *peer);
     if (peer) {
-        karst_chunk_key key = link_key(link);
+        karst_chunk_key key = link_key(server, line, link);
         *(karst_peer **)karst_map_put(&server->links, &key) = peer;
         server->peers.items[server->peers.count++] = peer;
+        peer->line = line;
         peer->link = link;
         peer->player.size = sizeof peer->player;
         peer->heard_at = peer->advanced_at = server->stats.tick;
@@ -141,10 +144,9 @@ static void say_goodbye(karst_server *server, karst_peer *peer) {
     *out++ = TELL_GOODBYE;
     out = put_string(put_varint(out, peer->parting), peer->reason, strlen(peer->reason));
     karst_peer_flush(server, peer);
-    server->transport.send(server->transport.user, peer->link, packet, (size_t)(out - packet),
-                           true);
-    if (server->transport.disconnect) {
-        server->transport.disconnect(server->transport.user, peer->link);
+    peer->line->send(peer->line->user, peer->link, packet, (size_t)(out - packet), true);
+    if (peer->line->disconnect) {
+        peer->line->disconnect(peer->line->user, peer->link);
     }
 }
 
@@ -172,7 +174,7 @@ void karst_peer_remove(karst_server *server, karst_peer *peer, bool is_connected
     if (is_connected) {
         say_goodbye(server, peer);
     }
-    karst_chunk_key key = link_key(peer->link);
+    karst_chunk_key key = link_key(server, peer->line, peer->link);
     karst_map_remove(&server->links, &key);
     strike_off(server->peers.items, &server->peers.count, peer);
     strike_off(server->players.items, &server->players.count, peer);

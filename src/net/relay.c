@@ -136,7 +136,7 @@ typedef struct sighting {
 static void send_loose(karst_server *server, const karst_peer *peer, const uint8_t *packet,
                        const uint8_t *end) {
     size_t size = (size_t)(end - packet);
-    server->transport.send(server->transport.user, peer->link, packet, size, false);
+    peer->line->send(peer->line->user, peer->link, packet, size, false);
     server->stats.sent_bytes += size;
 }
 

@@ -17,6 +17,7 @@ void karst_server_init(karst_server_desc *desc, size_t size) {
     const karst_server_desc defaults = {
         .tick_rate = 60,
         .simulation_interval = 2,
+        .simulation_radius = 16,
         .max_players = 64,
         .view_radius = 16,
         .reach = KARST_VOXELS(128),
@@ -37,6 +38,7 @@ static karst_result check_desc(const karst_server_desc *desc) {
         int64_t value, least, most;
     } ranges[] = {
         {"tick_rate", desc->tick_rate, 1, MAX_TICK_RATE},
+        {"simulation_radius", desc->simulation_radius, 0, KARST_MAX_SIMULATION_RADIUS},
         {"max_players", desc->max_players, 1, KARST_MAX_PLAYERS},
         {"view_radius", desc->view_radius, 0, KARST_MAX_VIEW_RADIUS},
         {"reach", desc->reach, 0, KARST_VOXELS(KARST_MAX_REACH)},
@@ -47,7 +49,6 @@ static karst_result check_desc(const karst_server_desc *desc) {
         {"queue_bytes", (int64_t)desc->queue_bytes, MIN_QUEUE_BYTES, BATCH_MAX_BYTES},
         {"bytes_per_second", desc->bytes_per_second, KARST_MAX_PACKET_BYTES, MAX_RATE},
     };
-    REQUIRE(desc->world);
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         if (ranges[i].value < ranges[i].least || ranges[i].value > ranges[i].most) {
             return FAIL(KARST_ERROR_LIMIT,
@@ -73,7 +74,10 @@ static karst_result start(karst_server *server) {
     karst_map_init(&server->links, server->heap, sizeof(karst_peer *));
     karst_map_init(&server->identities, server->heap, sizeof(uint32_t));
     TRY(karst_zones_open(&server->zones, server->world));
-    TRY(karst_transport_read(server->desc.transport, &server->transport));
+    TRY(karst_local_listen(&server->heap->allocator, &server->local));
+    if (server->desc.transport) {
+        TRY(karst_transport_read(server->desc.transport, &server->transport));
+    }
     if (server->desc.rules) {
         TRY(karst_options_read(&server->rules, sizeof server->rules, server->desc.rules,
                                "karst_rules"));
@@ -88,18 +92,20 @@ static karst_result start(karst_server *server) {
     return karst_report_create(&server->heap->allocator, &server->report);
 }
 
-karst_result karst_server_create(const karst_server_desc *desc, karst_server **server) {
+karst_result karst_server_create(karst_world *world, const karst_server_desc *desc,
+                                 karst_server **server) {
     REQUIRE(server);
     *server = NULL;
+    REQUIRE(world);
     karst_server_desc whole = karst_server_defaults();
-    TRY(karst_options_read(&whole, sizeof whole, desc, "karst_server_desc"));
+    TRY(desc ? karst_options_read(&whole, sizeof whole, desc, "karst_server_desc") : KARST_OK);
     TRY(check_desc(&whole));
-    karst_server *made = karst_allocate_zeroed(&whole.world->heap, sizeof *made);
+    karst_server *made = karst_allocate_zeroed(&world->heap, sizeof *made);
     if (!made) {
         return FAIL_MEMORY();
     }
-    made->heap = &whole.world->heap;
-    made->world = whole.world;
+    made->heap = &world->heap;
+    made->world = world;
     made->desc = whole;
     karst_result result = start(made);
     if (result != KARST_OK) {
@@ -142,6 +148,10 @@ void karst_server_destroy(karst_server *server) {
     if (server->peers.count != 0) {
         close_all(server);
     }
+    if (server->is_followed) {
+        (void)karst_world_place_players(server->world, NULL, 0, 0);
+    }
+    karst_transport_destroy(server->local);
     (void)karst_server_record(server);
     karst_server_clear_slips(server);
     karst_input_book_close(&server->book);
@@ -161,7 +171,21 @@ void karst_server_destroy(karst_server *server) {
 
 // The tick ----------------------------------------------------------------------------------------
 
+static karst_result place_players(karst_server *server) {
+    karst_point places[KARST_MAX_PLAYERS];
+    size_t count = server->players.count;
+    if (count == 0 || server->desc.simulation_radius == 0) {
+        return KARST_OK;
+    }
+    for (size_t i = 0; i < count; i++) {
+        places[i] = server->players.items[i]->player.position;
+    }
+    server->is_followed = true;
+    return karst_world_place_players(server->world, places, count, server->desc.simulation_radius);
+}
+
 static karst_result simulate(karst_server *server) {
+    TRY(place_players(server));
     uint32_t interval = server->desc.simulation_interval;
     bool is_due = interval != 0 && server->stats.tick % interval == 0;
     return is_due && karst_world_is_simulated(server->world)
@@ -204,7 +228,7 @@ karst_result karst_server_tick(karst_server *server) {
     server->is_ticking = true;
     karst_server_admit(server);
     if (server->rules.tick) {
-        server->rules.tick(server->rules.user, server, server->stats.tick);
+        keep_first(&failure, server->rules.tick(server->rules.user, server, server->stats.tick));
     }
     keep_first(&failure, simulate(server));
     keep_first(&failure, publish(server));
@@ -239,7 +263,7 @@ static void send_to(karst_server *server, karst_peer *peer, const void *bytes, s
         bytes_settle(&peer->batch, put_string(out, bytes, size));
     } else if (!is_reliable && peer_is_playing(peer)) {
         server->stats.sent_bytes +=
-            karst_send_loose_message(&server->transport, peer->link, TELL_MESSAGE, bytes, size);
+            karst_send_loose_message(peer->line, peer->link, TELL_MESSAGE, bytes, size);
     }
 }
 
@@ -292,7 +316,7 @@ karst_result karst_server_protect(karst_server *server, const karst_box *boxes, 
     return KARST_OK;
 }
 
-const karst_player *karst_server_player(const karst_server *server, size_t index) {
+const karst_player *karst_server_player_at(const karst_server *server, size_t index) {
     return index < server->players.count ? &server->players.items[index]->player : NULL;
 }
 

@@ -29,7 +29,8 @@ typedef int64_t karst_credit;
 typedef ARRAY(karst_chunk_key) karst_zone_list;
 
 typedef struct karst_peer {
-    uint32_t link; // The transport's number for it.
+    const karst_transport *line; // One of the server's two.
+    uint32_t link;               // That transport's number for it.
     karst_peer_stage stage;
     karst_player player;
     karst_point claimed; // Where it says that it is.
@@ -60,7 +61,7 @@ typedef struct karst_peer {
 
 // An input or an effect, with what it points to.
 typedef struct karst_slip {
-    karst_input input;
+    karst_server_input input;
     karst_op op;
     karst_peer *peer; // That waits for the verdict on `request`, or NULL.
     uint32_t request;
@@ -75,7 +76,8 @@ struct karst_server {
     karst_heap *heap;
     karst_world *world;
     karst_server_desc desc;
-    karst_transport transport;
+    karst_transport transport; // The game's, or all zero.
+    karst_transport *local;    // For the clients that are given the server itself.
     karst_rules rules;
     karst_server_stats stats;
     uint64_t run; // Tells this server from those before it at the same address.
@@ -101,6 +103,7 @@ struct karst_server {
     karst_bytes scratch;
     karst_packer packer;
     bool is_ticking;
+    bool is_followed; // The world's simulation has been told of players.
 };
 
 static inline uint64_t peer_backlog(const karst_peer *peer) {
@@ -135,8 +138,8 @@ void karst_peer_post(karst_server *server, karst_peer *peer, const void *bytes, 
 void karst_peer_flush(karst_server *server, karst_peer *peer);
 
 // A new connection, or NULL if there is no room for one.
-karst_peer *karst_peer_add(karst_server *server, uint32_t link);
-karst_peer *karst_peer_find(const karst_server *server, uint32_t link);
+karst_peer *karst_peer_add(karst_server *server, const karst_transport *line, uint32_t link);
+karst_peer *karst_peer_find(const karst_server *server, const karst_transport *line, uint32_t link);
 
 // Says goodbye unless the connection has gone, tells the rules and the others, and frees the peer.
 void karst_peer_remove(karst_server *server, karst_peer *peer, bool is_connected);
@@ -150,8 +153,8 @@ void karst_peer_age(karst_server *server, karst_peer *peer);
 void karst_server_admit(karst_server *server);
 
 // Adds a slip for a peer, or with NULL for an effect. NULL if memory ran out.
-karst_slip *karst_slip_add(karst_server *server, karst_input_kind kind, const karst_peer *peer,
-                           const void *bytes, size_t size);
+karst_slip *karst_slip_add(karst_server *server, karst_server_input_kind kind,
+                           const karst_peer *peer, const void *bytes, size_t size);
 
 // Decides on the request in a slip, and applies it if it may.
 void karst_server_judge(karst_server *server, karst_peer *peer, karst_slip *slip);

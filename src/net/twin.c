@@ -95,7 +95,7 @@ karst_result karst_client_adopt(karst_client *client, karst_reader origin, karst
     uint32_t count = take_bounded(reader, KARST_MAX_MATERIALS - 1);
     uint64_t hash = hash_bytes(hash_bytes(0, origin.next, origin.left), client->parameters.items,
                                client->parameters.count);
-    if (client->desc.shared_world || reader->failed) {
+    if (client->shared_world || reader->failed) {
         return KARST_OK;
     }
     if (!client->replica) {

@@ -205,11 +205,8 @@ karst_result karst_transport_read(const karst_transport *theirs, karst_transport
 
 void karst_transport_destroy(karst_transport *transport) {
     karst_transport whole;
-    if (transport && transport->size != 0 && karst_transport_read(transport, &whole) == KARST_OK) {
-        if (whole.destroy) {
-            whole.destroy(whole.user);
-        }
-        memset(transport, 0, transport->size);
+    if (transport && karst_transport_read(transport, &whole) == KARST_OK && whole.destroy) {
+        whole.destroy(whole.user);
     }
 }
 

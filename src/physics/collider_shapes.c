@@ -205,7 +205,7 @@ static karst_result keep(karst_heap *heap, karst_collider shapes, karst_collider
 karst_result karst_collider_make(karst_collider_maker *maker, karst_int3 block,
                                  karst_collider **collider) {
     *collider = NULL;
-    karst_collider shapes = {.origin = int3_scale(block, SIZE)};
+    karst_collider shapes = {.size = sizeof shapes, .origin = int3_scale(block, SIZE)};
     karst_region region;
     TRY(karst_region_take(&region, maker->store,
                           box_grow(box_cube(shapes.origin, SIZE), COLLIDER_PADDING)));

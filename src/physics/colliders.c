@@ -214,15 +214,15 @@ karst_result karst_colliders_update(karst_colliders *colliders, const karst_box 
     return result;
 }
 
-bool karst_colliders_change(const karst_colliders *colliders, size_t index,
-                            karst_collider **removed, karst_collider **added) {
+bool karst_colliders_change_at(const karst_colliders *colliders, size_t index,
+                               karst_collider **removed, karst_collider **added) {
     bool is_there = index < colliders->changes.count;
     *removed = is_there ? colliders->changes.items[index].removed : NULL;
     *added = is_there ? colliders->changes.items[index].added : NULL;
     return is_there;
 }
 
-bool karst_colliders_ready(const karst_colliders *colliders, karst_box box) {
+bool karst_colliders_are_ready(const karst_colliders *colliders, karst_box box) {
     karst_box blocks = blocks_for(box);
     FOR_EACH_IN_BOX (at, blocks) {
         const block *place = find_block(colliders, at);

@@ -189,7 +189,9 @@ karst_result karst_debris_make(karst_debris_home home, const karst_prefab *voxel
     *made = (karst_debris){
         .job.run = find_hulls, // Its priority is 0, as a player is watching.
         .home = home,
-        .body = {.voxels = karst_prefab_retain(voxels), .mesh = &made->skin.mesh},
+        .body = {.size = sizeof made->body,
+                 .voxels = karst_prefab_retain(voxels),
+                 .mesh = &made->skin.mesh},
         .skin = {.heap = home.store->heap,
                  .is_smooth = home.store->is_smooth,
                  .is_for_drawing = true},

@@ -7,7 +7,7 @@
 #include "voxel/cast.h"
 
 enum {
-    MOST_STRIDE = 16,
+    MOST_SPACING = 16,
     MOST_DROP = 1024,
     MOST_SHUNNED = 16,
     LONGEST_SHORTCUT = 256, // In points of the chain.
@@ -22,7 +22,7 @@ struct karst_path {
 };
 
 void karst_path_init(karst_path_desc *desc, size_t size) {
-    const karst_path_desc defaults = {.drop = KARST_VOXELS(20), .stride = 2, .effort = 200000};
+    const karst_path_desc defaults = {.drop = KARST_VOXELS(20), .spacing = 2, .effort = 200000};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
@@ -35,10 +35,10 @@ static karst_result check_desc(const karst_store *store, const karst_path_desc *
     if (desc->effort == 0 || desc->effort > KARST_MAX_PATH_EFFORT) {
         return FAIL(KARST_ERROR_LIMIT, "a path's effort is from 1 to %d", KARST_MAX_PATH_EFFORT);
     }
-    if (desc->stride == 0 || desc->stride > MOST_STRIDE || desc->drop < 0 ||
+    if (desc->spacing == 0 || desc->spacing > MOST_SPACING || desc->drop < 0 ||
         desc->drop > KARST_VOXELS(MOST_DROP)) {
         return FAIL(KARST_ERROR_LIMIT,
-                    "a walker's stride is from 1 to %d voxels, and its drop 0 to %d", MOST_STRIDE,
+                    "a walker's spacing is from 1 to %d voxels, and its drop 0 to %d", MOST_SPACING,
                     MOST_DROP);
     }
     if (desc->walker && desc->walker->store != store) {

@@ -133,9 +133,9 @@ static karst_result reach(hike *work, karst_point foot, uint32_t before, uint32_
 
 static karst_result go_on_from(hike *work, uint32_t number) {
     const place from = *(const place *)map_value_at(&work->places, number);
-    karst_fixed stride = (karst_fixed)work->desc->stride * KARST_FIXED_ONE;
+    karst_fixed spacing = (karst_fixed)work->desc->spacing * KARST_FIXED_ONE;
     FOR_EACH_IN_BOX (step, ((karst_box){{-1, 0, -1}, {2, 1, 2}})) {
-        karst_flat to = {from.foot.x + step.x * stride, from.foot.z + step.z * stride};
+        karst_flat to = {from.foot.x + step.x * spacing, from.foot.z + step.z * spacing};
         landing end;
         if ((step.x != 0 || step.z != 0) && walk(work->store, work->desc, from.foot, to, &end) &&
             longest_part(point_between(work->start, end.foot)) <
@@ -174,7 +174,7 @@ static karst_result find_chain(hike *work, karst_points *points) {
         }
         here->is_done = true;
         karst_point left = point_between(here->foot, work->goal);
-        if (MAX(llabs(left.x), llabs(left.z)) <= (karst_fixed)desc->stride * KARST_FIXED_ONE &&
+        if (MAX(llabs(left.x), llabs(left.z)) <= (karst_fixed)desc->spacing * KARST_FIXED_ONE &&
             walks(work->store, desc, here->foot, work->goal, false)) {
             return retrace(work, number, points);
         }

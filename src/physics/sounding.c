@@ -67,8 +67,8 @@ static karst_material liquid_in(karst_solids *solids, karst_int3 voxel) {
     return material_is_liquid(&solids->store->materials, material) ? material : KARST_AIR;
 }
 
-karst_sounding karst_sound(const karst_store *store, karst_point point) {
-    karst_sounding found = {.size = sizeof found};
+karst_liquid_sample karst_sound(const karst_store *store, karst_point point) {
+    karst_liquid_sample found = {.size = sizeof found};
     karst_solids solids = {0};
     solids_init(&solids, store);
     karst_int3 voxel = voxel_of_point(point);

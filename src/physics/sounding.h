@@ -18,7 +18,7 @@ static ALWAYS_INLINE bool may_be_wet(karst_solids *solids, karst_point point) {
     return chunk && chunk_may_be_wet(&solids->store->materials, chunk);
 }
 
-karst_sounding karst_sound(const karst_store *store, karst_point point);
+karst_liquid_sample karst_sound(const karst_store *store, karst_point point);
 
 // The box is checked, and has room in it.
 karst_buoyancy karst_find_buoyancy(const karst_store *store, karst_point low, karst_point high,

@@ -76,7 +76,7 @@ static bool swim(karst_walker *walker, const karst_character_input *input, karst
     if (!may_be_wet(&walker->solids, chest) || desc->swim_speed == 0) {
         return false;
     }
-    karst_sounding liquid = karst_sound(controller->store, chest);
+    karst_liquid_sample liquid = karst_sound(controller->store, chest);
     if (liquid.liquid == KARST_AIR) {
         return false;
     }

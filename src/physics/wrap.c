@@ -275,7 +275,8 @@ static double find_growth(const karst_wrap *wrap, const double *centre) {
 karst_hull karst_wrap_finish(const karst_wrap *wrap, const double *offset, float *positions,
                              uint8_t *indices) {
     double centre[3], volume = weigh(wrap, centre), growth = find_growth(wrap, centre);
-    karst_hull hull = {positions, indices, .volume = volume * growth * growth * growth};
+    karst_hull hull = {sizeof hull, positions, indices,
+                       .volume = volume * growth * growth * growth};
     uint8_t numbers[KARST_MAX_HULL_VERTICES] = {0}; // From 1, for those that are still in use.
     for (; hull.index_count < 3 * wrap->facet_count; hull.index_count++) {
         uint8_t vertex = wrap->facets[hull.index_count / 3].vertices[hull.index_count % 3];

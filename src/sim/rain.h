@@ -1,4 +1,4 @@
-// Rain, for the tick and for karst_world_weather().
+// Rain, for the tick and for karst_world_rain().
 #ifndef KARST_SIM_RAIN_H
 #define KARST_SIM_RAIN_H
 

@@ -30,6 +30,7 @@ karst_settings karst_settings_defaults(void) {
 
 void karst_settings_release(karst_heap *heap, karst_settings *settings) {
     ARRAY_RELEASE(heap, &settings->active);
+    ARRAY_RELEASE(heap, &settings->focus);
     ARRAY_RELEASE(heap, &settings->anchors);
     ARRAY_RELEASE(heap, &settings->springs);
     ARRAY_RELEASE(heap, &settings->reactions);
@@ -239,5 +240,20 @@ karst_result karst_settings_decode(karst_reader *reader, karst_heap *heap,
     take_rain(reader, &settings->rain);
     karst_sim_desc desc = karst_settings_describe(settings);
     reader_expect(reader, check_desc(&desc) == KARST_OK);
+    return KARST_OK;
+}
+
+karst_result karst_focus_encode(karst_heap *heap, const karst_boxes *focus, karst_bytes *bytes) {
+    size_t size = focus->count * sizeof(karst_box);
+    uint8_t *out;
+    TRY(bytes_extend(heap, bytes, VARINT_MAX_BYTES + size, &out));
+    bytes_settle(bytes, put_bytes(put_varint(out, focus->count), focus->items, size));
+    return KARST_OK;
+}
+
+karst_result karst_focus_decode(karst_reader *reader, karst_heap *heap, karst_boxes *focus) {
+    TRY(take_boxes(reader, heap, MAX_FOCUS_BOXES, focus));
+    reader_expect(reader, check_boxes("focus", focus->items, focus->count, MAX_FOCUS_BOXES,
+                                      INT64_MAX) == KARST_OK);
     return KARST_OK;
 }

@@ -7,7 +7,7 @@
 
 #include <karst/weather.h>
 
-enum { MAX_FALL_SPEED = KARST_MAX_FALL_SPEED * KARST_FIXED_ONE };
+enum { MAX_FALL_SPEED = KARST_MAX_FALL_SPEED * KARST_FIXED_ONE, MAX_FOCUS_BOXES = 1024 };
 
 typedef ARRAY(karst_box) karst_boxes;
 
@@ -20,9 +20,18 @@ static inline bool boxes_meet(const karst_boxes *boxes, karst_box box) {
     return false;
 }
 
-// Whether a chunk is active, given the settings' boxes.
-static inline bool boxes_activate(const karst_boxes *active, karst_int3 chunk) {
-    return active->count == 0 || boxes_meet(active, chunk_key_cells(chunk_key(chunk, 0)));
+static inline bool boxes_equal(const karst_boxes *a, const karst_boxes *b) {
+    return a->count == b->count &&
+           (a->count == 0 || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
+}
+
+static inline bool boxes_list(const karst_boxes *boxes, karst_box box) {
+    for (size_t i = 0; i < boxes->count; i++) {
+        if (memcmp(&boxes->items[i], &box, sizeof box) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // A karst_sim_desc that owns its arrays.
@@ -33,7 +42,16 @@ typedef struct karst_settings {
     ARRAY(karst_spring) springs;
     ARRAY(karst_reaction) reactions;
     karst_rain rain; // Its rate is 0 if there is none.
+    // The boxes around viewers and players. They are no part of the description, and have bytes of
+    // their own.
+    karst_boxes focus;
 } karst_settings;
+
+static inline bool settings_activate(const karst_settings *settings, karst_int3 chunk) {
+    const karst_box cells = chunk_key_cells(chunk_key(chunk, 0));
+    return settings->active.count + settings->focus.count == 0 ||
+           boxes_meet(&settings->active, cells) || boxes_meet(&settings->focus, cells);
+}
 
 // The defaults, with empty arrays.
 karst_settings karst_settings_defaults(void);
@@ -48,5 +66,9 @@ karst_result karst_settings_encode(karst_heap *heap, const karst_sim_desc *desc,
 // Replaces the settings. Malformed ones fail the reader.
 karst_result karst_settings_decode(karst_reader *reader, karst_heap *heap,
                                    karst_settings *settings);
+
+// The same two for the focus.
+karst_result karst_focus_encode(karst_heap *heap, const karst_boxes *focus, karst_bytes *bytes);
+karst_result karst_focus_decode(karst_reader *reader, karst_heap *heap, karst_boxes *focus);
 
 #endif

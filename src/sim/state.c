@@ -76,6 +76,7 @@ karst_result karst_sim_state_encode(const karst_sim_state *state, karst_bytes *b
         TRY(karst_masks_encode(&fall->voxels, bytes));
     }
     TRY(karst_settings_encode(state->heap, &desc, bytes));
+    TRY(karst_focus_encode(state->heap, &state->settings.focus, bytes));
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         TRY(karst_masks_encode(&state->stirred[i], bytes));
     }
@@ -119,6 +120,7 @@ karst_result karst_sim_state_decode(karst_reader bytes, karst_sim_state *state) 
         TRY(karst_masks_decode(&bytes, BRICK_LIMIT, &fall->voxels));
     }
     TRY(karst_settings_decode(&bytes, state->heap, &state->settings));
+    TRY(karst_focus_decode(&bytes, state->heap, &state->settings.focus));
     for (size_t i = 0; i < SLEEPER_COUNT; i++) {
         TRY(karst_masks_decode(&bytes, PENDING_LIMIT, &state->stirred[i]));
     }
@@ -153,18 +155,9 @@ karst_result karst_sim_wake(karst_sim_state *state, const karst_masks *voxels) {
     return result;
 }
 
-static bool lists(const karst_boxes *boxes, karst_box box) {
-    for (size_t i = 0; i < boxes->count; i++) {
-        if (memcmp(&boxes->items[i], &box, sizeof box) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static karst_result wake_former_anchors(karst_sim_state *state, const karst_boxes *former) {
     for (size_t i = 0; i < former->count; i++) {
-        if (lists(&state->settings.anchors, former->items[i])) {
+        if (boxes_list(&state->settings.anchors, former->items[i])) {
             continue;
         }
         karst_box bricks = box_grow(box_coarsen(former->items[i], BRICK_SHIFT), 1);
@@ -188,14 +181,14 @@ static karst_result stir_springs(karst_sim_state *state) {
 }
 
 // What rested against a chunk that has become active has left a brick pending there.
-static karst_result wake_former_borders(karst_sim_state *state, const karst_boxes *former) {
+static karst_result wake_former_borders(karst_sim_state *state, const karst_settings *former) {
     karst_masks opened;
     masks_init(&opened, state->heap);
     karst_result result = KARST_OK;
     for (size_t i = 0; i < state->pending.count && result == KARST_OK; i++) {
         karst_int3 chunk = masks_place(&state->pending, i);
         if (box_holds(box_coarsen(box_everywhere(), CHUNK_SHIFT), chunk) &&
-            !boxes_activate(former, chunk) && boxes_activate(&state->settings.active, chunk)) {
+            !settings_activate(former, chunk) && settings_activate(&state->settings, chunk)) {
             result = karst_masks_add(&opened, chunk, masks_at(&state->pending, i));
         }
     }
@@ -209,12 +202,21 @@ static karst_result change_settings(karst_reader *step, karst_sim_state *state) 
     state->settings.active = state->settings.anchors = (karst_boxes){0};
     karst_result result = karst_settings_decode(step, state->heap, &state->settings);
     if (result == KARST_OK && !step->failed) {
-        result = wake_former_borders(state, &former.active);
+        result = wake_former_borders(state, &former);
         result = result == KARST_OK ? wake_former_anchors(state, &former.anchors) : result;
         result = result == KARST_OK ? stir_springs(state) : result;
     }
     ARRAY_RELEASE(state->heap, &former.active);
     ARRAY_RELEASE(state->heap, &former.anchors);
+    return result;
+}
+
+static karst_result change_focus(karst_reader *step, karst_sim_state *state) {
+    karst_settings former = state->settings;
+    state->settings.focus = (karst_boxes){0};
+    karst_result result = karst_focus_decode(step, state->heap, &state->settings.focus);
+    result = result == KARST_OK && !step->failed ? wake_former_borders(state, &former) : result;
+    ARRAY_RELEASE(state->heap, &former.focus);
     return result;
 }
 
@@ -227,12 +229,13 @@ static karst_result disband(karst_sim_state *state) {
     return KARST_OK;
 }
 
-karst_result karst_step_encode(uint32_t flags, karst_reader settings, const karst_masks *edited,
-                               karst_bytes *step) {
+karst_result karst_step_encode(uint32_t flags, karst_reader settings, const karst_boxes *focus,
+                               const karst_masks *edited, karst_bytes *step) {
     const uint64_t head[] = {SIM_RULES_VERSION, flags};
     step->count = 0;
     TRY(append_numbers(edited->heap, step, head, COUNT_OF(head)));
     TRY(bytes_append(edited->heap, step, settings.next, flags & STEP_SETTINGS ? settings.left : 0));
+    TRY(flags & STEP_FOCUS ? karst_focus_encode(edited->heap, focus, step) : KARST_OK);
     return karst_masks_encode(edited, step);
 }
 
@@ -241,6 +244,7 @@ karst_result karst_step_prepare(karst_reader step, karst_sim_state *state, bool 
     uint32_t flags = take_bounded(&step, STEP_ALL);
     *ticks = flags & STEP_TICK;
     TRY(flags & STEP_SETTINGS ? change_settings(&step, state) : KARST_OK);
+    TRY(flags & STEP_FOCUS ? change_focus(&step, state) : KARST_OK);
     TRY(flags & STEP_DISBAND ? disband(state) : KARST_OK);
     karst_masks edited;
     masks_init(&edited, state->heap);

@@ -39,7 +39,7 @@ typedef struct karst_sim_state {
 } karst_sim_state;
 
 // What an op of the simulation does, in this order.
-enum { STEP_SETTINGS = 1, STEP_DISBAND = 2, STEP_TICK = 4, STEP_ALL = 7 };
+enum { STEP_SETTINGS = 1, STEP_FOCUS = 8, STEP_DISBAND = 2, STEP_TICK = 4, STEP_ALL = 15 };
 
 // Starts with the default settings.
 void karst_sim_state_init(karst_sim_state *state, karst_heap *heap);
@@ -52,9 +52,10 @@ karst_result karst_sim_state_decode(karst_reader bytes, karst_sim_state *state);
 // Whether a tick may have something to do.
 bool karst_sim_state_is_busy(const karst_sim_state *state);
 
-// Makes a step from the bricks that edits have changed. `settings` counts with STEP_SETTINGS.
-karst_result karst_step_encode(uint32_t flags, karst_reader settings, const karst_masks *edited,
-                               karst_bytes *step);
+// Makes a step from the bricks that edits have changed. `settings` counts with STEP_SETTINGS, and
+// `focus` with STEP_FOCUS.
+karst_result karst_step_encode(uint32_t flags, karst_reader settings, const karst_boxes *focus,
+                               const karst_masks *edited, karst_bytes *step);
 
 // Does all of a step but its tick, and says whether it has one.
 karst_result karst_step_prepare(karst_reader step, karst_sim_state *state, bool *ticks);

@@ -70,6 +70,7 @@ karst_result karst_survey_begin(karst_survey *survey) {
     karst_map_clear(&survey->leant_on);
     survey->work = survey->missing.count = survey->queue.count = 0;
     survey->result = KARST_OK;
+    survey->is_query = false;
     if (survey->revision != survey->store->materials.revision) {
         sort_materials(survey);
     }
@@ -103,7 +104,8 @@ karst_result karst_survey_check(const karst_survey *survey) {
 
 static bool is_active(const karst_survey *survey, karst_chunk_key key) {
     return box_holds(box_coarsen(survey->store->bounds, CHUNK_SHIFT), chunk_key_place(key)) &&
-           boxes_activate(&survey->settings->active, chunk_key_place(key));
+           ((survey->is_query && survey->settings->focus.count != 0) ||
+            settings_activate(survey->settings, chunk_key_place(key)));
 }
 
 static karst_result add_view(karst_survey *survey, karst_chunk_key key, const karst_chunk *chunk,

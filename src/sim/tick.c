@@ -89,7 +89,8 @@ karst_result karst_sim_step(karst_sim *sim, karst_reader step) {
 karst_fall_event karst_sim_describe(karst_sim *sim, const karst_fall *fall,
                                     karst_fall_phase phase) {
     karst_box bounds = karst_masks_bounds(&fall->voxels);
-    karst_fall_event event = {.phase = phase, .fall = fall->id, .bounds = bounds, .swept = bounds};
+    karst_fall_event event = {
+        .size = sizeof event, .phase = phase, .fall = fall->id, .bounds = bounds, .swept = bounds};
     for (size_t i = 0; i < fall->voxels.count; i++) {
         karst_site site = site_at(&sim->survey, masks_place(&fall->voxels, i));
         karst_brick brick = site.view->chunk ? site_brick(site) : brick_uniform(KARST_AIR);
@@ -132,6 +133,7 @@ void karst_sim_drop_events(karst_sim *sim, size_t first) {
 
 static karst_result begin_query(karst_sim *sim) {
     TRY(karst_survey_begin(&sim->survey));
+    sim->survey.is_query = true;
     return karst_survey_exclude_falls(&sim->survey, &sim->state);
 }
 

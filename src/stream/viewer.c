@@ -11,7 +11,8 @@
 enum { THINNEST_SHELL = 2 };
 
 void karst_viewer_init(karst_viewer_desc *desc, size_t size) {
-    const karst_viewer_desc defaults = {.detail_radius = 16, .mip_radius = 24, .far_radius = 640};
+    const karst_viewer_desc defaults = {
+        .detail_radius = 16, .mip_radius = 24, .far_radius = 640, .simulation_radius = 8};
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
@@ -31,6 +32,7 @@ karst_result karst_viewer_read(const karst_viewer_desc *theirs, karst_viewer_des
     TRY(check_radius("detail", desc->detail_radius, 1, KARST_MAX_DETAIL_RADIUS));
     TRY(check_radius("mip", desc->mip_radius, 0, KARST_MAX_MIP_RADIUS));
     TRY(check_radius("far", desc->far_radius, 0, KARST_MAX_FAR_RADIUS));
+    TRY(check_radius("simulation", desc->simulation_radius, 0, KARST_MAX_SIMULATION_RADIUS));
     if ((uint32_t)desc->shape > KARST_SHELL_CUBE) {
         return FAIL(KARST_ERROR_ARGUMENT, "a viewer's shape must be a sphere or a cube");
     }

@@ -6,6 +6,7 @@ target_sources(karst_world PRIVATE
     export.c
     feed.c
     file.c
+    focus.c
     history.c
     liquid.c
     load.c

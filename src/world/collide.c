@@ -31,5 +31,6 @@ karst_result karst_controller_create(karst_world *world, const karst_controller_
     REQUIRE(controller);
     *controller = NULL;
     REQUIRE(world);
-    return karst_controller_make(&world->store, desc, controller);
+    const karst_controller_desc person = karst_controller_defaults(world->voxel_size);
+    return karst_controller_make(&world->store, desc ? desc : &person, controller);
 }

@@ -11,7 +11,8 @@ karst_result karst_debris_create(karst_world *world, const karst_prefab *voxels,
     REQUIRE(world);
     REQUIRE(voxels);
     karst_debris_home home = {world, &world->store, world->jobs, world->voxel_size};
-    return karst_debris_make(home, voxels, desc, debris);
+    const karst_debris_desc defaults = karst_debris_defaults();
+    return karst_debris_make(home, voxels, desc ? desc : &defaults, debris);
 }
 
 karst_result karst_debris_settle(const karst_debris *debris, karst_point position,

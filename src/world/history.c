@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-karst_result karst_world_history(karst_world *world, karst_history *history) {
+karst_result karst_world_get_history(karst_world *world, karst_history *history) {
     REQUIRE(world);
     karst_history whole;
     TRY(karst_options_read(&whole, sizeof whole, history, "karst_history"));

@@ -25,13 +25,13 @@ karst_result karst_world_measure_liquids(karst_world *world, karst_box box, uint
     return KARST_OK;
 }
 
-karst_result karst_world_read_levels(karst_world *world, karst_box box, uint8_t *levels) {
+karst_result karst_world_read_fills(karst_world *world, karst_box box, uint8_t *fills) {
     REQUIRE(world);
-    REQUIRE(levels);
+    REQUIRE(fills);
     TRY(karst_world_check_region(world, box));
     karst_region region;
     TRY(karst_region_take(&region, &world->store, box));
-    karst_region_read_levels(&region, levels);
+    karst_region_read_levels(&region, fills);
     karst_region_release(&region);
     return KARST_OK;
 }
@@ -48,17 +48,18 @@ static karst_result check_loaded(const karst_store *store, karst_point low, kars
     return KARST_OK;
 }
 
-karst_result karst_world_sound(karst_world *world, karst_point point, karst_sounding *sounding) {
+karst_result karst_world_sample_liquid(karst_world *world, karst_point point,
+                                       karst_liquid_sample *sample) {
     REQUIRE(world);
-    REQUIRE(sounding);
-    karst_sounding found = {.size = sizeof found};
-    TRY(karst_options_read(&found, sizeof found, sounding, "karst_sounding"));
+    REQUIRE(sample);
+    karst_liquid_sample found = {.size = sizeof found};
+    TRY(karst_options_read(&found, sizeof found, sample, "karst_liquid_sample"));
     TRY(karst_point_check(point, "the point"));
     karst_read_lock(&world->store.view);
     karst_result result = check_loaded(&world->store, point, point);
     found = karst_sound(&world->store, point);
     karst_read_unlock(&world->store.view);
-    karst_options_write(sounding, sounding->size, &found, sizeof found);
+    karst_options_write(sample, sample->size, &found, sizeof found);
     return result;
 }
 

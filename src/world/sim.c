@@ -2,7 +2,7 @@
 // those hold the store's turn.
 #include "sim/sim.h"
 #include "base/options.h"
-#include "world/world.h"
+#include "world/focus.h"
 
 struct karst_simulation {
     karst_sim sim;
@@ -12,6 +12,7 @@ struct karst_simulation {
     // What the next step will hear of.
     karst_masks edited;
     bool has_reversal;
+    karst_boxes focus, former_focus; // As they were found last, and the time before.
 
     karst_bytes step, state;
 };
@@ -21,6 +22,8 @@ void karst_simulation_destroy(karst_world *world) {
     if (own) {
         karst_sim_close(&own->sim);
         karst_map_release(&own->edited);
+        ARRAY_RELEASE(&world->heap, &own->focus);
+        ARRAY_RELEASE(&world->heap, &own->former_focus);
         ARRAY_RELEASE(&world->heap, &own->step);
         ARRAY_RELEASE(&world->heap, &own->state);
         karst_release(&world->heap, own, sizeof *own);
@@ -127,6 +130,20 @@ static bool is_at_rest(const karst_simulation *own) {
     return !has_news(own) && (own->is_idle || !karst_sim_state_is_busy(&own->sim.state));
 }
 
+// Work that has been waiting may now be within reach.
+static karst_result refocus(karst_world *world) {
+    karst_simulation *own = world->simulation;
+    if (!has_news(own) && !karst_sim_state_is_busy(&own->sim.state)) {
+        return KARST_OK;
+    }
+    TRY(karst_world_find_focus(world, &own->former_focus));
+    karst_boxes found = own->former_focus;
+    own->former_focus = own->focus;
+    own->focus = found;
+    own->is_idle &= boxes_equal(&own->focus, &own->former_focus);
+    return KARST_OK;
+}
+
 // A step that need not be logged is dropped if it has done no work.
 static karst_result stage_and_commit(karst_world *world, karst_reader step, bool must_log) {
     karst_simulation *own = world->simulation;
@@ -161,9 +178,12 @@ static karst_result run_step(karst_world *world, karst_reader step, bool must_lo
 static karst_result make_step(karst_world *world, uint32_t flags, karst_reader settings) {
     karst_simulation *own = world->simulation;
     flags |= own->has_reversal ? STEP_DISBAND : 0;
-    TRY(karst_step_encode(flags, settings, &own->edited, &own->step));
-    return run_step(world, reader_of(own->step.items, own->step.count),
-                    flags != STEP_TICK || has_news(own));
+    bool must_log = flags != STEP_TICK || has_news(own);
+    if (flags & STEP_TICK && !boxes_equal(&own->focus, &own->sim.state.settings.focus)) {
+        flags |= STEP_FOCUS;
+    }
+    TRY(karst_step_encode(flags, settings, &own->focus, &own->edited, &own->step));
+    return run_step(world, reader_of(own->step.items, own->step.count), must_log);
 }
 
 // Does something under the turn, after wake_up().
@@ -237,11 +257,15 @@ static karst_result configure(karst_world *world, void *desc) {
     return result;
 }
 
+static karst_result start(karst_world *world, void *desc) {
+    return is_started(world) ? KARST_OK : configure(world, desc);
+}
+
 karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc) {
     REQUIRE(world);
     karst_sim_desc whole = karst_sim_defaults();
-    TRY(karst_options_read(&whole, sizeof whole, desc, "karst_sim_desc"));
-    return catch_up(world, run_errand(world, configure, &whole, false));
+    TRY(desc ? karst_options_read(&whole, sizeof whole, desc, "karst_sim_desc") : KARST_OK);
+    return catch_up(world, run_errand(world, desc ? configure : start, &whole, false));
 }
 
 bool karst_world_is_simulated(karst_world *world) {
@@ -263,6 +287,7 @@ static karst_result tick(karst_world *world, void *context) {
     if (!is_started(world)) {
         return FAIL(KARST_ERROR_ARGUMENT, "call karst_world_simulate() before the first tick");
     }
+    TRY(refocus(world));
     if (!is_at_rest(world->simulation)) {
         TRY(make_step(world, STEP_TICK, reader_of(NULL, 0)));
         TRY(run->report ? karst_report_add(run->report, world->editor->report) : KARST_OK);
@@ -286,8 +311,8 @@ karst_result karst_world_tick(karst_world *world, uint32_t count, bool load_firs
 
 bool karst_world_is_at_rest(karst_world *world) {
     karst_mutex_lock(&world->store.turn);
-    bool rests =
-        !is_started(world) || (wake_up(world) == KARST_OK && is_at_rest(world->simulation));
+    bool rests = !is_started(world) || (wake_up(world) == KARST_OK && refocus(world) == KARST_OK &&
+                                        is_at_rest(world->simulation));
     karst_mutex_unlock(&world->store.turn);
     return rests;
 }
@@ -298,7 +323,8 @@ size_t karst_world_poll_falls(karst_world *world, karst_fall_event *events, size
     karst_sim *sim = world->simulation ? &world->simulation->sim : NULL;
     size_t count = sim ? MIN(capacity, sim->events.count) : 0;
     for (size_t i = 0; i < count; i++) {
-        memcpy((char *)events + i * stride, &sim->events.items[i], MIN(stride, sizeof *events));
+        karst_options_write((char *)events + i * stride, MIN(stride, sizeof *events),
+                            &sim->events.items[i], sizeof *events);
     }
     if (count != 0) {
         sim->events.count -= count;
@@ -347,7 +373,7 @@ static karst_result ask_erosion(karst_world *world, void *erosion) {
     return KARST_OK;
 }
 
-karst_result karst_world_read_erosion(karst_world *world, karst_erosion *erosion) {
+karst_result karst_world_get_erosion(karst_world *world, karst_erosion *erosion) {
     REQUIRE(world);
     REQUIRE(erosion);
     return run_errand(world, ask_erosion, erosion, false);

@@ -40,7 +40,7 @@ karst_result karst_world_set_budget(karst_world *world, size_t bytes) {
     return KARST_OK;
 }
 
-karst_result karst_world_stream_stats(karst_world *world, karst_stream_stats *stats) {
+karst_result karst_world_get_stream_stats(karst_world *world, karst_stream_stats *stats) {
     REQUIRE(world);
     karst_stream_stats ours;
     TRY(karst_options_read(&ours, sizeof ours, stats, "karst_stream_stats"));

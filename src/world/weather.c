@@ -48,8 +48,8 @@ static karst_result run(karst_world *world, const karst_rain *rain, uint64_t dro
     return karst_world_commit(world, &entry);
 }
 
-karst_result karst_world_weather(karst_world *world, const karst_rain *rain, uint32_t ticks,
-                                 karst_erosion *erosion, karst_report *report) {
+karst_result karst_world_rain(karst_world *world, const karst_rain *rain, uint32_t ticks,
+                              karst_erosion *erosion, karst_report *report) {
     REQUIRE(world);
     if (report) {
         karst_report_clear(report);

@@ -133,6 +133,7 @@ void karst_world_destroy(karst_world *world) {
         return;
     }
     karst_simulation_destroy(world);
+    ARRAY_RELEASE(&world->heap, &world->around_players);
     karst_jobs_destroy(world->jobs);
     karst_streamer_destroy(world->streamer);
     if (world->residency.store) {

@@ -23,9 +23,10 @@ struct karst_world {
     karst_heap heap;
     karst_store store;
     karst_source source;
-    karst_editor *editor;         // Used under the store's turn.
-    karst_stroke_state stroke;    // Likewise.
-    karst_simulation *simulation; // Likewise. NULL until something asks for it.
+    karst_editor *editor;            // Used under the store's turn.
+    karst_stroke_state stroke;       // Likewise.
+    karst_simulation *simulation;    // Likewise. NULL until something asks for it.
+    ARRAY(karst_box) around_players; // Likewise.
     karst_archive *archive;
     karst_task_system tasks; // All zero if the game gave none.
     karst_jobs *jobs;
@@ -69,6 +70,11 @@ karst_result karst_world_find_support(karst_world *world, karst_int3 voxel, bool
                                       uint64_t *cells);
 
 void karst_simulation_destroy(karst_world *world);
+
+// Has the simulation follow a server's players, in place of those it was last told of. Hold no
+// lock.
+karst_result karst_world_place_players(karst_world *world, const karst_point *places, size_t count,
+                                       uint32_t radius);
 
 // Goes through a world's log. Zero it to start.
 typedef struct karst_log_reader {

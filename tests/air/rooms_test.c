@@ -99,7 +99,7 @@ TEST(a_plug_seals_a_room_and_unloading_leaves_it_unknown) {
     assert_int_equal(room_at(air, east).volume, 64000 + 8000 + 170);
     must_apply(world, op_on_box(box_cube((karst_int3){70, 0, 0}, 1), KARST_FILL, KARST_ROCK));
     bool connected;
-    assert_ok(karst_air_connected(air, west, east, &connected));
+    assert_ok(karst_air_are_connected(air, west, east, &connected));
     assert_false(connected);
     assert_int_equal(room_at(air, west).id, whole);
     assert_int_equal(room_at(air, east).volume, 8000 + 19);
@@ -111,7 +111,7 @@ TEST(a_plug_seals_a_room_and_unloading_leaves_it_unknown) {
     assert_int_equal(room_at(air, west).enclosure, KARST_ENCLOSURE_UNKNOWN);
     assert_int_equal(room_at(air, west).volume, 64000 + 80);
     assert_int_equal(room_at(air, east).enclosure, KARST_ENCLOSURE_SEALED);
-    assert_fails(karst_air_connected(air, west, middle.min, &connected), KARST_ERROR_NOT_LOADED,
+    assert_fails(karst_air_are_connected(air, west, middle.min, &connected), KARST_ERROR_NOT_LOADED,
                  "not loaded");
     assert_ok(karst_world_load(world, middle, NULL));
     assert_int_equal(room_at(air, west).enclosure, KARST_ENCLOSURE_SEALED);

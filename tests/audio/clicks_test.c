@@ -113,7 +113,7 @@ TEST(stealing_stopping_and_bending_voices) {
 TEST(a_stream_that_runs_dry) {
     studio set = open_studio(offline(NULL, KARST_SPEAKERS));
     karst_sound *stream;
-    assert_ok(karst_sound_create_stream(NULL, 4096, 44100, &stream));
+    assert_ok(karst_sound_create_stream(4096, 44100, NULL, &stream));
     play(&set, karst_voice_defaults(stream, at_metres(0, 0, -1)));
     for (size_t fed = 0, frame = 0; frame < 60; frame++) {
         float samples[1000];

@@ -204,7 +204,7 @@ TEST(a_microphone_is_heard_only_as_the_chambers_answer) {
     studio set = open_studio(offline(world, KARST_SPEAKERS));
     stand(&set, at_metres(2, 0, 0), 0);
     karst_sound *stream;
-    assert_ok(karst_sound_create_stream(NULL, 4096, RATE, &stream));
+    assert_ok(karst_sound_create_stream(4096, RATE, NULL, &stream));
     static float spoken[2048] = {[512] = 0.25F};
     assert_int_equal(karst_sound_feed(stream, spoken, 2048), 2048);
     karst_voice_desc desc = karst_voice_defaults(stream, at_metres(90, 0, 0));

@@ -69,7 +69,7 @@ static inline karst_voice play(studio *set, karst_voice_desc desc) {
 static inline karst_voice_desc clip(const float *samples, size_t frames, uint32_t rate,
                                     karst_point at) {
     karst_sound *sound;
-    assert_ok(karst_sound_create(NULL, samples, frames, rate, &sound));
+    assert_ok(karst_sound_create(samples, frames, rate, NULL, &sound));
     return karst_voice_defaults(sound, at);
 }
 

@@ -92,7 +92,7 @@ TEST(the_callback_neither_allocates_nor_locks_while_all_else_goes_on) {
         desc.is_offline = false;
         device card = {0};
         assert_ok(karst_mixer_create(&desc, &card.mixer));
-        assert_ok(karst_sound_create_stream(NULL, 2048, 44100, &card.stream));
+        assert_ok(karst_sound_create_stream(2048, 44100, NULL, &card.stream));
         karst_voice_desc speech = karst_voice_defaults(card.stream, at_metres(0, 0, 0));
         speech.priority = 1;
         const int64_t before = waits;

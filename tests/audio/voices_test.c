@@ -61,7 +61,7 @@ TEST(a_source_that_approaches_is_higher_only_if_sound_takes_time) {
 TEST(a_stream_plays_what_it_is_fed_and_silences_what_is_no_number) {
     studio set = open_studio(offline(NULL, KARST_SPEAKERS));
     karst_sound *stream;
-    assert_ok(karst_sound_create_stream(NULL, 1500, RATE, &stream));
+    assert_ok(karst_sound_create_stream(1500, RATE, NULL, &stream));
     karst_voice_desc desc = karst_voice_defaults(stream, at_metres(-1, 0, 0));
     play(&set, desc);
     assert_fails(karst_mixer_play(set.mixer, &desc, NULL), KARST_ERROR_BUSY, "this stream");
@@ -151,7 +151,7 @@ TEST(what_is_no_number_is_refused) {
         balance.tail[1] = bad[i];
         assert_fails(karst_mixer_set_balance(set.mixer, &balance), KARST_ERROR_ARGUMENT, "tail");
         karst_sound *made;
-        assert_fails(karst_sound_create(NULL, (float[]){0, bad[i]}, 2, RATE, &made),
+        assert_fails(karst_sound_create((float[]){0, bad[i]}, 2, RATE, NULL, &made),
                      KARST_ERROR_FORMAT, "sample 1");
     }
     // What x86 makes of a position that is no number.
@@ -186,7 +186,7 @@ TEST(each_allocation_may_fail_and_none_is_left) {
 TEST(a_stream_that_is_too_small_for_its_rate_or_pitch_is_refused) {
     studio set = open_studio(offline(NULL, KARST_SPEAKERS));
     karst_sound *stream;
-    assert_ok(karst_sound_create_stream(NULL, 1025, 2 * RATE, &stream));
+    assert_ok(karst_sound_create_stream(1025, 2 * RATE, NULL, &stream));
     karst_voice_desc desc = karst_voice_defaults(stream, ahead), higher = desc;
     higher.pitch = 2;
     assert_fails(karst_mixer_play(set.mixer, &higher, NULL), KARST_ERROR_LIMIT, "needs 2049");
@@ -209,7 +209,7 @@ TEST(a_stream_can_be_played_again_while_its_last_voice_is_still_on_its_way) {
     about.propagates = true;
     studio set = open_studio(about);
     karst_sound *stream;
-    assert_ok(karst_sound_create_stream(NULL, 2048, RATE, &stream));
+    assert_ok(karst_sound_create_stream(2048, RATE, NULL, &stream));
     const karst_voice_desc desc = karst_voice_defaults(stream, at_metres(100, 0, 0));
     karst_voice first = play(&set, desc);
     record(&set, 256);

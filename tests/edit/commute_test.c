@@ -10,7 +10,7 @@ static uint64_t hash_after(karst_world *world, karst_op first, karst_op second) 
     must_apply(world, first);
     must_apply(world, second);
     uint64_t hash = karst_world_hash(world);
-    while (karst_world_history(world, &history) == KARST_OK && history.undo != 0) {
+    while (karst_world_get_history(world, &history) == KARST_OK && history.undo != 0) {
         assert_ok(karst_world_undo(world, NULL));
     }
     assert_int_equal(karst_world_hash(world), before);

@@ -18,8 +18,8 @@ karst_result read_input(const uint8_t *bytes, size_t size, const karst_allocator
         if (frame == 3) {
             (void)karst_client_request(client, &dig, NULL);
         }
-        const karst_event *event;
-        for (size_t i = 0; (event = karst_client_event(client, i)); i++) {
+        const karst_client_event *event;
+        for (size_t i = 0; (event = karst_client_event_at(client, i)); i++) {
             if (event->kind == KARST_EVENT_CLOSED || event->kind == KARST_EVENT_DISCONNECTED) {
                 result = FAIL(KARST_ERROR_FORMAT, "%s", (const char *)event->bytes);
             }

@@ -39,7 +39,7 @@ static inline karst_transport reel_transport(reel *own) {
 
 // Records what one end of a local transport receives.
 typedef struct recorder {
-    karst_transport end;
+    const karst_transport *end;
     karst_heap heap;
     karst_unpacker unpacker;
     bool unpacks; // Damage then reaches the messages, and not only zstd.
@@ -48,10 +48,10 @@ typedef struct recorder {
 
 static inline bool recorder_receive(void *user, karst_packet *packet) {
     recorder *own = user;
-    if (!own->end.receive(own->end.user, packet)) {
+    if (!own->end->receive(own->end->user, packet)) {
         return false;
     }
-    karst_reader rest = reader_of(packet->bytes, packet->size);
+    karst_reader rest = reader_of(packet->bytes, packet->byte_count);
     uint8_t kind = take_byte(&rest);
     if (kind == PACKET_PACKED && own->unpacks) {
         assert_ok(karst_batch_receive(&own->unpacker, &own->heap, kind, rest, &rest));
@@ -68,19 +68,18 @@ static inline bool recorder_receive(void *user, karst_packet *packet) {
 
 static inline void recorder_send(void *user, uint32_t peer, const void *bytes, size_t size,
                                  bool is_reliable) {
-    const karst_transport *end = &((recorder *)user)->end;
+    const karst_transport *end = ((recorder *)user)->end;
     end->send(end->user, peer, bytes, size, is_reliable);
 }
 
 static inline karst_server *serve_rock(const karst_transport *transport, bool is_smooth,
                                        const karst_allocator *allocator, karst_world **world) {
     karst_server_desc desc = karst_server_defaults();
-    desc.world = *world =
-        make_world_of(&karst_solid_generator, around_zero(0), allocator, is_smooth);
+    *world = make_world_of(&karst_solid_generator, around_zero(0), allocator, is_smooth);
     desc.transport = transport;
     desc.max_op_size = 32;
     karst_server *server;
-    assert_ok(karst_server_create(&desc, &server));
+    assert_ok(karst_server_create(*world, &desc, &server));
     karst_op dig = karst_carve_sphere(karst_voxel_centre(100, 100, 100), KARST_VOXELS(1));
     dig.load_first = true;
     must_apply(*world, dig);
@@ -94,7 +93,7 @@ static inline karst_client *make_client(const karst_transport *transport,
     world.allocator = allocator;
     karst_client_desc desc = karst_client_defaults();
     desc.transport = transport;
-    desc.world = &world;
+    desc.copy = &world;
     desc.identity = 1;
     desc.view_radius = 0;
     desc.position = karst_voxel_centre(128, 128, 128);
@@ -109,21 +108,21 @@ static inline size_t record_game(uint64_t *random, bool is_servers, uint8_t *byt
     const karst_box box = box_cube(int3_splat(120), 16);
     recorder tape = {
         .unpacks = random_next(random) % 4, .out = bytes, .limit = bytes + MOST_INPUT_BYTES};
-    karst_transport listener, dialler,
+    karst_transport *listener, *dialler,
         taped = {.size = sizeof taped,
                  .user = &tape,
                  .receive = recorder_receive,
                  .send = recorder_send};
     karst_heap_init(&tape.heap, NULL);
     assert_ok(karst_local_listen(NULL, &listener));
-    assert_ok(karst_local_dial(&listener, &dialler));
+    assert_ok(karst_local_dial(listener, &dialler));
     tape.end = is_servers ? listener : dialler;
     if (!is_servers) {
-        dialler.connect(dialler.user);
+        dialler->connect(dialler->user);
     }
     karst_world *world;
-    karst_server *server = serve_rock(is_servers ? &taped : &listener, false, NULL, &world);
-    karst_client *client = make_client(is_servers ? &dialler : &taped, NULL);
+    karst_server *server = serve_rock(is_servers ? &taped : listener, false, NULL, &world);
+    karst_client *client = make_client(is_servers ? dialler : &taped, NULL);
     for (int frame = 0; frame < (is_servers ? 7 : 12); frame++) {
         assert_ok(karst_client_update(client, is_servers ? 0 : 50));
         assert_ok(karst_server_tick(server));
@@ -141,8 +140,8 @@ static inline size_t record_game(uint64_t *random, bool is_servers, uint8_t *byt
     karst_client_destroy(client);
     karst_server_destroy(server);
     karst_world_destroy(world);
-    karst_transport_destroy(&listener);
-    karst_transport_destroy(&dialler);
+    karst_transport_destroy(listener);
+    karst_transport_destroy(dialler);
     karst_unpacker_release(&tape.unpacker, &tape.heap);
     return (size_t)(tape.out - bytes);
 }

@@ -7,7 +7,7 @@ size_t write_seed(uint64_t *random, uint8_t *bytes) {
     return record_game(random, true, bytes);
 }
 
-static bool count_input(void *count, const karst_input *input) {
+static bool count_input(void *count, const karst_server_input *input) {
     assert_int_equal(input->number, ++*(uint64_t *)count);
     return true;
 }

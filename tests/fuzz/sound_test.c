@@ -29,7 +29,7 @@ karst_result read_input(const uint8_t *bytes, size_t size, const karst_allocator
     char path[32];
     (void)snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));
     karst_sound *sound;
-    karst_result result = karst_sound_load(allocator, path, &sound);
+    karst_result result = karst_sound_load(path, allocator, &sound);
     karst_sound_release(sound);
     assert_int_equal(fclose(file), 0);
     return result;

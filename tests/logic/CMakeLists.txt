@@ -2,6 +2,7 @@ set(mine ${PROJECT_SOURCE_DIR}/examples/mine/mine.c)
 set(guests ${PROJECT_BINARY_DIR}/tests/guests)
 
 karst_add_test(host THREADS SOURCES guests/prober.c LIBRARIES karst::logic karst_test_files)
+karst_add_test(rules SOURCES ${mine} LIBRARIES karst::logic)
 karst_add_test(module SOURCES guests/prober.c ${mine} LIBRARIES karst::logic karst_test_files)
 target_compile_definitions(logic_module_test PRIVATE KARST_GUESTS="${guests}")
 if(NOT KARST_CAN_BUILD_GUESTS OR NOT KARST_HAS_WASMTIME)

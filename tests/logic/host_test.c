@@ -1,5 +1,6 @@
 // The host's rules, through native guests, so that they hold without wasmtime too.
 #include "logic/guests/prober.h"
+#include "logic/logic.h"
 #include "logic/match.h"
 #include "save/files.h"
 #include "support/allocator.h"
@@ -139,7 +140,7 @@ static void dive(karst_host *host, clerk_state *game, uint64_t now) {
     (void)now;
     uint8_t levels[3];
     for (int32_t y = -1; y <= 1; y++) {
-        assert_ok(karst_host_get_level(host, &(karst_int3){6, y, 2}, &levels[y + 1]));
+        assert_ok(karst_host_get_fill(host, &(karst_int3){6, y, 2}, &levels[y + 1]));
     }
     assert_true(levels[0] == KARST_LIQUID_FULL && levels[2] == 0);
     assert_in_range(levels[1], 100, 155);
@@ -326,10 +327,9 @@ TEST(a_tick_is_saved_whole) {
         karst_world_desc eager = quiet_rock();
         eager.save_delay_ms = 0;
         eager.workers = workers;
-        karst_logic_desc desc = natively(&clerk);
-        desc.apply = apply_and_watch;
-        desc.user = must_open(place.world, KARST_OPEN_NEW, &eager);
-        match *game = match_open(desc.user, desc);
+        match *game = match_open(must_open(place.world, KARST_OPEN_NEW, &eager), natively(&clerk));
+        game->logic->apply = apply_and_watch;
+        game->logic->user = game->world;
         for (int i = 1; i <= 100; i++) {
             match_request(game, 1, dig_at(10 * i));
             if (i % 5 == 0) {
@@ -391,7 +391,7 @@ static void babble(karst_host *host, clerk_state *game, uint64_t now) {
     karst_host_is_supported(host, &box.max, &is_supported);
     karst_host_cast(host, &op.ray, &hit);
     karst_host_aim(host, &op.ray, &hit);
-    karst_host_get_level(host, &box.max, &(uint8_t){0});
+    karst_host_get_fill(host, &box.max, &(uint8_t){0});
     karst_host_apply(host, &op);
     karst_host_measure(host, &box, (uint32_t)(now % 9), &game->rock);
     karst_host_count(host, &box, (uint32_t)(now % 9), &game->rock);

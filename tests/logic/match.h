@@ -68,9 +68,10 @@ static inline void match_tick(match *game) {
     assert_ok(karst_world_set_tick(game->world, ++game->now));
     assert_ok(karst_logic_tick(game->logic, game->now));
     game->count = 0;
-    for (karst_logic_event event = {.size = sizeof event}; karst_logic_poll(game->logic, &event);) {
+    const karst_logic_event *event;
+    for (size_t n = 0; (event = karst_logic_event_at(game->logic, n)); n++) {
         assert_true(game->count < MAX_EVENTS);
-        game->events[game->count++] = event;
+        game->events[game->count++] = *event;
     }
 }
 
@@ -86,7 +87,7 @@ static inline size_t match_count(const match *game, karst_logic_event_kind kind,
 
 static inline uint64_t last_sequence(karst_world *world) {
     karst_history history = {.size = sizeof history};
-    assert_ok(karst_world_history(world, &history));
+    assert_ok(karst_world_get_history(world, &history));
     return history.sequence;
 }
 

@@ -299,7 +299,7 @@ TEST(the_chunks_of_an_unstable_generator_are_sent_and_a_stable_one_must_be_at_ha
     karst_world_desc world = karst_world_defaults();
     world.generator = &script;
     karst_client_desc desc = client_at(128, 128, 128);
-    desc.world = &world;
+    desc.copy = &world;
     assert_agrees(rig_join(own, desc), home);
     rig_close(own);
 }
@@ -371,7 +371,7 @@ static bool play_with_failure(int64_t turn) {
                  karst_server_defaults());
     must_apply(own->world, dig_at(30, 30, 30, 3));
     karst_client_desc desc = client_at(128, 128, 128);
-    desc.world = &world;
+    desc.copy = &world;
     member *player = rig_add(own, desc);
     own->may_fail = true;
     test_allocator_fail_at(&counted, turn);

@@ -199,7 +199,8 @@ TEST(with_a_top_speed_a_player_cannot_jump_to_what_is_out_of_reach) {
 // Rules -------------------------------------------------------------------------------------------
 
 // Keeps Eve out, forbids filling, and halves every dig.
-static bool allows(void *user, karst_server *server, const karst_input *input, karst_op *op) {
+static bool allows(void *user, karst_server *server, const karst_server_input *input,
+                   karst_op *op) {
     (void)user, (void)server;
     if (!op) {
         return strcmp(input->bytes, "Eve") != 0;
@@ -208,7 +209,7 @@ static bool allows(void *user, karst_server *server, const karst_input *input, k
     return op->mode != KARST_FILL;
 }
 
-static void applied(void *mined, karst_server *server, const karst_input *input,
+static void applied(void *mined, karst_server *server, const karst_server_input *input,
                     const karst_report *report) {
     *(uint64_t *)mined += karst_report_removed(report, KARST_ROCK);
     assert_ok(karst_server_send(server, input->player, "well dug", 8, true));
@@ -216,7 +217,8 @@ static void applied(void *mined, karst_server *server, const karst_input *input,
 
 TEST(the_rules_may_veto_or_change_a_request_and_turn_a_player_away) {
     uint64_t mined = 0;
-    const karst_rules rules = {sizeof rules, &mined, allows, applied, NULL};
+    const karst_rules rules = {
+        .size = sizeof rules, .user = &mined, .allows = allows, .applied = applied};
     karst_server_desc desc = karst_server_defaults();
     desc.rules = &rules;
     rig *own = open_rock(desc);
@@ -240,10 +242,10 @@ TEST(the_rules_may_veto_or_change_a_request_and_turn_a_player_away) {
 }
 
 // Digs twice for a request of radius 3, and gives others no answer.
-static void decide(void *user, karst_server *server, uint64_t tick) {
+static karst_result decide(void *user, karst_server *server, uint64_t tick) {
     (void)user;
-    const karst_input *input;
-    for (size_t i = 0; (input = karst_server_input(server, i)); i++) {
+    const karst_server_input *input;
+    for (size_t i = 0; (input = karst_server_input_at(server, i)); i++) {
         assert_int_equal(input->tick, tick);
         if (input->op && input->op->radius == KARST_VOXELS(3)) {
             karst_op op = *input->op;
@@ -255,6 +257,7 @@ static void decide(void *user, karst_server *server, uint64_t tick) {
             assert_ok(karst_server_answer(server, input->number, KARST_REFUSED_SIZE, 0, NULL));
         }
     }
+    return KARST_OK;
 }
 
 typedef struct transcript {
@@ -263,7 +266,7 @@ typedef struct transcript {
     char text[256];
 } transcript;
 
-static bool transcribe(void *user, const karst_input *input) {
+static bool transcribe(void *user, const karst_server_input *input) {
     transcript *own = user;
     size_t used = strlen(own->text);
     assert_true(input->number > own->number);
@@ -290,10 +293,9 @@ static karst_world *open_file(karst_open_mode mode) {
 }
 
 TEST(the_file_records_which_input_caused_which_op_and_each_refusal) {
-    const karst_rules rules = {.size = sizeof rules, .tick = decide};
+    const karst_rules rules = {.size = sizeof rules, .tick = decide, .defers_requests = true};
     karst_server_desc desc = karst_server_defaults();
     desc.rules = &rules;
-    desc.defers_requests = true;
     karst_client_desc ada = client_at(128, 128, 128);
     ada.name = "Ada";
     rig *own = rig_open(open_file(KARST_OPEN_REPLACE), desc);
@@ -340,10 +342,9 @@ TEST(a_client_tells_a_new_server_from_the_one_that_it_lost) {
     rig_cut(player);
     rig_run(own, 2);
     karst_server_desc desc = karst_server_defaults();
-    desc.world = own->world;
-    desc.transport = &own->listener;
+    desc.transport = own->listener;
     karst_server_destroy(own->server);
-    assert_ok(karst_server_create(&desc, &own->server));
+    assert_ok(karst_server_create(own->world, &desc, &own->server));
     rig_settle(own);
     assert_true(stats_of(player).restarts == 1 && stats_of(player).started_after == 1);
     rig_close(own);
@@ -362,31 +363,32 @@ TEST(players_see_who_is_there_and_the_poses_of_those_who_are_near) {
     assert_string_equal(first->text[KARST_EVENT_PLAYER_JOINED], "Zoë");
     assert_ok(karst_client_move(second->client, karst_voxel_centre(10, 200, 128), 270, -30));
     rig_run(own, 8);
-    const karst_player *seen = karst_client_player(first->client, 0);
-    assert_null(karst_client_player(first->client, 1));
+    const karst_player *seen = karst_client_player_at(first->client, 0);
+    assert_null(karst_client_player_at(first->client, 1));
     assert_true(seen->is_near && seen->id == 2 && seen->identity == 0);
     assert_int_equal(seen->position.y, KARST_VOXELS(200.5));
     assert_true(fabsf(seen->yaw + 90) < 0.01F && fabsf(seen->pitch + 30) < 0.01F);
     assert_ok(karst_client_move(second->client, karst_voxel_centre(-1, 200, 128), 0, 0));
     rig_run(own, 240);
-    assert_false(karst_client_player(first->client, 0)->is_near);
+    assert_false(karst_client_player_at(first->client, 0)->is_near);
     rig_cut(second);
     rig_run(own, 2);
     assert_int_equal(first->last[KARST_EVENT_PLAYER_LEFT].player, 2);
-    assert_null(karst_client_player(first->client, 0));
+    assert_null(karst_client_player_at(first->client, 0));
     rig_close(own);
 }
 
-static void echo(void *user, karst_server *server, uint64_t tick) {
+static karst_result echo(void *user, karst_server *server, uint64_t tick) {
     (void)user, (void)tick;
-    const karst_input *input;
-    for (size_t i = 0; (input = karst_server_input(server, i)); i++) {
+    const karst_server_input *input;
+    for (size_t i = 0; (input = karst_server_input_at(server, i)); i++) {
         uint32_t to = input->kind == KARST_INPUT_JOIN ? input->player : KARST_EVERYONE;
         bool is_reliable = input->byte_count != KARST_MAX_UNRELIABLE_BYTES;
         if (input->kind == KARST_INPUT_MESSAGE || input->kind == KARST_INPUT_JOIN) {
             assert_ok(karst_server_send(server, to, input->bytes, input->byte_count, is_reliable));
         }
     }
+    return KARST_OK;
 }
 
 TEST(reliable_messages_all_arrive_and_others_may_not) {
@@ -419,11 +421,63 @@ TEST(reliable_messages_all_arrive_and_others_may_not) {
     rig_close(own);
 }
 
+TEST(a_solo_game_needs_no_transport_and_its_client_may_outlive_the_server) {
+    karst_world *world = bare_world(&karst_solid_generator, false);
+    karst_client_desc desc = client_at(0, 0, 0);
+    karst_client *client;
+    assert_ok(karst_server_create(world, NULL, &desc.server));
+    assert_ok(karst_client_create(&desc, &client));
+    const karst_op dig = dig_at(0, 0, 0, 10);
+    for (int frame = 0; frame < 8; frame++) {
+        assert_ok(frame == 4 ? karst_client_request(client, &dig, NULL) : KARST_OK);
+        assert_ok(karst_client_update(client, FRAME_MS));
+        assert_ok(karst_server_tick(desc.server));
+    }
+    assert_true(karst_server_player_at(desc.server, 0)->is_local);
+    assert_int_not_equal(karst_world_hash(world), 0);
+    karst_server_destroy(desc.server);
+    assert_ok(karst_client_update(client, FRAME_MS));
+    assert_int_equal(karst_client_get_state(client), KARST_CLIENT_CLOSED);
+    karst_client_destroy(client);
+    karst_world_destroy(world);
+}
+
+static bool is_ore(karst_world *world, karst_int3 voxel) {
+    karst_material material;
+    assert_ok(karst_world_load(world, box_cube(voxel, 1), NULL));
+    assert_ok(karst_world_get(world, voxel, &material));
+    return material == KARST_ORE;
+}
+
+TEST(things_fall_near_players_and_go_on_where_the_last_one_left) {
+    karst_server_desc desc = karst_server_defaults();
+    desc.simulation_radius = 1;
+    rig *own = open_rock(desc);
+    assert_ok(karst_world_simulate(own->world, NULL));
+    member *player = rig_join(own, client_at(0, 0, 0));
+    for (int32_t x = 0; x <= 1000; x += 1000) {
+        must_apply(own->world, dig_at(x, 0, 0, 20));
+        must_apply(own->world, karst_with_mode(dig_at(x, 0, 0, 6), KARST_FILL, KARST_ORE));
+    }
+    rig_run(own, 60);
+    assert_false(is_ore(own->world, (karst_int3){0, 0, 0}));
+    assert_true(is_ore(own->world, (karst_int3){1000, 0, 0}));
+
+    assert_ok(karst_client_move(player->client, karst_voxel_centre(1000, 0, 0), 0, 0));
+    rig_run(own, 4);
+    assert_ok(karst_server_kick(own->server, stats_of(player).player, "time is up"));
+    rig_run(own, 2);
+    assert_true(is_ore(own->world, (karst_int3){1000, 0, 0}));
+    rig_run(own, 60);
+    assert_false(is_ore(own->world, (karst_int3){1000, 0, 0}));
+    rig_close(own);
+}
+
 TEST(a_client_in_the_servers_process_shares_its_world) {
     rig *own = open_rock(karst_server_defaults());
     karst_client_desc desc = client_at(128, 128, 128);
     member *guest = rig_join(own, desc);
-    desc.shared_world = own->world;
+    desc.server = own->server;
     member *host = rig_join(own, desc);
     assert_ptr_equal(world_of(host), own->world);
     assert_int_equal(rig_ask(host, dig_at(128, 128, 128, 10)), KARST_ACCEPTED);
@@ -433,9 +487,9 @@ TEST(a_client_in_the_servers_process_shares_its_world) {
 
     karst_server *second;
     karst_server_desc again = karst_server_defaults();
-    again.world = own->world;
-    again.transport = &own->listener;
-    assert_fails(karst_server_create(&again, &second), KARST_ERROR_BUSY, "has a server already");
+    again.transport = own->listener;
+    assert_fails(karst_server_create(own->world, &again, &second), KARST_ERROR_BUSY,
+                 "has a server already");
     assert_int_equal(rig_ask(guest, dig_at(128, 128, 100, 10)), KARST_ACCEPTED);
     assert_agrees(guest, home);
 
@@ -462,6 +516,8 @@ int main(void) {
         cmocka_unit_test(a_client_tells_a_new_server_from_the_one_that_it_lost),
         cmocka_unit_test(players_see_who_is_there_and_the_poses_of_those_who_are_near),
         cmocka_unit_test(reliable_messages_all_arrive_and_others_may_not),
+        cmocka_unit_test(a_solo_game_needs_no_transport_and_its_client_may_outlive_the_server),
+        cmocka_unit_test(things_fall_near_players_and_go_on_where_the_last_one_left),
         cmocka_unit_test(a_client_in_the_servers_process_shares_its_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,9 +12,9 @@ static void dispatch(member *player, lane *way, karst_packet packet, bool is_rel
     if (!is_reliable && random_next(random) % 100 < player->loss) {
         return;
     }
-    void *copy = malloc(packet.size + 1);
+    void *copy = malloc(packet.byte_count + 1);
     assert_non_null(copy);
-    packet.bytes = packet.size != 0 ? memcpy(copy, packet.bytes, packet.size) : copy;
+    packet.bytes = packet.byte_count != 0 ? memcpy(copy, packet.bytes, packet.byte_count) : copy;
     uint64_t delay = is_reliable ? player->delay : random_next(random) % (2 * player->delay + 1);
     assert_true(way->count < MOST_PARCELS);
     way->parcels[way->count++] = (parcel){packet, is_reliable, player->rig->frame + delay};
@@ -42,9 +42,10 @@ static void clear_lanes(member *player) {
 
 static bool line_receive(void *user, karst_packet *packet) {
     member *player = user;
-    for (karst_packet got = {0}; !player->is_deaf && player->end.receive(player->end.user, &got);) {
+    for (karst_packet got = {0};
+         !player->is_deaf && player->end->receive(player->end->user, &got);) {
         bool is_loose = got.kind == KARST_PACKET_DATA && *(const uint8_t *)got.bytes == 3;
-        assert_in_range(got.size, 0,
+        assert_in_range(got.byte_count, 0,
                         is_loose ? KARST_MAX_UNRELIABLE_PACKET_BYTES : KARST_MAX_PACKET_BYTES);
         dispatch(player, &player->lanes[FROM_SERVER], got, !is_loose);
     }
@@ -58,15 +59,15 @@ static bool line_receive(void *user, karst_packet *packet) {
 
 static void line_send(void *user, uint32_t peer, const void *bytes, size_t size, bool is_reliable) {
     member *player = user;
-    karst_packet packet = {.peer = peer, .bytes = bytes, .size = size};
+    karst_packet packet = {.peer = peer, .bytes = bytes, .byte_count = size};
     dispatch(player, &player->lanes[TO_SERVER], packet, is_reliable);
 }
 
 static void line_flush(void *user) {
     member *player = user;
     for (parcel next; deliver(player, &player->lanes[TO_SERVER], &next);) {
-        player->end.send(player->end.user, next.packet.peer, next.packet.bytes, next.packet.size,
-                         next.is_reliable);
+        player->end->send(player->end->user, next.packet.peer, next.packet.bytes,
+                          next.packet.byte_count, next.is_reliable);
         free((void *)next.packet.bytes);
     }
 }
@@ -74,18 +75,18 @@ static void line_flush(void *user) {
 static void line_disconnect(void *user, uint32_t peer) {
     member *player = user;
     line_flush(player);
-    player->end.disconnect(player->end.user, peer);
+    player->end->disconnect(player->end->user, peer);
 }
 
 static void line_connect(void *user) {
     member *player = user;
     clear_lanes(player);
-    player->end.connect(player->end.user);
+    player->end->connect(player->end->user);
 }
 
 void rig_cut(member *player) {
     clear_lanes(player);
-    player->end.disconnect(player->end.user, 0);
+    player->end->disconnect(player->end->user, 0);
     dispatch(player, &player->lanes[FROM_SERVER], (karst_packet){.kind = KARST_PACKET_DISCONNECTED},
              true);
 }
@@ -100,10 +101,10 @@ karst_world *bare_world(const karst_generator *generator, bool is_smooth) {
 rig *rig_open(karst_world *world, karst_server_desc desc) {
     rig *own = calloc(1, sizeof *own);
     assert_non_null(own);
-    own->world = desc.world = world;
-    desc.transport = &own->listener;
+    own->world = world;
     assert_ok(karst_local_listen(NULL, &own->listener));
-    assert_ok(karst_server_create(&desc, &own->server));
+    desc.transport = own->listener;
+    assert_ok(karst_server_create(world, &desc, &own->server));
     return own;
 }
 
@@ -111,13 +112,13 @@ void rig_close(rig *own) {
     for (size_t i = 0; i < own->member_count; i++) {
         member *player = own->members[i];
         karst_client_destroy(player->client);
-        karst_transport_destroy(&player->end);
+        karst_transport_destroy(player->end);
         clear_lanes(player);
         free(player->open);
         free(player);
     }
     karst_server_destroy(own->server);
-    karst_transport_destroy(&own->listener);
+    karst_transport_destroy(own->listener);
     karst_world_destroy(own->world);
     free(own);
 }
@@ -138,9 +139,9 @@ member *rig_add(rig *own, karst_client_desc desc) {
                                      line_disconnect,     line_connect, line_flush,   NULL};
     karst_world_desc world = karst_world_defaults();
     world.workers = 0;
-    desc.world = desc.world ? desc.world : &world;
-    desc.transport = &player->line;
-    assert_ok(karst_local_dial(&own->listener, &player->end));
+    desc.copy = desc.copy ? desc.copy : &world;
+    desc.transport = desc.server ? NULL : &player->line;
+    assert_ok(karst_local_dial(own->listener, &player->end));
     assert_ok(karst_client_create(&desc, &player->client));
     return player;
 }
@@ -157,8 +158,8 @@ static void check_unless_allowed(const rig *own, karst_result result) {
 
 static void update(member *player) {
     check_unless_allowed(player->rig, karst_client_update(player->client, FRAME_MS));
-    const karst_event *event;
-    for (size_t i = 0; (event = karst_client_event(player->client, i)); i++) {
+    const karst_client_event *event;
+    for (size_t i = 0; (event = karst_client_event_at(player->client, i)); i++) {
         player->counts[event->kind]++;
         player->last[event->kind] = *event;
         (void)snprintf(player->text[event->kind], sizeof player->text[0], "%.255s",

@@ -23,7 +23,7 @@ typedef struct lane {
 typedef struct member {
     struct rig *rig;
     karst_client *client;
-    karst_transport end, line;
+    karst_transport *end, line;
     uint32_t delay; // In frames, each way. Loose packets take from none to twice that.
     uint32_t loss;  // Per cent of the loose packets.
     bool is_deaf;   // What the server sends piles up.
@@ -32,14 +32,14 @@ typedef struct member {
     void *open;
 
     uint32_t counts[EVENT_KINDS];
-    karst_event last[EVENT_KINDS];
+    karst_client_event last[EVENT_KINDS];
     char text[EVENT_KINDS][256];
     karst_yield yield; // The first of the last verdict.
 } member;
 
 typedef struct rig {
     karst_world *world;
-    karst_transport listener;
+    karst_transport *listener;
     karst_server *server;
     uint64_t frame, random;
     bool may_fail; // Ticks and updates may run out of memory.

@@ -7,19 +7,19 @@
 typedef struct stranger {
     rig *rig;
     member *bystander;
-    karst_transport end;
+    karst_transport *end;
 } stranger;
 
 static stranger meet(karst_server_desc desc) {
     stranger met = {.rig = rig_open(bare_world(&karst_solid_generator, false), desc)};
     met.bystander = rig_join(met.rig, client_at(128, 128, 128));
-    assert_ok(karst_local_dial(&met.rig->listener, &met.end));
-    met.end.connect(met.end.user);
+    assert_ok(karst_local_dial(met.rig->listener, &met.end));
+    met.end->connect(met.end->user);
     return met;
 }
 
 static void say(const stranger *met, const void *bytes, size_t size) {
-    met->end.send(met->end.user, 0, bytes, size, true);
+    met->end->send(met->end->user, 0, bytes, size, true);
 }
 
 static void say_hello(const stranger *met, uint8_t version) {
@@ -43,12 +43,13 @@ static void assert_dropped(stranger *met, const char *words) {
     bool has_words = false;
     karst_packet packet = {0};
     while (packet.kind != KARST_PACKET_DISCONNECTED) {
-        has_words = packet.size >= length &&
-                    memcmp((const char *)packet.bytes + packet.size - length, words, length) == 0;
-        assert_true(met->end.receive(met->end.user, &packet));
+        has_words =
+            packet.byte_count >= length &&
+            memcmp((const char *)packet.bytes + packet.byte_count - length, words, length) == 0;
+        assert_true(met->end->receive(met->end->user, &packet));
     }
     assert_true(has_words);
-    karst_transport_destroy(&met->end);
+    karst_transport_destroy(met->end);
     rig_close(met->rig);
 }
 
@@ -128,14 +129,14 @@ TEST(connections_past_the_limit_are_cut_off_at_once) {
     desc.max_players = 2;
     rig *own = rig_open(bare_world(&karst_solid_generator, false), desc);
     member *bystander = rig_join(own, client_at(128, 128, 128));
-    karst_transport ends[2 + 32];
+    karst_transport *ends[2 + 32];
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        assert_ok(karst_local_dial(&own->listener, &ends[i]));
-        ends[i].connect(ends[i].user);
+        assert_ok(karst_local_dial(own->listener, &ends[i]));
+        ends[i]->connect(ends[i]->user);
     }
     assert_bystander_plays_on(own, bystander);
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        karst_transport_destroy(&ends[i]);
+        karst_transport_destroy(ends[i]);
     }
     rig_close(own);
 }
@@ -186,13 +187,13 @@ TEST(descriptions_past_a_limit_are_refused_by_name) {
     rig *own = rig_open(bare_world(&karst_solid_generator, false), karst_server_defaults());
     karst_server *server;
     karst_server_desc desc = karst_server_defaults();
-    desc.world = own->world;
     desc.tick_rate = 0;
-    assert_fails(karst_server_create(&desc, &server), KARST_ERROR_LIMIT,
+    assert_fails(karst_server_create(own->world, &desc, &server), KARST_ERROR_LIMIT,
                  "`tick_rate` must be from 1");
     karst_client *client;
     karst_client_desc player = client_at(0, 0, 0);
-    assert_fails(karst_client_create(&player, &client), KARST_ERROR_ARGUMENT, "karst_transport");
+    assert_fails(karst_client_create(&player, &client), KARST_ERROR_ARGUMENT,
+                 "`server` and `transport`");
     player.name = "red\x1b[31m";
     assert_fails(karst_client_create(&player, &client), KARST_ERROR_ARGUMENT, "control character");
     player.view_radius = KARST_MAX_VIEW_RADIUS + 1;

@@ -19,7 +19,7 @@ typedef struct tray {
 
 typedef struct pair {
     tray trays[2];
-    karst_transport ends[2];
+    karst_transport *ends[2];
 } pair;
 
 static uint8_t *put(tray *to, karst_packet_kind kind, const void *bytes, size_t size) {
@@ -30,7 +30,7 @@ static uint8_t *put(tray *to, karst_packet_kind kind, const void *bytes, size_t 
 }
 
 static uint8_t *repeat(tray *to, size_t index) {
-    return put(to, KARST_PACKET_DATA, to->bytes[index], to->packets[index].size);
+    return put(to, KARST_PACKET_DATA, to->bytes[index], to->packets[index].byte_count);
 }
 
 static bool tray_receive(void *user, karst_packet *packet) {
@@ -53,17 +53,17 @@ static void tray_disconnect(void *user, uint32_t peer) {
 // The kind of the next packet that comes through, or -1.
 static int next(pair *both, int end, karst_packet *packet) {
     *packet = (karst_packet){0};
-    return both->ends[end].receive(both->ends[end].user, packet) ? (int)packet->kind : -1;
+    return both->ends[end]->receive(both->ends[end]->user, packet) ? (int)packet->kind : -1;
 }
 
 static void say(pair *both, const char *text, bool is_reliable) {
-    both->ends[CLIENT].send(both->ends[CLIENT].user, 5, text, strlen(text), is_reliable);
+    both->ends[CLIENT]->send(both->ends[CLIENT]->user, 5, text, strlen(text), is_reliable);
 }
 
 static void assert_hears(pair *both, const char *text) {
     karst_packet packet;
     assert_int_equal(next(both, SERVER, &packet), text ? KARST_PACKET_DATA : -1);
-    assert_int_equal(packet.size * (text != NULL), text ? strlen(text) : 0);
+    assert_int_equal(packet.byte_count * (text != NULL), text ? strlen(text) : 0);
     assert_memory_equal(text ? packet.bytes : "", text ? text : "", text ? strlen(text) : 0);
 }
 
@@ -97,8 +97,8 @@ static pair *connect_pair(void) {
 }
 
 static void close_pair(pair *both) {
-    karst_transport_destroy(&both->ends[SERVER]);
-    karst_transport_destroy(&both->ends[CLIENT]);
+    karst_transport_destroy(both->ends[SERVER]);
+    karst_transport_destroy(both->ends[CLIENT]);
     free(both);
 }
 
@@ -122,7 +122,7 @@ TEST(a_wrong_key_or_version_is_refused_and_the_server_hears_of_no_connection) {
 TEST(a_client_refuses_an_answer_that_was_made_for_another_offer) {
     pair *earlier = connect_pair(), *both = offer(KEY, KEY);
     const tray *heard = &earlier->trays[CLIENT];
-    put(&both->trays[CLIENT], KARST_PACKET_DATA, heard->bytes[1], heard->packets[1].size);
+    put(&both->trays[CLIENT], KARST_PACKET_DATA, heard->bytes[1], heard->packets[1].byte_count);
     karst_packet packet;
     assert_int_equal(next(both, CLIENT, &packet), KARST_PACKET_REFUSED);
     close_pair(earlier);
@@ -150,7 +150,7 @@ TEST(loose_packets_may_come_in_any_order_but_only_once_and_unchanged) {
     say(both, "two", false);
     seen->taken++;
     assert_hears(both, "two");
-    for (size_t i = 1; i < seen->packets[first].size; i++) {
+    for (size_t i = 1; i < seen->packets[first].byte_count; i++) {
         repeat(seen, first)[i] ^= 0x40;
     }
     assert_hears(both, NULL);
@@ -173,7 +173,7 @@ TEST(a_reliable_packet_that_is_replayed_changed_or_cut_ends_the_connection) {
             repeat(seen, seen->count - 1);
         }
         seen->bytes[seen->count - 1][2] ^= harm == 1;
-        seen->packets[seen->count - 1].size -= harm == 2 ? 10 : 0;
+        seen->packets[seen->count - 1].byte_count -= harm == 2 ? 10 : 0;
         karst_packet packet;
         assert_int_equal(next(both, SERVER, &packet), KARST_PACKET_DISCONNECTED);
         assert_true(seen->has_hung_up);
@@ -225,14 +225,14 @@ TEST(junk_at_any_stage_never_comes_through) {
 }
 
 TEST(a_listener_needs_a_sound_key_unless_it_stays_on_loopback) {
-    karst_transport listener;
+    karst_transport *listener;
     karst_udp_desc desc = karst_udp_defaults();
     assert_string_equal(desc.address, "127.0.0.1");
     desc.port = 0;
     assert_ok(karst_udp_listen(&desc, &listener, &desc.port));
-    karst_transport second;
+    karst_transport *second;
     assert_fails(karst_udp_listen(&desc, &second, NULL), KARST_ERROR_IO, "cannot listen on");
-    karst_transport_destroy(&listener);
+    karst_transport_destroy(listener);
     desc.port = 0;
     desc.key = "short";
     assert_fails(karst_udp_listen(&desc, &listener, NULL), KARST_ERROR_ARGUMENT, "from 8 to 256");
@@ -242,8 +242,8 @@ TEST(a_listener_needs_a_sound_key_unless_it_stays_on_loopback) {
                  "needs a join key");
 
     char keys[2][KARST_MADE_KEY_SIZE];
-    assert_ok(karst_make_key(keys[0]));
-    assert_ok(karst_make_key(keys[1]));
+    assert_ok(karst_udp_make_key(keys[0]));
+    assert_ok(karst_udp_make_key(keys[1]));
     assert_int_equal(strlen(keys[0]), 24);
     assert_string_not_equal(keys[0], keys[1]);
 }

@@ -22,7 +22,7 @@ static karst_result update(host *engine, karst_box region, uint32_t microseconds
     karst_result result = karst_colliders_update(engine->set, &region, 1, microseconds);
     karst_collider *removed, *added;
     for (engine->changes = 0;
-         karst_colliders_change(engine->set, engine->changes, &removed, &added);
+         karst_colliders_change_at(engine->set, engine->changes, &removed, &added);
          engine->changes++) {
         for (size_t i = 0; removed; i++) {
             assert_true(i < engine->count);
@@ -132,11 +132,11 @@ TEST(work_follows_the_change_and_keeps_to_the_budget) {
     karst_world *world = make_world(&karst_solid_generator, around_zero(128));
     host engine = make_host(world, KARST_COLLIDER_BOXES);
     for (size_t made = 1; made <= 8; made++) {
-        assert_false(karst_colliders_ready(engine.set, near));
+        assert_false(karst_colliders_are_ready(engine.set, near));
         assert_ok(update(&engine, near, 0));
         assert_int_equal(engine.count, made);
     }
-    assert_true(karst_colliders_ready(engine.set, near));
+    assert_true(karst_colliders_are_ready(engine.set, near));
     const int32_t digs[] = {10, 90};
     for (size_t i = 0; i < 2; i++) {
         must_apply(world, op_on_box(box_cube(int3_splat(digs[i]), 4), KARST_CARVE, KARST_AIR));
@@ -168,12 +168,12 @@ TEST(unloaded_ground_is_never_ready_and_keeps_its_collider) {
         assert_ok(step == 1 ? karst_world_load(world, ground, NULL) : KARST_OK);
         assert_ok(step == 2 ? karst_world_unload(world, ground) : KARST_OK);
         assert_ok(update(&engine, body, KARST_NO_BUDGET));
-        assert_int_equal(karst_colliders_ready(engine.set, body), step == 1);
+        assert_int_equal(karst_colliders_are_ready(engine.set, body), step == 1);
         assert_int_equal(engine.count, step > 0);
     }
     const karst_box all = {int3_splat(INT32_MIN), int3_splat(INT32_MAX)};
     assert_fails(update(&engine, all, 0), KARST_ERROR_LIMIT, "more than 65536 blocks");
-    assert_false(karst_colliders_ready(engine.set, all));
+    assert_false(karst_colliders_are_ready(engine.set, all));
     karst_colliders_destroy(engine.set);
     assert_fails(karst_colliders_create(world, 7, &engine.set), KARST_ERROR_ARGUMENT, "no kind");
     karst_world_destroy(world);

@@ -14,22 +14,22 @@ static karst_world *make_pool(void) {
     return world;
 }
 
-static karst_sounding sound(karst_world *world, karst_point point) {
-    karst_sounding found = {.size = sizeof found};
-    assert_ok(karst_world_sound(world, point, &found));
+static karst_liquid_sample sound(karst_world *world, karst_point point) {
+    karst_liquid_sample found = {.size = sizeof found};
+    assert_ok(karst_world_sample_liquid(world, point, &found));
     return found;
 }
 
 TEST(a_sounding_gives_the_depth_and_still_water_has_no_flow) {
     karst_world *world = make_pool();
-    karst_sounding found = sound(world, karst_voxel_corner(3, 10, 3));
+    karst_liquid_sample found = sound(world, karst_voxel_corner(3, 10, 3));
     assert_int_equal(found.liquid, KARST_WATER);
     assert_in_range(found.depth, KARST_VOXELS(20.5) - 1, KARST_VOXELS(20.5) + 1);
     assert_int_equal(found.to_bed, KARST_VOXELS(10));
     assert_true(int3_equal(found.flow, int3_splat(0)));
     assert_int_equal(sound(world, (karst_point){0, KARST_VOXELS(30.75), 0}).liquid, KARST_AIR);
     assert_int_equal(sound(world, karst_voxel_centre(0, -1, 0)).liquid, KARST_AIR);
-    assert_fails(karst_world_sound(world, karst_voxel_centre(0, 900, 0), &found),
+    assert_fails(karst_world_sample_liquid(world, karst_voxel_centre(0, 900, 0), &found),
                  KARST_ERROR_NOT_LOADED, "not loaded");
     karst_world_destroy(world);
 }

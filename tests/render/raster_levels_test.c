@@ -92,7 +92,7 @@ TEST(a_full_pool_lowers_the_detail_and_says_so) {
     frame.camera.fov = 2;
     assert_ok(karst_render(renderer, &frame));
     karst_stream_stats stream = {.size = sizeof stream};
-    assert_ok(karst_world_stream_stats(world, &stream));
+    assert_ok(karst_world_get_stream_stats(world, &stream));
     karst_raster_stats stats = raster_stats_of(renderer);
     assert_true(stats.is_short_of_room && stream.radius_scale < 1);
     assert_int_equal(stats.refused_meshes, 0);

@@ -97,7 +97,7 @@ karst_world *must_open(const char *path, karst_open_mode mode, const karst_world
 
 karst_history history_of(karst_world *world) {
     karst_history history = {.size = sizeof history};
-    assert_ok(karst_world_history(world, &history));
+    assert_ok(karst_world_get_history(world, &history));
     return history;
 }
 

@@ -140,7 +140,7 @@ TEST(nothing_leaks_through_a_diagonal_gap) {
 
 static uint64_t last_op(karst_world *world) {
     karst_history history = {.size = sizeof history};
-    assert_ok(karst_world_history(world, &history));
+    assert_ok(karst_world_get_history(world, &history));
     return history.sequence;
 }
 

@@ -38,7 +38,7 @@ static karst_erosion weather(karst_world *world, karst_box box, uint32_t ticks) 
     karst_rain rain = karst_rain_on(box);
     rain.rate = 32;
     karst_erosion erosion = {0};
-    assert_ok(karst_world_weather(world, &rain, ticks, &erosion, NULL));
+    assert_ok(karst_world_rain(world, &rain, ticks, &erosion, NULL));
     assert_int_equal(erosion.eroded, erosion.deposited + erosion.carried);
     return erosion;
 }
@@ -67,7 +67,7 @@ TEST(the_ledger_is_what_the_world_has_lost_and_gained) {
         karst_rain rain = karst_rain_on(field);
         strcpy(rain.sediment, "Bedrock");
         karst_erosion counted = {0};
-        assert_ok(karst_world_weather(world, &rain, 2000, &counted, NULL));
+        assert_ok(karst_world_rain(world, &rain, 2000, &counted, NULL));
         const census after = count_in(world, field);
         assert_int_equal(before.of[SOIL] - after.of[SOIL], counted.eroded);
         assert_int_equal(after.of[KARST_BEDROCK] - before.of[KARST_BEDROCK], counted.deposited);
@@ -156,7 +156,7 @@ TEST(rain_in_the_tick_balances_replays_and_goes_on_after_reopening) {
         assert_ok(karst_world_simulate(world, &desc));
         come_to_rest(world);
         karst_erosion erosion;
-        assert_ok(karst_world_read_erosion(world, &erosion));
+        assert_ok(karst_world_get_erosion(world, &erosion));
         assert_true(erosion.carried > 0 && erosion.eroded == erosion.deposited + erosion.carried);
         assert_ok(karst_world_load(world, field, NULL));
         assert_int_equal(count_in(world, field).of[SOIL], soil - erosion.carried);
@@ -202,7 +202,7 @@ TEST(rain_keeps_to_the_active_set_and_to_the_budget) {
         assert_ok(karst_world_simulate(world, &desc));
         assert_ok(karst_world_tick(world, 3, false, NULL));
         karst_erosion erosion;
-        assert_ok(karst_world_read_erosion(world, &erosion));
+        assert_ok(karst_world_get_erosion(world, &erosion));
         eroded[is_tight] = erosion.eroded;
         assert_int_equal(hash_of(world, closed), before);
         karst_world_destroy(world);
@@ -213,15 +213,14 @@ TEST(rain_keeps_to_the_active_set_and_to_the_budget) {
 TEST(bad_rain_is_refused) {
     karst_world *world = make_world(&karst_empty_generator, field);
     karst_rain rain = karst_rain_on(box_of(0, 0, 0, KARST_MAX_RAIN_SIZE + 1, 1, 1));
-    assert_fails(karst_world_weather(world, &rain, 1, NULL, NULL), KARST_ERROR_LIMIT, "1024");
+    assert_fails(karst_world_rain(world, &rain, 1, NULL, NULL), KARST_ERROR_LIMIT, "1024");
     rain.box = box_of(0, 0, 0, 8, 0, 8);
     assert_fails(karst_rain_check(&rain), KARST_ERROR_ARGUMENT, "empty");
     rain.box = field;
-    assert_fails(karst_world_weather(world, &rain, UINT32_MAX, NULL, NULL), KARST_ERROR_LIMIT,
+    assert_fails(karst_world_rain(world, &rain, UINT32_MAX, NULL, NULL), KARST_ERROR_LIMIT,
                  "drops");
     strcpy(rain.sediment, "water");
-    assert_fails(karst_world_weather(world, &rain, 1, NULL, NULL), KARST_ERROR_ARGUMENT,
-                 "no solid");
+    assert_fails(karst_world_rain(world, &rain, 1, NULL, NULL), KARST_ERROR_ARGUMENT, "no solid");
     karst_sim_desc desc = karst_sim_defaults();
     desc.rain = &rain;
     memset(rain.sediment, 'a', sizeof rain.sediment);
@@ -242,7 +241,7 @@ TEST(rain_that_runs_out_of_memory_changes_nothing) {
     karst_erosion erosion = {0};
     for (int64_t turn = 1; erosion.eroded == 0; turn++) {
         test_allocator_fail_at(&allocator, turn);
-        karst_result result = karst_world_weather(world, &rain, 400, &erosion, NULL);
+        karst_result result = karst_world_rain(world, &rain, 400, &erosion, NULL);
         assert_true(test_allocator_disarm(&allocator) ||
                     (result == KARST_OK && erosion.eroded != 0));
         assert_int_equal(result == KARST_OK, karst_world_hash(world) != before);

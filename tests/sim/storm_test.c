@@ -89,7 +89,7 @@ static uint64_t run_storm(karst_int3 corner, bool smooth, bool has_sand_first) {
         }
         assert_ok(karst_world_tick(own.world, 3, true, own.report));
         book(&own);
-        assert_ok(karst_world_read_erosion(own.world, &erosion));
+        assert_ok(karst_world_get_erosion(own.world, &erosion));
         const census now = count_in(own.world, own.pit);
         assert_memory_equal(now.volumes, own.held.volumes, sizeof now.volumes);
         assert_int_equal(now.of[own.sand] + now.of[KARST_CRYSTAL] + own.blasted + erosion.carried,

@@ -20,7 +20,7 @@ static karst_world *open_file(karst_open_mode mode, bool smooth) {
 
 static uint64_t sequence_of(karst_world *world) {
     karst_history history = {.size = sizeof history};
-    assert_ok(karst_world_history(world, &history));
+    assert_ok(karst_world_get_history(world, &history));
     return history.sequence;
 }
 

@@ -33,7 +33,7 @@ static inline void settle_at(karst_world *world, karst_viewer *viewer, karst_int
 
 static inline karst_stream_stats stats_of(karst_world *world) {
     karst_stream_stats stats = {.size = sizeof stats};
-    assert_ok(karst_world_stream_stats(world, &stats));
+    assert_ok(karst_world_get_stream_stats(world, &stats));
     return stats;
 }
 

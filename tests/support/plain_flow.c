@@ -68,7 +68,7 @@ int64_t plain_tank_difference(const plain_tank *tank, karst_world *world, karst_
     karst_material *voxels = must_allocate(count, sizeof *voxels);
     uint8_t *levels = must_allocate(count, 1);
     if (karst_world_read(world, tank->box, voxels) != KARST_OK ||
-        karst_world_read_levels(world, tank->box, levels) != KARST_OK) {
+        karst_world_read_fills(world, tank->box, levels) != KARST_OK) {
         abort();
     }
     size_t i = 0;

@@ -113,7 +113,7 @@ static status build_hill(karst_world *world) {
     rain.sky = 48;
     rain.rate = 2;
     (void)snprintf(rain.sediment, sizeof rain.sediment, "sand");
-    STEP(check(karst_world_weather(world, &rain, 1600, NULL, NULL)));
+    STEP(check(karst_world_rain(world, &rain, 1600, NULL, NULL)));
     karst_sim_desc desc = at_tick_rate();
     desc.rain = &rain;
     return check(karst_world_simulate(world, &desc));
@@ -122,7 +122,7 @@ static status build_hill(karst_world *world) {
 static karst_result show_ledger(exhibit *self, const game *play, double seconds) {
     (void)seconds;
     karst_erosion erosion;
-    ATTEMPT(karst_world_read_erosion(play->world, &erosion));
+    ATTEMPT(karst_world_get_erosion(play->world, &erosion));
     panel_print(&self->caption, COLOUR_TEXT, "%" PRIu64 " voxels eroded", erosion.eroded);
     panel_print(&self->caption, COLOUR_TEXT, "%" PRIu64 " laid down, %" PRIu64 " carried away",
                 erosion.deposited, erosion.carried);

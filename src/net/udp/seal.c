@@ -50,7 +50,7 @@ typedef struct session {
 
 typedef struct seal {
     karst_heap heap;
-    karst_transport plain;
+    karst_transport plain, sealed;
     bool is_server;
     uint8_t secret[crypto_auth_KEYBYTES];
     karst_map sessions;
@@ -143,7 +143,7 @@ static bool open_packet(seal *own, const session *talk, uint8_t lane, uint64_t c
         return false;
     }
     packet->bytes = own->incoming;
-    packet->size = sealed.left - TAG_BYTES;
+    packet->byte_count = sealed.left - TAG_BYTES;
     return crypto_aead_chacha20poly1305_ietf_decrypt(
                own->incoming, NULL, NULL, sealed.next, sealed.left, NULL, 0,
                nonce_of(lane, counter).bytes, talk->keys[0]) == 0;
@@ -256,7 +256,7 @@ static bool hear_answer(seal *own, session *talk, karst_reader answer, karst_pac
 
 // These turn a plain packet into one for the layer above, or return false.
 static bool hear_data(seal *own, session *talk, karst_packet *packet) {
-    karst_reader whole = reader_of(packet->bytes, packet->size), sealed = whole;
+    karst_reader whole = reader_of(packet->bytes, packet->byte_count), sealed = whole;
     uint8_t lane = take_byte(&sealed);
     if (lane == SEALED_LOOSE) {
         return talk->stage == STAGE_OPEN && hear_loose(own, talk, sealed, packet);
@@ -324,7 +324,7 @@ static void seal_flush(void *user) {
 
 static void seal_destroy(void *user) {
     seal *own = user;
-    karst_transport_destroy(&own->plain);
+    karst_transport_destroy(own->plain.size != 0 ? &own->plain : NULL);
     for (size_t i = 0; i < own->sessions.count; i++) {
         sodium_memzero(map_value_at(&own->sessions, i), sizeof(session));
     }
@@ -366,8 +366,9 @@ static karst_result stretch(const char *key, uint8_t secret[crypto_auth_KEYBYTES
 }
 
 karst_result karst_transport_seal(const karst_transport *plain, const char *key, bool is_server,
-                                  const karst_allocator *allocator, karst_transport *sealed) {
+                                  const karst_allocator *allocator, karst_transport **sealed) {
     REQUIRE(sealed);
+    *sealed = NULL;
     karst_transport whole;
     TRY(karst_transport_read(plain, &whole));
     TRY(start_sodium());
@@ -382,19 +383,20 @@ karst_result karst_transport_seal(const karst_transport *plain, const char *key,
     }
     own->plain = whole;
     own->is_server = is_server;
-    *sealed = (karst_transport){.size = sizeof *sealed,
-                                .user = own,
-                                .receive = seal_receive,
-                                .send = seal_send,
-                                .disconnect = seal_disconnect,
-                                .connect = whole.connect ? seal_connect : NULL,
-                                .flush = whole.flush ? seal_flush : NULL,
-                                .destroy = seal_destroy};
+    own->sealed = (karst_transport){.size = sizeof own->sealed,
+                                    .user = own,
+                                    .receive = seal_receive,
+                                    .send = seal_send,
+                                    .disconnect = seal_disconnect,
+                                    .connect = whole.connect ? seal_connect : NULL,
+                                    .flush = whole.flush ? seal_flush : NULL,
+                                    .destroy = seal_destroy};
+    *sealed = &own->sealed;
     return KARST_OK;
 }
 
 // Five groups of four, which are 100 bits. The letters that look like digits are left out.
-karst_result karst_make_key(char key[KARST_MADE_KEY_SIZE]) {
+karst_result karst_udp_make_key(char key[KARST_MADE_KEY_SIZE]) {
     static const char symbols[] = "0123456789abcdefghjkmnpqrstvwxyz";
     REQUIRE(key);
     TRY(start_sodium());

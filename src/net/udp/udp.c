@@ -170,7 +170,7 @@ static bool translate(udp *own, const ENetEvent *event, karst_packet *packet) {
     if (event->type == ENET_EVENT_TYPE_RECEIVE) {
         own->open = event->packet;
         packet->bytes = event->packet->data;
-        packet->size = event->packet->dataLength;
+        packet->byte_count = event->packet->dataLength;
     } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
         packet->kind = KARST_PACKET_DISCONNECTED;
         vacate(own, place);
@@ -260,10 +260,10 @@ static karst_result open_host(udp *own, const karst_udp_desc *desc, bool is_serv
 }
 
 static karst_result open_transport(const karst_udp_desc *theirs, bool is_server,
-                                   karst_transport *sealed, uint16_t *port) {
-    *sealed = (karst_transport){0};
+                                   karst_transport **sealed, uint16_t *port) {
+    *sealed = NULL;
     karst_udp_desc desc = karst_udp_defaults();
-    TRY(karst_options_read(&desc, sizeof desc, theirs, "karst_udp_desc"));
+    TRY(theirs ? karst_options_read(&desc, sizeof desc, theirs, "karst_udp_desc") : KARST_OK);
     REQUIRE(desc.address);
     if (desc.connections < 1 || desc.connections > KARST_MAX_CONNECTIONS) {
         return FAIL(KARST_ERROR_LIMIT, "a listener has from 1 to %d connections, not %u",
@@ -293,20 +293,21 @@ static karst_result open_transport(const karst_udp_desc *theirs, bool is_server,
     }
     result = open_host(own, &desc, is_server);
     if (result != KARST_OK) {
-        karst_transport_destroy(sealed);
+        karst_transport_destroy(*sealed);
+        *sealed = NULL;
     } else if (port) {
         *port = own->host->address.port;
     }
     return result;
 }
 
-karst_result karst_udp_listen(const karst_udp_desc *desc, karst_transport *listener,
+karst_result karst_udp_listen(const karst_udp_desc *desc, karst_transport **listener,
                               uint16_t *port) {
     REQUIRE(listener);
     return open_transport(desc, true, listener, port);
 }
 
-karst_result karst_udp_dial(const karst_udp_desc *desc, karst_transport *dialler) {
+karst_result karst_udp_dial(const karst_udp_desc *desc, karst_transport **dialler) {
     REQUIRE(dialler);
     return open_transport(desc, false, dialler, NULL);
 }

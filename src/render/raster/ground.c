@@ -163,7 +163,7 @@ static karst_result take_round(raster_ground *ground, uint64_t *progress, bool *
     TRY(karst_ground_update(ground, ROUND_MICROSECONDS, 0));
     karst_stream_stats stream = {.size = sizeof stream};
     karst_surface_stats surface = {.size = sizeof surface};
-    TRY(karst_world_stream_stats(ground->world, &stream));
+    TRY(karst_world_get_stream_stats(ground->world, &stream));
     TRY(karst_surface_get_stats(ground->surface, &surface));
     *progress = stream.made_chunks + surface.meshed_cells + ground->surface->handover.swaps;
     *is_settled = stream.is_settled && surface.is_settled;

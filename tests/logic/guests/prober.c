@@ -36,7 +36,7 @@ static void ask(karst_host *host, const state *game, findings *found) {
     karst_host_get(host, &at, &found->material);
     karst_host_count(host, &found->box, found->material, &found->count);
     karst_host_cast(host, &found->ray, &found->hit);
-    karst_host_get_level(host, &at, &found->level);
+    karst_host_get_fill(host, &at, &found->level);
     karst_host_measure(host, &found->box, found->material, &found->volume);
     karst_host_aim(host, &found->ray, &found->aimed);
     karst_host_is_supported(host, &at, &found->is_supported);

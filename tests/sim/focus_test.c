@@ -1,0 +1,159 @@
+// The simulation follows the viewers, and what they leave behind waits for them.
+#include "sim/tanks.h"
+
+#include <stdio.h>
+
+#define PATH "sim_focus_test.karst"
+
+static karst_viewer *watch(karst_world *world, int32_t x, uint32_t radius) {
+    karst_viewer_desc desc = karst_viewer_defaults();
+    desc.position = karst_voxel_centre(x, 0, 0);
+    desc.detail_radius = 1;
+    desc.mip_radius = desc.far_radius = 0;
+    desc.simulation_radius = radius;
+    karst_viewer *viewer;
+    assert_ok(karst_viewer_create(world, &desc, &viewer));
+    return viewer;
+}
+
+static void go_to(karst_viewer *viewer, int32_t x) {
+    assert_ok(karst_viewer_move(viewer, karst_voxel_centre(x, 0, 0), NULL));
+}
+
+static uint64_t last_op(karst_world *world) {
+    karst_history history = {.size = sizeof history};
+    assert_ok(karst_world_get_history(world, &history));
+    return history.sequence;
+}
+
+// A block in mid-air in a room, in endless rock.
+static void hang_block(karst_world *world, int32_t x) {
+    put(world, box_of(x, 8, 8, 24, 40, 24), KARST_AIR);
+    put(world, box_of(x + 8, 32, 16, 8, 8, 8), KARST_ORE);
+}
+
+static bool has_landed(karst_world *world, int32_t x) {
+    const karst_box floor = box_of(x + 8, 8, 16, 8, 8, 8);
+    assert_ok(karst_world_load(world, floor, NULL));
+    return is_all(world, floor, KARST_ORE);
+}
+
+TEST(a_block_falls_only_once_a_viewer_or_a_box_is_near) {
+    const karst_box factory = box_of(2000, 0, 0, 1, 1, 1);
+    karst_sim_desc desc = karst_sim_defaults();
+    desc.active = &factory;
+    desc.active_count = 1;
+    karst_world *world = make_rock(desc, false);
+    karst_viewer *viewer = watch(world, 0, 2);
+    watch(world, 1000, 0);
+    const int32_t places[] = {128, 192, 1000, 2000};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        hang_block(world, places[i]);
+    }
+    come_to_rest(world);
+    assert_true(has_landed(world, 128) && has_landed(world, 2000));
+    assert_false(has_landed(world, 192) || has_landed(world, 1000));
+
+    go_to(viewer, 64);
+    assert_false(karst_world_is_at_rest(world));
+    come_to_rest(world);
+    assert_true(has_landed(world, 192));
+    assert_false(has_landed(world, 1000));
+    assert_replays(world);
+    karst_world_destroy(world);
+}
+
+TEST(water_follows_a_viewer_down_a_trough_and_none_is_lost) {
+    const karst_box trough = box_of(100, 8, 8, 200, 12, 2);
+    karst_world *world = make_rock(liquids_only(), false);
+    karst_viewer *viewer = watch(world, 0, 1);
+    put(world, trough, KARST_AIR);
+    put(world, box_of(100, 8, 8, 20, 10, 2), KARST_WATER);
+    for (int32_t x = 0; x <= 192; x += 64) {
+        go_to(viewer, x);
+        settle(world, 5000);
+        assert_int_equal(water_in(world, box_of(0, 8, 8, x + 128, 12, 2)), 400 * FULL);
+        assert_true(water_in(world, box_of(MIN(x + 127, 299), 8, 8, 1, 12, 2)) > 0);
+    }
+    karst_viewer_destroy(viewer);
+    settle(world, 5000);
+    assert_true(is_all(world, box_of(100, 8, 8, 200, 1, 2), KARST_WATER));
+    assert_replays(world);
+    karst_world_destroy(world);
+}
+
+TEST(walking_about_adds_nothing_to_the_log_even_while_work_waits) {
+    karst_world *world = make_rock(karst_sim_defaults(), false);
+    karst_viewer *viewer = watch(world, 0, 1);
+    hang_block(world, -1000);
+    come_to_rest(world);
+    uint64_t before = last_op(world);
+    for (int32_t x = 0; x < 2000; x += 50) {
+        go_to(viewer, x);
+        tick(world, 1);
+        assert_true(karst_world_is_at_rest(world));
+    }
+    assert_int_equal(last_op(world), before);
+    karst_world_destroy(world);
+}
+
+TEST(queries_see_past_the_focus) {
+    karst_world *world = make_rock(karst_sim_defaults(), false);
+    watch(world, 0, 1);
+    hang_block(world, 1000);
+    come_to_rest(world);
+    assert_ok(karst_world_load(world, box_of(900, -64, -64, 256, 192, 192), NULL));
+    bool is_supported;
+    assert_ok(karst_world_is_supported(world, (karst_int3){1010, 34, 18}, &is_supported));
+    assert_false(is_supported);
+    assert_ok(karst_world_is_supported(world, (karst_int3){1010, 4, 18}, &is_supported));
+    assert_true(is_supported);
+    karst_world_destroy(world);
+}
+
+TEST(a_reopened_world_keeps_its_settings_and_follows_its_new_viewers) {
+    karst_world_desc rock = karst_world_defaults();
+    rock.generator = &karst_solid_generator;
+    karst_world *world;
+    assert_ok(karst_world_open(PATH, KARST_OPEN_REPLACE, &rock, &world));
+    karst_sim_desc desc = karst_sim_defaults();
+    desc.detaches = true;
+    assert_ok(karst_world_simulate(world, &desc));
+    watch(world, 0, 1);
+    hang_block(world, 1000);
+    come_to_rest(world);
+    karst_world_destroy(world);
+
+    assert_ok(karst_world_open(PATH, KARST_OPEN_EXISTING, NULL, &world));
+    assert_ok(karst_world_simulate(world, NULL));
+    watch(world, 1000, 1);
+    come_to_rest(world);
+    assert_true(is_all(world, box_of(1000, 8, 8, 24, 40, 24), KARST_AIR));
+    assert_replays(world);
+    karst_world_destroy(world);
+    assert_int_equal(remove(PATH), 0);
+}
+
+TEST(a_viewer_at_the_end_of_the_world_has_a_focus_too) {
+    karst_world *world = make_rock(karst_sim_defaults(), false);
+    watch(world, KARST_COORDINATE_LIMIT - 1, KARST_MAX_SIMULATION_RADIUS);
+    hang_block(world, KARST_COORDINATE_LIMIT - 64);
+    hang_block(world, 0);
+    come_to_rest(world);
+    assert_true(has_landed(world, KARST_COORDINATE_LIMIT - 64));
+    assert_false(has_landed(world, 0));
+    assert_replays(world);
+    karst_world_destroy(world);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_block_falls_only_once_a_viewer_or_a_box_is_near),
+        cmocka_unit_test(water_follows_a_viewer_down_a_trough_and_none_is_lost),
+        cmocka_unit_test(walking_about_adds_nothing_to_the_log_even_while_work_waits),
+        cmocka_unit_test(queries_see_past_the_focus),
+        cmocka_unit_test(a_reopened_world_keeps_its_settings_and_follows_its_new_viewers),
+        cmocka_unit_test(a_viewer_at_the_end_of_the_world_has_a_focus_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
