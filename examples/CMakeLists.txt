@@ -16,6 +16,11 @@ target_link_libraries(example-mesh-world PRIVATE karst::world)
 
 add_subdirectory(mine)
 
+if(UNIX AND TARGET karst::udp AND TARGET karst::audio)
+    add_subdirectory(game)
+    karst_configure_target(prospector)
+endif()
+
 if(TARGET karst::render)
     add_subdirectory(embed)
 endif()
