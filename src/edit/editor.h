@@ -32,6 +32,7 @@ typedef struct karst_editor {
     karst_swap swap;
     uint64_t drift;
     karst_cut cuts[CHUNK_BRICKS];
+    karst_plain_brick plain[CHUNK_BRICKS];
 
     // The brick.
     karst_layer layers[BRICK_VOXELS];

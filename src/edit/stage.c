@@ -60,8 +60,7 @@ void karst_stage_smooth_cut(karst_editor *editor, const karst_op *op, const kars
 static void stage_cuts(karst_editor *editor, const karst_op *op, size_t count) {
 #ifdef KARST_X86_64
     if (editor->simd >= SIMD_AVX2 && op->mode != KARST_PAINT) {
-        karst_stage_cuts_avx2(editor, op, editor->cuts, count);
-        return;
+        count = karst_stage_plain_cuts_avx2(editor, op, count);
     }
 #endif
     for (size_t i = 0; i < count; i++) {

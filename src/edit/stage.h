@@ -36,10 +36,10 @@ size_t karst_want_voxels(karst_editor *editor, karst_box box, const karst_materi
 // Stages the writing of an array, x fastest, over a checked box.
 karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst_material *voxels);
 
-// The reference for a shape's part in one brick of the open chunk, and a tuned version for many.
+// The reference for a shape's part in one brick of the open chunk. The tuned version takes the
+// first `count` of the editor's cuts, and returns how many it leaves there for the reference.
 void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut);
-void karst_stage_cuts_avx2(karst_editor *editor, const karst_op *op, const karst_cut *cuts,
-                           size_t count);
+size_t karst_stage_plain_cuts_avx2(karst_editor *editor, const karst_op *op, size_t count);
 
 // The same two for a smooth world, given the distances from the shape's skin. The tuned one is
 // false for a brick that it leaves to the reference.

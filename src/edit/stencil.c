@@ -47,8 +47,11 @@ static void cut_box(const karst_stencil *stencil, karst_int3 corner, karst_mask 
 }
 
 void karst_stencil_init(karst_stencil *stencil, const karst_op *op, karst_simd simd) {
-    *stencil =
-        (karst_stencil){op->shape, karst_op_bounds(op), op->a, {0, 0, 0}, op->radius, cut_round};
+    *stencil = (karst_stencil){.shape = op->shape,
+                               .bounds = karst_op_bounds(op),
+                               .start = op->a,
+                               .radius = op->radius,
+                               .cut = cut_round};
     if (op->shape != KARST_SHAPE_SPHERE) {
         stencil->axis = (karst_point){op->b.x - op->a.x, op->b.y - op->a.y, op->b.z - op->a.z};
     }
@@ -62,8 +65,9 @@ void karst_stencil_init(karst_stencil *stencil, const karst_op *op, karst_simd s
     }
 #ifdef KARST_X86_64
     if (simd >= SIMD_AVX2) {
-        stencil->cut =
-            stencil->shape == KARST_SHAPE_SPHERE ? karst_cut_sphere_avx2 : karst_cut_capsule_avx2;
+        bool is_sphere = stencil->shape == KARST_SHAPE_SPHERE;
+        stencil->cut = is_sphere ? karst_cut_sphere_avx2 : karst_cut_capsule_avx2;
+        stencil->has_spans = is_sphere && op->radius <= KARST_VOXELS(SPANS_MAX_RADIUS);
     }
 #else
     (void)simd;
@@ -127,39 +131,18 @@ static ALWAYS_INLINE void sort_brick(sorting *sorted, karst_int3 at, karst_cover
     sorted->all_count += cover == COVER_ALL;
 }
 
-// A sphere's distances are sums over the axes, so each axis is worked out once.
-static ALWAYS_INLINE void sort_by_sphere(const karst_stencil *stencil, karst_box bricks,
-                                         sorting *sorted) {
-    const karst_fixed pitch = (karst_fixed)KARST_BRICK_SIZE * KARST_FIXED_ONE;
-    karst_point first = stencil_offset(stencil, int3_scale(bricks.min, KARST_BRICK_SIZE));
-    karst_int3 size = int3_subtract(bricks.max, bricks.min);
-    reach along_x[8];
-    for (int32_t x = 0; x < size.x; x++) {
-        along_x[x] = reach_of(first.x + x * pitch, KARST_BRICK_SIZE);
-    }
-    for (int32_t z = 0; z < size.z; z++) {
-        reach along_z = reach_of(first.z + z * pitch, KARST_BRICK_SIZE);
-        for (int32_t y = 0; y < size.y; y++) {
-            reach along_y = reach_of(first.y + y * pitch, KARST_BRICK_SIZE);
-            for (int32_t x = 0; x < size.x; x++) {
-                sort_brick(sorted, int3_add(bricks.min, (karst_int3){x, y, z}),
-                           cover_by_sphere(along_x[x], along_y, along_z, stencil->radius));
-            }
-        }
-    }
-}
-
 size_t karst_stencil_cut_bricks(const karst_stencil *stencil, karst_box bricks, karst_cut *cuts) {
+#ifdef KARST_X86_64
+    if (stencil->has_spans) {
+        return karst_cut_spans_avx2(stencil, bricks, cuts);
+    }
+#endif
     sorting sorted;
     sorted.part_count = sorted.all_count = 0;
-    if (stencil->shape == KARST_SHAPE_SPHERE) {
-        sort_by_sphere(stencil, bricks, &sorted);
-    } else {
-        FOR_EACH_IN_BOX (at, bricks) {
-            sort_brick(
-                &sorted, at,
-                karst_stencil_cover(stencil, int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE));
-        }
+    FOR_EACH_IN_BOX (at, bricks) {
+        sort_brick(
+            &sorted, at,
+            karst_stencil_cover(stencil, int3_scale(at, KARST_BRICK_SIZE), KARST_BRICK_SIZE));
     }
     karst_int3 first =
         int3_scale(int3_shift_down(bricks.min, CHUNK_SHIFT - BRICK_SHIFT), KARST_CHUNK_SIZE);

@@ -23,6 +23,7 @@ struct karst_stencil {
     karst_point axis; // From a capsule's start to its end, or a box's corner to the opposite one.
     karst_fixed radius;
     karst_stencil_kernel cut;
+    bool has_spans; // karst_cut_spans_avx2() can cut it.
 };
 
 // `op` is checked, and is no tool. A field counts as its box.
@@ -64,6 +65,10 @@ bool karst_stencil_is_within(const karst_stencil *stencil, karst_point point, ka
 
 // Whether a voxel near a sphere or capsule is in it.
 bool karst_stencil_holds(const karst_stencil *stencil, karst_int3 voxel);
+
+// karst_stencil_cut_bricks() for a sphere whose radius is at most SPANS_MAX_RADIUS voxels.
+enum { SPANS_MAX_RADIUS = 64 };
+size_t karst_cut_spans_avx2(const karst_stencil *stencil, karst_box bricks, karst_cut *cuts);
 
 void karst_cut_sphere_avx2(const karst_stencil *stencil, karst_int3 corner, karst_mask *mask);
 void karst_cut_capsule_avx2(const karst_stencil *stencil, karst_int3 corner, karst_mask *mask);

@@ -12,6 +12,7 @@ enum {
     EDITS_PER_PATCH = 4, // A patch page has room for this many edits like the one that starts it.
     SMALL_PATCH = 4096,  // Past this many bytes, it is never larger than the chunk.
     RECENT_BITS = 4,
+    PLAIN_BYTES = BRICK_PALETTE_OFFSET + 2 * sizeof(karst_material), // With one of padding.
 };
 
 struct karst_writer {
@@ -85,17 +86,21 @@ static void refuse(karst_writer *writer, karst_result failure, const char *reaso
     }
 }
 
-static ALWAYS_INLINE void *room_for(karst_writer *writer, uint32_t index) {
-    if (index >= CHUNK_BRICKS) {
-        refuse(writer, KARST_ERROR_ARGUMENT, "a brick's index must be below 512");
-        return NULL;
-    }
-    size_t end = writer->bytes.count + BRICK_MAX_BYTES;
+static ALWAYS_INLINE void *reserve(karst_writer *writer, size_t size) {
+    size_t end = writer->bytes.count + size;
     if (end > SLOT_OFFSET_MASK || ARRAY_RESERVE(writer->heap, &writer->bytes, end) != KARST_OK) {
         refuse(writer, KARST_ERROR_MEMORY, "out of memory");
         return NULL;
     }
     return writer->bytes.items + writer->bytes.count;
+}
+
+static ALWAYS_INLINE void *room_for(karst_writer *writer, uint32_t index) {
+    if (index >= CHUNK_BRICKS) {
+        refuse(writer, KARST_ERROR_ARGUMENT, "a brick's index must be below 512");
+        return NULL;
+    }
+    return reserve(writer, BRICK_MAX_BYTES);
 }
 
 void *karst_writer_room(karst_writer *writer, uint32_t index) {
@@ -153,6 +158,47 @@ static ALWAYS_INLINE void record(karst_writer *writer, uint32_t index, karst_bri
 
 void karst_write_in_room(karst_writer *writer, uint32_t index, karst_brick brick) {
     record(writer, index, brick);
+}
+
+static ALWAYS_INLINE uint32_t settle_plain(karst_writer *writer, const karst_plain_brick *brick) {
+    karst_brick_data *data = (void *)(writer->bytes.items + writer->bytes.count);
+    data->cells = brick->cells;
+    data->solid = brick->solid;
+    data->channels = 0;
+    data->palette_size = 1;
+    data->palette[0] = brick->material;
+    data->palette[1] = 0;
+    return settle(writer, (karst_brick){data, KARST_AIR}, PLAIN_BYTES);
+}
+
+void karst_write_plain(karst_writer *writer, const karst_plain_brick *bricks, size_t count) {
+    if (!reserve(writer, (count + 1) * PLAIN_BYTES)) {
+        return;
+    }
+    const uint32_t *old_slots = writer->base->slots, slot_mask = writer->base->slot_mask;
+    uint16_t *order = &writer->order[writer->count];
+    size_t were_mixed = 0, are_mixed = 0;
+    uint64_t materials = 0;
+    for (size_t i = 0; i < count; i++) {
+        const karst_plain_brick *brick = &bricks[i];
+        uint32_t index = order[i] = brick->index, slot = brick->material;
+        mask_set(&writer->written, index);
+        if (brick->voxels == 0) {
+            mask_clear(&writer->occupied, index);
+            slot = KARST_AIR;
+        } else {
+            mask_set(&writer->occupied, index);
+            materials |= material_bit(brick->material);
+            slot = brick->voxels == BRICK_VOXELS ? slot : settle_plain(writer, brick);
+        }
+        writer->slots[index] = slot;
+        were_mixed += old_slots[index & slot_mask] / SLOT_MIXED;
+        are_mixed += slot / SLOT_MIXED;
+    }
+    writer->count += count;
+    writer->materials |= materials;
+    writer->base_bytes -= were_mixed * PLAIN_BYTES;
+    writer->brick_bytes += (are_mixed - were_mixed) * PLAIN_BYTES;
 }
 
 void karst_write_brick(karst_writer *writer, uint32_t index, karst_brick brick) {
@@ -295,8 +341,14 @@ static size_t gather_all(karst_writer *writer) {
             karst_write_brick(writer, writer->order[i], current_brick(writer, writer->order[i]));
         }
     }
-    for (uint32_t index = 0; writer->base_bytes != 0 && index < CHUNK_BRICKS; index++) {
-        if ((writer->base->slots[index] & SLOT_MIXED) && !mask_get(&writer->written, index)) {
+    for (uint32_t z = 0; writer->base_bytes != 0 && z < 8; z++) {
+        uint8_t is_mixed[64];
+        for (uint32_t i = 0; i < 64; i++) {
+            is_mixed[i] = (uint8_t)(writer->base->slots[(size_t)64 * z + i] / SLOT_MIXED);
+        }
+        for (uint64_t rest = slice_of_flags(is_mixed) & ~writer->written.words[z]; rest != 0;
+             rest &= rest - 1) {
+            uint32_t index = 64 * z + lowest_bit(rest);
             karst_write_brick(writer, index, chunk_brick(writer->base, index));
         }
     }
@@ -316,6 +368,7 @@ static void place(const karst_writer *writer, size_t start, karst_chunk *chunk, 
         memcpy(chunk->slots, base->slots, sizeof writer->slots);
     } else {
         uint32_t slot = base ? base->slots[0] : KARST_AIR;
+        UNROLLED
         for (size_t i = 0; i < CHUNK_BRICKS; i++) {
             chunk->slots[i] = slot;
         }

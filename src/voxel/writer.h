@@ -41,6 +41,18 @@ karst_brick karst_write_encoded(karst_writer *writer, uint32_t index, const kars
 void *karst_writer_room(karst_writer *writer, uint32_t index);
 void karst_write_in_room(karst_writer *writer, uint32_t index, karst_brick brick);
 
+// A brick with at most one material, and no channel.
+typedef struct karst_plain_brick {
+    uint64_t cells; // mask_cells() of the next.
+    karst_mask solid;
+    uint16_t voxels; // The number of solid ones.
+    karst_material material;
+    uint16_t index;
+} karst_plain_brick;
+
+// Writes many at once. Each replaces a plain brick of the base, which has not been written over.
+void karst_write_plain(karst_writer *writer, const karst_plain_brick *bricks, size_t count);
+
 // The highest material written through the public functions since karst_writer_begin().
 karst_material karst_writer_highest_material(const karst_writer *writer);
 

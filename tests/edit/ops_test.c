@@ -1,7 +1,7 @@
 // Ops of every shape and mode, against the dense model.
 #include "edit/model.h"
 #include "edit/op.h"
-#include "edit/stencil.h"
+#include "edit/stage.h"
 
 #include <fenv.h>
 
@@ -116,6 +116,46 @@ static int check_line_of_bricks(const karst_op *op, const karst_stencil *stencil
     return cut;
 }
 
+// Checks the cuts of the chunk that holds a voxel, and returns how many voxels they hold.
+static uint32_t check_cuts(const karst_op *op, const karst_stencil *stencil, karst_int3 voxel) {
+    static karst_cut cuts[CHUNK_BRICKS];
+    karst_box bricks = bricks_in(int3_shift_down(voxel, CHUNK_SHIFT), stencil->bounds);
+    karst_mask masks[CHUNK_BRICKS] = {{{0}}};
+    for (size_t i = karst_stencil_cut_bricks(stencil, bricks, cuts); i-- > 0;) {
+        masks[cuts[i].brick] = cuts[i].voxels;
+    }
+    uint32_t held = 0, wrong = 0;
+    FOR_EACH_IN_BOX (at, box_scale(bricks, KARST_BRICK_SIZE)) {
+        bool is_cut =
+            mask_get(&masks[place_index(int3_shift_down(at, BRICK_SHIFT))], place_index(at));
+        held += is_cut;
+        wrong += is_cut != model_shape_holds(op, at);
+    }
+    assert_int_equal(wrong, 0);
+    return held;
+}
+
+TEST(spheres_that_go_by_spans_are_exact_in_every_rounding_mode) {
+    const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
+    uint64_t random = 5, held = 0;
+    for (int round = 0; round < 120; round++) {
+        fesetround(modes[round % 4]);
+        karst_int3 voxel = random_voxel(&random, around_zero(64));
+        karst_op op = karst_carve_sphere(karst_voxel_centre(voxel.x, voxel.y, voxel.z),
+                                         KARST_VOXELS(SPANS_MAX_RADIUS) >> round % 5);
+        // The others pass exactly through voxel centres, where a root must not fall short.
+        if (round % 3 != 0) {
+            op.a.x += random_between(&random, 0, 255);
+            op.a.y += random_between(&random, 0, 255);
+            op.radius -= random_between(&random, 0, 255);
+        }
+        karst_stencil stencil;
+        karst_stencil_init(&stencil, &op, karst_simd_detect());
+        held += check_cuts(&op, &stencil, random_voxel(&random, stencil.bounds));
+    }
+    assert_true(held > 1000000);
+}
+
 TEST(the_largest_shapes_are_exact_in_every_rounding_mode) {
     const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
     uint64_t random = 4;
@@ -215,6 +255,7 @@ int main(void) {
         cmocka_unit_test(a_sphere_of_radius_ten_removes_4169_voxels),
         cmocka_unit_test(random_ops_across_zero_match_the_model),
         cmocka_unit_test(random_ops_at_the_coordinate_limits_match_the_model),
+        cmocka_unit_test(spheres_that_go_by_spans_are_exact_in_every_rounding_mode),
         cmocka_unit_test(the_largest_shapes_are_exact_in_every_rounding_mode),
         cmocka_unit_test(a_tool_digs_from_where_its_ray_hits_to_its_depth),
         cmocka_unit_test(the_length_of_a_tools_direction_makes_no_difference),
