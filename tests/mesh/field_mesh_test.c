@@ -67,7 +67,8 @@ TEST(pruned_and_exhaustive_meshes_hash_the_same) {
         uint64_t hashes[2] = {0};
         for (int i = 0; field && i < 2; i++) {
             cells.is_exhaustive = i;
-            karst_mesh mesh = mesh_cube(&cells, int3_splat(-13), 26, (int)(number % 3));
+            karst_mesh mesh =
+                mesh_cube(&cells, int3_splat(-13), 26, KARST_MESHER_MARCHING_CUBES + number % 3);
             hashes[i] = hash_mesh(&mesh);
             vertices += mesh.vertex_count;
         }

@@ -317,7 +317,7 @@ TEST(bad_blocks_and_buffers_are_refused_by_name) {
     bad.quads = NULL;
     assert_fails(karst_mesh_quads(&samples, &desc, &bad), KARST_ERROR_ARGUMENT, "no `quads`");
     assert_fails(karst_mesh_quads(&samples, &desc, NULL), KARST_ERROR_ARGUMENT, "karst_quads");
-    assert_ok(karst_mesh_quads(&samples, NULL, &quads));
+    assert_fails(karst_mesh_quads(&samples, NULL, &quads), KARST_ERROR_LIMIT, "room for 6 quads");
     samples.padding = 1;
     assert_fails(karst_mesh_quads(&samples, &desc, &quads), KARST_ERROR_ARGUMENT, "too small");
     samples.padding = 0;

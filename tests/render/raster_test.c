@@ -208,9 +208,9 @@ TEST(a_smooth_ball_lies_where_its_equation_says_in_every_mesher) {
     karst_op ball = karst_carve_sphere(karst_voxel_corner(0, 0, 0), KARST_VOXELS(20));
     must_apply(world, karst_with_mode(ball, KARST_FILL, KARST_ORE));
     karst_raster_desc desc = karst_raster_defaults();
-    for (int mesher = KARST_MESHER_MARCHING_CUBES; mesher <= KARST_MESHER_DUAL_CONTOURING;
+    for (karst_mesher mesher = KARST_MESHER_MARCHING_CUBES; mesher <= KARST_MESHER_DUAL_CONTOURING;
          mesher++) {
-        desc.smooth_mesher = (karst_mesher)mesher;
+        desc.smooth_mesher = mesher;
         karst_renderer *renderer = make_rasteriser(world, desc, NEAR);
         karst_hit hit = look_ahead(renderer, daylit_frame(karst_voxel_corner(-30, 0, 30), 45, 0));
         assert_int_equal(hit.material, KARST_ORE);
