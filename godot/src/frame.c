@@ -17,8 +17,13 @@ enum {
 static const double streaming_share = 0.15, collider_share = 0.25;
 
 void kg_land_note(kg_land *land, karst_result result) {
-    if (result != KARST_OK && !(land->reported >> result & 1)) {
-        land->reported |= 1U << result;
+    if (result == KARST_OK || land->reported >> result & 1) {
+        return;
+    }
+    land->reported |= 1U << result;
+    if (result == KARST_ERROR_FORMAT && kg_script_gave_nothing(land->recipe.script)) {
+        GD_WARNING("%s", karst_last_error());
+    } else {
         GD_ERROR("%s", karst_last_error());
     }
 }

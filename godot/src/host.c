@@ -37,8 +37,8 @@ void kg_host_announce(kg_session *session, const karst_report *report, int64_t p
 static bool allows(void *user, karst_server *server, const karst_server_input *input,
                    karst_op *op) {
     kg_session *session = user;
-    if (!op || gd_callable_is_null(&session->allows)) {
-        return true;
+    if (session->is_over || !op || gd_callable_is_null(&session->allows)) {
+        return !session->is_over;
     }
     kg_world_state *state = session->node->state;
     kg_edit *edit = kg_edit_of(state->land, op);
@@ -52,7 +52,7 @@ static bool allows(void *user, karst_server *server, const karst_server_input *i
         gd.variant_get_type(&verdict) == GD_TYPE(BOOL) && gd.variant_booleanize(&verdict);
     gd.variant_destroy(&verdict);
     gd_release(edit->base.object);
-    return is_allowed;
+    return is_allowed && !session->is_over;
 }
 
 static void applied(void *user, karst_server *server, const karst_server_input *input,

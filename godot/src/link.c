@@ -160,10 +160,14 @@ void kg_link_open(kg_link *link, gd_object *node, bool is_host) {
     };
 }
 
-void kg_link_close(kg_link *link) {
+void kg_link_hang_up(kg_link *link) {
     while (link->lines.count > 0) {
         hang_up(link, link->lines.items[0].peer);
     }
+}
+
+void kg_link_close(kg_link *link) {
+    kg_link_hang_up(link);
     free(link->lines.items);
     drop_parcels(&link->arrived);
     gd_destroy(GD_TYPE(PACKED_INT32_ARRAY), &link->present);

@@ -38,6 +38,9 @@ void kg_link_declare(gd_object *node);
 void kg_link_open(kg_link *link, gd_object *node, bool is_host);
 void kg_link_close(kg_link *link);
 
+// Says goodbye to every peer. Karst may go on calling the link, which then sends nothing.
+void kg_link_hang_up(kg_link *link);
+
 // Notices peers that have come or gone. Call it before each of Karst's ticks or updates.
 void kg_link_survey(kg_link *link);
 

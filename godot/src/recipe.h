@@ -51,6 +51,10 @@ gd_vector2i kg_model_tile(const kg_model *model, karst_face face);
 bool kg_recipe_read_script(kg_recipe *recipe, kg_generator *generator);
 void kg_script_destroy(kg_script *script);
 
+// Whether the script has stopped by returning nothing. That is all that shows of an error within
+// it, which Godot has then reported. NULL is allowed.
+bool kg_script_gave_nothing(kg_script *script);
+
 // Compiles a field's text.
 karst_result kg_parse_field(gd_string text, const char *name, karst_field **field);
 

@@ -11,9 +11,16 @@ struct kg_script {
     gd_object *resource;
     gd_object *mutex; // Scripts seldom expect threads, so the calls take turns.
     char fault[256];  // After one, the script is not called again.
+    bool gave_nothing;
 };
 
 static bool check_cells(kg_script *script, karst_int3 origin, const int32_t *cells, int64_t count) {
+    if (count == 0) {
+        script->gave_nothing = true;
+        (void)snprintf(script->fault, sizeof script->fault,
+                       "_generate() failed or returned no ids, so it is not called again");
+        return false;
+    }
     if (count != 1 && count != CELLS) {
         (void)snprintf(
             script->fault, sizeof script->fault,
@@ -116,6 +123,16 @@ bool kg_recipe_read_script(kg_recipe *recipe, kg_generator *generator) {
     };
     recipe->desc.generator = &script->generator;
     return true;
+}
+
+bool kg_script_gave_nothing(kg_script *script) {
+    if (!script) {
+        return false;
+    }
+    gd_mutex_lock(script->mutex);
+    bool gave_nothing = script->gave_nothing;
+    gd_mutex_unlock(script->mutex);
+    return gave_nothing;
 }
 
 void kg_script_destroy(kg_script *script) {

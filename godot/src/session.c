@@ -32,6 +32,10 @@ bool kg_is_guest(const kg_world *node) {
 void kg_session_step(kg_session *session) {
     kg_link_survey(&session->link);
     (session->server ? kg_host_step : kg_guest_step)(session);
+    if (session->server && session->is_over) {
+        session->node->state->session = NULL;
+        kg_session_close(session, false);
+    }
 }
 
 void kg_world_karst_receive(kg_world *self, int64_t kind, gd_packed bytes) {
@@ -48,7 +52,10 @@ void kg_world_leave(kg_world *self) {
     kg_session *session = self->state->session;
     if (kg_is_guest(self)) {
         kg_world_clear_terrain(self);
-    } else if (session && kg_may_close(self)) {
+    } else if (session && self->state->is_judging) { // The server is further up the stack.
+        kg_link_hang_up(&session->link);
+        session->is_over = true;
+    } else if (session) {
         self->state->session = NULL;
         kg_session_close(session, true);
     }

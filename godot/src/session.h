@@ -24,7 +24,7 @@ struct kg_session {
     karst_client *client;
     kg_recipe recipe; // For the client's copy of the world.
     int64_t updated_at;
-    bool is_over;
+    bool is_over; // A guest was turned away, or a host left within its tick.
 };
 
 kg_session *kg_session_open(kg_world *node, bool is_host);

@@ -201,7 +201,7 @@ static void work(kg_world *self, void (*part)(kg_land *land), bool is_step) {
     if (state->session && is_step) {
         kg_session_step(state->session);
     }
-    if (state->land) {
+    if (state->land && state->is_in_world) {
         part(state->land);
     }
     state->busy_microseconds += gd_time_get_ticks_usec() - start;
@@ -280,6 +280,13 @@ void kg_world_notification(kg_world *self, int32_t what) {
     case GD_NOTIFICATION_TRANSFORM_CHANGED:
         kg_space_now(self);
         gd_node_update_configuration_warnings(self->base.object);
+        break;
+    case GD_NOTIFICATION_PREDELETE:
+        // Godot still takes the node out of the tree, but the server's tick can end on it.
+        if (state->is_judging) {
+            gd_object_cancel_free(self->base.object);
+            gd_node_queue_free(self->base.object);
+        }
         break;
     case GD_NOTIFICATION_APPLICATION_PAUSED:
         if (state->land) {

@@ -132,14 +132,15 @@ void *gd_grow(void *items, size_t *capacity, size_t count, size_t size) {
     return or_abort(realloc(items, *capacity * size));
 }
 
-bool gd_error_at(const char *function, const char *file, int line, const char *format, ...) {
+bool gd_complain(GDExtensionInterfacePrintError print, const char *function, const char *file,
+                 int line, const char *format, ...) {
     char message[GD_MESSAGE_SIZE] = "Karst: ";
     size_t used = strlen(message);
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message + used, sizeof message - used, format, arguments);
     va_end(arguments);
-    gd.print_error(message, function, file, line, true);
+    print(message, function, file, line, true);
     return false;
 }
 

@@ -19,6 +19,7 @@ typedef GDExtensionVariantType gd_type;
 
 // All of these are in Godot 4.3.
 #define GD_INTERFACE(X)                                                                            \
+    X(PrintWarning, print_warning)                                                                 \
     X(PrintError, print_error)                                                                     \
     X(VariantNewCopy, variant_new_copy)                                                            \
     X(VariantDestroy, variant_destroy)                                                             \
@@ -163,9 +164,11 @@ void *gd_grow(void *items, size_t *capacity, size_t count, size_t size);
 
 enum { GD_MESSAGE_SIZE = 1024 };
 
-// Reports an error in Godot's log and debugger. Always false. Any thread.
-bool gd_error_at(const char *function, const char *file, int line, const char *format, ...);
-#define GD_ERROR(...) gd_error_at(__func__, __FILE__, __LINE__, __VA_ARGS__)
+// Reports an error or a warning in Godot's log and debugger. Always false. Any thread.
+bool gd_complain(GDExtensionInterfacePrintError print, const char *function, const char *file,
+                 int line, const char *format, ...);
+#define GD_ERROR(...) gd_complain(gd.print_error, __func__, __FILE__, __LINE__, __VA_ARGS__)
+#define GD_WARNING(...) gd_complain(gd.print_warning, __func__, __FILE__, __LINE__, __VA_ARGS__)
 
 // Strings and variants ----------------------------------------------------------------------------
 

@@ -57,11 +57,11 @@ class Stranger extends KarstGenerator:
 		return [999]
 
 
-func test_a_faulty_script_is_called_once():
+func test_a_faulty_script_is_called_once_and_gives_one_error():
 	add_world({generator = KarstWorldConfig.GENERATOR_SCRIPT, script_generator = Faulty.new()})
 	await until(func(): return errors.heard.size() >= 2)
 	await frames(100)
-	expect_errors(["voxels", "^Karst: .*_generate\\(\\) returned 0 ids"])
+	expect_errors(["voxels", "^Warning: Karst: .*_generate\\(\\) failed"])
 
 
 func test_a_script_that_names_no_material_gives_one_error():

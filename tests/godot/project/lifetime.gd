@@ -83,3 +83,47 @@ func test_quitting():
 	var scene := busy_scene(number)
 	root.add_child(scene)
 	await stir(scene.get_node("World"), number)
+
+
+# A world under a branch that has a network of its own.
+func add_end(title, peer) -> KarstWorld:
+	var branch: Node3D = with(Node3D.new(), {name = title})
+	stage.add_child(branch)
+	set_multiplayer(SceneMultiplayer.new(), branch.get_path())
+	branch.multiplayer.multiplayer_peer = peer
+	var holder: Node3D = with(Node3D.new(), {name = "Holder"})
+	branch.add_child(holder)
+	var world := add_plain({mesher = KarstWorldConfig.MESHER_NONE}, {name = "World", auto_generate = false})
+	world.reparent(holder)
+	return world
+
+
+func test_a_veto_may_end_its_world():
+	var endings := {
+		free = func(world): world.free(),
+		parent = func(world): world.get_parent().free(),
+		leave = func(world): world.leave(),
+	}
+	for title in endings:
+		var peers := [ENetMultiplayerPeer.new(), ENetMultiplayerPeer.new()]
+		peers[0].set_bind_ip("127.0.0.1")
+		equal(peers[0].create_server(0), OK)
+		equal(peers[1].create_client("127.0.0.1", peers[0].host.get_local_port()), OK)
+		var host = add_end("Host_" + title, peers[0])
+		var guest := add_end("Guest_" + title, peers[1])
+		var asked := []
+		check(host.host(func(peer, _edit):
+			asked.append(peer)
+			endings[title].call(host)
+			for each in peers:
+				each.close.call_deferred() # Godot complains of packets for a node that has gone.
+			return true))
+		check(guest.join())
+		await until(guest.is_generated)
+		guest.carve_sphere(Vector3(0, -3, 0), 2)
+		guest.carve_sphere(Vector3(5, -3, 0), 2)
+		await until(func(): return not asked.is_empty())
+		await frames(3)
+		equal(asked.size(), 1)
+		if equal(is_instance_valid(host), title == "leave") and title == "leave":
+			equal(host.get_hash(), 0)

@@ -6,9 +6,9 @@ class Errors extends Logger:
 	var mutex := Mutex.new()
 	var heard := []
 
-	func _log_error(_function, _file, _line, code, rationale, _notify, _type, _traces):
+	func _log_error(_function, _file, _line, code, rationale, _notify, type, _traces):
 		mutex.lock()
-		heard.append(rationale if rationale else code)
+		heard.append(("Warning: " if type == ERROR_TYPE_WARNING else "") + (rationale if rationale else code))
 		mutex.unlock()
 
 	func take():
