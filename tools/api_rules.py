@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 COMMENT = r"(?:^//.*\n)*"
@@ -62,7 +63,7 @@ def by_value(declarations: list[str], growing: set[str]) -> Iterator[str]:
 
 def arrays(declarations: list[str], growing: set[str]) -> Iterator[str]:
     """The pointers to growing structs that a count or a capacity follows."""
-    for declaration, following in zip(declarations, declarations[1:], strict=False):
+    for declaration, following in pairwise(declarations):
         value = VALUE.match(declaration)
         if value and value[1] in growing and re.search(r"[ _](count|capacity)$", following):
             yield value[3]
