@@ -1,1 +1,2 @@
+karst_add_python_test(api_rules)
 karst_add_python_test(layers)
