@@ -1,10 +1,11 @@
 # A script that turns the static library ARCHIVE into OUTPUT.o and the version script OUTPUT.map, from
 # which the shared library is linked.
 #
-# A public symbol keeps the version that RECORD gives it, and a new one gets this release's. Private
-# symbols are compiled as hidden, so that a game's own shared library never exports them, and no
-# version script can undo that. Each that one of the archives USERS needs therefore gets a visible
-# alias, under a version that names the exact release: the loader refuses to mix two releases.
+# A public symbol keeps the version that RECORD gives it, such as KARST_1.0, and a new one gets this
+# release's. Private symbols are compiled as hidden, so that a game's own shared library never
+# exports them, and no version script can undo that. Each that one of the archives USERS needs
+# therefore gets a visible alias. Its version names the exact release, as KARST_PRIVATE_1.0.0 does,
+# so the loader refuses to mix two releases.
 cmake_minimum_required(VERSION 3.21)
 
 function(run)

@@ -24,13 +24,14 @@ static bool looks_like_option(const char *word) {
     return word[0] == '-' && word[1] != '\0' && !isdigit((unsigned char)word[1]);
 }
 
+// Two spaces or more set the help apart. The man pages and the completions are made from it.
 static void print_entry(const argument *entry) {
     int width =
         printf("  %s%s%s", entry->alias ? entry->alias : "", entry->alias ? ", " : "", entry->name);
     if (entry->value_name) {
         width += printf(" %s", entry->value_name);
     }
-    printf("%*s%s", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", entry->help);
+    printf("%*s%s", width + 2 < HELP_COLUMN ? HELP_COLUMN - width : 2, "", entry->help);
     for (size_t i = 0; entry->choices && entry->choices[i]; i++) {
         printf("%s %s", i == 0 ? ":" : ",", entry->choices[i]);
     }

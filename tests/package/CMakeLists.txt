@@ -14,8 +14,26 @@ karst_configure_target(package_headers)
 set_target_properties(package_headers PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
 target_link_libraries(package_headers PRIVATE karst::core)
 
-# This builds Karst anew with a parent's flags, so a sanitizer would add nothing to it.
-if(NOT KARST_SANITIZE)
-    karst_add_python_test(subproject)
-    set_tests_properties(package/subproject PROPERTIES COST 100) # Long tests start first.
+# These build programs of their own, for this machine, so a sanitizer would add nothing to them.
+if(KARST_SANITIZE OR CMAKE_CROSSCOMPILING OR NOT TARGET karst-sandbox)
+    return()
+endif()
+karst_add_python_test(subproject)
+set_tests_properties(package/subproject PROPERTIES COST 100) # Long tests start first.
+
+# karst_add_package_test(name program...) adds a test that CTest lists as disabled without those.
+function(karst_add_package_test name)
+    karst_add_python_test(${name})
+    foreach(program IN LISTS ARGN)
+        find_program(KARST_PROGRAM_${program} ${program})
+        if(NOT KARST_PROGRAM_${program})
+            set_tests_properties(package/${name} PROPERTIES DISABLED ON)
+        endif()
+    endforeach()
+endfunction()
+
+if(KARST_INSTALL AND TARGET karst_shared)
+    karst_add_package_test(abi abidiff gcc)
+    karst_add_package_test(installed dpkg-shlibdeps file)
+    karst_add_package_test(manuals mandoc zsh fish)
 endif()

@@ -1,65 +1,69 @@
-"""Karst inside another CMake project, which is built with -ffast-math."""
+"""Karst fetched from a git URL into another CMake project, which is built with -ffast-math."""
 
 import json
-import os
-import subprocess
+import shutil
 import tempfile
 import unittest
 from pathlib import Path
 
-PARENT = Path(__file__).resolve().parent / "parent"
-ROOT = PARENT.parents[2]
-KARST = Path(os.environ["KARST_BIN"]) / "karst"
+from karst_user import ROOT, UserTest, build_targets, hiding_all_but, manual_block, run
 
-# game.cpp's dig and region.
-DIG = "carve capsule -40 -200 3  30 100 -20  7.25"
-REGION = "-64,-256,-64:64,512,64"
-PINNED_CAVE_HASH = "bc2c4ffe4cd8720d"
+FETCH = manual_block("install.md", "FetchContent_Declare")
 
 
-def run(*command, **options):
-    return subprocess.check_output(command, text=True, **options)
-
-
-class Subproject(unittest.TestCase):
-    def configure(self, *options):
-        build = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        run("cmake", "-S", PARENT, "-B", build, *options)
-        return build
-
-    def build(self, build, target):
-        run("cmake", "--build", build, "--target", target, "--parallel", str(os.cpu_count()))
-        return build / target
+class Subproject(UserTest):
+    @classmethod
+    def setUpClass(cls):
+        """Commits the working tree, as it is, to a repository of its own."""
+        origin = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        for folder in ["abi", "apps", "cmake", "examples", "include", "src"]:
+            shutil.copytree(ROOT / folder, origin / folder)
+        shutil.copy(ROOT / "CMakeLists.txt", origin)
+        git = ["git", "-C", origin, "-c", "user.name=Karst", "-c", "user.email="]
+        run(*git, "init")
+        run(*git, "add", ".")
+        run(*git, "commit", "--no-gpg-sign", "-m", "The working tree")
+        commit = run(*git, "rev-parse", "HEAD").strip()
+        cls.source = [f"-Durl={origin.as_uri()}", f"-Dcommit={commit}"]
 
     def test_it_adds_only_libraries_and_leaks_no_flags(self):
-        build = self.configure()
-        commands = json.loads((build / "compile_commands.json").read_text())
+        self.configures(FETCH, *self.source)
+        karst = self.build / "_deps/karst-src"
+        commands = json.loads((self.build / "compile_commands.json").read_text())
         by_file = {Path(entry["file"]).resolve(): entry["command"] for entry in commands}
-        for file in by_file:
-            self.assertTrue({ROOT / "src", PARENT, build} & set(file.parents), file)
-        words = by_file[PARENT / "game.cpp"].split()
+        self.assertEqual(
+            {f.relative_to(karst).parts[0] for f in by_file if karst in f.parents}, {"src"}
+        )
+        words = by_file[self.folder / "game.cpp"].split()
         self.assertCountEqual(
             [word for word in words if word.startswith("-")],
-            [f"-I{ROOT}/include", "-O2", "-ffast-math", "-march=native", "-o", "-c"],
+            [f"-I{karst}/include", "-ffast-math", "-march=native", "-o", "-c"],
         )
-        self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", (build / "CMakeCache.txt").read_text())
+        self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", (self.build / "CMakeCache.txt").read_text())
 
-    def test_the_core_needs_no_library(self):
-        hidden = ["LIBRARY", "INCLUDE", "PACKAGE"]
-        build = self.configure(
-            "-DKARST_BUILD_WORLD=OFF",
-            f"-DCMAKE_FIND_ROOT_PATH={PARENT}",
-            *(f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in hidden),
-        )
-        self.assertEqual(run(self.build(build, "core_user")), "the radius is negative\n")
+    def test_the_core_and_the_meshers_need_no_library_and_no_option(self):
+        mesher = "add_executable(mesher ${karst_SOURCE_DIR}/examples/mesh_array.c)\n"
+        mesher += "target_link_libraries(mesher karst::core)\n"
+        said = self.configures(FETCH + mesher, *self.source, *hiding_all_but(self.folder))
+        self.assertRegex(said, "karst::world is left out, as it needs PNG, cjson, .*libzstd")
+        build_targets(self.build, "all")
+        self.assertEqual(run(self.build / "core_user"), "the radius is negative\n")
+        self.assertGreater(run(self.build / "mesher").count("\nf "), 100)
 
-    def test_hashes_hold_under_the_parents_fast_math(self):
-        game = self.build(self.configure(), "game")
-        self.assertEqual(run(game, "cave").strip(), PINNED_CAVE_HASH)
-        for name in ["heightmap", "terrain"]:  # These are made of floats.
-            command = [KARST, "info", f"{name}:1", "--region", REGION, "--edits", "-", "--json"]
-            usual = json.loads(run(*command, input=DIG))["hash"]
-            self.assertEqual(run(game, name).strip(), usual, name)
+    def test_a_library_that_is_asked_for_names_what_it_lacks(self):
+        options = ["-DKARST_BUILD_WORLD=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_PNG=ON"]
+        refusal = self.configure(FETCH, *self.source, *options)
+        self.assertNotEqual(refusal.returncode, 0)
+        self.assertIn("karst::world needs PNG.", refusal.stderr)
+
+    def test_programs_dig_with_the_usual_hashes_and_karst_renders(self):
+        dig = "add_executable(dig dig.c)\ntarget_link_libraries(dig karst::world)\n"
+        unwanted = [f"-DKARST_BUILD_{name}=OFF" for name in ["AUDIO", "UDP"]]
+        options = ["-DCMAKE_C_FLAGS=-O2", "-DCMAKE_CXX_FLAGS=-O2", "-DKARST_BUILD_APPS=ON"]
+        self.configures(FETCH + dig, *self.source, *options, *unwanted)
+        self.assert_programs_work()
+        build_targets(self.build, "karst")
+        self.assert_renders_the_level(self.build / "_deps/karst-build/apps/cli/karst")
 
 
 if __name__ == "__main__":
