@@ -70,7 +70,11 @@ def place(page: Page, text: str, offset: int) -> str:
 
 
 def note_fault(checkout: Checkout, block: Block) -> str | None:
-    if runner := re.fullmatch(r"Run by (\S+)", block.note):
+    if source := re.fullmatch(r"From (\S+)", block.note):
+        whole = checkout.read(source[1]) if source[1] in checkout.paths else ""
+        if " ".join(block.code.split()) not in " ".join(whole.split()):
+            return f"this block is not in {source[1]}"
+    elif runner := re.fullmatch(r"Run by (\S+)", block.note):
         if runner[1] not in checkout.paths:
             return f"there is no {runner[1]} to run this block"
         if Path(block.page).name not in checkout.read(runner[1]):

@@ -23,7 +23,7 @@ SUFFIXES = {
 SPLICED = {"c", "glsl", "gdscript"}  # A harness gives these their context.
 
 FENCED = re.compile(
-    r"^(?:[ ]*<!-- (?P<note>(?:Run by|Not run:)[^\n]*) -->\n)?"
+    r"^(?:[ ]*<!-- (?P<note>(?:From|Run by|Not run:)[^\n]*) -->\n)?"
     r"(?P<indent>[ ]*)```(?P<info>[^\n]*)\n(?P<code>.*?)^(?P=indent)```$",
     re.MULTILINE | re.DOTALL,
 )

@@ -47,6 +47,7 @@ class Pages(unittest.TestCase):
             "`src/dig`, `spade.c`, `<karst/dig.h>`, `hole.c` and `src/MODULE/*.c`",
             "```sh\nkarst info solid\n```\n\n```output\nrock\n```",
             "<!-- Run by tests/dig_test.py -->\n```c\n;\n```",
+            '<!-- From src/dig/spade.c -->\n```c\ngetenv("KARST_SIMD");\noption("--depth");\n```',
             "<!-- Not run: it needs a second machine. -->\n```sh\nssh\n```",
         ]:
             with self.subTest(text):
@@ -65,6 +66,7 @@ class Pages(unittest.TestCase):
             ("```c\nkarst_dig(false);", "between two lines"),
             ("    karst_dig(false);", "between two lines"),
             ("<!-- Not run: no. -->\n```sh\nssh\n```", "give the reason"),
+            ('<!-- From src/dig/spade.c -->\n```c\noption("--width");\n```', "is not in src"),
             ("<!-- Run by tests/gone.py -->\n```sh\nssh\n```", "no tests/gone.py"),
             ("<!-- Run by src/dig/spade.c -->\n```sh\nssh\n```", "does not read this page"),
             ("[a](fill.md)", "9: there is no fill.md"),
