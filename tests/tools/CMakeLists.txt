@@ -1,2 +1,3 @@
 karst_add_python_test(api_rules)
 karst_add_python_test(layers)
+karst_add_python_test(names)
