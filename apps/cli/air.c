@@ -57,7 +57,7 @@ static void print_text(const survey *run) {
 }
 
 static status measure_between(survey *run) {
-    const karst_int3 voxels[2] = {voxel_at(run->between[0]), voxel_at(run->between[1])};
+    const karst_int3 voxels[2] = {karst_voxel_of(run->between[0]), karst_voxel_of(run->between[1])};
     for (size_t i = 0; i < 2; i++) {
         run->rooms[i].size = sizeof run->rooms[i];
         STEP(check(karst_air_room(run->air, voxels[i], &run->rooms[i])));

@@ -63,7 +63,8 @@ static status load_surroundings(sitting *run) {
     for (int64_t steps = FARTHEST_SOURCE / KARST_CHUNK_SIZE, step = 0; step <= steps; step++) {
         karst_point place = {run->at.x + span.x * step / steps, run->at.y + span.y * step / steps,
                              run->at.z + span.z * step / steps};
-        karst_box near = clip_to(everywhere, around(voxel_at(place), SURROUNDINGS, SURROUNDINGS));
+        karst_box near =
+            clip_to(everywhere, around(karst_voxel_of(place), SURROUNDINGS, SURROUNDINGS));
         STEP(check(karst_world_load(run->opened.world, near, NULL)));
     }
     return STATUS_OK;

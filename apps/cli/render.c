@@ -65,7 +65,7 @@ static status load_view(karst_world *world, karst_surface *surface, const karst_
     const karst_camera *camera = &frame->camera;
     karst_box bounds;
     karst_world_bounds(world, &bounds);
-    karst_int3 eye = voxel_at(camera->eye);
+    karst_int3 eye = karst_voxel_of(camera->eye);
     karst_progress progress = progress_bar("loading");
     if (chunks_in(bounds) <= (surface ? MESHED_WHOLE_CHUNKS : LOADED_WHOLE_CHUNKS)) {
         STEP(check_past_damage(karst_world_load(world, bounds, &progress)));

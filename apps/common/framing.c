@@ -249,7 +249,7 @@ static status frame_model(search *state, karst_box box) {
             }
         }
         karst_camera camera = frustum_camera(&view);
-        karst_int3 eye = voxel_at(camera.eye);
+        karst_int3 eye = karst_voxel_of(camera.eye);
         karst_box sight = joined(box, around(eye, 1, 1));
         bool is_seen = chunks_in(sight) <= SUBJECT_CHUNKS &&
                        karst_world_load(state->world, sight, NULL) == KARST_OK;

@@ -58,12 +58,6 @@ static inline double in_voxels(karst_fixed length) {
     return (double)length / KARST_FIXED_ONE;
 }
 
-static inline karst_int3 voxel_at(karst_point point) {
-    return (karst_int3){(int32_t)(point.x >> KARST_FIXED_BITS),
-                        (int32_t)(point.y >> KARST_FIXED_BITS),
-                        (int32_t)(point.z >> KARST_FIXED_BITS)};
-}
-
 // The cells of 2^shift voxels a side that a box touches.
 static inline karst_box cells_of(karst_box box, int shift) {
     karst_int3 last = {(box.max.x - 1) >> shift, (box.max.y - 1) >> shift,

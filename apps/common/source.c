@@ -219,7 +219,8 @@ static karst_box bounds_of(const karst_op *op) {
     double crater = cbrt(2 * in_voxels(op->energy)); // Its radius in rock.
     int32_t reach = 1 + (int32_t)(is_blast ? crater : in_voxels(op->radius));
     karst_point end = is_blast || op->shape == KARST_SHAPE_SPHERE ? op->a : op->b;
-    return joined(around(voxel_at(op->a), reach, reach), around(voxel_at(end), reach, reach));
+    return joined(around(karst_voxel_of(op->a), reach, reach),
+                  around(karst_voxel_of(end), reach, reach));
 }
 
 static bool keep_bounds(void *bounds, const karst_record *record) {

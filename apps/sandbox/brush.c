@@ -52,7 +52,7 @@ static karst_fixed brush_distance(const player *me, const karst_hit *hit) {
 karst_point brush_centre(const player *me, const karst_ray *ray, const karst_hit *hit) {
     karst_int3 voxel = hit->voxel;
     if (hit->outcome != KARST_RAY_HIT) {
-        voxel = voxel_at(advanced(ray->origin, ray->direction, brush_distance(me, hit)));
+        voxel = karst_voxel_of(advanced(ray->origin, ray->direction, brush_distance(me, hit)));
     }
     return karst_voxel_centre(voxel.x, voxel.y, voxel.z);
 }
@@ -190,7 +190,7 @@ void brush_use(game *play, uint32_t held) {
 
 const char *brush_advice(const game *play, uint32_t held) {
     karst_material around = KARST_AIR;
-    if (karst_world_get(play->world, voxel_at(game_eye(play)), &around) == KARST_OK &&
+    if (karst_world_get(play->world, karst_voxel_of(game_eye(play)), &around) == KARST_OK &&
         around != KARST_AIR) {
         return "You are buried. Dig to make room";
     }

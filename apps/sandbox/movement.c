@@ -77,7 +77,7 @@ static karst_box surroundings(const game *play) {
     karst_fixed across = person->radius + person->step_height + stride;
     karst_fixed above = person->height + (play->player.flies ? 0 : person->lift_height);
     karst_point foot = play->player.body.position;
-    karst_box box = {voxel_at(foot), voxel_at(moved(foot, 0, above, 0))};
+    karst_box box = {karst_voxel_of(foot), karst_voxel_of(moved(foot, 0, above, 0))};
     int32_t margin = (int32_t)(across >> KARST_FIXED_BITS) + KARST_BRICK_SIZE;
     karst_box bounds;
     karst_world_bounds(play->world, &bounds);

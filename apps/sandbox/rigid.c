@@ -219,7 +219,7 @@ void rigid_axes(const rigid_body *body, float axes[3][3]) {
 }
 
 karst_box rigid_surroundings(const rigid_body *body) {
-    const karst_int3 at = voxel_at(rigid_position(body));
+    const karst_int3 at = karst_voxel_of(rigid_position(body));
     const int32_t reach = (int32_t)body->reach + TOP_SPEED / TICK_RATE + 2;
     return (karst_box){{at.x - reach, at.y - reach, at.z - reach},
                        {at.x + reach, at.y + reach, at.z + reach}};

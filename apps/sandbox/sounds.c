@@ -82,7 +82,7 @@ static void sound(sounds *self, effect which, karst_point at, float size) {
 // Rock would muffle a sound that is made within it, so this gives where the player's line of sight
 // meets the box, or the box's middle if it is hidden altogether.
 static karst_point surface_of(const game *play, karst_box box) {
-    const karst_int3 middle = middle_of(box), eye = voxel_at(game_eye(play));
+    const karst_int3 middle = middle_of(box), eye = karst_voxel_of(game_eye(play));
     const karst_point centre = karst_voxel_centre(middle.x, middle.y, middle.z);
     const karst_int3 way = {middle.x - eye.x, middle.y - eye.y, middle.z - eye.z};
     const karst_fixed length = KARST_VOXELS(hypot(hypot(way.x, way.y), way.z));

@@ -131,7 +131,8 @@ karst_op stamp_aim(const game *play, const karst_ray *ray, const karst_hit *hit)
     if (hit->outcome != KARST_RAY_HIT) {
         karst_fixed longest = gap(karst_voxel_corner(box.min.x, box.min.y, box.min.z),
                                   karst_voxel_corner(box.max.x, box.max.y, box.max.z));
-        voxel = voxel_at(advanced(ray->origin, ray->direction, 2 * longest + KARST_VOXELS(10)));
+        voxel =
+            karst_voxel_of(advanced(ray->origin, ray->direction, 2 * longest + KARST_VOXELS(10)));
         face = KARST_FACE_NONE;
     }
     karst_int3 resting = {rest_against(voxel.x, box.min.x, box.max.x, face, KARST_FACE_NEGATIVE_X),

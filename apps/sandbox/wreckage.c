@@ -74,7 +74,7 @@ static void launch(game *play, const karst_prefab *piece, karst_int3 origin, kar
 static karst_int3 way_out(const game *play, karst_point centre, karst_int3 direction) {
     karst_ray ray = {centre, direction, 3 * brush_radius(&play->player)};
     karst_hit hit = {.outcome = KARST_RAY_HIT};
-    karst_box near = around(voxel_at(centre), 256, 256);
+    karst_box near = around(karst_voxel_of(centre), 256, 256);
     if (karst_world_load(play->world, near, NULL) == KARST_OK) {
         (void)karst_world_aim(play->world, &ray, &hit);
     }
@@ -113,7 +113,7 @@ static void push_wrecks(game *play) {
 static bool is_chunky(const karst_prefab *shard, karst_point centre, karst_fixed radius) {
     const karst_box box = karst_prefab_solid_bounds(shard);
     const int32_t reach = (int32_t)(radius / KARST_FIXED_ONE) + 2;
-    const karst_box near = around(voxel_at(centre), reach, reach);
+    const karst_box near = around(karst_voxel_of(centre), reach, reach);
     return box.min.x >= near.min.x && box.min.y >= near.min.y && box.min.z >= near.min.z &&
            box.max.x <= near.max.x && box.max.y <= near.max.y && box.max.z <= near.max.z;
 }

@@ -8,7 +8,7 @@
 
 typedef struct scene {
     karst_int3 size;
-    karst_file_bytes bytes;
+    karst_bytes bytes;
 } scene;
 
 static double read_round(void *context, int index) {

@@ -36,7 +36,7 @@ static wasm_trap *do_nothing(void *user, void *from, wasm_slot *slots, size_t co
 static void open_bare(bare *peer) {
     const karst_wasmtime *api = &peer->api;
     karst_heap heap;
-    karst_file_bytes file = {0};
+    karst_bytes file = {0};
     karst_heap_init(&heap, NULL);
     BENCH_OK(karst_file_read(&heap, KARST_GUESTS "/empty_caller.wasm", 1 << 20, &file));
     peer->engine = api->engine_new_with_config(api->config_new());

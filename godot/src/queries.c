@@ -76,8 +76,6 @@ int64_t kg_world_get_voxel(kg_world *self, karst_int3 voxel) {
 
 gd_dictionary kg_world_raycast(kg_world *self, gd_vector3 origin, gd_vector3 direction,
                                double reach, bool hits_liquids) {
-    static const karst_int3 normals[] = {{-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0},
-                                         {0, 0, -1}, {0, 0, 1}, {0, 0, 0}};
     kg_land *land = kg_land_of(self);
     gd_dictionary found = gd_new_dictionary();
     if (!land) {
@@ -92,7 +90,8 @@ gd_dictionary kg_world_raycast(kg_world *self, gd_vector3 origin, gd_vector3 dir
     if (!KG_CHECK(result) || hit.outcome != KARST_RAY_HIT) {
         return found;
     }
-    karst_int3 v = hit.voxel, n = normals[hit.face], before = {v.x + n.x, v.y + n.y, v.z + n.z};
+    karst_int3 v = hit.voxel, n = karst_face_normal(hit.face),
+               before = {v.x + n.x, v.y + n.y, v.z + n.z};
     double distance = kg_from_length(space, hit.distance);
     gd_put(&found, "voxel", GD_VECTOR3I(v));
     gd_put(&found, "before", GD_VECTOR3I(before));

@@ -4,6 +4,7 @@
 #include "acoustics/detour.h"
 
 #include "base/error.h"
+#include "base/point.h"
 
 #include <string.h>
 
@@ -99,11 +100,6 @@ static void pull_next(const karst_store *store, karst_detour *detour) {
 
 // A new string ------------------------------------------------------------------------------------
 
-static karst_point place_centre(const karst_places *places, size_t index) {
-    karst_int3 at = places->items[index];
-    return karst_voxel_centre(at.x, at.y, at.z);
-}
-
 // Leaps along a path of voxels, each time to a far one that is in sight. False if it winds too
 // much.
 static bool lay_string(const karst_store *store, const karst_places *places, karst_detour *detour) {
@@ -113,11 +109,11 @@ static bool lay_string(const karst_store *store, const karst_places *places, kar
         karst_point from = detour->points[detour->count - 1];
         for (size_t leap = 64; leap > 0; leap /= 2) {
             while (seen + leap < places->count &&
-                   karst_is_in_sight(store, from, place_centre(places, seen + leap))) {
+                   karst_is_in_sight(store, from, centre_of_voxel(places->items[seen + leap]))) {
                 seen += leap;
             }
         }
-        detour->points[detour->count++] = place_centre(places, seen);
+        detour->points[detour->count++] = centre_of_voxel(places->items[seen]);
         if (seen + 1 == places->count) {
             detour->points[detour->count++] = detour->ends[1];
             return true;
@@ -160,9 +156,7 @@ static void tighten(const karst_acoustics *acoustics, karst_detour *detour) {
 }
 
 static karst_result open_air(void *air, karst_int3 brick, karst_mask *open) {
-    const karst_pockets *pockets =
-        air_chunk(air, int3_shift_down(brick, CHUNK_SHIFT - BRICK_SHIFT));
-    *open = pockets ? karst_pockets_air(pockets, place_index(brick)) : mask_all(false);
+    *open = tracked_air(air, brick);
     return KARST_OK;
 }
 
@@ -176,7 +170,7 @@ static float string_length(const karst_detour *detour) {
 
 // Keeps the string that there is, unless the new one is clearly shorter.
 static karst_result search(karst_acoustics *acoustics, karst_detour *detour) {
-    const karst_int3 from = point_voxel(detour->ends[0]), to = point_voxel(detour->ends[1]);
+    const karst_int3 from = karst_voxel_of(detour->ends[0]), to = karst_voxel_of(detour->ends[1]);
     const karst_box ends[2] = {box_cube(from, 1), box_cube(to, 1)};
     karst_way *way = &acoustics->way;
     TRY(karst_way_find(way, open_air, acoustics->air, ends, MOST_STAGES));
@@ -219,8 +213,8 @@ karst_result karst_detour_follow(karst_acoustics *acoustics, karst_detour *detou
         return KARST_OK;
     }
     bool is_connected;
-    karst_result asked = karst_air_are_connected(acoustics->air, point_voxel(listener),
-                                                 point_voxel(source), &is_connected);
+    karst_result asked = karst_air_are_connected(acoustics->air, karst_voxel_of(listener),
+                                                 karst_voxel_of(source), &is_connected);
     if (!is_connected) {
         detour->is_too_far = false;
         return asked == KARST_ERROR_NOT_LOADED ? KARST_OK : asked;

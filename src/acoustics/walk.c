@@ -120,10 +120,11 @@ static int64_t start_axis(line *ray, int axis, karst_fixed origin, float directi
 
 karst_border karst_walk_line(const karst_store *store, karst_point from, karst_vector direction,
                              float length, karst_border_visitor visitor, void *context) {
-    line ray = {.end = (int64_t)(MIN(length, KARST_MAX_REACH) * TICKS_PER_VOXEL),
-                .last = {KARST_RAY_HIT, .chunk = int3_shift_down(point_voxel(from), CHUNK_SHIFT)},
-                .visitor = visitor,
-                .context = context};
+    line ray = {
+        .end = (int64_t)(MIN(length, KARST_MAX_REACH) * TICKS_PER_VOXEL),
+        .last = {KARST_RAY_HIT, .chunk = int3_shift_down(karst_voxel_of(from), CHUNK_SHIFT)},
+        .visitor = visitor,
+        .context = context};
     stepper at = {0};
     at.x = start_axis(&ray, 0, from.x, direction.x);
     at.y = start_axis(&ray, 1, from.y, direction.y);

@@ -2,7 +2,7 @@
 #ifndef KARST_ACOUSTICS_WALK_H
 #define KARST_ACOUSTICS_WALK_H
 
-#include "acoustics/vector.h"
+#include "base/vector.h"
 #include "voxel/store.h"
 
 // Where a line passes from one material into another.

@@ -24,12 +24,6 @@ typedef struct gauge {
 
 typedef int16_t fine_values[BLOCK_VALUES];
 
-static karst_mask tracked_air(const void *air, karst_int3 brick) {
-    const karst_pockets *pockets =
-        air_chunk(air, int3_shift_down(brick, CHUNK_SHIFT - BRICK_SHIFT));
-    return pockets ? karst_pockets_air(pockets, place_index(brick)) : mask_all(false);
-}
-
 static void gauge_init(gauge *work, const karst_air *air, int32_t reach) {
     karst_heap *heap = air->store->heap;
     *work = (gauge){.bricks = box_coarsen(air->region, BRICK_SHIFT)};
@@ -160,7 +154,7 @@ karst_result karst_air_aperture(karst_air *air, karst_int3 a, karst_int3 b, kars
 // same pairs of voxels in the same order.
 static karst_result find_gate(gauge *work, karst_box cells, karst_face face, karst_int3 *gate,
                               int32_t *width) {
-    karst_int3 normal = face_normal(face);
+    karst_int3 normal = karst_face_normal(face);
     karst_box layer =
         box_intersection(cells, box_move(cells, int3_scale(normal, KARST_CHUNK_SIZE - 1)));
     int32_t best = INT32_MIN;

@@ -15,7 +15,7 @@ typedef struct block {
     int16_t uniform;
 } block;
 
-void karst_clearance_init(karst_clearance *clearance, karst_heap *heap, karst_air_source air,
+void karst_clearance_init(karst_clearance *clearance, karst_heap *heap, karst_mask_source air,
                           const void *context, int32_t reach) {
     *clearance = (karst_clearance){heap, air, context, .reach = reach};
     karst_map_init(&clearance->blocks, heap, sizeof(block));

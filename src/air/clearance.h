@@ -11,13 +11,10 @@
 
 enum { QUARTERS = 4, BLOCK_EDGE = 32, BLOCK_VALUES = BLOCK_EDGE * BLOCK_EDGE * BLOCK_EDGE };
 
-// Gives a brick's air. What is not known must not be air.
-typedef karst_mask (*karst_air_source)(const void *context, karst_int3 brick);
-
 // Measures blocks of voxel centres as they are asked for, and keeps them.
 typedef struct karst_clearance {
     karst_heap *heap;
-    karst_air_source air;
+    karst_mask_source air; // What is not known must not be air.
     const void *context;
     int32_t reach; // In voxels, a multiple of 8. Anything farther counts as that far.
     karst_map blocks;
@@ -25,7 +22,7 @@ typedef struct karst_clearance {
     ARRAY(int16_t) scratch;
 } karst_clearance;
 
-void karst_clearance_init(karst_clearance *clearance, karst_heap *heap, karst_air_source air,
+void karst_clearance_init(karst_clearance *clearance, karst_heap *heap, karst_mask_source air,
                           const void *context, int32_t reach);
 void karst_clearance_release(karst_clearance *clearance);
 

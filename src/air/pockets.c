@@ -2,6 +2,7 @@
 #include "air/pockets.h"
 
 #include "base/error.h"
+#include "base/sets.h"
 
 #include <string.h>
 
@@ -28,21 +29,13 @@ karst_mask karst_pockets_air(const karst_pockets *pockets, uint32_t brick) {
     return mask_without(&counted, &solid);
 }
 
-static uint32_t root_of(air_piece *pieces, uint32_t piece) {
-    while (pieces[piece].parent != piece) {
-        piece = pieces[piece].parent = pieces[pieces[piece].parent].parent;
-    }
-    return piece;
-}
-
 static void unite_with_brick(karst_labeller *work, uint32_t piece, karst_face face,
                              uint32_t brick) {
     air_piece *pieces = work->pieces.items;
     uint64_t places = pieces[piece].faces[face];
     for (uint32_t other = work->starts[brick]; places && other < work->starts[brick + 1]; other++) {
         if (places & pieces[other].faces[face_opposite(face)]) {
-            uint32_t a = root_of(pieces, piece), b = root_of(pieces, other);
-            pieces[MAX(a, b)].parent = MIN(a, b);
+            sets_unite(SETS_OF(pieces, parent), piece, other);
         }
     }
 }
@@ -225,8 +218,7 @@ static uint32_t bequeath_brick(karst_pockets *before, karst_pockets *after, uint
         karst_pocket *pocket = take_piece(before, brick, number, &left, &piece);
         piece = mask_and(&piece, &now);
         if (!pocket->heir && !mask_is_empty(&piece)) {
-            karst_int3 voxel = int3_add(int3_scale(place_at(brick), KARST_BRICK_SIZE),
-                                        place_at(mask_next(&piece, 0)));
+            karst_int3 voxel = place_within(place_at(brick), mask_next(&piece, 0));
             pocket->heir =
                 is_same ? pocket_of(after, brick, number) : karst_pocket_at(after, voxel);
             found++;

@@ -33,16 +33,13 @@ void karst_rooms_release(karst_rooms *rooms) {
 }
 
 static karst_result claim(karst_rooms *rooms, karst_pocket *pocket, karst_cavity *room) {
-    TRY(ARRAY_RESERVE(rooms->heap, &rooms->claims, rooms->claims.count + 1));
-    rooms->claims.items[rooms->claims.count++] = (room_claim){pocket, room};
-    return KARST_OK;
+    return ARRAY_APPEND(rooms->heap, &rooms->claims, (room_claim){pocket, room});
 }
 
 // A room is vacated before its tree changes, and is given to one of its claimants in the end.
 static karst_result vacate(karst_rooms *rooms, karst_cavity *room) {
     if (room->head) {
-        TRY(ARRAY_RESERVE(rooms->heap, &rooms->vacant, rooms->vacant.count + 1));
-        rooms->vacant.items[rooms->vacant.count++] = room;
+        TRY(ARRAY_APPEND(rooms->heap, &rooms->vacant, room));
         room->former_volume = room->head->total.volume;
         room->head = NULL;
     }
@@ -202,8 +199,7 @@ static bool is_whole(karst_pocket *pocket) {
 static karst_result enqueue(karst_rooms *rooms, karst_pocket *pocket) {
     if (pocket->visit != rooms->last_visit) {
         pocket->visit = rooms->last_visit;
-        TRY(ARRAY_RESERVE(rooms->heap, &rooms->queue, rooms->queue.count + 1));
-        rooms->queue.items[rooms->queue.count++] = pocket;
+        TRY(ARRAY_APPEND(rooms->heap, &rooms->queue, pocket));
     }
     return KARST_OK;
 }

@@ -15,7 +15,7 @@ typedef struct change {
 } change;
 
 static change *nth_change(const karst_air *air, size_t index, karst_int3 *at) {
-    *at = chunk_key_place(*(const karst_chunk_key *)map_key_at(&air->changes, index));
+    *at = map_place_at(&air->changes, index);
     return map_value_at(&air->changes, index);
 }
 
@@ -141,7 +141,7 @@ static karst_result add_new(karst_air *air, change *entry) {
     entry->after = NULL;
     TRY(karst_rooms_enter(&air->rooms, pockets));
     for (karst_face face = 0; face < (karst_face)FACE_COUNT; face++) {
-        karst_pockets *beyond = air_chunk(air, int3_add(pockets->at, face_normal(face)));
+        karst_pockets *beyond = air_chunk(air, int3_add(pockets->at, karst_face_normal(face)));
         TRY(beyond ? karst_rooms_link(&air->rooms, pockets, face, beyond) : KARST_OK);
     }
     return KARST_OK;
@@ -151,7 +151,7 @@ static void expose(const karst_air *air, karst_int3 at) {
     karst_pockets *pockets = air_chunk(air, at);
     uint32_t missing = 0;
     for (karst_face face = 0; pockets && face < (karst_face)FACE_COUNT; face++) {
-        missing |= (uint32_t)!air_chunk(air, int3_add(at, face_normal(face))) << face;
+        missing |= (uint32_t)!air_chunk(air, int3_add(at, karst_face_normal(face))) << face;
     }
     if (pockets) {
         karst_rooms_expose(pockets, missing);
@@ -170,7 +170,7 @@ static karst_result mend_rooms(karst_air *air) {
         expose(air, at);
         for (karst_face face = 0; !entry->before != !entry->chunk && face < (karst_face)FACE_COUNT;
              face++) {
-            expose(air, int3_add(at, face_normal(face)));
+            expose(air, int3_add(at, karst_face_normal(face)));
         }
     }
     return karst_rooms_settle(&air->rooms);

@@ -31,4 +31,11 @@ static inline karst_pockets *air_chunk(const karst_air *air, karst_int3 at) {
     return found ? *found : NULL;
 }
 
+// The air of a brick, or none if its chunk is not followed. It is a karst_mask_source.
+static inline karst_mask tracked_air(const void *air, karst_int3 brick) {
+    const karst_pockets *pockets =
+        air_chunk(air, int3_shift_down(brick, CHUNK_SHIFT - BRICK_SHIFT));
+    return pockets ? karst_pockets_air(pockets, place_index(brick)) : mask_all(false);
+}
+
 #endif

@@ -76,8 +76,7 @@ static karst_result arrive(const search *work, karst_stage model) {
         uint32_t number = (uint32_t)way->stages.count;
         model.piece = karst_mask_take_piece(&fresh);
         model.before = model.steps == 0 ? number : model.before;
-        TRY(ARRAY_RESERVE(way->heap, &way->stages, way->stages.count + 1));
-        way->stages.items[way->stages.count++] = model;
+        TRY(ARRAY_APPEND(way->heap, &way->stages, model));
         TRY(queue_push(way->heap, &way->queues[model.end],
                        4 * model.steps + estimate(model.brick, work->goals[model.end]), number));
         TRY(masks_meet(&model.piece, &brick->reached[!model.end]) ? join_ends(way) : KARST_OK);
@@ -89,7 +88,7 @@ static karst_result go_on_from(const search *work, uint32_t number) {
     const karst_stage from = work->way->stages.items[number];
     for (karst_face face = 0; face < (karst_face)FACE_COUNT; face++) {
         karst_stage next = {karst_mask_across(&from.piece, face),
-                            int3_add(from.brick, face_normal(face)), number, from.steps + 1,
+                            int3_add(from.brick, karst_face_normal(face)), number, from.steps + 1,
                             from.end};
         TRY(mask_is_empty(&next.piece) ? KARST_OK : arrive(work, next));
     }
@@ -137,7 +136,7 @@ static karst_result cross_stage(karst_heap *heap, const karst_stage *stage,
     }
     for (size_t i = 0; i < count; i++) {
         for (karst_face face = 0; face < (karst_face)FACE_COUNT; face++) {
-            karst_int3 next = int3_add(place_at(queue[i]), face_normal(face));
+            karst_int3 next = int3_add(place_at(queue[i]), karst_face_normal(face));
             if (box_holds(box_cube(int3_splat(0), 8), next) && mask_get(&left, place_index(next))) {
                 mask_clear(&left, place_index(next));
                 towards[place_index(next)] = queue[i];
@@ -148,21 +147,20 @@ static karst_result cross_stage(karst_heap *heap, const karst_stage *stage,
     TRY(ARRAY_RESERVE(heap, places, places->count + count + 1));
     for (uint32_t at = place_index(places->items[places->count - 1]); !mask_get(&found, at);) {
         at = towards[at];
-        places->items[places->count++] = int3_add(int3_scale(stage->brick, 8), place_at(at));
+        places->items[places->count++] = place_within(stage->brick, at);
     }
     return KARST_OK;
 }
 
 karst_result karst_way_trace(const karst_way *way, karst_int3 from, karst_int3 to,
                              karst_places *places) {
-    TRY(ARRAY_RESERVE(way->heap, places, places->count + 1));
-    places->items[places->count++] = from;
+    TRY(ARRAY_APPEND(way->heap, places, from));
     const karst_stage *stage = &way->stages.items[way->route.items[0]];
     for (size_t i = 1; i < way->route.count; i++) {
         const karst_stage *next = &way->stages.items[way->route.items[i]];
         karst_int3 step = int3_subtract(next->brick, stage->brick);
         karst_face back = 0;
-        while (!int3_equal(face_normal(face_opposite(back)), step)) {
+        while (!int3_equal(karst_face_normal(face_opposite(back)), step)) {
             back++;
         }
         karst_mask doors = karst_mask_across(&next->piece, back);
@@ -171,7 +169,6 @@ karst_result karst_way_trace(const karst_way *way, karst_int3 from, karst_int3 t
         places->count++;
         stage = next;
     }
-    karst_mask goal = {{0}};
-    mask_set(&goal, place_index(to));
+    karst_mask goal = mask_of_place(place_index(to));
     return cross_stage(way->heap, stage, &goal, places);
 }

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/queue.h"
+#include "voxel/chunk.h"
 #include "voxel/pieces.h"
 
 // Gives the open places of 8³.
@@ -36,8 +37,6 @@ void karst_way_release(karst_way *way);
 // goes from both ends in turn, so a shut way costs as much as its smaller side.
 karst_result karst_way_find(karst_way *way, karst_opening opening, void *context,
                             const karst_box ends[2], size_t most_stages);
-
-typedef ARRAY(karst_int3) karst_places;
 
 // Lists the places along a route that has been found between two single places.
 karst_result karst_way_trace(const karst_way *way, karst_int3 from, karst_int3 to,

@@ -4,9 +4,9 @@
 #ifndef KARST_AUDIO_HEAD_H
 #define KARST_AUDIO_HEAD_H
 
-#include "acoustics/vector.h"
 #include "audio/kernels.h"
 #include "base/heap.h"
+#include "base/vector.h"
 
 #define LONGEST_EAR_DELAY 0.0015 // Seconds. A person's is at most half of that.
 

@@ -1,9 +1,9 @@
 // The plain kernels, and the choice of the best.
 #include "audio/lanes_plain.h"
 
-#include "acoustics/vector.h"
 #include "audio/kernels_lanes.h"
 #include "base/cpu.h"
+#include "base/vector.h"
 
 karst_audio_kernels karst_audio_kernels_plain(void) {
     return list_kernels();

@@ -65,7 +65,7 @@ karst_result karst_head_load(karst_head *head, karst_heap *heap, const char *pat
     path = path ? path : DEFAULT_HEAD;
     // These bytes only show that the file can be read, and is within the limit. libmysofa 1.3 must
     // open it again, because mysofa_load_data() runs past the end of one that is cut short.
-    karst_file_bytes bytes = {0};
+    karst_bytes bytes = {0};
     karst_result result = karst_file_read(heap, path, MOST_BYTES, &bytes);
     const bool is_empty = bytes.count == 0;
     ARRAY_RELEASE(heap, &bytes);

@@ -10,7 +10,7 @@
 enum { MOST_BYTES = 1 << 30, BATCH = 4096 };
 
 typedef struct memory_file {
-    karst_file_bytes bytes;
+    karst_bytes bytes;
     sf_count_t place;
 } memory_file;
 
@@ -41,7 +41,7 @@ static sf_count_t file_read(void *into, sf_count_t count, void *user) {
 
 // libsndfile plays what there is of a WAV or AIFF file that has been cut short. A program that
 // wrote to a pipe could not know the length, and states one of about 2 GiB or more.
-static karst_result check_whole(const karst_file_bytes *bytes) {
+static karst_result check_whole(const karst_bytes *bytes) {
     uint32_t stated = 0;
     const char *tag = bytes->count >= 8 ? (const char *)bytes->items : "none";
     const bool is_big_endian = memcmp(tag, "RIFX", 4) == 0 || memcmp(tag, "FORM", 4) == 0;

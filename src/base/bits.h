@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef KARST_MSVC
 #include <intrin.h>
@@ -51,6 +52,12 @@ static inline uint32_t highest_bit(uint64_t word) {
 // The bits needed to tell `count` things apart.
 static inline uint32_t bits_for(uint64_t count) {
     return count <= 1 ? 0 : highest_bit(count - 1) + 1;
+}
+
+// The first index from `start` on at which some bytes hold a value, or else `end`.
+static inline size_t next_byte(const uint8_t *bytes, size_t start, size_t end, int value) {
+    const uint8_t *found = memchr(bytes + start, value, end - start);
+    return found ? (size_t)(found - bytes) : end;
 }
 
 // Rounds up to a multiple of a power of two.

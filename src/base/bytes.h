@@ -60,6 +60,10 @@ static inline uint8_t *put_signed(uint8_t *out, int64_t value) {
     return put_varint(out, (uint64_t)value << 1 ^ (uint64_t)(value >> 63));
 }
 
+static inline uint8_t *put_int3(uint8_t *out, karst_int3 triple) {
+    return put_signed(put_signed(put_signed(out, triple.x), triple.y), triple.z);
+}
+
 // Writes a varint length and then the bytes.
 static inline uint8_t *put_string(uint8_t *out, const void *bytes, size_t size) {
     return put_bytes(put_varint(out, size), bytes, size);
@@ -143,6 +147,11 @@ static inline int64_t take_signed(karst_reader *reader, int64_t most) {
     uint64_t folded = take_varint(reader);
     int64_t value = (int64_t)(folded >> 1 ^ (0 - (folded & 1)));
     return reader_expect(reader, value >= -most && value <= most) ? value : 0;
+}
+
+static inline karst_int3 take_int3(karst_reader *reader, int32_t most) {
+    int32_t x = (int32_t)take_signed(reader, most), y = (int32_t)take_signed(reader, most);
+    return (karst_int3){x, y, (int32_t)take_signed(reader, most)};
 }
 
 static inline karst_reader take_string(karst_reader *reader) {

@@ -24,6 +24,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b))) // As qsort() wants it.
 
 // Divisions that round down are written as shifts throughout.
 _Static_assert(-3 >> 1 == -2, "Karst needs arithmetic shifts");

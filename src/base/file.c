@@ -27,7 +27,7 @@ static size_t measure_rest(FILE *stream) {
 }
 
 static karst_result read_stream(karst_heap *heap, FILE *stream, const char *name, size_t limit,
-                                karst_file_bytes *bytes) {
+                                karst_bytes *bytes) {
     size_t known = 0; // Of the length.
     while (!feof(stream)) {
         TRY(ARRAY_RESERVE(heap, bytes, known + READ_STEP));
@@ -44,8 +44,7 @@ static karst_result read_stream(karst_heap *heap, FILE *stream, const char *name
     return KARST_OK;
 }
 
-karst_result karst_file_read(karst_heap *heap, const char *path, size_t limit,
-                             karst_file_bytes *bytes) {
+karst_result karst_file_read(karst_heap *heap, const char *path, size_t limit, karst_bytes *bytes) {
     if (!path) {
         return read_stream(heap, karst_system_input(), input_name(path), limit, bytes);
     }

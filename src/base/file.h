@@ -2,13 +2,11 @@
 #ifndef KARST_BASE_FILE_H
 #define KARST_BASE_FILE_H
 
-#include "base/heap.h"
+#include "base/bytes.h"
 
 #include <stdio.h>
 
 enum { PATH_SIZE = 4096 }; // With the final NUL.
-
-typedef ARRAY(uint8_t) karst_file_bytes;
 
 // What messages call a path, which may be NULL for the standard input.
 static inline const char *input_name(const char *path) {
@@ -17,8 +15,7 @@ static inline const char *input_name(const char *path) {
 
 // Reads all of a file, or of the standard input if `path` is NULL, into an empty array. It stops as
 // soon as there are more than `limit` bytes. Release the array whether or not this works.
-karst_result karst_file_read(karst_heap *heap, const char *path, size_t limit,
-                             karst_file_bytes *bytes);
+karst_result karst_file_read(karst_heap *heap, const char *path, size_t limit, karst_bytes *bytes);
 
 // A file that appears whole or not at all: it is written beside its place, and renamed when done.
 // A device or a pipe is written directly, and a link stays a link.

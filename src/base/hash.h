@@ -30,4 +30,13 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
     return hash_pair(hash, size, 1);
 }
 
+// Two hashes of a text, which together stand for it as a map's key.
+typedef struct karst_text_key {
+    uint64_t halves[2];
+} karst_text_key;
+
+static inline karst_text_key text_key(const char *text, size_t size) {
+    return (karst_text_key){{hash_bytes(0, text, size), hash_bytes(1, text, size)}};
+}
+
 #endif

@@ -46,6 +46,12 @@ void karst_release(karst_heap *heap, void *block, size_t size);
          : karst_array_grow(heap, &(array)->items, &(array)->capacity, (array)->count, total,      \
                             sizeof *(array)->items))
 
+// Adds an item, which may be a compound literal. On failure the array is as it was.
+#define ARRAY_APPEND(heap, array, ...)                                                             \
+    (ARRAY_RESERVE(heap, array, (array)->count + 1) == KARST_OK                                    \
+         ? ((array)->items[(array)->count++] = (__VA_ARGS__), KARST_OK)                            \
+         : KARST_ERROR_MEMORY)
+
 #define ARRAY_RELEASE(heap, array)                                                                 \
     (karst_release(heap, (array)->items, (array)->capacity * sizeof *(array)->items),              \
      (array)->items = NULL, (array)->count = (array)->capacity = 0)

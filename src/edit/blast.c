@@ -57,9 +57,7 @@ karst_int3 karst_blast_impulse(const karst_blast *blast, karst_point point) {
         MAX(point.x, MAX(point.y, point.z)) >= limit) {
         return int3_splat(0);
     }
-    karst_int3 voxel = {(int32_t)(point.x >> KARST_FIXED_BITS),
-                        (int32_t)(point.y >> KARST_FIXED_BITS),
-                        (int32_t)(point.z >> KARST_FIXED_BITS)};
+    karst_int3 voxel = karst_voxel_of(point);
     int64_t time_left = MAX((int64_t)blast->end - arrival_at(blast, voxel), 0);
     int64_t size = time_left * blast->reach * IMPULSE_PER_VOXEL / LATEST_END;
     int64_t x = slope_along(blast, voxel, (karst_int3){1, 0, 0});

@@ -1,6 +1,7 @@
 // Spreading a blast's front through one cubical shell after another: which part of each face is
 // still alive, and what it costs.
 #include "base/error.h"
+#include "base/point.h"
 #include "edit/blast_plane.h"
 #include "edit/editor.h"
 #include "voxel/liquid.h"
@@ -471,15 +472,9 @@ static karst_result choose_origin(front *work, karst_box touching, karst_int3 *o
     return KARST_OK;
 }
 
-static karst_int3 voxel_of(karst_point point, karst_fixed nudge) {
-    return (karst_int3){(int32_t)((point.x + nudge) >> KARST_FIXED_BITS),
-                        (int32_t)((point.y + nudge) >> KARST_FIXED_BITS),
-                        (int32_t)((point.z + nudge) >> KARST_FIXED_BITS)};
-}
-
 static karst_result ignite(front *work, karst_point centre) {
     karst_blast *blast = work->blast;
-    karst_box touching = {voxel_of(centre, -1), voxel_of(centre, KARST_FIXED_ONE)};
+    karst_box touching = {voxel_of_nudged(centre, -1), voxel_of_nudged(centre, KARST_FIXED_ONE)};
     blast->bricks = box_coarsen(box_grow(touching, blast->reach + 1), BRICK_SHIFT);
     size_t slots = (size_t)box_volume(blast->bricks);
     TRY(ARRAY_RESERVE(work->heap, &blast->slots, slots));
@@ -487,7 +482,7 @@ static karst_result ignite(front *work, karst_point centre) {
 
     karst_int3 origin = touching.min;
     TRY(choose_origin(work, touching, &origin));
-    karst_point middle = karst_voxel_centre(origin.x, origin.y, origin.z);
+    karst_point middle = centre_of_voxel(origin);
     const karst_fixed offset[3] = {centre.x - middle.x, centre.y - middle.y, centre.z - middle.z};
     float square = 0;
     for (size_t axis = 0; axis < 3; axis++) {

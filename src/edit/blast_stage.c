@@ -83,7 +83,7 @@ static void find_distances(const karst_editor *editor, const karst_blast *blast,
     karst_mask open = mask_without(reached, &brick->ground);
     FOR_EACH_BIT (voxel, &open) {
         if (distances[voxel] < KARST_DISTANCE_LIMIT) {
-            karst_int3 place = int3_add(int3_scale(at, KARST_BRICK_SIZE), place_at(voxel));
+            karst_int3 place = place_within(at, voxel);
             distances[voxel] =
                 clamp_distance(distances[voxel] + retreat_from(blast, place, distances[voxel]));
         }
@@ -96,7 +96,7 @@ static void find_distances(const karst_editor *editor, const karst_blast *blast,
 static karst_mask find_struck(const karst_blast *blast, karst_int3 at, const karst_mask *reached) {
     karst_mask struck = karst_mask_spread(reached);
     for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
-        const karst_blast_brick *beside = blast_brick(blast, int3_add(at, face_normal(face)));
+        const karst_blast_brick *beside = blast_brick(blast, int3_add(at, karst_face_normal(face)));
         karst_mask beyond = beside ? find_reached(blast, beside) : mask_all(false);
         beyond = karst_mask_across(&beyond, face_opposite(face));
         struck = mask_or(&struck, &beyond);

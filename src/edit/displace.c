@@ -75,8 +75,7 @@ static karst_result enqueue(search *work, karst_int3 voxel) {
     if (mask_get(&place->passable, place_index(voxel)) &&
         !mask_get(&place->seen, place_index(voxel))) {
         mask_set(&place->seen, place_index(voxel));
-        TRY(ARRAY_RESERVE(work->berths.heap, &work->queue, work->queue.count + 1));
-        work->queue.items[work->queue.count++] = voxel;
+        TRY(ARRAY_APPEND(work->berths.heap, &work->queue, voxel));
     }
     return KARST_OK;
 }
@@ -132,7 +131,7 @@ static karst_result pour(search *work, uint64_t volume) {
             place->is_changed = true;
         }
         for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
-            TRY(enqueue(work, int3_add(voxel, face_normal(face))));
+            TRY(enqueue(work, int3_add(voxel, karst_face_normal(face))));
         }
     }
     return volume != 0 && work->has_missed
@@ -152,8 +151,7 @@ static karst_result displace(search *work, karst_material liquid, uint64_t volum
     TRY(pour(work, volume));
     for (size_t i = 0; i < work->berths.count; i++) {
         const berth *place = map_value_at(&work->berths, i);
-        uint32_t index =
-            place_index(chunk_key_place(*(const karst_chunk_key *)map_key_at(&work->berths, i)));
+        uint32_t index = place_index(map_place_at(&work->berths, i));
         if (place->is_changed) {
             karst_brick_room room;
             TRY(karst_drafts_put(&work->drafts, place->draft, index,

@@ -192,7 +192,7 @@ static void account_levels(karst_editor *editor, karst_brick brick, int64_t sign
 static ALWAYS_INLINE void account(karst_editor *editor, uint32_t index, karst_brick old,
                                   karst_brick made, const karst_mask *changed) {
     const karst_materials *materials = &editor->store->materials;
-    karst_int3 at = int3_add(int3_scale(chunk_key_place(editor->swap.key), 8), place_at(index));
+    karst_int3 at = place_within(chunk_key_place(editor->swap.key), index);
     editor_mark(editor, index, brick_channels(old) | brick_channels(made), changed);
     if ((brick_channels(old) | brick_channels(made)) & LIQUID_BIT) {
         account_levels(editor, old, -1);

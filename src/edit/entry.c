@@ -100,7 +100,7 @@ static int32_t take_int32(karst_reader *reader) {
     return reader_expect(reader, value <= INT32_MAX) ? (int32_t)value : 0;
 }
 
-static karst_int3 take_int3(karst_reader *reader) {
+static karst_int3 take_any_int3(karst_reader *reader) {
     int32_t x = take_int32(reader), y = take_int32(reader);
     return (karst_int3){x, y, take_int32(reader)};
 }
@@ -123,7 +123,7 @@ static void take_brush(karst_reader *reader, const karst_id_map *map, karst_op *
     }
     if (op->mode == KARST_FLATTEN) {
         op->plane_point = take_offset(reader, zero);
-        op->plane_normal = take_int3(reader);
+        op->plane_normal = take_any_int3(reader);
     }
 }
 
@@ -164,7 +164,7 @@ static void take_shape(karst_reader *reader, karst_shape shape, const karst_id_m
         op->field_scale = take_bounded(reader, UINT32_MAX);
         take_bytes(reader, &entry->asset, sizeof entry->asset);
     } else if (shape == KARST_SHAPE_PREFAB) {
-        karst_int3 at = take_int3(reader);
+        karst_int3 at = take_any_int3(reader);
         uint32_t manner = take_bounded(reader, 2 * KARST_ROTATIONS - 1);
         op->placement = (karst_placement){at, (karst_rotation)(manner >> 1), manner & 1};
         take_bytes(reader, &entry->asset, sizeof entry->asset);

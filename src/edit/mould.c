@@ -3,6 +3,7 @@
 #include "edit/mould.h"
 
 #include "base/error.h"
+#include "base/point.h"
 #include "base/wide.h"
 #include "edit/op.h"
 #include "edit/stage.h"
@@ -61,7 +62,7 @@ static int32_t blend_out(sample at, int32_t radius) {
 
 static karst_point unit_normal(karst_int3 normal) {
     karst_point scaled = {normal.x, normal.y, normal.z};
-    while (MAX(llabs(scaled.x), MAX(llabs(scaled.y), llabs(scaled.z))) < 1 << 29) {
+    while (longest_part(scaled) < 1 << 29) {
         scaled = (karst_point){2 * scaled.x, 2 * scaled.y, 2 * scaled.z};
     }
     uint64_t squared = (uint64_t)(scaled.x * scaled.x) + (uint64_t)(scaled.y * scaled.y) +
@@ -74,10 +75,9 @@ static karst_point unit_normal(karst_int3 normal) {
 
 // It is above 0 just where the voxel's centre is above the plane.
 static int32_t plane_distance(const mould *work, karst_int3 voxel) {
-    karst_point centre = karst_voxel_centre(voxel.x, voxel.y, voxel.z);
+    karst_point centre = centre_of_voxel(voxel);
     karst_point point = work->op->plane_point;
-    int64_t height = point_dot(
-        (karst_point){centre.x - point.x, centre.y - point.y, centre.z - point.z}, work->normal);
+    int64_t height = point_dot(point_between(point, centre), work->normal);
     const int64_t step = (int64_t)FIXED_PER_STEP << NORMAL_BITS;
     const int64_t limit = (int64_t)FLATTEN_RANGE * KARST_DISTANCE_ONE;
     int64_t steps = MIN((llabs(height) + step / 2) / step, limit);

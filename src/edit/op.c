@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/point.h"
 #include "base/wide.h"
 #include "edit/blast.h"
 #include "edit/mould.h"
@@ -41,10 +42,7 @@ static extent extent_of(const karst_op *op) {
 
 // The first voxel whose centre is at or past a point moved by `nudge`.
 static karst_int3 first_centre(karst_point point, karst_fixed nudge) {
-    nudge += KARST_FIXED_ONE / 2 - 1;
-    return (karst_int3){(int32_t)((point.x + nudge) >> KARST_FIXED_BITS),
-                        (int32_t)((point.y + nudge) >> KARST_FIXED_BITS),
-                        (int32_t)((point.z + nudge) >> KARST_FIXED_BITS)};
+    return voxel_of_nudged(point, nudge + KARST_FIXED_ONE / 2 - 1);
 }
 
 karst_box karst_op_bounds(const karst_op *op) {

@@ -85,7 +85,7 @@ static inline size_t prefab_chunk_count(const karst_prefab *prefab) {
 
 static inline const karst_chunk *prefab_nth_chunk(const karst_prefab *prefab, size_t index,
                                                   karst_int3 *at) {
-    *at = chunk_key_place(*(const karst_chunk_key *)map_key_at(&prefab->holder->chunks, index));
+    *at = map_place_at(&prefab->holder->chunks, index);
     return *(const karst_chunk **)map_value_at(&prefab->holder->chunks, index);
 }
 

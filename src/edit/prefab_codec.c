@@ -1,6 +1,7 @@
 // Prefabs to bytes and back, as docs/format.md describes. The bytes that are read are untrusted.
 #include "edit/prefab.h"
 
+#include "edit/patch.h"
 #include "voxel/codec.h"
 #include "voxel/materials.h"
 
@@ -10,18 +11,9 @@ enum { VERSION = 1, TRIPLE_MAX_BYTES = 3 * VARINT_MAX_BYTES };
 
 static const karst_id_map SAME_IDS = {.count = KARST_MAX_MATERIALS};
 
-static uint8_t *put_triple(uint8_t *out, karst_int3 triple) {
-    return put_signed(put_signed(put_signed(out, triple.x), triple.y), triple.z);
-}
-
-static karst_int3 take_triple(karst_reader *reader, int32_t most) {
-    int32_t x = (int32_t)take_signed(reader, most), y = (int32_t)take_signed(reader, most);
-    return (karst_int3){x, y, (int32_t)take_signed(reader, most)};
-}
-
 static int compare_places(const void *first, const void *second) {
     const karst_int3 *a = first, *b = second;
-    return a->z != b->z ? a->z - b->z : a->y != b->y ? a->y - b->y : a->x - b->x;
+    return compare_chunk_keys(chunk_key(*a, 0), chunk_key(*b, 0));
 }
 
 static karst_result put_head(const karst_prefab *prefab, karst_heap *heap, karst_bytes *bytes) {
@@ -29,8 +21,8 @@ static karst_result put_head(const karst_prefab *prefab, karst_heap *heap, karst
     uint8_t *out;
     TRY(bytes_extend(heap, bytes, 4 * TRIPLE_MAX_BYTES + prefab->entries.count * entry_bytes,
                      &out));
-    out = put_triple(put_varint(out, VERSION), prefab->origin);
-    out = put_triple(put_triple(out, prefab->box.min), prefab->box.max);
+    out = put_int3(put_varint(out, VERSION), prefab->origin);
+    out = put_int3(put_int3(out, prefab->box.min), prefab->box.max);
     out = put_varint(out, prefab->entries.count);
     for (size_t i = 0; i < prefab->entries.count; i++) {
         const karst_material_desc *desc = &prefab->materials.items[i];
@@ -47,7 +39,7 @@ static karst_result put_chunk(const karst_prefab *prefab, karst_int3 at, karst_h
     uint32_t size;
     uint8_t *out;
     TRY(bytes_extend(heap, bytes, TRIPLE_MAX_BYTES + sizeof size + coded_chunk_bound(chunk), &out));
-    uint8_t *start = put_triple(out, at) + sizeof size;
+    uint8_t *start = put_int3(out, at) + sizeof size;
     out = karst_put_chunk(start, chunk, &SAME_IDS);
     size = (uint32_t)(out - start);
     put_bytes(start - sizeof size, &size, sizeof size);
@@ -123,7 +115,7 @@ static karst_result take_chunks(karst_reader *reader, karst_prefab *prefab, kars
     karst_box places = box_coarsen(prefab->box, CHUNK_SHIFT);
     karst_int3 last = int3_subtract(places.min, int3_splat(1));
     while (reader->left != 0) {
-        karst_int3 at = take_triple(reader, KARST_COORDINATE_LIMIT >> CHUNK_SHIFT);
+        karst_int3 at = take_int3(reader, KARST_COORDINATE_LIMIT >> CHUNK_SHIFT);
         uint32_t size;
         take_bytes(reader, &size, sizeof size);
         karst_reader bricks = take_part(reader, size);
@@ -143,9 +135,9 @@ static karst_result take_prefab(karst_reader *reader, karst_prefab *prefab) {
     if (version > VERSION) {
         return FAIL(KARST_ERROR_UNSUPPORTED, "the prefab is of a newer version than %d", VERSION);
     }
-    karst_int3 origin = take_triple(reader, KARST_COORDINATE_LIMIT);
-    prefab->box.min = take_triple(reader, KARST_COORDINATE_LIMIT);
-    prefab->box.max = take_triple(reader, KARST_COORDINATE_LIMIT);
+    karst_int3 origin = take_int3(reader, KARST_COORDINATE_LIMIT);
+    prefab->box.min = take_int3(reader, KARST_COORDINATE_LIMIT);
+    prefab->box.max = take_int3(reader, KARST_COORDINATE_LIMIT);
     karst_box box = prefab->box;
     karst_reader palette = take_palette(reader);
     if (!reader_expect(reader, version == VERSION) ||

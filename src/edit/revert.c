@@ -54,8 +54,7 @@ static karst_result note_if_missing(const karst_store *store, karst_chunk_key ke
         return FAIL(KARST_ERROR_FORMAT, "the log names a chunk outside the world");
     }
     if (!store_find(store, key)) {
-        TRY(ARRAY_RESERVE(store->heap, missing, missing->count + 1));
-        missing->items[missing->count++] = key;
+        TRY(ARRAY_APPEND(store->heap, missing, key));
     }
     return KARST_OK;
 }
@@ -105,8 +104,7 @@ static karst_result add_changes(karst_reversal *reversal, karst_heap *heap, kars
         karst_piece after = {0};
         karst_take_piece(&image.after, &after);
         next.after = after.coded;
-        TRY(ARRAY_RESERVE(heap, &reversal->changes, reversal->changes.count + 1));
-        reversal->changes.items[reversal->changes.count++] = next;
+        TRY(ARRAY_APPEND(heap, &reversal->changes, next));
     }
     return KARST_OK;
 }
@@ -296,7 +294,7 @@ static int compare_changes(const void *first, const void *second) {
     const change *a = first;
     const change *b = second;
     int order = compare_chunk_keys(a->before.key, b->before.key);
-    return order != 0 ? order : (a->age > b->age) - (a->age < b->age);
+    return order != 0 ? order : COMPARE(a->age, b->age);
 }
 
 // The end of the sorted changes that share the chunk of the one at `start`.

@@ -7,7 +7,7 @@
 
 // Where staging lists the chunks that it needs and the store lacks, each once. It then fails with
 // KARST_ERROR_NOT_LOADED.
-typedef ARRAY(karst_chunk_key) karst_missing;
+typedef karst_chunk_keys karst_missing;
 
 karst_result karst_stage_patch(karst_editor *editor, karst_reader pieces, const karst_id_map *map,
                                karst_missing *missing);

@@ -2,6 +2,7 @@
 // gradient. The tape is pruned for each chunk and again for each brick, which changes no result.
 #include "base/error.h"
 #include "base/floats.h"
+#include "base/point.h"
 #include "edit/ruler.h"
 #include "field/tape.h"
 
@@ -50,7 +51,7 @@ void karst_field_ruler_destroy(field_ruler *ruler) {
 
 // A voxel's centre, in the field's units.
 static void locate(const karst_op *op, karst_int3 voxel, double position[3]) {
-    karst_point centre = karst_voxel_centre(voxel.x, voxel.y, voxel.z);
+    karst_point centre = centre_of_voxel(voxel);
     position[0] = (double)(centre.x - op->field_origin.x) / (double)op->field_scale;
     position[1] = (double)(centre.y - op->field_origin.y) / (double)op->field_scale;
     position[2] = (double)(centre.z - op->field_origin.z) / (double)op->field_scale;

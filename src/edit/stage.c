@@ -43,8 +43,8 @@ void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *
     }
 }
 
-void karst_stage_smooth_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut,
-                            const int8_t *skin) {
+static void stage_smooth_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut,
+                             const int8_t *skin) {
     karst_brick old = chunk_brick(editor->before, cut->brick);
     int8_t distances[BRICK_VOXELS];
     editor_read_ground(editor, cut->brick, distances);
@@ -109,7 +109,7 @@ static void stage_measured_brick(karst_editor *editor, const karst_op *op, karst
         return;
     }
 #endif
-    karst_stage_smooth_cut(editor, op, &cut, skin);
+    stage_smooth_cut(editor, op, &cut, skin);
 }
 
 static karst_result stage_measured_chunks(karst_editor *editor, const karst_op *op,

@@ -41,10 +41,8 @@ karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst
 void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut);
 size_t karst_stage_plain_cuts_avx2(karst_editor *editor, const karst_op *op, size_t count);
 
-// The same two for a smooth world, given the distances from the shape's skin. The tuned one is
-// false for a brick that it leaves to the reference.
-void karst_stage_smooth_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut,
-                            const int8_t *skin);
+// The tuned version for one brick of a smooth world, given the distances from the shape's skin. It
+// is false for a brick that it leaves to the reference.
 bool karst_stage_smooth_cut_avx2(karst_editor *editor, const karst_op *op, const karst_cut *cut,
                                  const int8_t *skin);
 

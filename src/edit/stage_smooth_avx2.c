@@ -111,8 +111,7 @@ static ALWAYS_INLINE void reshape(karst_editor *editor, const karst_cut *cut, co
     data->palette[1] = 0; // Padding.
 
     const karst_materials *materials = &editor->store->materials;
-    karst_int3 at =
-        int3_add(int3_scale(chunk_key_place(editor->swap.key), 8), place_at(cut->brick));
+    karst_int3 at = place_within(chunk_key_place(editor->swap.key), cut->brick);
     hash += now != 0 ? hash_layer(materials, &after, material) : 0;
     old_hash += was != 0 ? hash_layer(materials, &before, material) : 0;
     editor->drift += hash_placed(hash, at) - hash_placed(old_hash, at);

@@ -2,6 +2,7 @@
 // limited.
 #include "edit/stencil.h"
 
+#include "base/point.h"
 #include "base/wide.h"
 #include "edit/op.h"
 #include "voxel/layout.h"
@@ -15,7 +16,7 @@ static bool is_within(const karst_stencil *stencil, karst_point p, karst_fixed r
         return point_dot(p, p) <= radius * radius;
     }
     if (along >= length_squared) {
-        karst_point from_end = {p.x - axis.x, p.y - axis.y, p.z - axis.z};
+        karst_point from_end = point_between(axis, p);
         return point_dot(from_end, from_end) <= radius * radius;
     }
     // |p|² - along² / length² <= radius², without the division.
@@ -53,7 +54,7 @@ void karst_stencil_init(karst_stencil *stencil, const karst_op *op, karst_simd s
                                .radius = op->radius,
                                .cut = cut_round};
     if (op->shape != KARST_SHAPE_SPHERE) {
-        stencil->axis = (karst_point){op->b.x - op->a.x, op->b.y - op->a.y, op->b.z - op->a.z};
+        stencil->axis = point_between(op->a, op->b);
     }
     if (!shape_is_round(op->shape)) {
         stencil->shape = KARST_SHAPE_BOX;

@@ -4,6 +4,7 @@
 #define KARST_EDIT_STENCIL_H
 
 #include "base/cpu.h"
+#include "base/point.h"
 #include "voxel/mask.h"
 
 #include <karst/edit.h>
@@ -50,13 +51,7 @@ static inline bool stencil_touches_chunk(const karst_stencil *stencil, karst_int
 
 // The centre of a voxel near the shape, measured from the shape's start.
 static inline karst_point stencil_offset(const karst_stencil *stencil, karst_int3 voxel) {
-    karst_point centre = karst_voxel_centre(voxel.x, voxel.y, voxel.z);
-    return (karst_point){centre.x - stencil->start.x, centre.y - stencil->start.y,
-                         centre.z - stencil->start.z};
-}
-
-static inline int64_t point_dot(karst_point a, karst_point b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+    return point_between(stencil->start, centre_of_voxel(voxel));
 }
 
 // Whether a point near a sphere or capsule, measured from its start, is within `radius` of its

@@ -40,8 +40,8 @@ static karst_result take_if_near(void *context, uint32_t number) {
         (self->region && is_out_of_range(sieve, stroke, self->region))) {
         return KARST_OK;
     }
-    TRY(ARRAY_RESERVE(brush_tape_heap(sieve->tape), &sieve->stack, sieve->stack.count + 1));
-    sieve->stack.items[sieve->stack.count++] = (karst_survivor){.number = number};
+    TRY(ARRAY_APPEND(brush_tape_heap(sieve->tape), &sieve->stack,
+                     (karst_survivor){.number = number}));
     self->widest = MAX(self->widest, stroke_width(stroke));
     return KARST_OK;
 }
@@ -49,7 +49,7 @@ static karst_result take_if_near(void *context, uint32_t number) {
 static int compare_numbers(const void *a, const void *b) {
     uint32_t first = ((const karst_survivor *)a)->number;
     uint32_t second = ((const karst_survivor *)b)->number;
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 karst_result karst_sieve_gather(karst_sieve *sieve, const karst_field_region *region,

@@ -86,16 +86,13 @@ static word word_of(karst_token token) {
     return copy;
 }
 
-typedef struct name_key {
-    uint64_t halves[2];
-} name_key;
-
 // A name has one key as it is written, and another that it shares with all its spellings.
-static name_key key_of(karst_token name, bool ignores_case) {
-    name_key key = {{ignores_case, 2}};
+static karst_text_key key_of(karst_token name, bool ignores_case) {
+    karst_text_key key = {{ignores_case, 2}};
     for (const char *next = name.start; next < name.end; next++) {
         uint8_t byte = (uint8_t)(ignores_case ? ascii_lower(*next) : *next);
-        key = (name_key){{hash_pair(key.halves[0], byte, 0), hash_pair(key.halves[1], byte, 1)}};
+        key = (karst_text_key){
+            {hash_pair(key.halves[0], byte, 0), hash_pair(key.halves[1], byte, 1)}};
     }
     return key;
 }
@@ -206,8 +203,7 @@ static karst_result push_arguments(parser *p, commas *seen) {
     for (bool has_more = p->token.kind != ')'; has_more;) {
         karst_term argument;
         TRY(parse_sum(p, &argument));
-        TRY(ARRAY_RESERVE(&p->builder->heap, &p->stack, p->stack.count + 1));
-        p->stack.items[p->stack.count++] = argument;
+        TRY(ARRAY_APPEND(&p->builder->heap, &p->stack, argument));
         has_more = p->token.kind == ',';
         if (!seen->doubtful.start && karst_may_be_decimal_comma(p->before, p->token)) {
             seen->doubtful = p->token;

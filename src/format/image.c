@@ -38,7 +38,7 @@ static karst_result decode_png(karst_heap *heap, const char *path, uint32_t long
 
 karst_result karst_png_read(karst_heap *heap, const char *path, uint32_t longest,
                             karst_picture *image) {
-    karst_file_bytes bytes = {0};
+    karst_bytes bytes = {0};
     png_image png = {.version = PNG_IMAGE_VERSION};
     karst_result result = karst_file_read(heap, path, MAX_PNG_BYTES, &bytes);
     if (result == KARST_OK) {
@@ -52,7 +52,7 @@ karst_result karst_png_read(karst_heap *heap, const char *path, uint32_t longest
 }
 
 karst_result karst_png_append(karst_heap *heap, karst_picture image, uint32_t stride,
-                              karst_file_bytes *bytes) {
+                              karst_bytes *bytes) {
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = image.width,
                      .height = image.height,

@@ -17,6 +17,6 @@ void karst_picture_release(karst_heap *heap, karst_picture image);
 
 // Adds an image to some bytes as a PNG file. Its rows start `stride` pixels apart.
 karst_result karst_png_append(karst_heap *heap, karst_picture image, uint32_t stride,
-                              karst_file_bytes *bytes);
+                              karst_bytes *bytes);
 
 #endif

@@ -16,7 +16,7 @@ enum {
 
 struct karst_relief {
     karst_heap heap;
-    karst_file_bytes file;
+    karst_bytes file;
     ARRAY(uint16_t) samples;
     uint32_t width, depth;
 };

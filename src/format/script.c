@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/options.h"
+#include "base/point.h"
 #include "base/text.h"
 #include "edit/op.h"
 #include "format/script_fields.h"
@@ -160,7 +161,7 @@ static karst_result read_numbers(char **rest, const statement *parsed, const cha
 }
 
 static karst_result make_direction(karst_point point, karst_int3 *direction) {
-    if (MAX(llabs(point.x), MAX(llabs(point.y), llabs(point.z))) > INT32_MAX) {
+    if (longest_part(point) > INT32_MAX) {
         return FAIL(KARST_ERROR_LIMIT, "the direction is past the limit of %d on an axis",
                     INT32_MAX / KARST_FIXED_ONE);
     }
@@ -336,9 +337,7 @@ static karst_result parse_line(karst_script *script, char *rest, uint32_t line) 
         return FAIL(KARST_ERROR_LIMIT, "the script is past the limit of %d ops",
                     KARST_MAX_SCRIPT_OPS);
     }
-    TRY(ARRAY_RESERVE(&script->heap, &script->statements, script->statements.count + 1));
-    script->statements.items[script->statements.count++] = parsed;
-    return KARST_OK;
+    return ARRAY_APPEND(&script->heap, &script->statements, parsed);
 }
 
 typedef struct parser {

@@ -65,10 +65,8 @@ static karst_result take_mapping(stamp_line *line) {
     if (!material) {
         return FAIL(KARST_ERROR_FORMAT, "the material is missing");
     }
-    TRY(ARRAY_RESERVE(stamps->prefabs.heap, &stamps->mappings, stamps->mappings.count + 1));
-    stamps->mappings.items[stamps->mappings.count++] =
-        (karst_prefab_mapping){(karst_material)entry, material};
-    return KARST_OK;
+    return ARRAY_APPEND(stamps->prefabs.heap, &stamps->mappings,
+                        (karst_prefab_mapping){(karst_material)entry, material});
 }
 
 static karst_result take_option(stamp_line *line, const char *word) {

@@ -174,7 +174,7 @@ karst_result karst_text_decode(karst_heap *heap, const char *name, const void *b
 }
 
 karst_result karst_text_load(karst_heap *heap, const char *path, size_t limit, karst_text *text) {
-    karst_file_bytes bytes = {0};
+    karst_bytes bytes = {0};
     karst_result result = karst_file_read(heap, path, limit, &bytes);
     if (result == KARST_OK) {
         const void *start = bytes.items ? (const void *)bytes.items : "";

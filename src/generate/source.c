@@ -86,9 +86,7 @@ static karst_result append_id(karst_source *source, karst_material material) {
     if (source->materials.count == KARST_MAX_MATERIALS) {
         return FAIL(KARST_ERROR_LIMIT, "a world has at most %d materials", KARST_MAX_MATERIALS);
     }
-    TRY(ARRAY_RESERVE(source->heap, &source->materials, source->materials.count + 1));
-    source->materials.items[source->materials.count++] = material;
-    return KARST_OK;
+    return ARRAY_APPEND(source->heap, &source->materials, material);
 }
 
 // A material that the table already has by name stands in for the generator's.

@@ -1,6 +1,7 @@
 // The trees of the `terrain` world: where they stand, and how they branch.
 #include "generate/trees.h"
 
+#include "base/vector.h"
 #include "generate/dice.h"
 
 #include <math.h>
@@ -15,10 +16,6 @@ enum {
     LAST_BRANCH_LEVEL = 3,
 };
 
-typedef struct vector {
-    float x, y, z;
-} vector;
-
 typedef struct tree {
     karst_int3 foot;
     karst_dice dice;
@@ -30,16 +27,16 @@ typedef struct tree {
 } tree;
 
 // a + b × distance.
-static vector along(vector a, vector b, float distance) {
-    return (vector){a.x + b.x * distance, a.y + b.y * distance, a.z + b.z * distance};
+static karst_vector along(karst_vector a, karst_vector b, float distance) {
+    return (karst_vector){a.x + b.x * distance, a.y + b.y * distance, a.z + b.z * distance};
 }
 
-static vector unit(vector v) {
-    return along((vector){0, 0, 0}, v, 1 / sqrtf(v.x * v.x + v.y * v.y + v.z * v.z + 1e-9F));
+static karst_vector unit(karst_vector v) {
+    return along((karst_vector){0, 0, 0}, v, 1 / sqrtf(v.x * v.x + v.y * v.y + v.z * v.z + 1e-9F));
 }
 
-static vector roll_vector(tree *t) {
-    vector v;
+static karst_vector roll_vector(tree *t) {
+    karst_vector v;
     v.x = roll(&t->dice, -1, 1);
     v.y = roll(&t->dice, -1, 1);
     v.z = roll(&t->dice, -1, 1);
@@ -47,17 +44,18 @@ static vector roll_vector(tree *t) {
 }
 
 // Turns about the vertical by the golden angle, which spreads any number of branches evenly.
-static vector next_bearing(vector v) {
-    return (vector){-0.7373689F * v.x - 0.6754903F * v.z, 0, 0.6754903F * v.x - 0.7373689F * v.z};
+static karst_vector next_bearing(karst_vector v) {
+    return (karst_vector){-0.7373689F * v.x - 0.6754903F * v.z, 0,
+                          0.6754903F * v.x - 0.7373689F * v.z};
 }
 
-static vector roll_bearing(tree *t) {
-    vector v = roll_vector(t);
-    return unit((vector){v.x, 0, v.z});
+static karst_vector roll_bearing(tree *t) {
+    karst_vector v = roll_vector(t);
+    return unit((karst_vector){v.x, 0, v.z});
 }
 
 // An ellipsoid that is at least a cell wide, so that it is not lost between the cells' centres.
-static void draw_ellipsoid(const tree *t, karst_rows *rows, vector at, float radius,
+static void draw_ellipsoid(const tree *t, karst_rows *rows, karst_vector at, float radius,
                            float half_height) {
     float least = 0.72F * (float)(1 << t->level);
     karst_ellipsoid ellipsoid = {at.x, at.y, at.z, MAX(radius, least), MAX(half_height, least)};
@@ -68,8 +66,8 @@ static void draw_ellipsoid(const tree *t, karst_rows *rows, vector at, float rad
 }
 
 // Returns where the limb ends. Limbs much thinner than a cell are left out.
-static vector draw_limb(const tree *t, vector from, vector direction, float length, float radius,
-                        float end_radius) {
+static karst_vector draw_limb(const tree *t, karst_vector from, karst_vector direction,
+                              float length, float radius, float end_radius) {
     float cell = (float)(1 << t->level);
     int steps = (int)(length / MAX(0.7F * end_radius, 0.5F * cell)) + 1;
     for (int step = 0; 4 * radius >= cell && step <= steps; step++) {
@@ -81,27 +79,27 @@ static vector draw_limb(const tree *t, vector from, vector direction, float leng
     return along(from, direction, length);
 }
 
-static void draw_tuft(tree *t, vector at) {
+static void draw_tuft(tree *t, karst_vector at) {
     float radius = roll(&t->dice, 8.5F, 11.5F) * t->size;
     draw_ellipsoid(t, &t->forest->leaves, at, radius, 0.7F * radius);
     for (int lump = 0; lump < 6; lump++) {
-        vector side = unit(roll_vector(t));
+        karst_vector side = unit(roll_vector(t));
         side.y *= 0.6F;
         draw_ellipsoid(t, &t->forest->leaves, along(at, side, 0.85F * radius), 0.45F * radius,
                        0.36F * radius);
     }
 }
 
-static void grow_branch(tree *t, vector from, vector direction, float length, float radius,
-                        int forks_left) {
-    vector end = draw_limb(t, from, direction, length, radius, MAX(0.7F * radius, 1.1F));
+static void grow_branch(tree *t, karst_vector from, karst_vector direction, float length,
+                        float radius, int forks_left) {
+    karst_vector end = draw_limb(t, from, direction, length, radius, MAX(0.7F * radius, 1.1F));
     if (forks_left == 0) {
         draw_tuft(t, end);
         return;
     }
-    vector bearing = roll_bearing(t);
+    karst_vector bearing = roll_bearing(t);
     for (int fork = 0; fork < 2 + (forks_left == 2); fork++) {
-        vector lean = along(along(direction, bearing, 0.85F), roll_vector(t), 0.25F);
+        karst_vector lean = along(along(direction, bearing, 0.85F), roll_vector(t), 0.25F);
         float shrink = roll(&t->dice, 0.6F, 0.8F);
         grow_branch(t, end, unit(lean), length * shrink, MAX(0.62F * radius, 1.1F), forks_left - 1);
         bearing = next_bearing(bearing);
@@ -109,12 +107,13 @@ static void grow_branch(tree *t, vector from, vector direction, float length, fl
 }
 
 static void grow_broadleaf(tree *t) {
-    const vector up = {0, 1, 0};
-    vector lean = unit(along(up, roll_bearing(t), 0.08F));
+    const karst_vector up = {0, 1, 0};
+    karst_vector lean = unit(along(up, roll_bearing(t), 0.08F));
     float length = roll(&t->dice, 34, 48) * t->size;
-    vector fork = draw_limb(t, (vector){0, 0, 0}, lean, length, 4.4F * t->size, 3.2F * t->size);
+    karst_vector fork =
+        draw_limb(t, (karst_vector){0, 0, 0}, lean, length, 4.4F * t->size, 3.2F * t->size);
     grow_branch(t, fork, lean, 32 * t->size, 3 * t->size, 2);
-    vector bearing = roll_bearing(t);
+    karst_vector bearing = roll_bearing(t);
     for (int bough = 0; bough < 3; bough++) {
         float rise = roll(&t->dice, 0.9F, 1.5F);
         grow_branch(t, along(fork, lean, -3 * (float)bough), unit(along(bearing, up, rise)),
@@ -125,17 +124,17 @@ static void grow_broadleaf(tree *t) {
 
 static void grow_conifer(tree *t) {
     enum { BOUGHS = 46 };
-    const vector up = {0, 1, 0};
+    const karst_vector up = {0, 1, 0};
     float height = 160 * t->size;
-    vector tip = draw_limb(t, (vector){0, 0, 0}, up, height, 3.6F * t->size, 1.1F);
+    karst_vector tip = draw_limb(t, (karst_vector){0, 0, 0}, up, height, 3.6F * t->size, 1.1F);
     draw_ellipsoid(t, &t->forest->needles, tip, 3, 9);
-    vector bearing = roll_bearing(t);
+    karst_vector bearing = roll_bearing(t);
     for (int bough = 0; bough < BOUGHS; bough++) {
         float share = (float)bough / BOUGHS;
         float length = (3 + 22 * (1 - share) * t->size) * roll(&t->dice, 0.8F, 1.1F);
-        vector from = {0, height * (0.22F + 0.78F * share), 0};
-        vector droop = unit(along(bearing, up, -0.3F));
-        vector end = draw_limb(t, from, droop, length, 1.1F, 1.1F);
+        karst_vector from = {0, height * (0.22F + 0.78F * share), 0};
+        karst_vector droop = unit(along(bearing, up, -0.3F));
+        karst_vector end = draw_limb(t, from, droop, length, 1.1F, 1.1F);
         draw_ellipsoid(t, &t->forest->needles, along(from, droop, 0.5F * length), 0.5F * length + 2,
                        4);
         draw_ellipsoid(t, &t->forest->needles, end, 0.25F * length + 2, 2.5F);
@@ -147,13 +146,16 @@ static void grow_conifer(tree *t) {
 static void draw_crown(const tree *t) {
     float size = t->size;
     if (t->is_conifer) {
-        draw_ellipsoid(t, &t->forest->needles, (vector){0, 52 * size, 0}, 26 * size, 32 * size);
-        draw_ellipsoid(t, &t->forest->needles, (vector){0, 100 * size, 0}, 14 * size, 56 * size);
+        draw_ellipsoid(t, &t->forest->needles, (karst_vector){0, 52 * size, 0}, 26 * size,
+                       32 * size);
+        draw_ellipsoid(t, &t->forest->needles, (karst_vector){0, 100 * size, 0}, 14 * size,
+                       56 * size);
     } else {
-        draw_ellipsoid(t, &t->forest->leaves, (vector){0, 72 * size, 0}, 38 * size, 34 * size);
+        draw_ellipsoid(t, &t->forest->leaves, (karst_vector){0, 72 * size, 0}, 38 * size,
+                       34 * size);
     }
     if (t->level == LAST_BRANCH_LEVEL + 1) {
-        draw_ellipsoid(t, &t->forest->wood, (vector){0, 10, 0}, 0, 50 * size);
+        draw_ellipsoid(t, &t->forest->wood, (karst_vector){0, 10, 0}, 0, 50 * size);
     }
 }
 
@@ -163,7 +165,8 @@ static void grow(tree *t) {
         return;
     }
     float girth = (t->is_conifer ? 3.6F : 4.4F) * t->size;
-    draw_limb(t, (vector){0, 0, 0}, (vector){0, -1, 0}, ROOT_DEPTH, girth, 1.5F * girth);
+    draw_limb(t, (karst_vector){0, 0, 0}, (karst_vector){0, -1, 0}, ROOT_DEPTH, girth,
+              1.5F * girth);
     (t->is_conifer ? grow_conifer : grow_broadleaf)(t);
 }
 

@@ -121,7 +121,7 @@ karst_result karst_module_open(karst_module *module, karst_host *host,
     if (!desc->path) {
         return open_bytes(module, desc, desc->module, desc->module_bytes);
     }
-    karst_file_bytes file = {0};
+    karst_bytes file = {0};
     karst_result result = karst_file_read(host->heap, desc->path, KARST_MAX_MODULE_BYTES, &file);
     result = result == KARST_OK ? open_bytes(module, desc, file.items, file.count) : result;
     ARRAY_RELEASE(host->heap, &file);

@@ -4,56 +4,39 @@
 // sample. So its target is the same whichever block it is found in.
 #include "base/error.h"
 #include "base/options.h"
+#include "base/vector.h"
 #include "mesh/cell.h"
 #include "mesh/lanes_plain.h"
 #include "mesh/vertex_lanes.h"
 
-typedef struct vector {
-    float x, y, z;
-} vector;
-
-static vector towards(vector from, vector to) {
-    return (vector){to.x - from.x, to.y - from.y, to.z - from.z};
-}
-
-static vector scaled(vector v, float scale) {
-    return (vector){v.x * scale, v.y * scale, v.z * scale};
-}
-
-static float dot(vector a, vector b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static vector cross(vector a, vector b) {
-    return (vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 // The shortest way yet from the vertex to the surface, in coarse cells.
 typedef struct search {
-    vector way;
+    karst_vector way;
     float squared_length;
 } search;
 
-static void try_way(search *best, vector way) {
-    if (dot(way, way) < best->squared_length) {
-        *best = (search){way, dot(way, way)};
+static void try_way(search *best, karst_vector way) {
+    if (vector_dot(way, way) < best->squared_length) {
+        *best = (search){way, vector_dot(way, way)};
     }
 }
 
 // The corners are from the vertex.
-static void try_triangle(search *best, const vector corners[3]) {
-    vector normal = cross(towards(corners[0], corners[1]), towards(corners[0], corners[2]));
-    bool is_over = dot(normal, normal) > 0;
+static void try_triangle(search *best, const karst_vector corners[3]) {
+    karst_vector normal = vector_cross(vector_subtract(corners[1], corners[0]),
+                                       vector_subtract(corners[2], corners[0]));
+    bool is_over = vector_dot(normal, normal) > 0;
     for (int k = 0; k < 3; k++) {
-        vector back = towards(corners[(k + 1) % 3], corners[k]);
-        if (dot(cross(back, corners[k]), normal) <= 0) {
-            float share = lanes_clamp(dot(corners[k], back) / dot(back, back), 0, 1);
-            try_way(best, towards(scaled(back, share), corners[k]));
+        karst_vector back = vector_subtract(corners[k], corners[(k + 1) % 3]);
+        if (vector_dot(vector_cross(back, corners[k]), normal) <= 0) {
+            float share = lanes_clamp(vector_dot(corners[k], back) / vector_dot(back, back), 0, 1);
+            try_way(best, vector_subtract(corners[k], vector_scale(back, share)));
             is_over = false;
         }
     }
     if (is_over) {
-        try_way(best, scaled(normal, dot(normal, corners[0]) / dot(normal, normal)));
+        try_way(best,
+                vector_scale(normal, vector_dot(normal, corners[0]) / vector_dot(normal, normal)));
     }
 }
 
@@ -70,7 +53,7 @@ static void try_cell(search *best, const karst_block *block, const int32_t at[3]
         solid |= (uint32_t)read_solid(shape->type, address) << k;
     }
     uint64_t triangles = karst_cell_triangles[solid];
-    vector corners[3];
+    karst_vector corners[3];
     for (uint32_t i = 0; i < triangles_index_count(triangles); i++) {
         uint32_t edge = triangles_edge(triangles, i);
         uint32_t start = edge_start(edge);
@@ -79,7 +62,7 @@ static void try_cell(search *best, const karst_block *block, const int32_t at[3]
             point[axis] = corner[axis] + (float)(start >> axis & 1);
         }
         point[edge / 4] += snap_in_cell(zero_between(distances[start], distances[edge_end(edge)]));
-        corners[i % 3] = (vector){point[0], point[1], point[2]};
+        corners[i % 3] = (karst_vector){point[0], point[1], point[2]};
         if (i % 3 == 2) {
             try_triangle(best, corners);
         }
@@ -156,7 +139,7 @@ karst_result karst_mesh_morph(const karst_mesh *mesh, karst_int3 origin,
             return FAIL(KARST_ERROR_ARGUMENT, "vertex %zu lies outside the coarse block", i);
         }
         search best = find_surface(&block, sample, offset);
-        float length = sqrtf(dot(best.way, best.way)) * cell_size;
+        float length = vector_length(best.way) * cell_size;
         total += length;
         found.largest = MAX(found.largest, length);
         found.stranded += isinf(best.squared_length) != 0;

@@ -130,8 +130,7 @@ static void place_wedges(survey *s) {
 }
 
 static int compare_spokes(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 static void sort_spokes(uint64_t *spokes, size_t count) {

@@ -170,8 +170,7 @@ static karst_result hear_arrival(karst_client *client, karst_reader *reader) {
                                    !find_neighbour(client, player.id))) {
         return KARST_OK;
     }
-    TRY(ARRAY_RESERVE(&client->heap, &client->neighbours, client->neighbours.count + 1));
-    client->neighbours.items[client->neighbours.count++] = (karst_neighbour){player, 0};
+    TRY(ARRAY_APPEND(&client->heap, &client->neighbours, (karst_neighbour){player, 0}));
     karst_client_event event = {.kind = KARST_EVENT_PLAYER_JOINED, .player = player.id};
     return karst_client_notify(client, event, player.name, strlen(player.name));
 }

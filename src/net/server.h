@@ -26,7 +26,7 @@ typedef enum karst_parting { PART_FOR_NOW, PART_FOR_GOOD } karst_parting;
 // An allowance that is spent by use, and refilled by each tick. It counts in 1/tick_rate.
 typedef int64_t karst_credit;
 
-typedef ARRAY(karst_chunk_key) karst_zone_list;
+typedef karst_chunk_keys karst_zone_list;
 
 typedef struct karst_peer {
     const karst_transport *line; // One of the server's two.

@@ -42,10 +42,8 @@ static karst_result note_touch(karst_zones *zones, karst_zone *zone, const karst
                  zone->edited & bit_in_zone(swap->key)
                      ? zone->hashes[index_in_zone(swap->key)] + after->drift - swap->chunk->drift
                      : hash_of(zones, swap->key, after)));
-    TRY(ARRAY_RESERVE(&zones->world->heap, &zones->touches, zones->touches.count + 1));
-    zones->touches.items[zones->touches.count++] =
-        (karst_touch){swap->key, swap->bricks, karst_chunk_retain(after)};
-    return KARST_OK;
+    return ARRAY_APPEND(&zones->world->heap, &zones->touches,
+                        (karst_touch){swap->key, swap->bricks, karst_chunk_retain(after)});
 }
 
 static karst_result note_message(karst_zones *zones, const karst_entry *entry) {
@@ -78,9 +76,7 @@ static karst_result note_op(karst_zones *zones, const karst_entry *entry, const 
     }
     TRY(note_message(zones, entry));
     bulletin.message_size = zones->messages.count - bulletin.message_start;
-    TRY(ARRAY_RESERVE(&zones->world->heap, &zones->bulletins, zones->bulletins.count + 1));
-    zones->bulletins.items[zones->bulletins.count++] = bulletin;
-    return KARST_OK;
+    return ARRAY_APPEND(&zones->world->heap, &zones->bulletins, bulletin);
 }
 
 static void hear(void *context, const karst_entry *entry, const karst_swap *swaps, size_t count) {

@@ -71,8 +71,7 @@ typedef struct search {
 
 // Tries the nearest voxel of a box that is not empty. Returns whether the search goes on.
 static bool try_box(search *state, karst_box box) {
-    karst_point low = state->bulk->low;
-    karst_int3 voxel = {voxel_at(low.x), voxel_at(low.y), voxel_at(low.z)};
+    karst_int3 voxel = karst_voxel_of(state->bulk->low);
     voxel = int3_min(int3_max(voxel, box.min), int3_add(box.max, int3_splat(-1)));
     int64_t distance = bulk_distance_squared(state->bulk, voxel);
     if (distance < state->within) {

@@ -141,8 +141,8 @@ karst_result karst_cleave(karst_cleaver *cleaver, karst_heap *heap, const karst_
         }
         karst_rod low = *rod, high = *rod;
         low.to = high.from = (int16_t)MIN(MAX(x, rod->from), rod->to);
-        TRY(low.from < low.to ? rods_add(below, heap, low) : KARST_OK);
-        TRY(high.from < high.to ? rods_add(above, heap, high) : KARST_OK);
+        TRY(low.from < low.to ? ARRAY_APPEND(heap, below, low) : KARST_OK);
+        TRY(high.from < high.to ? ARRAY_APPEND(heap, above, high) : KARST_OK);
     }
     return KARST_OK;
 }

@@ -20,16 +20,14 @@ static size_t row_index(int32_t y, int32_t z) {
     return (size_t)z * COLLIDER_ROWS + (size_t)y;
 }
 
+static bool is_passable(const void *colliding, karst_material material) {
+    return !(((const uint64_t *)colliding)[material / 64] >> material % 64 & 1);
+}
+
 static karst_mask colliding_voxels(const karst_collider_maker *maker, karst_brick brick) {
-    karst_mask solid = brick_solid(brick);
-    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
-        karst_material material = brick_layer_material(brick, layer);
-        if (!(maker->colliding[material / 64] >> material % 64 & 1)) {
-            karst_mask passable = brick_layer_voxels(brick, layer);
-            solid = mask_without(&solid, &passable);
-        }
-    }
-    return solid;
+    karst_mask solid = brick_solid(brick),
+               passable = brick_select(brick, is_passable, maker->colliding);
+    return mask_without(&solid, &passable);
 }
 
 // Returns whether the bricks hold both what collides and what does not.
@@ -68,7 +66,7 @@ static bool is_filled(const uint64_t *rows, karst_box box) {
 
 // The layer of voxels that lies against a face.
 static karst_box layer_beyond(karst_box box, karst_face face) {
-    karst_int3 step = face_normal(face), size = int3_subtract(box.max, box.min);
+    karst_int3 step = karst_face_normal(face), size = int3_subtract(box.max, box.min);
     karst_int3 across = {step.x * size.x, step.y * size.y, step.z * size.z};
     return box_intersection(box_move(box, step), box_move(box, across));
 }

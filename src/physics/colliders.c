@@ -252,8 +252,7 @@ bool karst_colliders_caught_up(karst_colliders *colliders, karst_box box) {
     karst_mutex_lock(&colliders->lock);
     karst_read_lock(&colliders->maker.store->view);
     for (size_t i = 0; i < colliders->blocks.count && is_current; i++) {
-        karst_int3 at =
-            chunk_key_place(*(const karst_chunk_key *)map_key_at(&colliders->blocks, i));
+        karst_int3 at = map_place_at(&colliders->blocks, i);
         const block *place = map_value_at(&colliders->blocks, i);
         is_current = !box_holds(blocks, at) || place->last_wanted != colliders->updates ||
                      (place->state == BLOCK_CURRENT && !has_news_near(colliders, at));

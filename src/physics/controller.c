@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/point.h"
 
 enum {
     MIN_RADIUS = KARST_FIXED_ONE / 16,
@@ -15,10 +16,9 @@ static karst_fixed from_millimetres(int64_t millimetres, int64_t voxel) {
 }
 
 void karst_controller_init(karst_controller_desc *desc, size_t size, float voxel_size) {
-    // The product is exact, so no rounding mode changes it. A size that makes no sense gives a
-    // description that is refused.
+    // A size that makes no sense gives a description that is refused.
     bool sound = voxel_size >= 1e-5F && voxel_size <= 1e6F;
-    int64_t voxel = sound ? ((int64_t)((double)voxel_size * 2e6) + 1) / 2 : INT64_MAX;
+    int64_t voxel = sound ? in_micrometres(voxel_size) : INT64_MAX;
     const karst_controller_desc person = {
         .tick_rate = 60,
         .radius = from_millimetres(300, voxel),

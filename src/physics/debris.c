@@ -22,7 +22,7 @@ static void read_voxels(const karst_prefab *prefab, const casting *cast) {
         karst_material voxels[BRICK_VOXELS];
         karst_brick_read(brick, voxels);
         FOR_EACH_BIT (index, &solid) {
-            karst_int3 at = int3_add(int3_scale(place, KARST_BRICK_SIZE), place_at(index));
+            karst_int3 at = place_within(place, index);
             cast->voxels[box_index(cast->box, at)] = voxels[index];
         }
     }

@@ -61,7 +61,7 @@ static karst_result measure(decomposition *work, part *piece) {
     piece->air = 0;
     if (work->part_count < work->desc.max_hulls && voxels > 1) {
         TRY(karst_wrap_rods(&work->wrap, &piece->rods, ROUGH_VERTICES));
-        piece->air = karst_wrap_bulk(&work->wrap) - piece->volume;
+        piece->air = karst_wrap_volume(&work->wrap) - piece->volume;
     }
     return KARST_OK;
 }

@@ -2,6 +2,7 @@
 #include "physics/debris.h"
 
 #include "base/floats.h"
+#include "base/point.h"
 #include "edit/canvas.h"
 #include "edit/stage.h"
 #include "physics/solids.h"
@@ -37,7 +38,7 @@ static void find_axes(void *context) {
 
 // Where in the prefab the centre of one of the world's voxels lies.
 static karst_point source_of(const pose *lie, karst_int3 voxel) {
-    const karst_point at = karst_voxel_centre(voxel.x, voxel.y, voxel.z);
+    const karst_point at = centre_of_voxel(voxel);
     karst_fixed along[3];
     for (int i = 0; i < 3; i++) {
         along[i] = (lie->axes[i][0] * (at.x - lie->position.x) +
@@ -47,10 +48,6 @@ static karst_point source_of(const pose *lie, karst_int3 voxel) {
     }
     return (karst_point){lie->centre.x + along[0], lie->centre.y + along[1],
                          lie->centre.z + along[2]};
-}
-
-static karst_int3 voxel_holding(karst_point at) {
-    return (karst_int3){voxel_at(at.x), voxel_at(at.y), voxel_at(at.z)};
 }
 
 // The voxel of the world that a point of the prefab lies in.
@@ -101,7 +98,7 @@ static karst_result put_in_room(karst_canvas *canvas, const karst_region *site, 
 static karst_result draw(const karst_prefab *prefab, const pose *lie, const karst_region *site,
                          karst_canvas *canvas) {
     FOR_EACH_IN_BOX (at, site->box) {
-        karst_material entry = karst_prefab_get(prefab, voxel_holding(source_of(lie, at)));
+        karst_material entry = karst_prefab_get(prefab, karst_voxel_of(source_of(lie, at)));
         TRY(entry != KARST_AIR ? put_in_room(canvas, site, at, entry) : KARST_OK);
     }
     if (canvas->sheets.count > 0) {
@@ -111,7 +108,7 @@ static karst_result draw(const karst_prefab *prefab, const pose *lie, const kars
     karst_box solid = karst_prefab_solid_bounds(prefab);
     FOR_EACH_IN_BOX (at, solid) {
         karst_material entry = karst_prefab_get(prefab, at);
-        karst_int3 place = place_of(lie, karst_voxel_centre(at.x, at.y, at.z));
+        karst_int3 place = place_of(lie, centre_of_voxel(at));
         TRY(entry != KARST_AIR ? put_in_room(canvas, site, place, entry) : KARST_OK);
     }
     return KARST_OK;
@@ -140,7 +137,7 @@ static sample sample_at(const karst_debris *debris, const pose *lie, karst_int3 
     const karst_fixed one = KARST_FIXED_ONE;
     karst_point at = source_of(lie, voxel);
     at = (karst_point){at.x - one / 2, at.y - one / 2, at.z - one / 2};
-    const karst_box corners = box_cube(voxel_holding(at), 2);
+    const karst_box corners = box_cube(karst_voxel_of(at), 2);
     sample found = {.distance = KARST_DISTANCE_LIMIT};
     if (!box_covers(debris->field_box, corners)) {
         return found;

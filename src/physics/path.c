@@ -53,11 +53,17 @@ static karst_result check_desc(const karst_store *store, const karst_path_desc *
     return KARST_OK;
 }
 
+karst_contact karst_path_sweep(karst_store *store, const karst_body *body, karst_point from,
+                               karst_point motion) {
+    karst_read_lock(&store->view);
+    karst_contact contact = karst_store_sweep(store, body, from, motion);
+    karst_read_unlock(&store->view);
+    return contact;
+}
+
 karst_result karst_path_check_end(karst_store *store, const karst_body *body, karst_point at,
                                   const char *end) {
-    karst_read_lock(&store->view);
-    karst_contact contact = karst_store_sweep(store, body, at, (karst_point){0, 0, 0});
-    karst_read_unlock(&store->view);
+    karst_contact contact = karst_path_sweep(store, body, at, (karst_point){0, 0, 0});
     if (contact.outcome == KARST_CONTACT_UNLOADED) {
         return FAIL(KARST_ERROR_NOT_LOADED, "the path's %s is not loaded", end);
     }
@@ -132,8 +138,7 @@ static karst_result search_until_walked(karst_path *trial, karst_points *shunned
         if (missed == count) {
             return KARST_OK;
         }
-        TRY(points_append(trial->store->heap, shunned,
-                          trial->points.items[MIN(missed, count - 2)]));
+        TRY(ARRAY_APPEND(trial->store->heap, shunned, trial->points.items[MIN(missed, count - 2)]));
     }
     return karst_path_fail_search(&trial->desc, false);
 }

@@ -3,6 +3,7 @@
 #define KARST_PHYSICS_PATH_H
 
 #include "base/error.h"
+#include "base/point.h"
 #include "voxel/store.h"
 
 #include <karst/path.h>
@@ -29,25 +30,14 @@ extern const karst_gait karst_walking, karst_flying;
 // karst_path_find(), on a store.
 karst_result karst_path_make(karst_store *store, const karst_path_desc *desc, karst_path **path);
 
+// karst_store_sweep(), which takes the view lock.
+karst_contact karst_path_sweep(karst_store *store, const karst_body *body, karst_point from,
+                               karst_point motion);
+
 // Fails for a body that does not fit where a path is to start or end.
 karst_result karst_path_check_end(karst_store *store, const karst_body *body, karst_point at,
                                   const char *end);
 
 karst_result karst_path_fail_search(const karst_path_desc *desc, bool is_spent);
-
-static inline karst_point point_between(karst_point from, karst_point to) {
-    return (karst_point){to.x - from.x, to.y - from.y, to.z - from.z};
-}
-
-static inline karst_fixed longest_part(karst_point v) {
-    return MAX(llabs(v.x), MAX(llabs(v.y), llabs(v.z)));
-}
-
-static inline karst_result points_append(karst_heap *heap, karst_points *points,
-                                         karst_point point) {
-    TRY(ARRAY_RESERVE(heap, points, points->count + 1));
-    points->items[points->count++] = point;
-    return KARST_OK;
-}
 
 #endif

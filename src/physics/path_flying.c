@@ -17,9 +17,7 @@ static bool flies(karst_store *store, const karst_path_desc *desc, karst_point f
                   bool is_shortcut) {
     (void)is_shortcut;
     karst_body ball = karst_sphere_body(desc->radius);
-    karst_read_lock(&store->view);
-    karst_contact contact = karst_store_sweep(store, &ball, from, point_between(from, to));
-    karst_read_unlock(&store->view);
+    karst_contact contact = karst_path_sweep(store, &ball, from, point_between(from, to));
     return contact.outcome == KARST_CONTACT_NONE;
 }
 
@@ -45,20 +43,14 @@ static karst_result open_centres(void *context, karst_int3 brick, karst_mask *op
     return karst_clearance_open(&work->clearance, brick, work->least, open);
 }
 
-static karst_point centre_of(karst_int3 voxel) {
-    return karst_voxel_centre(voxel.x, voxel.y, voxel.z);
-}
-
 // The clearest voxel centre near an end of the path that the ball can fly to from there.
 static karst_result board(flight *work, karst_point end, karst_box *place) {
-    karst_int3 voxel = {(int32_t)(end.x >> KARST_FIXED_BITS), (int32_t)(end.y >> KARST_FIXED_BITS),
-                        (int32_t)(end.z >> KARST_FIXED_BITS)};
-    karst_box near = box_grow(box_cube(voxel, 1), 1);
+    karst_box near = karst_box_around(karst_voxel_of(end), 1);
     int32_t best = work->least - 1;
     FOR_EACH_IN_BOX (at, near) {
         int32_t clearance;
         TRY(karst_clearance_at(&work->clearance, at, &clearance));
-        if (clearance > best && flies(work->store, work->desc, end, centre_of(at), false)) {
+        if (clearance > best && flies(work->store, work->desc, end, centre_of_voxel(at), false)) {
             best = clearance;
             *place = box_cube(at, 1);
         }
@@ -77,11 +69,11 @@ static karst_result find_chain(flight *work, karst_points *points) {
         return karst_path_fail_search(desc, work->way.outcome == WAY_TOO_FAR);
     }
     TRY(karst_way_trace(&work->way, ends[0].min, ends[1].min, &work->places));
-    TRY(points_append(heap, points, desc->from));
+    TRY(ARRAY_APPEND(heap, points, desc->from));
     for (size_t i = 0; i < work->places.count; i++) {
-        TRY(points_append(heap, points, centre_of(work->places.items[i])));
+        TRY(ARRAY_APPEND(heap, points, centre_of_voxel(work->places.items[i])));
     }
-    return points_append(heap, points, desc->to);
+    return ARRAY_APPEND(heap, points, desc->to);
 }
 
 static karst_result search(karst_store *store, const karst_path_desc *desc,

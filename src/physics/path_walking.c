@@ -16,10 +16,8 @@ typedef struct landing {
 // Drops a foot that fits to the ground, if that is within `drop`.
 static bool find_ground(karst_store *store, const karst_path_desc *desc, karst_point *foot) {
     karst_body body = karst_cylinder_body(desc->walker->desc.radius, desc->walker->desc.height);
-    karst_read_lock(&store->view);
     karst_contact contact =
-        karst_store_sweep(store, &body, *foot, (karst_point){0, -desc->drop - 1, 0});
-    karst_read_unlock(&store->view);
+        karst_path_sweep(store, &body, *foot, (karst_point){0, -desc->drop - 1, 0});
     *foot = contact.position;
     return contact.outcome == KARST_CONTACT_HIT;
 }
@@ -29,10 +27,8 @@ static bool is_secure(karst_store *store, const karst_path_desc *desc, karst_poi
     const karst_controller_desc *kind = &desc->walker->desc;
     karst_body thin =
         karst_cylinder_body(MAX(kind->radius - 2 * PATH_REACHED, kind->radius / 2), 1);
-    karst_read_lock(&store->view);
     karst_contact contact =
-        karst_store_sweep(store, &thin, foot, (karst_point){0, -kind->step_height - 1, 0});
-    karst_read_unlock(&store->view);
+        karst_path_sweep(store, &thin, foot, (karst_point){0, -kind->step_height - 1, 0});
     return contact.outcome == KARST_CONTACT_HIT;
 }
 
@@ -159,12 +155,12 @@ static karst_result retrace(const hike *work, uint32_t number, karst_points *poi
             number = here->before;
         }
     }
-    return points_append(work->store->heap, points, work->goal);
+    return ARRAY_APPEND(work->store->heap, points, work->goal);
 }
 
 static karst_result find_chain(hike *work, karst_points *points) {
     const karst_path_desc *desc = work->desc;
-    TRY(points_append(work->store->heap, points, work->start));
+    TRY(ARRAY_APPEND(work->store->heap, points, work->start));
     TRY(reach(work, work->start, 0, 0));
     while (work->queue.count != 0 && work->places.count < desc->effort) {
         uint32_t number = queue_pop(&work->queue);

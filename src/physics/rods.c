@@ -53,7 +53,7 @@ static karst_result add_row(const uint64_t *row, karst_int3 first, karst_heap *h
             uint32_t bit = lowest_bit(ends);
             rod.from = rod.to;
             rod.to = (int16_t)(first.x + 64 * word + (int32_t)bit);
-            TRY(row[word] >> bit & 1 ? KARST_OK : rods_add(rods, heap, rod));
+            TRY(row[word] >> bit & 1 ? KARST_OK : ARRAY_APPEND(heap, rods, rod));
         }
         carry = row[word] >> 63;
     }

@@ -22,10 +22,4 @@ karst_result karst_check_debris_size(const karst_prefab *prefab);
 // Fills an empty array. Release it whether or not this works.
 karst_result karst_rods_read(const karst_prefab *prefab, karst_heap *heap, karst_rods *rods);
 
-static inline karst_result rods_add(karst_rods *rods, karst_heap *heap, karst_rod rod) {
-    TRY(ARRAY_RESERVE(heap, rods, rods->count + 1));
-    rods->items[rods->count++] = rod;
-    return KARST_OK;
-}
-
 #endif

@@ -1,4 +1,5 @@
 // Splitting a prefab into the pieces that hang together.
+#include "base/sets.h"
 #include "edit/canvas.h"
 #include "physics/rods.h"
 
@@ -24,13 +25,6 @@ typedef struct splitting {
     ARRAY(piece_size) pieces;
 } splitting;
 
-static uint32_t find_first(member *members, uint32_t rod) {
-    while (members[rod].parent != rod) {
-        rod = members[rod].parent = members[members[rod].parent].parent;
-    }
-    return rod;
-}
-
 // Joins each rod to those that it lies against in the row that is `back` before its own.
 static void join_rows(splitting *work, karst_int3 back) {
     const karst_rod *rods = work->rods.items;
@@ -46,8 +40,7 @@ static void join_rows(splitting *work, karst_int3 back) {
                 start = other + 1;
                 continue;
             }
-            uint32_t a = find_first(members, rod), b = find_first(members, other);
-            members[MAX(a, b)].parent = MIN(a, b);
+            sets_unite(SETS_OF(members, parent), rod, other);
         }
     }
 }
@@ -57,7 +50,7 @@ static int larger_first(const void *first, const void *second) {
     if (a->voxels != b->voxels) {
         return a->voxels > b->voxels ? -1 : 1;
     }
-    return (a->first > b->first) - (a->first < b->first);
+    return COMPARE(a->first, b->first);
 }
 
 static karst_result find_pieces(splitting *work) {
@@ -72,7 +65,7 @@ static karst_result find_pieces(splitting *work) {
     join_rows(work, (karst_int3){0, 1, 0});
     join_rows(work, (karst_int3){0, 0, 1});
     for (uint32_t rod = count; rod-- > 0;) {
-        uint32_t first = find_first(members, rod);
+        uint32_t first = sets_find(SETS_OF(members, parent), rod);
         members[first].voxels += (uint32_t)(work->rods.items[rod].to - work->rods.items[rod].from);
         if (first == rod) {
             work->pieces.items[work->pieces.count++] = (piece_size){rod, members[rod].voxels};

@@ -1,6 +1,8 @@
 // The liquid at a point, and in a box.
 #include "physics/sounding.h"
 
+#include "base/point.h"
+
 #include <stdlib.h>
 
 // A surface that drops a voxel in this many gives water its top speed, of a voxel a tick.
@@ -71,7 +73,7 @@ karst_liquid_sample karst_sound(const karst_store *store, karst_point point) {
     karst_liquid_sample found = {.size = sizeof found};
     karst_solids solids = {0};
     solids_init(&solids, store);
-    karst_int3 voxel = voxel_of_point(point);
+    karst_int3 voxel = karst_voxel_of(point);
     karst_material liquid = liquid_in(&solids, voxel);
     int32_t height = liquid != KARST_AIR ? height_over(&solids, voxel, liquid) : 0;
     karst_fixed depth =
@@ -114,7 +116,7 @@ karst_buoyancy karst_find_buoyancy(const karst_store *store, karst_point low, ka
                                    float voxel_size) {
     karst_solids solids = {0};
     solids_init(&solids, store);
-    karst_box box = {voxel_of_point(low),
+    karst_box box = {karst_voxel_of(low),
                      {voxel_past(high.x), voxel_past(high.y), voxel_past(high.z)}};
     double volume = 0, mass = 0, moment[3] = {0};
     FOR_EACH_IN_BOX (at, box) {
@@ -134,14 +136,14 @@ karst_buoyancy karst_find_buoyancy(const karst_store *store, karst_point low, ka
             moment[axis] += weight * parts[axis].middle * KARST_FIXED_ONE;
         }
     }
-    karst_point size = {high.x - low.x, high.y - low.y, high.z - low.z};
+    karst_point size = point_between(low, high);
     karst_point centre = {size.x / 2, size.y / 2, size.z / 2};
     if (mass > 0) {
         centre = (karst_point){(karst_fixed)(moment[0] / mass + 0.5),
                                (karst_fixed)(moment[1] / mass + 0.5),
                                (karst_fixed)(moment[2] / mass + 0.5)};
     }
-    centre = (karst_point){low.x + centre.x, low.y + centre.y, low.z + centre.z};
+    centre = point_add(low, centre);
     double whole = (double)(size.x * size.y * size.z) / (1 << 3 * KARST_FIXED_BITS),
            edge = voxel_size;
     return (karst_buoyancy){.size = sizeof(karst_buoyancy),

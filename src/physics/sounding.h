@@ -7,14 +7,10 @@
 
 #include <karst/liquid.h>
 
-static inline karst_int3 voxel_of_point(karst_point point) {
-    return (karst_int3){voxel_at(point.x), voxel_at(point.y), voxel_at(point.z)};
-}
-
 // False only if there is no liquid at a point. It is quick.
 static ALWAYS_INLINE bool may_be_wet(karst_solids *solids, karst_point point) {
     const karst_chunk *chunk =
-        solids_chunk(solids, int3_shift_down(voxel_of_point(point), CHUNK_SHIFT));
+        solids_chunk(solids, int3_shift_down(karst_voxel_of(point), CHUNK_SHIFT));
     return chunk && chunk_may_be_wet(&solids->store->materials, chunk);
 }
 

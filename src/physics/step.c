@@ -3,6 +3,7 @@
 #include "physics/controller.h"
 
 #include "base/error.h"
+#include "base/point.h"
 #include "physics/sounding.h"
 #include "voxel/cast.h"
 
@@ -253,7 +254,7 @@ static bool advance(karst_walker *walker, karst_point motion, karst_flat wish) {
         if (!stride(walker, flat_of(part), part.y, wish)) {
             return false;
         }
-        motion = (karst_point){motion.x - part.x, motion.y - part.y, motion.z - part.z};
+        motion = point_between(part, motion);
         if (walker->character->velocity.y == 0) {
             motion.y = 0;
         }

@@ -4,6 +4,7 @@
 #include "physics/body.h"
 
 #include "base/error.h"
+#include "base/point.h"
 #include "physics/vector.h"
 #include "voxel/cast.h"
 
@@ -23,7 +24,7 @@ karst_result karst_motion_check(karst_point from, karst_point motion) {
         return FAIL(KARST_ERROR_LIMIT, "the sweep is longer than the limit of %d voxels",
                     KARST_MAX_SWEEP);
     }
-    karst_point to = {from.x + motion.x, from.y + motion.y, from.z + motion.z};
+    karst_point to = point_add(from, motion);
     return karst_point_check(to, "the sweep's end");
 }
 
@@ -85,8 +86,7 @@ static void describe_stop(karst_solids *solids, const karst_body *body, karst_po
         karst_bulk bulk = karst_bulk_of(body, stages[i], stages[i]);
         karst_contact_outcome outcome = karst_bulk_overlap(solids, &bulk, true, &contact->voxel);
         if (outcome != KARST_CONTACT_NONE) {
-            karst_point nudge = {stages[i].x - stages[i - 1].x, stages[i].y - stages[i - 1].y,
-                                 stages[i].z - stages[i - 1].z};
+            karst_point nudge = point_between(stages[i - 1], stages[i]);
             contact->outcome = outcome == KARST_CONTACT_INSIDE ? KARST_CONTACT_HIT : outcome;
             contact->normal = normal_at(body, contact, nudge);
             return;
@@ -101,7 +101,7 @@ karst_contact karst_store_sweep(const karst_store *store, const karst_body *body
     karst_contact contact = {.position = from};
     karst_bulk start = karst_bulk_of(body, from, from);
     contact.outcome = karst_bulk_overlap(&solids, &start, false, &contact.voxel);
-    line path = {from, motion, MAX(llabs(motion.x), MAX(llabs(motion.y), llabs(motion.z)))};
+    line path = {from, motion, longest_part(motion)};
     if (contact.outcome == KARST_CONTACT_NONE && path.steps > 0) {
         int64_t done = clear_steps(&solids, body, &path);
         contact.position = line_at(&path, done);

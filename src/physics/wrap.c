@@ -218,18 +218,18 @@ karst_result karst_wrap_rods(karst_wrap *wrap, const karst_rods *rods, uint32_t 
 
 // Results -----------------------------------------------------------------------------------------
 
-double karst_wrap_bulk(const karst_wrap *wrap) {
-    double bulk = 0;
+double karst_wrap_volume(const karst_wrap *wrap) {
+    double volume = 0;
     for (const wrap_facet *facet = wrap->facets; facet < wrap->facets + wrap->facet_count;
          facet++) {
         // What is still outside makes a dome, of some 0.6 of its height on average. A slope's steps
         // lie half a cube's width below it, on average.
         karst_int3 n = facet->normal;
         bool is_slope = (n.x != 0) + (n.y != 0) + (n.z != 0) > 1;
-        bulk += facet->offset / 6.0 + 0.3 * facet->height -
-                (is_slope ? (abs(n.x) + abs(n.y) + abs(n.z)) / 4.0 : 0);
+        volume += facet->offset / 6.0 + 0.3 * facet->height -
+                  (is_slope ? (abs(n.x) + abs(n.y) + abs(n.z)) / 4.0 : 0);
     }
-    return bulk;
+    return volume;
 }
 
 // Gives the volume and the centroid.

@@ -36,7 +36,7 @@ typedef struct karst_wrap {
 karst_result karst_wrap_rods(karst_wrap *wrap, const karst_rods *rods, uint32_t max_vertices);
 
 // Estimates the volume of the whole hull, less the air that lies between the steps of its slopes.
-double karst_wrap_bulk(const karst_wrap *wrap);
+double karst_wrap_volume(const karst_wrap *wrap);
 
 // Writes the hull, enlarged until it holds every corner, and moved by `offset`. There is room for
 // three numbers for each of its vertices and facets.

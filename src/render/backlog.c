@@ -24,7 +24,8 @@ static uint32_t ring_of(const karst_mirror *mirror, karst_chunk_key key) {
 }
 
 // Lists a map's keys from the nearest ring to the farthest, by a counting sort.
-static karst_result sort_keys(karst_mirror *mirror, const karst_map *map, key_list *sorted) {
+static karst_result sort_keys(karst_mirror *mirror, const karst_map *map,
+                              karst_chunk_keys *sorted) {
     TRY(ARRAY_RESERVE(mirror->heap, sorted, map->count));
     size_t starts[RINGS + 1] = {0};
     for (size_t i = 0; i < map->count; i++) {
@@ -43,7 +44,7 @@ static karst_result sort_keys(karst_mirror *mirror, const karst_map *map, key_li
 
 // Evicts the farthest chunk that has memory to give, if it lies beyond `ring`.
 static karst_result evict_beyond(karst_mirror *mirror, uint32_t ring, bool *evicted) {
-    key_list *victims = &mirror->victims;
+    karst_chunk_keys *victims = &mirror->victims;
     *evicted = false;
     if (victims->count == 0) {
         TRY(sort_keys(mirror, &mirror->nodes, victims));

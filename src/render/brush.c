@@ -2,6 +2,7 @@
 #include "render/brush.h"
 
 #include "base/error.h"
+#include "base/point.h"
 #include "edit/op.h"
 #include "render/projection.h"
 #include "render/renderer.h"
@@ -34,15 +35,15 @@ static void find_pixels(brush_arguments *brush, const render_view *view, karst_b
     int behind = 0;
     for (int corner = 0; corner < 8; corner++) {
         vec3 at =
-            voxels_between(view->lens.eye, karst_voxel_corner(corner & 1 ? box.max.x : box.min.x,
+            vector_between(view->lens.eye, karst_voxel_corner(corner & 1 ? box.max.x : box.min.x,
                                                               corner & 2 ? box.max.y : box.min.y,
                                                               corner & 4 ? box.max.z : box.min.z));
-        float w = vec3_dot(rows.w, at);
+        float w = vector_dot(rows.w, at);
         if (w < 1e-3F) {
             behind++;
             continue;
         }
-        float x = vec3_dot(rows.x, at) / w, y = vec3_dot(rows.y, at) / w;
+        float x = vector_dot(rows.x, at) / w, y = vector_dot(rows.y, at) / w;
         left = fminf(left, x);
         right = fmaxf(right, x);
         top = fminf(top, y);
@@ -82,8 +83,8 @@ karst_result karst_brush_record(karst_renderer *renderer, const render_view *vie
         .exposure = karst_view_exposure(view)->address,
         .low = int3_subtract(box.min, eye),
         .size = int3_subtract(box.max, box.min),
-        .start = voxels_between(karst_voxel_centre(box.min.x, box.min.y, box.min.z), op.a),
-        .axis = voxels_between(op.a, op.shape == KARST_SHAPE_CAPSULE ? op.b : op.a),
+        .start = vector_between(centre_of_voxel(box.min), op.a),
+        .axis = vector_between(op.a, op.shape == KARST_SHAPE_CAPSULE ? op.b : op.a),
         // A box, or that of a field or a stamp, is a sphere that covers all its bounds.
         .radius =
             !shape_is_round(op.shape) ? 2 * KARST_MAX_OP_SIZE : (float)op.radius / KARST_FIXED_ONE,

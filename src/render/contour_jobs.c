@@ -55,16 +55,16 @@ static karst_result add_job(karst_renderer *renderer, karst_chunk_key key,
     karst_int3 origin = int3_shift_down(renderer->views[0].frame.origin, CHUNK_SHIFT + key.level);
     // A chunk that retires may lie far outside frame space.
     karst_int3 place = flags & JOB_RETIRES ? origin : chunk_key_place(key);
-    TRY(ARRAY_RESERVE(mirror->heap, &mirror->contours.jobs, mirror->contours.jobs.count + 1));
-    mirror->contours.jobs.items[mirror->contours.jobs.count++] = (contour_job){
-        .corner = int3_scale(int3_subtract(place, origin), KARST_CHUNK_SIZE << key.level),
-        .level = (uint32_t)key.level,
-        .entry = window_entry(&mirror->windows[key.level], chunk_key_place(key)),
-        .slots = pool_range_of(&mirror->pool, chunk->slots)->offset,
-        .low = pack_place(stale.min) | flags,
-        .high = pack_place(stale.max),
-    };
-    return KARST_OK;
+    return ARRAY_APPEND(
+        mirror->heap, &mirror->contours.jobs,
+        (contour_job){
+            .corner = int3_scale(int3_subtract(place, origin), KARST_CHUNK_SIZE << key.level),
+            .level = (uint32_t)key.level,
+            .entry = window_entry(&mirror->windows[key.level], chunk_key_place(key)),
+            .slots = pool_range_of(&mirror->pool, chunk->slots)->offset,
+            .low = pack_place(stale.min) | flags,
+            .high = pack_place(stale.max),
+        });
 }
 
 static contour_arguments arguments_of(const karst_contours *contours) {
@@ -140,7 +140,7 @@ static karst_result run_jobs(karst_renderer *renderer) {
 
 static int by_rank(const void *a, const void *b) {
     uint32_t first = ((const contour_turn *)a)->rank, second = ((const contour_turn *)b)->rank;
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 // Retires the waiting chunks that are no longer wanted, and gives the others their turns.

@@ -22,9 +22,7 @@ typedef struct lens_list {
 } lens_list;
 
 static inline karst_int3 lens_voxel(const lens *view) {
-    return (karst_int3){(int32_t)(view->eye.x >> KARST_FIXED_BITS),
-                        (int32_t)(view->eye.y >> KARST_FIXED_BITS),
-                        (int32_t)(view->eye.z >> KARST_FIXED_BITS)};
+    return karst_voxel_of(view->eye);
 }
 
 // Checks a frame's camera or views. There is at least one lens, even in a frame with no pixels.

@@ -1,7 +1,6 @@
 // The order of the lighting's passes, and the images that they fill for a view.
 #include "base/error.h"
 #include "base/options.h"
-#include "render/projection.h"
 #include "render/renderer.h"
 
 #include <anchor_comp.h>

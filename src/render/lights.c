@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "render/options.h"
-#include "render/projection.h"
 #include "render/renderer.h"
 #include "voxel/cast.h"
 #include "world/world.h"
@@ -113,7 +112,7 @@ static placed_light place(const karst_light *light, karst_int3 corner, float vox
     float power = light->intensity / (voxel_metres * voxel_metres);
     placed_light placed = {
         .position =
-            voxels_between(karst_voxel_corner(corner.x, corner.y, corner.z), light->position),
+            vector_between(karst_voxel_corner(corner.x, corner.y, corner.z), light->position),
         .radius = light->radius,
         .power = {light->colour[0] * power, light->colour[1] * power, light->colour[2] * power},
         .cone_offset = 1,

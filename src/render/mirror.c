@@ -93,7 +93,7 @@ static karst_result start_over(karst_mirror *mirror) {
 static karst_result move_windows(karst_mirror *mirror) {
     karst_box boxes[LEVEL_COUNT];
     karst_windows_place(mirror->windows, mirror->eye, boxes);
-    key_list *keys = &mirror->queue;
+    karst_chunk_keys *keys = &mirror->queue;
     karst_mask all = mask_all(true);
     // All leave before any comes in, since newcomers and their ancestors reuse the entries.
     for (int level = 0; level < LEVEL_COUNT; level++) {

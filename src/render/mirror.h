@@ -57,7 +57,7 @@ typedef struct karst_mirror {
     karst_map edits;   // Mirrored nodes' keys, to masks of the bricks that are out of date.
     karst_map entries; // Places in the pool, to the entries that this update will write there.
     gpu_room changes;  // Where those go first.
-    key_list queue, victims;
+    karst_chunk_keys queue, victims;
     bool full; // The nearest waiting chunk does not fit, and nothing has changed since.
 
     karst_contours contours;

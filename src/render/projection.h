@@ -4,20 +4,6 @@
 
 #include "render/shared.h"
 
-static inline float vec3_dot(vec3 a, vec3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static inline vec3 vec3_scale(vec3 vector, float factor) {
-    return (vec3){vector.x * factor, vector.y * factor, vector.z * factor};
-}
-
-static inline vec3 voxels_between(karst_point from, karst_point to) {
-    return (vec3){(float)(to.x - from.x) / KARST_FIXED_ONE,
-                  (float)(to.y - from.y) / KARST_FIXED_ONE,
-                  (float)(to.z - from.z) / KARST_FIXED_ONE};
-}
-
 // Dotted with a position from the eye, these give Vulkan's clip-space x, y and w.
 typedef struct clip_rows {
     vec3 x, y, w;
@@ -25,7 +11,7 @@ typedef struct clip_rows {
 
 // `lean` is where the view's axis lies in clip space.
 static inline vec3 clip_row(vec3 pixel_step, float half_size, vec3 forward, float lean) {
-    float factor = 1 / (vec3_dot(pixel_step, pixel_step) * half_size);
+    float factor = 1 / (vector_dot(pixel_step, pixel_step) * half_size);
     return (vec3){pixel_step.x * factor + forward.x * lean,
                   pixel_step.y * factor + forward.y * lean,
                   pixel_step.z * factor + forward.z * lean};

@@ -6,7 +6,7 @@
 #include "voxel/layout.h"
 
 #ifndef GL_core_profile
-#include <karst/base.h>
+#include "base/vector.h"
 
 // Structs below are laid out by hand so that C and std140 agree: a scalar follows each triple.
 typedef uint32_t uint;
@@ -14,9 +14,7 @@ typedef uint64_t device_address;
 typedef struct vec2 {
     float x, y;
 } vec2;
-typedef struct vec3 {
-    float x, y, z;
-} vec3;
+typedef karst_vector vec3;
 typedef karst_int3 ivec3;
 typedef struct material_constants material_constants;
 typedef struct window_constants window_constants;

@@ -4,7 +4,6 @@
 #include "render/stir.h"
 
 #include "base/box.h"
-#include "render/projection.h"
 
 #include <math.h>
 
@@ -19,12 +18,8 @@ enum { STIRRED_FRAMES = 3, NEAR_VOXELS = 40, LONGEST_INTERVAL = 4 };
 #define LAMP_METRES 0.6F
 #define BRIGHTNESS_SHARE 0.05F
 
-static float length_of(vec3 v) {
-    return sqrtf(vec3_dot(v, v));
-}
-
 static float distance_between(vec3 a, vec3 b) {
-    return length_of((vec3){a.x - b.x, a.y - b.y, a.z - b.z});
+    return vector_length(vector_subtract(a, b));
 }
 
 static float brightness_change(float before, float now) {
@@ -86,7 +81,7 @@ void karst_stir_describe(const karst_stir *stir, frame_constants *frame) {
     float lamp_change = stir->lamp_change;
     if (frame->lamp_brightness > 0) {
         lamp_change += distance_between(frame->previous.forward, frame->forward) / LAMP_RADIANS +
-                       length_of(frame->previous.eye) * frame->voxel_metres / LAMP_METRES;
+                       vector_length(frame->previous.eye) * frame->voxel_metres / LAMP_METRES;
     }
     light->is_stirred = stir->frames_left > 0 && stir->age > 0;
     bool is_calm = light->has_history && !light->is_stirred;

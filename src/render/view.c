@@ -1,7 +1,6 @@
 // Moving a view on by a frame, and tracing its pixel centres' rays.
 #include "base/error.h"
 #include "render/frame.h"
-#include "render/projection.h"
 #include "render/renderer.h"
 
 #include <math.h>
@@ -44,8 +43,8 @@ static void jitter(frame_constants *frame) {
 }
 
 static void share_lamp(render_view *view, const render_view *other) {
-    vec3 gap = voxels_between(view->lens.eye, other->lens.eye), lamp = other->frame.lamp;
-    view->frame.lamp = (vec3){gap.x + lamp.x, gap.y + lamp.y, gap.z + lamp.z};
+    vec3 gap = vector_between(view->lens.eye, other->lens.eye), lamp = other->frame.lamp;
+    view->frame.lamp = vector_add(gap, lamp);
 }
 
 karst_result karst_view_advance(karst_renderer *renderer, uint32_t index) {
@@ -53,7 +52,7 @@ karst_result karst_view_advance(karst_renderer *renderer, uint32_t index) {
     render_view *view = &renderer->views[index];
     frame_constants *frame = &view->frame;
     frame_constants last = *frame;
-    vec3 last_eye = voxels_between(renderer->lenses.items[index].eye, view->lens.eye);
+    vec3 last_eye = vector_between(renderer->lenses.items[index].eye, view->lens.eye);
     view->lens = renderer->lenses.items[index];
     *frame = karst_frame_constants(renderer, &view->lens, desc->render_scale);
     frame->view = index;

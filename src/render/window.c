@@ -48,7 +48,7 @@ void karst_windows_place(const mirror_window windows[LEVEL_COUNT], karst_int3 ey
 }
 
 karst_result karst_list_keys(karst_heap *heap, const karst_map *map, int32_t level, karst_box box,
-                             karst_box except, key_list *keys) {
+                             karst_box except, karst_chunk_keys *keys) {
     uint64_t places = box_volume(box) - box_volume(box_intersection(box, except));
     keys->count = 0;
     TRY(ARRAY_RESERVE(heap, keys, (size_t)MIN(places, map->count)));

@@ -15,8 +15,6 @@ typedef struct mirror_window {
     uint32_t first;   // Its place in the pool, in entries.
 } mirror_window;
 
-typedef ARRAY(karst_chunk_key) key_list;
-
 // Lays out empty windows from the start of the pool, and returns the number of their entries.
 uint32_t karst_windows_init(mirror_window windows[LEVEL_COUNT], karst_box bounds, int32_t radius);
 
@@ -27,7 +25,7 @@ void karst_windows_place(const mirror_window windows[LEVEL_COUNT], karst_int3 ey
 // Lists a map's keys of one level that lie in `box` and not in `except`. The time follows the
 // number of such places or the size of the map, whichever is less.
 karst_result karst_list_keys(karst_heap *heap, const karst_map *map, int32_t level, karst_box box,
-                             karst_box except, key_list *keys);
+                             karst_box except, karst_chunk_keys *keys);
 
 static inline uint32_t window_entry(const mirror_window *window, karst_int3 at) {
     karst_int3 edges = window->edges;

@@ -117,8 +117,7 @@ static karst_result list_unsaved(karst_archive *archive, const karst_range *rang
     karst_blob *first;
     for (size_t i = place_of(list, &range->first, &first);
          i < list->count && karst_compare_keys(&list->items[i]->key, &range->last) <= 0; i++) {
-        TRY(ARRAY_RESERVE(archive->heap, keys, keys->count + 1));
-        keys->items[keys->count++] = list->items[i]->key;
+        TRY(ARRAY_APPEND(archive->heap, keys, list->items[i]->key));
     }
     return KARST_OK;
 }

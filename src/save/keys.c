@@ -151,9 +151,7 @@ typedef struct key_list {
 static karst_result list_key(void *context, const karst_key *key, karst_reader value) {
     (void)value;
     const key_list *list = context;
-    TRY(ARRAY_RESERVE(list->heap, list->keys, list->keys->count + 1));
-    list->keys->items[list->keys->count++] = *key;
-    return KARST_OK;
+    return ARRAY_APPEND(list->heap, list->keys, *key);
 }
 
 karst_result karst_keys_scan(karst_heap *heap, karst_storage *storage, const karst_range *range,

@@ -108,11 +108,10 @@ bool karst_pending_has_any(const karst_pending *pending, karst_chunk_key key) {
 }
 
 static karst_result append(karst_heap *heap, karst_unsaved_list *list, const karst_unsaved *entry) {
-    TRY(ARRAY_RESERVE(heap, list, list->count + 1));
-    list->items[list->count++] =
-        (karst_unsaved){entry->key, karst_chunk_retain(entry->chunk),
-                        entry->made ? karst_chunk_retain(entry->made) : NULL, entry->sequence};
-    return KARST_OK;
+    return ARRAY_APPEND(heap, list,
+                        (karst_unsaved){entry->key, karst_chunk_retain(entry->chunk),
+                                        entry->made ? karst_chunk_retain(entry->made) : NULL,
+                                        entry->sequence});
 }
 
 karst_result karst_pending_list(const karst_pending *pending, const karst_chunk_key *key,
@@ -129,8 +128,7 @@ karst_result karst_pending_list(const karst_pending *pending, const karst_chunk_
     karst_mask children = children_under(pending, *key, &node);
     FOR_EACH_BIT (index, &children) {
         karst_chunk_key child =
-            chunk_key(int3_add(int3_scale(chunk_key_place(node), 8), place_at(index)),
-                      node.level - NODE_LEVELS);
+            chunk_key(place_within(chunk_key_place(node), index), node.level - NODE_LEVELS);
         TRY(child.level == 0 ? append(heap, list, karst_map_find(&pending->chunks, &child))
                              : karst_pending_list(pending, &child, list));
     }

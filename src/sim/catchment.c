@@ -120,7 +120,7 @@ static void change(karst_catchment *map, karst_int3 voxel, karst_material materi
     if (!map->soil.sheets->survey->store->is_smooth) {
         return;
     }
-    const karst_box near = box_intersection(box_grow(box_cube(voxel, 1), BAND_VOXELS), map->box);
+    const karst_box near = box_intersection(karst_box_around(voxel, BAND_VOXELS), map->box);
     for (int32_t z = near.min.z; z < near.max.z; z++) {
         for (int32_t x = near.min.x; x < near.max.x; x++) {
             karst_column *column = catchment_column(map, x, z);

@@ -29,7 +29,7 @@ void karst_sim_refresh_falls(karst_sim *sim) {
         karst_fall *fall = &sim->state.falls.items[f];
         fall->is_waiting = false;
         for (size_t i = 0; i < fall->voxels.count; i++) {
-            karst_site site = site_at(&sim->survey, masks_place(&fall->voxels, i));
+            karst_site site = site_at(&sim->survey, map_place_at(&fall->voxels, i));
             if (site.view->chunk) {
                 karst_mask movable =
                     karst_survey_voxels(&sim->survey, site_brick(site),
@@ -47,12 +47,12 @@ void karst_sim_refresh_falls(karst_sim *sim) {
 static karst_result find_underside(descent *move) {
     const karst_masks *voxels = &move->fall->voxels;
     for (size_t i = 0; i < voxels->count; i++) {
-        karst_mask below = masks_get(voxels, under(masks_place(voxels, i)));
+        karst_mask below = masks_get(voxels, under(map_place_at(voxels, i)));
         karst_mask exposed = *masks_at(voxels, i);
         for (size_t z = 0; z < 8; z++) {
             exposed.words[z] &= ~(exposed.words[z] << 8 | below.words[z] >> 56);
         }
-        TRY(karst_masks_add(&move->underside, masks_place(voxels, i), &exposed));
+        TRY(karst_masks_add(&move->underside, map_place_at(voxels, i), &exposed));
     }
     return KARST_OK;
 }
@@ -102,7 +102,7 @@ static obstacle probe_brick(descent *move, karst_int3 brick, karst_mask entered)
 static obstacle probe(descent *move, uint32_t depth) {
     obstacle found = OBSTACLE_NONE;
     for (size_t i = 0; i < move->underside.count && found != OBSTACLE_GROUND; i++) {
-        karst_int3 brick = masks_place(&move->underside, i);
+        karst_int3 brick = map_place_at(&move->underside, i);
         const karst_mask *exposed = masks_at(&move->underside, i);
         obstacle within = probe_brick(move, brick, karst_mask_lowered(exposed, depth));
         obstacle below = probe_brick(move, under(brick), karst_mask_spilled(exposed, depth));
@@ -144,7 +144,7 @@ static karst_result pile_rubble(descent *move, karst_fall_event *event) {
     double edge = (double)move->sim->scales.voxel_micrometres / 1e6;
     for (size_t i = 0; i < move->crushed.count; i++) {
         FOR_EACH_BIT (index, masks_at(&move->crushed, i)) {
-            karst_int3 voxel = member_at(masks_place(&move->crushed, i), index);
+            karst_int3 voxel = place_within(map_place_at(&move->crushed, i), index);
             while (masks_hold(&move->fall->voxels, (karst_int3){voxel.x, voxel.y + 1, voxel.z})) {
                 voxel.y++;
             }
@@ -172,7 +172,7 @@ static karst_result pile_rubble(descent *move, karst_fall_event *event) {
 
 static void vacate(karst_sim *sim, const karst_masks *voxels) {
     for (size_t i = 0; i < voxels->count; i++) {
-        karst_mask *occupied = masks_find(&sim->occupied, masks_place(voxels, i));
+        karst_mask *occupied = masks_find(&sim->occupied, map_place_at(voxels, i));
         *occupied = mask_without(occupied, masks_at(voxels, i));
     }
 }

@@ -116,7 +116,7 @@ static void flood_mass(karst_scales *scales, mass *body) {
         karst_chunk_view *view = body->parts[next].view;
         for (karst_face face = 0; face < KARST_FACE_NONE && body->bricks < MASS_BRICKS; face++) {
             karst_mask seeds = karst_mask_across(&body->parts[next].bricks, face);
-            if (box_holds(body->reach, int3_add(view->at, face_normal(face))) &&
+            if (box_holds(body->reach, int3_add(view->at, karst_face_normal(face))) &&
                 !mask_is_empty(&seeds)) {
                 enter(scales, body, view_beside(scales->survey, view, face), &seeds);
             }
@@ -127,14 +127,13 @@ static void flood_mass(karst_scales *scales, mass *body) {
 // Settles whether a whole brick is in a mass or against one, and so for all that the flood passes.
 static void seek_mass(karst_scales *scales, karst_site site) {
     mass body;
-    body.reach = box_grow(box_cube(site.view->at, 1), 1);
+    body.reach = karst_box_around(site.view->at, 1);
     body.is_firm = mask_get(firm_bricks(scales, site.view), site.index);
     body.bricks = body.count = 0;
     mask_set(&site.view->sought, site.index);
 
     karst_mask thick = thick_places(bricks_of_kind(scales, site.view, body.is_firm));
-    karst_mask seed = {{0}};
-    mask_set(&seed, site.index);
+    karst_mask seed = mask_of_place(site.index);
     karst_mask near = karst_mask_spread(&seed);
     near = mask_and(&near, &thick);
     if (mask_is_empty(&near)) {

@@ -25,10 +25,10 @@ static karst_result resume(karst_sim *sim, karst_masks *bricks, size_t most,
     karst_survey *survey = &sim->survey;
     survey->work++;
     for (size_t i = 0; i < bricks->count && pieces->count < most; i++) {
-        karst_chunk_view *view = karst_survey_view(survey, masks_place(bricks, i));
+        karst_chunk_view *view = karst_survey_view(survey, map_place_at(bricks, i));
         karst_mask *left = masks_at(bricks, i);
         if (!view->chunk) {
-            TRY(karst_masks_add(&sim->state.pending, masks_place(bricks, i), left));
+            TRY(karst_masks_add(&sim->state.pending, map_place_at(bricks, i), left));
             *left = mask_all(false);
         }
         for (uint32_t brick; pieces->count < most && (brick = mask_next(left, 0)) < CHUNK_BRICKS;) {
@@ -81,10 +81,9 @@ static uint64_t work_so_far(const karst_sim *sim) {
 // Pending bricks in closed space wait there. Waking moves the masks, so they are found afresh.
 static karst_result check_chunk(karst_sim *sim, size_t index, uint64_t limit) {
     karst_masks *pending = &sim->state.pending;
-    karst_chunk_view *view = karst_survey_view(&sim->survey, masks_place(pending, index));
-    karst_box world = box_coarsen(sim->survey.store->bounds, CHUNK_SHIFT);
+    karst_chunk_view *view = karst_survey_view(&sim->survey, map_place_at(pending, index));
     if (!view->chunk) {
-        if (!box_holds(world, masks_place(pending, index))) {
+        if (!store_has_place(sim->survey.store, map_place_at(pending, index))) {
             *masks_at(pending, index) = mask_all(false);
         }
         return KARST_OK;

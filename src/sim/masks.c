@@ -44,8 +44,7 @@ karst_result karst_masks_add(karst_masks *set, karst_int3 place, const karst_mas
 }
 
 karst_result karst_masks_add_member(karst_masks *set, karst_int3 member) {
-    karst_mask one = {{0}};
-    mask_set(&one, place_index(member));
+    karst_mask one = mask_of_place(place_index(member));
     return karst_masks_add(set, int3_shift_down(member, BRICK_SHIFT), &one);
 }
 
@@ -55,12 +54,12 @@ karst_result karst_masks_add_all(karst_masks *set, const karst_masks *source) {
 
 karst_result karst_masks_add_spread(karst_masks *set, const karst_masks *source) {
     for (size_t i = 0; i < source->count; i++) {
-        karst_int3 place = masks_place(source, i);
+        karst_int3 place = map_place_at(source, i);
         karst_mask within = karst_mask_spread(masks_at(source, i));
         TRY(karst_masks_add(set, place, &within));
         for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
             karst_mask beyond = karst_mask_across(masks_at(source, i), face);
-            TRY(karst_masks_add(set, int3_add(place, face_normal(face)), &beyond));
+            TRY(karst_masks_add(set, int3_add(place, karst_face_normal(face)), &beyond));
         }
     }
     return KARST_OK;
@@ -68,7 +67,7 @@ karst_result karst_masks_add_spread(karst_masks *set, const karst_masks *source)
 
 karst_result karst_masks_add_lowered(karst_masks *set, const karst_masks *source, uint32_t drop) {
     for (size_t i = 0; i < source->count; i++) {
-        karst_int3 place = masks_place(source, i);
+        karst_int3 place = map_place_at(source, i);
         karst_mask within = karst_mask_lowered(masks_at(source, i), drop);
         karst_mask below = karst_mask_spilled(masks_at(source, i), drop);
         TRY(karst_masks_add(set, place, &within));
@@ -79,7 +78,7 @@ karst_result karst_masks_add_lowered(karst_masks *set, const karst_masks *source
 
 karst_result karst_masks_add_places(karst_masks *set, const karst_masks *source) {
     for (size_t i = 0; i < source->count; i++) {
-        TRY(karst_masks_add_member(set, masks_place(source, i)));
+        TRY(karst_masks_add_member(set, map_place_at(source, i)));
     }
     return KARST_OK;
 }
@@ -87,7 +86,7 @@ karst_result karst_masks_add_places(karst_masks *set, const karst_masks *source)
 void karst_masks_prune(karst_masks *set) {
     for (size_t i = set->count; i-- > 0;) {
         if (mask_is_empty(masks_at(set, i))) {
-            karst_chunk_key key = chunk_key(masks_place(set, i), 0);
+            karst_chunk_key key = chunk_key(map_place_at(set, i), 0);
             karst_map_remove(set, &key);
         }
     }
@@ -96,7 +95,7 @@ void karst_masks_prune(karst_masks *set) {
 karst_box karst_masks_bounds(const karst_masks *set) {
     karst_box bounds = box_cube(int3_splat(0), 0);
     for (size_t i = 0; i < set->count; i++) {
-        karst_int3 corner = int3_scale(masks_place(set, i), 8);
+        karst_int3 corner = int3_scale(map_place_at(set, i), 8);
         bounds = box_union(bounds, box_move(mask_bounds(masks_at(set, i)), corner));
     }
     return bounds;
@@ -114,7 +113,7 @@ karst_result karst_bricks_in_order(const karst_map *map, karst_places *bricks) {
     TRY(ARRAY_RESERVE(map->heap, bricks, map->count));
     bricks->count = map->count;
     for (size_t i = 0; i < map->count; i++) {
-        bricks->items[i] = masks_place(map, i);
+        bricks->items[i] = map_place_at(map, i);
     }
     qsort(bricks->items, bricks->count, sizeof *bricks->items, compare_bricks);
     return KARST_OK;
@@ -126,8 +125,7 @@ karst_result karst_masks_encode(const karst_masks *set, karst_bytes *bytes) {
     TRY(bytes_extend(set->heap, bytes, VARINT_MAX_BYTES + set->count * ENTRY_BYTES, &out));
     out = put_varint(out, set->count);
     for (size_t i = 0; i < set->count; i++) {
-        karst_int3 place = masks_place(set, i);
-        out = put_signed(put_signed(put_signed(out, place.x), place.y), place.z);
+        out = put_int3(out, map_place_at(set, i));
         out = karst_put_sparse_mask(out, masks_at(set, i));
     }
     bytes_settle(bytes, out);
@@ -136,10 +134,7 @@ karst_result karst_masks_encode(const karst_masks *set, karst_bytes *bytes) {
 
 karst_result karst_masks_decode(karst_reader *reader, int32_t limit, karst_masks *set) {
     for (uint64_t left = take_varint(reader); left > 0 && !reader->failed; left--) {
-        karst_int3 place;
-        place.x = (int32_t)take_signed(reader, limit);
-        place.y = (int32_t)take_signed(reader, limit);
-        place.z = (int32_t)take_signed(reader, limit);
+        karst_int3 place = take_int3(reader, limit);
         karst_mask mask = karst_take_sparse_mask(reader);
         TRY(karst_masks_add(set, place, &mask));
     }

@@ -8,14 +8,9 @@
 #include "voxel/pieces.h"
 
 typedef karst_map karst_masks;
-typedef ARRAY(karst_int3) karst_places;
 
 static inline void masks_init(karst_masks *set, karst_heap *heap) {
     karst_map_init(set, heap, sizeof(karst_mask));
-}
-
-static inline karst_int3 masks_place(const karst_map *set, size_t index) {
-    return chunk_key_place(*(const karst_chunk_key *)map_key_at(set, index));
 }
 
 static inline karst_mask *masks_at(const karst_masks *set, size_t index) {
@@ -36,10 +31,6 @@ static inline karst_mask masks_get(const karst_masks *set, karst_int3 place) {
 static inline bool masks_hold(const karst_masks *set, karst_int3 member) {
     const karst_mask *found = masks_find(set, int3_shift_down(member, BRICK_SHIFT));
     return found && mask_get(found, place_index(member));
-}
-
-static inline karst_int3 member_at(karst_int3 place, uint32_t index) {
-    return int3_add(int3_scale(place, 8), place_at(index));
 }
 
 // Gives distances to a brick of a set of voxels, as karst_round_off() does.

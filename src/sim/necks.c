@@ -280,7 +280,7 @@ karst_box karst_press(karst_scales *scales, uint32_t upright) {
 // An entry holds a depth and a piece.
 static int compare_entries(const void *first, const void *second) {
     uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 void karst_sort_uprights(karst_scales *scales) {

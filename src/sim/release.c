@@ -68,8 +68,7 @@ static karst_result start(karst_sim *sim, karst_fall *fall, karst_fall_phase pha
         return detach(sim, fall);
     }
     TRY(karst_sim_tell(sim, karst_sim_describe(sim, fall, phase)));
-    TRY(ARRAY_RESERVE(state->heap, &state->falls, state->falls.count + 1));
-    state->falls.items[state->falls.count++] = *fall;
+    TRY(ARRAY_APPEND(state->heap, &state->falls, *fall));
     masks_init(&fall->voxels, state->heap);
     return KARST_OK;
 }

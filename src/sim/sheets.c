@@ -134,7 +134,7 @@ karst_result karst_sheets_erase(karst_sheets *sheets, const karst_masks *voxels)
     karst_result result = karst_skin_lift(sheets, voxels, &skin);
     karst_map_release(&skin);
     for (size_t i = 0; i < voxels->count; i++) {
-        karst_sheet *sheet = karst_sheet_at(sheets, masks_place(voxels, i));
+        karst_sheet *sheet = karst_sheet_at(sheets, map_place_at(voxels, i));
         if (!sheet) {
             continue;
         }
@@ -167,7 +167,7 @@ karst_brick karst_sheet_encode(karst_sheet *sheet, karst_layer *layers, karst_br
 
 karst_result karst_sheets_draft(karst_sheets *sheets, karst_layer *layers, karst_drafts *drafts) {
     for (size_t i = 0; i < sheets->by_brick.count; i++) {
-        karst_site site = site_at(sheets->survey, masks_place(&sheets->by_brick, i));
+        karst_site site = site_at(sheets->survey, map_place_at(&sheets->by_brick, i));
         karst_draft *draft;
         karst_brick_room room;
         TRY(karst_drafts_open(drafts, site.view->at, site.view->chunk, &draft));

@@ -24,25 +24,20 @@ static void approach(const karst_sheets *sheets, karst_sheet *sheet, uint32_t vo
     }
 }
 
+typedef struct outsiders {
+    karst_survey *survey;
+    const karst_masks *region;
+} outsiders;
+
 // The ground in a brick, apart from a region. Closed space is air here.
-static karst_mask others_in(karst_sheets *sheets, const karst_masks *voxels, karst_int3 brick) {
-    karst_site site = site_at(sheets->survey, brick);
-    karst_mask solid = site.view->chunk ? karst_survey_voxels(sheets->survey, site_brick(site),
+static karst_mask others_in(const void *context, karst_int3 brick) {
+    const outsiders *others = context;
+    karst_site site = site_at(others->survey, brick);
+    karst_mask solid = site.view->chunk ? karst_survey_voxels(others->survey, site_brick(site),
                                                               KARST_MATERIAL_LIQUID)
                                         : mask_all(false);
-    karst_mask own = masks_get(voxels, brick);
+    karst_mask own = masks_get(others->region, brick);
     return mask_without(&solid, &own);
-}
-
-static karst_mask beside_others(karst_sheets *sheets, const karst_masks *voxels, karst_int3 brick) {
-    karst_mask others = others_in(sheets, voxels, brick);
-    karst_mask near = karst_mask_spread(&others);
-    for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
-        others = others_in(sheets, voxels, int3_add(brick, face_normal(face)));
-        others = karst_mask_across(&others, face_opposite(face));
-        near = mask_or(&near, &others);
-    }
-    return near;
 }
 
 // `rings` has the region with 1, 2 and 3 steps around it.
@@ -62,7 +57,7 @@ static karst_result lift_brick(karst_sheets *sheets, const karst_masks *voxels,
     }
     memset(lifted, KARST_DISTANCE_LIMIT, BRICK_VOXELS);
     karst_mask touching = masks_get(&rings[0], brick);
-    karst_mask shared = beside_others(sheets, voxels, brick);
+    karst_mask shared = karst_mask_beside(others_in, &(outsiders){sheets->survey, voxels}, brick);
     int8_t *distances = sheet_distances(sheet);
     FOR_EACH_BIT (voxel, &around) {
         bool is_shared = mask_get(&shared, voxel);
@@ -91,7 +86,7 @@ karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels,
     }
     const karst_masks *outer = &rings[SKIN_STEPS - 1];
     for (size_t i = 0; i < outer->count && result == KARST_OK; i++) {
-        result = lift_brick(sheets, voxels, rings, masks_place(outer, i), skin);
+        result = lift_brick(sheets, voxels, rings, map_place_at(outer, i), skin);
     }
     for (size_t i = 0; i < SKIN_STEPS; i++) {
         karst_map_release(&rings[i]);
@@ -101,7 +96,7 @@ karst_result karst_skin_lift(karst_sheets *sheets, const karst_masks *voxels,
 
 void karst_skin_lay(karst_sheets *sheets, const karst_lifted_skin *skin, uint32_t drop) {
     for (size_t i = 0; i < skin->count; i++) {
-        karst_int3 brick = masks_place(skin, i);
+        karst_int3 brick = map_place_at(skin, i);
         const int8_t *lifted = map_value_at(skin, i);
         karst_sheet *targets[2] = {NULL, NULL};
         for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
@@ -126,7 +121,7 @@ karst_result karst_skin_grow(karst_sheets *sheets, const karst_masks *voxels,
     masks_init(&near, voxels->heap);
     karst_result result = karst_masks_add_spread(&near, bare);
     for (size_t i = 0; i < near.count && result == KARST_OK; i++) {
-        karst_int3 brick = masks_place(&near, i);
+        karst_int3 brick = map_place_at(&near, i);
         karst_sheet *sheet = karst_sheet_at(sheets, brick);
         if (!sheet) {
             continue;

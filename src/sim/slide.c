@@ -113,7 +113,7 @@ static bool find_target(slider *work, karst_int3 grain, karst_int3 *target) {
 
 static bool may_hold_firm_ground(slider *work, karst_int3 place) {
     for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
-        const karst_int3 beside = int3_add(place, face_normal(face));
+        const karst_int3 beside = int3_add(place, karst_face_normal(face));
         const karst_plot *plot = plot_of(work, beside);
         if (face != KARST_FACE_NEGATIVE_Y && mask_get(&plot->ground, place_index(beside)) &&
             !mask_get(&plot->loose, place_index(beside))) {
@@ -132,8 +132,8 @@ static void move_grain(slider *work, karst_int3 from, karst_int3 to) {
         survey_accepts(survey, karst_masks_add_member(&work->unearthed, int3_add(corner, from)));
     }
     if (survey->store->is_smooth) {
-        karst_soil_spoil(&work->soil, box_grow(box_cube(int3_add(corner, from), 1), BAND_VOXELS));
-        karst_soil_spoil(&work->soil, box_grow(box_cube(int3_add(corner, to), 1), BAND_VOXELS));
+        karst_soil_spoil(&work->soil, karst_box_around(int3_add(corner, from), BAND_VOXELS));
+        karst_soil_spoil(&work->soil, karst_box_around(int3_add(corner, to), BAND_VOXELS));
     }
 }
 
@@ -161,7 +161,7 @@ static karst_mask find_exposed(slider *work) {
         if (face != KARST_FACE_POSITIVE_Y) {
             const karst_mask within = shifted_towards(&own, face_opposite(face));
             karst_mask beyond =
-                mask_without(&all, &plot_of(work, int3_scale(face_normal(face), 8))->ground);
+                mask_without(&all, &plot_of(work, int3_scale(karst_face_normal(face), 8))->ground);
             beyond = karst_mask_across(&beyond, face_opposite(face));
             exposed = mask_or(&exposed, &within);
             exposed = mask_or(&exposed, &beyond);
@@ -202,14 +202,14 @@ static void settle_brick(slider *work, karst_int3 brick) {
 static karst_result add_widened(karst_masks *set, const karst_masks *source, karst_face first,
                                 karst_face last) {
     for (size_t i = 0; i < source->count; i++) {
-        const karst_int3 place = masks_place(source, i);
+        const karst_int3 place = map_place_at(source, i);
         const karst_mask *bricks = masks_at(source, i);
         karst_mask within = *bricks;
         for (karst_face face = first; face <= last; face++) {
             const karst_mask beyond = karst_mask_across(bricks, face);
             const karst_mask shifted = shifted_towards(bricks, face);
             within = mask_or(&within, &shifted);
-            TRY(karst_masks_add(set, int3_add(place, face_normal(face)), &beyond));
+            TRY(karst_masks_add(set, int3_add(place, karst_face_normal(face)), &beyond));
         }
         TRY(karst_masks_add(set, place, &within));
     }
@@ -250,10 +250,10 @@ static uint64_t find_loose_materials(const karst_survey *survey) {
 // Bricks in closed space wait there, as do those that the budget does not reach.
 static void settle_chunk(slider *work, size_t index, uint64_t loose, uint64_t limit) {
     karst_survey *survey = &work->sim->survey;
-    const karst_int3 chunk = masks_place(&work->sim->state.unsettled, index);
+    const karst_int3 chunk = map_place_at(&work->sim->state.unsettled, index);
     karst_mask *waiting = masks_at(&work->sim->state.unsettled, index);
     const karst_chunk_view *view = karst_survey_view(survey, chunk);
-    if (!view->chunk && box_holds(box_coarsen(survey->store->bounds, CHUNK_SHIFT), chunk)) {
+    if (!view->chunk && store_has_place(survey->store, chunk)) {
         return;
     }
     const karst_mask bricks = view->chunk && view->chunk->materials & loose
@@ -262,7 +262,7 @@ static void settle_chunk(slider *work, size_t index, uint64_t loose, uint64_t li
     *waiting = bricks;
     FOR_EACH_BIT (brick, &bricks) {
         if (survey->work < limit) {
-            settle_brick(work, member_at(chunk, brick));
+            settle_brick(work, place_within(chunk, brick));
             mask_clear(waiting, brick);
         }
     }

@@ -119,25 +119,15 @@ static karst_mask ground_in(const void *soil, karst_int3 brick) {
     return karst_soil_plot((karst_soil *)soil, brick)->ground;
 }
 
-static karst_mask firm_in(karst_soil *soil, karst_int3 brick) {
-    const karst_plot *plot = karst_soil_plot(soil, brick);
+static karst_mask firm_in(const void *soil, karst_int3 brick) {
+    const karst_plot *plot = karst_soil_plot((karst_soil *)soil, brick);
     return mask_without(&plot->ground, &plot->loose);
-}
-
-static karst_mask beside_firm(karst_soil *soil, karst_int3 brick) {
-    karst_mask firm = firm_in(soil, brick), near = karst_mask_spread(&firm);
-    for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
-        firm = firm_in(soil, int3_add(brick, face_normal(face)));
-        firm = karst_mask_across(&firm, face_opposite(face));
-        near = mask_or(&near, &firm);
-    }
-    return near;
 }
 
 static void reshape_plot(karst_soil *soil, karst_plot *plot, bool spares_firm) {
     int8_t rounded[BRICK_VOXELS];
     karst_round_off(ground_in, soil, plot->at, rounded);
-    karst_mask kept = spares_firm ? beside_firm(soil, plot->at) : mask_all(false);
+    karst_mask kept = spares_firm ? karst_mask_beside(firm_in, soil, plot->at) : mask_all(false);
     kept = mask_without(&kept, &plot->changed);
     const karst_mask stale = mask_without(&plot->stale, &kept);
     FOR_EACH_BIT (voxel, &stale) {

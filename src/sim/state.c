@@ -186,7 +186,7 @@ static karst_result wake_former_borders(karst_sim_state *state, const karst_sett
     masks_init(&opened, state->heap);
     karst_result result = KARST_OK;
     for (size_t i = 0; i < state->pending.count && result == KARST_OK; i++) {
-        karst_int3 chunk = masks_place(&state->pending, i);
+        karst_int3 chunk = map_place_at(&state->pending, i);
         if (box_holds(box_coarsen(box_everywhere(), CHUNK_SHIFT), chunk) &&
             !settings_activate(former, chunk) && settings_activate(&state->settings, chunk)) {
             result = karst_masks_add(&opened, chunk, masks_at(&state->pending, i));
@@ -251,7 +251,7 @@ karst_result karst_step_prepare(karst_reader step, karst_sim_state *state, bool 
     karst_result result = karst_masks_decode(&step, CHUNK_LIMIT, &edited);
     result = result == KARST_OK ? karst_masks_add_spread(&state->pending, &edited) : result;
     for (size_t i = 0; i < edited.count && result == KARST_OK; i++) {
-        result = karst_sim_stir(state, masks_place(&edited, i), masks_at(&edited, i));
+        result = karst_sim_stir(state, map_place_at(&edited, i), masks_at(&edited, i));
     }
     karst_map_release(&edited);
     TRY(result);

@@ -70,8 +70,7 @@ static bool is_massive(karst_survey *survey, karst_site site) {
     visit visits[MAX_VISITS];
     size_t count = 0;
     uint32_t bricks = 0;
-    karst_mask seeds = {{0}};
-    mask_set(&seeds, site.index);
+    karst_mask seeds = mask_of_place(site.index);
     bool is_held = enter(survey, site.view, &seeds, visits, &count, &bricks);
     for (size_t next = 0; next < count && !is_held; next++) {
         for (karst_face face = 0; face < KARST_FACE_NONE && !is_held; face++) {

@@ -103,7 +103,7 @@ karst_result karst_survey_check(const karst_survey *survey) {
 // Chunks ------------------------------------------------------------------------------------------
 
 static bool is_active(const karst_survey *survey, karst_chunk_key key) {
-    return box_holds(box_coarsen(survey->store->bounds, CHUNK_SHIFT), chunk_key_place(key)) &&
+    return store_has_place(survey->store, chunk_key_place(key)) &&
            ((survey->is_query && survey->settings->focus.count != 0) ||
             settings_activate(survey->settings, chunk_key_place(key)));
 }
@@ -129,8 +129,7 @@ static karst_result add_view(karst_survey *survey, karst_chunk_key key, const ka
     }
     *(karst_chunk_view **)karst_map_put(&survey->by_place, &key) = view;
     if (!chunk) {
-        TRY(ARRAY_RESERVE(survey->heap, &survey->missing, survey->missing.count + 1));
-        survey->missing.items[survey->missing.count++] = key;
+        TRY(ARRAY_APPEND(survey->heap, &survey->missing, key));
     }
     return KARST_OK;
 }
@@ -147,8 +146,8 @@ karst_chunk_view *karst_survey_view(karst_survey *survey, karst_int3 chunk) {
 
 void karst_survey_lean(karst_survey *survey, const karst_chunk_view *view, const karst_mask *bricks,
                        karst_face face) {
-    karst_int3 chunk = int3_add(view->at, face_normal(face));
-    if (box_holds(box_coarsen(survey->store->bounds, CHUNK_SHIFT), chunk)) {
+    karst_int3 chunk = int3_add(view->at, karst_face_normal(face));
+    if (store_has_place(survey->store, chunk)) {
         karst_mask beyond = karst_mask_across(bricks, face);
         survey_accepts(survey, karst_masks_add(&survey->leant_on, chunk, &beyond));
     }
@@ -281,8 +280,7 @@ size_t karst_survey_touching(karst_survey *survey, uint32_t piece, karst_face fa
     karst_site beyond = site_beside(survey, site, face);
     karst_span_of_pieces span = site_pieces(survey, beyond);
     if (beyond.view == &survey->closed && site.view->chunk) {
-        karst_mask brick = {{0}};
-        mask_set(&brick, site.index);
+        karst_mask brick = mask_of_place(site.index);
         karst_survey_lean(survey, site.view, &brick, face);
     }
     size_t count = 0;
@@ -334,7 +332,7 @@ bool karst_survey_is_touched(karst_survey *survey, const karst_masks *voxels,
     bool is_touched = false;
     for (size_t i = 0; i < near.count && !is_touched; i++) {
         is_touched =
-            differs(survey, site_at(survey, masks_place(&near, i)), masks_at(&near, i), writer);
+            differs(survey, site_at(survey, map_place_at(&near, i)), masks_at(&near, i), writer);
     }
     karst_map_release(&near);
     return is_touched;

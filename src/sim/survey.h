@@ -102,11 +102,7 @@ static inline bool survey_accepts(karst_survey *survey, karst_result result) {
 }
 
 static inline bool survey_push(karst_survey *survey, karst_indices *list, uint32_t index) {
-    bool has_room = survey_accepts(survey, ARRAY_RESERVE(survey->heap, list, list->count + 1));
-    if (has_room) {
-        list->items[list->count++] = index;
-    }
-    return has_room;
+    return survey_accepts(survey, ARRAY_APPEND(survey->heap, list, index));
 }
 
 karst_chunk_view *karst_survey_view(karst_survey *survey, karst_int3 chunk);
@@ -114,7 +110,7 @@ karst_chunk_view *karst_survey_view(karst_survey *survey, karst_int3 chunk);
 static inline karst_chunk_view *view_beside(karst_survey *survey, karst_chunk_view *view,
                                             karst_face face) {
     if (!view->beside[face]) {
-        view->beside[face] = karst_survey_view(survey, int3_add(view->at, face_normal(face)));
+        view->beside[face] = karst_survey_view(survey, int3_add(view->at, karst_face_normal(face)));
     }
     return view->beside[face];
 }
@@ -132,7 +128,7 @@ static inline karst_site site_beside(karst_survey *survey, karst_site site, kars
 }
 
 static inline karst_int3 site_place(karst_site site) {
-    return member_at(site.view->at, site.index);
+    return place_within(site.view->at, site.index);
 }
 
 // The site is not closed.

@@ -1,4 +1,5 @@
 // The tick, its events, and the queries that see the world as it does.
+#include "base/point.h"
 #include "sim/necks.h"
 #include "sim/sim.h"
 #include "sim/support.h"
@@ -23,8 +24,7 @@ void karst_sim_open(karst_sim *sim, karst_editor *editor, const karst_source *so
     karst_flow_init(&sim->flow, &sim->survey, &sim->drafts);
     masks_init(&sim->occupied, heap);
     sim->scales.survey = &sim->survey;
-    // The product is exact, so no rounding mode can sway it.
-    sim->scales.voxel_micrometres = ((uint64_t)((double)voxel_size * 2e6) + 1) / 2;
+    sim->scales.voxel_micrometres = (uint64_t)in_micrometres(voxel_size);
 }
 
 void karst_sim_close(karst_sim *sim) {
@@ -46,7 +46,7 @@ static karst_result stir(karst_sim *sim, const karst_swap *swap) {
     const karst_int3 chunk = chunk_key_place(swap->key);
     karst_mask disturbed = {{0}};
     FOR_EACH_BIT (index, &swap->bricks) {
-        const karst_chunk_key key = chunk_key(member_at(chunk, index), 0);
+        const karst_chunk_key key = chunk_key(place_within(chunk, index), 0);
         if (sim->sheets.by_brick.count != 0 && karst_map_find(&sim->sheets.by_brick, &key)) {
             mask_set(&disturbed, index);
         }
@@ -92,7 +92,7 @@ karst_fall_event karst_sim_describe(karst_sim *sim, const karst_fall *fall,
     karst_fall_event event = {
         .size = sizeof event, .phase = phase, .fall = fall->id, .bounds = bounds, .swept = bounds};
     for (size_t i = 0; i < fall->voxels.count; i++) {
-        karst_site site = site_at(&sim->survey, masks_place(&fall->voxels, i));
+        karst_site site = site_at(&sim->survey, map_place_at(&fall->voxels, i));
         karst_brick brick = site.view->chunk ? site_brick(site) : brick_uniform(KARST_AIR);
         for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
             karst_mask voxels = brick_layer_voxels(brick, layer);

@@ -80,7 +80,7 @@ karst_result karst_demands_meet(karst_streamer *streamer, bool *did_work) {
 }
 
 static karst_outlook outlook_of(const karst_viewer_desc *desc, float scale) {
-    karst_outlook outlook = {.eye = karst_viewer_voxel(desc),
+    karst_outlook outlook = {.eye = karst_voxel_of(desc->position),
                              .is_cube = desc->shape == KARST_SHELL_CUBE};
     int32_t reach = 0;
     for (int32_t level = 0; level <= KARST_MAX_LEVEL; level++) {

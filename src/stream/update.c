@@ -275,7 +275,8 @@ static void conclude(update *now) {
     karst_wants *wants = &streamer->wants;
     for (karst_link *link = streamer->viewers.first;
          link && wants->in_state[WANT_POSTPONED].count != 0; link = link->next) {
-        karst_wants_hasten(wants, karst_viewer_voxel(&viewer_at(link)->desc), urgency_of, streamer);
+        karst_wants_hasten(wants, karst_voxel_of(viewer_at(link)->desc.position), urgency_of,
+                           streamer);
     }
     bool has_lapped = end_lap(streamer);
     karst_memory_use use = {

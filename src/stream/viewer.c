@@ -47,12 +47,6 @@ karst_result karst_viewer_read(const karst_viewer_desc *theirs, karst_viewer_des
     return KARST_OK;
 }
 
-karst_int3 karst_viewer_voxel(const karst_viewer_desc *desc) {
-    karst_point at = desc->position;
-    return (karst_int3){(int32_t)(at.x >> KARST_FIXED_BITS), (int32_t)(at.y >> KARST_FIXED_BITS),
-                        (int32_t)(at.z >> KARST_FIXED_BITS)};
-}
-
 // Half-size mips take the first part of the way from the detail
 // radius to the mip radius, and each level past that reaches twice as far as the one before it.
 int32_t karst_viewer_reach(const karst_viewer_desc *desc, int32_t level, float scale) {
@@ -73,7 +67,7 @@ int32_t karst_viewer_reach(const karst_viewer_desc *desc, int32_t level, float s
 karst_shell_goal karst_viewer_goal(const karst_viewer *viewer, int32_t level, float scale) {
     int32_t inner = level == 0 ? 0 : karst_viewer_reach(&viewer->desc, level - 1, scale);
     int32_t outer = karst_viewer_reach(&viewer->desc, level, scale);
-    return (karst_shell_goal){.centre = karst_viewer_voxel(&viewer->desc),
+    return (karst_shell_goal){.centre = karst_voxel_of(viewer->desc.position),
                               .inner = inner,
                               .outer = viewer->is_leaving || outer <= inner ? 0 : outer,
                               .is_cube = viewer->desc.shape == KARST_SHELL_CUBE};
@@ -81,7 +75,7 @@ karst_shell_goal karst_viewer_goal(const karst_viewer *viewer, int32_t level, fl
 
 uint64_t karst_viewer_urgency(const karst_viewer *viewer, karst_chunk_key key) {
     karst_box box = chunk_key_voxels(key);
-    karst_int3 eye = karst_viewer_voxel(&viewer->desc);
+    karst_int3 eye = karst_voxel_of(viewer->desc.position);
     const float offsets[3] = {(float)((int64_t)box.min.x - eye.x),
                               (float)((int64_t)box.min.y - eye.y),
                               (float)((int64_t)box.min.z - eye.z)};
@@ -109,10 +103,10 @@ bool karst_viewer_has_strayed(karst_viewer *viewer) {
     }
     karst_box near = box_cube(int3_subtract(viewer->sorted_at, int3_splat(2 * KARST_CHUNK_SIZE)),
                               4 * KARST_CHUNK_SIZE);
-    if (turned < 0.75F && box_holds(near, karst_viewer_voxel(&viewer->desc))) {
+    if (turned < 0.75F && box_holds(near, karst_voxel_of(viewer->desc.position))) {
         return false;
     }
-    viewer->sorted_at = karst_viewer_voxel(&viewer->desc);
+    viewer->sorted_at = karst_voxel_of(viewer->desc.position);
     memcpy(viewer->sorted_facing, facing, sizeof viewer->sorted_facing);
     return true;
 }

@@ -38,8 +38,6 @@ int32_t karst_viewer_reach(const karst_viewer_desc *desc, int32_t level, float s
 // What the shell of a level should cover, at the same scale.
 karst_shell_goal karst_viewer_goal(const karst_viewer *viewer, int32_t level, float scale);
 
-karst_int3 karst_viewer_voxel(const karst_viewer_desc *desc);
-
 // As karst_urgency.
 uint64_t karst_viewer_urgency(const karst_viewer *viewer, karst_chunk_key key);
 

@@ -2,6 +2,7 @@
 #ifndef KARST_SURFACE_BUILD_H
 #define KARST_SURFACE_BUILD_H
 
+#include "base/bytes.h"
 #include "mesh/chunk_quads.h"
 #include "surface/cells.h"
 #include "surface/panel.h"
@@ -65,19 +66,18 @@ static inline karst_chunk_grid build_grid(const karst_build *build, int32_t leve
                               is_drained};
 }
 
-typedef ARRAY(uint8_t) karst_byte_array;
 typedef ARRAY(karst_quad) karst_quad_array;
 
 // One worker's memory, which is worth keeping from chunk to chunk. Zero it but for the heap.
 typedef struct karst_workshop {
     struct karst_workshop *sibling;
     karst_heap *heap;
-    karst_byte_array scratch;
+    karst_bytes scratch;
     karst_quad_array quads, sorted_quads;
-    karst_byte_array samples[2]; // A block, and the finer or coarser one that goes with it.
-    karst_byte_array triangles;
+    karst_bytes samples[2]; // A block, and the finer or coarser one that goes with it.
+    karst_bytes triangles;
     karst_panel_size triangle_room;
-    karst_byte_array marks;
+    karst_bytes marks;
     ARRAY(uint32_t) numbers;
     ARRAY(karst_quad_move) moves;
 } karst_workshop;

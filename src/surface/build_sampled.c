@@ -28,7 +28,7 @@ static karst_result read_cells(const sampler *work, size_t which, int32_t level,
     part.max.x = (part.max.x + KARST_BRICK_SIZE - 1) & -KARST_BRICK_SIZE;
     *cells = box_union(*cells, part);
     size_t count = (size_t)box_volume(*cells);
-    karst_byte_array *memory = &work->workshop->samples[which];
+    karst_bytes *memory = &work->workshop->samples[which];
     TRY(ARRAY_RESERVE(work->workshop->heap, memory, count * (sizeof(karst_material) + 1)));
     arrays->materials = (void *)memory->items;
     arrays->distances =

@@ -10,12 +10,6 @@
 // end.
 enum { WITHIN_BOX = 7 };
 
-// The first of some marks from `start` on that has a value, or else `end`.
-static size_t find_mark(const uint8_t *marks, size_t start, size_t end, int value) {
-    const uint8_t *found = memchr(marks + start, value, end - start);
-    return found ? (size_t)(found - marks) : end;
-}
-
 static void locate_vertices(const karst_geometry *old, karst_box cells, uint8_t *restrict places) {
     const float *positions = (const void *)old->values[STREAM_POSITIONS];
     // A cell starts at the centre of its voxel.
@@ -52,10 +46,10 @@ static size_t keep_triangles(const karst_geometry *old, const uint8_t *places,
 static void copy_used_vertices(const karst_geometry *target, const karst_geometry *old,
                                const uint8_t *is_used, const uint32_t *numbers) {
     size_t count = old->size.vertices;
-    for (size_t start = find_mark(is_used, 0, count, 1); start < count;) {
-        size_t gap = find_mark(is_used, start, count, 0);
+    for (size_t start = next_byte(is_used, 0, count, 1); start < count;) {
+        size_t gap = next_byte(is_used, start, count, 0);
         karst_geometry_copy_vertices(target, numbers[start], old, start, gap - start);
-        start = find_mark(is_used, gap, count, 1);
+        start = next_byte(is_used, gap, count, 1);
     }
 }
 

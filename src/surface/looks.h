@@ -22,8 +22,9 @@ karst_looks *karst_looks_copy(const karst_store *store, bool opaque_cutouts);
 // NULL is allowed.
 void karst_looks_release(karst_heap *heap, karst_looks *looks);
 
-// `looks` may be NULL, which has no liquids.
-static inline bool looks_has_liquid(const karst_looks *looks, karst_material material) {
+// A karst_material_test. The looks may be NULL, which has no liquids.
+static inline bool looks_has_liquid(const void *context, karst_material material) {
+    const karst_looks *looks = context;
     return looks && material < looks->count && looks->opacities[material] & KARST_AS_LIQUID;
 }
 
@@ -33,14 +34,7 @@ static inline bool chunk_may_look_wet(const karst_chunk *chunk, const karst_look
 }
 
 static inline karst_mask brick_liquids(karst_brick brick, const karst_looks *looks) {
-    karst_mask liquids = mask_all(false);
-    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
-        if (looks_has_liquid(looks, brick_layer_material(brick, layer))) {
-            karst_mask voxels = brick_layer_voxels(brick, layer);
-            liquids = mask_or(&liquids, &voxels);
-        }
-    }
-    return liquids;
+    return brick_select(brick, looks_has_liquid, looks);
 }
 
 // Turns a row of stored distances into the ground's, given a bit for each voxel of liquid. Those

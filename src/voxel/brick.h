@@ -89,6 +89,21 @@ static inline karst_mask brick_layer_voxels(karst_brick brick, uint32_t layer) {
     return voxels;
 }
 
+typedef bool (*karst_material_test)(const void *context, karst_material material);
+
+// The voxels, other than air, whose materials pass a test.
+static ALWAYS_INLINE karst_mask brick_select(karst_brick brick, karst_material_test passes,
+                                             const void *context) {
+    karst_mask selected = {{0}};
+    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
+        if (passes(context, brick_layer_material(brick, layer))) {
+            karst_mask voxels = brick_layer_voxels(brick, layer);
+            selected = mask_or(&selected, &voxels);
+        }
+    }
+    return selected;
+}
+
 // Takes a brick apart, and returns the number of layers. `layers` has room for 512.
 static inline size_t brick_layers(karst_brick brick, karst_layer *layers) {
     uint32_t count = brick_layer_count(brick);

@@ -4,7 +4,7 @@
 #ifndef KARST_VOXEL_CHUNK_H
 #define KARST_VOXEL_CHUNK_H
 
-#include "base/heap.h"
+#include "base/map.h"
 #include "voxel/brick.h"
 
 // Brick bytes that several versions of a chunk share. Bytes are added, and never changed.
@@ -33,7 +33,6 @@ typedef struct karst_chunk {
     uint64_t materials;  // The material_bit() of each that it holds, or held before an edit.
     karst_page *pages[PAGE_COUNT];
     uint32_t brick_bytes; // The sum over the slots, though equal bricks may share their bytes.
-    uint32_t patch_bytes; // The start of the patch page that holds all of its bricks there.
     uint16_t slot_mask;   // 511, or 0 for a uniform chunk, which has one slot.
     bool edited;          // It cannot be had from the generator again.
     uint32_t slots[];
@@ -62,12 +61,20 @@ static inline karst_material chunk_get(const karst_chunk *chunk, karst_int3 voxe
     return brick_get(brick, place_index(voxel));
 }
 
+typedef ARRAY(karst_int3) karst_places;
+typedef ARRAY(karst_chunk_key) karst_chunk_keys;
+
 static inline karst_chunk_key chunk_key(karst_int3 at, int32_t level) {
     return (karst_chunk_key){at.x, at.y, at.z, level};
 }
 
 static inline karst_int3 chunk_key_place(karst_chunk_key key) {
     return (karst_int3){key.x, key.y, key.z};
+}
+
+// For a map whose keys are chunk_key()s of chunks, bricks or blocks.
+static inline karst_int3 map_place_at(const karst_map *map, size_t index) {
+    return chunk_key_place(*(const karst_chunk_key *)map_key_at(map, index));
 }
 
 // The chunk's cells, in cells of its own level.

@@ -5,15 +5,12 @@
 #include <emmintrin.h>
 #endif
 
+static bool is_liquid(const void *materials, karst_material material) {
+    return material_is_liquid(materials, material);
+}
+
 karst_mask karst_brick_wet_voxels(const karst_materials *materials, karst_brick brick) {
-    karst_mask wet = {{0}};
-    for (uint32_t layer = 0; layer < brick_layer_count(brick); layer++) {
-        if (material_is_liquid(materials, brick_layer_material(brick, layer))) {
-            karst_mask voxels = brick_layer_voxels(brick, layer);
-            wet = mask_or(&wet, &voxels);
-        }
-    }
-    return wet;
+    return brick_select(brick, is_liquid, materials);
 }
 
 karst_mask karst_brick_voxels_of(karst_brick brick, karst_material material) {

@@ -19,6 +19,9 @@
 #define FOR_EACH_BIT(index, mask)                                                                  \
     for (uint32_t index = mask_next(mask, 0); (index) < 512; (index) = mask_next(mask, (index) + 1))
 
+// Gives a shape's voxels in one brick.
+typedef karst_mask (*karst_mask_source)(const void *shape, karst_int3 brick);
+
 // Bit `bit` of each byte of a word, as one byte: a column of a slice. The product gathers them.
 static inline uint64_t byte_column(uint64_t word, uint32_t bit) {
     return (word >> bit & EVERY_BYTE) * 0x0102040810204080U >> 56;
@@ -50,6 +53,11 @@ static inline karst_int3 place_at(uint32_t index) {
     return (karst_int3){(int32_t)(index & 7), (int32_t)(index >> 3 & 7), (int32_t)(index >> 6)};
 }
 
+// A voxel of a brick, or a brick of a chunk.
+static inline karst_int3 place_within(karst_int3 place, uint32_t index) {
+    return int3_add(int3_scale(place, 8), place_at(index));
+}
+
 static inline karst_mask mask_all(bool set) {
     uint64_t word = set ? UINT64_MAX : 0;
     return (karst_mask){{word, word, word, word, word, word, word, word}};
@@ -61,6 +69,12 @@ static inline bool mask_get(const karst_mask *mask, uint32_t index) {
 
 static inline void mask_set(karst_mask *mask, uint32_t index) {
     mask->words[index >> 6] |= (uint64_t)1 << (index & 63);
+}
+
+static inline karst_mask mask_of_place(uint32_t index) {
+    karst_mask mask = {{0}};
+    mask_set(&mask, index);
+    return mask;
 }
 
 static inline void mask_clear(karst_mask *mask, uint32_t index) {

@@ -11,18 +11,13 @@
 
 #define SHELF_BYTES (MATERIALS_PER_SHELF * sizeof(karst_material_entry))
 
-// Two hashes of a name in lower case, which together stand for it in the map.
-typedef struct name_key {
-    uint64_t halves[2];
-} name_key;
-
-static name_key key_of(const char *name) {
+static karst_text_key key_of(const char *name) {
     char folded[KARST_MATERIAL_NAME_MAX + 1];
     size_t length = 0;
     for (; length < sizeof folded && name[length] != '\0'; length++) {
         folded[length] = ascii_lower(name[length]);
     }
-    return (name_key){{hash_bytes(0, folded, length), hash_bytes(1, folded, length)}};
+    return text_key(folded, length);
 }
 
 void karst_material_init(karst_material_desc *desc, size_t size) {
@@ -134,7 +129,7 @@ static karst_result add_material(karst_materials *materials, const char *name,
     if (!*shelf) {
         *shelf = karst_allocate(materials->by_name.heap, SHELF_BYTES);
     }
-    name_key key = key_of(name);
+    karst_text_key key = key_of(name);
     karst_material *id = *shelf ? karst_map_put(&materials->by_name, &key) : NULL;
     if (!id) {
         return FAIL_MEMORY();
@@ -178,7 +173,7 @@ karst_result karst_materials_set(karst_materials *materials, const karst_materia
 
 bool karst_materials_find(const karst_materials *materials, const char *name,
                           karst_material *material) {
-    name_key key = key_of(name);
+    karst_text_key key = key_of(name);
     const karst_material *id = karst_map_find(&materials->by_name, &key);
     if (id) {
         *material = *id;

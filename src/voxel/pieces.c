@@ -67,3 +67,13 @@ karst_mask karst_mask_across(const karst_mask *mask, karst_face face) {
     }
     return beyond;
 }
+
+karst_mask karst_mask_beside(karst_mask_source source, const void *shape, karst_int3 brick) {
+    karst_mask voxels = source(shape, brick), near = karst_mask_spread(&voxels);
+    for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
+        voxels = source(shape, int3_add(brick, karst_face_normal(face)));
+        voxels = karst_mask_across(&voxels, face_opposite(face));
+        near = mask_or(&near, &voxels);
+    }
+    return near;
+}

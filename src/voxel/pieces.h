@@ -10,12 +10,6 @@ static inline karst_face face_opposite(karst_face face) {
     return (karst_face)(face ^ 1);
 }
 
-static inline karst_int3 face_normal(karst_face face) {
-    int32_t sign = face & 1 ? 1 : -1;
-    return (karst_int3){face / 2 == 0 ? sign : 0, face / 2 == 1 ? sign : 0,
-                        face / 2 == 2 ? sign : 0};
-}
-
 static inline bool masks_meet(const karst_mask *a, const karst_mask *b) {
     karst_mask both = mask_and(a, b);
     return !mask_is_empty(&both);
@@ -65,6 +59,9 @@ static inline uint32_t face_place(karst_face face, uint32_t bit) {
 
 // A mask with the places beside it.
 karst_mask karst_mask_spread(const karst_mask *mask);
+
+// The voxels of a brick that are in a shape or beside it.
+karst_mask karst_mask_beside(karst_mask_source source, const void *shape, karst_int3 brick);
 
 // The places of the neighbour beyond a face that a mask touches.
 karst_mask karst_mask_across(const karst_mask *mask, karst_face face);

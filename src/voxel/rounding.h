@@ -4,9 +4,6 @@
 
 #include "voxel/mask.h"
 
-// Gives a shape's voxels in one brick.
-typedef karst_mask (*karst_mask_source)(const void *shape, karst_int3 brick);
-
 // Gives a brick's 512 distances, whose signs agree with the shape. Flat faces stay where they are,
 // steps and edges are rounded off, and what is one voxel thick keeps about that thickness.
 void karst_round_off(karst_mask_source source, const void *shape, karst_int3 brick,

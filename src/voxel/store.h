@@ -59,6 +59,11 @@ karst_chunk *karst_store_retain(karst_store *store, karst_chunk_key key);
 // the turn or the view lock.
 karst_box karst_store_trim(const karst_store *store, int32_t level, karst_box chunks);
 
+// Whether a chunk of level 0 lies in the world.
+static inline bool store_has_place(const karst_store *store, karst_int3 chunk) {
+    return box_holds(box_coarsen(store->bounds, CHUNK_SHIFT), chunk);
+}
+
 // The chunks of the world that a box of voxels touches.
 static inline karst_box store_chunks_in(const karst_store *store, karst_box box) {
     return box_coarsen(box_intersection(box, store->bounds), CHUNK_SHIFT);

@@ -424,7 +424,6 @@ static bool lay_out(karst_writer *writer, karst_chunk *chunk) {
     }
     chunk->pages[PAGE_BASE] = share_page(base->pages[PAGE_BASE]);
     chunk->pages[PAGE_PATCH] = patch;
-    chunk->patch_bytes = (uint32_t)(offset + size);
     place(writer, 0, chunk, PAGE_PATCH, offset);
     return true;
 }

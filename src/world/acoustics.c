@@ -43,7 +43,7 @@ static karst_result load_chunk(karst_world *world, karst_int3 chunk) {
 karst_result karst_acoustics_load(karst_acoustics *acoustics, karst_point listener) {
     REQUIRE(acoustics);
     TRY(karst_point_check(listener, "the listener"));
-    TRY(load_chunk(acoustics->world, int3_shift_down(point_voxel(listener), CHUNK_SHIFT)));
+    TRY(load_chunk(acoustics->world, int3_shift_down(karst_voxel_of(listener), CHUNK_SHIFT)));
     for (bool has_loaded = true; has_loaded && cast_to_earshot(acoustics, listener);) {
         has_loaded = false;
         for (const karst_border *end = acoustics->fan.ends; end < acoustics->fan.ends + FAN_RAYS;

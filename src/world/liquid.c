@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/point.h"
 #include "physics/sounding.h"
 #include "voxel/cast.h"
 #include "voxel/region.h"
@@ -39,7 +40,7 @@ karst_result karst_world_read_fills(karst_world *world, karst_box box, uint8_t *
 // Hold the view lock.
 static karst_result check_loaded(const karst_store *store, karst_point low, karst_point high) {
     karst_box chunks = store_chunks_in(
-        store, (karst_box){voxel_of_point(low), int3_add(voxel_of_point(high), int3_splat(1))});
+        store, (karst_box){karst_voxel_of(low), int3_add(karst_voxel_of(high), int3_splat(1))});
     FOR_EACH_IN_BOX (at, chunks) {
         if (!store_find(store, chunk_key(at, 0))) {
             return karst_fail_not_loaded(chunk_key(at, 0));
@@ -71,7 +72,7 @@ karst_result karst_world_buoyancy(karst_world *world, karst_point low, karst_poi
     TRY(karst_options_read(&found, sizeof found, buoyancy, "karst_buoyancy"));
     TRY(karst_point_check(low, "the low corner"));
     TRY(karst_point_check(high, "the high corner"));
-    karst_point size = {high.x - low.x, high.y - low.y, high.z - low.z};
+    karst_point size = point_between(low, high);
     if (MIN(size.x, MIN(size.y, size.z)) <= 0) {
         return FAIL(KARST_ERROR_ARGUMENT, "the high corner must be past the low one on every axis");
     }

@@ -103,7 +103,7 @@ bool karst_world_is_meshed(karst_world *world, karst_box box);
 bool karst_world_has_colliders(karst_world *world, karst_box box);
 
 // Chunks of level 0 that one call has claimed. Zero it to start.
-typedef ARRAY(karst_chunk_key) karst_claims;
+typedef karst_chunk_keys karst_claims;
 
 // Fails for a box that is inside out, past the coordinate limits, or too large for one call.
 karst_result karst_world_check_region(const karst_world *world, karst_box box);

@@ -66,7 +66,7 @@ TEST(a_walk_finds_the_runs_that_small_steps_do) {
             for (int step = 0; step < 80 * 16; step++) {
                 karst_point at = point_moved(from, vector_scale(ahead, ((float)step + 0.5F) / 16));
                 karst_material material;
-                assert_ok(karst_world_get(world, point_voxel(at), &material));
+                assert_ok(karst_world_get(world, karst_voxel_of(at), &material));
                 stepped += material == KARST_ROCK ? 1.0 / 16 : 0;
             }
             assert_near(walked.in_rock, stepped, 0.6);

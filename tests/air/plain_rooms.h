@@ -27,7 +27,7 @@ static inline plain_rooms flood_plainly(const karst_material *voxels, karst_box 
         for (stack[0] = start; count != 0; rooms.volumes[rooms.count]++) {
             karst_int3 at = stack[--count];
             for (karst_face face = 0; face < (karst_face)FACE_COUNT; face++) {
-                karst_int3 next = int3_add(at, face_normal(face));
+                karst_int3 next = int3_add(at, karst_face_normal(face));
                 if (!box_holds(box, next)) {
                     rooms.at_edge[rooms.count] = true;
                 } else if (voxels[box_index(box, next)] == KARST_AIR &&

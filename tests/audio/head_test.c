@@ -124,7 +124,7 @@ TEST(one_direction_that_is_far_louder_than_the_rest_is_damage) {
 TEST(a_damaged_sofa_file_is_named) {
     karst_heap heap;
     karst_heap_init(&heap, NULL);
-    karst_file_bytes bytes = {0};
+    karst_bytes bytes = {0};
     assert_ok(karst_file_read(&heap, DEFAULT_HEAD, 1 << 24, &bytes));
     karst_mixer_desc desc = karst_mixer_defaults();
     desc.head = "damaged.sofa";

@@ -2,7 +2,7 @@
 #ifndef KARST_TESTS_STUDIO_H
 #define KARST_TESTS_STUDIO_H
 
-#include "acoustics/vector.h"
+#include "base/vector.h"
 #include "support/chambers.h"
 #include "support/listening.h"
 

@@ -48,7 +48,7 @@ static karst_result write_text(const char *path, const char *text) {
 static karst_result read_text(const char *path, size_t limit, const char *expected) {
     karst_heap heap;
     karst_heap_init(&heap, NULL);
-    karst_file_bytes bytes = {0};
+    karst_bytes bytes = {0};
     karst_result result = karst_file_read(&heap, path, limit, &bytes);
     if (result == KARST_OK) {
         assert_int_equal(bytes.count, strlen(expected));

@@ -25,7 +25,7 @@ static karst_result add_instance(void *context, const vox_instance *instance) {
 static totals sum_instances(const char *path) {
     karst_heap heap;
     karst_heap_init(&heap, NULL);
-    karst_file_bytes bytes = {0};
+    karst_bytes bytes = {0};
     vox_scene scene;
     totals sums = {.scene = &scene};
     assert_ok(karst_file_read(&heap, path, SIZE_MAX, &bytes));

@@ -2,6 +2,7 @@
 #ifndef KARST_TESTS_PHYSICS_MODEL_H
 #define KARST_TESTS_PHYSICS_MODEL_H
 
+#include "base/point.h"
 #include "support/worlds.h"
 
 #include <karst/physics.h>
@@ -21,10 +22,6 @@ bool model_touches(const karst_body *body, karst_point position, karst_int3 voxe
 // What karst_world_overlap() should say. Of the built-in materials only water does not collide.
 karst_contact_outcome model_overlap(const model *scene, const karst_body *body,
                                     karst_point position);
-
-static inline karst_point point_add(karst_point a, karst_point b) {
-    return (karst_point){a.x + b.x, a.y + b.y, a.z + b.z};
-}
 
 static inline bool point_equal(karst_point a, karst_point b) {
     return a.x == b.x && a.y == b.y && a.z == b.z;

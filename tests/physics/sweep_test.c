@@ -20,10 +20,6 @@ typedef enum fault {
     WRONG_CAUSE
 } fault;
 
-static int64_t longest_part(karst_point v) {
-    return MAX(llabs(v.x), MAX(llabs(v.y), llabs(v.z)));
-}
-
 static karst_point sweep_at(const sweep *path, int64_t step) {
     double steps = (double)MAX(longest_part(path->motion), 1);
     karst_point done = {llround((double)(path->motion.x * step) / steps),

@@ -50,7 +50,7 @@ static karst_result show_room(exhibit *self, const game *play, double seconds) {
     (void)seconds;
     ATTEMPT(start_survey(self));
     karst_room room = {.size = sizeof room};
-    ATTEMPT(karst_air_room(((survey *)self->state)->air, voxel_at(game_eye(play)), &room));
+    ATTEMPT(karst_air_room(((survey *)self->state)->air, karst_voxel_of(game_eye(play)), &room));
     if (room.enclosure == KARST_ENCLOSURE_SEALED) {
         panel_print(&self->caption, COLOUR_GOOD, "Sealed, with %.1f m3 of air",
                     (double)room.volume * pow((double)karst_world_voxel_size(self->world), 3));

@@ -7,7 +7,7 @@ enum { MAX_ATLAS_BYTES = 256 << 20, MAX_CUT_SIDE = 8192 };
 static karst_result load_whole(karst_mesh_writer *writer, const char *path) {
     static const char start[] = "\x89PNG\r\n\x1A\n";
     static const char end[] = "IEND\xAE\x42\x60\x82";
-    karst_file_bytes *file = &writer->atlas.files;
+    karst_bytes *file = &writer->atlas.files;
     TRY(karst_file_read(&writer->heap, path, MAX_ATLAS_BYTES, file));
     while (file->count >= 16 && memcmp(file->items + file->count - 8, end, 8) != 0) {
         file->count--;
@@ -48,9 +48,7 @@ karst_result karst_atlas_load(karst_mesh_writer *writer, const char *path) {
 
 static karst_result end_image(karst_mesh_writer *writer) {
     mesh_atlas *atlas = &writer->atlas;
-    TRY(ARRAY_RESERVE(&writer->heap, &atlas->ends, atlas->ends.count + 1));
-    atlas->ends.items[atlas->ends.count++] = atlas->files.count;
-    return KARST_OK;
+    return ARRAY_APPEND(&writer->heap, &atlas->ends, atlas->files.count);
 }
 
 static karst_result cut_tile(karst_mesh_writer *writer, uint32_t tile) {

@@ -73,8 +73,7 @@ karst_result karst_glb_open(glb_document *glb, mesh_reader *in) {
     for (int list = 0; list < GLB_LIST_COUNT; list++) {
         const cJSON *item;
         cJSON_ArrayForEach(item, glb_member(glb->root, list_keys[list])) {
-            TRY(ARRAY_RESERVE(in->heap, &glb->lists[list], glb->lists[list].count + 1));
-            glb->lists[list].items[glb->lists[list].count++] = item;
+            TRY(ARRAY_APPEND(in->heap, &glb->lists[list], item));
         }
     }
     return check_extensions(glb->root);

@@ -19,12 +19,8 @@ typedef struct obj_reader {
     uint32_t strange_line; // The first with a statement that is not known.
 } obj_reader;
 
-typedef struct name_key {
-    uint64_t halves[2];
-} name_key;
-
-static name_key key_of(word name) {
-    return (name_key){{hash_bytes(0, name.text, name.size), hash_bytes(1, name.text, name.size)}};
+static karst_text_key key_of(word name) {
+    return text_key(name.text, name.size);
 }
 
 static karst_result read_material_statement(obj_reader *obj, word_reader *words,

@@ -41,16 +41,13 @@ karst_result karst_reader_add_vertex(mesh_reader *in, const read_vertex *vertex)
     if (in->vertices.count / 3 >= KARST_MAX_TRIANGLES) {
         return fail_too_many();
     }
-    TRY(ARRAY_RESERVE(in->heap, &in->vertices, in->vertices.count + 1));
-    in->vertices.items[in->vertices.count++] = *vertex;
+    TRY(ARRAY_APPEND(in->heap, &in->vertices, *vertex));
     in->has_colours |= vertex->colour.is_set;
     return KARST_OK;
 }
 
 karst_result karst_reader_add_corner(mesh_reader *in, uint32_t vertex) {
-    TRY(ARRAY_RESERVE(in->heap, &in->corners, in->corners.count + 1));
-    in->corners.items[in->corners.count++] = vertex;
-    return KARST_OK;
+    return ARRAY_APPEND(in->heap, &in->corners, vertex);
 }
 
 karst_result karst_reader_end_face(mesh_reader *in, read_colour colour) {
@@ -64,8 +61,7 @@ karst_result karst_reader_end_face(mesh_reader *in, read_colour colour) {
     if (in->triangle_count > KARST_MAX_TRIANGLES) {
         return fail_too_many();
     }
-    TRY(ARRAY_RESERVE(in->heap, &in->faces, in->faces.count + 1));
-    in->faces.items[in->faces.count++] = (read_face){(uint32_t)count, colour};
+    TRY(ARRAY_APPEND(in->heap, &in->faces, (read_face){(uint32_t)count, colour}));
     in->used_corners = in->corners.count;
     in->has_colours |= colour.is_set;
     return KARST_OK;
@@ -158,7 +154,7 @@ static karst_result create(mesh_reader *in, karst_mesh_format format,
     void *made;
     TRY(karst_heap_create_owner(allocator, sizeof(karst_mesh_file), &made));
     in->heap = made;
-    karst_file_bytes loaded = {0};
+    karst_bytes loaded = {0};
     karst_result result = KARST_OK;
     if (in->is_on_disk) {
         result = karst_file_read(in->heap, in->name, KARST_MAX_MESH_FILE_BYTES, &loaded);

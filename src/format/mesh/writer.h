@@ -34,8 +34,8 @@ typedef struct mesh_material {
 } mesh_material;
 
 typedef struct mesh_atlas {
-    karst_picture pixels;   // If its tiles repeat.
-    karst_file_bytes files; // The PNG files to embed, which end at `ends`.
+    karst_picture pixels; // If its tiles repeat.
+    karst_bytes files;    // The PNG files to embed, which end at `ends`.
     ARRAY(size_t) ends;
 } mesh_atlas;
 

@@ -204,7 +204,7 @@ karst_result karst_vox_load(const char *path, const karst_vox_desc *desc, karst_
     TRY(read_desc(desc, &whole));
     void *heap;
     TRY(karst_heap_create_owner(whole.allocator, sizeof(karst_heap), &heap));
-    karst_file_bytes bytes = {0};
+    karst_bytes bytes = {0};
     karst_result result = karst_file_read(heap, path, KARST_MAX_VOX_BYTES, &bytes);
     if (result == KARST_OK) {
         result = karst_vox_parse(bytes.items, bytes.count, path, desc, prefab, info);

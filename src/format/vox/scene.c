@@ -88,8 +88,7 @@ static karst_result read_voxels(parser *work) {
     }
     vox_model model = {work->size, work->content.next, count};
     TRY(check_voxels(&model, scene->models.count));
-    TRY(ARRAY_RESERVE(scene->heap, &scene->models, scene->models.count + 1));
-    scene->models.items[scene->models.count++] = model;
+    TRY(ARRAY_APPEND(scene->heap, &scene->models, model));
     work->has_size = false;
     return KARST_OK;
 }

@@ -178,10 +178,9 @@ static karst_box box_around(const voxeliser *work, uint32_t triangle) {
 static karst_result add_to_bin(void *context, const karst_facet *facet, karst_box chunk) {
     voxeliser *work = context;
     (void)facet;
-    TRY(ARRAY_RESERVE(&work->heap, &work->bins, work->bins.count + 1));
-    work->bins.items[work->bins.count++] =
-        (bin_entry){(uint32_t)box_index(work->chunks, chunk.min), work->nearest.triangle};
-    return KARST_OK;
+    return ARRAY_APPEND(
+        &work->heap, &work->bins,
+        (bin_entry){(uint32_t)box_index(work->chunks, chunk.min), work->nearest.triangle});
 }
 
 static int compare_entries(const void *first, const void *second) {

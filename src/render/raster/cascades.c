@@ -5,7 +5,6 @@
 // then drawn again at once, and the others take turns at one strip a frame. The game's own meshes
 // have maps of their own, which are drawn in every frame.
 #include "base/error.h"
-#include "render/projection.h"
 #include "render/renderer.h"
 
 #include <math.h>
@@ -100,11 +99,12 @@ static karst_result draw_rows(karst_renderer *renderer, uint32_t casters, uint32
     float half_height = half_row * (float)rows;
     float middle = (float)centre.y - radius + half_row * (float)(2 * first + rows);
     cull_arguments culling = {
-        .lens = {{vec3_scale(axes.across, 1 / radius), (float)-centre.x / radius},
-                 {vec3_scale(axes.up, -1 / half_height), -middle / half_height},
-                 {vec3_scale(axes.sun, 0.5F / SUN_REACH), 0.5F - (float)centre.z / (2 * SUN_REACH)},
+        .lens = {{vector_scale(axes.across, 1 / radius), (float)-centre.x / radius},
+                 {vector_scale(axes.up, -1 / half_height), -middle / half_height},
+                 {vector_scale(axes.sun, 0.5F / SUN_REACH),
+                  0.5F - (float)centre.z / (2 * SUN_REACH)},
                  {.offset = 1}},
-        .source = vec3_scale(axes.sun, -1),
+        .source = vector_scale(axes.sun, -1),
         .inner_reach = cascade == LAST_CASCADE ? INNER_REACH : 0,
     };
     // The faces that look away from the sun are few, and cast the same shadows. But where a cave's
@@ -147,10 +147,10 @@ static bool has_drifted(const karst_renderer *renderer, uint32_t cascade, double
 static bool may_show(const shadow_map *map, float radius, karst_box box) {
     karst_point low = karst_voxel_corner(box.min.x, box.min.y, box.min.z);
     karst_point high = karst_voxel_corner(box.max.x, box.max.y, box.max.z);
-    vec3 diagonal = voxels_between(low, high);
+    vec3 diagonal = vector_between(low, high);
     sun_point offset = offset_of(
         map, (karst_point){(low.x + high.x) / 2, (low.y + high.y) / 2, (low.z + high.z) / 2});
-    return fmax(fabs(offset.x), fabs(offset.y)) < radius + sqrtf(vec3_dot(diagonal, diagonal)) / 2;
+    return fmax(fabs(offset.x), fabs(offset.y)) < radius + vector_length(diagonal) / 2;
 }
 
 static void note_changes(const karst_renderer *renderer, uint32_t cascade, shadow_map *map) {
@@ -197,7 +197,7 @@ static bool is_urgent(const karst_renderer *renderer, uint32_t cascade) {
     const shadow_map *map = &renderer->raster.shadows.ground.maps[cascade];
     return map->is_stale && (cascade == 0 || renderer->desc.wait_until_current ||
                              has_drifted(renderer, cascade, MOST_DRIFT) ||
-                             vec3_dot(map->sun, renderer->views[0].frame.sun) < LEAST_SUN_COSINE);
+                             vector_dot(map->sun, renderer->views[0].frame.sun) < LEAST_SUN_COSINE);
 }
 
 static karst_result update_ground(karst_renderer *renderer, uint32_t count, bool are_kept) {

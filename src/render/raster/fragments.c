@@ -23,8 +23,8 @@ raster_lens karst_perspective(vec3 forward, vec3 across, vec3 down, vec2 lean) {
 // With the jitter.
 static raster_lens lens_of(const frame_constants *frame) {
     vec2 half = {0.5F * (float)frame->width, 0.5F * (float)frame->height};
-    return karst_perspective(frame->forward, vec3_scale(frame->right, half.x),
-                             vec3_scale(frame->up, -half.y),
+    return karst_perspective(frame->forward, vector_scale(frame->right, half.x),
+                             vector_scale(frame->up, -half.y),
                              (vec2){frame->centre.x / half.x - 1, frame->centre.y / half.y - 1});
 }
 

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "render/gpu_mesh.h"
-#include "render/projection.h"
 #include "render/renderer.h"
 #include "voxel/cast.h"
 
@@ -155,7 +154,7 @@ static instance_record describe(const karst_instance *instance, uint32_t first) 
         .voxel = voxel,
         .first = first,
         .fraction =
-            voxels_between(karst_voxel_corner(voxel.x, voxel.y, voxel.z), instance->position),
+            vector_between(karst_voxel_corner(voxel.x, voxel.y, voxel.z), instance->position),
         .material = instance->material,
         .tint = shader_colour(instance->tint),
         .x = axis_of(instance, 0),

@@ -3,6 +3,7 @@
 #define KARST_RENDER_RASTER_MESH_POOL_H
 
 #include "gpu/gpu.h"
+#include "mesh/indexed.h"
 #include "render/pool.h"
 #include "render/raster_shared.h"
 
@@ -26,11 +27,6 @@ static inline uint32_t mesh_pool_first(const mesh_pool *pool, pool_block block) 
 
 static inline uint64_t triangle_units(const karst_mesh *mesh) {
     return mesh->vertex_count + (mesh->index_count + 3) / 4;
-}
-
-static inline uint32_t mesh_index(const karst_mesh *mesh, size_t nth) {
-    return mesh->index_type == KARST_INDEX_UINT16 ? ((const uint16_t *)mesh->indices)[nth]
-                                                  : ((const uint32_t *)mesh->indices)[nth];
 }
 
 // Where a vertex is drawn, as karst_uses_secondary() has it.

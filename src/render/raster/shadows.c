@@ -1,7 +1,6 @@
 // Light that needs no mirror: the shadows of the sun's maps, the share of the sky that the eye
 // sees, and ambient occlusion.
 #include "base/error.h"
-#include "render/projection.h"
 #include "render/renderer.h"
 
 #include <raster_occlusion_comp.h>

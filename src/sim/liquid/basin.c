@@ -135,7 +135,7 @@ static bool has_budget(const karst_basin *basin, uint64_t budget) {
 
 // Closed space stays stirred, so that the liquid beside it wakes when it opens.
 static void wait_for(karst_basin *basin, karst_int3 chunk, const karst_mask *bricks) {
-    if (box_holds(box_coarsen(basin->survey->store->bounds, CHUNK_SHIFT), chunk)) {
+    if (store_has_place(basin->survey->store, chunk)) {
         survey_accepts(basin->survey, karst_masks_add(&basin->again, chunk, bricks));
     }
 }
@@ -148,8 +148,7 @@ static bool visit(karst_basin *basin, karst_int3 at, uint32_t budget) {
         return true;
     }
     if (!tract->draft) {
-        karst_mask one = {{0}};
-        mask_set(&one, index);
+        karst_mask one = mask_of_place(index);
         wait_for(basin, tract->at, &one);
         return true;
     }
@@ -191,7 +190,7 @@ static void take_seeds(karst_basin *basin, karst_int3 chunk, const karst_mask *b
     for (karst_face face = 0; face <= KARST_FACE_NONE; face++) {
         bool is_within = face == KARST_FACE_NONE;
         karst_mask near = is_within ? karst_mask_spread(bricks) : karst_mask_across(bricks, face);
-        karst_int3 at = is_within ? chunk : int3_add(chunk, face_normal(face));
+        karst_int3 at = is_within ? chunk : int3_add(chunk, karst_face_normal(face));
         if (mask_is_empty(&near)) {
             continue;
         }
@@ -201,7 +200,7 @@ static void take_seeds(karst_basin *basin, karst_int3 chunk, const karst_mask *b
         } else if (tract && (chunk_may_be_wet(&survey->store->materials, tract->draft->base) ||
                              !mask_is_empty(&tract->draft->written))) {
             FOR_EACH_BIT (index, &near) {
-                take_stack(basin, member_at(at, index));
+                take_stack(basin, place_within(at, index));
             }
         }
     }
@@ -211,7 +210,7 @@ void karst_basin_find(karst_basin *basin, karst_masks *stirred, uint32_t budget)
     karst_masks *left = &basin->seeds;
     karst_map_clear(left);
     for (size_t i = 0; i < stirred->count; i++) {
-        karst_int3 chunk = masks_place(stirred, i);
+        karst_int3 chunk = map_place_at(stirred, i);
         int32_t first =
             basin->stacks.count != 0 ? basin->stacks.items[0].foot.y >> BRICK_SHIFT : chunk.y;
         bool is_near = chunk.y > first - MAX_SEED_HEIGHT && chunk.y < first + MAX_SEED_HEIGHT;

@@ -79,7 +79,7 @@ static void measure_sections(const karst_pools *pools, karst_sides sides) {
     const karst_heights *heights = &pools->wells->heights;
     uint8_t differs[MAX_RANGE];
     pools->wells->loops->part(heights, sides, differs);
-    for (size_t i = 0; (i = next_flag(differs, i, sides.count, 1)) < sides.count; i++) {
+    for (size_t i = 0; (i = next_byte(differs, i, sides.count, 1)) < sides.count; i++) {
         uint32_t a = sides.a + (uint32_t)i, b = sides.b + (uint32_t)i;
         int32_t contact =
             MIN(heights->surface[a], heights->surface[b]) - MAX(heights->bed[a], heights->bed[b]);

@@ -2,6 +2,7 @@
 #include "sim/liquid/pools.h"
 
 #include "base/error.h"
+#include "base/sets.h"
 
 void karst_pools_release(karst_pools *pools) {
     karst_heap *heap = wells_heap(pools->wells);
@@ -30,25 +31,17 @@ static karst_result find_strips(karst_pools *pools) {
         if (wells->heights.bed[first] == NO_BED) {
             continue;
         }
-        end = (uint32_t)next_flag(follows, end, MIN(wells->count, first + MAX_RANGE), 0);
+        end = (uint32_t)next_byte(follows, end, MIN(wells->count, first + MAX_RANGE), 0);
         uint32_t index = (uint32_t)pools->strips.count;
         karst_int3 at = well_place(wells, first);
-        TRY(ARRAY_RESERVE(wells_heap(wells), &pools->strips, pools->strips.count + 1));
-        pools->strips.items[pools->strips.count++] =
-            (karst_strip){{first, end - first}, at.x, at.z, index, NO_STRIP};
+        TRY(ARRAY_APPEND(wells_heap(wells), &pools->strips,
+                         (karst_strip){{first, end - first}, at.x, at.z, index, NO_STRIP}));
         for (uint32_t *strip = pools->strip_of.items + first; strip < pools->strip_of.items + end;
              strip++) {
             *strip = index;
         }
     }
     return KARST_OK;
-}
-
-static uint32_t root_of(karst_strip *strips, uint32_t strip) {
-    while (strips[strip].pool != strip) {
-        strip = strips[strip].pool = strips[strips[strip].pool].pool;
-    }
-    return strip;
 }
 
 // Leaves each strip's `pool` at a strip of its pool that does not come after it.
@@ -58,10 +51,9 @@ static void join_strips(karst_pools *pools, karst_sides sides) {
     karst_strip *strips = pools->strips.items;
     uint8_t touches[MAX_RANGE];
     wells->loops->touch(&wells->heights, sides, touches);
-    for (size_t i = 0; (i = next_flag(touches, i, sides.count, 1)) < sides.count;) {
+    for (size_t i = 0; (i = next_byte(touches, i, sides.count, 1)) < sides.count;) {
         uint32_t a = strip_of[sides.a + i], b = strip_of[sides.b + i];
-        uint32_t first = root_of(strips, a), second = root_of(strips, b);
-        strips[MAX(first, second)].pool = MIN(first, second);
+        sets_unite(SETS_OF(strips, pool), a, b);
         // Until one of the two strips ends, there is nothing more to learn.
         i = MIN(strips[a].wells.first + strips[a].wells.count - sides.a,
                 strips[b].wells.first + strips[b].wells.count - sides.b);

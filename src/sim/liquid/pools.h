@@ -58,10 +58,4 @@ static inline karst_pool *pool_of(const karst_pools *pools, uint32_t well) {
     return &pools->list.items[pools->strips.items[pools->strip_of.items[well]].pool];
 }
 
-// The first index from `i` on whose flag is `wanted`, which is 0 or 1, or else `count`.
-static inline size_t next_flag(const uint8_t *flags, size_t i, size_t count, int wanted) {
-    const uint8_t *found = memchr(flags + i, wanted, count - i);
-    return found ? (size_t)(found - flags) : count;
-}
-
 #endif

@@ -34,15 +34,14 @@ static karst_result find_contacts(karst_flow *flow, rule row, karst_int3 at) {
     near = karst_mask_spread(&near);
     for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
         karst_mask beyond = karst_brick_voxels_of(
-            wet_brick(&flow->basin, int3_add(at, face_normal(face))), row.meets);
+            wet_brick(&flow->basin, int3_add(at, karst_face_normal(face))), row.meets);
         beyond = karst_mask_across(&beyond, face_opposite(face));
         near = mask_or(&near, &beyond);
     }
     karst_mask own = karst_brick_voxels_of(brick, row.liquid);
     if (masks_meet(&own, &near)) {
-        TRY(ARRAY_RESERVE(flow->basin.survey->heap, &flow->reagents, flow->reagents.count + 1));
-        flow->reagents.items[flow->reagents.count++] =
-            (karst_reagent){mask_and(&own, &near), at, row.liquid, row.becomes};
+        TRY(ARRAY_APPEND(flow->basin.survey->heap, &flow->reagents,
+                         (karst_reagent){mask_and(&own, &near), at, row.liquid, row.becomes}));
     }
     return KARST_OK;
 }

@@ -33,7 +33,7 @@ static void add_tower(karst_towers *towers, const karst_tract *const *tracts, si
         for (uint64_t rest = tracts[i]->bricks.words[z] >> x & EVERY_BYTE; rest != 0;
              rest &= rest - 1, end++) {
             uint32_t index = x + lowest_bit(rest) + 64 * z;
-            karst_int3 at = member_at(tracts[i]->at, index);
+            karst_int3 at = place_within(tracts[i]->at, index);
             storeys[end] =
                 (karst_storey){tracts[i]->draft, index, at,
                                .is_stacked = end != first && storeys[end - 1].at.y == at.y - 1};

@@ -163,9 +163,7 @@ static ALWAYS_INLINE karst_result add_sides(karst_wells *wells, size_t first, ka
             return KARST_OK;
         }
     }
-    TRY(ARRAY_RESERVE(wells_heap(wells), &wells->sides, wells->sides.count + 1));
-    wells->sides.items[wells->sides.count++] = sides;
-    return KARST_OK;
+    return ARRAY_APPEND(wells_heap(wells), &wells->sides, sides);
 }
 
 static karst_result join_columns(karst_wells *wells, size_t first, size_t one, size_t other) {

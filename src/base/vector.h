@@ -1,6 +1,6 @@
-// Directions, and offsets between points.
-#ifndef KARST_ACOUSTICS_VECTOR_H
-#define KARST_ACOUSTICS_VECTOR_H
+// Vectors of floats: directions, and offsets between points.
+#ifndef KARST_BASE_VECTOR_H
+#define KARST_BASE_VECTOR_H
 
 #include <karst/base.h>
 
@@ -70,12 +70,6 @@ static inline karst_point point_moved(karst_point from, karst_vector offset) {
     karst_vector steps = vector_scale(offset, KARST_FIXED_ONE);
     return (karst_point){from.x + (karst_fixed)steps.x, from.y + (karst_fixed)steps.y,
                          from.z + (karst_fixed)steps.z};
-}
-
-static inline karst_int3 point_voxel(karst_point point) {
-    return (karst_int3){(int32_t)(point.x >> KARST_FIXED_BITS),
-                        (int32_t)(point.y >> KARST_FIXED_BITS),
-                        (int32_t)(point.z >> KARST_FIXED_BITS)};
 }
 
 static inline float clamp_float(float value, float low, float high) {
