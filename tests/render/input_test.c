@@ -117,12 +117,11 @@ TEST(making_a_renderer_survives_each_allocation_failing) {
     test_allocator allocator = {0};
     karst_allocator hooks = test_allocator_hooks(&allocator);
     karst_world *world = make_world_with(&karst_solid_generator, around_zero(64), &hooks);
-    karst_renderer_desc desc = karst_renderer_defaults();
     bool failed = true;
     for (int64_t turn = 1; failed; turn++) {
         karst_renderer *renderer;
         test_allocator_fail_at(&allocator, turn);
-        karst_result result = karst_renderer_create(world, &desc, &renderer);
+        karst_result result = karst_renderer_create(world, NULL, &renderer);
         failed = test_allocator_disarm(&allocator);
         assert_int_equal(result, failed ? KARST_ERROR_MEMORY : KARST_OK);
         karst_renderer_destroy(renderer);
