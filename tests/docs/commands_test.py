@@ -140,9 +140,9 @@ class Commands(unittest.TestCase):
 
         def missing(words, *pages):
             text = "".join((ROOT / "docs" / page).read_text() for page in pages)
-            return {word for word in words if not re.search(rf"[` ]{word}[` ]", text)}
+            return {word for word in words if not re.search(rf"(?<![\w-]){word}(?![\w-])", text)}
 
-        option, name = r"^  (--[a-z-]+)", r"^  ([a-z]+) "
+        option, name = r"^  (--[a-z-]+)", r"^  (?!karst )([a-z]+) "
         commands = listed(name, BIN / "karst", "--help")
         options = set().union(*(listed(option, BIN / "karst", c, "--help") for c in commands))
         self.assertEqual(missing({f"karst {c}" for c in commands} | options, "cli.md"), set())

@@ -13,6 +13,7 @@ from pathlib import Path
 DEFAULT_PORT = "27450"
 PORT_FILE = Path("server.port")
 LOG_FILE = Path("server.log")
+TRACE_FILE = Path("server.trace")
 
 
 def put(words: list[str], option: str, value: str) -> None:
@@ -34,9 +35,16 @@ def serve(words: list[str]) -> int:
     put(words, "--port", "0")
     put(words, "--bind", "127.0.0.1")
     LOG_FILE.unlink(missing_ok=True)
+    # A sandbox answers nobody while it compiles its shaders, so wait for its first frames.
+    frames = 3 if "--host" in words else 0
+    TRACE_FILE.write_text("")
+    words += ["--trace", str(TRACE_FILE)] if frames else []
     with LOG_FILE.open("w") as log:
         server = subprocess.Popen(words, stdout=log, stderr=log)
-    while not (listening := re.search(r"on 127\.0\.0\.1:(\d+)\s", LOG_FILE.read_text())):
+    while True:
+        listening = re.search(r"on 127\.0\.0\.1:(\d+)\s", LOG_FILE.read_text())
+        if listening and TRACE_FILE.read_text().count("\n") >= frames:
+            break
         if server.poll() is not None:
             sys.exit(f"the server ended at once: {LOG_FILE.read_text()}")
         time.sleep(0.02)
