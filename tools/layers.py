@@ -64,7 +64,7 @@ HEADER_OWNERS = {
 ROW_OF = {module: row for row, modules in enumerate(ROWS) for module in modules}
 TOP_ROW = len(ROWS) - 1
 CHECKED_FOLDERS = ["include", "src", "apps", "godot", "examples"]
-SUFFIXES = {".c", ".h", ".cpp", ".glsl", ".comp", ".vert", ".frag"}
+SUFFIXES = {".c", ".h", ".cpp", ".glsl", ".comp", ".vert", ".frag", ".mesh", ".task"}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -102,15 +102,43 @@ def fault(file: Path, included: Path) -> str | None:
     return None
 
 
+def checked_files(root: Path) -> Iterator[Path]:
+    for folder in CHECKED_FOLDERS:
+        for path in sorted((root / folder).rglob("*")):
+            if path.suffix in SUFFIXES:
+                yield path.relative_to(root)
+
+
+def includes_of(root: Path, file: Path) -> Iterator[tuple[int, Path]]:
+    """The project's files that one includes, each with its line."""
+    for number, line in enumerate((root / file).read_text(encoding="utf-8").splitlines(), 1):
+        match = INCLUDE.match(line)
+        if match and (included := resolve(root, file, match[1])):
+            yield number, included
+
+
 def file_faults(root: Path, file: Path) -> Iterator[str]:
     if module_of(file) not in ROW_OF:
         yield f"{file}: {module_of(file)} is on no row"
         return
-    for number, line in enumerate((root / file).read_text(encoding="utf-8").splitlines(), 1):
-        match = INCLUDE.match(line)
-        included = resolve(root, file, match[1]) if match else None
-        if included and (cause := fault(file, included)):
+    for number, included in includes_of(root, file):
+        if cause := fault(file, included):
             yield f"{file}:{number}: includes {included}: {cause}"
+
+
+def stale_exceptions(root: Path) -> Iterator[str]:
+    made = {
+        (module_of(file), module_of(included))
+        for file in checked_files(root)
+        for _, included in includes_of(root, file)
+    }
+    for user, modules in WITHIN_ROW.items():
+        for used in modules:
+            if (user, used) not in made:
+                yield f"WITHIN_ROW lets {user} include {used}, and it does not"
+    for name in HEADER_OWNERS:
+        if not (root / f"include/karst/{name}.h").is_file():
+            yield f"HEADER_OWNERS names {name}.h, which is not there"
 
 
 def cycle_faults(within_row: Mapping[str, list[str]]) -> Iterator[str]:
@@ -122,12 +150,10 @@ def cycle_faults(within_row: Mapping[str, list[str]]) -> Iterator[str]:
 
 def faults(root: Path) -> Iterator[str]:
     yield from cycle_faults(WITHIN_ROW)
-    for folder in CHECKED_FOLDERS:
-        for path in sorted((root / folder).rglob("*")):
-            if path.suffix in SUFFIXES:
-                yield from file_faults(root, path.relative_to(root))
+    for file in checked_files(root):
+        yield from file_faults(root, file)
 
 
 if __name__ == "__main__":
-    found = list(faults(Path(sys.argv[1])))
-    sys.exit("\n".join(found) or 0)
+    tree = Path(sys.argv[1])
+    sys.exit("\n".join([*faults(tree), *stale_exceptions(tree)]) or 0)

@@ -20,13 +20,13 @@ HEADERS = [
 ]
 
 
-def faults_of(file, include):
+def faults_of(file, include, check=layers.faults):
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         for name in [*HEADERS, file]:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_text(f"// A file.\n#include {include}\n" if name == file else "")
-        return list(layers.faults(root))
+        return list(check(root))
 
 
 class Layers(unittest.TestCase):
@@ -50,6 +50,9 @@ class Layers(unittest.TestCase):
             ("src/edit/op.c", '"../../tests/support/test.h"', "tests is on no row"),
             ("apps/cli/info.c", '"base/heap.h"', "public headers"),
             ("examples/dig.c", '"../src/base/heap.h"', "public headers"),
+            ("godot/src/land.c", '"base/heap.h"', "public headers"),
+            ("godot/src/land.c", '"common/source.h"', "share a row"),
+            ("src/gpu/field.mesh", '"../../apps/common/source.h"', "higher row"),
             ("include/karst/edit.h", '"base/heap.h"', "only public headers"),
             ("include/karst/edit.h", "<karst/world.h>", "higher row"),
             ("src/misc/things.c", "<stdio.h>", "src/misc is on no row"),
@@ -57,6 +60,13 @@ class Layers(unittest.TestCase):
             with self.subTest(file=file, include=include):
                 (found,) = faults_of(file, include)
                 self.assertIn(words, found)
+
+    def test_an_exception_that_is_not_needed_is_found(self):
+        stale = "WITHIN_ROW lets src/render include src/gpu, and it does not"
+        for include, is_stale in [('"gpu/device.h"', False), ('"base/heap.h"', True)]:
+            found = faults_of("src/render/hit.c", include, layers.stale_exceptions)
+            self.assertEqual(stale in found, is_stale)
+            self.assertIn("HEADER_OWNERS names vox.h, which is not there", found)
 
     def test_a_cycle_within_a_row_is_found(self):
         (found,) = layers.cycle_faults({"src/edit": ["src/mesh"], "src/mesh": ["src/edit"]})
