@@ -27,6 +27,7 @@ add_library(karst_godot MODULE
     src/glue/values.c
     src/air.c
     src/bodies.c
+    src/boxes.c
     src/bulletin.c
     src/collapse.c
     src/debris.c

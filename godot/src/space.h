@@ -2,6 +2,7 @@
 #ifndef KG_SPACE_H
 #define KG_SPACE_H
 
+#include "boxes.h"
 #include "engine.h"
 
 #include <karst/voxel.h>
@@ -54,18 +55,5 @@ static inline gd_vector3 kg_centre_of(gd_aabb box) {
 
 float kg_length(gd_vector3 vector);
 float kg_scale_of(gd_basis basis, int axis);
-
-karst_int3 kg_voxel_of(karst_point point);
-
-// Boxes of voxels.
-karst_box kg_box_around(karst_int3 voxel, int32_t margin);
-karst_box kg_box_grown(karst_box box, int32_t margin); // Within the limits.
-karst_box kg_box_union(karst_box a, karst_box b);
-karst_box kg_box_intersection(karst_box a, karst_box b);
-karst_box kg_box_aligned(karst_box box, int32_t step); // Outwards, to a power of two.
-karst_box kg_chunk_box(karst_chunk_key chunk);
-bool kg_box_is_empty(karst_box box);
-bool kg_box_covers(karst_box outer, karst_box inner);
-int64_t kg_box_longest_edge(karst_box box);
 
 #endif

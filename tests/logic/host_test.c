@@ -279,12 +279,6 @@ TEST(a_crowd_of_inputs_cannot_make_a_guest_trap) {
 
 // Saves -------------------------------------------------------------------------------------------
 
-static karst_world_desc quiet_rock(void) {
-    karst_world_desc desc = quiet_cave();
-    desc.generator = &karst_solid_generator;
-    return desc;
-}
-
 TEST(state_and_waiting_outcomes_come_back_even_under_other_ids) {
     folder place = folder_create();
     karst_world_desc desc = quiet_rock();

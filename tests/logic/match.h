@@ -85,12 +85,6 @@ static inline size_t match_count(const match *game, karst_logic_event_kind kind,
     return count;
 }
 
-static inline uint64_t last_sequence(karst_world *world) {
-    karst_history history = {.size = sizeof history};
-    assert_ok(karst_world_get_history(world, &history));
-    return history.sequence;
-}
-
 static inline karst_op dig_at(int32_t x) {
     return karst_carve_sphere(karst_voxel_centre(x, 0, 0), KARST_VOXELS(2));
 }

@@ -8,12 +8,6 @@
 
 enum { FLUSHES = 3, OPS_PER_FLUSH = 4, OPS = FLUSHES * OPS_PER_FLUSH };
 
-static karst_world_desc quiet_rock(void) {
-    karst_world_desc desc = quiet_cave();
-    desc.generator = &karst_solid_generator;
-    return desc;
-}
-
 // Makes a file, edits, flushes, compacts and closes it, going on past failures to save. Gives the
 // last op that was acknowledged, or -1 if the file was not made.
 static int64_t session(const char *path, const karst_world_desc *desc) {

@@ -88,6 +88,12 @@ karst_world_desc quiet_cave(void) {
     return desc;
 }
 
+karst_world_desc quiet_rock(void) {
+    karst_world_desc desc = quiet_cave();
+    desc.generator = &karst_solid_generator;
+    return desc;
+}
+
 karst_world *must_open(const char *path, karst_open_mode mode, const karst_world_desc *desc) {
     karst_world_desc cave = quiet_cave();
     karst_world *world;

@@ -31,6 +31,7 @@ int64_t run_sql(const char *path, const char *sql);
 
 // The description of `cave:1`, without workers and so without saves until they are asked for.
 karst_world_desc quiet_cave(void);
+karst_world_desc quiet_rock(void);
 
 // With `desc` NULL a new file is a quiet_cave().
 karst_world *must_open(const char *path, karst_open_mode mode, const karst_world_desc *desc);

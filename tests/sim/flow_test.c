@@ -138,12 +138,6 @@ TEST(nothing_leaks_through_a_diagonal_gap) {
     karst_world_destroy(world);
 }
 
-static uint64_t last_op(karst_world *world) {
-    karst_history history = {.size = sizeof history};
-    assert_ok(karst_world_get_history(world, &history));
-    return history.sequence;
-}
-
 static karst_world *break_dam(bool smooth, uint32_t workers) {
     karst_world_desc desc = karst_world_defaults();
     desc.generator = &karst_solid_generator;
@@ -170,9 +164,9 @@ TEST(a_dam_break_crosses_a_voxel_a_tick_and_has_a_pinned_hash_with_any_workers) 
             assert_in_range(water_in(world, box_of(at.x, -5, at.z, 1, 25, 1)), 25 * FULL / 4,
                             25 * FULL / 4 + 1);
         }
-        uint64_t last = last_op(world);
+        uint64_t last = last_sequence(world);
         tick(world, 100);
-        assert_int_equal(last_op(world), last);
+        assert_int_equal(last_sequence(world), last);
         assert_replays(world);
         karst_world_destroy(world);
     }

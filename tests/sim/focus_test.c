@@ -20,12 +20,6 @@ static void go_to(karst_viewer *viewer, int32_t x) {
     assert_ok(karst_viewer_move(viewer, karst_voxel_centre(x, 0, 0), NULL));
 }
 
-static uint64_t last_op(karst_world *world) {
-    karst_history history = {.size = sizeof history};
-    assert_ok(karst_world_get_history(world, &history));
-    return history.sequence;
-}
-
 // A block in mid-air in a room, in endless rock.
 static void hang_block(karst_world *world, int32_t x) {
     put(world, box_of(x, 8, 8, 24, 40, 24), KARST_AIR);
@@ -87,13 +81,13 @@ TEST(walking_about_adds_nothing_to_the_log_even_while_work_waits) {
     karst_viewer *viewer = watch(world, 0, 1);
     hang_block(world, -1000);
     come_to_rest(world);
-    uint64_t before = last_op(world);
+    uint64_t before = last_sequence(world);
     for (int32_t x = 0; x < 2000; x += 50) {
         go_to(viewer, x);
         tick(world, 1);
         assert_true(karst_world_is_at_rest(world));
     }
-    assert_int_equal(last_op(world), before);
+    assert_int_equal(last_sequence(world), before);
     karst_world_destroy(world);
 }
 

@@ -18,12 +18,6 @@ static karst_world *open_file(karst_open_mode mode, bool smooth) {
     return world;
 }
 
-static uint64_t sequence_of(karst_world *world) {
-    karst_history history = {.size = sizeof history};
-    assert_ok(karst_world_get_history(world, &history));
-    return history.sequence;
-}
-
 TEST(the_course_balances_at_every_tick_and_has_a_pinned_hash_also_on_replay) {
     for (int smooth = 0; smooth < 2; smooth++) {
         karst_world *world = lay_yard(open_file(KARST_OPEN_REPLACE, smooth), karst_sim_defaults());
@@ -70,7 +64,7 @@ TEST(undo_takes_an_edit_back_with_the_ticks_after_it) {
         uint64_t cut = karst_world_hash(world);
         tick(world, ticks);
         assert_int_not_equal(karst_world_hash(world), cut);
-        assert_fails(karst_world_revert(world, sequence_of(world), NULL), KARST_ERROR_ARGUMENT,
+        assert_fails(karst_world_revert(world, last_sequence(world), NULL), KARST_ERROR_ARGUMENT,
                      "only undo");
         assert_ok(karst_world_undo(world, NULL));
         come_to_rest(world);
@@ -87,10 +81,10 @@ TEST(idle_ticks_and_unchanged_settings_are_not_logged) {
     karst_sim_desc desc = karst_sim_defaults();
     karst_world *world = make_yard(desc);
     come_to_rest(world);
-    uint64_t last = sequence_of(world);
+    uint64_t last = last_sequence(world);
     tick(world, UINT32_MAX);
     assert_ok(karst_world_simulate(world, &desc));
-    assert_int_equal(sequence_of(world), last);
+    assert_int_equal(last_sequence(world), last);
     karst_world_destroy(world);
 }
 
@@ -105,7 +99,7 @@ TEST(a_small_budget_takes_more_ticks_to_the_same_end) {
         }
         come_to_rest(world);
         hashes[i] = karst_world_hash(world);
-        ops[i] = sequence_of(world);
+        ops[i] = last_sequence(world);
         karst_world_destroy(world);
     }
     assert_int_equal(hashes[0], hashes[1]);

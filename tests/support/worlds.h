@@ -65,6 +65,12 @@ static inline karst_op op_on_box(karst_box box, karst_mode mode, karst_material 
     return karst_with_mode(op, mode, material);
 }
 
+static inline uint64_t last_sequence(karst_world *world) {
+    karst_history history = {.size = sizeof history};
+    assert_ok(karst_world_get_history(world, &history));
+    return history.sequence;
+}
+
 static inline uint64_t hash_of(karst_world *world, karst_box box) {
     uint64_t hash;
     assert_ok(karst_world_hash_region(world, box, &hash));
