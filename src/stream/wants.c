@@ -169,8 +169,9 @@ karst_result karst_wants_order(karst_wants *wants, karst_urgency urgency, const 
         jobs[count] = &chunk->order->job;
         chunks[count++] = chunk;
     }
-    result =
-        result == KARST_OK ? karst_jobs_submit_all(wants->residency->jobs, jobs, count) : result;
+    if (result == KARST_OK && count > 0) {
+        result = karst_jobs_submit_all(wants->residency->jobs, jobs, count);
+    }
     for (size_t i = 0; i < count; i++) {
         if (result == KARST_OK) {
             chunks[i]->is_outdated = false;

@@ -7,6 +7,7 @@
 #include <karst/format.h>
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     MOST_FLUX = 4,       // Each step doubles the light.
@@ -16,18 +17,19 @@ enum {
 };
 
 void karst_vox_palette_init(vox_palette *palette) {
-    uint8_t(*colour)[4] = &palette->colours[1];
+    size_t entry = 1;
     // A cube of six steps a side, falling from white and without black.
-    for (int step = 215; step > 0; step--, colour++) {
-        (*colour)[0] = (uint8_t)(0x33 * (step / 36));
-        (*colour)[1] = (uint8_t)(0x33 * (step / 6 % 6));
-        (*colour)[2] = (uint8_t)(0x33 * (step % 6));
+    for (int step = 215; step > 0; step--) {
+        const uint8_t colour[3] = {(uint8_t)(0x33 * (step / 36)), (uint8_t)(0x33 * (step / 6 % 6)),
+                                   (uint8_t)(0x33 * (step % 6))};
+        memcpy(palette->colours[entry++], colour, sizeof colour);
     }
     // Red, green, blue and grey, in the fifteenths that the cube leaves out.
     for (int ramp = 0; ramp < 4; ramp++) {
-        for (int step = 14; step > 0; step -= step % 3 == 1 ? 2 : 1, colour++) {
+        for (int step = 14; step > 0; step -= step % 3 == 1 ? 2 : 1) {
+            uint8_t *colour = palette->colours[entry++];
             for (int channel = 0; channel < 3; channel++) {
-                (*colour)[channel] = (uint8_t)(ramp == channel || ramp == 3 ? 0x11 * step : 0);
+                colour[channel] = (uint8_t)(ramp == channel || ramp == 3 ? 0x11 * step : 0);
             }
         }
     }
