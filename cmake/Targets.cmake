@@ -20,10 +20,10 @@ function(karst_configure_target target)
         target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
     endif()
     if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-        # MinGW's own printf is C99's, but GCC checks formats as if it were Microsoft's. Its
-        # isfinite() and signbit() name the float form for every argument.
-        target_compile_definitions(${target} PRIVATE __USE_MINGW_ANSI_STDIO=1)
-        target_compile_options(${target} PRIVATE -Wno-format -Wno-float-conversion)
+        # C99's printf, and a stat() that knows files of over 2 GiB.
+        target_compile_definitions(${target} PRIVATE __USE_MINGW_ANSI_STDIO=1 _FILE_OFFSET_BITS=64)
+        # MinGW's isfinite() and signbit() name the float form for every argument.
+        target_compile_options(${target} PRIVATE -Wno-float-conversion)
     endif()
     if(KARST_FUZZ)
         target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)

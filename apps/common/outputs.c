@@ -2,20 +2,12 @@
 #include "common/outputs.h"
 
 #include "common/arguments.h"
+#include "common/same_file.h"
 
 #include <karst/format.h>
 
 #include <string.h>
 #include <sys/stat.h>
-
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0) {
-        return strcmp(a, b) == 0;
-    }
-    return (first.st_mode & S_IFMT) == S_IFREG && first.st_ino != 0 &&
-           first.st_ino == second.st_ino && first.st_dev == second.st_dev;
-}
 
 status check_outputs_apart(const char *const *outputs, size_t output_count,
                            const char *const *inputs, size_t input_count) {

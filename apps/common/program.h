@@ -4,7 +4,9 @@
 
 #include <karst/base.h>
 
-#ifdef __GNUC__
+#if defined(__MINGW32__) && !defined(__clang__) // Whose plain `printf` is Microsoft's.
+#define FORMATTED(index) __attribute__((format(gnu_printf, index, (index) + 1)))
+#elif defined(__GNUC__)
 #define FORMATTED(index) __attribute__((format(printf, index, (index) + 1)))
 #else
 #define FORMATTED(index)

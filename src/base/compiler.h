@@ -6,13 +6,13 @@
 #define KARST_MSVC 1
 #define THREAD_LOCAL __declspec(thread)
 #define ALWAYS_INLINE __forceinline
-#define PRINTF_LIKE(format_index)
+#define PRINTF_LIKE(index)
 #define PREFETCH(address) ((void)(address))
 #define UNROLLED
 #else
 #define THREAD_LOCAL _Thread_local
 #define ALWAYS_INLINE inline __attribute__((always_inline))
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define PRINTF_LIKE(index) __attribute__((format(PRINTF_DIALECT, index, (index) + 1)))
 #define PREFETCH(address) __builtin_prefetch(address)
 #define UNROLLED _Pragma("GCC unroll 16") // Before a short loop of a fixed length.
 #endif
@@ -28,5 +28,12 @@
 
 // Divisions that round down are written as shifts throughout.
 _Static_assert(-3 >> 1 == -2, "Karst needs arithmetic shifts");
+
+// The build asks for MinGW's own printf, which is C99's. To its GCC, plain `printf` is Microsoft's.
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_DIALECT gnu_printf
+#else
+#define PRINTF_DIALECT printf
+#endif
 
 #endif

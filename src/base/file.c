@@ -82,7 +82,7 @@ static karst_result open_temporary(karst_output *output) {
                      output->target, karst_clock_now() + attempt) >= PATH_SIZE) {
             return fail_io("write", output->path, ENAMETOOLONG);
         }
-        output->stream = karst_system_open(output->temporary, "w+bx");
+        output->stream = karst_system_create(output->temporary);
         if (output->stream) {
             return KARST_OK;
         }

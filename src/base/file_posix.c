@@ -14,6 +14,10 @@ FILE *karst_system_open(const char *path, const char *mode) {
     return fopen(path, mode);
 }
 
+FILE *karst_system_create(const char *path) {
+    return fopen(path, "w+bx");
+}
+
 FILE *karst_system_input(void) {
     return stdin;
 }

@@ -7,6 +7,9 @@
 
 FILE *karst_system_open(const char *path, const char *mode);
 
+// Opens a new binary file for writing and reading. errno is EEXIST if the name is taken.
+FILE *karst_system_create(const char *path);
+
 // The standard input, set to pass bytes unchanged.
 FILE *karst_system_input(void);
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <windows.h>
 
 static bool widen(const char *text, wchar_t wide[PATH_SIZE]) {
@@ -18,6 +19,21 @@ static bool widen(const char *text, wchar_t wide[PATH_SIZE]) {
 FILE *karst_system_open(const char *path, const char *mode) {
     wchar_t wide_path[PATH_SIZE], wide_mode[PATH_SIZE];
     return widen(path, wide_path) && widen(mode, wide_mode) ? _wfopen(wide_path, wide_mode) : NULL;
+}
+
+// The fopen() of msvcrt.dll, which MinGW links, is older than C11's "x".
+FILE *karst_system_create(const char *path) {
+    wchar_t wide[PATH_SIZE];
+    if (!widen(path, wide)) {
+        return NULL;
+    }
+    int descriptor = _wopen(wide, _O_RDWR | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+    FILE *stream = descriptor < 0 ? NULL : _fdopen(descriptor, "w+b");
+    if (descriptor >= 0 && !stream) {
+        (void)_close(descriptor);
+        (void)DeleteFileW(wide);
+    }
+    return stream;
 }
 
 FILE *karst_system_input(void) {
