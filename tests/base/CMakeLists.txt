@@ -1,3 +1,4 @@
+karst_add_test(floats)
 karst_add_test(jobs THREADS)
 karst_add_test(map)
 karst_add_test(wide)

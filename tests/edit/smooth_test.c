@@ -197,7 +197,7 @@ TEST(failing_each_allocation_leaves_nothing_half_applied) {
     }
 }
 
-TEST(the_results_of_ops_never_change) {
+TEST(the_results_of_ops_are_pinned) {
     karst_world *world =
         with_frozen_water(make_smooth_world(&karst_cave_generator, around_zero(64)));
     uint64_t random = 7;
@@ -217,7 +217,7 @@ int main(void) {
         cmocka_unit_test(an_op_needs_the_chunks_of_its_band_and_tells_the_feed_of_them),
         cmocka_unit_test(a_tool_digs_its_capsule_and_a_write_resets_only_what_it_turns),
         cmocka_unit_test(failing_each_allocation_leaves_nothing_half_applied),
-        cmocka_unit_test(the_results_of_ops_never_change),
+        cmocka_unit_test(the_results_of_ops_are_pinned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -128,7 +128,7 @@ static karst_mesh mesh_of(const block *from) {
     return mesh_block(&samples, KARST_MESHER_MARCHING_CUBES);
 }
 
-TEST(pruning_changes_no_bit_of_the_samples_or_the_mesh) {
+TEST(pruning_changes_no_bit_of_the_pinned_samples_or_the_mesh) {
     karst_field *stamps[3] = {make_ring(1), make_ring(0.05), make_ring(9)};
     uint64_t pruned_work = 0, whole_work = 0, hash = 0;
     for (uint64_t seed = 0; seed < 36; seed++) {
@@ -311,7 +311,7 @@ int main(void) {
         cmocka_unit_test(values_and_gradients_follow_the_formulas),
         cmocka_unit_test(normals_at_a_tunnels_rim_are_exact_at_every_resolution),
         cmocka_unit_test(every_mesher_gives_the_same_exact_mesh_pruned_or_not),
-        cmocka_unit_test(pruning_changes_no_bit_of_the_samples_or_the_mesh),
+        cmocka_unit_test(pruning_changes_no_bit_of_the_pinned_samples_or_the_mesh),
         cmocka_unit_test(points_agree_with_the_grid),
         cmocka_unit_test(the_same_brushes_far_away_give_the_same_samples),
         cmocka_unit_test(a_long_tunnel_costs_no_more_at_its_end),

@@ -2,14 +2,11 @@
 #include "base/box.h"
 #include "base/hash.h"
 #include "field/noise.h"
+#include "support/denormals.h"
 #include "support/test.h"
 
 #include <fenv.h>
 #include <math.h>
-
-#ifdef KARST_X86_64
-#include <xmmintrin.h>
-#endif
 
 enum { VARIANTS = 6, LIMIT = KARST_COORDINATE_LIMIT };
 
@@ -236,23 +233,18 @@ static uint64_t hash_variant(uint32_t index) {
     return hash;
 }
 
-TEST(noise_keeps_its_hashes_in_every_floating_point_mode) {
+TEST(noise_keeps_its_pinned_hashes_in_every_floating_point_mode) {
     const uint64_t pinned[VARIANTS] = {0x21202B8FBBE7F488U, 0x1DF54E372D627A0FU,
                                        0x0A1F9EBDD2810520U, 0xEFD6EB95B004E7CEU,
                                        0x6064C8FB6A492496U, 0xAFCB2DEC7D1E5489U};
     const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     for (size_t mode = 0; mode < COUNT_OF(modes); mode++) {
         fesetround(modes[mode]);
-#ifdef KARST_X86_64
-        unsigned ours = _mm_getcsr() | (mode % 2 ? 0x8040 : 0); // Flush denormals to zero.
-        _mm_setcsr(ours);
-#endif
+        const bool flushes = mode % 2 == 1 && flush_denormals();
         for (uint32_t index = 0; index < VARIANTS; index++) {
             assert_int_equal(hash_variant(index), pinned[index]);
         }
-#ifdef KARST_X86_64
-        assert_int_equal(_mm_getcsr() >> 6, ours >> 6);
-#endif
+        assert_int_equal(denormals_are_flushed(), flushes);
         assert_int_equal(fegetround(), modes[mode]);
         fesetenv(FE_DFL_ENV);
     }
@@ -308,7 +300,7 @@ int main(void) {
         cmocka_unit_test(grids_have_the_bits_of_single_samples_from_another_origin),
         cmocka_unit_test(noise_at_the_limits_is_as_smooth_as_at_the_origin),
         cmocka_unit_test(noise_uses_its_range_and_is_unrelated_across_cells_and_seeds),
-        cmocka_unit_test(noise_keeps_its_hashes_in_every_floating_point_mode),
+        cmocka_unit_test(noise_keeps_its_pinned_hashes_in_every_floating_point_mode),
         cmocka_unit_test(bad_descriptions_are_refused),
         cmocka_unit_test(bad_grids_are_refused_before_anything_is_written),
     };

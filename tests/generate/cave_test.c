@@ -167,7 +167,7 @@ TEST(proofs_hold_for_chunks_and_for_small_boxes) {
     fixture_close(&f);
 }
 
-TEST(the_cave_keeps_its_hashes) {
+TEST(the_cave_keeps_its_pinned_hashes) {
     const uint64_t pinned[] = {0xF23C2EA4961B8E43U, 0x7BB9B61E6DBEBEF7U, 0xBD82D023FBEEDBA3U,
                                0x19CD75DD97B4409EU, 0xF301C7AC062755C9U, 0xBEB3939CC8BC53CEU};
     fixture f;
@@ -186,7 +186,7 @@ int main(void) {
         cmocka_unit_test(coarse_cells_never_open_a_wall_and_barely_thicken_one),
         cmocka_unit_test(the_coarse_level_is_bedrock_from_outside_and_ends_at_its_bounds),
         cmocka_unit_test(proofs_hold_for_chunks_and_for_small_boxes),
-        cmocka_unit_test(the_cave_keeps_its_hashes),
+        cmocka_unit_test(the_cave_keeps_its_pinned_hashes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

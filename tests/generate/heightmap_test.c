@@ -88,7 +88,7 @@ TEST(parameters_have_one_encoding_and_are_checked) {
     fixture_close(&f);
 }
 
-TEST(the_default_height_map_keeps_its_hashes) {
+TEST(the_default_height_map_keeps_its_pinned_hashes) {
     const uint64_t pinned[] = {0x82A851D3C72869AAU, 0x3750B093740706E1U, 0x15B97A65D985991EU};
     const karst_box chunks = {{-1, -2, -1}, {1, 2, 1}};
     fixture f;
@@ -105,7 +105,7 @@ int main(void) {
         cmocka_unit_test(the_ground_follows_the_noise_at_every_level_and_at_the_limits),
         cmocka_unit_test(all_but_the_chunks_near_the_surface_are_proven_uniform),
         cmocka_unit_test(parameters_have_one_encoding_and_are_checked),
-        cmocka_unit_test(the_default_height_map_keeps_its_hashes),
+        cmocka_unit_test(the_default_height_map_keeps_its_pinned_hashes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

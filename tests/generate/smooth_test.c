@@ -133,7 +133,7 @@ TEST(a_chunk_that_is_proved_uniform_has_no_distances) {
     }
 }
 
-TEST(distances_never_change) {
+TEST(distances_are_pinned) {
     const uint64_t pinned[] = {0xBC9F4FDB154E663BU, 0xB5E89B5EA5B68D67U, 0x001817F192586B50U,
                                0x955D091003A1F5ABU};
     for (size_t g = 0; g < COUNT_OF(generators); g++) {
@@ -157,7 +157,7 @@ int main(void) {
         cmocka_unit_test(neighbours_across_the_surface_are_about_a_cell_apart),
         cmocka_unit_test(far_caves_have_the_signs_of_their_cells_lowest_voxels),
         cmocka_unit_test(a_chunk_that_is_proved_uniform_has_no_distances),
-        cmocka_unit_test(distances_never_change),
+        cmocka_unit_test(distances_are_pinned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

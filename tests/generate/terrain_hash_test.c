@@ -41,7 +41,7 @@ static void choose_chunks(fixture *f, karst_chunk_key *keys) {
     }
 }
 
-TEST(the_terrain_keeps_its_hash_in_any_order_thread_count_and_rounding_mode) {
+TEST(the_terrain_is_pinned_in_any_order_thread_count_and_rounding_mode) {
     const uint64_t pinned = 0xA2CF118AA8B22046U;
     const size_t strides[] = {1, SAMPLE_CHUNKS - 1, 37};
     for (uint32_t round = 0; round < COUNT_OF(strides); round++) {
@@ -68,7 +68,7 @@ TEST(the_terrain_keeps_its_hash_in_any_order_thread_count_and_rounding_mode) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_terrain_keeps_its_hash_in_any_order_thread_count_and_rounding_mode),
+        cmocka_unit_test(the_terrain_is_pinned_in_any_order_thread_count_and_rounding_mode),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,7 +58,7 @@ static uint64_t hash_mesh(const karst_mesh *mesh) {
     return hash_bytes(hash, mesh->indices, mesh->index_count * sizeof made.indices[0]);
 }
 
-TEST(pruned_and_exhaustive_meshes_hash_the_same) {
+TEST(pruned_and_exhaustive_meshes_have_one_pinned_hash) {
     size_t vertices = 0;
     uint64_t all = 0;
     for (uint64_t number = 0; number < 90; number++) {
@@ -182,7 +182,7 @@ TEST(blocks_add_up_to_the_mesh_of_the_whole) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(pruned_and_exhaustive_meshes_hash_the_same),
+        cmocka_unit_test(pruned_and_exhaustive_meshes_have_one_pinned_hash),
         cmocka_unit_test(the_rim_of_a_tunnel_has_true_normals_at_every_resolution),
         cmocka_unit_test(blocks_add_up_to_the_mesh_of_the_whole),
     };

@@ -70,7 +70,7 @@ static uint64_t check_layouts(const karst_samples *packed, const karst_samples *
     return hash;
 }
 
-TEST(every_layout_and_instruction_set_gives_the_same_bits) {
+TEST(every_layout_and_instruction_set_gives_the_pinned_bits) {
     static const int32_t widths[] = {2, 8, 31, 32, 33, 63, 64, 65, 70, 97};
     uint64_t random = 3;
     uint64_t hash = 0;
@@ -232,7 +232,7 @@ TEST(malformed_blocks_and_meshes_are_refused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_layout_and_instruction_set_gives_the_same_bits),
+        cmocka_unit_test(every_layout_and_instruction_set_gives_the_pinned_bits),
         cmocka_unit_test(clockwise_and_narrow_indices_are_the_same_triangles),
         cmocka_unit_test(a_small_buffer_or_index_type_reports_the_size_needed),
         cmocka_unit_test(an_empty_or_full_block_needs_no_buffers),

@@ -186,7 +186,9 @@ TEST(what_built_the_scene_cannot_be_undone) {
 
 // Any bytes make a command, as they may in a file.
 static command random_command(uint64_t *seed) {
-    uint64_t bits[] = {random_next(seed), random_next(seed)};
+    uint64_t bits[2];
+    bits[0] = random_next(seed);
+    bits[1] = random_next(seed);
     command order;
     memcpy(&order, bits, sizeof order);
     order.turn /= 64;
@@ -196,7 +198,7 @@ static command random_command(uint64_t *seed) {
     return order;
 }
 
-TEST(a_tick_does_the_same_whatever_is_loaded) {
+TEST(a_tick_has_a_pinned_hash_whatever_is_loaded) {
     uint64_t seed = 1;
     karst_point eye = karst_voxel_centre(-259, 242, 188);
     game loaded = start(&karst_cave_generator, box_cube((karst_int3){-450, 50, 0}, 384), eye, 0);
@@ -301,7 +303,7 @@ int main(void) {
         cmocka_unit_test(a_flick_that_flattens_levels_the_floor_at_the_height_where_it_began),
         cmocka_unit_test(filling_stops_short_of_the_eye),
         cmocka_unit_test(what_built_the_scene_cannot_be_undone),
-        cmocka_unit_test(a_tick_does_the_same_whatever_is_loaded),
+        cmocka_unit_test(a_tick_has_a_pinned_hash_whatever_is_loaded),
         cmocka_unit_test(any_changed_or_missing_byte_of_a_play_through_is_found),
         cmocka_unit_test(a_saved_player_is_refused_or_safe_to_play),
     };

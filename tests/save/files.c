@@ -6,11 +6,23 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#ifdef _WIN32
+static void make_folder(char *path, size_t size) {
+    (void)snprintf(path, size, "%s/karst-XXXXXX", getenv("TEMP"));
+    assert_non_null(_mktemp(path));
+    assert_int_equal(mkdir(path), 0);
+}
+#else
+static void make_folder(char *path, size_t size) {
+    const char *base = getenv("TMPDIR");
+    (void)snprintf(path, size, "%s/karst-XXXXXX", base ? base : "/tmp");
+    assert_non_null(mkdtemp(path));
+}
+#endif
+
 folder folder_create(void) {
     folder place;
-    const char *base = getenv("TMPDIR");
-    (void)snprintf(place.path, sizeof place.path, "%s/karst-XXXXXX", base ? base : "/tmp");
-    assert_non_null(mkdtemp(place.path));
+    make_folder(place.path, sizeof place.path);
     (void)snprintf(place.world, sizeof place.world, "%s/a world.karst", place.path);
     return place;
 }
@@ -21,7 +33,9 @@ static size_t walk(const folder *place, bool removes) {
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         if (entry->d_name[0] != '.') {
             count++;
-            assert_true(!removes || unlinkat(dirfd(listing), entry->d_name, 0) == 0);
+            char path[sizeof place->path + sizeof entry->d_name + 1];
+            (void)snprintf(path, sizeof path, "%s/%s", place->path, entry->d_name);
+            assert_true(!removes || unlink(path) == 0);
         }
     }
     assert_true(listing && closedir(listing) == 0);

@@ -86,7 +86,7 @@ static void assert_as_made(karst_world *world, size_t version) {
     assert_string_equal(text, "chest");
 }
 
-TEST(a_file_of_each_version_opens_replays_undoes_and_can_be_written) {
+TEST(a_file_of_each_version_opens_as_pinned_replays_undoes_and_can_be_written) {
     karst_generator generator = wet_rock();
     karst_world_desc desc = karst_world_defaults();
     desc.generator = &generator;
@@ -117,7 +117,7 @@ int main(int argc, char **argv) {
         return 0;
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_file_of_each_version_opens_replays_undoes_and_can_be_written),
+        cmocka_unit_test(a_file_of_each_version_opens_as_pinned_replays_undoes_and_can_be_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -48,7 +48,7 @@ static int32_t height_at(karst_world *world, int32_t x, int32_t z) {
 }
 
 // With another material as sediment, counting the world checks all three lines.
-TEST(the_ledger_is_what_the_world_has_lost_and_gained) {
+TEST(the_ledger_is_what_a_pinned_world_has_lost_and_gained) {
     for (int smooth = 0; smooth < 2; smooth++) {
         karst_world *world = make_hill(SOIL, smooth);
         const uint64_t hill = karst_world_hash(world);
@@ -133,7 +133,7 @@ TEST(rain_cuts_channels_that_run_downhill) {
     karst_world_destroy(world);
 }
 
-TEST(rain_in_the_tick_balances_replays_and_goes_on_after_reopening) {
+TEST(rain_in_the_tick_is_pinned_balances_replays_and_goes_on_after_reopening) {
     for (uint32_t reopens = 0; reopens < 2; reopens++) {
         karst_world_desc file = karst_world_defaults();
         file.workers = 2 * reopens;
@@ -252,12 +252,12 @@ TEST(rain_that_runs_out_of_memory_changes_nothing) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_ledger_is_what_the_world_has_lost_and_gained),
+        cmocka_unit_test(the_ledger_is_what_a_pinned_world_has_lost_and_gained),
         cmocka_unit_test(
             ground_under_a_roof_is_untouched_even_if_the_roof_is_soft_or_above_the_box),
         cmocka_unit_test(hard_ground_wears_more_slowly_and_level_ground_not_at_all),
         cmocka_unit_test(rain_cuts_channels_that_run_downhill),
-        cmocka_unit_test(rain_in_the_tick_balances_replays_and_goes_on_after_reopening),
+        cmocka_unit_test(rain_in_the_tick_is_pinned_balances_replays_and_goes_on_after_reopening),
         cmocka_unit_test(a_ledge_falls_when_the_rain_has_worn_away_what_held_it),
         cmocka_unit_test(rain_keeps_to_the_active_set_and_to_the_budget),
         cmocka_unit_test(bad_rain_is_refused),

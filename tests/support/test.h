@@ -24,6 +24,12 @@
     }                                                                                              \
     static void name##_body(void)
 
+// KARST_TESTS may hold a pattern, such as *pinned*, which picks a program's tests by name.
+#undef cmocka_run_group_tests
+#define cmocka_run_group_tests(tests, setup, teardown)                                             \
+    (cmocka_set_test_filter(getenv("KARST_TESTS")),                                                \
+     cmocka_run_group_tests_name(#tests, tests, setup, teardown))
+
 // cmocka does not declare that a failure ends the test, so analysers would follow the NULL.
 #undef assert_non_null
 #define assert_non_null(pointer)                                                                   \
