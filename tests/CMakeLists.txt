@@ -7,7 +7,8 @@ target_include_directories(karst_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src
 target_link_libraries(karst_test_support PUBLIC karst::core ${CMOCKA_LIBRARIES})
 
 if(TARGET karst::render AND KARST_SANITIZE MATCHES address)
-    target_sources(karst_render INTERFACE support/keep_drivers.c)
+    target_sources(karst_render INTERFACE
+        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/support/keep_drivers.c>)
 endif()
 
 # karst_add_test(name [SIMD] [AVX512] [THREADS] [DISPLAY] [SOURCES ...] [LIBRARIES ...]) builds
