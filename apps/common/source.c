@@ -87,7 +87,8 @@ static const karst_generator *generator_in(const char *name) {
     return needs_file ? NULL : found;
 }
 
-bool is_other_source(const char *name) {
+// Whether a name stands for a built-in world, a model or a field, even if a world file has it.
+static bool is_other_source(const char *name) {
     return !has_extension(name, ".karst") && (generator_in(name) || is_model_or_field(name));
 }
 

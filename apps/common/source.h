@@ -77,9 +77,6 @@ status source_add_materials(source *opened, const source_options *options);
 bool has_extension(const char *name, const char *extension);
 bool is_field_file(const char *name);
 
-// Whether a name stands for a built-in world, a model or a field, even if a world file has it.
-bool is_other_source(const char *name);
-
 // Whether a SOURCE is a world file: it ends in .karst, or is a file that nothing else explains.
 bool is_world_file(const char *name);
 

@@ -2,7 +2,10 @@ target_sources(karst_world PRIVATE
     acoustics.c
     air.c
     apply.c
-    collide.c debris.c
+    blobs.c
+    collide.c
+    colliders.c
+    debris.c
     export.c
     feed.c
     file.c
@@ -10,6 +13,7 @@ target_sources(karst_world PRIVATE
     history.c
     liquid.c
     load.c
+    log.c
     materials.c
     origin.c
     prefab.c

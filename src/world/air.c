@@ -1,8 +1,7 @@
-// A world's air, and paths through it.
+// A world's air.
 #include "world/world.h"
 
 #include "air/tracker.h"
-#include "physics/path.h"
 
 karst_result karst_air_create(karst_world *world, const karst_box *region, karst_air **air) {
     REQUIRE(air);
@@ -14,11 +13,4 @@ karst_result karst_air_create(karst_world *world, const karst_box *region, karst
                     BOX_ARGUMENTS(*region));
     }
     return karst_air_make(&world->store, world->jobs, region ? *region : box_everywhere(), air);
-}
-
-karst_result karst_path_find(karst_world *world, const karst_path_desc *desc, karst_path **path) {
-    REQUIRE(path);
-    *path = NULL;
-    REQUIRE(world);
-    return karst_path_make(&world->store, desc, path);
 }

@@ -1,9 +1,10 @@
-// Collision with a world.
+// Bodies that move through a world.
 #include "world/world.h"
 
 #include "base/error.h"
 #include "physics/body.h"
 #include "physics/controller.h"
+#include "physics/path.h"
 
 karst_result karst_world_sweep(karst_world *world, const karst_body *body, karst_point from,
                                karst_point motion, karst_contact *contact) {
@@ -33,4 +34,11 @@ karst_result karst_controller_create(karst_world *world, const karst_controller_
     REQUIRE(world);
     const karst_controller_desc person = karst_controller_defaults(world->voxel_size);
     return karst_controller_make(&world->store, desc ? desc : &person, controller);
+}
+
+karst_result karst_path_find(karst_world *world, const karst_path_desc *desc, karst_path **path) {
+    REQUIRE(path);
+    *path = NULL;
+    REQUIRE(world);
+    return karst_path_make(&world->store, desc, path);
 }

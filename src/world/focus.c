@@ -24,8 +24,7 @@ karst_result karst_world_place_players(karst_world *world, const karst_point *pl
 
 static karst_result add_box(karst_heap *heap, karst_boxes *focus, karst_box box) {
     if (focus->count < MAX_FOCUS_BOXES && !box_is_empty(box) && !boxes_list(focus, box)) {
-        TRY(ARRAY_RESERVE(heap, focus, focus->count + 1));
-        focus->items[focus->count++] = box;
+        TRY(ARRAY_APPEND(heap, focus, box));
     }
     return KARST_OK;
 }

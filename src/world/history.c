@@ -1,4 +1,4 @@
-// A world's history: undoing, reading the log, and following another world's.
+// A world's history: taking ops back, and following another world's.
 #include "world/world.h"
 
 #include "base/options.h"
@@ -78,17 +78,15 @@ static karst_result apply(karst_world *world, stager stage, const karst_entry *e
 
 // Gathers an entry's target, and for an undo or a redo the rest of its stroke, down to `base`.
 static karst_result gather(karst_world *world, karst_entry *entry, uint64_t base,
-                           const karst_id_map *map, karst_run *runs, karst_reversal *reversal) {
+                           const karst_id_map *map, karst_tape_reader *tapes,
+                           karst_reversal *reversal) {
     karst_entry taken;
     karst_image image = {.below = entry->target};
     do {
-        karst_reader strings[TAPE_COUNT];
-        for (karst_tape_kind tape = 0; tape < TAPE_COUNT; tape++) {
-            TRY(karst_archive_read(world->archive, tape, image.below, &runs[tape], &strings[tape]));
-        }
+        TRY(karst_world_read_tapes(world, image.below, tapes));
         uint64_t sequence = image.below;
-        TRY(karst_reversal_add(reversal, &world->heap, strings[TAPE_RECORDS], strings[TAPE_IMAGES],
-                               map, &taken, &image));
+        TRY(karst_reversal_add(reversal, &world->heap, tapes->strings[TAPE_RECORDS],
+                               tapes->strings[TAPE_IMAGES], map, &taken, &image));
         if (taken.sequence != sequence) {
             return FAIL(KARST_ERROR_FORMAT, "op %" PRIu64 " in the log is malformed", sequence);
         }
@@ -114,15 +112,14 @@ static karst_result stage_taking_back(karst_world *world, karst_entry *entry,
         }
     }
     karst_id_map map = karst_archive_ids(world->archive);
-    karst_run runs[TAPE_COUNT] = {0};
+    karst_tape_reader tapes = {0};
     karst_reversal reversal = {0};
-    karst_result result = gather(world, entry, state.base, &map, runs, &reversal);
+    karst_result result = gather(world, entry, state.base, &map, &tapes, &reversal);
     if (result == KARST_OK) {
         result = karst_stage_reversal(world->editor, &reversal, &map, missing);
     }
     karst_reversal_release(&reversal, &world->heap);
-    ARRAY_RELEASE(&world->heap, &runs[TAPE_RECORDS].bytes);
-    ARRAY_RELEASE(&world->heap, &runs[TAPE_IMAGES].bytes);
+    karst_tape_reader_release(world, &tapes);
     return result;
 }
 
@@ -147,90 +144,7 @@ karst_result karst_world_revert(karst_world *world, uint64_t sequence, karst_rep
     return take_back(world, KARST_RECORD_REVERT, sequence, report);
 }
 
-// The log -----------------------------------------------------------------------------------------
-
-static void release_asset(karst_log_reader *reader) {
-    karst_field_release(reader->field);
-    karst_prefab_release(reader->prefab);
-    reader->field = NULL;
-    reader->prefab = NULL;
-}
-
-void karst_log_reader_release(karst_world *world, karst_log_reader *reader) {
-    ARRAY_RELEASE(&world->heap, &reader->run.bytes);
-    release_asset(reader);
-}
-
-static karst_result read_asset(karst_world *world, karst_log_reader *reader, karst_asset_kind kind,
-                               karst_asset_id id) {
-    bool has_kind = kind == ASSET_FIELD ? reader->field != NULL : reader->prefab != NULL;
-    if (has_kind && memcmp(&reader->asset, &id, sizeof id) == 0) {
-        return KARST_OK;
-    }
-    release_asset(reader);
-    reader->asset = id;
-    const karst_allocator *allocator = &world->heap.allocator;
-    karst_bytes bytes = {0};
-    karst_result result = karst_archive_get_asset(world->archive, kind, id, &bytes);
-    if (result == KARST_OK) {
-        result = kind == ASSET_FIELD
-                     ? karst_field_decode(bytes.items, bytes.count, allocator, &reader->field)
-                     : karst_prefab_decode(bytes.items, bytes.count, allocator, &reader->prefab);
-    }
-    ARRAY_RELEASE(&world->heap, &bytes);
-    return result;
-}
-
-karst_result karst_world_read_entry(karst_world *world, uint64_t sequence, const karst_id_map *map,
-                                    karst_log_reader *reader, karst_entry *entry, size_t *bytes) {
-    karst_reader record;
-    TRY(karst_archive_read(world->archive, TAPE_RECORDS, sequence, &reader->run, &record));
-    *bytes = record.left;
-    if (karst_record_decode(record, map, entry) != KARST_OK || entry->sequence != sequence) {
-        return FAIL(KARST_ERROR_FORMAT, "op %" PRIu64 " in the log is malformed", sequence);
-    }
-    if (entry_asset_kind(entry) != ASSET_NONE) {
-        TRY(read_asset(world, reader, entry_asset_kind(entry), entry->asset));
-        entry->op.field = reader->field;
-        entry->op.prefab = reader->prefab;
-    }
-    return KARST_OK;
-}
-
-static karst_result visit_records(karst_world *world, uint64_t after, karst_log_reader *reader,
-                                  karst_record_visitor visit, void *user) {
-    uint64_t remembered;
-    uint64_t last = karst_archive_state(world->archive, &remembered).sequence;
-    karst_id_map map = karst_archive_ids(world->archive);
-    for (uint64_t done = MAX(after, remembered); done < last; done++) {
-        karst_entry entry;
-        size_t bytes;
-        TRY(karst_world_read_entry(world, done + 1, &map, reader, &entry, &bytes));
-        karst_record record = {.size = sizeof record,
-                               .kind = entry.kind,
-                               .sequence = entry.sequence,
-                               .tick = entry.tick,
-                               .joins_stroke = entry.joins_stroke,
-                               .op = entry.kind == KARST_RECORD_SHAPE ? &entry.op : NULL,
-                               .material = entry.material,
-                               .target = entry.target,
-                               .bytes = bytes};
-        if (!visit(user, &record)) {
-            break;
-        }
-    }
-    return KARST_OK;
-}
-
-karst_result karst_world_read_log(karst_world *world, uint64_t sequence, karst_record_visitor visit,
-                                  void *user) {
-    REQUIRE(world);
-    REQUIRE(visit);
-    karst_log_reader reader = {0};
-    karst_result result = visit_records(world, sequence, &reader, visit, user);
-    karst_log_reader_release(world, &reader);
-    return result;
-}
+// Following ---------------------------------------------------------------------------------------
 
 static karst_result stage_patch(karst_world *world, karst_entry *entry, const karst_id_map *map,
                                 karst_missing *missing) {

@@ -12,9 +12,8 @@ karst_result karst_world_measure_liquids(karst_world *world, karst_box box, uint
                                          size_t capacity) {
     REQUIRE(world);
     REQUIRE(volumes);
-    TRY(karst_world_check_region(world, box));
     karst_region region;
-    TRY(karst_region_take(&region, &world->store, box));
+    TRY(karst_world_take_region(world, box, &region));
     karst_region_sum_levels(&region, volumes, capacity);
     karst_region_release(&region);
     karst_read_lock(&world->store.view);
@@ -29,9 +28,8 @@ karst_result karst_world_measure_liquids(karst_world *world, karst_box box, uint
 karst_result karst_world_read_fills(karst_world *world, karst_box box, uint8_t *fills) {
     REQUIRE(world);
     REQUIRE(fills);
-    TRY(karst_world_check_region(world, box));
     karst_region region;
-    TRY(karst_region_take(&region, &world->store, box));
+    TRY(karst_world_take_region(world, box, &region));
     karst_region_read_levels(&region, fills);
     karst_region_release(&region);
     return KARST_OK;

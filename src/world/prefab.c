@@ -1,4 +1,4 @@
-// Prefabs out of a world and into it, and the part of a world that there is to copy.
+// Prefabs out of a world and into it.
 #include "world/world.h"
 
 #include "edit/prefab_sources.h"
@@ -10,8 +10,7 @@ karst_result karst_world_copy(karst_world *world, karst_box box, karst_int3 orig
     *prefab = NULL;
     REQUIRE(world);
     karst_region region;
-    TRY(karst_world_check_region(world, box));
-    TRY(karst_region_take(&region, &world->store, box));
+    TRY(karst_world_take_region(world, box, &region));
     karst_result result = karst_prefab_from_region(&region, &world->store, origin, prefab);
     karst_region_release(&region);
     return result;
@@ -49,29 +48,4 @@ karst_result karst_world_stage_stamp(karst_world *world, const karst_op *op) {
     result = result == KARST_OK ? karst_stage_stamp(world->editor, &stamp) : result;
     karst_release(&world->heap, ids, bytes);
     return result;
-}
-
-static karst_result widen_extent(void *extent, karst_chunk_key key, karst_brick summary) {
-    karst_mask bricks = brick_solid(summary);
-    if (!mask_is_empty(&bricks)) {
-        karst_box solid = box_scale(mask_bounds(&bricks), KARST_BRICK_SIZE);
-        *(karst_box *)extent =
-            box_union(*(karst_box *)extent, box_move(solid, chunk_key_cells(key).min));
-    }
-    return KARST_OK;
-}
-
-karst_result karst_world_extent(karst_world *world, karst_box *extent) {
-    REQUIRE(world);
-    REQUIRE(extent);
-    const karst_source *source = &world->source;
-    if (karst_world_bounds(world, extent)) {
-        return KARST_OK;
-    }
-    if (!source->generator.find_extent || !source->generator.find_extent(source->state, extent)) {
-        return FAIL(KARST_ERROR_LIMIT, "the world is endless");
-    }
-    *extent = box_is_empty(*extent) ? box_cube(int3_splat(0), 0)
-                                    : box_intersection(*extent, box_everywhere());
-    return karst_archive_visit(world->archive, NULL, widen_extent, extent);
 }

@@ -3,9 +3,8 @@
 
 #include "base/error.h"
 #include "voxel/cast.h"
-#include "voxel/region.h"
 
-static karst_result take_region(karst_world *world, karst_box box, karst_region *region) {
+karst_result karst_world_take_region(karst_world *world, karst_box box, karst_region *region) {
     TRY(karst_world_check_region(world, box));
     return karst_region_take(region, &world->store, box);
 }
@@ -36,7 +35,7 @@ karst_result karst_world_read(karst_world *world, karst_box box, karst_material 
     REQUIRE(world);
     REQUIRE(voxels);
     karst_region region;
-    TRY(take_region(world, box, &region));
+    TRY(karst_world_take_region(world, box, &region));
     karst_region_read(&region, voxels);
     karst_region_release(&region);
     return KARST_OK;
@@ -46,7 +45,7 @@ karst_result karst_world_read_distances(karst_world *world, karst_box box, int8_
     REQUIRE(world);
     REQUIRE(distances);
     karst_region region;
-    TRY(take_region(world, box, &region));
+    TRY(karst_world_take_region(world, box, &region));
     karst_region_read_distances(&region, box, distances);
     karst_region_release(&region);
     return KARST_OK;
@@ -57,7 +56,7 @@ karst_result karst_world_count(karst_world *world, karst_box box, uint64_t *coun
     REQUIRE(world);
     REQUIRE(counts);
     karst_region region;
-    TRY(take_region(world, box, &region));
+    TRY(karst_world_take_region(world, box, &region));
     karst_region_count(&region, counts, capacity);
     karst_region_release(&region);
     return KARST_OK;
@@ -72,7 +71,7 @@ karst_result karst_world_read_coarse(karst_world *world, karst_box bricks, uint1
                     BOX_ARGUMENTS(bricks));
     }
     karst_region region;
-    TRY(take_region(world, box_scale(bricks, KARST_BRICK_SIZE), &region));
+    TRY(karst_world_take_region(world, box_scale(bricks, KARST_BRICK_SIZE), &region));
     karst_region_read_coarse(&region, solid_counts);
     karst_region_release(&region);
     return KARST_OK;
@@ -102,7 +101,7 @@ karst_result karst_world_hash_region(karst_world *world, karst_box box, uint64_t
     REQUIRE(world);
     REQUIRE(hash);
     karst_region region;
-    TRY(take_region(world, box, &region));
+    TRY(karst_world_take_region(world, box, &region));
     *hash = karst_region_hash(&region);
     karst_region_release(&region);
     return KARST_OK;
@@ -113,4 +112,29 @@ uint64_t karst_world_hash(karst_world *world) {
     uint64_t hash = world->store.hash;
     karst_read_unlock(&world->store.view);
     return hash;
+}
+
+static karst_result widen_extent(void *extent, karst_chunk_key key, karst_brick summary) {
+    karst_mask bricks = brick_solid(summary);
+    if (!mask_is_empty(&bricks)) {
+        karst_box solid = box_scale(mask_bounds(&bricks), KARST_BRICK_SIZE);
+        *(karst_box *)extent =
+            box_union(*(karst_box *)extent, box_move(solid, chunk_key_cells(key).min));
+    }
+    return KARST_OK;
+}
+
+karst_result karst_world_extent(karst_world *world, karst_box *extent) {
+    REQUIRE(world);
+    REQUIRE(extent);
+    const karst_source *source = &world->source;
+    if (karst_world_bounds(world, extent)) {
+        return KARST_OK;
+    }
+    if (!source->generator.find_extent || !source->generator.find_extent(source->state, extent)) {
+        return FAIL(KARST_ERROR_LIMIT, "the world is endless");
+    }
+    *extent = box_is_empty(*extent) ? box_cube(int3_splat(0), 0)
+                                    : box_intersection(*extent, box_everywhere());
+    return karst_archive_visit(world->archive, NULL, widen_extent, extent);
 }

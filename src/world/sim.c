@@ -57,16 +57,13 @@ void karst_simulation_notice(karst_world *world, const karst_entry *entry) {
     own->has_reversal |= is_reversal(entry);
 }
 
-static karst_result recall_edit(karst_world *world, uint64_t sequence, karst_run *runs) {
+static karst_result recall_edit(karst_world *world, uint64_t sequence, karst_tape_reader *tapes) {
     karst_id_map map = karst_archive_ids(world->archive);
-    karst_reader strings[TAPE_COUNT];
-    for (karst_tape_kind tape = 0; tape < TAPE_COUNT; tape++) {
-        TRY(karst_archive_read(world->archive, tape, sequence, &runs[tape], &strings[tape]));
-    }
+    TRY(karst_world_read_tapes(world, sequence, tapes));
     karst_entry entry;
     karst_image image;
-    TRY(karst_record_decode(strings[TAPE_RECORDS], &map, &entry));
-    TRY(karst_image_decode(strings[TAPE_IMAGES], &entry, &image));
+    TRY(karst_record_decode(tapes->strings[TAPE_RECORDS], &map, &entry));
+    TRY(karst_image_decode(tapes->strings[TAPE_IMAGES], &entry, &image));
     for (karst_piece piece; karst_take_piece(&image.before, &piece);) {
         TRY(karst_masks_add(&world->simulation->edited, chunk_key_place(piece.key), &piece.bricks));
     }
@@ -78,14 +75,13 @@ static karst_result recall_edit(karst_world *world, uint64_t sequence, karst_run
 static karst_result recall_edits(karst_world *world, uint64_t after) {
     uint64_t remembered;
     uint64_t last = karst_archive_state(world->archive, &remembered).sequence;
-    karst_run runs[TAPE_COUNT] = {0};
+    karst_tape_reader tapes = {0};
     karst_result result = KARST_OK;
     for (uint64_t done = MAX(after, remembered); done < last && result == KARST_OK; done++) {
-        result = recall_edit(world, done + 1, runs);
+        result = recall_edit(world, done + 1, &tapes);
         result = result == KARST_ERROR_NOT_FOUND ? KARST_OK : result;
     }
-    ARRAY_RELEASE(&world->heap, &runs[TAPE_RECORDS].bytes);
-    ARRAY_RELEASE(&world->heap, &runs[TAPE_IMAGES].bytes);
+    karst_tape_reader_release(world, &tapes);
     return result;
 }
 

@@ -7,6 +7,7 @@
 #include "generate/source.h"
 #include "save/journal.h"
 #include "stream/streamer.h"
+#include "voxel/region.h"
 #include "voxel/store.h"
 
 #include <karst/world.h>
@@ -92,6 +93,16 @@ void karst_log_reader_release(karst_world *world, karst_log_reader *reader);
 karst_result karst_world_read_entry(karst_world *world, uint64_t sequence, const karst_id_map *map,
                                     karst_log_reader *reader, karst_entry *entry, size_t *bytes);
 
+// The same for an op's record and its image, as bytes. Zero it to start.
+typedef struct karst_tape_reader {
+    karst_run runs[TAPE_COUNT];
+    karst_reader strings[TAPE_COUNT]; // Of the op that was read last.
+} karst_tape_reader;
+
+karst_result karst_world_read_tapes(karst_world *world, uint64_t sequence,
+                                    karst_tape_reader *reader);
+void karst_tape_reader_release(karst_world *world, karst_tape_reader *reader);
+
 // Applies the next op of another world's log, loading what it needs. Hold no lock.
 karst_result karst_world_follow(karst_world *world, const karst_entry *entry,
                                 const karst_id_map *map);
@@ -107,6 +118,9 @@ typedef karst_chunk_keys karst_claims;
 
 // Fails for a box that is inside out, past the coordinate limits, or too large for one call.
 karst_result karst_world_check_region(const karst_world *world, karst_box box);
+
+// Checks a box in that way, and takes a snapshot of it.
+karst_result karst_world_take_region(karst_world *world, karst_box box, karst_region *region);
 
 // Claims more chunks, and brings them into memory. Hold no lock.
 karst_result karst_world_claim(karst_world *world, karst_claims *claims,
