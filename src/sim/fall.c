@@ -24,22 +24,44 @@ static karst_int3 under(karst_int3 place) {
     return (karst_int3){place.x, place.y - 1, place.z};
 }
 
-void karst_sim_refresh_falls(karst_sim *sim) {
-    for (size_t f = 0; f < sim->state.falls.count; f++) {
-        karst_fall *fall = &sim->state.falls.items[f];
-        fall->is_waiting = false;
-        for (size_t i = 0; i < fall->voxels.count; i++) {
-            karst_site site = site_at(&sim->survey, map_place_at(&fall->voxels, i));
-            if (site.view->chunk) {
-                karst_mask movable =
-                    karst_survey_voxels(&sim->survey, site_brick(site),
-                                        KARST_MATERIAL_LIQUID | KARST_MATERIAL_INDESTRUCTIBLE);
-                *masks_at(&fall->voxels, i) = mask_and(masks_at(&fall->voxels, i), &movable);
-            }
-            fall->is_waiting |= !site.view->chunk;
+// Returns whether all of it lies in closed space.
+static bool refresh(karst_survey *survey, karst_fall *fall) {
+    size_t closed = 0;
+    for (size_t i = 0; i < fall->voxels.count; i++) {
+        karst_site site = site_at(survey, map_place_at(&fall->voxels, i));
+        if (site.view->chunk) {
+            karst_mask movable = karst_survey_voxels(
+                survey, site_brick(site), KARST_MATERIAL_LIQUID | KARST_MATERIAL_INDESTRUCTIBLE);
+            *masks_at(&fall->voxels, i) = mask_and(masks_at(&fall->voxels, i), &movable);
         }
-        karst_masks_prune(&fall->voxels);
+        closed += !site.view->chunk;
     }
+    karst_masks_prune(&fall->voxels);
+    fall->is_waiting = closed != 0;
+    return closed != 0 && closed == fall->voxels.count;
+}
+
+static void remove_ended(karst_sim_state *state) {
+    size_t kept = 0;
+    for (size_t i = 0; i < state->falls.count; i++) {
+        if (state->falls.items[i].is_over) {
+            karst_map_release(&state->falls.items[i].voxels);
+        } else {
+            state->falls.items[kept++] = state->falls.items[i];
+        }
+    }
+    state->falls.count = kept;
+}
+
+karst_result karst_sim_refresh_falls(karst_sim *sim) {
+    for (size_t i = 0; i < sim->state.falls.count; i++) {
+        karst_fall *fall = &sim->state.falls.items[i];
+        fall->is_over = refresh(&sim->survey, fall);
+        sim->survey.work += fall->is_over;
+        TRY(fall->is_over ? karst_sim_wake(&sim->state, &fall->voxels) : KARST_OK);
+    }
+    remove_ended(&sim->state);
+    return KARST_OK;
 }
 
 // What is in the way ------------------------------------------------------------------------------
@@ -275,14 +297,8 @@ static karst_result requeue(karst_sim_state *state, size_t served) {
     TRY(ARRAY_RESERVE(state->heap, &state->falls, count + served));
     karst_fall *falls = state->falls.items;
     memcpy(falls + count, falls, served * sizeof *falls);
-    state->falls.count = 0;
-    for (size_t i = served; i < count + served; i++) {
-        if (falls[i].is_over) {
-            karst_map_release(&falls[i].voxels);
-        } else {
-            falls[state->falls.count++] = falls[i];
-        }
-    }
+    memmove(falls, falls + served, count * sizeof *falls);
+    remove_ended(state);
     return KARST_OK;
 }
 

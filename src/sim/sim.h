@@ -60,8 +60,10 @@ karst_result karst_sim_rain(karst_sim *sim, uint64_t limit);
 karst_result karst_sim_let_go(karst_sim *sim, const karst_indices *region, karst_fall_phase phase,
                               const karst_box *neck);
 
-// Takes what edits have removed out of the falls, and makes those in closed space wait.
-void karst_sim_refresh_falls(karst_sim *sim);
+// Takes what edits have removed out of the falls, and makes those that reach into closed space
+// wait. One that lies wholly there is given up, and found again once that opens: there is room for
+// only so many, and viewers may never come back.
+karst_result karst_sim_refresh_falls(karst_sim *sim);
 
 // An event for a region as the survey sees it.
 karst_fall_event karst_sim_describe(karst_sim *sim, const karst_fall *fall, karst_fall_phase phase);

@@ -58,7 +58,7 @@ static karst_result stir(karst_sim *sim, const karst_swap *swap) {
 // Each system may use what those before it have left, and does some work however little that is.
 static karst_result tick(karst_sim *sim) {
     karst_survey *survey = &sim->survey;
-    karst_sim_refresh_falls(sim);
+    TRY(karst_sim_refresh_falls(sim));
     TRY(karst_survey_exclude_falls(survey, &sim->state));
     for (size_t i = 0; i < COUNT_OF(systems); i++) {
         uint64_t share = sim->state.settings.budget * systems[i].eighths / 8;

@@ -91,6 +91,34 @@ TEST(walking_about_adds_nothing_to_the_log_even_while_work_waits) {
     karst_world_destroy(world);
 }
 
+// Grains of ore, each a fall of its own.
+static void scatter_grains(karst_world *world, int32_t x, int32_t side) {
+    FOR_EACH_IN_BOX (at, box_of(0, 0, 0, side, 1, side)) {
+        put(world, box_of(x + 2 * at.x, 40, 2 * at.z, 1, 1, 1), KARST_ORE);
+    }
+}
+
+TEST(falls_that_are_left_behind_keep_no_others_waiting_and_land_on_the_viewers_return) {
+    karst_world *world = make_rock(karst_sim_defaults(), false);
+    karst_viewer *viewer = watch(world, 0, 1);
+    put(world, box_of(-2, 8, -2, 68, 40, 68), KARST_AIR);
+    come_to_rest(world);
+    _Static_assert(32 * 32 == KARST_MAX_FALLS, "the grains take all the room for falls");
+    scatter_grains(world, 0, 32);
+    tick(world, 8);
+    go_to(viewer, 1000);
+    hang_block(world, 1000);
+    come_to_rest(world);
+    assert_true(has_landed(world, 1000));
+    const karst_box floor = box_of(0, 8, 0, 64, 1, 64);
+    assert_int_equal(count_in(world, floor).of[KARST_ORE], 0);
+    go_to(viewer, 0);
+    come_to_rest(world);
+    assert_int_equal(count_in(world, floor).of[KARST_ORE], KARST_MAX_FALLS);
+    assert_replays(world);
+    karst_world_destroy(world);
+}
+
 TEST(queries_see_past_the_focus) {
     karst_world *world = make_rock(karst_sim_defaults(), false);
     watch(world, 0, 1);
@@ -145,6 +173,8 @@ int main(void) {
         cmocka_unit_test(a_block_falls_only_once_a_viewer_or_a_box_is_near),
         cmocka_unit_test(water_follows_a_viewer_down_a_trough_and_none_is_lost),
         cmocka_unit_test(walking_about_adds_nothing_to_the_log_even_while_work_waits),
+        cmocka_unit_test(
+            falls_that_are_left_behind_keep_no_others_waiting_and_land_on_the_viewers_return),
         cmocka_unit_test(queries_see_past_the_focus),
         cmocka_unit_test(a_reopened_world_keeps_its_settings_and_follows_its_new_viewers),
         cmocka_unit_test(a_viewer_at_the_end_of_the_world_has_a_focus_too),
