@@ -84,6 +84,8 @@ static karst_result start(karst_server *server) {
     }
     TRY(server->desc.records_inputs ? karst_input_book_open(&server->book, server->world)
                                     : KARST_OK);
+    server->is_followed = server->desc.simulation_radius != 0;
+    TRY(server->is_followed ? karst_world_keep_focus(server->world) : KARST_OK);
     server->last_number = server->book.last_number;
     server->is_saving = karst_archive_writes_file(server->world->archive);
     server->stats.tick = read_progress(server);
@@ -174,13 +176,12 @@ void karst_server_destroy(karst_server *server) {
 static karst_result place_players(karst_server *server) {
     karst_point places[KARST_MAX_PLAYERS];
     size_t count = server->players.count;
-    if (count == 0 || server->desc.simulation_radius == 0) {
+    if (count == 0 || !server->is_followed) {
         return KARST_OK;
     }
     for (size_t i = 0; i < count; i++) {
         places[i] = server->players.items[i]->player.position;
     }
-    server->is_followed = true;
     return karst_world_place_players(server->world, places, count, server->desc.simulation_radius);
 }
 

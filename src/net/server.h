@@ -103,7 +103,7 @@ struct karst_server {
     karst_bytes scratch;
     karst_packer packer;
     bool is_ticking;
-    bool is_followed; // The world's simulation has been told of players.
+    bool is_followed; // The world's simulation follows the players.
 };
 
 static inline uint64_t peer_backlog(const karst_peer *peer) {

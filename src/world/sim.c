@@ -264,6 +264,21 @@ karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc
     return catch_up(world, run_errand(world, desc ? configure : start, &whole, false));
 }
 
+static karst_result keep_focus(karst_world *world, void *unused) {
+    (void)unused;
+    const karst_boxes *last = &world->simulation->sim.state.settings.focus;
+    TRY(ARRAY_RESERVE(&world->heap, &world->around_players, last->count));
+    world->around_players.count = last->count;
+    put_bytes((uint8_t *)world->around_players.items, last->items, last->count * sizeof(karst_box));
+    return KARST_OK;
+}
+
+karst_result karst_world_keep_focus(karst_world *world) {
+    karst_result result =
+        karst_world_is_simulated(world) ? run_errand(world, keep_focus, NULL, false) : KARST_OK;
+    return result == KARST_ERROR_MEMORY ? result : KARST_OK; // Ticks tell of an unreadable state.
+}
+
 bool karst_world_is_simulated(karst_world *world) {
     karst_mutex_lock(&world->store.turn);
     bool is_simulated = is_started(world);

@@ -77,6 +77,9 @@ void karst_simulation_destroy(karst_world *world);
 karst_result karst_world_place_players(karst_world *world, const karst_point *places, size_t count,
                                        uint32_t radius);
 
+// Has it go on where its last tick was, until it is told of players. Hold no lock.
+karst_result karst_world_keep_focus(karst_world *world);
+
 // Goes through a world's log. Zero it to start.
 typedef struct karst_log_reader {
     karst_run run;

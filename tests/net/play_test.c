@@ -473,6 +473,27 @@ TEST(things_fall_near_players_and_go_on_where_the_last_one_left) {
     rig_close(own);
 }
 
+TEST(a_restarted_server_simulates_only_where_its_last_players_were) {
+    karst_server_desc desc = karst_server_defaults();
+    desc.simulation_radius = 1;
+    rig *own = open_rock(desc);
+    assert_ok(karst_world_simulate(own->world, NULL));
+    member *player = rig_join(own, client_at(0, 0, 0));
+    for (int32_t x = 0; x <= 1000; x += 1000) {
+        must_apply(own->world, dig_at(x, 0, 0, 20));
+        must_apply(own->world, karst_with_mode(dig_at(x, 0, 0, 6), KARST_FILL, KARST_ORE));
+    }
+    rig_run(own, 4);
+    player->is_frozen = true;
+    karst_server_destroy(own->server);
+    assert_ok(karst_server_create(own->world, &desc, &own->server));
+    assert_true(is_ore(own->world, (karst_int3){0, 0, 0}));
+    rig_run(own, 60);
+    assert_false(is_ore(own->world, (karst_int3){0, 0, 0}));
+    assert_true(is_ore(own->world, (karst_int3){1000, 0, 0}));
+    rig_close(own);
+}
+
 TEST(a_client_in_the_servers_process_shares_its_world) {
     rig *own = open_rock(karst_server_defaults());
     karst_client_desc desc = client_at(128, 128, 128);
@@ -518,6 +539,7 @@ int main(void) {
         cmocka_unit_test(reliable_messages_all_arrive_and_others_may_not),
         cmocka_unit_test(a_solo_game_needs_no_transport_and_its_client_may_outlive_the_server),
         cmocka_unit_test(things_fall_near_players_and_go_on_where_the_last_one_left),
+        cmocka_unit_test(a_restarted_server_simulates_only_where_its_last_players_were),
         cmocka_unit_test(a_client_in_the_servers_process_shares_its_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
