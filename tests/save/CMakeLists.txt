@@ -15,3 +15,7 @@ karst_add_test(refusal LIBRARIES karst_test_files)
 karst_add_test(smooth LIBRARIES karst_test_files)
 karst_add_test(threads THREADS LIBRARIES karst_test_files)
 target_compile_definitions(save_fixture_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+karst_add_test(stored SOURCES facts.c story.c
+    LIBRARIES karst::logic karst::net karst_test_files PkgConfig::zstd)
+target_compile_definitions(save_stored_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
