@@ -10,10 +10,7 @@ layout(set = 0, binding = 0, std140) uniform Constants {
 };
 
 // Declares a program's own `arguments`, which are laid out as std430.
-#define ARGUMENTS(type)                                                                            \
-    layout(push_constant, std430) uniform Arguments {                                              \
-        type arguments;                                                                            \
-    }
+#define ARGUMENTS(type) layout(push_constant, std430) uniform Arguments { type arguments; }
 
 // The variant that counts steps, and heeds `frame.skips`.
 layout(constant_id = 0) const bool INSPECTING = false;
@@ -69,8 +66,7 @@ bool has_history() {
 vec2 previous_place(vec3 direction) {
     vec3 right = frame.previous.right, up = frame.previous.up;
     float ahead = dot(direction, frame.previous.forward);
-    vec2 offset =
-        vec2(dot(direction, right) / dot(right, right), -dot(direction, up) / dot(up, up));
+    vec2 offset = vec2(dot(direction, right) / dot(right, right), -dot(direction, up) / dot(up, up));
     return ahead > 1e-9 ? clamp(frame.previous.centre + offset / ahead, -1e6, 1e6) : vec2(-1e6);
 }
 
@@ -88,7 +84,7 @@ vec3 previous_ray_through(vec2 place) {
 }
 
 // Zero for what is no face of a cube.
-vec3 karst_face_normal(uint face) {
+vec3 face_normal(uint face) {
     return vec3(equal(uvec3(face / 2), uvec3(0, 1, 2))) * (float(face % 2) * 2 - 1);
 }
 

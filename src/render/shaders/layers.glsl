@@ -26,8 +26,7 @@ uint sloping_face(vec3 normal) {
 }
 
 vec3 layer_normal(Layer layer) {
-    return layer.face >= FACE_PATCH ? unpack_normal(layer.face >> 3, 12)
-                                    : karst_face_normal(layer.face);
+    return layer.face >= FACE_PATCH ? unpack_normal(layer.face >> 3, 12) : face_normal(layer.face);
 }
 
 uint layer_index(uint pixel, uint nth) {
@@ -41,8 +40,9 @@ uint normal_index(uint pixel, uint nth) {
 // Its thickness is a half float without the sign and the last two bits.
 void store_layer(uint pixel, uint nth, Layer layer) {
     uint thickness = packHalf2x16(vec2(clamp(layer.exit - layer.entry, 0, 6e4), 0)) >> 2 & 0x1FFF;
-    Layers(frame.look.layers).layers[layer_index(pixel, nth)] = uvec2(
-        floatBitsToUint(layer.entry), layer.material | (layer.face & 7) << 16 | thickness << 19);
+    Layers(frame.look.layers).layers[layer_index(pixel, nth)] =
+        uvec2(floatBitsToUint(layer.entry),
+              layer.material | (layer.face & 7) << 16 | thickness << 19);
     if (layer.face >= FACE_PATCH) {
         LayerNormals(frame.look.layers).normals[normal_index(pixel, nth)] = layer.face;
     }
@@ -100,8 +100,8 @@ vec3 seen_through(uvec2 pixel, uvec4 texel, vec3 direction, vec3 radiance, vec3 
         }
         if (layer.face != FACE_NONE) {
             vec3 normal = layer_normal(layer);
-            float share =
-                reflectance(abs(dot(normal, direction))) * (1 - material_roughness(layer.material));
+            float share = reflectance(abs(dot(normal, direction))) *
+                          (1 - material_roughness(layer.material));
             added += passed * share * mirrored_light(reflect(direction, normal));
             passed *= 1 - share;
         }

@@ -38,8 +38,7 @@ void append_quads(uint list, uint first, uint from, uint end) {
 
 void append_triangles(uint list, mesh_record mesh, uint from, uint end) {
     if (from < end) {
-        append(TRIANGLE_LISTS + list, end - from, 4 * (mesh.first + mesh.vertex_count) + from,
-               mesh.first);
+        append(TRIANGLE_LISTS + list, end - from, 4 * (mesh.first + mesh.vertex_count) + from, mesh.first);
     }
 }
 
@@ -52,7 +51,7 @@ void append_clear(mesh_record mesh) {
 }
 
 bool may_face(uint face, vec3 low, vec3 high) {
-    vec3 normal = karst_face_normal(face);
+    vec3 normal = face_normal(face);
     vec3 to_source = arguments.source != vec3(0) ? arguments.source : -(face % 2 == 1 ? low : high);
     return dot(normal, to_source) > 0 || arguments.stage == CULL_TWO_SIDED;
 }
@@ -80,8 +79,7 @@ void append_opaque(mesh_record mesh, vec3 low, vec3 high) {
 // Whether any of a box lies where a + sign * b is positive.
 bool reaches(clip_plane a, float side, clip_plane b, vec3 low, vec3 high) {
     vec3 normal = a.normal + side * b.normal;
-    return dot(normal, mix(low, high, greaterThan(normal, vec3(0)))) + a.offset + side * b.offset >=
-           0;
+    return dot(normal, mix(low, high, greaterThan(normal, vec3(0)))) + a.offset + side * b.offset >= 0;
 }
 
 bool is_in_frustum(vec3 low, vec3 high) {

@@ -19,9 +19,8 @@ void main() {
     uint level = records.meshes[gl_InstanceIndex].level;
     uvec2 quad = Quads(arguments.pool).quads[gl_VertexIndex / 4];
     uint face = bitfieldExtract(quad.y, 28, 3);
-    vec3 out_of = abs(karst_face_normal(face)), across = out_of.zxy, along = out_of.yzx;
-    // Swapping the two middle corners turns the triangles over, for a face that looks down its
-    // axis.
+    vec3 out_of = abs(face_normal(face)), across = out_of.zxy, along = out_of.yzx;
+    // Swapping the two middle corners turns the triangles over, for a face that looks down its axis.
     vec2 corner = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1 & 1);
     corner = face % 2 == 1 ? corner : corner.yx;
     vec2 size = vec2(uvec2(quad.y) >> uvec2(16, 22) & 63) + 1;
@@ -36,8 +35,7 @@ void main() {
                  overlap_at(position, plane, level);
     }
     gl_Position = project(arguments.lens, position + growth) * vec4(1, 1, LINES ? 1.01 : 1, 1);
-    details =
-        uvec4(steps_of(records.meshes[gl_InstanceIndex].fades, arguments.clock),
-              quad.y << 16 | pack_normal(karst_face_normal(face), 8),
-              face | pack_sort(KIND_CUBE, level) | (LINES ? WIRE : 0), floatBitsToUint(plane));
+    details = uvec4(steps_of(records.meshes[gl_InstanceIndex].fades, arguments.clock),
+                    quad.y << 16 | pack_normal(face_normal(face), 8),
+                    face | pack_sort(KIND_CUBE, level) | (LINES ? WIRE : 0), floatBitsToUint(plane));
 }

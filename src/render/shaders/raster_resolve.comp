@@ -1,8 +1,8 @@
 // Turns each pixel's fragment into its hit, its texel of the G-buffer and its translucent layer.
 #version 460
 #extension GL_GOOGLE_include_directive : require
-#include "layers.glsl"
 #include "raster.glsl"
+#include "layers.glsl"
 #include "texture.glsl"
 
 layout(local_size_x = GROUP_WIDTH, local_size_y = GROUP_HEIGHT) in;
@@ -18,15 +18,14 @@ const uint GROUND_LIFT = 9, OBJECT_LIFT = 4;
 // A cube's distance comes from its plane, as a ray's does, and owes nothing to the rasteriser.
 float ahead_of(uvec4 fragment, vec3 ray) {
     float drawn = uintBitsToFloat(fragment.x);
-    float exact = uintBitsToFloat(fragment.w) / dot(ray, abs(karst_face_normal(fragment.z & 7)));
-    return fragment_kind(fragment) == KIND_CUBE && abs(exact - drawn) < 0.05 * drawn ? exact
-                                                                                     : drawn;
+    float exact = uintBitsToFloat(fragment.w) / dot(ray, abs(face_normal(fragment.z & 7)));
+    return fragment_kind(fragment) == KIND_CUBE && abs(exact - drawn) < 0.05 * drawn ? exact : drawn;
 }
 
 void shape(uvec4 fragment, vec3 direction, inout Surface surface) {
     uint kind = fragment_kind(fragment);
     if (kind == KIND_CUBE) {
-        surface.normal = surface.geometric_normal = karst_face_normal(fragment.z & 7);
+        surface.normal = surface.geometric_normal = face_normal(fragment.z & 7);
         surface.lift = 0;
         return;
     }
@@ -82,7 +81,8 @@ vec3 chunk_colour(Spot spot, Surface surface) {
 void store_clear_layer(uint pixel, float end) {
     uvec4 clear = load_texel(pixel);
     Layer layer = Layer(clear.w >> 16, sloping_face(unpack_normal(clear.w, 8)),
-                        uintBitsToFloat(clear.z), clear.y != 0 ? uintBitsToFloat(clear.x) : end);
+                        uintBitsToFloat(clear.z),
+                        clear.y != 0 ? uintBitsToFloat(clear.x) : end);
     if (arguments.medium != 0) {
         layer = Layer(arguments.medium, FACE_NONE, 0, layer.exit);
     }

@@ -96,7 +96,7 @@ ivec3 choose_in_mask(uint mask, out float count) {
 uint covered_faces(uint slot, ivec3 voxel) {
     uint faces = 0;
     for (uint face = 0; face < 6; face++) {
-        ivec3 next = voxel + ivec3(karst_face_normal(face));
+        ivec3 next = voxel + ivec3(face_normal(face));
         uint place = place_of(uvec3(next));
         bool covers = next >> BRICK_SHIFT == voxel >> BRICK_SHIFT && is_solid(slot, place) &&
                       !(TRANSLUCENT && is_translucent(load_material(slot, place)));

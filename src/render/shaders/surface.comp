@@ -92,7 +92,7 @@ void shape_liquid(Spot spot, inout Surface surface) {
 
 // Sets the normals and the lift, and gives the shade that makes cubes easy to tell apart.
 float shape(inout Spot spot, float pixels, vec3 direction, inout Surface surface) {
-    surface.geometric_normal = spot.face < FACE_NONE ? karst_face_normal(spot.face) : -direction;
+    surface.geometric_normal = spot.face < FACE_NONE ? face_normal(spot.face) : -direction;
     surface.normal = surface.geometric_normal;
     surface.lift = 0;
     if (is_liquid(spot.material)) {

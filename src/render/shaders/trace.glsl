@@ -49,7 +49,7 @@ Traced trace(Ray ray, float reach) {
     if (stopped) {
         traced.outcome = hit.outcome;
         traced.time = hit.time;
-        traced.normal = karst_face_normal(hit.face);
+        traced.normal = face_normal(hit.face);
     }
     if (traced.outcome == OUTCOME_HIT) {
         traced.starts_inside = hit.face == FACE_NONE;
