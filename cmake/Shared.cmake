@@ -49,6 +49,8 @@ function(karst_add_shared_library name)
     get_target_property(system karst_core KARST_LINKS)
     if(over)
         target_link_libraries(${target} PUBLIC karst_${over}_shared)
+    else()
+        target_link_libraries(${target} INTERFACE m) # As the static one does, so that both link alike.
     endif()
     target_link_libraries(${target} PRIVATE ${links} ${system})
 endfunction()

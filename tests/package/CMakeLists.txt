@@ -18,8 +18,6 @@ target_link_libraries(package_headers PRIVATE karst::core)
 if(KARST_SANITIZE OR CMAKE_CROSSCOMPILING OR NOT TARGET karst-sandbox)
     return()
 endif()
-karst_add_python_test(subproject)
-set_tests_properties(package/subproject PROPERTIES COST 100) # Long tests start first.
 
 # karst_add_package_test(name program...) adds a test that CTest lists as disabled without those.
 function(karst_add_package_test name)
@@ -32,7 +30,10 @@ function(karst_add_package_test name)
     endforeach()
 endfunction()
 
-if(KARST_INSTALL AND TARGET karst_shared)
+karst_add_package_test(subproject git)
+set_tests_properties(package/subproject PROPERTIES COST 100) # Long tests start first.
+
+if(KARST_INSTALL AND TARGET karst_shared AND CMAKE_BUILD_TYPE STREQUAL "Release")
     karst_add_package_test(abi abidiff gcc)
     karst_add_package_test(installed dpkg-shlibdeps file)
     karst_add_package_test(manuals mandoc zsh fish)

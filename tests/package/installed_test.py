@@ -107,6 +107,14 @@ class CMake(UserTest):
             said = run(game, "play", f"{static}.karst", input=moves, cwd=self.folder)
             self.assertIn("crash down", said)
 
+    def test_an_example_that_uses_maths_links_the_shared_core_alone(self):
+        find = "find_package(karst REQUIRED COMPONENTS core)\n"
+        find += f"add_executable(mesher {PREFIX}/share/doc/karst/examples/mesh_array.c)\n"
+        find += "target_link_libraries(mesher karst::core)"
+        self.configures(find, f"-DCMAKE_PREFIX_PATH={PREFIX}")
+        build_targets(self.build, "mesher")
+        self.assertGreater(run(self.build / "mesher").count("\nf "), 100)
+
     def test_the_static_core_looks_for_no_dependency(self):
         find = "find_package(karst REQUIRED COMPONENTS core)"
         self.configures(find, f"-DCMAKE_PREFIX_PATH={PREFIX}", STATIC)
