@@ -68,6 +68,9 @@ static inline const uint16_t *blast_slowness(const karst_blast *blast,
     return blast->slowness.items + brick->slowness;
 }
 
+// The voxels of a brick that the front came to before a time.
+karst_mask karst_blast_reached_avx2(const karst_blast_brick *brick, uint16_t end);
+
 struct karst_editor;
 
 // Fills the blast of the editor's report, under karst_with_standard_floats(). It fails if the front

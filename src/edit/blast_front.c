@@ -165,27 +165,20 @@ static tiling tile_plane(const front *work, frame axes, const karst_blast_plane 
                     .brick = {brick.x, brick.y, brick.z}};
 }
 
-// Of the tile whose corner is at a cell.
-static ALWAYS_INLINE uint32_t tile_slot(const tiling *tiles, int32_t u, int32_t v) {
-    return tiles
-        ->slot[((u - tiles->u) >> 3) * tiles->along + ((v - tiles->v) >> 3) * tiles->across];
+// The slot of the first tile whose corner is in a row.
+static ALWAYS_INLINE const uint32_t *tile_row(const tiling *tiles, int32_t v) {
+    return tiles->slot + ((v - tiles->v) >> 3) * tiles->across;
 }
 
-// NULL if the front has not come near it.
-static ALWAYS_INLINE karst_blast_brick *tile_brick(const front *work, const tiling *tiles,
-                                                   int32_t u, int32_t v) {
-    const uint32_t slot = tile_slot(tiles, u, v);
-    return slot != 0 ? &work->blast->near.items[slot - 1] : NULL;
-}
-
-static karst_result enter_tile(front *work, frame axes, tiling tiles, int32_t u, int32_t v,
-                               karst_blast_brick **brick) {
+static karst_result enter_tile(front *work, frame axes, tiling tiles, int32_t u, int32_t v) {
+    karst_blast_brick *brick;
     tiles.brick[axes.u] += (u - tiles.u) >> 3;
     tiles.brick[axes.v] += (v - tiles.v) >> 3;
-    return enter_brick(work, (karst_int3){tiles.brick[0], tiles.brick[1], tiles.brick[2]}, brick);
+    return enter_brick(work, (karst_int3){tiles.brick[0], tiles.brick[1], tiles.brick[2]}, &brick);
 }
 
-static ALWAYS_INLINE void repeat_row(const uint16_t *row, uint16_t *cells, ptrdiff_t stride) {
+static ALWAYS_INLINE void repeat_row(const uint16_t *restrict row, uint16_t *restrict cells,
+                                     ptrdiff_t stride) {
     UNROLLED
     for (ptrdiff_t v = 0; v < 8; v++) {
         memcpy(cells + v * stride, row, 8 * sizeof *cells);
@@ -195,6 +188,7 @@ static ALWAYS_INLINE void repeat_row(const uint16_t *row, uint16_t *cells, ptrdi
 // Two of the faces cut across the rows of a brick.
 static ALWAYS_INLINE void read_tile(frame axes, const uint16_t *restrict values,
                                     uint16_t *restrict cells, ptrdiff_t stride) {
+    UNROLLED
     for (size_t v = 0; v < 8; v++, cells += stride, values += (size_t)1 << 3 * axes.v) {
         if (axes.u == 0) {
             memcpy(cells, values, 8 * sizeof *cells);
@@ -211,14 +205,16 @@ static ALWAYS_INLINE void read_before(const front *work, frame axes,
                                       const karst_blast_plane *plane) {
     static const uint16_t never[8] = {NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER, NEVER};
     const tiling tiles = tile_plane(work, axes, plane, 1, axes.sign * (plane->shell - 1));
+    const ptrdiff_t stride = plane->stride, width = plane->size[0];
+    const karst_blast_brick *near = work->blast->near.items;
     for (int32_t v = tiles.v; v <= plane->size[1]; v += 8) {
-        for (int32_t u = tiles.u; u <= plane->size[0]; u += 8) {
-            const karst_blast_brick *brick = tile_brick(work, &tiles, u, v);
-            uint16_t *cells = plane->before + v * plane->stride + u;
-            if (brick) {
-                read_tile(axes, brick->arrival + tiles.voxel, cells, plane->stride);
+        const uint32_t *slot = tile_row(&tiles, v);
+        uint16_t *row = plane->before + v * stride;
+        for (int32_t u = tiles.u; u <= width; u += 8, slot += tiles.along) {
+            if (*slot != 0) {
+                read_tile(axes, near[*slot - 1].arrival + tiles.voxel, row + u, stride);
             } else {
-                repeat_row(never, cells, plane->stride);
+                repeat_row(never, row + u, stride);
             }
         }
     }
@@ -227,67 +223,97 @@ static ALWAYS_INLINE void read_before(const front *work, frame axes,
 static ALWAYS_INLINE karst_result read_slowness(front *work, frame axes,
                                                 const karst_blast_plane *plane) {
     const tiling tiles = tile_plane(work, axes, plane, 0, axes.sign * plane->shell);
+    const ptrdiff_t stride = plane->stride, width = plane->size[0];
+    const karst_blast *blast = work->blast;
     for (int32_t v = tiles.v; v < plane->size[1]; v += 8) {
-        for (int32_t u = tiles.u; u < plane->size[0]; u += 8) {
-            karst_blast_brick *brick = tile_brick(work, &tiles, u, v);
-            TRY(brick ? KARST_OK : enter_tile(work, axes, tiles, u, v, &brick));
-            const uint16_t *values = blast_slowness(work->blast, brick);
-            uint16_t *cells = plane->slowness + v * plane->stride + u;
+        const uint32_t *slot = tile_row(&tiles, v);
+        uint16_t *row = plane->slowness + v * stride;
+        for (int32_t u = tiles.u; u < width; u += 8, slot += tiles.along) {
+            TRY(*slot != 0 ? KARST_OK : enter_tile(work, axes, tiles, u, v));
+            const karst_blast_brick *brick = &blast->near.items[*slot - 1];
             if (brick->stored.data) {
-                read_tile(axes, values + tiles.voxel, cells, plane->stride);
+                read_tile(axes, blast_slowness(blast, brick) + tiles.voxel, row + u, stride);
             } else {
-                repeat_row(values, cells, plane->stride);
+                repeat_row(blast_slowness(blast, brick), row + u, stride);
             }
         }
     }
     return KARST_OK;
 }
 
-// A voxel that two faces share keeps the earlier time.
-static ALWAYS_INLINE void write_row(const uint16_t *restrict times, size_t along, bool is_shared,
-                                    uint16_t *restrict known) {
-    if (is_shared) {
-        for (size_t u = 0; u < 8; u++) {
-            const uint16_t time = times[u], earlier = known[u * along];
-            known[u * along] = MIN(earlier, time);
-        }
-        return;
-    }
+// A voxel that two faces share keeps the earlier time. The faces across x come first in a shell, so
+// they find nothing there.
+static ALWAYS_INLINE void write_tile(frame axes, const uint16_t *restrict cells, ptrdiff_t stride,
+                                     uint16_t *restrict known) {
     UNROLLED
-    for (size_t u = 0; u < 8; u++) {
-        known[u * along] = times[u];
-    }
-}
-
-// Reading the slowness has entered its bricks.
-static ALWAYS_INLINE void write_arrivals(front *work, frame axes, const karst_blast_plane *plane) {
-    const tiling tiles = tile_plane(work, axes, plane, 0, axes.sign * plane->shell);
-    const int32_t shell = plane->shell;
-    for (int32_t v = tiles.v; v < plane->size[1]; v += 8) {
-        for (int32_t u = tiles.u; u < plane->size[0]; u += 8) {
-            uint16_t *known =
-                work->blast->near.items[tile_slot(&tiles, u, v) - 1].arrival + tiles.voxel;
-            const bool has_edge = plane->first[0] + u <= -shell || plane->first[0] + u + 8 > shell;
-            for (int32_t row = MAX(v, 0); row < MIN(v + 8, plane->size[1]); row++) {
-                write_row(plane->arrival + row * plane->stride + u, axes.u == 0 ? 1 : 8,
-                          has_edge || is_on_edge(plane, 1, row), known + ((row - v) << 3 * axes.v));
+    for (size_t v = 0; v < 8; v++, cells += stride, known += (size_t)1 << 3 * axes.v) {
+        uint16_t row[8];
+        memcpy(row, known, sizeof row);
+        for (size_t u = 0; u < 8; u++) {
+            if (axes.w == 0) {
+                known[8 * u] = cells[u];
+            } else {
+                row[u] = MIN(row[u], cells[u]);
             }
         }
+        if (axes.w != 0) {
+            memcpy(known, row, sizeof row);
+        }
     }
 }
 
-// Of the faces that share a voxel, the one across the lowest axis pays for it.
+// Reading the slowness has entered its bricks. The tiles are made whole with rows of NEVER.
+static ALWAYS_INLINE void write_arrivals(front *work, frame axes, const karst_blast_plane *plane) {
+    const tiling tiles = tile_plane(work, axes, plane, 0, axes.sign * plane->shell);
+    const ptrdiff_t stride = plane->stride, width = plane->size[0], rows = plane->size[1];
+    uint16_t *arrival = plane->arrival;
+    const size_t fence_bytes = 7 * (size_t)stride * sizeof *arrival;
+    memset(arrival - 7 * stride - 8, 0xFF, fence_bytes);
+    memset(arrival + rows * stride - 8, 0xFF, fence_bytes);
+    karst_blast_brick *near = work->blast->near.items;
+    for (int32_t v = tiles.v; v < rows; v += 8) {
+        const uint32_t *slot = tile_row(&tiles, v);
+        for (int32_t u = tiles.u; u < width; u += 8, slot += tiles.along) {
+            write_tile(axes, arrival + v * stride + u, stride,
+                       near[*slot - 1].arrival + tiles.voxel);
+        }
+    }
+}
+
+static ALWAYS_INLINE void list_run(const uint16_t *times, const uint16_t *slowness,
+                                   uint16_t *moments, uint16_t *costs) {
+    uint16_t run[2][PLANE_MARGIN];
+    for (size_t i = 0; i < PLANE_MARGIN; i++) {
+        run[0][i] = times[i] >> MOMENT_SHIFT;
+        run[1][i] = (uint16_t)cost_of(slowness[i]);
+    }
+    memcpy(moments, run[0], sizeof run[0]);
+    memcpy(costs, run[1], sizeof run[1]);
+}
+
+// Of the faces that share a voxel, the one across the lowest axis pays for it. It uses up the
+// plane's `before` and `step`.
 static void pay(front *work, frame axes, const karst_blast_plane *plane) {
     const int32_t along = plane->shell - (axes.u < axes.w),
                   across = plane->shell - (axes.v < axes.w);
     const int32_t end_row = MIN(plane->size[1], across + 1 - plane->first[1]);
+    // The living cells are listed first, a run at a time, as the rows' ends are hard to predict.
+    uint16_t *moments = plane->before, *costs = plane->step;
+    size_t count = 0;
     for (int32_t row = MAX(-across - plane->first[1], 0); row < end_row; row++) {
-        const uint16_t *times = plane->arrival + row * plane->stride;
-        const uint16_t *slowness = plane->slowness + row * plane->stride;
-        const int32_t end = MIN(plane->living[row].to, along + 1 - plane->first[0]);
-        for (int32_t i = MAX(plane->living[row].from, -along - plane->first[0]); i < end; i++) {
-            work->costs[times[i] >> MOMENT_SHIFT] += cost_of(slowness[i]);
+        const int32_t from = MAX(plane->living[row].from, -along - plane->first[0]);
+        const int32_t to = MIN(plane->living[row].to, along + 1 - plane->first[0]);
+        const uint16_t *times = plane->arrival + row * plane->stride + from;
+        const uint16_t *slowness = plane->slowness + row * plane->stride + from;
+        for (ptrdiff_t run = 0; run < to - from; run += PLANE_MARGIN) {
+            list_run(times + run, slowness + run, moments + count + run, costs + count + run);
         }
+        count += (size_t)MAX(to - from, 0);
+    }
+    uint32_t *sums = work->costs;
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        sums[moments[i]] += costs[i];
     }
 }
 

@@ -34,13 +34,16 @@ static ALWAYS_INLINE __m256 weighted_sum(__m256 a, __m256 a_share, __m256 b, __m
 }
 
 static void find_means(const karst_blast_plane plane) {
+    float to_rows[MAX_PLANE_ROWS + 2];
     for (int32_t row = -1; row <= plane.size[1]; row++) {
-        const __m256 to_row = _mm256_set1_ps(square_to_row(&plane, row, plane.depth - 1));
-        for (int32_t i = -1; i <= plane.size[0]; i += 8) {
-            __m256 square =
-                _mm256_add_ps(squares_along(&plane, cells_from(plane.first[0] + i)), to_row);
+        to_rows[row + 1] = square_to_row(&plane, row, plane.depth - 1);
+    }
+    for (int32_t i = -1; i <= plane.size[0]; i += 8) {
+        const __m256 squares = squares_along(&plane, cells_from(plane.first[0] + i));
+        ptrdiff_t at = i - plane.stride;
+        for (int32_t row = 0; row < plane.size[1] + 2; row++, at += plane.stride) {
+            __m256 square = _mm256_add_ps(squares, _mm256_set1_ps(to_rows[row]));
             __m256 distance = _mm256_sqrt_ps(_mm256_max_ps(square, _mm256_set1_ps(LEAST_SQUARE)));
-            ptrdiff_t at = row * plane.stride + i;
             _mm256_storeu_ps(plane.mean + at,
                              _mm256_div_ps(floats_of(plane.before + at), distance));
         }
@@ -172,4 +175,19 @@ void karst_blast_plane_fill_avx2(const karst_blast_plane *plane) {
         plane->living[row] =
             find_living(plane->arrival + row * plane->stride, plane->size[0], plane->latest);
     }
+}
+
+karst_mask karst_blast_reached_avx2(const karst_blast_brick *brick, uint16_t end) {
+    const __m256i ends = _mm256_set1_epi16((int16_t)end), zero = _mm256_setzero_si256();
+    uint32_t halves[BRICK_VOXELS / 32];
+    for (size_t i = 0; i < COUNT_OF(halves); i++) {
+        const uint16_t *times = brick->arrival + 32 * i;
+        __m256i late = _mm256_packs_epi16(
+            _mm256_cmpeq_epi16(_mm256_subs_epu16(ends, load16(times)), zero),
+            _mm256_cmpeq_epi16(_mm256_subs_epu16(ends, load16(times + 16)), zero));
+        halves[i] = ~(uint32_t)_mm256_movemask_epi8(_mm256_permute4x64_epi64(late, 0xD8));
+    }
+    karst_mask reached;
+    memcpy(&reached, halves, sizeof reached);
+    return reached;
 }

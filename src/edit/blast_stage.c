@@ -12,8 +12,13 @@ typedef struct staging {
     karst_result result;
 } staging;
 
-static karst_mask find_reached(const karst_blast *blast, const karst_blast_brick *brick) {
-    const uint16_t end = (uint16_t)blast->end;
+static karst_mask find_reached(const karst_editor *editor, const karst_blast_brick *brick) {
+    const uint16_t end = (uint16_t)editor->report->blast.end;
+#ifdef KARST_X86_64
+    if (editor->simd >= SIMD_AVX2) {
+        return karst_blast_reached_avx2(brick, end);
+    }
+#endif
     uint8_t flags[BRICK_VOXELS];
     for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
         flags[voxel] = brick->arrival[voxel] < end;
@@ -93,11 +98,13 @@ static void find_distances(const karst_editor *editor, const karst_blast *blast,
 // Bricks ------------------------------------------------------------------------------------------
 
 // The voxels of a brick that share a face with one that the front got to.
-static karst_mask find_struck(const karst_blast *blast, karst_int3 at, const karst_mask *reached) {
+static karst_mask find_struck(const karst_editor *editor, karst_int3 at,
+                              const karst_mask *reached) {
+    const karst_blast *blast = &editor->report->blast;
     karst_mask struck = karst_mask_spread(reached);
     for (karst_face face = 0; face < KARST_FACE_NONE; face++) {
         const karst_blast_brick *beside = blast_brick(blast, int3_add(at, karst_face_normal(face)));
-        karst_mask beyond = beside ? find_reached(blast, beside) : mask_all(false);
+        karst_mask beyond = beside ? find_reached(editor, beside) : mask_all(false);
         beyond = karst_mask_across(&beyond, face_opposite(face));
         struck = mask_or(&struck, &beyond);
     }
@@ -111,7 +118,7 @@ static void count_too_hard(karst_editor *editor, karst_int3 at, const karst_mask
         const karst_material material = brick_layer_material(stored, layer);
         if (material_resists(editor, material, editor->power) &&
             !material_is_liquid(&editor->store->materials, material)) {
-            const karst_mask struck = find_struck(blast, at, reached);
+            const karst_mask struck = find_struck(editor, at, reached);
             karst_mask voxels = brick_layer_voxels(stored, layer);
             voxels = mask_and(&voxels, &struck);
             if (!mask_is_empty(&voxels)) {
@@ -121,21 +128,23 @@ static void count_too_hard(karst_editor *editor, karst_int3 at, const karst_mask
     }
 }
 
-static void stage_brick(karst_editor *editor, const karst_blast *blast, karst_int3 at) {
+// In a blocky world it only makes the cut, and says whether that holds anything.
+static bool stage_brick(karst_editor *editor, const karst_blast *blast, karst_int3 at,
+                        karst_cut *cut) {
     const karst_blast_brick *brick = blast_brick(blast, at);
     if (!brick || (mask_is_empty(&brick->ground) && !brick_band(brick->stored))) {
-        return;
+        return false;
     }
-    karst_mask reached = find_reached(blast, brick);
+    karst_mask reached = find_reached(editor, brick);
     count_too_hard(editor, at, &reached);
-    karst_layer broken = {mask_and(&reached, &brick->ground), KARST_AIR};
-    if (editor->store->is_smooth) {
-        int8_t distances[BRICK_VOXELS];
-        find_distances(editor, blast, at, &reached, distances);
-        karst_editor_reshape(editor, place_index(at), &broken, 1, distances);
-    } else if (!mask_is_empty(&broken.voxels)) {
-        karst_editor_write(editor, place_index(at), &broken, 1);
+    *cut = (karst_cut){mask_and(&reached, &brick->ground), place_index(at)};
+    if (!editor->store->is_smooth) {
+        return !mask_is_empty(&cut->voxels);
     }
+    int8_t distances[BRICK_VOXELS];
+    find_distances(editor, blast, at, &reached, distances);
+    karst_editor_reshape(editor, cut->brick, &(karst_layer){cut->voxels, KARST_AIR}, 1, distances);
+    return false;
 }
 
 static karst_result stage_chunks(karst_editor *editor, const karst_blast *blast) {
@@ -146,9 +155,11 @@ static karst_result stage_chunks(karst_editor *editor, const karst_blast *blast)
         if (store_find(editor->store, chunk_key(chunk, 0))) {
             TRY(karst_editor_open(editor, chunk));
             karst_box bricks = bricks_in(chunk, voxels);
+            size_t count = 0;
             FOR_EACH_IN_BOX (at, bricks) {
-                stage_brick(editor, blast, at);
+                count += stage_brick(editor, blast, at, &editor->cuts[count]);
             }
+            karst_stage_cuts(editor, &(karst_op){.mode = KARST_CARVE}, count);
             TRY(karst_editor_close(editor));
         }
     }

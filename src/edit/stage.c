@@ -57,7 +57,7 @@ static void stage_smooth_cut(karst_editor *editor, const karst_op *op, const kar
     karst_editor_reshape(editor, cut->brick, &layer, 1, distances);
 }
 
-static void stage_cuts(karst_editor *editor, const karst_op *op, size_t count) {
+void karst_stage_cuts(karst_editor *editor, const karst_op *op, size_t count) {
 #ifdef KARST_X86_64
     if (editor->simd >= SIMD_AVX2 && op->mode != KARST_PAINT) {
         count = karst_stage_plain_cuts_avx2(editor, op, count);
@@ -169,7 +169,7 @@ karst_result karst_stage_shape(karst_editor *editor, const karst_op *op) {
             is_idle(editor, op, chunk_brick(editor->before, 0))) {
             continue;
         }
-        stage_cuts(
+        karst_stage_cuts(
             editor, op,
             karst_stencil_cut_bricks(&stencil, bricks_in(chunk, stencil.bounds), editor->cuts));
         TRY(karst_editor_close(editor));

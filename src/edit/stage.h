@@ -36,6 +36,9 @@ size_t karst_want_voxels(karst_editor *editor, karst_box box, const karst_materi
 // Stages the writing of an array, x fastest, over a checked box.
 karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst_material *voxels);
 
+// Stages the first `count` of the editor's cuts in the open chunk.
+void karst_stage_cuts(karst_editor *editor, const karst_op *op, size_t count);
+
 // The reference for a shape's part in one brick of the open chunk. The tuned version takes the
 // first `count` of the editor's cuts, and returns how many it leaves there for the reference.
 void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut);
