@@ -225,7 +225,7 @@ void karst_editor_write(karst_editor *editor, uint32_t index, const karst_layer 
 
 // Marks the voxels in which two arrays of 512 bytes differ.
 static void mark_differences(const void *first, const void *second, karst_mask *changed) {
-    karst_mask differing = karst_differing_voxels(first, second);
+    karst_mask differing = differing_voxels(first, second);
     *changed = mask_or(changed, &differing);
 }
 

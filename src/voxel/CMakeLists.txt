@@ -6,6 +6,7 @@ target_sources(karst_core PRIVATE
     codec.c
     content_hash.c
     feed.c
+    levels.c
     liquid.c
     materials.c
     mip.c
@@ -14,3 +15,4 @@ target_sources(karst_core PRIVATE
     rounding.c
     store.c
     writer.c)
+karst_add_simd_sources(karst_core AVX2 levels_avx2.c)

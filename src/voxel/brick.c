@@ -1,6 +1,8 @@
 // Bricks: reading the bytes of layout.h, and making them.
 #include "voxel/brick.h"
 
+#include "voxel/levels.h"
+
 #include <stddef.h>
 #include <string.h>
 
@@ -15,34 +17,10 @@ _Static_assert(offsetof(karst_brick_data, cells) == BRICK_CELLS_OFFSET &&
                    offsetof(karst_brick_data, palette) == BRICK_PALETTE_OFFSET,
                "the struct must match layout.h");
 
-void karst_mask_to_bytes(const karst_mask *mask, uint8_t *bytes) {
-#ifdef KARST_X86_64
-    const __m128i bits = _mm_set_epi8(-128, 64, 32, 16, 8, 4, 2, 1, -128, 64, 32, 16, 8, 4, 2, 1);
-    for (size_t z = 0; z < 8; z++) {
-        // Each step doubles every byte of the slice, until one fills a row.
-        __m128i slice = _mm_loadl_epi64((const __m128i *)&mask->words[z]);
-        slice = _mm_unpacklo_epi8(slice, slice);
-        const __m128i halves[2] = {_mm_unpacklo_epi8(slice, slice),
-                                   _mm_unpackhi_epi8(slice, slice)};
-        for (size_t part = 0; part < 4; part++) {
-            __m128i half = halves[part / 2];
-            __m128i rows = part % 2 ? _mm_unpackhi_epi8(half, half) : _mm_unpacklo_epi8(half, half);
-            _mm_storeu_si128((__m128i *)bytes + 4 * z + part,
-                             _mm_cmpeq_epi8(_mm_and_si128(rows, bits), bits));
-        }
-    }
-#else
-    for (uint32_t row = 0; row < BRICK_ROWS; row++) {
-        uint64_t values = (row_flags(mask, row) >> 7) * 0xFF;
-        memcpy(bytes + (size_t)8 * row, &values, sizeof values);
-    }
-#endif
-}
-
 // What a channel other than the distance reads as where it is not stored.
 static void fill_defaults(karst_channel channel, const karst_mask *solid, void *values) {
     if (channel == KARST_CHANNEL_LIQUID) {
-        karst_mask_to_bytes(solid, values);
+        level_kernels()->mask_to_bytes(solid, values);
         return;
     }
     for (uint32_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
@@ -182,18 +160,6 @@ static bool holds_only_defaults(karst_channel channel, const void *values,
     return memcmp(values, defaults, channel_bytes(channel)) == 0;
 }
 
-// Stores the nearest levels that are 0 in air, and only there. False if they are the defaults.
-static bool encode_levels(const uint8_t *restrict levels, const karst_mask *solid,
-                          uint8_t *restrict bytes) {
-    uint8_t defaults[BRICK_VOXELS], differences = 0;
-    karst_mask_to_bytes(solid, defaults);
-    for (size_t voxel = 0; voxel < BRICK_VOXELS; voxel++) {
-        bytes[voxel] = (uint8_t)MAX(levels[voxel], 1) & defaults[voxel];
-        differences |= bytes[voxel] ^ defaults[voxel];
-    }
-    return differences != 0;
-}
-
 // Returns the bytes that a channel takes, or 0 if it says nothing.
 static size_t encode_channel(karst_channel channel, const void *values, const karst_mask *solid,
                              void *bytes) {
@@ -201,7 +167,7 @@ static size_t encode_channel(karst_channel channel, const void *values, const ka
         return karst_band_pack(values, solid, bytes);
     }
     if (channel == KARST_CHANNEL_LIQUID) {
-        return encode_levels(values, solid, bytes) ? BRICK_VOXELS : 0;
+        return level_kernels()->encode(values, solid, bytes) ? BRICK_VOXELS : 0;
     }
     if (holds_only_defaults(channel, values, solid)) {
         return 0;

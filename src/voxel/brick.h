@@ -150,10 +150,6 @@ static inline int8_t brick_distance(karst_brick brick, uint32_t voxel) {
     return (int8_t)(brick_distance_row(brick, voxel / 8) >> voxel % 8 * 8);
 }
 
-// Gives 512 bytes: 255 for each voxel of a mask, and 0 for the others. Those are the default
-// levels.
-void karst_mask_to_bytes(const karst_mask *mask, uint8_t *bytes);
-
 // The stored values of a channel other than the distance, or NULL if it holds only its defaults.
 const void *karst_brick_channel(karst_brick brick, karst_channel channel);
 

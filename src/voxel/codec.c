@@ -7,7 +7,7 @@
 
 // A flood writes its bricks to the log in every tick, so levels go by the rows that say something.
 static uint8_t *put_levels(uint8_t *out, const uint8_t *levels, const karst_mask *solid) {
-    uint64_t defaults[BRICK_ROWS], rows = karst_levels_telling_rows(levels, solid, defaults);
+    uint64_t defaults[BRICK_ROWS], rows = level_kernels()->telling_rows(levels, solid, defaults);
     for (out = put_bytes(out, &rows, sizeof rows); rows != 0; rows &= rows - 1) {
         out = put_bytes(out, levels + (size_t)8 * lowest_bit(rows), 8);
     }
@@ -17,7 +17,7 @@ static uint8_t *put_levels(uint8_t *out, const uint8_t *levels, const karst_mask
 static void take_levels(karst_reader *reader, const karst_mask *solid, uint8_t *levels) {
     uint64_t rows;
     take_bytes(reader, &rows, sizeof rows);
-    karst_mask_to_bytes(solid, levels);
+    level_kernels()->mask_to_bytes(solid, levels);
     for (; rows != 0; rows &= rows - 1) {
         take_bytes(reader, levels + (size_t)8 * lowest_bit(rows), 8);
     }

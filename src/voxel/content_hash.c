@@ -7,8 +7,8 @@
 static uint64_t hash_levels(karst_brick brick, const karst_mask *part) {
     const uint8_t *levels = karst_brick_channel(brick, KARST_CHANNEL_LIQUID);
     uint64_t defaults[BRICK_ROWS], hash = 0;
-    for (uint64_t rest = karst_levels_telling_rows(levels, &brick.data->solid, defaults); rest != 0;
-         rest &= rest - 1) {
+    for (uint64_t rest = level_kernels()->telling_rows(levels, &brick.data->solid, defaults);
+         rest != 0; rest &= rest - 1) {
         uint32_t row = lowest_bit(rest);
         uint64_t difference;
         memcpy(&difference, levels + (size_t)8 * row, sizeof difference);

@@ -5,6 +5,7 @@
 #define KARST_VOXEL_LIQUID_H
 
 #include "voxel/chunk.h"
+#include "voxel/levels.h"
 #include "voxel/materials.h"
 
 static inline bool material_is_liquid(const karst_materials *materials, karst_material material) {
@@ -43,17 +44,6 @@ static inline uint32_t brick_level(karst_brick brick, uint32_t voxel) {
 // A brick's voxels of any liquid, and those of one material other than air.
 karst_mask karst_brick_wet_voxels(const karst_materials *materials, karst_brick brick);
 karst_mask karst_brick_voxels_of(karst_brick brick, karst_material material);
-
-// The voxels whose level is not some value.
-karst_mask karst_levels_other_than(const uint8_t *levels, uint8_t value);
-
-// The voxels in which two arrays of 512 bytes differ.
-karst_mask karst_differing_voxels(const void *first, const void *second);
-
-// The rows along x, as bit y + 8z, in which levels are not the defaults of a mask. Those go to
-// `defaults`.
-uint64_t karst_levels_telling_rows(const uint8_t *levels, const karst_mask *solid,
-                                   uint64_t defaults[BRICK_ROWS]);
 
 // The sum of the levels of some voxels that are not air.
 uint32_t karst_brick_sum_levels(karst_brick brick, const karst_mask *voxels);

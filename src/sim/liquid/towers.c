@@ -145,7 +145,7 @@ void karst_towers_read_levels(karst_towers *towers, size_t storey) {
         transpose_levels(levels, stored);
     } else {
         karst_mask solid = in_layers(brick_solid(brick));
-        karst_mask_to_bytes(&solid, levels);
+        level_kernels()->mask_to_bytes(&solid, levels);
     }
     own->has_levels = true;
 }
@@ -170,8 +170,7 @@ static void read_storey(karst_towers *towers, size_t index, karst_brick *below) 
     karst_mask wet = in_layers(karst_brick_voxels_of(brick, towers->liquid));
     if (brick.data->channels & LIQUID_BIT) {
         karst_towers_read_levels(towers, index);
-        partial =
-            karst_levels_other_than(towers->levels.items + index * BRICK_VOXELS, KARST_LIQUID_FULL);
+        partial = levels_other_than(towers->levels.items + index * BRICK_VOXELS, KARST_LIQUID_FULL);
     }
     for (size_t y = 0; y < 8; y++) {
         uint64_t own = wet.words[y];
