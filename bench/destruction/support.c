@@ -42,8 +42,8 @@ static void dig(bool weighs) {
     double carve = bench_median(carves, DIGS);
     bench_row(weighs ? "the same with span and weight" : "support after a dig, over the carve",
               bench_median(checks, DIGS) / carve, "x", bench_at_most(10));
-    bench_row("its 95th percentile", bench_percentile(checks, DIGS, 0.95) / carve, "x",
-              bench_no_target());
+    bench_row(weighs ? "its 95th percentile with those" : "its 95th percentile",
+              bench_percentile(checks, DIGS, 0.95) / carve, "x", bench_no_target());
     bench_row("that carve", carve * 1e6, "us", bench_no_target());
     karst_world_destroy(world);
 }

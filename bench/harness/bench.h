@@ -38,6 +38,11 @@ static inline bench_target bench_at_most(double value) {
     return (bench_target){BENCH_AT_MOST, value, false};
 }
 
+// For the ratio of two costs that should be the same. It allows for a shared machine's noise.
+static inline bench_target bench_no_greater(void) {
+    return bench_at_most(1.25);
+}
+
 // A target that only some machines can judge, such as a time on one GPU.
 static inline bench_target bench_only_if(bool can_tell, bench_target target) {
     target.for_other_hardware = !can_tell;
@@ -46,6 +51,9 @@ static inline bench_target bench_only_if(bool can_tell, bench_target target) {
 
 // Reports a figure. `value` is NAN if this machine cannot measure it. The unit of a ratio is "x".
 void bench_row(const char *name, double value, const char *unit, bench_target target);
+
+// Reports a target that is set against a peer which no registry has, and so cannot be measured.
+void bench_absent_peer(const char *name, bench_target target);
 
 // Prints a line on stderr, such as the name of the device.
 void bench_note(const char *format, ...) PRINTF_LIKE(1);

@@ -3,6 +3,7 @@
 #include "harness/report.h"
 
 #include "base/heap.h"
+#include "base/thread.h"
 #include "harness/bench.h"
 
 #include <math.h>
@@ -119,6 +120,12 @@ void bench_row(const char *name, double value, const char *unit, bench_target ta
     report.rows.items[report.rows.count++] = entry;
 }
 
+void bench_absent_peer(const char *name, bench_target target) {
+    char whole[128];
+    (void)snprintf(whole, sizeof whole, "%s (peer absent)", name);
+    bench_row(whole, NAN, "x", target);
+}
+
 void bench_report_begin(bool json) {
     report.json = json;
     karst_heap_init(&report.heap, NULL);
@@ -131,10 +138,27 @@ void bench_report_topic(const char *group, const char *topic) {
     (void)fflush(stdout);
 }
 
+// Only Linux tells its name.
+static void print_json_processor(void) {
+    char line[256], name[128] = "";
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    while (file && !name[0] && fgets(line, sizeof line, file)) {
+        (void)sscanf(line, "model name : %127[^\n]", name);
+    }
+    if (file) {
+        (void)fclose(file);
+    }
+    print_json_text("processor", name);
+    print_json_number("cores", karst_core_count());
+}
+
 void bench_report_end(void) {
     if (report.json) {
-        printf("{\"version\": \"%s\", \"simd\": \"%s\", \"rows\": [", karst_version(),
-               karst_simd_name());
+        printf("{");
+        print_json_text("version", karst_version());
+        print_json_processor();
+        print_json_text("simd", karst_simd_name());
+        printf("\"rows\": [");
         for (size_t i = 0; i < report.rows.count; i++) {
             printf("%s\n  {", i == 0 ? "" : ",");
             print_json_row(&report.rows.items[i]);

@@ -79,7 +79,7 @@ BENCH_TOPIC(contours) {
     journey face = travel(&view, KARST_LOOK_FACE);
     bench_row("the mirror's peak, face", face.peak_bytes / MIB, "MiB", bench_at_most(512));
     journey contour = travel(&view, KARST_LOOK_CONTOUR);
-    bench_row("the mirror's peak, contour", contour.peak_bytes / MIB, "MiB", bench_no_target());
+    bench_row("the mirror's peak, contour", contour.peak_bytes / MIB, "MiB", bench_at_most(512));
     bench_row("memory, contour over face", contour.peak_bytes / face.peak_bytes, "x",
               bench_at_most(1.25));
     bench_row("the calling thread for a chunk's travel, face", face.calling_ms, "ms",

@@ -80,6 +80,19 @@ static void check_shifts(const shift shifts[LOOKS]) {
     }
 }
 
+// The time with translucency on over that with it off, while nothing is translucent.
+static double time_idle_translucency(const stage *on) {
+    costs means[2] = {{0}};
+    for (int pose = 0; pose < on->poses; pose++) {
+        karst_frame_desc frame = frame_of(on, pose, KARST_LOOK_FACE);
+        for (size_t is_on = 0; is_on < 2; is_on++) {
+            frame.translucency = is_on;
+            time_frame(on, &frame, &means[is_on]);
+        }
+    }
+    return (means[1].hit + means[1].surface) / (means[0].hit + means[0].surface);
+}
+
 // One voxel of water, out of sight, makes every ray take the walk that heeds it.
 static costs time_translucent(const stage *on) {
     karst_op drop = karst_carve_box(karst_voxel_corner(4, 4, 4), karst_voxel_corner(5, 5, 5));
@@ -133,6 +146,8 @@ BENCH_TOPIC(looks) {
     check_shifts(shifts);
     bench_row("primary visibility, cut away from outside", time_cutaway(&on), "ms",
               bench_no_target());
+    bench_row("translucency on over off, with nothing translucent", time_idle_translucency(&on),
+              "x", bench_only_if(!on.is_software, bench_at_most(1.02)));
     bench_row("contour with water in the world, over without",
               time_translucent(&on).hit / contour.hit, "x", bench_no_target());
     free(on.depth);

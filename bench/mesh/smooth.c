@@ -197,6 +197,8 @@ BENCH_TOPIC(smooth) {
     for (size_t i = 0; i < COUNT_OF(smooth_scenes); i++) {
         time_scene(&smooth_scenes[i], mesh, peers);
     }
+    bench_absent_peer("over MC33_c_library and fast-surface-nets", bench_at_least(3));
+    bench_absent_peer("Dual Contouring over isomesh", bench_at_least(10));
     time_chunks(mesh);
     free_buffers(&mesh);
 }

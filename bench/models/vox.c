@@ -42,6 +42,7 @@ BENCH_TOPIC(vox) {
               bench_no_target());
     bench_row("time a byte, at 8 times the size", rounds[1].seconds / rounds[0].seconds, "x",
               bench_at_most(1.5));
+    bench_absent_peer("its time over ogt_vox's parse", bench_at_most(2));
     ARRAY_RELEASE(&heap, &files[0].bytes);
     ARRAY_RELEASE(&heap, &files[1].bytes);
 }

@@ -7,9 +7,6 @@
 
 enum { NEAR_OPS = 1000, FAR_OPS = 1000000, FAR_CHUNKS = 16384, ROUNDS = 11, MOST_TICKS = 100000 };
 
-// How far apart two times may be, on a shared machine, and still count as the same.
-#define SAME_TIME 1.25
-
 static const karst_box near = {{-160, -160, -160}, {160, 160, 160}};
 
 typedef struct site {
@@ -91,7 +88,7 @@ BENCH_TOPIC(joining) {
     bench_row("its payload", (double)old.stats.received_bytes / 1e3, "kB", bench_no_target());
     bench_row("its ticks", old.ticks, "", bench_no_target());
     bench_row("the same after a million ops elsewhere", sides[1].seconds / sides[0].seconds, "x",
-              bench_at_most(SAME_TIME));
+              bench_no_greater());
     venue_close(&young.place);
     venue_close(&old.place);
 }

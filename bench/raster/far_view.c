@@ -122,7 +122,7 @@ static void double_the_distance(landscape *land) {
         }
         (void)snprintf(name, sizeof name, "the last doubling over the first, %s", what);
         bench_row(name, (sum[DOUBLINGS] - sum[DOUBLINGS - 1]) / (sum[1] - sum[0]), "x",
-                  bench_at_most(1.5));
+                  bench_no_greater());
     }
 }
 

@@ -48,6 +48,7 @@ BENCH_TOPIC(noise) {
         (void)snprintf(name, sizeof name, "%s noise, over its reference", kinds[kind]);
         bench_row(name, sides[0].seconds / sides[1].seconds, "x", bench_no_target());
     }
+    bench_absent_peer("each kind, over FastNoise2", bench_at_least(1));
     free(reference.samples);
     free(tuned.samples);
 }

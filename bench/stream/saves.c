@@ -14,9 +14,6 @@
 enum { SHORT_HISTORY = 1000, REPLAYED = 10000, LONG_HISTORY = 100000 };
 enum { SPACING = 16, ACROSS = 32, UP = 16, RADIUS = 10 };
 
-// How far apart two times may be, on a shared machine, and still count as the same.
-#define SAME_TIME 1.25
-
 typedef struct saved {
     char path[300];
     int ops;
@@ -140,7 +137,7 @@ static void compare_histories(const char *what, double (*round)(void *, int), sa
     (void)snprintf(name, sizeof name, "%s after 100,000 ops", what);
     bench_row(name, sides[1].seconds * 1e3, "ms", bench_no_target());
     (void)snprintf(name, sizeof name, "%s after 100,000 ops, over 1,000", what);
-    bench_row(name, sides[1].seconds / sides[0].seconds, "x", bench_at_most(SAME_TIME));
+    bench_row(name, sides[1].seconds / sides[0].seconds, "x", bench_no_greater());
 }
 
 // A hard digger's pace, 2,000 carves a second, with a save every tenth of a second behind it.

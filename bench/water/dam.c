@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_TICKS = 3000 };
+enum { MOST_TICKS = 3000, IDLE_TICKS = 20000 };
 
 static const karst_box tank = {{0, 0, 0}, {400, 100, 100}};
 
@@ -57,8 +57,26 @@ static double time_ticks(karst_world *world, uint32_t count) {
     return bench_now() - start;
 }
 
+static double idle_round(void *world, int index) {
+    (void)index;
+    BENCH_CHECK(karst_world_is_at_rest(world), "the world is not at rest");
+    return time_ticks(world, IDLE_TICKS) / IDLE_TICKS;
+}
+
+static void compare_idle_ticks(karst_world *with_lake) {
+    karst_world *dry = break_dam();
+    replace(dry, tank, KARST_CARVE, KARST_AIR);
+    BENCH_OK(karst_world_tick(dry, MOST_TICKS, true, NULL));
+    bench_contender sides[] = {{idle_round, with_lake, 0}, {idle_round, dry, 0}};
+    bench_alternate(sides, COUNT_OF(sides), 21);
+    bench_row("a tick with a lake at rest", sides[0].seconds * 1e9, "ns", bench_no_target());
+    bench_row("that over a tick with no lake", sides[0].seconds / sides[1].seconds, "x",
+              bench_no_greater());
+    karst_world_destroy(dry);
+}
+
 BENCH_TOPIC(dam) {
-    enum { TURN = 20, IDLE_TICKS = 100000 };
+    enum { TURN = 20 };
     karst_world *world = break_dam();
     plain_tank plain = plain_tank_of(world, tank, KARST_WATER, 1);
     double seconds = 0, plain_seconds = 0, worst = 0;
@@ -95,12 +113,7 @@ BENCH_TOPIC(dam) {
     bench_row("dam break, a tick of the plain sweep", plain_seconds / ticks * 1e3, "ms",
               bench_no_target());
     bench_row("dam break, over the plain sweep", plain_seconds / seconds, "x", bench_at_least(20));
-    double with_lake = time_ticks(world, IDLE_TICKS);
-    replace(world, tank, KARST_CARVE, KARST_AIR);
-    BENCH_OK(karst_world_tick(world, MOST_TICKS, true, NULL));
-    double without = time_ticks(world, IDLE_TICKS);
-    bench_row("a tick with a lake at rest", with_lake / IDLE_TICKS * 1e9, "ns", bench_no_target());
-    bench_row("a tick with no lake", without / IDLE_TICKS * 1e9, "ns", bench_no_target());
+    compare_idle_ticks(world);
     plain_tank_release(&plain);
     karst_world_destroy(world);
 }
