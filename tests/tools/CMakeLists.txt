@@ -1,3 +1,4 @@
 karst_add_python_test(api_rules)
 karst_add_python_test(layers)
 karst_add_python_test(names)
+karst_add_python_test(figures)
