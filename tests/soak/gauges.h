@@ -1,0 +1,30 @@
+// Readings of the memory in use, and whether they have stayed flat.
+#ifndef KARST_TESTS_SOAK_GAUGES_H
+#define KARST_TESTS_SOAK_GAUGES_H
+
+#include "support/allocator.h"
+
+typedef enum gauge {
+    GAUGE_WORLDS,    // karst_world_bytes().
+    GAUGE_ALLOCATOR, // What the allocator has handed out.
+    GAUGE_RESIDENT,  // The whole process, with SQLite and zstd. 0 where that cannot be told.
+    GAUGE_COUNT,
+} gauge;
+
+// Zero it to start.
+typedef struct gauges {
+    test_allocator allocator;
+    size_t (*readings)[GAUGE_COUNT];
+    size_t count;
+} gauges;
+
+void gauges_read(gauges *own, size_t world_bytes);
+void gauges_release(gauges *own);
+
+// The mean of one third of the readings, of which there must be three or more.
+size_t gauges_mean(const gauges *own, gauge which, size_t third);
+
+// Whether the last third is more than `per_cent` above the middle one.
+bool gauges_have_risen(const gauges *own, gauge which, size_t per_cent);
+
+#endif
