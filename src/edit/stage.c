@@ -52,6 +52,7 @@ static void stage_smooth_cut(karst_editor *editor, const karst_op *op, const kar
         merge_skin(op, skin, distances);
     } else if (op->mode == KARST_REPLACE) {
         merge_skin(&(karst_op){.mode = KARST_CARVE}, skin, distances);
+        editor->held_back = true; // The ground recedes, even if no voxel turns to liquid.
     }
     karst_layer layer = wanted_layer(editor, op, cut, old);
     karst_editor_reshape(editor, cut->brick, &layer, 1, distances);

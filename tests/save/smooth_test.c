@@ -62,6 +62,16 @@ static int8_t distance_over(karst_world *world, karst_int3 voxel, int32_t level)
     return brick_distance(brick, place_index(cell));
 }
 
+TEST(a_liquid_too_thin_to_hold_a_voxel_is_undone_too) {
+    karst_world *world = open_new(&karst_solid_generator);
+    karst_op thin = karst_carve_sphere(karst_voxel_corner(4, 4, 4), KARST_FIXED_ONE / 2);
+    apply_anywhere(world, karst_with_mode(thin, KARST_REPLACE, KARST_WATER));
+    assert_int_not_equal(karst_world_hash(world), 0);
+    assert_ok(karst_world_undo(world, NULL));
+    assert_int_equal(karst_world_hash(world), 0);
+    karst_world_destroy(world);
+}
+
 TEST(coarse_levels_hold_point_samples_with_the_edits_saved_or_not) {
     const karst_box box = box_cube(int3_splat(0), 128);
     karst_world *world = open_new(&karst_cave_generator);
@@ -188,6 +198,7 @@ int main(void) {
     home = folder_create();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_carved_sphere_survives_saving_undoing_and_streaming),
+        cmocka_unit_test(a_liquid_too_thin_to_hold_a_voxel_is_undone_too),
         cmocka_unit_test(coarse_levels_hold_point_samples_with_the_edits_saved_or_not),
         cmocka_unit_test(a_blocky_file_cannot_be_opened_as_smooth),
         cmocka_unit_test(moulds_and_fields_are_logged_and_replay_and_a_field_is_kept_once),
