@@ -16,7 +16,7 @@
 #include <unistd.h>
 #endif
 
-enum { BAR_WIDTH = 30 };
+enum { BAR_WIDTH = 30, NOTE_SIZE = 16384 };
 
 static const char *program_name = "karst";
 static char newest_note[512];
@@ -70,17 +70,27 @@ void erase_bar(void) {
     }
 }
 
+// A note may quote an argument or a file, which must not steer the terminal.
+static void hide_controls(unsigned char *text) {
+    for (; *text != '\0'; text++) {
+        if (text[0] == 0xC2 && text[1] >= 0x80 && text[1] < 0xA0) { // U+0080 to U+009F.
+            text[0] = text[1] = '?';
+        } else if ((*text < ' ' && *text != '\n') || *text == 0x7F) {
+            *text = '?';
+        }
+    }
+}
+
 void note(const char *format, ...) {
     erase_bar();
+    char text[NOTE_SIZE] = ""; // An argument may be the last note.
     va_list arguments;
     va_start(arguments, format);
-    (void)fprintf(stderr, "%s: ", program_name);
-    (void)vfprintf(stderr, format, arguments);
-    (void)fputc('\n', stderr);
+    (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    va_start(arguments, format);
-    (void)vsnprintf(newest_note, sizeof newest_note, format, arguments);
-    va_end(arguments);
+    hide_controls((unsigned char *)text);
+    (void)fprintf(stderr, "%s: %s\n", program_name, text);
+    (void)snprintf(newest_note, sizeof newest_note, "%.*s", (int)sizeof newest_note - 1, text);
 }
 
 const char *last_note(void) {

@@ -1,6 +1,8 @@
 // The calling thread's last error.
 #include "base/error.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,24 +17,14 @@ karst_result karst_plug_in_error(karst_result result, const char *message) {
     return FAIL(result, "%s", message ? message : "no reason was given");
 }
 
-// A message may quote a file or its name, which must not steer a terminal or forge a line of a log.
-static void hide_controls(unsigned char *text) {
-    for (; *text != '\0'; text++) {
-        if (text[0] == 0xC2 && text[1] >= 0x80 && text[1] < 0xA0) { // U+0080 to U+009F.
-            text[0] = text[1] = '?';
-        } else if (*text < ' ' || *text == 0x7F) {
-            *text = '?';
-        }
-    }
-}
-
+// A message may quote a file or its name, and may have been cut inside a character.
 void karst_set_error(const char *format, ...) {
     char message[ERROR_MESSAGE_SIZE] = {0}; // An argument may point into last_message.
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    hide_controls((unsigned char *)message);
+    karst_make_printable(message, strlen(message));
     memcpy(last_message, message, sizeof message);
 }
 

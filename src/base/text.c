@@ -46,3 +46,23 @@ size_t karst_utf8_prefix(const char *text, size_t size) {
     }
     return valid;
 }
+
+size_t karst_printable_prefix(const char *text, size_t size) {
+    const uint8_t *bytes = (const uint8_t *)text;
+    size_t valid = 0;
+    while (valid < size) {
+        size_t length = character_length(bytes + valid, size - valid);
+        if (length == 0 || bytes[valid] < ' ' || bytes[valid] == 0x7F ||
+            (bytes[valid] == 0xC2 && bytes[valid + 1] < 0xA0)) { // U+0080 to U+009F.
+            break;
+        }
+        valid += length;
+    }
+    return valid;
+}
+
+void karst_make_printable(char *text, size_t size) {
+    for (size_t done = 0; (done += karst_printable_prefix(text + done, size - done)) < size;) {
+        text[done] = '?';
+    }
+}

@@ -27,11 +27,11 @@ karst_result karst_field_name_read(const char *text, karst_field_name *name) {
         return FAIL(KARST_ERROR_ARGUMENT, "a material's name must be 1 to %d bytes of UTF-8",
                     FIELD_NAME_SIZE - 1);
     }
+    if (karst_printable_prefix(text, strcspn(text, " #")) != length) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "a material's name may hold no space, control character or '#'");
+    }
     for (size_t i = 0; i < length; i++) {
-        if ((uint8_t)text[i] <= ' ' || text[i] == '#' || text[i] == 0x7F) {
-            return FAIL(KARST_ERROR_ARGUMENT,
-                        "a material's name may hold no space, control character or '#'");
-        }
         name->text[i] = ascii_lower(text[i]);
     }
     if (strcmp(name->text, "air") == 0) {

@@ -22,7 +22,7 @@ static karst_result read_name(karst_source *source) {
         length++;
     }
     if (length == 0 || length == sizeof source->name || name[length] != '\0' ||
-        karst_utf8_prefix(name, length) != length) {
+        karst_printable_prefix(name, length) != length) {
         return FAIL(KARST_ERROR_ARGUMENT,
                     "a generator needs a `name` of 1 to %d bytes of UTF-8, without spaces",
                     (int)sizeof source->name - 1);

@@ -1,6 +1,8 @@
 // The list of damage that has been met in a world file.
 #include "save/state.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
 
 static bool is_listed(const karst_archive *archive, const karst_damage *damage) {
@@ -18,6 +20,7 @@ static karst_result note(karst_archive *archive, const karst_chunk_key *chunk) {
         damage.chunk = *chunk;
     }
     (void)snprintf(damage.message, sizeof damage.message, "%.255s", karst_last_error());
+    karst_make_printable(damage.message, strlen(damage.message));
     karst_result result = KARST_OK;
     karst_mutex_lock(&archive->lock);
     if (archive->damage.count < KARST_MAX_DAMAGE && !is_listed(archive, &damage)) {

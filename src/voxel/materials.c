@@ -46,14 +46,12 @@ static karst_result check_name(karst_material_desc *desc) {
     if (karst_utf8_prefix(desc->name, length) != length) {
         return FAIL(KARST_ERROR_ARGUMENT, "a material's name must be UTF-8");
     }
-    for (size_t i = 0; i < length; i++) {
-        uint8_t byte = (uint8_t)desc->name[i];
-        if (byte <= ' ' || byte == '#' || byte == 0x7F) {
-            return FAIL(KARST_ERROR_ARGUMENT,
-                        "a material's name may hold no space, control character or '#', but one "
-                        "follows \"%.*s\"",
-                        (int)i, desc->name);
-        }
+    size_t plain = karst_printable_prefix(desc->name, strcspn(desc->name, " #"));
+    if (plain != length) {
+        return FAIL(KARST_ERROR_ARGUMENT,
+                    "a material's name may hold no space, control character or '#', but one "
+                    "follows \"%.*s\"",
+                    (int)plain, desc->name);
     }
     if (karst_same_name(desc->name, "air")) {
         return FAIL(KARST_ERROR_ARGUMENT,

@@ -73,6 +73,7 @@ class ConvertTest(CommandTest):
         self.write("a\x1b[2J\n.obj", "v 0 0 \x7f\u009b")
         self.refuses(1, "a?[2J?.obj:1", "info", "a\x1b[2J\n.obj")
         self.refuses(1, "'???'", "info", "a\x1b[2J\n.obj")
+        self.refuses(1, "unknown source 'a?[2J??'", "info", "a\x1b[2J\u009b")
 
     def test_a_stamp_of_a_frame_that_is_not_there_is_refused(self):
         script = "stamp Axes.VOX 0 0 0 frame 1"

@@ -172,6 +172,8 @@ TEST(the_material_table_checks_its_entries_and_fills_to_its_limit) {
     karst_material id;
     karst_material_desc desc = named("two words");
     assert_fails(karst_world_set_material(world, &desc, &id), KARST_ERROR_ARGUMENT, "no space");
+    memcpy(desc.name, "a\xC2\x9B", sizeof "a\xC2\x9B");
+    assert_fails(karst_world_set_material(world, &desc, &id), KARST_ERROR_ARGUMENT, "control");
     desc = named("caf\xE9");
     assert_fails(karst_world_set_material(world, &desc, &id), KARST_ERROR_ARGUMENT, "UTF-8");
     desc = named("Air");
