@@ -18,6 +18,12 @@ static const char *diagnose(const char *start, const char *stop) {
         if (*at == '/' || (*at == '#' && (at == start || at[-1] != '"'))) {
             return "JSON has no comments";
         }
+        if (*at == '`') {
+            return "a backtick is not JSON; remove the code fence around it";
+        }
+        if (strncmp(at, "NaN", 3) == 0 || strncmp(at + (*at == '-'), "Infinity", 8) == 0) {
+            return "JSON has no NaN or Infinity";
+        }
         if (*at == '\'' || strncmp(at, "\xE2\x80", 2) == 0) {
             return "JSON needs plain double quotes";
         }
