@@ -26,7 +26,9 @@ function(karst_configure_target target)
         target_compile_options(${target} PRIVATE -Wno-float-conversion)
     endif()
     if(KARST_FUZZ)
-        target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+        # With forced inlining, Clang takes minutes over each instrumented kernel.
+        target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link -Dalways_inline=unused
+            -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/unguided.txt)
         target_link_options(${target} PUBLIC -fsanitize=fuzzer-no-link)
     endif()
     if(KARST_SANITIZE)

@@ -2,11 +2,25 @@ find_package(SDL2 2.0.18 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ode REQUIRED IMPORTED_TARGET ode)
 
+# The rules of the game, which need no window.
+add_library(karst_sandbox_game STATIC
+    brush.c
+    command.c
+    game.c
+    movement.c
+    playthrough.c
+    rigid.c
+    rigid_contacts.c
+    script.c
+    stamp.c
+    wreckage.c)
+karst_configure_target(karst_sandbox_game)
+target_link_libraries(karst_sandbox_game PUBLIC karst_apps_common karst::net
+    PRIVATE PkgConfig::ode PkgConfig::xxhash)
+
 # All of the sandbox but its command line, so that tests can link the parts.
 add_library(karst_sandbox STATIC
     bindings.c
-    brush.c
-    command.c
     company.c
     controls.c
     crowd.c
@@ -15,7 +29,6 @@ add_library(karst_sandbox STATIC
     exhibit.c
     figures.c
     frame.c
-    game.c
     governor.c
     hud.c
     hud_figures.c
@@ -26,11 +39,7 @@ add_library(karst_sandbox STATIC
     knobs.c
     layout.c
     menu.c
-    movement.c
     panel.c
-    playthrough.c
-    rigid.c
-    rigid_contacts.c
     scene.c
     scenes/air.c
     scenes/cave.c
@@ -53,21 +62,17 @@ add_library(karst_sandbox STATIC
     scenes/village.c
     scenes/visit.c
     scenes/weather.c
-    script.c
     series.c
     session.c
     sound_card.c
     sounds.c
     stage.c
-    stamp.c
     synthesis.c
     travel.c
-    view.c
-    wreckage.c)
+    view.c)
 karst_configure_target(karst_sandbox)
-target_link_libraries(karst_sandbox PUBLIC karst_apps_common karst::audio karst::render karst::udp
-    SDL2::SDL2
-    PRIVATE PkgConfig::ode PkgConfig::xxhash)
+target_link_libraries(karst_sandbox PUBLIC karst_sandbox_game karst::audio karst::render karst::udp
+    SDL2::SDL2)
 
 add_executable(karst-sandbox main.c)
 karst_configure_target(karst-sandbox)

@@ -1,14 +1,12 @@
 // Fuzzes what a client reads from a server.
 #include "fuzz/reel.h"
 
-const size_t most_held_bytes = 2 * BATCH_MAX_BYTES + (32 << 20);
-
-size_t write_seed(uint64_t *random, uint8_t *bytes) {
-    return record_game(random, false, bytes);
+static uint8_t *put_seed(uint8_t *out, uint64_t *random) {
+    return put_game(out, random, false);
 }
 
-karst_result read_input(const uint8_t *bytes, size_t size, const karst_allocator *allocator) {
-    reel input = {.packets = reader_of(bytes, size)};
+static karst_result read_input(karst_reader packets, const karst_allocator *allocator) {
+    reel input = {.packets = packets};
     karst_transport transport = reel_transport(&input);
     karst_client *client = make_client(&transport, allocator);
     karst_op dig = karst_carve_sphere(karst_voxel_centre(128, 128, 128), KARST_VOXELS(3));
@@ -21,10 +19,15 @@ karst_result read_input(const uint8_t *bytes, size_t size, const karst_allocator
         const karst_client_event *event;
         for (size_t i = 0; (event = karst_client_event_at(client, i)); i++) {
             if (event->kind == KARST_EVENT_CLOSED || event->kind == KARST_EVENT_DISCONNECTED) {
-                result = FAIL(KARST_ERROR_FORMAT, "%s", (const char *)event->bytes);
+                result = FAIL(KARST_ERROR_FORMAT, "it ended: %s", (const char *)event->bytes);
             }
         }
     }
     karst_client_destroy(client);
     return result;
 }
+
+const fuzz_reader fuzz_readers[] = {
+    {"a server's packets", put_seed, read_input, 2 * (BATCH_MAX_BYTES >> 20) + 32, .seeds = 72},
+    {0},
+};

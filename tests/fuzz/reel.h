@@ -104,10 +104,10 @@ static inline karst_client *make_client(const karst_transport *transport,
 
 // Plays a short game, and writes what the server or the client has heard of it. A client that is
 // recorded asks for nothing, as one that replays it would not expect the verdicts.
-static inline size_t record_game(uint64_t *random, bool is_servers, uint8_t *bytes) {
+static inline uint8_t *put_game(uint8_t *out, uint64_t *random, bool is_servers) {
     const karst_box box = box_cube(int3_splat(120), 16);
     recorder tape = {
-        .unpacks = random_next(random) % 4, .out = bytes, .limit = bytes + MOST_INPUT_BYTES};
+        .unpacks = random_next(random) % 4, .out = out, .limit = out + MOST_SEED_BYTES};
     karst_transport *listener, *dialler,
         taped = {.size = sizeof taped,
                  .user = &tape,
@@ -143,7 +143,7 @@ static inline size_t record_game(uint64_t *random, bool is_servers, uint8_t *byt
     karst_transport_destroy(listener);
     karst_transport_destroy(dialler);
     karst_unpacker_release(&tape.unpacker, &tape.heap);
-    return (size_t)(tape.out - bytes);
+    return tape.out;
 }
 
 #endif

@@ -1,10 +1,8 @@
 // Fuzzes what a server reads from a client, and what it then reads back from its record of inputs.
 #include "fuzz/reel.h"
 
-const size_t most_held_bytes = 32 << 20;
-
-size_t write_seed(uint64_t *random, uint8_t *bytes) {
-    return record_game(random, true, bytes);
+static uint8_t *put_seed(uint8_t *out, uint64_t *random) {
+    return put_game(out, random, true);
 }
 
 static bool count_input(void *count, const karst_server_input *input) {
@@ -12,11 +10,11 @@ static bool count_input(void *count, const karst_server_input *input) {
     return true;
 }
 
-karst_result read_input(const uint8_t *bytes, size_t size, const karst_allocator *allocator) {
-    reel input = {.packets = reader_of(bytes, size)};
+static karst_result read_input(karst_reader packets, const karst_allocator *allocator) {
+    reel input = {.packets = packets};
     karst_transport transport = reel_transport(&input);
     karst_world *world;
-    karst_server *server = serve_rock(&transport, size % 4 == 0, allocator, &world);
+    karst_server *server = serve_rock(&transport, packets.left % 4 == 0, allocator, &world);
     while (input.packets.left != 0) {
         assert_ok(karst_server_tick(server));
     }
@@ -29,3 +27,8 @@ karst_result read_input(const uint8_t *bytes, size_t size, const karst_allocator
     karst_world_destroy(world);
     return stats.dropped == 0 ? KARST_OK : FAIL(KARST_ERROR_FORMAT, "the client was dropped");
 }
+
+const fuzz_reader fuzz_readers[] = {
+    {"a client's packets", put_seed, read_input, 32, .seeds = 48},
+    {0},
+};

@@ -4,9 +4,7 @@
 
 #include <karst/vox.h>
 
-const size_t most_held_bytes = 48 << 20;
-
-size_t write_seed(uint64_t *random, uint8_t *bytes) {
+static uint8_t *put_seed(uint8_t *out, uint64_t *random) {
     static vox_file file;
     start_file(&file);
     add_model(&file, (karst_int3){3, 4, 5}, (karst_int3){2, 1, 0}, random_between(random, 1, 3));
@@ -26,18 +24,18 @@ size_t write_seed(uint64_t *random, uint8_t *bytes) {
     add_dictionary(&file, "_type=_blend,_rough=0.5,_trans=0.25,_emit=1,_flux=2");
     add_chunk(&file, "MATT");
     ADD(&file, 1, 2, 0x3F000000, 3, 0, 0x3F000000);
-    memcpy(bytes, file.bytes, file.size);
-    return file.size;
+    return put_bytes(out, file.bytes, file.size);
 }
 
-karst_result read_input(const uint8_t *bytes, size_t size, const karst_allocator *allocator) {
+static karst_result read_input(karst_reader input, const karst_allocator *allocator) {
     karst_vox_desc desc = karst_vox_defaults();
-    desc.frame = (uint32_t)(size % 3);
+    desc.frame = (uint32_t)(input.left % 3);
     desc.allocator = allocator;
     karst_prefab *prefab, *again = NULL;
-    karst_result result = karst_vox_parse(bytes, size, "input", &desc, &prefab, NULL);
+    karst_result result = karst_vox_parse(input.next, input.left, "input", &desc, &prefab, NULL);
     if (result == KARST_OK) {
         const void *coded;
+        size_t size;
         assert_ok(karst_prefab_bytes(prefab, &coded, &size));
         assert_ok(karst_prefab_decode(coded, size, allocator, &again));
         assert_same_box(karst_prefab_solid_bounds(again), karst_prefab_solid_bounds(prefab));
@@ -46,3 +44,11 @@ karst_result read_input(const uint8_t *bytes, size_t size, const karst_allocator
     karst_prefab_release(prefab);
     return result;
 }
+
+const fuzz_reader fuzz_readers[] = {
+    {"scenes", put_seed, read_input, 48, .seeds = 240,
+     .words =
+         "SIZE XYZI RGBA IMAP PACK nTRN nGRP nSHP LAYR MATL MATT _t _r _f _hidden _type _glass "
+         "_emit _metal _media _alpha _rough _flux -2147483648 2147483647 1e9"},
+    {0},
+};
