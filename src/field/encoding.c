@@ -121,7 +121,7 @@ static karst_result take_materials(decoder *from) {
     uint32_t count = take_bounded(&from->reader, KARST_MAX_FIELD_MATERIALS);
     TRY(ARRAY_RESERVE(&field->heap, &field->materials, count));
     for (karst_field_name *names = field->materials.items; field->materials.count < count;) {
-        char text[FIELD_NAME_SIZE];
+        char text[FIELD_NAME_SIZE] = "";
         take_text(&from->reader, text, sizeof text);
         karst_field_name *name = &names[field->materials.count++];
         bool is_sound =

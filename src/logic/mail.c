@@ -80,28 +80,13 @@ karst_result karst_outcomes_decode(karst_world *world, karst_heap *heap, karst_r
 
 // Events ------------------------------------------------------------------------------------------
 
-// Puts '?' for malformed bytes, and for the controls that a terminal would obey.
-static void make_printable(char *text, size_t size) {
-    for (size_t valid = 0; (valid += karst_utf8_prefix(text + valid, size - valid)) < size;) {
-        text[valid] = '?';
-    }
-    for (size_t i = 0; i < size; i++) {
-        uint8_t byte = (uint8_t)text[i];
-        if (byte == 0xC2 && (uint8_t)text[i + 1] < 0xA0) {
-            text[i] = text[i + 1] = '?';
-        } else if (byte < ' ' || byte == 0x7F) {
-            text[i] = '?';
-        }
-    }
-}
-
 karst_result karst_outbox_add(karst_heap *heap, karst_outbox *box, karst_logic_event event) {
     uint8_t *out;
     TRY(ARRAY_RESERVE(heap, &box->notices, box->notices.count + 1));
     TRY(bytes_extend(heap, &box->texts, event.byte_count + 1, &out));
     *put_bytes(out, event.text, event.byte_count) = '\0';
     if (event.kind != KARST_LOGIC_MESSAGE) {
-        make_printable((char *)out, event.byte_count);
+        karst_make_printable((char *)out, event.byte_count);
     }
     event.size = sizeof event;
     event.text = NULL;

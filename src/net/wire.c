@@ -82,20 +82,8 @@ void karst_take_pose(karst_reader *reader, karst_player *player) {
 
 // Text --------------------------------------------------------------------------------------------
 
-// Whether a byte of UTF-8 starts a control character, from either range.
-static bool starts_control(const char *text) {
-    uint8_t byte = (uint8_t)text[0];
-    return byte < ' ' || byte == 0x7F || (byte == 0xC2 && (uint8_t)text[1] < 0xA0);
-}
-
 bool karst_is_plain_text(const char *text) {
-    size_t size = strlen(text);
-    for (size_t i = 0; i < size; i++) {
-        if (starts_control(text + i)) {
-            return false;
-        }
-    }
-    return karst_utf8_prefix(text, size) == size;
+    return text[karst_printable_prefix(text, strlen(text))] == '\0';
 }
 
 void karst_take_plain_text(karst_reader *reader, char *text, size_t capacity) {
@@ -109,10 +97,8 @@ void karst_copy_reason(char reason[REASON_SIZE], const char *text) {
     size_t size = karst_utf8_prefix(text, MIN(strlen(text), REASON_SIZE - 1));
     memmove(reason, text, size);
     reason[size] = '\0';
-    for (size_t i = 0; i < size; i++) {
-        if (starts_control(reason + i)) {
-            memset(reason + i, ' ', (uint8_t)reason[i] == 0xC2 ? 2 : 1);
-        }
+    for (size_t done = 0; (done += karst_printable_prefix(reason + done, size - done)) < size;) {
+        reason[done] = ' ';
     }
 }
 
