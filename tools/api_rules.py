@@ -95,6 +95,24 @@ def export_faults(export: str, growing: set[str], roomy: set[str]) -> Iterator[s
             yield f"{name} needs a stride for `{array}`"
 
 
+def handed_back(everything: str) -> set[str]:
+    """The structs that Karst gives a pointer to, and also takes."""
+    code = code_of(everything)
+    given = set(re.findall(r"^KARST_API const (\w+) \*\w+\(", code, re.M))
+    for struct in structs_of("", everything):
+        if struct.name in given or re.search(rf"\(\*\w+\)\([^)]*const {struct.name} \*", code):
+            given |= set(re.findall(r"const (\w+) \*", ";".join(struct.members)))
+    taken = set(
+        re.findall(
+            r"const (\w+) \*", " ".join(re.findall(r"\(.*?\)", "".join(EXPORT.findall(code)), re.S))
+        )
+    )
+    for struct in structs_of("", everything):
+        if struct.name in taken:
+            taken |= set(re.findall(r"const (\w+) \*", ";".join(struct.members)))
+    return given & taken
+
+
 def text_faults(text: str, everything: str) -> Iterator[str]:
     code = code_of(text)
     for name in re.findall(r"^ +(KARST_\w*_(?:COUNT|LAST))\b", code, re.M):
@@ -131,11 +149,14 @@ def faults(root: Path) -> Iterator[str]:
     structs = [struct for header, text in headers.items() for struct in structs_of(header, text)]
     growing = {struct.name for struct in structs if struct.grows}
     roomy = {s.name for s in structs if re.search(r"\breserved\[\d+\]$", s.members[-1])}
+    copied = handed_back("".join(headers.values())) & growing
     ends_in_padding = padded(root, [struct for struct in structs if struct.grows])
     for struct in structs:
         found = list(struct_faults(struct, growing))
         if struct.name in ends_in_padding:
             found.append("ends in padding: put a wider member last, or add `reserved` bytes")
+        if struct.name in copied - roomy:  # A copy would have the library's `size`, not its own.
+            found.append("is handed out and taken back, so it must grow within a `reserved` array")
         yield from (f"{struct.header}: {struct.name} {fault}" for fault in found)
     for header, text in headers.items():
         found = list(text_faults(text, "".join(headers.values())))

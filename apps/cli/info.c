@@ -41,7 +41,7 @@ static status add_part(census *sum, karst_box part, const karst_progress *progre
         sum->volumes[id] += sum->part_counts[id];
     }
     sum->hash += hash;
-    size_t bytes = karst_world_bytes(sum->world);
+    size_t bytes = karst_world_used_bytes(sum->world);
     sum->bytes = bytes > sum->bytes ? bytes : sum->bytes;
     return STATUS_OK;
 }

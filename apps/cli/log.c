@@ -169,7 +169,7 @@ static void print_json(const listing *list, const karst_record *record, const li
         json_add_count(object, "target", record->target);
     }
     cJSON_AddBoolToObject(object, "joins_stroke", record->joins_stroke);
-    json_add_count(object, "bytes", record->bytes);
+    json_add_count(object, "bytes", record->byte_count);
     char *text = cJSON_PrintUnformatted(object);
     printf("%s%s", list->printed != 0 ? "," : "", text);
     cJSON_free(text);

@@ -66,7 +66,7 @@ static void tell_status(serve_run *run) {
          stats.tick, stats.players, stats.players == 1 ? "" : "s", stats.sequence, stats.saved,
          stats.refused, karst_world_is_at_rest(run->opened.world) ? "at rest" : "in motion",
          (double)(stats.sent_bytes - run->told.sent_bytes) / seconds / 1e3,
-         100 * run->busy_seconds / seconds, karst_world_bytes(run->opened.world) >> 20);
+         100 * run->busy_seconds / seconds, karst_world_used_bytes(run->opened.world) >> 20);
     run->told = stats;
     run->told_at = now;
     run->busy_seconds = 0;

@@ -109,7 +109,7 @@ static cJSON *describe_moment(const session *run) {
     add_number(object, "scale", view_scale(sight));
     json_add_count(object, "resident_chunks", sight->stream.resident_chunks);
     json_add_count(object, "waiting_chunks", sight->stream.waiting_chunks);
-    json_add_count(object, "bytes", karst_world_bytes(sight->world));
+    json_add_count(object, "bytes", karst_world_used_bytes(sight->world));
     json_add_count(object, "gpu_bytes", sight->mirror.used_bytes + sight->meshes.used_bytes);
     add_number(object, "pressure", sight->stream.pressure);
     return object;
@@ -184,7 +184,7 @@ static void print_words(const session *run) {
     }
     printf(" ms\nchunks   %s resident, %s waiting; %.0f MiB, and %.0f MiB on the GPU\n",
            grouped(sight->stream.resident_chunks).text, grouped(sight->stream.waiting_chunks).text,
-           (double)karst_world_bytes(sight->world) / (1 << 20),
+           (double)karst_world_used_bytes(sight->world) / (1 << 20),
            (double)(sight->mirror.used_bytes + sight->meshes.used_bytes) / (1 << 20));
     bool matches = run->set.replay && playthrough_matches(&run->set.record, &run->set.play);
     printf("hash     %016" PRIx64 " after %s ops%s\n", karst_world_hash(sight->world),

@@ -60,7 +60,7 @@ static void print_memory(panel *box, const view *sight) {
     panel_print(box, COLOUR_TEXT, "%-16s%8s", "       waiting",
                 grouped(stream->waiting_chunks + sight->mirror.waiting_chunks).text);
     panel_print(box, COLOUR_TEXT, "%-15s%5.0f MiB", "memory",
-                (double)karst_world_bytes(sight->world) / (1 << 20));
+                (double)karst_world_used_bytes(sight->world) / (1 << 20));
     panel_print(box, COLOUR_TEXT, "%-15s%5.0f MiB", "       on GPU",
                 (double)(sight->mirror.used_bytes + sight->meshes.used_bytes) / (1 << 20));
     karst_surface_stats surface = {.size = sizeof surface};

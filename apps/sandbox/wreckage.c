@@ -181,7 +181,7 @@ static void move_wrecks(game *play) {
 static void note_fall(game *play, const karst_fall_event *fall) {
     fall_news *news = fall->phase == KARST_FALL_LANDED ? &play->landed : &play->loosened;
     bool is_under_way = fall->phase == KARST_FALL_MOVED || fall->phase == KARST_FALL_JOINED ||
-                        fall->phase == KARST_FALL_LOST;
+                        fall->phase == KARST_FALL_LOST || fall->phase == KARST_FALL_SUSPENDED;
     if (!is_under_way && fall->voxels > news->voxels) {
         *news = (fall_news){fall->bounds, fall->voxels};
     }

@@ -108,7 +108,7 @@ BENCH_TOPIC(carve) {
 
     karst_side level;
     create_world(&karst_level_generator, &level);
-    bench_row("the level in memory", (double)karst_world_bytes(level.world) / (1 << 20), "MiB",
+    bench_row("the level in memory", (double)karst_world_used_bytes(level.world) / (1 << 20), "MiB",
               bench_at_most(48));
     destroy_world(&level);
 }

@@ -38,7 +38,7 @@ static inline double load_level(void *context, int round) {
     uint64_t counts[LEVEL_MATERIALS] = {0};
     BENCH_OK(karst_world_count(world, karst_level_generator.bounds, counts, LEVEL_MATERIALS));
     BENCH_CHECK(are_level_counts(counts), "the level's counts are wrong");
-    load->bytes = karst_world_bytes(world);
+    load->bytes = karst_world_used_bytes(world);
     karst_world_destroy(world);
     return seconds;
 }

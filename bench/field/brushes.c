@@ -2,6 +2,7 @@
 #include "field/brushes.h"
 #include "base/box.h"
 #include "base/hash.h"
+#include "field/brush_tape.h"
 #include "harness/bench.h"
 #include "mesh/buffers.h"
 
@@ -52,7 +53,8 @@ static double scatter_round(void *context, int round) {
         block *into = self->samples;
         uint64_t evaluations;
         double start = bench_now();
-        BENCH_OK(karst_brush_tape_fill(tape, &grid, into->values, into->materials, &evaluations));
+        BENCH_OK(karst_brush_tape_fill_counting(tape, &grid, into->values, into->materials,
+                                                &evaluations));
         seconds += bench_now() - start;
         self->evaluations += evaluations;
         self->hash = hash_bytes(self->hash, into, sizeof *into);

@@ -35,7 +35,7 @@ static void tick(karst_host *host, state *game, uint64_t now) {
     } else {
         sum = add_voxels(host, game, now % ERRANDS == ERRAND_ROWS ? 1 : 0x9E3779B1);
     }
-    karst_host_send(host, 1, true, &sum, sizeof sum);
+    karst_host_send(host, 1, &sum, sizeof sum, true);
 }
 
 KARST_GUEST(caller, state, start, tick);

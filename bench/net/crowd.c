@@ -187,7 +187,7 @@ BENCH_TOPIC(crowd) {
         if (measured >= 0 && frame < LAST_FRAME) {
             *(measured == 0 ? &first : &last) = read_meters(&place, players);
             double *peak = &peaks[3 * measured / (SECONDS * TICK_RATE)];
-            *peak = MAX(*peak, (double)karst_world_bytes(place.world));
+            *peak = MAX(*peak, (double)karst_world_used_bytes(place.world));
         }
     }
     karst_thread_join(&thread);

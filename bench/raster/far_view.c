@@ -66,7 +66,7 @@ static void look_around(landscape *land, figures *worst) {
     karst_stream_stats stream = {.size = sizeof stream};
     BENCH_OK(karst_world_get_stream_stats(land->world, &stream));
     worst->radius_scale = fmin(worst->radius_scale, stream.radius_scale);
-    worst->ram = fmax(worst->ram, (double)karst_world_bytes(land->world));
+    worst->ram = fmax(worst->ram, (double)karst_world_used_bytes(land->world));
     bench_note("%.0f MiB of RAM, radii at %.2f", worst->ram / MIB, stream.radius_scale);
     for (int quarter = 0; quarter < 4; quarter++) {
         look(land, 90.0F * (float)quarter, worst);
@@ -107,7 +107,7 @@ static void double_the_distance(landscape *land) {
         land->sight.far_radius = FAR_RADIUS / 2 << step;
         landscape_settle(land);
         karst_raster_stats stats = landscape_stats(land);
-        sums[0][step] = (double)(karst_world_bytes(land->world) + stats.used_bytes) / MIB;
+        sums[0][step] = (double)(karst_world_used_bytes(land->world) + stats.used_bytes) / MIB;
         sums[1][step] = (double)stats.triangles / 1e6;
     }
     for (size_t which = 0; which < 2; which++) {

@@ -36,7 +36,7 @@ static void raise_peaks(const cave_view *view, double *peaks) {
     BENCH_CHECK(stream.radius_scale == 1 && mirror.refused_chunks == 0, "the radii shrank");
     BENCH_CHECK(mirror.chunks == stream.wanted_chunks, "%u of %u chunks are mirrored",
                 mirror.chunks, stream.wanted_chunks);
-    peaks[WORLD] = fmax(peaks[WORLD], (double)karst_world_bytes(view->world));
+    peaks[WORLD] = fmax(peaks[WORLD], (double)karst_world_used_bytes(view->world));
     peaks[MIRROR] = fmax(peaks[MIRROR], (double)mirror.used_bytes);
     peaks[PROCESS] = fmax(peaks[PROCESS], process_bytes());
 }

@@ -169,7 +169,7 @@ static void report_pauses(const char *folder) {
 }
 
 static bool keep_longest(void *longest, const karst_record *record) {
-    *(size_t *)longest = MAX(*(size_t *)longest, record->bytes);
+    *(size_t *)longest = MAX(*(size_t *)longest, record->byte_count);
     return true;
 }
 

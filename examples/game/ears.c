@@ -25,6 +25,9 @@ karst_result ears_open(ears *self, karst_world *world, bool records) {
         true; // A game with a sound card leaves this off, and renders in its callback.
     TRY(karst_mixer_create(&desc, &self->mixer));
     self->pairs = records ? calloc(MOST_FRAMES, 2 * sizeof(float)) : NULL;
+    if (records && !self->pairs) {
+        return karst_plug_in_error(KARST_ERROR_MEMORY, "there is no room for a recording");
+    }
     return make_thud(&self->thud);
 }
 

@@ -82,7 +82,10 @@ static karst_result pass_time(game *self, float seconds, bool walks) {
 static karst_result mine(game *self, float times) {
     for (long left = lroundf(times); left > 0; left--) {
         const karst_op swing = miner_swing(&self->miner);
-        TRY(karst_client_request(self->session.client, &swing, NULL));
+        if (karst_client_request(self->session.client, &swing, NULL) != KARST_OK) {
+            printf("You cannot mine now: %s.\n", karst_last_error());
+            break;
+        }
         TRY(ears_hear_pick(&self->ears, miner_eye(&self->miner)));
         TRY(pass_time(self, 0.25F, false));
     }

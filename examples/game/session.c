@@ -27,7 +27,7 @@ static karst_result open_world(const char *path, karst_world **world) {
     karst_world_desc desc = karst_world_defaults();
     desc.generator = &karst_cave_generator;
     TRY(karst_world_open(path, KARST_OPEN_OR_CREATE, &desc, world));
-    if (!karst_world_is_simulated(*world)) {
+    if (karst_world_hash(*world) == 0) { // Nobody has edited it yet.
         TRY(build_hall(*world));
     }
     return karst_world_simulate(*world, NULL);

@@ -54,7 +54,7 @@ static void say(karst_host *host, uint32_t player, const char *before, int64_t n
     add_text(&out, before);
     add_number(&out, (uint64_t)number);
     add_text(&out, after);
-    karst_host_send(host, player, true, out.text, out.size);
+    karst_host_send(host, player, out.text, out.size, true);
 }
 
 static bool is_same(const char *a, const char *b) {
@@ -84,7 +84,7 @@ static void welcome(karst_host *host, mine *game, uint32_t player, const char *n
     }
     seat *place = seat_of(game, player) ? seat_of(game, player) : seat_of(game, 0);
     if (index == MAX_MINERS || !place) {
-        karst_host_send(host, player, true, KARST_TEXT("the mine is full"));
+        karst_host_send(host, player, KARST_TEXT("the mine is full"), true);
         return;
     }
     account *miner = &game->accounts[index];
@@ -152,7 +152,7 @@ static void scan(karst_host *host, const mine *game, const karst_guest_input *in
 static void upgrade(karst_host *host, mine *game, account *miner, uint32_t player) {
     int64_t price = 5 * miner->pick * miner->pick;
     if (miner->pick == BEST_PICK) {
-        karst_host_send(host, player, true, KARST_TEXT("there is no larger pick"));
+        karst_host_send(host, player, KARST_TEXT("there is no larger pick"), true);
     } else if (miner->coins < price) {
         say(host, player, "a larger pick costs ", price, " coins");
     } else {

@@ -324,7 +324,7 @@ gd_dictionary kg_world_get_stats(kg_world *self) {
     gd_put(&stats, "colliders", GD_INT(land ? land->ground.tiles.body_count : 0));
     gd_put(&stats, "chunks", GD_INT(stream.resident_chunks));
     gd_put(&stats, "waiting_chunks", GD_INT(stream.waiting_chunks));
-    gd_put(&stats, "bytes", GD_INT(land ? karst_world_bytes(land->world) : 0));
+    gd_put(&stats, "bytes", GD_INT(land ? karst_world_used_bytes(land->world) : 0));
     gd_put(&stats, "busy_usec", GD_INT(self->state->busy_microseconds));
     return stats;
 }

@@ -7,10 +7,13 @@
 //   there is none, zero the struct and set `size` to its sizeof. Leave `reserved` members alone.
 // - Karst reads and writes no byte past that size, and gives the defaults to members that it lacks.
 //   A size from a later release than the library's is KARST_ERROR_UNSUPPORTED.
+// - One that Karst both hands out and takes, such as karst_op, grows only into its `reserved`
+//   member, so a program may copy it whole. Read any other that Karst owns through its pointer.
 // - In an array of such structs, the first one's `size` is the stride, unless a call takes one.
 // - Any other struct says that it will not grow. An enum may gain values, so allow for them.
 //
-// What x_create() or x_load() makes, x_destroy() frees; x_release() drops a shared reference.
+// What a call makes for its caller, x_destroy() frees. Where it is shared, as prefabs, fields and
+// sounds are, x_release() drops a reference instead.
 #ifndef KARST_BASE_H
 #define KARST_BASE_H
 
@@ -45,7 +48,7 @@ typedef enum karst_result {
     KARST_ERROR_FORMAT,      // The data is damaged, or is not what it should be.
     KARST_ERROR_UNSUPPORTED, // This build or this machine cannot do it.
     KARST_ERROR_DEVICE,      // The GPU or its driver failed.
-    KARST_ERROR_BUSY,        // Another program holds what the call needs.
+    KARST_ERROR_BUSY,        // It cannot be done just now, as when another program holds a file.
 } karst_result;
 
 // The message of the calling thread's last failure. It lasts until that thread's next failure.

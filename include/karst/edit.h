@@ -65,6 +65,8 @@ typedef struct karst_op {
     karst_placement placement;
 
     karst_fixed energy; // Of an explosion: KARST_ENERGY(500).
+
+    uint64_t reserved[8];
 } karst_op;
 
 // Fills the `size` bytes of an op with a carve of radius 0 at the origin. Any thread.

@@ -18,6 +18,7 @@ typedef struct karst_generate_request {
     uint32_t channels;
     // The world's ids for the generator's materials: [0] is air, and [n + 1] is its material n.
     const karst_material *materials;
+    uint64_t reserved[4];
 } karst_generate_request;
 
 // A generator's `flags`.

@@ -89,8 +89,8 @@ KARST_HOST_CALL(apply) karst_result karst_host_apply(karst_host *host, const kar
 
 // Sends a message to one player, or to KARST_GUEST_EVERYONE. One that is too long traps.
 KARST_HOST_CALL(send)
-void karst_host_send(karst_host *host, uint32_t player, bool is_reliable, const void *bytes,
-                     uint32_t size);
+void karst_host_send(karst_host *host, uint32_t player, const void *bytes, uint32_t size,
+                     bool is_reliable);
 
 // Writes a line of UTF-8 to the host's log. Lines past the log's allowance are dropped.
 KARST_HOST_CALL(log) void karst_host_log(karst_host *host, const char *text, uint32_t size);

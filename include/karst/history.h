@@ -70,7 +70,7 @@ typedef struct karst_record {
     const karst_op *op;      // Of a shape, or NULL. A tool is logged as the capsule that it dug.
     karst_material material; // The one that was added or changed.
     uint64_t target;         // The newest op that an undo, a redo or a revert took back.
-    size_t bytes;            // The length of its encoding.
+    size_t byte_count;       // The length of its encoding.
 } karst_record;
 
 // Returns false to stop. It may call the world.

@@ -59,7 +59,7 @@ KARST_API void karst_logic_destroy(karst_logic *logic);
 
 // For karst_server_desc.rules. Each tick of that server then hands the logic its inputs and runs
 // it; the logic decides on every request, and its messages go to the players. The logic owns the
-// rules, and must outlive the server.
+// rules, serves one server in its life, and must outlive that.
 KARST_API const karst_rules *karst_logic_rules(karst_logic *logic);
 
 typedef struct karst_logic_input {

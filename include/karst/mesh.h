@@ -112,6 +112,7 @@ typedef struct karst_mesh {
     void *scratch;       // Working memory, with any alignment and any content.
 
     size_t vertex_count, index_count; // Set by the mesher.
+    uint64_t reserved[8];
 } karst_mesh;
 
 KARST_API void karst_mesh_init(karst_mesh *mesh, size_t size);

@@ -75,6 +75,7 @@ typedef struct karst_server_input {
     karst_verdict verdict;
     uint64_t sequence; // The op that it caused, or 0.
     uint64_t cause;    // Of an effect: the number of an input, or 0.
+    uint64_t identity; // The player's. It is a secret, so the record has 0.
 } karst_server_input;
 
 // Returns false to stop.
@@ -105,7 +106,7 @@ typedef struct karst_rules {
     // Requests that are allowed are not applied, but left to `tick`, which gives each a
     // karst_server_answer(). Those that get none are refused.
     bool defers_requests;
-    uint8_t reserved[7];
+    uint64_t reserved[8];
 } karst_rules;
 
 typedef struct karst_server_desc {
@@ -218,7 +219,8 @@ KARST_API karst_result karst_server_get_stats(const karst_server *server,
 typedef struct karst_client_desc {
     uint32_t size;
     // Give one of these two. A server in this process shares its world with the client, which then
-    // has no copy, predicts nothing, and is destroyed before that world.
+    // has no copy, predicts nothing, and is destroyed before that world. It always has a place, and
+    // neither end drops the other for silence or for flooding, so the game may pause either.
     karst_server *server;
     const karst_transport *transport; // Copied. What it stands for must outlive the client.
     // Optional: the workers, tasks and allocator of the copy, and its generator if that is not

@@ -154,6 +154,7 @@ typedef enum karst_debug_view {
 } karst_debug_view;
 
 // The ways in which rays pass over empty space. They change a frame's cost, and none of its pixels.
+// They are for profiling, and a later release may ignore any of them.
 enum {
     KARST_SKIP_BRICK_CELLS = 1 << 0, // Blocks of 2³ and 4³ voxels.
     KARST_SKIP_BRICKS = 1 << 1,

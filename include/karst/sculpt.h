@@ -114,11 +114,10 @@ KARST_API bool karst_brush_tape_commute(const karst_brush_tape *tape, uint32_t a
 
 // Sampling ----------------------------------------------------------------------------------------
 
-// As karst_field_fill(), but it makes no use of the grid's reach. `evaluations`, which may be NULL,
-// receives the number of times that some brush was evaluated at some sample.
+// As karst_field_fill(), but it makes no use of the grid's reach.
 KARST_API karst_result karst_brush_tape_fill(const karst_brush_tape *tape,
                                              const karst_field_grid *grid, float *values,
-                                             uint16_t *materials, uint64_t *evaluations);
+                                             uint16_t *materials);
 
 // As karst_field_sample(), with exact gradients. Values are clamped to ±band, where gradients are
 // 0. As in a grid, the air has material 0.

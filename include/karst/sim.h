@@ -94,8 +94,9 @@ KARST_API bool karst_world_is_simulated(karst_world *world);
 
 // Runs `count` ticks, each whole or not at all. Ticks with nothing to do cost nothing, and are not
 // logged. One that needs an active chunk which is not in memory is put off, with
-// KARST_ERROR_NOT_LOADED, unless it may `load_first`. `report` may be NULL, and gets the sum of the
-// ticks that ran. karst_world_undo() takes an edit back together with the ticks that followed it.
+// KARST_ERROR_NOT_LOADED, unless it may `load_first`; what it loads stays while it is in use.
+// `report` may be NULL, and gets the sum of the ticks that ran. karst_world_undo() takes an edit
+// back together with the ticks that followed it.
 KARST_API karst_result karst_world_tick(karst_world *world, uint32_t count, bool load_first,
                                         karst_report *report);
 
@@ -112,6 +113,9 @@ typedef enum karst_fall_phase {
     KARST_FALL_JOINED,   // It has met another fall, and goes on as a part of that.
     KARST_FALL_LOST,     // It has left the world: it dropped KARST_MAX_DROP, or was dug away.
     KARST_FALL_DETACHED, // It has left the world as `prefab`.
+    // It has stopped at, or been left in, space that is not simulated, and starts as a new fall
+    // once that is. `voxels` and `mass` leave out what lies there.
+    KARST_FALL_SUSPENDED,
 } karst_fall_phase;
 
 typedef struct karst_fall_event {
@@ -134,7 +138,7 @@ typedef struct karst_fall_event {
 KARST_API size_t karst_world_poll_falls(karst_world *world, karst_fall_event *events,
                                         size_t capacity, size_t stride);
 
-// Queries, which work with the default settings in a world that is not simulated ------------------
+// Queries, which see inactive chunks too, and need no simulation ----------------------------------
 
 // Whether a voxel reaches an anchor. Air, liquid and what is falling do not.
 KARST_API karst_result karst_world_is_supported(karst_world *world, karst_int3 voxel,

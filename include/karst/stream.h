@@ -76,9 +76,9 @@ KARST_API karst_result karst_world_load_wanted(karst_world *world, const karst_p
 // mesh cache, has caught up with it. Colliders count where their last update asked for them.
 KARST_API bool karst_world_is_ready(karst_world *world, karst_box box);
 
-// Sets the budget for karst_world_bytes(): 1 GiB by default. While the world or a renderer's mirror
-// is above 90% of its budget, the viewers' detail and mip radii shrink; below 70% they grow back.
-// Edited chunks that are out of range may take an eighth of it before they are written out.
+// Sets the budget for karst_world_used_bytes(): 1 GiB by default. While the world or a renderer's
+// mirror is above 90% of its budget, the viewers' detail and mip radii shrink; below 70% they grow
+// back. Edited chunks that are out of range may take an eighth of it before they are written out.
 KARST_API karst_result karst_world_set_budget(karst_world *world, size_t bytes);
 
 typedef struct karst_stream_stats {

@@ -42,6 +42,7 @@ typedef struct karst_transport {
     void (*flush)(void *user);
     // Optional. Only karst_transport_destroy() calls it, and it may free this struct.
     void (*destroy)(void *user);
+    uint64_t reserved[8];
 } karst_transport;
 
 // Frees a transport, after the server or the client that uses it. NULL is allowed.

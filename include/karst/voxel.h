@@ -78,6 +78,7 @@ typedef struct karst_material_desc {
     uint32_t flags;        // KARST_MATERIAL_*.
     uint32_t viscosity;    // How many times more slowly than water a liquid flows. 1 by default.
     uint32_t repose;       // A loose material's angle of rest: 15 to 60 degrees, and 34 by default.
+    uint32_t reserved[12];
 } karst_material_desc;
 
 // Fills the `size` bytes of a description with an unnamed grey stone. Any thread.

@@ -70,7 +70,7 @@ KARST_API float karst_world_voxel_size(const karst_world *world);
 KARST_API bool karst_world_is_smooth(const karst_world *world);
 
 // The bytes that the world holds in memory.
-KARST_API size_t karst_world_bytes(const karst_world *world);
+KARST_API size_t karst_world_used_bytes(const karst_world *world);
 
 // Materials ---------------------------------------------------------------------------------------
 

@@ -168,8 +168,9 @@ static void fill(void *context) {
     self->result = fill_grid(self);
 }
 
-karst_result karst_brush_tape_fill(const karst_brush_tape *tape, const karst_field_grid *grid,
-                                   float *values, uint16_t *materials, uint64_t *evaluations) {
+karst_result karst_brush_tape_fill_counting(const karst_brush_tape *tape,
+                                            const karst_field_grid *grid, float *values,
+                                            uint16_t *materials, uint64_t *evaluations) {
     REQUIRE(tape);
     REQUIRE(values);
     filling self = {0};
@@ -179,8 +180,12 @@ karst_result karst_brush_tape_fill(const karst_brush_tape *tape, const karst_fie
     TRY(karst_sieve_init(&self.sieve, tape, self.grid.band, materials != NULL));
     karst_with_standard_floats(fill, &self);
     karst_sieve_release(&self.sieve);
-    if (evaluations) {
-        *evaluations = self.evaluations;
-    }
+    *evaluations = self.evaluations;
     return self.result;
+}
+
+karst_result karst_brush_tape_fill(const karst_brush_tape *tape, const karst_field_grid *grid,
+                                   float *values, uint16_t *materials) {
+    uint64_t evaluations;
+    return karst_brush_tape_fill_counting(tape, grid, values, materials, &evaluations);
 }

@@ -33,4 +33,9 @@ karst_result karst_brush_tape_run(const karst_brush_tape *tape, float band, bool
                                   const double *const positions[3], size_t count,
                                   const karst_field_outputs *outputs);
 
+// karst_brush_tape_fill(), and the number of times that some brush was evaluated at some sample.
+karst_result karst_brush_tape_fill_counting(const karst_brush_tape *tape,
+                                            const karst_field_grid *grid, float *values,
+                                            uint16_t *materials, uint64_t *evaluations);
+
 #endif

@@ -104,8 +104,8 @@ static bool is_within(karst_host *host, uint32_t size, uint32_t limit, const cha
                                                    what, size, limit));
 }
 
-void karst_host_send(karst_host *host, uint32_t player, bool is_reliable, const void *bytes,
-                     uint32_t size) {
+void karst_host_send(karst_host *host, uint32_t player, const void *bytes, uint32_t size,
+                     bool is_reliable) {
     size_t copies = player == KARST_GUEST_EVERYONE ? MAX(host->players, 1) : 1;
     uint32_t limit = is_reliable ? KARST_GUEST_MAX_MESSAGE : KARST_GUEST_MAX_UNRELIABLE;
     if (is_within(host, size, limit, "message") &&

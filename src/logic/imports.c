@@ -64,9 +64,9 @@ IMPORT(apply) {
 }
 
 IMPORT(send) {
-    const void *bytes = BYTES(3);
+    const void *bytes = BYTES(2);
     if (bytes) {
-        karst_host_send(host, slots[1].i32, slots[2].i32 != 0, bytes, slots[4].i32);
+        karst_host_send(host, slots[1].i32, bytes, slots[3].i32, slots[4].i32 != 0);
     }
 }
 

@@ -6,19 +6,8 @@ static karst_result apply(void *server, uint64_t cause, const karst_op *op, kars
     return karst_server_apply(server, cause, op, report);
 }
 
-static uint64_t identity_of(const karst_server *server, uint32_t id) {
-    const karst_player *player;
-    for (size_t i = 0; (player = karst_server_player_at(server, i)); i++) {
-        if (player->id == id) {
-            return player->identity;
-        }
-    }
-    return 0;
-}
-
 // What the logic has no room for is dropped, and the server refuses a request that has no answer.
-static void pass_on(karst_logic *logic, const karst_server *server,
-                    const karst_server_input *input) {
+static void pass_on(karst_logic *logic, const karst_server_input *input) {
     static const karst_guest_input_kind kinds[] = {[KARST_INPUT_JOIN] = KARST_GUEST_JOINED,
                                                    [KARST_INPUT_LEAVE] = KARST_GUEST_LEFT,
                                                    [KARST_INPUT_REQUEST] = KARST_GUEST_REQUEST,
@@ -27,16 +16,15 @@ static void pass_on(karst_logic *logic, const karst_server *server,
     if (input->verdict != KARST_ACCEPTED || has_missed) {
         return;
     }
-    const karst_logic_input copy = {
-        .size = sizeof copy,
-        .kind = kinds[input->kind],
-        .player = input->player,
-        .id = input->number,
-        .identity = input->kind == KARST_INPUT_JOIN ? identity_of(server, input->player) : 0,
-        .position = input->position,
-        .op = input->op,
-        .bytes = input->bytes,
-        .byte_count = input->byte_count};
+    const karst_logic_input copy = {.size = sizeof copy,
+                                    .kind = kinds[input->kind],
+                                    .player = input->player,
+                                    .id = input->number,
+                                    .identity = input->identity,
+                                    .position = input->position,
+                                    .op = input->op,
+                                    .bytes = input->bytes,
+                                    .byte_count = input->byte_count};
     (void)karst_logic_push(logic, &copy);
 }
 
@@ -55,7 +43,7 @@ static karst_result tick(void *user, karst_server *server, uint64_t now) {
     karst_logic *logic = user;
     const karst_server_input *input;
     for (size_t i = 0; (input = karst_server_input_at(server, i)); i++) {
-        pass_on(logic, server, input);
+        pass_on(logic, input);
     }
     logic->apply = apply;
     logic->user = server;

@@ -97,7 +97,7 @@ static karst_result fill_block(block_call *call) {
     call->samples.distances.data = call->distances;
     if (call->cells.brushes) {
         return karst_brush_tape_fill(call->cells.brushes, &call->grid, call->distances,
-                                     call->materials, NULL);
+                                     call->materials);
     }
     call->grid.reach = call->distances ? 1 : 0;
     return karst_field_fill(call->cells.field, &call->grid, call->distances, call->materials);

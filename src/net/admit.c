@@ -40,7 +40,8 @@ static uint32_t id_for(karst_server *server, uint64_t identity) {
 static void join(karst_server *server, karst_peer *peer) {
     karst_player *player = &peer->player;
     replace_namesake(server, player->identity);
-    if (server->players.count >= server->desc.max_players) {
+    if (server->players.count >=
+        (peer_is_local(server, peer) ? KARST_MAX_PLAYERS : server->desc.max_players)) {
         karst_peer_drop(peer, PART_FOR_GOOD, "the server is full");
         return;
     }
@@ -80,7 +81,7 @@ static void hear_hello(karst_server *server, karst_peer *peer, karst_reader *rea
         return;
     }
     peer->player.identity = take_word(reader);
-    peer->player.is_local = peer->line == server->local;
+    peer->player.is_local = peer_is_local(server, peer);
     peer->player.peer = peer->player.is_local ? 0 : peer->link;
     peer->has_copy = take_bounded(reader, 1);
     peer->radius = take_bounded(reader, KARST_MAX_VIEW_RADIUS);
@@ -119,7 +120,7 @@ static void hear_pose(karst_server *server, karst_peer *peer, karst_reader *read
 
 static karst_slip *add_input(karst_server *server, karst_peer *peer, karst_server_input_kind kind,
                              karst_reader bytes) {
-    if (!spend(server, &peer->inputs, 1)) {
+    if (!peer_is_local(server, peer) && !spend(server, &peer->inputs, 1)) {
         karst_peer_drop(peer, PART_FOR_GOOD, FLOODING);
         return NULL;
     }
@@ -197,8 +198,9 @@ static bool hear_messages(karst_server *server, karst_peer *peer, karst_reader *
 
 static void hear_data(karst_server *server, karst_peer *peer, const karst_packet *packet) {
     server->stats.received_bytes += packet->byte_count;
-    if (!spend(server, &peer->packets, 1) ||
-        !spend(server, &peer->bytes, MIN(packet->byte_count, KARST_MAX_PACKET_BYTES))) {
+    if (!peer_is_local(server, peer) &&
+        (!spend(server, &peer->packets, 1) ||
+         !spend(server, &peer->bytes, MIN(packet->byte_count, KARST_MAX_PACKET_BYTES)))) {
         karst_peer_drop(peer, PART_FOR_GOOD, FLOODING);
         return;
     }

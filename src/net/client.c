@@ -298,10 +298,11 @@ static karst_result watch_the_time(karst_client *client) {
     // Without `connect` the game makes the connections, and only patience limits the wait for one.
     bool is_waiting =
         is_connected(client) || (client->line == LINE_DIALLING && client->transport.connect);
-    if (is_waiting && client->now - client->heard_at > client->desc.timeout_ms) {
+    bool is_patient = client->local && is_connected(client);
+    if (is_waiting && !is_patient && client->now - client->heard_at > client->desc.timeout_ms) {
         TRY(karst_client_part(client, false, "it does not answer"));
     }
-    if (karst_client_get_state(client) == KARST_CLIENT_CONNECTING &&
+    if (karst_client_get_state(client) == KARST_CLIENT_CONNECTING && !is_patient &&
         client->now - client->lost_at > client->desc.patience_ms) {
         char reason[2 * REASON_SIZE];
         (void)snprintf(reason, sizeof reason, "cannot reach the server: %s",

@@ -27,6 +27,7 @@ karst_slip *karst_slip_add(karst_server *server, karst_server_input_kind kind,
     server->slips.items[server->slips.count++] = slip;
     if (peer) {
         slip->input.player = peer->player.id;
+        slip->input.identity = peer->player.identity;
         slip->input.position = peer->player.position;
         server->inputs.items[server->inputs.count++] = slip;
     }

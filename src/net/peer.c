@@ -98,6 +98,9 @@ void karst_peer_age(karst_server *server, karst_peer *peer) {
     if (peer->sent == peer->acknowledged) {
         peer->advanced_at = now;
     }
+    if (peer_is_local(server, peer)) {
+        return;
+    }
     if (now - peer->heard_at > patience) {
         karst_peer_drop(peer, PART_FOR_NOW, "the client was silent for too long");
     } else if (now - peer->advanced_at > patience) {

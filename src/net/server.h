@@ -114,6 +114,10 @@ static inline bool peer_is_playing(const karst_peer *peer) {
     return peer->stage == PEER_PLAYING && !peer->is_leaving;
 }
 
+static inline bool peer_is_local(const karst_server *server, const karst_peer *peer) {
+    return peer->line == server->local;
+}
+
 // Takes from an allowance, if it has enough.
 static inline bool spend(const karst_server *server, karst_credit *credit, size_t amount) {
     karst_credit price = (karst_credit)amount * server->desc.tick_rate;

@@ -53,14 +53,12 @@ static void describe(karst_catchment *map, karst_int3 top, karst_column *column)
     }
 }
 
-// Takes the columns that have their tops in a brick out of `left`. Above the box, closed space is
-// sky.
+// Takes the columns that have their tops in a brick out of `left`. Closed space may hold a roof.
 static void survey_brick(karst_catchment *map, karst_site site, karst_int3 brick,
                          karst_column *columns, uint64_t *left) {
     const karst_int3 corner = int3_scale(brick, KARST_BRICK_SIZE);
     const bool has_sheet = sheets_find(map->soil.sheets, brick) != NULL;
-    if (site.view->chunk ? !has_sheet && brick_is_air(site_brick(site))
-                         : corner.y >= map->box.max.y) {
+    if (site.view->chunk && !has_sheet && brick_is_air(site_brick(site))) {
         return;
     }
     const karst_plot *plot = karst_soil_plot(&map->soil, brick);

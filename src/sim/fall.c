@@ -8,7 +8,13 @@ enum {
 };
 
 // In the order in which they prevail.
-typedef enum obstacle { OBSTACLE_NONE, OBSTACLE_SLIVER, OBSTACLE_FALL, OBSTACLE_GROUND } obstacle;
+typedef enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_SLIVER,
+    OBSTACLE_FALL,
+    OBSTACLE_CLOSED,
+    OBSTACLE_GROUND,
+} obstacle;
 
 // One fall's move.
 typedef struct descent {
@@ -57,8 +63,11 @@ karst_result karst_sim_refresh_falls(karst_sim *sim) {
     for (size_t i = 0; i < sim->state.falls.count; i++) {
         karst_fall *fall = &sim->state.falls.items[i];
         fall->is_over = refresh(&sim->survey, fall);
-        sim->survey.work += fall->is_over;
-        TRY(fall->is_over ? karst_sim_wake(&sim->state, &fall->voxels) : KARST_OK);
+        if (fall->is_over) {
+            sim->survey.work++;
+            TRY(karst_sim_wake(&sim->state, &fall->voxels));
+            TRY(karst_sim_tell(sim, karst_sim_describe(sim, fall, KARST_FALL_SUSPENDED)));
+        }
     }
     remove_ended(&sim->state);
     return KARST_OK;
@@ -107,7 +116,13 @@ static obstacle probe_brick(descent *move, karst_int3 brick, karst_mask entered)
     obstacle found =
         masks_meet(&occupied, &entered) ? find_other_fall(move, brick, &entered) : OBSTACLE_NONE;
     entered = mask_without(&entered, &occupied);
-    karst_span_of_pieces span = site_pieces(survey, site_at(survey, brick));
+    const karst_site site = site_at(survey, brick);
+    if (!site.view->chunk && store_has_place(survey->store, int3_shift_down(brick, BRICK_SHIFT))) {
+        // What rests on it is looked at again once it opens.
+        survey_accepts(survey, karst_masks_add_member(&move->sim->state.pending, brick));
+        return OBSTACLE_CLOSED;
+    }
+    karst_span_of_pieces span = site_pieces(survey, site);
     for (uint32_t piece = span.first; piece < span.end; piece++) {
         const karst_part *part = piece_at(survey, piece);
         karst_mask hit = mask_and(&part->voxels, &entered);
@@ -233,8 +248,8 @@ static obstacle look_ahead(descent *move, uint32_t reach, uint32_t *drop) {
 static karst_result conclude(descent *move, obstacle found, karst_fall_event *event) {
     karst_sim *sim = move->sim;
     karst_fall *fall = move->fall;
-    if (found == OBSTACLE_GROUND) {
-        event->phase = KARST_FALL_LANDED;
+    if (found >= OBSTACLE_CLOSED) {
+        event->phase = found == OBSTACLE_GROUND ? KARST_FALL_LANDED : KARST_FALL_SUSPENDED;
         fall->is_over = true;
         // One that could not move at all would only be found again.
         return fall->dropped != 0 ? karst_sim_wake(&sim->state, &fall->voxels) : KARST_OK;

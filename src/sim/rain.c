@@ -296,7 +296,7 @@ karst_result karst_shower_fall(const karst_shower *shower, karst_sheets *sheets,
 karst_result karst_sim_rain(karst_sim *sim, uint64_t limit) {
     karst_sim_state *state = &sim->state;
     const karst_rain *rain = &state->settings.rain;
-    if (rain->rate == 0) {
+    if (rain->rate == 0 || !settings_reach(&state->settings, box_coarsen(rain->box, CHUNK_SHIFT))) {
         return KARST_OK;
     }
     karst_masks unearthed;

@@ -47,10 +47,15 @@ typedef struct karst_settings {
     karst_boxes focus;
 } karst_settings;
 
-static inline bool settings_activate(const karst_settings *settings, karst_int3 chunk) {
-    const karst_box cells = chunk_key_cells(chunk_key(chunk, 0));
+// Whether any of a box of chunks is active.
+static inline bool settings_reach(const karst_settings *settings, karst_box chunks) {
+    const karst_box cells = box_scale(chunks, KARST_CHUNK_SIZE);
     return settings->active.count + settings->focus.count == 0 ||
            boxes_meet(&settings->active, cells) || boxes_meet(&settings->focus, cells);
+}
+
+static inline bool settings_activate(const karst_settings *settings, karst_int3 chunk) {
+    return settings_reach(settings, box_cube(chunk, 1));
 }
 
 // The defaults, with empty arrays.

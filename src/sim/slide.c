@@ -27,6 +27,7 @@ typedef struct slider {
     karst_soil soil;
     repose line;
     karst_masks unearthed; // Voxels that have been left, and may have held firm ground.
+    karst_masks blocking;  // Closed bricks, beside which grains are tried again once they open.
 
     // The brick that is being worked on. Places are from its corner.
     karst_int3 brick;
@@ -56,7 +57,13 @@ static karst_plot *plot_of(slider *work, karst_int3 place) {
     const karst_int3 way = int3_shift_down(place, BRICK_SHIFT);
     karst_plot **plot = &work->around[13 + way.x + 3 * way.y + 9 * way.z];
     if (!*plot) {
-        *plot = karst_soil_plot(&work->soil, int3_add(work->brick, way));
+        const karst_int3 brick = int3_add(work->brick, way);
+        karst_survey *survey = &work->sim->survey;
+        *plot = karst_soil_plot(&work->soil, brick);
+        if ((*plot)->is_closed &&
+            store_has_place(survey->store, int3_shift_down(brick, BRICK_SHIFT))) {
+            survey_accepts(survey, karst_masks_add_member(&work->blocking, brick));
+        }
     }
     return *plot;
 }
@@ -281,12 +288,15 @@ karst_result karst_sim_slide(karst_sim *sim, uint64_t limit) {
     slider work = {.sim = sim};
     karst_soil_init(&work.soil, &sim->sheets);
     masks_init(&work.unearthed, state->heap);
+    masks_init(&work.blocking, state->heap);
     for (size_t i = 0; i < state->unsettled.count; i++) {
         settle_chunk(&work, i, loose, limit);
     }
     karst_masks_prune(&state->unsettled);
     karst_soil_reshape(&work.soil, true);
     karst_result result = karst_sim_wake(state, &work.unearthed);
+    result = result == KARST_OK ? karst_masks_add_all(&state->unsettled, &work.blocking) : result;
+    karst_map_release(&work.blocking);
     karst_map_release(&work.unearthed);
     karst_soil_release(&work.soil);
     return result;

@@ -180,21 +180,28 @@ static karst_result stir_springs(karst_sim_state *state) {
     return KARST_OK;
 }
 
-// What rested against a chunk that has become active has left a brick pending there.
+// Adds the bricks of a set that lie in chunks which have just become active.
+static karst_result add_opened(karst_masks *opened, const karst_masks *set,
+                               const karst_settings *former, const karst_settings *settings) {
+    for (size_t i = 0; i < set->count; i++) {
+        karst_int3 chunk = map_place_at(set, i);
+        if (box_holds(box_coarsen(box_everywhere(), CHUNK_SHIFT), chunk) &&
+            !settings_activate(former, chunk) && settings_activate(settings, chunk)) {
+            TRY(karst_masks_add(opened, chunk, masks_at(set, i)));
+        }
+    }
+    return KARST_OK;
+}
+
+// What rested against a chunk that has become active has left a brick pending or unsettled there.
 static karst_result wake_former_borders(karst_sim_state *state, const karst_settings *former) {
     karst_masks opened;
     masks_init(&opened, state->heap);
-    karst_result result = KARST_OK;
-    for (size_t i = 0; i < state->pending.count && result == KARST_OK; i++) {
-        karst_int3 chunk = map_place_at(&state->pending, i);
-        if (box_holds(box_coarsen(box_everywhere(), CHUNK_SHIFT), chunk) &&
-            !settings_activate(former, chunk) && settings_activate(&state->settings, chunk)) {
-            result = karst_masks_add(&opened, chunk, masks_at(&state->pending, i));
-        }
-    }
+    karst_result result = add_opened(&opened, &state->pending, former, &state->settings);
     result = result == KARST_OK ? karst_masks_add_spread(&state->pending, &opened) : result;
     karst_map_release(&opened);
-    return result;
+    TRY(result);
+    return add_opened(&state->stirred[SLEEPER_LOOSE], &state->unsettled, former, &state->settings);
 }
 
 static karst_result change_settings(karst_reader *step, karst_sim_state *state) {

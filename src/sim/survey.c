@@ -104,8 +104,7 @@ karst_result karst_survey_check(const karst_survey *survey) {
 
 static bool is_active(const karst_survey *survey, karst_chunk_key key) {
     return store_has_place(survey->store, chunk_key_place(key)) &&
-           ((survey->is_query && survey->settings->focus.count != 0) ||
-            settings_activate(survey->settings, chunk_key_place(key)));
+           (survey->is_query || settings_activate(survey->settings, chunk_key_place(key)));
 }
 
 static karst_result add_view(karst_survey *survey, karst_chunk_key key, const karst_chunk *chunk,

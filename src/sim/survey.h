@@ -65,7 +65,7 @@ typedef struct karst_survey {
     const karst_store *store;
     const karst_source *source;
     const karst_settings *settings;
-    bool is_query; // It may be anywhere, so the focus of the last tick does not narrow it.
+    bool is_query; // It sees inactive chunks too.
     karst_heap *heap;
     uint64_t work;
     karst_result result;

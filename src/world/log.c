@@ -68,7 +68,7 @@ static karst_result visit_records(karst_world *world, uint64_t after, karst_log_
                                .op = entry.kind == KARST_RECORD_SHAPE ? &entry.op : NULL,
                                .material = entry.material,
                                .target = entry.target,
-                               .bytes = bytes};
+                               .byte_count = bytes};
         if (!visit(user, &record)) {
             break;
         }

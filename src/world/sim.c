@@ -14,6 +14,7 @@ struct karst_simulation {
     bool has_reversal;
     karst_boxes focus, former_focus; // As they were found last, and the time before.
 
+    karst_claims held; // What ticks have loaded, and the last one still looked at.
     karst_bytes step, state;
 };
 
@@ -24,6 +25,7 @@ void karst_simulation_destroy(karst_world *world) {
         karst_map_release(&own->edited);
         ARRAY_RELEASE(&world->heap, &own->focus);
         ARRAY_RELEASE(&world->heap, &own->former_focus);
+        ARRAY_RELEASE(&world->heap, &own->held);
         ARRAY_RELEASE(&world->heap, &own->step);
         ARRAY_RELEASE(&world->heap, &own->state);
         karst_release(&world->heap, own, sizeof *own);
@@ -185,6 +187,26 @@ static karst_result make_step(karst_world *world, uint32_t flags, karst_reader s
 // Does something under the turn, after wake_up().
 typedef karst_result (*errand)(karst_world *world, void *context);
 
+// Work in motion keeps the chunks that it has loaded, or each update would unload them again.
+static void hold_chunks(karst_world *world, karst_claims *loaded) {
+    karst_simulation *own = world->simulation;
+    karst_claims *held = &own->held;
+    if (loaded->count != 0 &&
+        ARRAY_RESERVE(&world->heap, held, held->count + loaded->count) == KARST_OK) {
+        memcpy(held->items + held->count, loaded->items, loaded->count * sizeof *held->items);
+        held->count += loaded->count;
+        loaded->count = 0;
+    }
+    for (size_t i = held->count; i-- > 0;) {
+        if (is_at_rest(own) || !karst_map_find(&own->sim.survey.by_place, &held->items[i])) {
+            karst_residency_unclaim(&world->residency, &held->items[i], 1, false);
+            held->items[i] = held->items[--held->count];
+        }
+    }
+}
+
+static karst_result tick(karst_world *world, void *context);
+
 // As for an op, loading happens outside the turn, and the errand then starts afresh.
 static karst_result run_errand(karst_world *world, errand run, void *context, bool load_first) {
     karst_claims claims = {0};
@@ -195,7 +217,9 @@ static karst_result run_errand(karst_world *world, errand run, void *context, bo
         result = wake_up(world);
         result = result == KARST_OK ? run(world, context) : result;
         is_done = true;
-        if (result == KARST_ERROR_NOT_LOADED && load_first && world->simulation) {
+        if (result == KARST_OK && run == tick) {
+            hold_chunks(world, &claims);
+        } else if (result == KARST_ERROR_NOT_LOADED && load_first && world->simulation) {
             is_done = false;
             missing = world->simulation->sim.survey.missing;
             world->simulation->sim.survey.missing = (karst_missing){0};

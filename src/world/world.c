@@ -164,6 +164,6 @@ bool karst_world_is_smooth(const karst_world *world) {
     return world->store.is_smooth;
 }
 
-size_t karst_world_bytes(const karst_world *world) {
+size_t karst_world_used_bytes(const karst_world *world) {
     return (size_t)counter_get(&world->heap.bytes);
 }

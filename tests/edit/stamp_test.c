@@ -131,7 +131,7 @@ TEST(a_stamp_spares_what_resists_and_a_refused_one_adds_no_material) {
 
 static bool check_record(void *stamps, const karst_record *record) {
     if (record->op) {
-        assert_in_range(record->bytes, 1, 56);
+        assert_in_range(record->byte_count, 1, 56);
         assert_int_equal(record->op->placement.rotation, (*(int *)stamps)++);
         assert_same_box(karst_prefab_bounds(record->op->prefab), around_zero(12));
     }

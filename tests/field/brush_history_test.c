@@ -239,7 +239,7 @@ static karst_result use_tape(const karst_allocator *hooks, const karst_field *st
         brush.field = stamp;
     }
     karst_field_grid grid = cube_of_samples(int3_splat(0), 12);
-    TRY(karst_brush_tape_fill(*tape, &grid, after.values, after.materials, NULL));
+    TRY(karst_brush_tape_fill(*tape, &grid, after.values, after.materials));
     TRY(karst_brush_tape_sample(*tape, BAND, grid.origin, after.values, 9, NULL, before.values,
                                 NULL));
     karst_field *plain;

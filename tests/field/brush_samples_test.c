@@ -149,7 +149,7 @@ TEST(pruning_changes_no_bit_of_the_pinned_samples_or_the_mesh) {
         hash = hash_bytes(hash, got.materials, sizeof got.materials);
 
         grid.is_exhaustive = false; // Without materials, more is pruned.
-        assert_ok(karst_brush_tape_fill(tape, &grid, got.values, NULL, NULL));
+        assert_ok(karst_brush_tape_fill(tape, &grid, got.values, NULL));
         assert_true(same_block(&got, &expected));
         karst_brush_tape_destroy(tape);
     }

@@ -3,6 +3,7 @@
 #define KARST_TESTS_FIELD_TAPE_FIXTURE_H
 
 #include "base/box.h"
+#include "field/brush_tape.h"
 #include "field/brushes.h"
 #include "support/test.h"
 
@@ -17,7 +18,8 @@ typedef struct block {
 
 static inline uint64_t fill_grid(const karst_brush_tape *tape, karst_field_grid grid, block *into) {
     uint64_t evaluations;
-    assert_ok(karst_brush_tape_fill(tape, &grid, into->values, into->materials, &evaluations));
+    assert_ok(
+        karst_brush_tape_fill_counting(tape, &grid, into->values, into->materials, &evaluations));
     return evaluations;
 }
 

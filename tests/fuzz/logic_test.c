@@ -118,7 +118,7 @@ static uint8_t *put_call(uint8_t *out, uint64_t *random) {
     } calls[] = {
         {"next_input", {AT(answer), AT(text), 8}},
         {"apply", {AT(op)}},
-        {"send", {0, 1, AT(text), 3}},
+        {"send", {0, AT(text), 3, 1}},
         {"log", {AT(text), 3}},
         {"random", {0}},
         {"save", {AT(text), 8}},

@@ -33,7 +33,7 @@ static void obey(karst_host *host, const char *order) {
     } else if (strcmp(order, "roll") == 0) {
         uint64_t rolls[2] = {karst_host_random(host)};
         rolls[1] = karst_host_random(host);
-        karst_host_send(host, 1, true, rolls, sizeof rolls);
+        karst_host_send(host, 1, rolls, sizeof rolls, true);
     } else if (strcmp(order, "hoard") == 0) {
         karst_host_save(host, order, KARST_GUEST_MAX_STATE + 1);
     }

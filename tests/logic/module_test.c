@@ -108,7 +108,7 @@ static void assert_stopped_and_restarted(match *game, const char *reason) {
     assert_int_equal(match_count(game, KARST_LOGIC_REFUSED, "trapped"), 2);
     assert_int_equal(match_count(game, KARST_LOGIC_MESSAGE, ""), 0);
     assert_int_equal(last_sequence(game->world), 1);
-    assert_true(karst_world_bytes(game->world) < 1 << 20);
+    assert_true(karst_world_used_bytes(game->world) < 1 << 20);
 
     match_request(game, 1, dig_at(30));
     match_tick(game);

@@ -433,6 +433,11 @@ TEST(a_solo_game_needs_no_transport_and_its_client_may_outlive_the_server) {
         assert_ok(karst_client_update(client, FRAME_MS));
         assert_ok(karst_server_tick(desc.server));
     }
+    for (int frame = 0; frame < 6000; frame++) { // Each end is paused for 50 s.
+        assert_ok(frame < 3000 ? karst_client_update(client, FRAME_MS)
+                               : karst_server_tick(desc.server));
+        assert_null(karst_client_event_at(client, 0));
+    }
     assert_true(karst_server_player_at(desc.server, 0)->is_local);
     assert_int_not_equal(karst_world_hash(world), 0);
     karst_server_destroy(desc.server);

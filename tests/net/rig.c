@@ -135,8 +135,13 @@ member *rig_add(rig *own, karst_client_desc desc) {
     member *player = own->members[own->member_count++] = calloc(1, sizeof *player);
     assert_non_null(player);
     player->rig = own;
-    player->line = (karst_transport){sizeof player->line, player,       line_receive, line_send,
-                                     line_disconnect,     line_connect, line_flush,   NULL};
+    player->line = (karst_transport){.size = sizeof player->line,
+                                     .user = player,
+                                     .receive = line_receive,
+                                     .send = line_send,
+                                     .disconnect = line_disconnect,
+                                     .connect = line_connect,
+                                     .flush = line_flush};
     karst_world_desc world = karst_world_defaults();
     world.workers = 0;
     desc.copy = desc.copy ? desc.copy : &world;

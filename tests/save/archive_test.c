@@ -131,7 +131,7 @@ TEST(edits_past_the_budget_spill_to_a_temporary_file_and_come_back) {
     karst_world *world;
     assert_ok(karst_world_create(&desc, &world));
     karst_archive_set_budget(world->archive, BUDGET);
-    size_t idle = karst_world_bytes(world);
+    size_t idle = karst_world_used_bytes(world);
     size_t most_held = 0;
     uint64_t hashes[PITS];
     for (int32_t i = 0; i < PITS; i++) {
@@ -140,7 +140,7 @@ TEST(edits_past_the_budget_spill_to_a_temporary_file_and_come_back) {
         hashes[i] = hash_of(world, box_cube(pit(i).min, 61));
         assert_ok(karst_world_unload(world, pit(i)));
         most_held = MAX(most_held, archive_bytes(world->archive));
-        assert_true(karst_world_bytes(world) < idle + 3 * BUDGET);
+        assert_true(karst_world_used_bytes(world) < idle + 3 * BUDGET);
     }
     assert_in_range(most_held, BUDGET / 2, 2 * BUDGET);
     for (int32_t i = 0; i < PITS; i++) {

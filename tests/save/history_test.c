@@ -230,9 +230,9 @@ TEST(memory_stays_bounded_as_the_oldest_ops_are_forgotten) {
     size_t early = 0;
     for (int i = 0; i < 100000; i++) {
         must_apply(world, ball(4, 1, KARST_REPLACE, (karst_material)(KARST_ROCK + i % 2)));
-        early = i == 20000 ? karst_world_bytes(world) : early;
+        early = i == 20000 ? karst_world_used_bytes(world) : early;
     }
-    assert_true(karst_world_bytes(world) < early + (128 << 10));
+    assert_true(karst_world_used_bytes(world) < early + (128 << 10));
     assert_in_range(history_of(world).base, 80000, 99000);
     assert_ok(karst_world_undo(world, NULL));
     assert_fails(karst_world_revert(world, 5, NULL), KARST_ERROR_NOT_FOUND, "not in the world's");

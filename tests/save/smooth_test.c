@@ -135,7 +135,7 @@ static bool compare_record(void *user, const karst_record *record) {
     if (op->field) {
         assert_int_equal(karst_field_hash(logged->field), karst_field_hash(op->field));
         assert_true(logged->field_scale == op->field_scale &&
-                    (op->blend != 0 || op->mode > KARST_REPLACE || record->bytes < 48));
+                    (op->blend != 0 || op->mode > KARST_REPLACE || record->byte_count < 48));
     }
     return true;
 }

@@ -54,7 +54,7 @@ static void tick(karst_host *host, memory *own, uint64_t now) {
         }
     }
     karst_host_save(host, own, sizeof *own);
-    karst_host_send(host, KARST_GUEST_EVERYONE, true, own, sizeof *own);
+    karst_host_send(host, KARST_GUEST_EVERYONE, own, sizeof *own, true);
 }
 
 KARST_GUEST(story_logic, memory, start, tick);

@@ -119,6 +119,109 @@ TEST(falls_that_are_left_behind_keep_no_others_waiting_and_land_on_the_viewers_r
     karst_world_destroy(world);
 }
 
+static void rise_to(karst_viewer *viewer, int32_t y) {
+    assert_ok(karst_viewer_move(viewer, karst_voxel_centre(0, y, 0), NULL));
+}
+
+static karst_fall_phase last_phase(karst_world *world) {
+    karst_fall_event event = {0};
+    while (karst_world_poll_falls(world, &event, 1, sizeof event) == 1) {
+    }
+    return event.phase;
+}
+
+// The edge moves to just under the block before its first drop, or halfway down, or past it.
+TEST(a_fall_at_the_edge_is_suspended_and_goes_on_when_the_viewer_is_back) {
+    const struct { int32_t block, viewer; } cases[] = {{64, 128}, {90, 128}, {90, 1000}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        karst_world *world = make_rock(karst_sim_defaults(), false);
+        karst_viewer *viewer = watch(world, 0, 1);
+        put(world, box_of(0, 8, 8, 24, 100, 24), KARST_AIR);
+        come_to_rest(world);
+        put(world, box_of(8, cases[i].block, 16, 8, 8, 8), KARST_ORE);
+        tick(world, 1);
+        rise_to(viewer, cases[i].viewer);
+        come_to_rest(world);
+        assert_int_equal(last_phase(world), KARST_FALL_SUSPENDED);
+        rise_to(viewer, 0);
+        come_to_rest(world);
+        assert_int_equal(last_phase(world), KARST_FALL_LANDED);
+        assert_true(has_landed(world, 0));
+        karst_world_destroy(world);
+    }
+}
+
+static karst_material add_sand(karst_world *world) {
+    karst_material_desc desc = karst_material_defaults();
+    strcpy(desc.name, "sand");
+    desc.flags |= KARST_MATERIAL_LOOSE;
+    karst_material sand;
+    assert_ok(karst_world_set_material(world, &desc, &sand));
+    return sand;
+}
+
+TEST(sand_that_the_edge_held_up_slides_when_the_viewer_comes) {
+    karst_world *world = make_rock(liquids_only(), false);
+    karst_viewer *viewer = watch(world, 0, 1);
+    const karst_material sand = add_sand(world);
+    put(world, box_of(120, 8, 8, 40, 24, 8), KARST_AIR);
+    put(world, box_of(120, 8, 8, 8, 24, 8), sand);
+    come_to_rest(world);
+    assert_int_equal(count_in(world, box_of(120, 8, 8, 8, 24, 8)).of[sand], 8 * 24 * 8);
+    go_to(viewer, 128);
+    come_to_rest(world);
+    assert_true(count_in(world, box_of(128, 8, 8, 32, 24, 8)).of[sand] > 8 * 24 * 8 / 4);
+    karst_world_destroy(world);
+}
+
+TEST(rain_waits_for_a_viewer_and_never_falls_through_a_roof_that_is_not_simulated) {
+    karst_rain rain = karst_rain_on(box_of(0, 0, 0, 32, 60, 32));
+    rain.rate = KARST_MAX_RAIN_RATE;
+    rain.sky = 60;
+    karst_sim_desc desc = liquids_only();
+    desc.rain = &rain;
+    karst_world *world = make_rock(desc, false);
+    karst_viewer *viewer = watch(world, 9000, 1);
+    karst_material_desc mud = karst_material_defaults();
+    strcpy(mud.name, "mud");
+    mud.hardness = 0;
+    karst_material id;
+    assert_ok(karst_world_set_material(world, &mud, &id));
+    put(world, box_of(0, 8, 0, 32, 92, 32), KARST_AIR);
+    for (int32_t step = 0; step < 24; step++) {
+        put(world, box_of(step, 8 + step, 0, 32 - step, 1, 32), id);
+    }
+    come_to_rest(world);
+
+    karst_erosion erosion;
+    rise_to(viewer, -64); // The roof at y = 100 is then outside the focus.
+    tick(world, 5);
+    assert_ok(karst_world_get_erosion(world, &erosion));
+    assert_int_equal(erosion.eroded, 0);
+    put(world, box_of(0, 100, 0, 32, 28, 32), KARST_AIR);
+    rise_to(viewer, 0);
+    tick(world, 5);
+    assert_ok(karst_world_get_erosion(world, &erosion));
+    assert_true(erosion.eroded > 0);
+    karst_world_destroy(world);
+}
+
+TEST(what_a_tick_has_loaded_stays_until_its_work_is_done) {
+    const karst_box room = box_of(400, 8, 8, 24, 40, 24);
+    karst_world *world = make_rock(karst_sim_defaults(), false);
+    watch(world, 0, 8);
+    hang_block(world, 400);
+    assert_ok(karst_world_load_wanted(world, NULL));
+    assert_false(karst_world_is_loaded(world, room));
+    tick(world, 8);
+    assert_ok(karst_world_load_wanted(world, NULL));
+    assert_true(karst_world_is_loaded(world, room));
+    come_to_rest(world);
+    assert_ok(karst_world_load_wanted(world, NULL));
+    assert_false(karst_world_is_loaded(world, room));
+    karst_world_destroy(world);
+}
+
 TEST(queries_see_past_the_focus) {
     karst_world *world = make_rock(karst_sim_defaults(), false);
     watch(world, 0, 1);
@@ -175,6 +278,11 @@ int main(void) {
         cmocka_unit_test(walking_about_adds_nothing_to_the_log_even_while_work_waits),
         cmocka_unit_test(
             falls_that_are_left_behind_keep_no_others_waiting_and_land_on_the_viewers_return),
+        cmocka_unit_test(a_fall_at_the_edge_is_suspended_and_goes_on_when_the_viewer_is_back),
+        cmocka_unit_test(sand_that_the_edge_held_up_slides_when_the_viewer_comes),
+        cmocka_unit_test(
+            rain_waits_for_a_viewer_and_never_falls_through_a_roof_that_is_not_simulated),
+        cmocka_unit_test(what_a_tick_has_loaded_stays_until_its_work_is_done),
         cmocka_unit_test(queries_see_past_the_focus),
         cmocka_unit_test(a_reopened_world_keeps_its_settings_and_follows_its_new_viewers),
         cmocka_unit_test(a_viewer_at_the_end_of_the_world_has_a_focus_too),

@@ -189,7 +189,7 @@ TEST(rain_keeps_to_the_active_set_and_to_the_budget) {
     uint64_t eroded[2];
     for (int is_tight = 0; is_tight < 2; is_tight++) {
         karst_world *world = make_hill(SOIL, false);
-        const karst_box active = box_of(0, -64, -64, 64, 128, 128),
+        const karst_box active = box_of(0, -64, -64, 64, 512, 128),
                         closed = box_of(-64, 0, -64, 64, 64, 128);
         const uint64_t before = hash_of(world, closed);
         karst_rain rain = karst_rain_on(field);
@@ -200,7 +200,7 @@ TEST(rain_keeps_to_the_active_set_and_to_the_budget) {
         desc.active_count = 1;
         desc.budget = is_tight ? 500 : desc.budget;
         assert_ok(karst_world_simulate(world, &desc));
-        assert_ok(karst_world_tick(world, 3, false, NULL));
+        assert_ok(karst_world_tick(world, 3, true, NULL));
         karst_erosion erosion;
         assert_ok(karst_world_get_erosion(world, &erosion));
         eroded[is_tight] = erosion.eroded;

@@ -5,7 +5,7 @@
 #include "support/allocator.h"
 
 typedef enum gauge {
-    GAUGE_WORLDS,    // karst_world_bytes().
+    GAUGE_WORLDS,    // karst_world_used_bytes().
     GAUGE_ALLOCATOR, // What the allocator has handed out.
     GAUGE_RESIDENT,  // The whole process, with SQLite and zstd. 0 where that cannot be told.
     GAUGE_COUNT,

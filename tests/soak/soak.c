@@ -278,7 +278,7 @@ static void read_memory(soak *own) {
         karst_world *world = i < PLAYERS ? world_of(own->players[i].member) : own->rig->world;
         assert_ok(karst_world_set_budget(world, BUDGET_BYTES));
         assert_ok(karst_world_load_wanted(world, NULL));
-        bytes += karst_world_bytes(world);
+        bytes += karst_world_used_bytes(world);
     }
     gauges_read(&own->memory, bytes);
     assert_ok(karst_world_set_budget(world_of(own->players[0].member), WATCHED_BUDGET_BYTES));

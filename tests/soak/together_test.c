@@ -145,7 +145,7 @@ TEST(each_gauge_finds_memory_that_is_never_given_back) {
     for (char name[] = "a"; name[0] <= 'z'; name[0]++) {
         assert_ok(karst_world_set_blob(world, name, bytes, LEAK_BYTES));
         if (strchr("abz", name[0])) {
-            gauges_read(&memory, karst_world_bytes(world));
+            gauges_read(&memory, karst_world_used_bytes(world));
         }
     }
     for (gauge which = 0; which < GAUGE_COUNT; which++) {

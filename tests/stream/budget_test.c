@@ -12,11 +12,11 @@ TEST(the_radii_shrink_above_ninety_percent_and_grow_back_below_seventy) {
     size_t peak = 0;
     while (!stats_of(world).is_settled) {
         assert_ok(karst_world_update(world, 500));
-        peak = MAX(peak, karst_world_bytes(world));
+        peak = MAX(peak, karst_world_used_bytes(world));
     }
     float scale = stats_of(world).radius_scale;
     assert_true(scale > 0.4F && scale < 0.9F);
-    assert_in_range(karst_world_bytes(world), 12 * MIB / 10 * 7, 12 * MIB / 10 * 9);
+    assert_in_range(karst_world_used_bytes(world), 12 * MIB / 10 * 7, 12 * MIB / 10 * 9);
     assert_in_range(peak, 0, 13 * MIB);
     assert_true(karst_world_is_ready(world, around_zero(64)));
 
@@ -128,11 +128,11 @@ TEST(ops_that_load_first_keep_to_the_budget_without_any_update) {
         op.load_first = true;
         must_apply(world, op);
         assert_true(karst_world_is_loaded(world, box_cube((karst_int3){x, 0, 0}, 1)));
-        assert_in_range(karst_world_bytes(world), 0, 5 * MIB);
+        assert_in_range(karst_world_used_bytes(world), 0, 5 * MIB);
     }
     assert_true(karst_world_is_loaded(world, around_zero(20)));
     while (karst_world_undo(world, NULL) == KARST_OK) {
-        assert_in_range(karst_world_bytes(world), 0, 5 * MIB);
+        assert_in_range(karst_world_used_bytes(world), 0, 5 * MIB);
     }
     assert_int_equal(karst_world_hash(world), 0);
     karst_world_destroy(world);

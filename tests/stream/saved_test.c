@@ -65,7 +65,7 @@ TEST(a_long_tunnel_spills_and_so_keeps_to_the_budget) {
                    karst_carve_capsule(karst_voxel_centre(x, 0, 0),
                                        karst_voxel_centre(x + STRIDE, 0, 0), KARST_VOXELS(6)));
         hash = x == 0 ? hash_of(world, around_zero(20)) : hash;
-        assert_in_range(karst_world_bytes(world), 0, BUDGET / 10 * 9);
+        assert_in_range(karst_world_used_bytes(world), 0, BUDGET / 10 * 9);
     }
     settle_at(world, viewer, int3_splat(0));
     assert_int_equal(hash_of(world, around_zero(20)), hash);

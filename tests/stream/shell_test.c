@@ -191,11 +191,11 @@ TEST(memory_stays_bounded_when_a_viewer_outruns_the_updates) {
     assert_ok(karst_world_create(&desc, &world));
     karst_viewer *viewer = add_viewer(world, viewer_desc(int3_splat(0), 6, 12, 100));
     assert_ok(karst_world_load_wanted(world, NULL));
-    size_t at_rest = karst_world_bytes(world);
+    size_t at_rest = karst_world_used_bytes(world);
     for (int32_t step = 0; step < 10000; step++) {
         assert_ok(karst_viewer_move(viewer, karst_voxel_centre(100 * step, 0, 0), NULL));
         assert_ok(karst_world_update(world, 0));
-        assert_in_range(karst_world_bytes(world), 0, 8 * at_rest);
+        assert_in_range(karst_world_used_bytes(world), 0, 8 * at_rest);
     }
     karst_world_destroy(world);
 }

@@ -160,7 +160,8 @@ TEST(a_material_keeps_every_field_and_a_bad_one_is_refused) {
                                 {1, 2, 3, 4, 5, 65535},
                                 KARST_MATERIAL_LOOSE | KARST_MATERIAL_LIQUID,
                                 7,
-                                20};
+                                20,
+                                {0}};
     memset(desc.name, 'n', KARST_MATERIAL_NAME_MAX);
     uint8_t bytes[CODED_MATERIAL_MAX_BYTES];
     karst_material_desc back;

@@ -91,9 +91,9 @@ TEST(chunks_that_came_and_went_unseen_leave_nothing_behind) {
         karst_box box = box_cube((karst_int3){64 * i, 0, 0}, 1);
         assert_ok(karst_world_load(world, box, NULL));
         assert_ok(karst_world_unload(world, box));
-        bytes = i == FEED_CAPACITY ? karst_world_bytes(world) : bytes;
+        bytes = i == FEED_CAPACITY ? karst_world_used_bytes(world) : bytes;
     }
-    assert_in_range(karst_world_bytes(world), 0, bytes + 100000);
+    assert_in_range(karst_world_used_bytes(world), 0, bytes + 100000);
     karst_change change;
     assert_int_equal(karst_feed_poll(feed, &change, 1, sizeof change), 1);
     assert_false(change.merged);

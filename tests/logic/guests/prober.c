@@ -57,7 +57,7 @@ static void tick(karst_host *host, state *game, uint64_t now) {
         ((char *)&found)[i] = 0;
     }
     ask(host, game, &found);
-    karst_host_send(host, 1, now % 2 == 0, &found, sizeof found);
+    karst_host_send(host, 1, &found, sizeof found, now % 2 == 0);
 
     static const uint32_t shapes[] = {KARST_SHAPE_SPHERE, KARST_SHAPE_BOX, KARST_SHAPE_CAPSULE,
                                       KARST_SHAPE_TOOL};

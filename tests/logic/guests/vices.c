@@ -53,7 +53,7 @@ static void log_flood(karst_host *host) {
 
 static void message_flood(karst_host *host) {
     while (zero == 0) {
-        karst_host_send(host, KARST_GUEST_EVERYONE, true, KARST_TEXT("again"));
+        karst_host_send(host, KARST_GUEST_EVERYONE, KARST_TEXT("again"), true);
     }
 }
 
@@ -93,7 +93,7 @@ static void nan_bits(karst_host *host) {
     word made[3] = {{.number = nothing / nothing},
                     {.number = __builtin_sqrtf(nothing - 1)},
                     {.number = payload.number + nothing}};
-    karst_host_send(host, KARST_GUEST_EVERYONE, true, made, sizeof made);
+    karst_host_send(host, KARST_GUEST_EVERYONE, made, sizeof made, true);
 }
 
 static void start(karst_host *host, state *game, uint64_t seed) {
@@ -107,7 +107,7 @@ static void tick(karst_host *host, state *game, uint64_t now) {
     for (karst_guest_input input; karst_host_next_input(host, &input, NULL, 0);) {
         if (input.kind == KARST_GUEST_REQUEST) {
             karst_host_apply(host, &input.op);
-            karst_host_send(host, input.player, true, KARST_TEXT("granted"));
+            karst_host_send(host, input.player, KARST_TEXT("granted"), true);
             if (input.op.mode == KARST_PAINT) {
                 VICE(host);
             }
