@@ -8,15 +8,16 @@
 
 #include <karst/base.h>
 
-#define KARST_BANDS 3              // Low, middle and high, as in a material. It will not change.
-#define KARST_LOW_BAND_HZ 400.0F   // Where the low band ends,
-#define KARST_HIGH_BAND_HZ 3200.0F // and where the high one starts.
-#define KARST_SPEED_OF_SOUND 343.0F
-#define KARST_EARSHOT 200.0F // A ray that meets no wall within this is under open sky.
-#define KARST_SHORTEST_DECAY 0.05F
-#define KARST_LONGEST_DECAY 8.0F
-#define KARST_MAX_WALLS 8 // Of a chamber. It will not change.
+#define KARST_BANDS 3               // Low, middle and high, as in a material. It will not change.
+#define KARST_LOW_BAND_HZ 400.0F    // Where the low band ends,
+#define KARST_HIGH_BAND_HZ 3200.0F  // and where the high one starts.
+#define KARST_SPEED_OF_SOUND 343.0F // Metres a second.
+#define KARST_EARSHOT 200.0F        // A ray that meets no wall within this is under open sky.
+#define KARST_SHORTEST_DECAY 0.05F  // A chamber's decay is held between these,
+#define KARST_LONGEST_DECAY 8.0F    // in seconds.
+#define KARST_MAX_WALLS 8           // Of a chamber. It will not change.
 
+// Measures what one world does to sound.
 typedef struct karst_acoustics karst_acoustics;
 
 // The caller owns it, and destroys it before the world. Destroying NULL is allowed.

@@ -8,13 +8,13 @@
 
 #include <karst/acoustics.h>
 
-#define KARST_MIN_SAMPLE_RATE 8000
-#define KARST_MAX_SAMPLE_RATE 384000
-#define KARST_MAX_SOUND_FRAMES (1 << 26)
-#define KARST_MAX_AMPLITUDE 16.0F // Full scale is 1.
-#define KARST_MAX_VOICES 1024
-#define KARST_MAX_GAIN 64.0F
-#define KARST_MAX_PITCH 8.0F // And at least its inverse.
+#define KARST_MIN_SAMPLE_RATE 8000       // Of a sound or a mixer, in frames a second.
+#define KARST_MAX_SAMPLE_RATE 384000     // Likewise.
+#define KARST_MAX_SOUND_FRAMES (1 << 26) // Of one sound.
+#define KARST_MAX_AMPLITUDE 16.0F        // Full scale is 1.
+#define KARST_MAX_VOICES 1024            // Of one mixer.
+#define KARST_MAX_GAIN 64.0F             // Of one voice.
+#define KARST_MAX_PITCH 8.0F             // And at least its inverse.
 
 // Sounds ------------------------------------------------------------------------------------------
 
@@ -49,6 +49,7 @@ KARST_API uint32_t karst_sound_rate(const karst_sound *sound);
 // A clip's length, or a stream's capacity.
 KARST_API size_t karst_sound_frames(const karst_sound *sound);
 
+// The samples of a WAV file: 16-bit integers, or 32-bit floats.
 typedef enum karst_wav_format { KARST_WAV_PCM16, KARST_WAV_FLOAT } karst_wav_format;
 
 // Writes pairs of left and right samples as a WAV file, whole or not at all. Any thread.
@@ -57,8 +58,10 @@ KARST_API karst_result karst_wav_save(const char *path, const float *pairs, size
 
 // The mixer ---------------------------------------------------------------------------------------
 
+// Renders voices for one listener.
 typedef struct karst_mixer karst_mixer;
 
+// Headphones get a head, which gives direction. Speakers get a pan.
 typedef enum karst_audio_output { KARST_HEADPHONES, KARST_SPEAKERS } karst_audio_output;
 
 typedef struct karst_mixer_desc {

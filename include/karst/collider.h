@@ -44,6 +44,7 @@ typedef struct karst_collider {
     size_t box_count;
 } karst_collider;
 
+// The colliders of one kind that are near some bodies.
 typedef struct karst_colliders karst_colliders;
 
 // The caller owns the set, and destroys it before the world. Destroying NULL is allowed.

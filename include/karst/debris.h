@@ -14,7 +14,7 @@
 #include <karst/hull.h>
 #include <karst/mesh.h>
 
-#define KARST_MAX_SHARDS 256
+#define KARST_MAX_SHARDS 256 // Of one prefab.
 
 // Applies a carve or an explosion as karst_world_apply() does, and gives the caller a prefab of the
 // voxels that it took away, but for those that do not collide. The prefab has the world's
@@ -46,6 +46,7 @@ static inline karst_debris_desc karst_debris_defaults(void) {
     return desc;
 }
 
+// One piece of a world, with its mass, its mesh and its hulls.
 typedef struct karst_debris karst_debris;
 
 // Weighs and meshes a prefab that is not empty, and has one of the world's workers find its hulls.

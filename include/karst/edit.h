@@ -5,11 +5,11 @@
 #include <karst/field.h>
 #include <karst/prefab.h>
 
-#define KARST_MAX_OP_SIZE 2048   // The most voxels that an op may span along one axis.
-#define KARST_MAX_MOULD_SIZE 256 // The same for one that blends, smoothens or flattens.
-#define KARST_MAX_BLEND 16       // In voxels.
-#define KARST_FULL_POWER UINT32_MAX
-#define KARST_MAX_ENERGY 100000 // Of an explosion.
+#define KARST_MAX_OP_SIZE 2048      // The most voxels that an op may span along one axis.
+#define KARST_MAX_MOULD_SIZE 256    // The same for one that blends, smoothens or flattens.
+#define KARST_MAX_BLEND 16          // In voxels.
+#define KARST_FULL_POWER UINT32_MAX // No material is too hard for it.
+#define KARST_MAX_ENERGY 100000     // Of an explosion.
 
 // One unit of energy pays for 100 / (hardness + 1) voxels. So 500 clears a radius of 10 in rock.
 #define KARST_ENERGY(units) KARST_VOXELS(units)
@@ -78,6 +78,7 @@ static inline karst_op karst_op_defaults(void) {
     return op;
 }
 
+// An op that carves. karst_with_mode() gives this or any shape below another mode.
 static inline karst_op karst_carve_sphere(karst_point centre, karst_fixed radius) {
     karst_op op = karst_op_defaults();
     op.a = centre;
@@ -85,6 +86,7 @@ static inline karst_op karst_carve_sphere(karst_point centre, karst_fixed radius
     return op;
 }
 
+// The corners may be any two that are opposite.
 static inline karst_op karst_carve_box(karst_point corner, karst_point opposite) {
     karst_op op = karst_op_defaults();
     op.shape = KARST_SHAPE_BOX;
@@ -93,6 +95,7 @@ static inline karst_op karst_carve_box(karst_point corner, karst_point opposite)
     return op;
 }
 
+// All within `radius` of the line between two points.
 static inline karst_op karst_carve_capsule(karst_point from, karst_point to, karst_fixed radius) {
     karst_op op = karst_carve_sphere(from, radius);
     op.shape = KARST_SHAPE_CAPSULE;
@@ -100,6 +103,7 @@ static inline karst_op karst_carve_capsule(karst_point from, karst_point to, kar
     return op;
 }
 
+// A tool: it digs where the ray hits, and runs on for `depth`.
 static inline karst_op karst_carve_along(karst_ray ray, karst_fixed radius, karst_fixed depth) {
     karst_op op = karst_op_defaults();
     op.shape = KARST_SHAPE_TOOL;
@@ -143,11 +147,13 @@ static inline karst_op karst_with_mode(karst_op op, karst_mode mode, karst_mater
     return op;
 }
 
+// The same op, with its seam rounded to a radius.
 static inline karst_op karst_with_blend(karst_op op, karst_fixed blend) {
     op.blend = blend;
     return op;
 }
 
+// The same shape, flattened to the plane through `point`. `normal` points towards the air.
 static inline karst_op karst_flatten_to(karst_op op, karst_point point, karst_int3 normal,
                                         karst_material material) {
     op.plane_point = point;

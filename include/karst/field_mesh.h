@@ -21,6 +21,7 @@ typedef struct karst_field_cells {
 
 KARST_API void karst_field_cells_init(karst_field_cells *cells, size_t size);
 
+// A field, cut into cubes whose edge is `cell` of its units.
 static inline karst_field_cells karst_field_cells_of(const karst_field *field, double cell) {
     karst_field_cells cells;
     karst_field_cells_init(&cells, sizeof cells);

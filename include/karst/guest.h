@@ -29,6 +29,7 @@
 #define KARST_HOST_CALL(name) KARST_API
 #endif
 
+// What a guest makes its calls through. It is valid only in `start` and `tick`.
 typedef struct karst_host karst_host;
 
 // A karst_op without pointers, in which 0 stands for each default. It can be no field or prefab. It
@@ -117,6 +118,7 @@ KARST_HOST_CALL(find_material)
 karst_result karst_host_find_material(karst_host *host, const char *name, uint32_t size,
                                       karst_material *material);
 
+// The material of one voxel.
 KARST_HOST_CALL(get)
 karst_result karst_host_get(karst_host *host, const karst_int3 *voxel, karst_material *material);
 
@@ -132,6 +134,7 @@ karst_result karst_host_cast(karst_host *host, const karst_ray *ray, karst_hit *
 KARST_HOST_CALL(aim)
 karst_result karst_host_aim(karst_host *host, const karst_ray *ray, karst_hit *hit);
 
+// The voxels of one material in a box.
 KARST_HOST_CALL(count)
 karst_result karst_host_count(karst_host *host, const karst_box *box, uint32_t material,
                               uint64_t *count);
@@ -141,6 +144,7 @@ KARST_HOST_CALL(measure)
 karst_result karst_host_measure(karst_host *host, const karst_box *box, uint32_t liquid,
                                 uint64_t *volume);
 
+// Whether a voxel reaches an anchor.
 KARST_HOST_CALL(is_supported)
 karst_result karst_host_is_supported(karst_host *host, const karst_int3 *voxel, bool *is_supported);
 

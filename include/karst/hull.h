@@ -6,9 +6,9 @@
 
 #include <karst/prefab.h>
 
-#define KARST_MAX_DEBRIS_SIZE 256 // The most voxels that the solid part may span along one axis.
-#define KARST_MAX_HULLS 256
-#define KARST_MAX_HULL_VERTICES 255
+#define KARST_MAX_DEBRIS_SIZE 256   // The most voxels that the solid part may span along one axis.
+#define KARST_MAX_HULLS 256         // Of one prefab.
+#define KARST_MAX_HULL_VERTICES 255 // Of one hull.
 
 typedef struct karst_hulls_desc {
     uint32_t size;
@@ -37,6 +37,7 @@ typedef struct karst_hull {
     double volume; // In voxels.
 } karst_hull;
 
+// The hulls of one prefab.
 typedef struct karst_hulls karst_hulls;
 
 // Covers every cube that is not air. The caller owns the result, which draws on the prefab's

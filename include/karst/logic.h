@@ -9,14 +9,15 @@
 #include <karst/guest.h>
 #include <karst/net.h>
 
-#define KARST_MAX_RESTARTS 8 // The trap after these stops the logic for good.
-#define KARST_MAX_MODULE_BYTES (16 << 20)
-#define KARST_MAX_CODE_BYTES (4 << 20) // Of all of a module's functions.
+#define KARST_MAX_RESTARTS 8              // The trap after these stops the logic for good.
+#define KARST_MAX_MODULE_BYTES (16 << 20) // Of a module's file.
+#define KARST_MAX_CODE_BYTES (4 << 20)    // Of all of a module's functions.
 // Of one. The squares of all their sizes may add up to the square of this.
 #define KARST_MAX_FUNCTION_BYTES (128 << 10)
 #define KARST_MAX_WAITING_INPUTS (4 << 20) // In bytes, of which each takes about 260 and its own.
 #define KARST_MAX_FUEL ((uint64_t)1 << 40)
 
+// A guest that runs on one world.
 typedef struct karst_logic karst_logic;
 
 typedef struct karst_logic_desc {

@@ -9,17 +9,20 @@
 #include <karst/transport.h>
 #include <karst/world.h>
 
-#define KARST_PROTOCOL_VERSION 1
-#define KARST_MAX_PLAYERS 256
+#define KARST_PROTOCOL_VERSION 1        // A server refuses a client of another.
+#define KARST_MAX_PLAYERS 256           // On one server.
 #define KARST_PLAYER_NAME_MAX 31        // Bytes of UTF-8. It will not change.
 #define KARST_MAX_MESSAGE_BYTES 16384   // Of a game's own message.
 #define KARST_MAX_UNRELIABLE_BYTES 1024 // Of one that may be lost.
 #define KARST_MAX_VIEW_RADIUS 32        // In chunks.
-#define KARST_MAX_PENDING_REQUESTS 256
-#define KARST_MAX_PROTECTED_BOXES 1024
-#define KARST_EVERYONE 0 // In place of a player's id.
+#define KARST_MAX_PENDING_REQUESTS 256  // A client's, without a verdict.
+#define KARST_MAX_PROTECTED_BOXES 1024  // For karst_server_protect().
+#define KARST_EVERYONE 0                // In place of a player's id.
 
+// Decides what happens to a world, and tells its clients.
 typedef struct karst_server karst_server;
+
+// One player's connection to a server, with their copy of its world.
 typedef struct karst_client karst_client;
 
 // What became of a request. These numbers are in packets and in files.

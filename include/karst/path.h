@@ -5,10 +5,11 @@
 
 #include <karst/physics.h>
 
-#define KARST_MAX_FLYING_RADIUS 32    // In voxels.
-#define KARST_MAX_PATH_SPAN (1 << 16) // From the start to the goal, in voxels along an axis.
-#define KARST_MAX_PATH_EFFORT (1 << 22)
+#define KARST_MAX_FLYING_RADIUS 32      // In voxels.
+#define KARST_MAX_PATH_SPAN (1 << 16)   // From the start to the goal, in voxels along an axis.
+#define KARST_MAX_PATH_EFFORT (1 << 22) // The places that one search may try.
 
+// The points that a body has yet to pass on its way to a goal.
 typedef struct karst_path karst_path;
 
 typedef struct karst_path_desc {

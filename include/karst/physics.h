@@ -29,16 +29,19 @@ typedef struct karst_body {
     karst_point half_size; // Of a box.
 } karst_body;
 
+// Upright, with its position in the middle of its foot.
 static inline karst_body karst_cylinder_body(karst_fixed radius, karst_fixed height) {
     karst_body body = {KARST_BODY_CYLINDER, radius, height, {0, 0, 0}};
     return body;
 }
 
+// Along the axes, around its position.
 static inline karst_body karst_box_body(karst_point half_size) {
     karst_body body = {KARST_BODY_BOX, 0, 0, half_size};
     return body;
 }
 
+// Around its position.
 static inline karst_body karst_sphere_body(karst_fixed radius) {
     karst_body body = {KARST_BODY_SPHERE, radius, 0, {0, 0, 0}};
     return body;
@@ -147,6 +150,7 @@ typedef struct karst_character_input {
     uint8_t reserved[2];
 } karst_character_input;
 
+// The input to move along x and z, where a length of KARST_FULL_SPEED walks.
 static inline karst_character_input karst_walk(int32_t x, int32_t z, bool jump) {
     karst_character_input input = {sizeof(karst_character_input), x, z, jump, false, {0, 0}};
     return input;

@@ -8,8 +8,8 @@
 #include <karst/voxel.h>
 
 #define KARST_FORMAT_VERSION 1 // Of the files that this release writes. It opens all earlier ones.
-#define KARST_MAX_BLOB_BYTES (16 << 20)
-#define KARST_BLOB_NAME_MAX 63 // Bytes.
+#define KARST_MAX_BLOB_BYTES (16 << 20) // Of one blob.
+#define KARST_BLOB_NAME_MAX 63          // Bytes.
 
 typedef struct karst_world_desc karst_world_desc;
 

@@ -8,21 +8,21 @@
 
 #include <karst/edit.h>
 
-#define KARST_MAX_ACTIVE_BOXES 256
-#define KARST_MAX_ANCHORS 1024
-#define KARST_MAX_ANCHOR_SIZE 512     // Voxels along an axis.
-#define KARST_MAX_SUPPORT_CAP 16384   // Pieces.
-#define KARST_MAX_FALLS 1024          // At one time. Further regions wait their turn.
-#define KARST_MAX_FALL_SPEED 8        // Voxels a tick.
-#define KARST_MAX_DROP 4096           // Voxels. A region that meets nothing by then is lost.
-#define KARST_MAX_FALL_EVENTS 4096    // That wait to be polled.
-#define KARST_MAX_STRESS_BRICKS 32768 // In one query.
-#define KARST_MAX_DEMOLITION_SIZE 256 // Voxels along an axis.
-#define KARST_MAX_SPRINGS 1024
-#define KARST_MAX_SPRING_SIZE 16 // Voxels along an axis.
-#define KARST_MAX_REACTIONS 64
-#define KARST_MAX_LIQUID_BUDGET 262144
-#define KARST_BREAKING_STRESS 1000 // Stress is in thousandths of what the material can bear.
+#define KARST_MAX_ACTIVE_BOXES 256     // In a karst_sim_desc.
+#define KARST_MAX_ANCHORS 1024         // Boxes.
+#define KARST_MAX_ANCHOR_SIZE 512      // Voxels along an axis.
+#define KARST_MAX_SUPPORT_CAP 16384    // Pieces.
+#define KARST_MAX_FALLS 1024           // At one time. Further regions wait their turn.
+#define KARST_MAX_FALL_SPEED 8         // Voxels a tick.
+#define KARST_MAX_DROP 4096            // Voxels. A region that meets nothing by then is lost.
+#define KARST_MAX_FALL_EVENTS 4096     // That wait to be polled.
+#define KARST_MAX_STRESS_BRICKS 32768  // In one query.
+#define KARST_MAX_DEMOLITION_SIZE 256  // Voxels along an axis.
+#define KARST_MAX_SPRINGS 1024         // Drains included.
+#define KARST_MAX_SPRING_SIZE 16       // Voxels along an axis.
+#define KARST_MAX_REACTIONS 64         // Rows of the table.
+#define KARST_MAX_LIQUID_BUDGET 262144 // Of one tick.
+#define KARST_BREAKING_STRESS 1000     // Stress is in thousandths of what the material can bear.
 
 // See karst/weather.h.
 typedef struct karst_rain karst_rain;

@@ -8,11 +8,12 @@
 
 #include <karst/base.h>
 
-#define KARST_MAX_DETAIL_RADIUS 30 // In chunks.
-#define KARST_MAX_MIP_RADIUS 48
-#define KARST_MAX_FAR_RADIUS 8192
-#define KARST_MAX_SIMULATION_RADIUS 32
+#define KARST_MAX_DETAIL_RADIUS 30     // In chunks.
+#define KARST_MAX_MIP_RADIUS 48        // In chunks.
+#define KARST_MAX_FAR_RADIUS 8192      // In chunks.
+#define KARST_MAX_SIMULATION_RADIUS 32 // In chunks.
 
+// A place that the world is kept in memory around, such as a player's.
 typedef struct karst_viewer karst_viewer;
 
 typedef enum karst_shell_shape {

@@ -5,11 +5,11 @@
 
 #include <karst/transport.h>
 
-#define KARST_DEFAULT_PORT 27450
-#define KARST_MIN_KEY_BYTES 8
-#define KARST_MAX_KEY_BYTES 256
-#define KARST_MADE_KEY_SIZE 25 // With the final zero. It will not change.
-#define KARST_MAX_CONNECTIONS 1024
+#define KARST_DEFAULT_PORT 27450   // For UDP.
+#define KARST_MIN_KEY_BYTES 8      // Of a join key.
+#define KARST_MAX_KEY_BYTES 256    // Of a join key.
+#define KARST_MADE_KEY_SIZE 25     // With the final zero. It will not change.
+#define KARST_MAX_CONNECTIONS 1024 // At one listener.
 
 typedef struct karst_udp_desc {
     uint32_t size;

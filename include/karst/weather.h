@@ -25,6 +25,7 @@ typedef struct karst_rain {
 
 KARST_API void karst_rain_init(karst_rain *rain, size_t size);
 
+// The default rain, on a box of voxels.
 static inline karst_rain karst_rain_on(karst_box box) {
     karst_rain rain;
     karst_rain_init(&rain, sizeof rain);

@@ -10,7 +10,7 @@
 #include <karst/generate.h>
 
 #define KARST_MAX_REGION_CHUNKS (1 << 18) // The most chunks that one load or query may span.
-#define KARST_MAX_WORKERS 256
+#define KARST_MAX_WORKERS 256             // Of one world.
 
 typedef struct karst_world_desc {
     uint32_t size;
