@@ -181,8 +181,14 @@ karst_result karst_residency_load(karst_residency *residency, const karst_chunk_
 
 // Takes loose chunks out of the store, and forgets them. Hold the turn and the lock.
 static karst_result evict_batch(karst_residency *residency, karst_swap *swaps, size_t count) {
+    // These chunks were last touched long ago. Looking them all up first lets the waits overlap.
+    for (size_t i = 0; i < count; i++) {
+        PREFETCH(store_find(residency->store, swaps[i].key));
+        PREFETCH(karst_map_find(&residency->holds, &swaps[i].key));
+    }
     TRY(karst_store_commit(residency->store, swaps, count, false));
     for (size_t i = 0; i < count; i++) {
+        PREFETCH(swaps[i].chunk ? swaps[i].chunk->pages[PAGE_BASE] : NULL);
         karst_map_remove(&residency->holds, &swaps[i].key);
         karst_map_remove(&residency->loose, &swaps[i].key);
     }

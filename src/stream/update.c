@@ -204,10 +204,12 @@ static karst_result clear_up(update *now) {
     karst_streamer *streamer = now->streamer;
     karst_result result = KARST_OK;
     if (karst_mutex_try_lock(&streamer->store->turn)) {
+        uint64_t version = streamer->store->last_version;
         do {
             result = evict(streamer);
         } while (result == KARST_OK && streamer->has_more_to_evict &&
                  karst_clock_now() < now->deadline);
+        now->did_work = streamer->store->last_version != version;
         karst_mutex_unlock(&streamer->store->turn);
     }
     return result;
@@ -311,7 +313,10 @@ static karst_result run_rounds(update *now) {
 static karst_result run(update *now) {
     karst_streamer *streamer = now->streamer;
     karst_result result = now->helps ? KARST_OK : clear_up(now);
-    result = result == KARST_OK ? run_rounds(now) : result;
+    // A round takes about as long as a small budget, and the sequel will start with one anyway.
+    bool is_spent =
+        now->did_work && !streamer->has_more_to_evict && karst_clock_now() >= now->deadline;
+    result = result == KARST_OK && !is_spent ? run_rounds(now) : result;
     conclude(now);
     bool hands_over = now->did_work && !now->helps && !streamer->has_more_to_evict;
     karst_mutex_unlock(&streamer->lock);
