@@ -3,6 +3,7 @@
 
 #include "support/allocator.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <sys/time.h>
 
@@ -41,7 +42,11 @@ static bool is_accepted(const fuzz_reader *reader, karst_reader input) {
     return result == KARST_OK;
 }
 
-// Puts one of some words in the place of up to three bytes, and gives the new size.
+static bool is_in_word(uint8_t byte) {
+    return isalnum(byte) || byte == '_' || byte == '.' || byte == '-';
+}
+
+// Puts in one of some words, half of the time in the place of another, and gives the new size.
 static size_t insert_word(const char *words, uint64_t *random, uint8_t *bytes, size_t size,
                           size_t room) {
     const char *word = words + random_next(random) % strlen(words);
@@ -49,8 +54,17 @@ static size_t insert_word(const char *words, uint64_t *random, uint8_t *bytes, s
         word--;
     }
     size_t length = strcspn(word, " "), at = random_next(random) % (size + 1);
-    length += word[length] == ' ' && random_next(random) % 2;
-    size_t cut = random_next(random) % (MIN(size - at, 3) + 1);
+    size_t cut = 0;
+    if (random_next(random) % 2) {
+        while (at > 0 && is_in_word(bytes[at - 1])) {
+            at--;
+        }
+        while (at + cut < size && is_in_word(bytes[at + cut])) {
+            cut++;
+        }
+    } else {
+        length += word[length] == ' ' && random_next(random) % 2;
+    }
     if (size - cut + length > room) {
         return size;
     }

@@ -55,7 +55,8 @@ static uint8_t *put_kind(uint8_t *out, uint64_t *random) {
 static uint8_t *put_obj(uint8_t *out, uint64_t *random) {
     out = put_text(put_kind(out, random),
                    "mtllib a.mtl\no a\nv 0 0 0 1 0 0\nv 5 0 0 0 1 0\nv 0 6 0 0 0 1\n"
-                   "v 0 0 7.5 1 1 1\nvt 0 0\nusemtl b\nf 1 3 2\nf 1/1 2/1 4/1\nf -4 -1 -2 -3\n");
+                   "v 0 0 7.5 1 1 1\nvt 0 0\nusemtl b\nf 1 3 2\nf 1/1 2/1 4/1\nf -4 -1 -2 -3\n"
+                   "v 1 1 0\nv 3 0.5 0\nf 2 6 5 3 1\n");
     return random_next(random) % 2
                ? out
                : put_text(put_section_end(out), "newmtl b\nKd 1 0.5 0\nd 0.5\n");
@@ -84,6 +85,12 @@ static uint8_t *put_ply(uint8_t *out, uint64_t *random) {
                              "property uchar blue\nelement face 1\n"
                              "property list uchar int vertex_indices\nend_header\n"
                              "0 0 0 1 2 3\n5 0 1 4 5 6\n0 6 2 7 8 9\n3 0 1 2\n");
+    }
+    if (random_next(random) % 4 == 0) {
+        return put_text(out, "ascii 1.0\nelement vertex 4\nproperty int x\nproperty int y\n"
+                             "property int z\nelement tristrips 1\n"
+                             "property list int int vertex_indices\nend_header\n"
+                             "0 0 0\n5 0 1\n0 6 2\n5 6 0\n8 0 1 2 3 -1 0 1 3\n");
     }
     out = put_text(out, "binary_little_endian 1.0\ncomment a\nelement vertex 3\nproperty float x\n"
                         "property float y\nproperty float z\nelement face 1\n"
