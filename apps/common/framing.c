@@ -52,7 +52,7 @@ static karst_int3 direction_of(const karst_camera *camera, double right, double 
 // A ray past the coordinate limit counts as a miss.
 static karst_hit cast(karst_world *world, karst_point from, karst_int3 direction, int32_t reach) {
     karst_ray ray = {from, direction, KARST_VOXELS(reach)};
-    karst_hit hit = {KARST_RAY_MISSED};
+    karst_hit hit = {.outcome = KARST_RAY_MISSED};
     (void)karst_world_cast(world, &ray, &hit);
     return hit;
 }
@@ -79,7 +79,7 @@ static double score_view(const search *state, const karst_camera *camera) {
     double half_width = half_height * fmin(state->wish.aspect, 4);
     double score = 0;
     for (int row = 0; row < PROBE_ROWS; row++) {
-        karst_hit beside = {KARST_RAY_MISSED};
+        karst_hit beside = {.outcome = KARST_RAY_MISSED};
         for (int column = 0; column < PROBE_COLUMNS; column++) {
             double right = half_width * ((2.0 * column + 1) / PROBE_COLUMNS - 1);
             double up = half_height * ((2.0 * row + 1) / PROBE_ROWS - 1);
@@ -213,7 +213,7 @@ static double count_details(const search *state, const karst_camera *camera, kar
     double half_height = tan(radians(camera->fov / 2)), details = 0;
     double longest =
         fmax(box.max.x - box.min.x, fmax(box.max.y - box.min.y, box.max.z - box.min.z));
-    karst_hit beside = {KARST_RAY_MISSED};
+    karst_hit beside = {.outcome = KARST_RAY_MISSED};
     for (int probe = 0; probe < MODEL_PROBES * MODEL_PROBES; probe++) {
         int column = probe % MODEL_PROBES, row = probe / MODEL_PROBES;
         double right = state->wish.aspect * half_height * ((2.0 * column + 1) / MODEL_PROBES - 1);
@@ -222,7 +222,7 @@ static double count_details(const search *state, const karst_camera *camera, kar
             cast(state->world, camera->eye, direction_of(camera, right, up, 4096), MODEL_SIGHT);
         if (hit.outcome == KARST_RAY_HIT && beside.outcome == KARST_RAY_HIT) {
             details += hit.material != beside.material || hit.face != beside.face ||
-                       fabs((double)(hit.distance - beside.distance)) > KARST_VOXELS(longest / 16);
+                       llabs(hit.distance - beside.distance) > KARST_VOXELS(longest / 16);
         }
         beside = hit;
     }

@@ -64,7 +64,7 @@ karst_ray brush_sight(const game *play) {
 
 karst_hit brush_cast(game *play) {
     karst_ray ray = brush_sight(play);
-    karst_hit hit = {KARST_RAY_MISSED};
+    karst_hit hit = {.outcome = KARST_RAY_MISSED};
     if (!game_accepts(play, karst_world_aim(play->world, &ray, &hit)) ||
         hit.outcome != KARST_RAY_UNLOADED) {
         return hit;

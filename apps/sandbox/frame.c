@@ -86,7 +86,7 @@ static uint32_t aim_brush(game *play, const karst_camera *camera, karst_op *brus
     karst_int3 direction = heading((int32_t)(camera->yaw / DEGREES_PER_PART),
                                    (int32_t)(camera->pitch / DEGREES_PER_PART));
     karst_ray ray = {camera->eye, direction, KARST_VOXELS(REACH)};
-    karst_hit hit = {KARST_RAY_MISSED};
+    karst_hit hit = {.outcome = KARST_RAY_MISSED};
     (void)karst_world_aim(play->world, &ray, &hit);
     if (play->player.kit == KIT_STAMP) {
         // A stamp reaches further than full detail may, and must land where it is shown.

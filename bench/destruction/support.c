@@ -10,7 +10,7 @@ enum { DIGS = 400, FALL_TICKS = 31 };
 static const karst_box loaded = {{256, 0, 256}, {1024, 512, 1024}};
 
 static karst_point find_wall(karst_world *world, uint64_t *random) {
-    karst_hit hit = {KARST_RAY_MISSED};
+    karst_hit hit = {.outcome = KARST_RAY_MISSED};
     while (hit.outcome != KARST_RAY_HIT || hit.face == KARST_FACE_NONE) {
         karst_ray ray = {.direction = {1, 0, 0}, .reach = KARST_VOXELS(60)};
         ray.origin.x = KARST_VOXELS(random_between(random, 400, 820));
