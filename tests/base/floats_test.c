@@ -18,10 +18,11 @@ static void find_mode(void *found) {
 TEST(the_mode_is_pinned_for_a_call_and_then_given_back) {
     mode inside, after;
     assert_int_equal(fesetround(FE_UPWARD), 0);
-    const bool flushes = flush_denormals();
+    const bool flushes = flush_denormals(true);
     karst_with_standard_floats(find_mode, &inside);
     find_mode(&after);
-    assert_int_equal(fesetenv(FE_DFL_ENV), 0);
+    flush_denormals(false);
+    assert_int_equal(fesetround(FE_TONEAREST), 0);
     assert_false(inside.rounds_up || inside.flushes);
     assert_true(after.rounds_up);
     assert_int_equal(after.flushes, flushes);

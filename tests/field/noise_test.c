@@ -240,14 +240,15 @@ TEST(noise_keeps_its_pinned_hashes_in_every_floating_point_mode) {
     const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     for (size_t mode = 0; mode < COUNT_OF(modes); mode++) {
         fesetround(modes[mode]);
-        const bool flushes = mode % 2 == 1 && flush_denormals();
+        const bool flushes = flush_denormals(mode % 2 == 1);
         for (uint32_t index = 0; index < VARIANTS; index++) {
             assert_int_equal(hash_variant(index), pinned[index]);
         }
         assert_int_equal(denormals_are_flushed(), flushes);
         assert_int_equal(fegetround(), modes[mode]);
-        fesetenv(FE_DFL_ENV);
     }
+    flush_denormals(false);
+    fesetround(FE_TONEAREST);
 }
 
 TEST(bad_descriptions_are_refused) {

@@ -12,19 +12,21 @@
 #include <xmmintrin.h>
 #endif
 
-// Lasts until fesetenv(). It is false on a processor whose switch is not known here.
-static inline bool flush_denormals(void) {
+// Gives the new state, which stays false on a processor whose switch is not known here. MinGW's
+// fesetenv(FE_DFL_ENV) does not turn it off.
+static inline bool flush_denormals(bool flushes) {
 #if defined(KARST_X86_64)
-    _mm_setcsr(_mm_getcsr() | 0x8040); // FTZ and DAZ.
-    return true;
+    const unsigned bits = 0x8040; // FTZ and DAZ.
+    _mm_setcsr(flushes ? _mm_getcsr() | bits : _mm_getcsr() & ~bits);
 #elif defined(__aarch64__)
+    const uint64_t bit = 1U << 24; // FZ.
     uint64_t control;
     __asm__ volatile("mrs %0, fpcr" : "=r"(control));
-    __asm__ volatile("msr fpcr, %0" : : "r"(control | 1U << 24)); // FZ.
-    return true;
+    __asm__ volatile("msr fpcr, %0" : : "r"(flushes ? control | bit : control & ~bit));
 #else
-    return false;
+    flushes = false;
 #endif
+    return flushes;
 }
 
 static inline bool denormals_are_flushed(void) {
