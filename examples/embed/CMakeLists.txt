@@ -1,4 +1,9 @@
-find_package(Vulkan REQUIRED)
+# As a game with a Vulkan of its own, it links the loader, which Karst itself does not need.
+find_package(Vulkan)
+if(NOT Vulkan_FOUND)
+    return()
+endif()
+
 
 # Each shader becomes a header that holds its SPIR-V as the array <stage>_words.
 set(embedded ${PROJECT_BINARY_DIR}/generated/embed)
