@@ -18,7 +18,7 @@ done
 
 # shellcheck source=tools/private-apt.sh
 source "$(dirname "${BASH_SOURCE[0]}")/private-apt.sh"
-open_private_apt deb-src "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)"
+open_private_apt deb-src "$(this_suite)"
 mkdir -p "$folder"
 for package in "${missing[@]}"; do
     mkdir -m 777 "$apt/$package"

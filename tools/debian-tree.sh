@@ -17,10 +17,7 @@ shift 2
 source "$(dirname "${BASH_SOURCE[0]}")/private-apt.sh"
 open_private_apt deb "$suite"
 mkdir -p "$folder/bin"
-private_apt install -y --download-only --no-install-recommends "$@"
-for package in "$apt"/debs/*.deb; do
-    dpkg -x "$package" "$folder"
-done
+unpack_packages "$folder" "$@"
 
 # The scripts find the tree from their own place, so it may be moved.
 cat >"$folder/run" <<END

@@ -12,11 +12,18 @@ find_mirror() {
 private_apt() {
     apt-get -qq -oDir::Etc::SourceList="$apt/sources.list" -oDir::Etc::SourceParts="$apt/none" \
         -oDir::State::Lists="$apt/lists" -oDir::State::status=/dev/null \
-        -oDir::Cache::archives="$apt/debs" -oDir::Cache::pkgcache= -oDir::Cache::srcpkgcache= "$@"
+        -oDir::Cache::archives="$apt/debs" -oDir::Cache::pkgcache= -oDir::Cache::srcpkgcache= \
+        -oAPT::Architecture="$architecture" -oAPT::Architectures="$architecture" "$@"
 }
 
-# open_private_apt deb|deb-src SUITE: makes the folder $apt. DEBIAN_MIRROR may name a mirror.
+this_suite() {
+    sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
+# open_private_apt deb|deb-src SUITE [ARCHITECTURE]: makes the folder $apt. DEBIAN_MIRROR may name a
+# mirror.
 open_private_apt() {
+    architecture=${3:-$(dpkg --print-architecture)}
     apt=$(mktemp -d)
     trap 'rm -rf "$apt"' EXIT
     chmod 755 "$apt"
@@ -24,4 +31,13 @@ open_private_apt() {
     local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
     echo "$1 [signed-by=$keyring] ${DEBIAN_MIRROR:-$(find_mirror)} $2 main" >"$apt/sources.list"
     private_apt update
+}
+
+# unpack_packages FOLDER PACKAGE...: with all that they depend on.
+unpack_packages() {
+    local file
+    private_apt install -y --download-only --no-install-recommends "${@:2}"
+    for file in "$apt"/debs/*.deb; do
+        dpkg -x "$file" "$1"
+    done
 }

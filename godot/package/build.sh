@@ -7,25 +7,15 @@ if (($# < 2)) || [[ $2 != linux && $2 != windows ]]; then
     exit 2
 fi
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-sources=$(realpath -m "$1/sources")
+"$root/tools/static-libraries/build.sh" "$1" "$2"
 build=$(realpath -m "$1/$2")
 prefix=$build-libraries/installed
 options=(--log-level=WARNING -DCMAKE_PREFIX_PATH="$prefix")
 if [[ $2 == windows ]]; then
-    options+=(--toolchain "$root/godot/package/mingw.cmake")
+    options+=(--toolchain "$root/cmake/toolchains/windows.cmake")
     unset LDFLAGS # They are for this system's linker.
 fi
 shift 2
-
-"$root/tools/debian-sources.sh" "$sources" sqlite3 libzstd xxhash zlib libpng1.6 cjson meshoptimizer
-if [[ ! -f $sources/sqlite3/amalgamation/sqlite3.c ]]; then
-    mkdir -p "$sources/sqlite3/amalgamation"
-    (cd "$sources/sqlite3/amalgamation" && ../configure --disable-tcl && make sqlite3.c) >/dev/null
-fi
-
-cmake -S "$root/godot/package/libraries" -B "$build-libraries" "${options[@]}" --no-warn-unused-cli \
-    -DSOURCES="$sources" -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_MESSAGE=NEVER >/dev/null
-cmake --build "$build-libraries" --target install
 
 export PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig
 cmake -S "$root" -B "$build" "${options[@]}" -DCMAKE_BUILD_TYPE=Release -DKARST_BUILD_RENDER=OFF \

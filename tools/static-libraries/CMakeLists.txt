@@ -50,3 +50,18 @@ add_archive(cjson FILES ${SOURCES}/cjson/cJSON.c HEADERS ${SOURCES}/cjson/cJSON.
 
 set(meshoptimizer ${SOURCES}/meshoptimizer/src)
 add_archive(meshoptimizer FILES ${meshoptimizer}/*.cpp HEADERS ${meshoptimizer}/meshoptimizer.h)
+
+# Windows has no other source for what the tests and karst::render are compiled with.
+if(WIN32)
+    set(cmocka ${SOURCES}/cmocka)
+    add_archive(cmocka FILES ${cmocka}/src/cmocka.c HEADERS ${cmocka}/include/cmocka.h
+        DEFINITIONS HAVE_INTTYPES_H HAVE_MALLOC_H HAVE_SIGNAL_H HAVE_STRUCT_TIMESPEC
+            HAVE_SNPRINTF HAVE_VSNPRINTF HAVE_GCC_THREAD_LOCAL_STORAGE)
+    target_include_directories(cmocka PRIVATE ${cmocka}/include)
+    file(WRITE ${PROJECT_BINARY_DIR}/cmocka-config.cmake
+        "find_library(CMOCKA_LIBRARIES cmocka)\nfind_path(CMOCKA_INCLUDE_DIR cmocka.h)\n")
+    install(FILES ${PROJECT_BINARY_DIR}/cmocka-config.cmake DESTINATION lib/cmake/cmocka)
+
+    install(DIRECTORY /usr/include/vulkan /usr/include/vk_video DESTINATION include OPTIONAL)
+    install(FILES /usr/include/volk.h /usr/include/volk.c DESTINATION include OPTIONAL)
+endif()
