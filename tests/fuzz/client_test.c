@@ -1,8 +1,21 @@
 // Fuzzes what a client reads from a server.
 #include "fuzz/reel.h"
 
+// What the recorded game lacks: another player, a stale chunk, and the verdict on a request.
+static uint8_t *put_news(uint8_t *out) {
+    enum { NEIGHBOUR = 7 };
+    const uint8_t verdict[] = {TELL_VERDICT, 1, KARST_ACCEPTED, 9, 3, KARST_ROCK, 5, 0};
+    uint8_t packet[80] = {PACKET_LAST, TELL_ARRIVAL, NEIGHBOUR};
+    uint8_t *end = put_string(packet + 3, "Ada", 3);
+    end = put_bytes(end, (uint8_t[]){TELL_POSE, NEIGHBOUR}, 2);
+    end = karst_put_pose(end, &(karst_player){.position = karst_voxel_centre(120, 128, 128)});
+    end = put_bytes(end, (uint8_t[]){TELL_DEPARTURE, NEIGHBOUR, TELL_STALE}, 3);
+    end = put_bytes(karst_put_place(end, int3_splat(1)), verdict, sizeof verdict);
+    return put_string(out, packet, (size_t)(end - packet));
+}
+
 static uint8_t *put_seed(uint8_t *out, uint64_t *random) {
-    return put_game(out, random, false);
+    return put_news(put_game(out, random, false));
 }
 
 static karst_result read_input(karst_reader packets, const karst_allocator *allocator) {

@@ -7,6 +7,8 @@
 #include "net/batch.h"
 #include "support/worlds.h"
 
+enum { MOST_GAME_BYTES = MOST_SEED_BYTES - 100 }; // A target may add a packet of its own.
+
 typedef struct reel {
     karst_reader packets;
     bool has_connected, is_paused; // It gives one packet for each tick or update.
@@ -106,7 +108,7 @@ static inline karst_client *make_client(const karst_transport *transport,
 // recorded asks for nothing, as one that replays it would not expect the verdicts.
 static inline uint8_t *put_game(uint8_t *out, uint64_t *random, bool is_servers) {
     const karst_box box = box_cube(int3_splat(120), 16);
-    recorder tape = {.unpacks = random_next(random) % 4, .limit = out + MOST_SEED_BYTES};
+    recorder tape = {.unpacks = random_next(random) % 4, .limit = out + MOST_GAME_BYTES};
     tape.out = out;
     karst_transport *listener, *dialler,
         taped = {.size = sizeof taped,
