@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #define ONSET 0.15F            // Of a response's peak.
+#define SILENT 1e-20F          // A peak below this has no onset: a share of it might round to 0.
 #define LEVEL_UP_TO 16000.0    // Hz. The band whose mean sets the level.
 #define LOUDEST 10.0           // The most energy that one direction may have, over that mean.
 #define LONGEST_RESPONSE 0.004 // Seconds. After that only the loudspeaker rings.
@@ -50,12 +51,15 @@ static double find_onset(const float *response, size_t length) {
     for (size_t i = 0; i < length; i++) {
         peak = MAX(peak, fabsf(response[i]));
     }
+    if (peak < SILENT) {
+        return 0;
+    }
     size_t i = 0;
     while (fabsf(response[i]) < ONSET * peak) {
         i++;
     }
     float before = i > 0 ? fabsf(response[i - 1]) : 0, after = fabsf(response[i]);
-    return peak > 0 ? (double)i - (after - ONSET * peak) / (after - before) : 0;
+    return (double)i - (after - ONSET * peak) / (after - before);
 }
 
 // The far ear's delay is whole, and the rest of it stays in its filter.

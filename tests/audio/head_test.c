@@ -3,6 +3,7 @@
 #include "audio/studio.h"
 #include "base/file.h"
 
+#include <float.h>
 #include <mysofa.h>
 
 // In seconds: the shift at which the right ear's response is most like the left's, below 1.5 kHz.
@@ -104,6 +105,18 @@ TEST(a_files_own_delays_count_and_its_numbers_are_checked) {
     karst_head_release(&head, &heap);
 }
 
+TEST(a_response_that_is_all_but_silent_has_no_onset) {
+    karst_heap heap;
+    karst_heap_init(&heap, NULL);
+    const float responses[2][2] = {{1, 0}, {0, FLT_TRUE_MIN}};
+    const karst_measurements measured = {
+        1, 2, RATE, (karst_vector[]){{1, 0, 0}}, responses[0], (float[]){0}, 1};
+    static karst_head head;
+    assert_ok(karst_head_make(&head, &heap, &measured, RATE));
+    assert_int_equal(head.bearings[0].delays[1], 1); // From the left ear's onset to its frame 0.
+    karst_head_release(&head, &heap);
+}
+
 TEST(one_direction_that_is_far_louder_than_the_rest_is_damage) {
     enum { COUNT = 24 };
     karst_heap heap;
@@ -178,6 +191,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_ear_is_as_early_and_as_loud_as_in_the_file_at_any_rate),
         cmocka_unit_test(a_files_own_delays_count_and_its_numbers_are_checked),
+        cmocka_unit_test(a_response_that_is_all_but_silent_has_no_onset),
         cmocka_unit_test(one_direction_that_is_far_louder_than_the_rest_is_damage),
         cmocka_unit_test(a_damaged_sofa_file_is_named),
         cmocka_unit_test(headphones_are_as_loud_as_speakers_from_low_to_high),
