@@ -165,6 +165,9 @@ karst_result karst_wav_save(const char *path, const float *pairs, size_t frames,
     REQUIRE(path);
     REQUIRE(pairs);
     TRY(karst_rate_check(rate));
+    if (format != KARST_WAV_PCM16 && format != KARST_WAV_FLOAT) {
+        return FAIL(KARST_ERROR_ARGUMENT, "there is no WAV format %d", (int)format);
+    }
     if (frames > MOST_FRAMES) {
         return FAIL(KARST_ERROR_LIMIT, "%s: %zu frames are past the limit of %d", path, frames,
                     MOST_FRAMES);

@@ -165,6 +165,11 @@ TEST(what_is_no_number_is_refused) {
     close_studio(&set);
 }
 
+TEST(a_wav_format_that_does_not_exist_is_refused) {
+    assert_fails(karst_wav_save("none.wav", (float[]){0, 0}, 1, RATE, (karst_wav_format)2),
+                 KARST_ERROR_ARGUMENT, "no WAV format 2");
+}
+
 TEST(each_allocation_may_fail_and_none_is_left) {
     test_allocator counter = {0};
     karst_allocator hooks = test_allocator_hooks(&counter);
@@ -230,6 +235,7 @@ int main(void) {
         cmocka_unit_test(the_quietest_of_the_lowest_priority_is_stolen),
         cmocka_unit_test(the_limiter_holds_the_loudest_input_and_lets_go),
         cmocka_unit_test(what_is_no_number_is_refused),
+        cmocka_unit_test(a_wav_format_that_does_not_exist_is_refused),
         cmocka_unit_test(each_allocation_may_fail_and_none_is_left),
         cmocka_unit_test(a_stream_that_is_too_small_for_its_rate_or_pitch_is_refused),
         cmocka_unit_test(a_stream_can_be_played_again_while_its_last_voice_is_still_on_its_way),
