@@ -360,8 +360,6 @@ static karst_result parse_lines(karst_script *script, const char *name) {
 }
 
 static karst_result create_script(const karst_allocator *allocator, karst_script **script) {
-    REQUIRE(script);
-    *script = NULL;
     TRY(karst_heap_create_owner(allocator, sizeof **script, (void **)script));
     (*script)->fields.heap = &(*script)->heap;
     karst_map_init(&(*script)->stamps.prefabs, &(*script)->heap, sizeof(karst_prefab *));
@@ -382,6 +380,8 @@ static karst_result finish_script(karst_result result, const char *name, karst_s
 
 karst_result karst_script_load(const char *path, const karst_allocator *allocator,
                                karst_script **script) {
+    REQUIRE(script);
+    *script = NULL;
     TRY(create_script(allocator, script));
     (*script)->fields.script_path = path ? path : "";
     karst_result result =
@@ -391,6 +391,8 @@ karst_result karst_script_load(const char *path, const karst_allocator *allocato
 
 karst_result karst_script_parse(const void *bytes, size_t size, const char *name,
                                 const karst_allocator *allocator, karst_script **script) {
+    REQUIRE(script);
+    *script = NULL;
     REQUIRE(bytes);
     REQUIRE(name);
     if (size > KARST_MAX_TEXT_BYTES) {

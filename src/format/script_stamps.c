@@ -25,7 +25,7 @@ static karst_result fail_with_form(void) {
 static karst_result take_whole(stamp_line *line, const char *what, int64_t least, int64_t most,
                                int64_t *value) {
     const char *word = take_word(&line->rest);
-    karst_fixed fixed;
+    karst_fixed fixed = 0;
     if (!word) {
         return FAIL(KARST_ERROR_FORMAT, "the %s is missing", what);
     }

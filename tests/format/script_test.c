@@ -131,6 +131,20 @@ TEST(a_bad_line_is_named_with_its_cause) {
     }
 }
 
+TEST(refused_bytes_leave_no_script) {
+    karst_script *first, *script;
+    assert_ok(parse("", NULL, &first));
+    script = first;
+    assert_fails(karst_script_parse("", (size_t)KARST_MAX_TEXT_BYTES + 1, "dig.txt", NULL, &script),
+                 KARST_ERROR_LIMIT, "longer than the limit");
+    assert_null(script);
+    script = first;
+    assert_fails(karst_script_parse(NULL, 0, "dig.txt", NULL, &script), KARST_ERROR_ARGUMENT,
+                 "bytes");
+    assert_null(script);
+    karst_script_destroy(first);
+}
+
 TEST(a_damaged_script_parses_or_fails_and_leaks_nothing) {
     test_allocator allocator = {0};
     karst_allocator hooks = test_allocator_hooks(&allocator);
@@ -171,6 +185,7 @@ int main(void) {
         cmocka_unit_test(each_form_fills_its_fields),
         cmocka_unit_test(options_come_in_any_order_and_flattening_defaults_to_the_shapes_middle),
         cmocka_unit_test(a_bad_line_is_named_with_its_cause),
+        cmocka_unit_test(refused_bytes_leave_no_script),
         cmocka_unit_test(a_damaged_script_parses_or_fails_and_leaks_nothing),
         cmocka_unit_test(each_allocation_may_fail),
     };
