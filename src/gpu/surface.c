@@ -26,15 +26,15 @@ karst_result karst_gpu_surface_read(const karst_window_desc *theirs, karst_windo
     *surface = karst_window_defaults();
     TRY(karst_options_read(surface, sizeof *surface, theirs, "karst_window_desc"));
     if (!surface->create) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the surface has no `create` function");
+        return FAIL(KARST_ERROR_ARGUMENT, "the window has no `create` function");
     }
     if (surface->extension_count > KARST_MAX_WINDOW_EXTENSIONS) {
-        return FAIL(KARST_ERROR_LIMIT, "the surface needs %u extensions, past the limit of %d",
+        return FAIL(KARST_ERROR_LIMIT, "the window needs %u extensions, past the limit of %d",
                     surface->extension_count, KARST_MAX_WINDOW_EXTENSIONS);
     }
     for (uint32_t i = 0; i < surface->extension_count; i++) {
         if (!surface->extensions || !surface->extensions[i]) {
-            return FAIL(KARST_ERROR_ARGUMENT, "the surface's extension %u is NULL", i);
+            return FAIL(KARST_ERROR_ARGUMENT, "the window's extension %u is NULL", i);
         }
     }
     return KARST_OK;
@@ -44,7 +44,7 @@ karst_result karst_gpu_surface_init(karst_gpu *gpu, const karst_window_desc *des
     gpu->display.get_capabilities = vkGetPhysicalDeviceSurfaceCapabilitiesKHR;
     if (!gpu->display.get_capabilities) {
         return FAIL(KARST_ERROR_ARGUMENT,
-                    "the surface's extensions lack " VK_KHR_SURFACE_EXTENSION_NAME);
+                    "the window's extensions lack " VK_KHR_SURFACE_EXTENSION_NAME);
     }
     VkSurfaceKHR surface = VK_NULL_HANDLE;
     if (!desc->create(desc->user, gpu->instance, &surface) || !surface) {

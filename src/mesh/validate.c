@@ -2,6 +2,7 @@
 // edges and fans are counted from those alone.
 #include "base/error.h"
 #include "base/options.h"
+#include "base/sets.h"
 #include "mesh/indexed.h"
 
 #include <math.h>
@@ -44,20 +45,12 @@ static karst_result count_up(karst_heap *heap, numbers *sets, size_t count) {
     return KARST_OK;
 }
 
-static uint32_t find_set(numbers *sets, uint32_t member) {
-    while (sets->items[member] != member) {
-        sets->items[member] = sets->items[sets->items[member]];
-        member = sets->items[member];
-    }
-    return member;
-}
-
 // Says whether the two were apart.
-static bool join_sets(numbers *sets, uint32_t a, uint32_t b) {
-    a = find_set(sets, a);
-    b = find_set(sets, b);
-    sets->items[MAX(a, b)] = MIN(a, b);
-    return a != b;
+static bool join_sets(const numbers *links, uint32_t a, uint32_t b) {
+    const karst_sets sets = {(char *)links->items, sizeof *links->items};
+    bool were_apart = sets_find(sets, a) != sets_find(sets, b);
+    sets_unite(sets, a, b);
+    return were_apart;
 }
 
 // False if two corners are at one position.

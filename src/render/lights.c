@@ -139,7 +139,7 @@ static bool is_same_light(const karst_light *a, const karst_light *b) {
 }
 
 static void stir_around(karst_stir *stir, const karst_light *light) {
-    karst_stir_add(stir, box_cube(lens_voxel(&(lens){.eye = light->position}), 1));
+    karst_stir_add(stir, box_cube(karst_voxel_of(light->position), 1));
 }
 
 // Replaces the last frame's lights with this one's.

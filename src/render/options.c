@@ -48,9 +48,7 @@ static karst_result check_look(const karst_frame_desc *desc) {
     if (!karst_look_name(desc->look)) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no look %d", (int)desc->look);
     }
-    if (!(desc->detail >= 0 && desc->detail <= 1)) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the detail is %g; it must be from 0 to 1", desc->detail);
-    }
+    TRY(karst_check_range(desc->detail, 0, 1, "detail"));
     if (desc->contour_radius < 1 || desc->contour_radius > KARST_MAX_CONTOUR_RADIUS) {
         return FAIL(KARST_ERROR_LIMIT, "the contour radius is %u chunks; it must be from 1 to %d",
                     desc->contour_radius, KARST_MAX_CONTOUR_RADIUS);
