@@ -60,14 +60,6 @@ static void relay_message(karst_server *server, const karst_bulletin *bulletin,
     }
 }
 
-static void put_off(karst_server *server, karst_peer *peer, karst_chunk_key chunk) {
-    uint8_t *out = karst_peer_begin(server, peer, TELL_STALE, 0);
-    if (out) {
-        bytes_settle(&peer->batch, karst_put_place(out, chunk_key_place(chunk)));
-        karst_view_owe(server, peer, zone_over(chunk), bit_in_zone(chunk));
-    }
-}
-
 static void relay_patch(karst_server *server, const karst_touch *touch) {
     uint64_t window = MIN(PATCH_WINDOW_BYTES, server->desc.queue_bytes / 4);
     bool is_encoded = false;
@@ -86,7 +78,7 @@ static void relay_patch(karst_server *server, const karst_touch *touch) {
             peer->has_voxels = true;
             peer->stirred = zone_over(touch->key);
         } else {
-            put_off(server, peer, touch->key);
+            karst_view_owe(server, peer, zone_over(touch->key), bit_in_zone(touch->key));
         }
     }
 }

@@ -188,7 +188,8 @@ karst_result karst_server_encode(karst_server *server, karst_chunk_key key,
 // the turn, and relay first.
 karst_result karst_server_serve(karst_server *server);
 
-// Notes that a peer needs chunks of a zone, if it follows that.
+// Notes that a peer needs chunks of a zone, if it follows that, and tells it that it no longer
+// holds them: they get no ops until they have been sent.
 void karst_view_owe(karst_server *server, karst_peer *peer, karst_chunk_key zone, uint64_t chunks);
 
 // Stops following the zones outside a box. Hold the turn.

@@ -191,6 +191,14 @@ void karst_view_owe(karst_server *server, karst_peer *peer, karst_chunk_key zone
         }
         peer->owed.items[peer->owed.count++] = zone;
     }
+    // Even one who asked is told, as the answer to an earlier fetch may reach it in the meantime.
+    for (uint64_t rest = chunks & ~*owed; rest != 0; rest &= rest - 1) {
+        uint8_t *out = karst_peer_begin(server, peer, TELL_STALE, 0);
+        karst_int3 place = chunk_key_place(chunk_in_zone(zone, lowest_bit(rest)));
+        if (out) {
+            bytes_settle(&peer->batch, karst_put_place(out, place));
+        }
+    }
     *owed |= chunks;
 }
 

@@ -396,6 +396,28 @@ TEST(whichever_allocation_fails_the_client_ends_exact_and_nothing_leaks) {
     assert_true(turn > 50);
 }
 
+// One that leaves a zone and comes back within a round trip asks twice. The second answer takes
+// more than a tick, and until then the chunks get no ops.
+TEST(a_chunk_that_is_fetched_again_is_not_held_while_it_misses_ops) {
+    rig *own = rig_open(bare_world(&karst_solid_generator, false), karst_server_defaults());
+    FOR_EACH_IN_BOX (at, box_cube(int3_splat(0), 4)) {
+        must_apply(own->world, dig_at(64 * at.x + 8, 64 * at.y + 8, 64 * at.z + 8, 1));
+    }
+    member *player = rig_join(own, client_at(128, 128, 128));
+    const uint8_t fetch_all[] = {0, 4, 0, 0, 0, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1};
+    player->line.send(player, 0, fetch_all, sizeof fetch_all, true);
+    player->line.flush(player);
+    must_apply(own->world, dig_at(224, 224, 224, 5));
+    rig_run(own, 1);
+    const karst_box last = box_cube(int3_splat(192), 64);
+    assert_int_not_equal(loaded_hash(world_of(player), last), loaded_hash(own->world, last));
+    assert_false(karst_client_holds(player->client, last));
+    rig_settle(own);
+    assert_agrees(player, box_cube(int3_splat(0), 256));
+    assert_int_equal(player->counts[KARST_EVENT_DESYNC], 0);
+    rig_close(own);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clients_that_come_late_move_and_reconnect_end_with_the_servers_voxels),
@@ -414,6 +436,7 @@ int main(void) {
         cmocka_unit_test(parameters_of_many_packets_reach_the_client),
         cmocka_unit_test(edits_from_other_threads_reach_a_joining_client_in_the_order_of_the_log),
         cmocka_unit_test(whichever_allocation_fails_the_client_ends_exact_and_nothing_leaks),
+        cmocka_unit_test(a_chunk_that_is_fetched_again_is_not_held_while_it_misses_ops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
