@@ -103,6 +103,8 @@ def fill(cells: Cells, machine: Machine) -> None:
         raise MismatchError(f"the results lack a row of '{cells['Figure']}'")
     if groups:
         cells["Measured"] = measured(groups)
+    elif "Command" in cells:
+        print(f"figures.py: not run, and left as it was: {cells['Figure']}", file=sys.stderr)
     if groups and "Target" in cells:
         rows = [row for group in groups for row in group]
         cells["Target"] = " / ".join(dict.fromkeys(row.target or "none" for row in rows))

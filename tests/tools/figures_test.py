@@ -57,6 +57,7 @@ class Figures(unittest.TestCase):
     def test_only_the_lines_of_that_machine_and_those_topics_change(self):
         run, page = refresh(ROWS)
         self.assertEqual(run.returncode, 0, run.stderr)
+        self.assertIn("left as it was: Not run", run.stderr)
         changed = [line for line in page.splitlines() if line not in PAGE.splitlines()]
         self.assertEqual(
             [line.split("--> ")[-1].split(" CPU | `")[0] for line in changed],
