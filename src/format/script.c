@@ -322,7 +322,7 @@ static karst_result parse_statement(karst_script *script, const char *mode, char
 }
 
 static karst_result parse_line(karst_script *script, char *rest, uint32_t line) {
-    rest[strcspn(rest, "#")] = '\0';
+    cut_comment(rest);
     const char *mode = take_word(&rest);
     if (!mode) {
         return KARST_OK;

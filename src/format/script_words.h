@@ -32,4 +32,14 @@ static inline char *take_file_name(char **rest) {
     return name + 1;
 }
 
+// Ends a line at its first '#' that is not within such a name.
+static inline void cut_comment(char *line) {
+    char *at = line;
+    for (; *at != '\0' && *at != '#'; at++) {
+        char *end = *at == '"' && at != line && at[-1] == ' ' ? strchr(at + 1, '"') : NULL;
+        at = end ? end : at;
+    }
+    *at = '\0';
+}
+
 #endif

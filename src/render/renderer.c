@@ -138,9 +138,7 @@ static karst_result record(karst_renderer *renderer) {
 
 karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc) {
     REQUIRE(renderer);
-    if (!renderer->world) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the renderer has no world, since setting one failed");
-    }
+    TRY(renderer_check_world(renderer));
     karst_frame_desc whole;
     lens_list lenses;
     TRY(karst_frame_read(desc, karst_gpu_describe(renderer->gpu)->presents, &whole, &lenses));

@@ -2,6 +2,7 @@
 #ifndef KARST_RENDER_RENDERER_H
 #define KARST_RENDER_RENDERER_H
 
+#include "base/error.h"
 #include "render/ghost.h"
 #include "render/mirror.h"
 #include "render/passes.h"
@@ -48,5 +49,11 @@ static inline bool has_mirror(const karst_renderer *renderer) {
 
 // Fails unless the images hold a frame that has this view.
 karst_result karst_renderer_check_drawn(const karst_renderer *renderer, uint32_t view);
+
+static inline karst_result renderer_check_world(const karst_renderer *renderer) {
+    return renderer->world
+               ? KARST_OK
+               : FAIL(KARST_ERROR_ARGUMENT, "the renderer has no world, since setting one failed");
+}
 
 #endif

@@ -21,6 +21,7 @@ target_sources(karst_world PRIVATE
     replay.c
     sample.c
     sim.c
+    sim_queries.c
     stream.c
     surface.c
     weather.c

@@ -1,22 +1,9 @@
 // The simulation in its world: steps as ops, the edits between them, and the public calls. All but
 // those hold the store's turn.
-#include "sim/sim.h"
+#include "world/sim.h"
+
 #include "base/options.h"
 #include "world/focus.h"
-
-struct karst_simulation {
-    karst_sim sim;
-    bool is_stale; // The state has to be read from the archive.
-    bool is_idle;  // The last tick found nothing to do.
-
-    // What the next step will hear of.
-    karst_masks edited;
-    bool has_reversal;
-    karst_boxes focus, former_focus; // As they were found last, and the time before.
-
-    karst_claims held; // What ticks have loaded, and the last one still looked at.
-    karst_bytes step, state;
-};
 
 void karst_simulation_destroy(karst_world *world) {
     karst_simulation *own = world->simulation;
@@ -184,9 +171,6 @@ static karst_result make_step(karst_world *world, uint32_t flags, karst_reader s
     return run_step(world, reader_of(own->step.items, own->step.count), must_log);
 }
 
-// Does something under the turn, after wake_up().
-typedef karst_result (*errand)(karst_world *world, void *context);
-
 // Work in motion keeps the chunks that it has loaded, or each update would unload them again.
 static void hold_chunks(karst_world *world, karst_claims *loaded) {
     karst_simulation *own = world->simulation;
@@ -205,10 +189,9 @@ static void hold_chunks(karst_world *world, karst_claims *loaded) {
     }
 }
 
-static karst_result tick(karst_world *world, void *context);
-
 // As for an op, loading happens outside the turn, and the errand then starts afresh.
-static karst_result run_errand(karst_world *world, errand run, void *context, bool load_first) {
+karst_result karst_run_errand(karst_world *world, karst_errand run, void *context,
+                              uint32_t loading) {
     karst_claims claims = {0};
     karst_missing missing = {0};
     karst_result result = KARST_OK;
@@ -217,9 +200,10 @@ static karst_result run_errand(karst_world *world, errand run, void *context, bo
         result = wake_up(world);
         result = result == KARST_OK ? run(world, context) : result;
         is_done = true;
-        if (result == KARST_OK && run == tick) {
+        if (result == KARST_OK && loading & LOADING_HOLDS) {
             hold_chunks(world, &claims);
-        } else if (result == KARST_ERROR_NOT_LOADED && load_first && world->simulation) {
+        } else if (result == KARST_ERROR_NOT_LOADED && loading & LOADING_WAITS &&
+                   world->simulation) {
             is_done = false;
             missing = world->simulation->sim.survey.missing;
             world->simulation->sim.survey.missing = (karst_missing){0};
@@ -240,7 +224,7 @@ static karst_result follow_step(karst_world *world, void *step) {
 }
 
 karst_result karst_simulation_follow(karst_world *world, karst_reader step) {
-    return catch_up(world, run_errand(world, follow_step, &step, true));
+    return catch_up(world, karst_run_errand(world, follow_step, &step, LOADING_WAITS));
 }
 
 static karst_result log_news(karst_world *world, void *unused) {
@@ -249,7 +233,7 @@ static karst_result log_news(karst_world *world, void *unused) {
 }
 
 karst_result karst_simulation_keep_edits(karst_world *world) {
-    return karst_world_is_simulated(world) ? run_errand(world, log_news, NULL, false) : KARST_OK;
+    return karst_world_is_simulated(world) ? karst_run_errand(world, log_news, NULL, 0) : KARST_OK;
 }
 
 // Settings ----------------------------------------------------------------------------------------
@@ -285,7 +269,7 @@ karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc
     REQUIRE(world);
     karst_sim_desc whole = karst_sim_defaults();
     TRY(desc ? karst_options_read(&whole, sizeof whole, desc, "karst_sim_desc") : KARST_OK);
-    return catch_up(world, run_errand(world, desc ? configure : start, &whole, false));
+    return catch_up(world, karst_run_errand(world, desc ? configure : start, &whole, 0));
 }
 
 static karst_result keep_focus(karst_world *world, void *unused) {
@@ -299,7 +283,7 @@ static karst_result keep_focus(karst_world *world, void *unused) {
 
 karst_result karst_world_keep_focus(karst_world *world) {
     karst_result result =
-        karst_world_is_simulated(world) ? run_errand(world, keep_focus, NULL, false) : KARST_OK;
+        karst_world_is_simulated(world) ? karst_run_errand(world, keep_focus, NULL, 0) : KARST_OK;
     return result == KARST_ERROR_MEMORY ? result : KARST_OK; // Ticks tell of an unreadable state.
 }
 
@@ -339,7 +323,8 @@ karst_result karst_world_tick(karst_world *world, uint32_t count, bool load_firs
     }
     ticking run = {report, false};
     for (; count > 0 && !run.is_at_rest; count--) {
-        TRY(catch_up(world, run_errand(world, tick, &run, load_first)));
+        TRY(catch_up(world, karst_run_errand(world, tick, &run,
+                                             LOADING_HOLDS | (load_first ? LOADING_WAITS : 0))));
     }
     return KARST_OK;
 }
@@ -367,67 +352,4 @@ size_t karst_world_poll_falls(karst_world *world, karst_fall_event *events, size
     }
     karst_mutex_unlock(&world->store.turn);
     return count;
-}
-
-// Queries -----------------------------------------------------------------------------------------
-
-typedef struct question {
-    karst_box where;
-    void *answer;
-    uint64_t cells; // That were looked at.
-} question;
-
-static karst_result ask_support(karst_world *world, void *context) {
-    question *asked = context;
-    karst_sim *sim = &world->simulation->sim;
-    TRY(karst_sim_is_supported(sim, asked->where.min, asked->answer));
-    if (box_holds(world->store.bounds, asked->where.min)) {
-        asked->cells = sim->survey.work + sim->survey.pieces.count + 8 * sim->survey.by_place.count;
-    }
-    return KARST_OK;
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the question.
-karst_result karst_world_is_supported(karst_world *world, karst_int3 voxel, bool *is_supported) {
-    REQUIRE(world);
-    REQUIRE(is_supported);
-    return run_errand(world, ask_support, &(question){{voxel, voxel}, is_supported, 0}, false);
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): likewise.
-karst_result karst_world_find_support(karst_world *world, karst_int3 voxel, bool *is_supported,
-                                      uint64_t *cells) {
-    question asked = {{voxel, voxel}, is_supported, 0};
-    karst_result result = run_errand(world, ask_support, &asked, true);
-    *cells = asked.cells;
-    return result;
-}
-
-static karst_result ask_erosion(karst_world *world, void *erosion) {
-    *(karst_erosion *)erosion = world->simulation->sim.state.erosion;
-    return KARST_OK;
-}
-
-karst_result karst_world_get_erosion(karst_world *world, karst_erosion *erosion) {
-    REQUIRE(world);
-    REQUIRE(erosion);
-    return run_errand(world, ask_erosion, erosion, false);
-}
-
-static karst_result ask_stress(karst_world *world, void *context) {
-    const question *asked = context;
-    return karst_sim_read_stress(&world->simulation->sim, asked->where, asked->answer);
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): likewise.
-karst_result karst_world_read_stress(karst_world *world, karst_box bricks, uint16_t *stress) {
-    REQUIRE(world);
-    REQUIRE(stress);
-    if (!box_covers(box_coarsen(box_everywhere(), BRICK_SHIFT), bricks) ||
-        box_volume(bricks) > KARST_MAX_STRESS_BRICKS) {
-        return FAIL(KARST_ERROR_LIMIT,
-                    "the bricks " BOX_FORMAT " are more than %d, or past the coordinate limits",
-                    BOX_ARGUMENTS(bricks), KARST_MAX_STRESS_BRICKS);
-    }
-    return run_errand(world, ask_stress, &(question){bricks, stress, 0}, false);
 }

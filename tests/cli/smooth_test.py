@@ -41,11 +41,13 @@ class SmoothWorlds(CommandTest):
 
     def test_a_script_finds_a_field_beside_itself_and_the_world_keeps_it(self):
         (self.folder / "art").mkdir()
-        self.write("art/a ball.field", "sqrt(x*x + y*y + z*z) - 1")
-        script = self.write("art/dig.txt", 'carve field "a ball.field" 0.5 0.5 0.5 10.01')
+        self.write("art/ball #2.field", "sqrt(x*x + y*y + z*z) - 1")
+        script = self.write(
+            "art/dig.txt", 'carve field "ball #2.field" 0.5 0.5 0.5 10.01 # A "ball"'
+        )
         self.succeeds("new", "w.karst", "--from", "solid", "--smooth")
         self.assertEqual(self.json("edit", "w.karst", script)["removed"], {"rock": 4169})
-        (self.folder / "art/a ball.field").unlink()
+        (self.folder / "art/ball #2.field").unlink()
         self.assertTrue(self.json("replay", "w.karst")["matches"])
         self.refuses(1, "dig.txt:1:", "edit", "w.karst", script)
 

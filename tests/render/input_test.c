@@ -150,6 +150,9 @@ TEST(a_renderer_that_turns_to_another_world_is_as_new_even_after_a_failure) {
     assert_true(test_allocator_disarm(&allocator));
     karst_world_destroy(first);
     assert_fails(karst_render(renderer, &frame), KARST_ERROR_ARGUMENT, "no world");
+    const karst_mesh mesh = karst_mesh_defaults();
+    assert_fails(karst_renderer_add_mesh(renderer, &mesh, &(karst_mesh_id){0}),
+                 KARST_ERROR_ARGUMENT, "no world");
     assert_int_equal(stats_of(renderer).chunks, 0);
 
     assert_ok(karst_renderer_set_world(renderer, second));

@@ -88,7 +88,7 @@ TEST(bad_meshes_and_instances_are_refused_by_name_and_room_is_reused) {
     karst_mesh mesh = cube();
     karst_mesh_id id, last = 0;
     mesh.vertex_count = 7;
-    assert_fails(karst_renderer_add_mesh(renderer, &mesh, &id), KARST_ERROR_ARGUMENT, "7 vertices");
+    assert_fails(karst_renderer_add_mesh(renderer, &mesh, &id), KARST_ERROR_ARGUMENT, "only 7");
     mesh = cube();
     mesh.positions[4] = NAN;
     assert_fails(karst_renderer_add_mesh(renderer, &mesh, &id), KARST_ERROR_ARGUMENT, "vertex 1");

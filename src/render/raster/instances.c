@@ -20,26 +20,6 @@ void karst_instance_init(karst_instance *instance, size_t size) {
     karst_options_write(instance, size, &defaults, sizeof defaults);
 }
 
-static karst_result check_mesh(const karst_mesh *mesh) {
-    if (!mesh->positions || !mesh->indices || mesh->index_count == 0 ||
-        mesh->index_count % 3 != 0) {
-        return FAIL(KARST_ERROR_ARGUMENT,
-                    "a mesh needs positions, and three indices for each of one or more triangles");
-    }
-    for (size_t i = 0; i < mesh->index_count; i++) {
-        if (mesh_index(mesh, i) >= mesh->vertex_count) {
-            return FAIL(KARST_ERROR_ARGUMENT, "index %zu is %u, and the mesh has %zu vertices", i,
-                        mesh_index(mesh, i), mesh->vertex_count);
-        }
-    }
-    for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
-        if (!isfinite(mesh->positions[i])) {
-            return FAIL(KARST_ERROR_ARGUMENT, "the position of vertex %zu is not finite", i / 3);
-        }
-    }
-    return KARST_OK;
-}
-
 static karst_result find_room(karst_renderer *renderer, const karst_mesh *mesh, pool_block *block) {
     raster_instances *own = &renderer->raster.instances;
     if (!own->pool.buffer) {
@@ -62,7 +42,6 @@ static karst_result find_room(karst_renderer *renderer, const karst_mesh *mesh, 
 // The upload joins the next frame's batch. The barrier keeps it after that of a removed mesh.
 static karst_result store_mesh(karst_renderer *renderer, const karst_mesh *mesh, pool_block block) {
     const mesh_pool *pool = &renderer->raster.instances.pool;
-    TRY(check_mesh(mesh));
     TRY(karst_gpu_begin(renderer->gpu));
     karst_gpu_barrier(renderer->gpu);
     return karst_mesh_pool_write(pool, renderer->gpu, mesh_pool_first(pool, block), mesh, 0);
@@ -74,9 +53,12 @@ karst_result karst_renderer_add_mesh(karst_renderer *renderer, const karst_mesh 
     REQUIRE(id);
     *id = 0;
     raster_instances *own = &renderer->raster.instances;
-    karst_mesh whole = karst_mesh_defaults();
-    TRY(karst_options_read(&whole, sizeof whole, mesh, "karst_mesh"));
-    TRY(whole.index_count == 0 ? check_mesh(&whole) : KARST_OK);
+    karst_mesh whole;
+    TRY(renderer_check_world(renderer));
+    TRY(karst_mesh_read(&whole, mesh));
+    if (whole.index_count == 0) {
+        return FAIL(KARST_ERROR_ARGUMENT, "a mesh needs at least one triangle");
+    }
     TRY(ARRAY_RESERVE(&renderer->heap, &own->meshes, own->meshes.count + 1));
     pool_block block = 0;
     TRY(find_room(renderer, &whole, &block));
