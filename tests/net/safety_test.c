@@ -194,6 +194,7 @@ TEST(descriptions_past_a_limit_are_refused_by_name) {
     karst_client_desc player = client_at(0, 0, 0);
     assert_fails(karst_client_create(&player, &client), KARST_ERROR_ARGUMENT,
                  "`server` and `transport`");
+    player.server = own->server;
     player.name = "red\x1b[31m";
     assert_fails(karst_client_create(&player, &client), KARST_ERROR_ARGUMENT, "control character");
     player.view_radius = KARST_MAX_VIEW_RADIUS + 1;
