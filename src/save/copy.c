@@ -20,9 +20,9 @@ static karst_result copy_layer(karst_storage *layer, karst_storage *target) {
     return KARST_OK;
 }
 
+// Hold `saving` and `lock`. It lets go of `lock`.
 static karst_result fill(karst_batch *work, karst_storage *target) {
     karst_archive *archive = work->archive;
-    karst_mutex_lock(&archive->lock);
     karst_layers layers = archive->layers;
     uint64_t stored = archive->stored.sequence;
     bool has_gap = archive->state.sequence > stored && !karst_archive_holds(archive, stored + 1);
@@ -46,7 +46,7 @@ karst_result karst_archive_copy(karst_archive *archive, const char *path, karst_
     bool is_new;
     TRY(karst_sqlite_open(archive->heap, path, mode, &target, &is_new));
     karst_batch work = {.archive = archive, .is_for_file = true};
-    karst_mutex_lock(&archive->saving);
+    karst_archive_lock_between_groups(archive, true);
     karst_result result = fill(&work, target);
     karst_mutex_lock(&archive->lock);
     archive->is_copying = false;

@@ -73,8 +73,7 @@ static karst_result save_batch(karst_batch *work) {
     return result;
 }
 
-// Takes `saving` and `lock` while no group is open. False if it would have to wait, and may not.
-static bool lock_between_groups(karst_archive *archive, bool may_wait) {
+bool karst_archive_lock_between_groups(karst_archive *archive, bool may_wait) {
     for (;;) {
         karst_mutex_lock(&archive->saving);
         karst_mutex_lock(&archive->lock);
@@ -94,7 +93,7 @@ static bool lock_between_groups(karst_archive *archive, bool may_wait) {
 
 karst_result karst_archive_save(karst_archive *archive, karst_save_kind kind) {
     if ((!archive->writes_file && kind != SAVE_SPILL) ||
-        !lock_between_groups(archive, kind != SAVE_SPILL)) {
+        !karst_archive_lock_between_groups(archive, kind != SAVE_SPILL)) {
         return KARST_OK;
     }
     karst_batch work = {

@@ -104,6 +104,9 @@ void karst_archive_schedule(karst_archive *archive);
 // `lock`.
 void karst_archive_trim(karst_archive *archive);
 
+// Takes `saving` and `lock` while no group is open. False if it would have to wait, and may not.
+bool karst_archive_lock_between_groups(karst_archive *archive, bool may_wait);
+
 // Saves what is left, and ends the saving thread.
 void karst_archive_stop(karst_archive *archive);
 

@@ -1,6 +1,7 @@
 // Editing, unloading, reading and saving a world from several threads at once.
 #include "save/files.h"
 
+#include "save/group.h"
 #include "world/world.h"
 
 #include <time.h>
@@ -108,10 +109,51 @@ TEST(ops_become_durable_without_a_flush_and_closing_during_a_save_loses_none) {
     folder_destroy(&place);
 }
 
+typedef struct backup {
+    karst_world *world;
+    const char *path;
+    karst_atomic is_done;
+} backup;
+
+static void back_up(void *context) {
+    backup *work = context;
+    assert_ok(karst_world_save_as(work->world, work->path, KARST_OPEN_NEW));
+    counter_set(&work->is_done, 1);
+}
+
+TEST(a_copy_that_is_asked_for_within_a_group_has_all_of_it) {
+    folder place = folder_create();
+    karst_world_desc desc = quiet_cave();
+    backup work = {.path = place.world};
+    assert_ok(karst_world_create(&desc, &work.world));
+    karst_archive_begin_group(work.world->archive);
+    assert_ok(karst_world_set_blob(work.world, "first", "1", 1));
+    karst_thread thread;
+    assert_ok(karst_thread_start(&thread, back_up, &work));
+    // A copy that does not wait has its chance to end.
+    for (int nap = 0; nap < 100 && !counter_get(&work.is_done); nap++) {
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    }
+    assert_ok(karst_world_set_blob(work.world, "second", "2", 1));
+    karst_archive_end_group(work.world->archive);
+    karst_thread_join(&thread);
+    karst_world_destroy(work.world);
+
+    karst_world *copy = must_open(place.world, KARST_OPEN_READ_ONLY, NULL);
+    size_t first, second;
+    assert_ok(karst_world_get_blob(copy, "first", NULL, 0, &first));
+    assert_ok(karst_world_get_blob(copy, "second", NULL, 0, &second));
+    assert_int_equal(first, 1);
+    assert_int_equal(second, 1);
+    karst_world_destroy(copy);
+    folder_destroy(&place);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_edit_is_lost_while_chunks_come_and_go_during_saves),
         cmocka_unit_test(ops_become_durable_without_a_flush_and_closing_during_a_save_loses_none),
+        cmocka_unit_test(a_copy_that_is_asked_for_within_a_group_has_all_of_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
