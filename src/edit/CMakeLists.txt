@@ -1,5 +1,7 @@
 target_sources(karst_core PRIVATE
     blast.c
+    blast_bricks.c
+    blast_face.c
     blast_front.c
     blast_plane.c
     blast_stage.c

@@ -35,7 +35,8 @@ static ALWAYS_INLINE karst_layer wanted_layer(const karst_editor *editor, const 
     return layer;
 }
 
-void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut) {
+// The reference for a shape's part in one brick of the open chunk.
+static void stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut) {
     karst_brick old = chunk_brick(editor->before, cut->brick);
     if (!is_idle(editor, op, old)) {
         karst_layer layer = wanted_layer(editor, op, cut, old);
@@ -65,7 +66,7 @@ void karst_stage_cuts(karst_editor *editor, const karst_op *op, size_t count) {
     }
 #endif
     for (size_t i = 0; i < count; i++) {
-        karst_stage_cut(editor, op, &editor->cuts[i]);
+        stage_cut(editor, op, &editor->cuts[i]);
     }
 }
 
@@ -102,7 +103,7 @@ static void stage_measured_brick(karst_editor *editor, const karst_op *op, karst
         return;
     }
     if (ruler->reach == 0) {
-        karst_stage_cut(editor, op, &cut);
+        stage_cut(editor, op, &cut);
         return;
     }
 #ifdef KARST_X86_64

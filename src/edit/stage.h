@@ -39,9 +39,7 @@ karst_result karst_stage_voxels(karst_editor *editor, karst_box box, const karst
 // Stages the first `count` of the editor's cuts in the open chunk.
 void karst_stage_cuts(karst_editor *editor, const karst_op *op, size_t count);
 
-// The reference for a shape's part in one brick of the open chunk. The tuned version takes the
-// first `count` of the editor's cuts, and returns how many it leaves there for the reference.
-void karst_stage_cut(karst_editor *editor, const karst_op *op, const karst_cut *cut);
+// The tuned version of that. It returns how many cuts it leaves there for the reference.
 size_t karst_stage_plain_cuts_avx2(karst_editor *editor, const karst_op *op, size_t count);
 
 // The tuned version for one brick of a smooth world, given the distances from the shape's skin. It
