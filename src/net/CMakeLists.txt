@@ -5,6 +5,7 @@ target_sources(karst_net PRIVATE
     hear.c
     inputs.c
     judge.c
+    line.c
     local.c
     peer.c
     relay.c

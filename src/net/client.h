@@ -1,4 +1,4 @@
-// What a client is made of. client.c has its connection and the game's calls, hear.c takes the
+// What a client is made of. client.c has the game's calls, line.c the connection, hear.c takes the
 // server's messages, and twin.c makes the world that they describe.
 #ifndef KARST_NET_CLIENT_H
 #define KARST_NET_CLIENT_H
@@ -81,6 +81,12 @@ uint8_t *karst_client_begin(karst_client *client, uint8_t tag, size_t extra);
 static inline void client_settle(karst_client *client, const uint8_t *end) {
     client->packet_size = (size_t)(end - client->packet);
 }
+
+// The connection's part in an update: it dials if that is due, receives, and then sends.
+karst_result karst_client_work_line(karst_client *client);
+
+// Says goodbye if anyone listens, and hangs up. It makes no event.
+void karst_client_close_line(karst_client *client);
 
 // Ends the connection, and with it the requests that had no verdict.
 karst_result karst_client_part(karst_client *client, bool is_for_good, const char *reason);
