@@ -9,9 +9,9 @@ karst_result karst_surface_create(karst_world *world, const karst_surface_desc *
     *surface = NULL;
     REQUIRE(world);
     TRY(karst_cache_create(&world->store, world->streamer, world->jobs, desc, surface));
-    karst_mutex_lock(&world->surfaces_lock);
+    karst_mutex_lock(&world->consumers_lock);
     list_append(&world->surfaces, &(*surface)->link);
-    karst_mutex_unlock(&world->surfaces_lock);
+    karst_mutex_unlock(&world->consumers_lock);
     return KARST_OK;
 }
 
@@ -22,9 +22,9 @@ static karst_world *world_of(const karst_surface *surface) {
 void karst_surface_destroy(karst_surface *surface) {
     if (surface) {
         karst_world *world = world_of(surface);
-        karst_mutex_lock(&world->surfaces_lock);
+        karst_mutex_lock(&world->consumers_lock);
         list_remove(&world->surfaces, &surface->link);
-        karst_mutex_unlock(&world->surfaces_lock);
+        karst_mutex_unlock(&world->consumers_lock);
         karst_cache_destroy(surface);
     }
 }
@@ -51,10 +51,10 @@ karst_result karst_surface_set_regions(karst_surface *surface, const karst_box *
 
 bool karst_world_is_meshed(karst_world *world, karst_box box) {
     bool is_meshed = true;
-    karst_mutex_lock(&world->surfaces_lock);
+    karst_mutex_lock(&world->consumers_lock);
     for (karst_link *link = world->surfaces.first; link && is_meshed; link = link->next) {
         is_meshed = karst_cache_is_ready(OWNER_OF(link, karst_surface, link), box);
     }
-    karst_mutex_unlock(&world->surfaces_lock);
+    karst_mutex_unlock(&world->consumers_lock);
     return is_meshed;
 }

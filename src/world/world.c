@@ -57,7 +57,7 @@ static karst_result add_saved_materials(karst_materials *materials,
 static karst_result start(karst_world *world, const char *path, karst_open_mode mode,
                           karst_world_desc *desc) {
     karst_materials *materials = &world->store.materials;
-    karst_mutex_init(&world->surfaces_lock);
+    karst_mutex_init(&world->consumers_lock);
     TRY(karst_store_init(&world->store, &world->heap, box_everywhere()));
     TRY(add_own_materials(materials, desc));
     karst_saved_world saved;
@@ -145,7 +145,7 @@ void karst_world_destroy(karst_world *world) {
         karst_source_close(&world->source);
     }
     karst_store_release(&world->store);
-    karst_mutex_destroy(&world->surfaces_lock);
+    karst_mutex_destroy(&world->consumers_lock);
     karst_heap_destroy_owner(world, sizeof *world);
 }
 

@@ -33,7 +33,7 @@ struct karst_world {
     karst_jobs *jobs;
     karst_residency residency;
     karst_streamer *streamer;
-    karst_mutex surfaces_lock; // Taken before any other.
+    karst_mutex consumers_lock; // Guards the next two, and is taken before any other.
     karst_list surfaces, colliders;
     size_t history_bytes;
     float voxel_size;
