@@ -47,8 +47,8 @@ karst_result karst_viewer_read(const karst_viewer_desc *theirs, karst_viewer_des
     return KARST_OK;
 }
 
-// Half-size mips take the first part of the way from the detail
-// radius to the mip radius, and each level past that reaches twice as far as the one before it.
+// Half-size mips take the first eighth of the way from the detail radius to the mip radius, and
+// each level past that reaches twice as far as the one before it.
 int32_t karst_viewer_reach(const karst_viewer_desc *desc, int32_t level, float scale) {
     int32_t whole_detail = (int32_t)desc->detail_radius * KARST_CHUNK_SIZE;
     int32_t whole_mips = MAX((int32_t)desc->mip_radius * KARST_CHUNK_SIZE, whole_detail);

@@ -4,7 +4,7 @@
 #include "stream/coarse.h"
 #include "voxel/mip.h"
 
-// Jobs below this, such as saves, go ahead of all streaming.
+// Jobs below this, such as the remeshing of edits, go ahead of all streaming.
 enum { STREAMING_PRIORITY = 1 };
 
 // Chunks this near a viewer, in voxels, are made whatever the budget: there must be ground to stand

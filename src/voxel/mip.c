@@ -31,8 +31,8 @@ static void place_cells(karst_mask *mask, uint32_t octant, uint64_t cells) {
     }
 }
 
-// How many voxels of each cell of slice z are set. Cell (x, y) is the byte x / 2 + 2y of word x
-// % 2.
+// How many voxels of each cell of slice z are set. Cell (x, y) is the byte x / 2 + 2y of the first
+// word if x is even, and else of the second.
 static void count_in_cells(const karst_mask *voxels, size_t z, uint64_t counts[2]) {
     uint64_t sums[2] = {0, 0};
     for (size_t slice = 2 * z; slice < 2 * z + 2; slice++) {
