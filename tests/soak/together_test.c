@@ -7,12 +7,12 @@
 
 // A sanitiser gets only the game itself, and a shorter one.
 #ifdef SOAK_IS_SANITISED
-enum { ROUNDS = 3, ROUND_FRAMES = 40, TESTS_THE_CHECKS = false };
+enum { ROUNDS = 1, TESTS_THE_CHECKS = false };
 #else
-enum { ROUNDS = 6, ROUND_FRAMES = 80, TESTS_THE_CHECKS = true };
+enum { ROUNDS = 6, TESTS_THE_CHECKS = true };
 #endif
 
-enum { FEW_FRAMES = 30 };
+enum { ROUND_FRAMES = 80, FEW_FRAMES = 30 };
 
 // Scratch memory and caches take some 25 rounds to fill up, so a shorter game shows only gross
 // leaks.
@@ -52,8 +52,8 @@ static void print_outcome(const soak *own) {
 static void a_long_game_keeps_its_hashes_and_its_memory(void **state) {
     const game *plan = *state;
     soak *own = play(*plan);
-    print_outcome(own);
     if (plan->rounds >= FULL_GAME) {
+        print_outcome(own);
 #define ASSERT_DONE(name) assert_true(own->deeds.name > 0);
         DEEDS(ASSERT_DONE)
 #undef ASSERT_DONE
@@ -62,6 +62,7 @@ static void a_long_game_keeps_its_hashes_and_its_memory(void **state) {
             assert_false(gauges_have_risen(&own->memory, which, most));
         }
     }
+    assert_int_not_equal(own->deeds.restarts_in_motion, 0);
     soak_close(own);
 }
 
@@ -174,8 +175,8 @@ int main(int argc, char **argv) {
                  .seed = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 1,
                  .workers = argc > 3 ? (uint32_t)strtoul(argv[3], NULL, 10) : 2,
                  .generator = find_generator(argc > 4 ? argv[4] : "heightmap", &unstable)};
-    if (plan.rounds < 3 || !plan.generator) {
-        print_error("give at least 3 rounds, and heightmap, terrain or unstable\n");
+    if (plan.rounds == 0 || !plan.generator) {
+        print_error("give a number of rounds, and heightmap, terrain or unstable\n");
         return 2;
     }
     if (argc > 1 || !TESTS_THE_CHECKS) {
