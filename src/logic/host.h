@@ -122,9 +122,6 @@ static inline karst_result host_answer(karst_host *host, karst_result result) {
 // Pays for the bricks of a box of voxels at a price, and for its chunks, and then loads those.
 karst_result karst_host_cover(karst_host *host, karst_box box, uint32_t brick_price);
 
-// karst_world_cast() or karst_world_aim().
-typedef karst_result (*karst_caster)(karst_world *world, const karst_ray *ray, karst_hit *hit);
-
 // Casts a ray, loading what it needs, and pays for its way.
 karst_result karst_host_follow_ray(karst_host *host, karst_caster cast, karst_ray ray,
                                    karst_hit *hit);

@@ -158,11 +158,7 @@ karst_result karst_host_follow_ray(karst_host *host, karst_caster cast, karst_ra
         return FAIL(KARST_ERROR_LIMIT, "the ray's reach is past the limit of %d voxels",
                     KARST_MAX_OP_SIZE);
     }
-    TRY(cast(host->world, &ray, hit));
-    while (hit->outcome == KARST_RAY_UNLOADED) {
-        TRY(karst_world_claim_box(host->world, &host->claims, box_cube(hit->voxel, 1)));
-        TRY(cast(host->world, &ray, hit));
-    }
+    TRY(karst_world_cast_loading(host->world, &host->claims, cast, &ray, hit));
     return pay_for_ray(host, &ray, hit->outcome == KARST_RAY_HIT ? hit->distance : ray.reach);
 }
 

@@ -100,13 +100,7 @@ static karst_verdict verdict_of(karst_result result) {
 
 static karst_result cast_loading(karst_world *world, const karst_ray *ray, karst_hit *hit) {
     karst_claims claims = {0};
-    karst_result result = karst_world_aim(world, ray, hit);
-    while (result == KARST_OK && hit->outcome == KARST_RAY_UNLOADED) {
-        result = box_holds(box_everywhere(), hit->voxel)
-                     ? karst_world_claim_box(world, &claims, box_cube(hit->voxel, 1))
-                     : FAIL(KARST_ERROR_LIMIT, "the ray runs past the coordinate limits");
-        result = result == KARST_OK ? karst_world_aim(world, ray, hit) : result;
-    }
+    karst_result result = karst_world_cast_loading(world, &claims, karst_world_aim, ray, hit);
     karst_world_unclaim(world, &claims);
     return result;
 }

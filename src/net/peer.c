@@ -119,7 +119,7 @@ karst_peer *karst_peer_find(const karst_server *server, const karst_transport *l
 
 karst_peer *karst_peer_add(karst_server *server, const karst_transport *line, uint32_t link) {
     size_t total = server->peers.count + 1;
-    if (total > server->desc.max_players + SPARE_CONNECTIONS ||
+    if ((line != server->local && total > server->desc.max_players + SPARE_CONNECTIONS) ||
         ARRAY_RESERVE(server->heap, &server->peers, total) != KARST_OK ||
         ARRAY_RESERVE(server->heap, &server->players, total) != KARST_OK ||
         karst_map_reserve(&server->links, 1) != KARST_OK) {

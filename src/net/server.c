@@ -11,7 +11,8 @@
 
 #include <inttypes.h>
 
-enum { MIN_QUEUE_BYTES = 1 << 20, MAX_RATE = 1 << 30 };
+// A queue has room for the largest chunk, of about 2 MB.
+enum { MIN_QUEUE_BYTES = 4 << 20, MAX_RATE = 1 << 30 };
 
 void karst_server_init(karst_server_desc *desc, size_t size) {
     const karst_server_desc defaults = {

@@ -71,6 +71,19 @@ karst_result karst_world_claim_shape(karst_world *world, karst_claims *claims, c
     return claim_box(world, claims, stencil.bounds, &stencil, NULL);
 }
 
+karst_result karst_world_cast_loading(karst_world *world, karst_claims *claims, karst_caster cast,
+                                      const karst_ray *ray, karst_hit *hit) {
+    TRY(cast(world, ray, hit));
+    while (hit->outcome == KARST_RAY_UNLOADED) {
+        if (!box_holds(box_everywhere(), hit->voxel)) {
+            return FAIL(KARST_ERROR_LIMIT, "the ray runs past the coordinate limits");
+        }
+        TRY(karst_world_claim_box(world, claims, box_cube(hit->voxel, 1)));
+        TRY(cast(world, ray, hit));
+    }
+    return KARST_OK;
+}
+
 static void give_up(karst_world *world, karst_claims *claims, bool pin) {
     if (claims->count != 0) {
         karst_residency_unclaim(&world->residency, claims->items, claims->count, pin);

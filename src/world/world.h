@@ -135,6 +135,11 @@ karst_result karst_world_claim_box(karst_world *world, karst_claims *claims, kar
 // The same for the chunks that an op other than a tool reads or writes.
 karst_result karst_world_claim_shape(karst_world *world, karst_claims *claims, const karst_op *op);
 
+// Casts a ray with karst_world_cast() or karst_world_aim(), and claims the chunks that it lacks.
+typedef karst_result (*karst_caster)(karst_world *world, const karst_ray *ray, karst_hit *hit);
+karst_result karst_world_cast_loading(karst_world *world, karst_claims *claims, karst_caster cast,
+                                      const karst_ray *ray, karst_hit *hit);
+
 // Gives the claims up. The chunks stay until they are unloaded, streaming finds them unwanted, or a
 // later claim needs their room.
 void karst_world_unclaim(karst_world *world, karst_claims *claims);

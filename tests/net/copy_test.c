@@ -245,7 +245,7 @@ TEST(in_a_wide_view_the_place_of_the_last_op_is_audited_first_and_the_rest_withi
 
 TEST(a_client_that_lags_behind_a_torrent_of_patches_gets_the_chunks_later) {
     karst_server_desc desc = karst_server_defaults();
-    desc.queue_bytes = 1 << 20;
+    desc.queue_bytes = 4 << 20;
     rig *own = rig_open(bare_world(&karst_solid_generator, false), desc);
     member *player = rig_join(own, client_at(128, 128, 128));
     const karst_box box = box_cube(int3_splat(40), 48);

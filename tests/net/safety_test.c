@@ -135,6 +135,11 @@ TEST(connections_past_the_limit_are_cut_off_at_once) {
         ends[i]->connect(ends[i]->user);
     }
     assert_bystander_plays_on(own, bystander);
+    karst_client_desc host = client_at(128, 128, 128);
+    host.server = own->server;
+    const member *own_player = rig_add(own, host);
+    rig_run(own, 4);
+    assert_int_equal(karst_client_get_state(own_player->client), KARST_CLIENT_PLAYING);
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         karst_transport_destroy(ends[i]);
     }
@@ -147,12 +152,12 @@ TEST(a_stalled_client_is_dropped_in_bounded_memory_and_comes_back) {
     for (int kind = 0; kind < 3; kind++) {
         karst_server_desc desc = karst_server_defaults();
         desc.timeout_ms = kind < 2 ? 1000 : 60000;
-        desc.queue_bytes = 1 << 20;
+        desc.queue_bytes = 4 << 20;
         rig *own = rig_open(bare_world(&karst_solid_generator, false), desc);
         member *bystander = rig_join(own, client_at(128, 128, 128));
         member *stalled = rig_join(own, client_at(128, 128, 128));
         *(kind == 0 ? &stalled->is_frozen : &stalled->is_deaf) = true;
-        for (int frame = 0; frame < 90; frame++) {
+        for (int frame = 0; frame < (kind < 2 ? 90 : 300); frame++) {
             (void)karst_server_send(own->server, 2, filler, kind < 2 ? 1 : sizeof filler, true);
             rig_run(own, 1);
             assert_in_range(server_stats(own).waiting_bytes, 0, desc.queue_bytes + 1000);
