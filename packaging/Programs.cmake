@@ -16,7 +16,7 @@ foreach(program IN ITEMS karst karst-sandbox)
     endif()
     set(made ${CMAKE_CURRENT_BINARY_DIR}/${program})
     add_custom_command(OUTPUT ${made}/man/man1/${program}.1.gz DEPENDS ${program} ${writers} VERBATIM
-        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/manuals/generate.py
+        COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/manuals/write_manuals.py
             $<TARGET_FILE:${program}> ${made})
     add_custom_target(${program}-manuals ALL DEPENDS ${made}/man/man1/${program}.1.gz)
     add_dependencies(karst_installed ${program}-manuals)

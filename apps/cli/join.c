@@ -374,12 +374,13 @@ static status join(join_run *run) {
     run->udp.address = run->server.host;
     run->udp.port = run->server.port;
     run->udp.key = key_or_default(run->udp.key);
-    run->desc.copy = &world;
     run->desc.timeout_ms = 1000 * run->timeout_seconds;
     run->desc.patience_ms = 1000 * run->patience_seconds;
     STEP(check(karst_udp_dial(&run->udp, &run->transport)));
-    run->desc.transport = run->transport;
-    STEP(check(karst_client_create(&run->desc, &run->client)));
+    karst_client_desc desc = run->desc;
+    desc.transport = run->transport;
+    desc.copy = &world;
+    STEP(check(karst_client_create(&desc, &run->client)));
     catch_stop_signals();
     run->clock = seconds_now();
     STEP(wait_until_playing(run));

@@ -61,14 +61,13 @@ static void relay_message(karst_server *server, const karst_bulletin *bulletin,
 }
 
 static void relay_patch(karst_server *server, const karst_touch *touch) {
-    uint64_t window = MIN(PATCH_WINDOW_BYTES, server->desc.queue_bytes / 4);
     bool is_encoded = false;
     for (size_t p = 0; p < server->players.count; p++) {
         karst_peer *peer = server->players.items[p];
         if (!holds(peer, touch->key)) {
             continue;
         }
-        bool has_room = peer_backlog(peer) < window;
+        bool has_room = peer_backlog(peer) < PATCH_WINDOW_BYTES;
         if (has_room && !is_encoded) {
             is_encoded =
                 karst_server_encode(server, touch->key, touch->chunk, &touch->bricks) == KARST_OK;

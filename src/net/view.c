@@ -291,8 +291,7 @@ karst_result karst_server_serve(karst_server *server) {
     for (size_t i = 0; i < count && work > 0; i++) {
         karst_peer *peer = server->players.items[(first + i) % count];
         int32_t share = MIN(work, WORK_PER_PEER);
-        uint64_t window = MIN(WINDOW_BYTES, server->desc.queue_bytes / 4);
-        visit now = {server, peer, share, MIN(window, peer_backlog(peer) + WINDOW_BYTES / 2)};
+        visit now = {server, peer, share, MIN(WINDOW_BYTES, peer_backlog(peer) + WINDOW_BYTES / 2)};
         karst_result result = peer->is_leaving ? KARST_OK : serve_peer(&now);
         outcome = result != KARST_OK ? result : outcome;
         work -= share - now.work;

@@ -252,14 +252,14 @@ TEST(a_client_that_lags_behind_a_torrent_of_patches_gets_the_chunks_later) {
     static karst_material voxels[48 * 48 * 48];
     assert_ok(karst_world_load(own->world, box, NULL));
     player->is_deaf = true;
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 160; round++) {
         for (size_t i = 0; i < COUNT_OF(voxels); i++) {
             voxels[i] = (karst_material)(random_next(&own->random) & 3);
         }
         assert_ok(karst_world_write(own->world, box, voxels, NULL));
         rig_run(own, 1);
     }
-    assert_in_range(server_stats(own).waiting_bytes, 1 << 17, 1 << 19);
+    assert_in_range(server_stats(own).waiting_bytes, 1 << 19, 5 << 18);
     player->is_deaf = false;
     rig_settle(own);
     assert_agrees(player, home);

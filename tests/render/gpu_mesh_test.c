@@ -201,8 +201,9 @@ TEST(a_full_mesh_says_what_it_needs) {
     assert_fails(karst_gpu_mesh_read(mesh, &no_room), KARST_ERROR_LIMIT, "needs room");
     karst_gpu_mesh_destroy(mesh);
     for (uint32_t lack = 0; lack < 3; lack++) {
-        karst_gpu_mesh_desc desc = {sizeof desc, uneven, needed.vertices - (lack == 1),
-                                    needed.triangles - (lack == 2), false, {0}};
+        karst_gpu_mesh_desc desc = {
+            sizeof desc, uneven, needed.vertices - (lack == 1), needed.triangles - (lack == 2),
+            false,       {0}};
         assert_ok(karst_gpu_mesh_create(renderer, &desc, &mesh));
         assert_ok(karst_gpu_mesh_update(mesh, &cells));
         karst_gpu_mesh_stats stats = {.size = sizeof stats};

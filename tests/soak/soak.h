@@ -33,7 +33,8 @@ typedef enum fault {
     X(moulded)                                                                                     \
     X(poured)                                                                                      \
     X(blasted)                                                                                     \
-    X(stamped) X(field_ops) X(written) X(demolished) X(weathered) X(undone) X(redone) X(reverted)  \
+    X(stamped)                                                                                     \
+    X(field_ops) X(written) X(demolished) X(weathered) X(undone) X(redone) X(reverted)             \
         X(redefined) X(refused) X(falls) X(landings) X(flow_ticks) X(sprung) X(drained) X(reacted) \
             X(eroded) X(compactions) X(restarts) X(restarts_in_motion) X(rollbacks) X(rejoins)     \
                 X(cuts) X(strolls) X(stalls) X(fetched_chunks) X(streamed_chunks) X(copy_checks)   \

@@ -1,4 +1,4 @@
-"""Writes a program's man page and completions: generate.py PROGRAM FOLDER"""
+"""Writes a program's man page and completions: write_manuals.py PROGRAM FOLDER"""
 
 import gzip
 import os
