@@ -128,15 +128,37 @@ static karst_mesh mesh_of(const block *from) {
     return mesh_block(&samples, KARST_MESHER_MARCHING_CUBES);
 }
 
-TEST(pruning_changes_no_bit_of_the_pinned_samples_or_the_mesh) {
+static karst_field_grid grid_of_seed(uint64_t seed) {
+    karst_field_grid grid = cube_of_samples(int3_splat(0), SIDE);
+    grid.band = (const float[]){0.25F, 1, BAND, 1e30F}[seed % 4];
+    grid.step = seed % 5 == 0 ? 0.5 : 1;
+    return grid;
+}
+
+TEST(the_samples_of_brushes_are_pinned) {
     karst_field *stamps[3] = {make_ring(1), make_ring(0.05), make_ring(9)};
-    uint64_t pruned_work = 0, whole_work = 0, hash = 0;
+    uint64_t hash = 0;
     for (uint64_t seed = 0; seed < 36; seed++) {
         karst_brush brushes[MOST_BRUSHES];
         karst_brush_tape *tape = random_tape(seed, stamps[seed % 3], brushes);
-        karst_field_grid grid = cube_of_samples(int3_splat(0), SIDE);
-        grid.band = (const float[]){0.25F, 1, BAND, 1e30F}[seed % 4];
-        grid.step = seed % 5 == 0 ? 0.5 : 1;
+        fill_grid(tape, grid_of_seed(seed), &got);
+        hash = hash_bytes(hash, got.values, sizeof got.values);
+        hash = hash_bytes(hash, got.materials, sizeof got.materials);
+        karst_brush_tape_destroy(tape);
+    }
+    assert_int_equal(hash, 0x89954AA547D003A2);
+    for (int i = 0; i < 3; i++) {
+        karst_field_release(stamps[i]);
+    }
+}
+
+TEST(pruning_changes_no_bit_of_the_samples_or_the_mesh) {
+    karst_field *stamps[3] = {make_ring(1), make_ring(0.05), make_ring(9)};
+    uint64_t pruned_work = 0, whole_work = 0;
+    for (uint64_t seed = 0; seed < 36; seed++) {
+        karst_brush brushes[MOST_BRUSHES];
+        karst_brush_tape *tape = random_tape(seed, stamps[seed % 3], brushes);
+        karst_field_grid grid = grid_of_seed(seed);
         pruned_work += fill_grid(tape, grid, &got);
         grid.is_exhaustive = true;
         whole_work += fill_grid(tape, grid, &expected);
@@ -145,8 +167,6 @@ TEST(pruning_changes_no_bit_of_the_pinned_samples_or_the_mesh) {
         assert_same_mesh(&meshes[0], &meshes[1]);
         free_mesh(&meshes[0]);
         free_mesh(&meshes[1]);
-        hash = hash_bytes(hash, got.values, sizeof got.values);
-        hash = hash_bytes(hash, got.materials, sizeof got.materials);
 
         grid.is_exhaustive = false; // Without materials, more is pruned.
         assert_ok(karst_brush_tape_fill(tape, &grid, got.values, NULL));
@@ -155,7 +175,6 @@ TEST(pruning_changes_no_bit_of_the_pinned_samples_or_the_mesh) {
     }
     assert_int_equal(whole_work, 36 * MOST_BRUSHES * SAMPLES);
     assert_true(pruned_work < whole_work / 4);
-    assert_int_equal(hash, 0x89954AA547D003A2); // On every processor.
     for (int i = 0; i < 3; i++) {
         karst_field_release(stamps[i]);
     }
@@ -311,7 +330,8 @@ int main(void) {
         cmocka_unit_test(values_and_gradients_follow_the_formulas),
         cmocka_unit_test(normals_at_a_tunnels_rim_are_exact_at_every_resolution),
         cmocka_unit_test(every_mesher_gives_the_same_exact_mesh_pruned_or_not),
-        cmocka_unit_test(pruning_changes_no_bit_of_the_pinned_samples_or_the_mesh),
+        cmocka_unit_test(the_samples_of_brushes_are_pinned),
+        cmocka_unit_test(pruning_changes_no_bit_of_the_samples_or_the_mesh),
         cmocka_unit_test(points_agree_with_the_grid),
         cmocka_unit_test(the_same_brushes_far_away_give_the_same_samples),
         cmocka_unit_test(a_long_tunnel_costs_no_more_at_its_end),

@@ -58,26 +58,36 @@ static uint64_t hash_mesh(const karst_mesh *mesh) {
     return hash_bytes(hash, mesh->indices, mesh->index_count * sizeof made.indices[0]);
 }
 
-TEST(pruned_and_exhaustive_meshes_have_one_pinned_hash) {
+// Of the meshes of many random fields.
+static uint64_t hash_meshes(bool is_exhaustive) {
     size_t vertices = 0;
     uint64_t all = 0;
     for (uint64_t number = 0; number < 90; number++) {
         karst_field *field = random_field(number % 5 ? random_shape : random_formula, number, 4);
         karst_field_cells cells = karst_field_cells_of(field, number % 2 ? 1.25 : 0.5);
-        uint64_t hashes[2] = {0};
-        for (int i = 0; field && i < 2; i++) {
-            cells.is_exhaustive = i;
+        cells.is_exhaustive = is_exhaustive;
+        uint64_t hash = 0;
+        if (field) {
             karst_mesh mesh =
                 mesh_cube(&cells, int3_splat(-13), 26, KARST_MESHER_MARCHING_CUBES + number % 3);
-            hashes[i] = hash_mesh(&mesh);
+            hash = hash_mesh(&mesh);
             vertices += mesh.vertex_count;
         }
-        assert_int_equal(hashes[0], hashes[1]);
-        all = hash_pair(all, hashes[0], 0);
+        all = hash_pair(all, hash, 0);
         karst_field_release(field);
     }
-    assert_true(vertices > 50000);
-    assert_int_equal(all, 0xC44805C5878E1A9EU);
+    assert_true(vertices > 25000);
+    return all;
+}
+
+static const uint64_t hash_of_meshes = 0xC44805C5878E1A9EU;
+
+TEST(meshes_of_fields_are_pinned) {
+    assert_int_equal(hash_meshes(false), hash_of_meshes);
+}
+
+TEST(pruned_and_exhaustive_meshes_hash_the_same) {
+    assert_int_equal(hash_meshes(true), hash_of_meshes);
 }
 
 // A ball of radius 1, with a tunnel of radius 0.4 bored along y.
@@ -182,7 +192,8 @@ TEST(blocks_add_up_to_the_mesh_of_the_whole) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(pruned_and_exhaustive_meshes_have_one_pinned_hash),
+        cmocka_unit_test(meshes_of_fields_are_pinned),
+        cmocka_unit_test(pruned_and_exhaustive_meshes_hash_the_same),
         cmocka_unit_test(the_rim_of_a_tunnel_has_true_normals_at_every_resolution),
         cmocka_unit_test(blocks_add_up_to_the_mesh_of_the_whole),
     };
