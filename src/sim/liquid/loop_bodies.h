@@ -97,8 +97,9 @@ static void share(const karst_heights *wells, karst_well_span range, const uint6
     const int32_t *change = wells->change + range.first;
     int32_t *restrict surface = wells->surface + range.first;
     const uint32_t half = (1U << RATE_BITS / 2) - 1;
-    const uint32_t give_high = (uint32_t)(rates[0] >> RATE_BITS / 2), give_low = rates[0] & half;
-    const uint32_t take_high = (uint32_t)(rates[1] >> RATE_BITS / 2), take_low = rates[1] & half;
+    const uint32_t give_high = (uint32_t)(rates[0] >> RATE_BITS / 2);
+    const uint32_t take_high = (uint32_t)(rates[1] >> RATE_BITS / 2);
+    const uint32_t give_low = (uint32_t)rates[0] & half, take_low = (uint32_t)rates[1] & half;
     uint32_t given = 0, all = 0;
     for (size_t i = 0; i < range.count; i++) {
         bool gives = change[i] < 0;
