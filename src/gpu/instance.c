@@ -33,7 +33,9 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL keep_complaint(
     (void)types;
     karst_gpu *gpu = user;
     if (counter_add(&gpu->complaints, 1) == 0) {
-        (void)snprintf(gpu->first_complaint, sizeof gpu->first_complaint, "%s", data->pMessage);
+        // The rule's name is what one looks up, and newer layers leave it out of the text.
+        (void)snprintf(gpu->first_complaint, sizeof gpu->first_complaint, "%s: %s",
+                       data->pMessageIdName ? data->pMessageIdName : "unnamed", data->pMessage);
     }
     return VK_FALSE;
 }
