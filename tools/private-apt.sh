@@ -9,6 +9,12 @@ find_mirror() {
         grep -v security | sed -n 1p
 }
 
+# The mirror of security updates that the system's apt uses, if any.
+find_security_mirror() {
+    # shellcheck disable=SC2016 # apt expands it.
+    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian-Security' | sed -n 1p
+}
+
 private_apt() {
     apt-get -qq -oDir::Etc::SourceList="$apt/sources.list" -oDir::Etc::SourceParts="$apt/none" \
         -oDir::State::Lists="$apt/lists" -oDir::State::status=/dev/null \
@@ -28,8 +34,13 @@ open_private_apt() {
     trap 'rm -rf "$apt"' EXIT
     chmod 755 "$apt"
     mkdir -p "$apt"/{lists/partial,debs/partial,none}
+    use_repository "$1" "${DEBIAN_MIRROR:-$(find_mirror)}" "$2"
+}
+
+# use_repository deb|deb-src MIRROR SUITE: in place of the one before.
+use_repository() {
     local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-    echo "$1 [signed-by=$keyring] ${DEBIAN_MIRROR:-$(find_mirror)} $2 main" >"$apt/sources.list"
+    echo "$1 [signed-by=$keyring] $2 $3 main" >"$apt/sources.list"
     private_apt update
 }
 
