@@ -20,6 +20,22 @@ static size_t resident_bytes(void) {
     return pages * (size_t)sysconf(_SC_PAGESIZE);
 }
 
+static void *allocate(void *user, size_t size) {
+    gauges *own = user;
+    counter_add(&own->blocks, 1);
+    return test_allocator_hooks(&own->allocator).allocate(&own->allocator, size);
+}
+
+static void release(void *user, void *block, size_t size) {
+    gauges *own = user;
+    counter_add(&own->blocks, -1);
+    test_allocator_hooks(&own->allocator).release(&own->allocator, block, size);
+}
+
+karst_allocator gauges_allocator(gauges *own) {
+    return (karst_allocator){allocate, release, own};
+}
+
 void gauges_read(gauges *own, size_t world_bytes) {
     size_t(*readings)[GAUGE_COUNT] = realloc(own->readings, (own->count + 1) * sizeof *readings);
     assert_non_null(readings);
@@ -28,6 +44,7 @@ void gauges_read(gauges *own, size_t world_bytes) {
     reading[GAUGE_WORLDS] = world_bytes;
     reading[GAUGE_ALLOCATOR] = (size_t)counter_get(&own->allocator.bytes);
     reading[GAUGE_RESIDENT] = resident_bytes();
+    reading[GAUGE_BLOCKS] = (size_t)counter_get(&own->blocks);
 }
 
 void gauges_release(gauges *own) {
@@ -35,14 +52,14 @@ void gauges_release(gauges *own) {
 }
 
 size_t gauges_mean(const gauges *own, gauge which, size_t third) {
-    size_t first = own->count * third / 3, end = own->count * (third + 1) / 3, mean = 0;
+    size_t first = own->count * third / 3, end = own->count * (third + 1) / 3, sum = 0;
     assert_true(first < end);
     for (size_t i = first; i < end; i++) {
-        mean += own->readings[i][which] / (end - first);
+        sum += own->readings[i][which];
     }
-    return mean;
+    return sum / (end - first);
 }
 
 bool gauges_have_risen(const gauges *own, gauge which, size_t per_cent) {
-    return gauges_mean(own, which, 2) > gauges_mean(own, which, 1) / 100 * (100 + per_cent);
+    return 100 * gauges_mean(own, which, 2) > (100 + per_cent) * gauges_mean(own, which, 1);
 }

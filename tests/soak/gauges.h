@@ -8,16 +8,19 @@ typedef enum gauge {
     GAUGE_WORLDS,    // karst_world_used_bytes().
     GAUGE_ALLOCATOR, // What the allocator has handed out.
     GAUGE_RESIDENT,  // The whole process, with SQLite and zstd. 0 where that cannot be told.
+    GAUGE_BLOCKS, // The allocator's blocks. Scratch memory that grows adds none, but a leak does.
     GAUGE_COUNT,
 } gauge;
 
 // Zero it to start.
 typedef struct gauges {
     test_allocator allocator;
+    karst_atomic blocks;
     size_t (*readings)[GAUGE_COUNT];
     size_t count;
 } gauges;
 
+karst_allocator gauges_allocator(gauges *own);
 void gauges_read(gauges *own, size_t world_bytes);
 void gauges_release(gauges *own);
 

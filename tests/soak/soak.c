@@ -312,7 +312,7 @@ soak *soak_open(uint32_t seed, uint32_t workers, const karst_generator *generato
     karst_heightmap_parameters(1.0F / 256, 48, own->hills);
     own->place = folder_create();
     (void)snprintf(own->backup, sizeof own->backup, "%s/backup.karst", own->place.path);
-    own->allocator = test_allocator_hooks(&own->memory.allocator);
+    own->allocator = gauges_allocator(&own->memory);
     own->client_world = karst_world_defaults();
     own->client_world.workers = workers;
     own->client_world.allocator = &own->allocator;

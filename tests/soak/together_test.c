@@ -14,9 +14,10 @@ enum { ROUNDS = 6, TESTS_THE_CHECKS = true };
 
 enum { ROUND_FRAMES = 80, FEW_FRAMES = 30 };
 
-// Scratch memory and caches take some 25 rounds to fill up, so a shorter game shows only gross
-// leaks.
-enum { LONG_GAME = 60, LONG_RISE_PER_CENT = 5, SHORT_RISE_PER_CENT = 45, FULL_GAME = 6 };
+// Caches take some 25 rounds to fill up, so a shorter game shows only gross leaks. Scratch memory
+// keeps the size of its largest job, so bytes still creep up after that, but blocks must not.
+enum { FULL_GAME = 6, LONG_GAME = 60 };
+enum { SHORT_RISE_PER_CENT = 45, BYTES_RISE_PER_CENT = 15, BLOCKS_RISE_PER_CENT = 5 };
 
 typedef struct game {
     uint32_t rounds, frames, seed, workers;
@@ -34,7 +35,7 @@ static soak *play(game plan) {
 }
 
 static void print_outcome(const soak *own) {
-    static const char *const names[GAUGE_COUNT] = {"worlds", "allocator", "resident"};
+    static const char *const names[GAUGE_COUNT] = {"worlds", "allocator", "resident", "blocks"};
     print_message("seed %u, %u rounds: %" PRIu64 " ops, hash %016" PRIx64 "\n", own->seed,
                   own->round, history_of(own->rig->world).sequence,
                   karst_world_hash(own->rig->world));
@@ -42,10 +43,9 @@ static void print_outcome(const soak *own) {
     DEEDS(PRINT)
 #undef PRINT
     for (gauge which = 0; which < GAUGE_COUNT; which++) {
-        print_message("  %s, by thirds: %zu, %zu, %zu KiB\n", names[which],
-                      gauges_mean(&own->memory, which, 0) >> 10,
-                      gauges_mean(&own->memory, which, 1) >> 10,
-                      gauges_mean(&own->memory, which, 2) >> 10);
+        print_message("  %s, by thirds: %zu, %zu, %zu\n", names[which],
+                      gauges_mean(&own->memory, which, 0), gauges_mean(&own->memory, which, 1),
+                      gauges_mean(&own->memory, which, 2));
     }
 }
 
@@ -57,8 +57,9 @@ static void a_long_game_keeps_its_hashes_and_its_memory(void **state) {
 #define ASSERT_DONE(name) assert_true(own->deeds.name > 0);
         DEEDS(ASSERT_DONE)
 #undef ASSERT_DONE
-        size_t most = plan->rounds >= LONG_GAME ? LONG_RISE_PER_CENT : SHORT_RISE_PER_CENT;
         for (gauge which = 0; which < GAUGE_COUNT; which++) {
+            size_t most = which == GAUGE_BLOCKS ? BLOCKS_RISE_PER_CENT : BYTES_RISE_PER_CENT;
+            most = plan->rounds >= LONG_GAME ? most : SHORT_RISE_PER_CENT;
             assert_false(gauges_have_risen(&own->memory, which, most));
         }
     }
@@ -140,7 +141,7 @@ TEST(each_check_finds_a_planted_fault) {
 TEST(each_gauge_finds_memory_that_is_never_given_back) {
     enum { LEAK_BYTES = 1 << 20 };
     gauges memory = {0};
-    karst_allocator allocator = test_allocator_hooks(&memory.allocator);
+    karst_allocator allocator = gauges_allocator(&memory);
     karst_world *world = make_world_with(&karst_empty_generator, around_zero(0), &allocator);
     void *bytes = calloc(LEAK_BYTES, 1);
     for (char name[] = "a"; name[0] <= 'z'; name[0]++) {
