@@ -96,10 +96,7 @@ def make_row(build: Build, home: Path, transcripts: dict[str, list[str]]) -> lis
 
 
 def choose_builds() -> list[Build]:
-    names = [build.name for build in OTHERS]
-    parser = argparse.ArgumentParser(
-        prog="./dev platforms", description=__doc__, epilog=f"Builds: {', '.join(names)}"
-    )
+    parser = argparse.ArgumentParser(prog="./dev platforms", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only the share of ./dev test")
     parser.add_argument("words", nargs="*", metavar="WORD", help="only builds with one in the name")
     asked = parser.parse_args()
