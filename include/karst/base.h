@@ -91,7 +91,8 @@ typedef int64_t karst_fixed;
 #define KARST_FIXED_ONE 256
 
 // A number of voxels as a karst_fixed, rounded to the nearest step.
-#define KARST_VOXELS(n) ((karst_fixed)(KARST_FIXED_ONE * (double)(n) + ((n) < 0 ? -0.5 : 0.5)))
+#define KARST_VOXELS(n)                                                                            \
+    ((karst_fixed)(KARST_FIXED_ONE * (double)(n) + ((double)(n) < 0 ? -0.5 : 0.5)))
 
 // A position in 1/256 of a voxel. This struct will not grow.
 typedef struct karst_point {
