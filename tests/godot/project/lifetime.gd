@@ -77,14 +77,6 @@ func test_changing_scene():
 	await repeat(change_scene)
 
 
-# The scene is not on the stage, so it is still at work when the suite quits.
-func test_quitting():
-	var number := int(words[1]) if words.size() > 1 else 0
-	var scene := busy_scene(number)
-	root.add_child(scene)
-	await stir(scene.get_node("World"), number)
-
-
 # A world under a branch that has a network of its own.
 func add_end(title, peer) -> KarstWorld:
 	var branch: Node3D = with(Node3D.new(), {name = title})
@@ -127,3 +119,12 @@ func test_a_veto_may_end_its_world():
 		equal(asked.size(), 1)
 		if equal(is_instance_valid(host), title == "leave") and title == "leave":
 			equal(host.get_hash(), 0)
+
+
+# The scene is not on the stage, so it is still at work when the suite quits. It comes last, as
+# its viewer would move the players of later tests.
+func test_quitting():
+	var number := int(words[1]) if words.size() > 1 else 0
+	var scene := busy_scene(number)
+	root.add_child(scene)
+	await stir(scene.get_node("World"), number)
