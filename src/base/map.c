@@ -117,6 +117,11 @@ void karst_map_remove(karst_map *map, const void *key) {
 }
 
 void karst_map_clear(karst_map *map) {
+    enum { WIPES_PER_REMOVAL = 32 }; // The entries' worth of buckets that take about as long.
+    if (map->count > map->capacity / WIPES_PER_REMOVAL) {
+        memset(map->buckets, 0, 2 * map->capacity * sizeof *map->buckets);
+        map->count = 0;
+    }
     while (map->count != 0) {
         karst_map_remove(map, map_key_at(map, map->count - 1));
     }

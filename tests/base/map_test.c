@@ -34,8 +34,28 @@ TEST(random_puts_and_removals_agree_with_an_array) {
     assert_int_equal(counter_get(&heap.bytes), 0);
 }
 
+TEST(a_cleared_map_forgets_every_key_however_full_it_was) {
+    karst_heap heap;
+    karst_heap_init(&heap, NULL);
+    karst_map map;
+    karst_map_init(&map, &heap, 0);
+    for (uint64_t count = 1024; count != 0; count /= 2) {
+        for (uint64_t i = 0; i < count; i++) {
+            assert_null(karst_map_find(&map, (uint64_t[2]){i, 0}));
+            assert_non_null(karst_map_put(&map, (uint64_t[2]){i, 0}));
+        }
+        assert_int_equal(map.count, count);
+        karst_map_clear(&map);
+        for (size_t i = 0; i < 2 * map.capacity; i++) {
+            assert_int_equal(map.buckets[i], 0);
+        }
+    }
+    karst_map_release(&map);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_cleared_map_forgets_every_key_however_full_it_was),
         cmocka_unit_test(random_puts_and_removals_agree_with_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -206,25 +206,38 @@ static void take_seeds(karst_basin *basin, karst_int3 chunk, const karst_mask *b
     }
 }
 
-void karst_basin_find(karst_basin *basin, karst_masks *stirred, uint32_t budget) {
+static bool can_seed(karst_basin *basin, karst_int3 chunk, uint32_t budget) {
+    int32_t first =
+        basin->stacks.count != 0 ? basin->stacks.items[0].foot.y >> BRICK_SHIFT : chunk.y;
+    bool is_near = chunk.y > first - MAX_SEED_HEIGHT && chunk.y < first + MAX_SEED_HEIGHT;
+    // A quarter of the budget is kept for the liquid that presses on the seeds.
+    return is_near && has_budget(basin, budget - budget / 4) &&
+           karst_survey_view(basin->survey, chunk)->chunk;
+}
+
+// What is left keeps its order. Work in closed space gathers at the front, and is not moved.
+static void take_stirred(karst_basin *basin, karst_masks *stirred, uint32_t budget) {
     karst_masks *left = &basin->seeds;
     karst_map_clear(left);
+    size_t unmoved = 0;
     for (size_t i = 0; i < stirred->count; i++) {
         karst_int3 chunk = map_place_at(stirred, i);
-        int32_t first =
-            basin->stacks.count != 0 ? basin->stacks.items[0].foot.y >> BRICK_SHIFT : chunk.y;
-        bool is_near = chunk.y > first - MAX_SEED_HEIGHT && chunk.y < first + MAX_SEED_HEIGHT;
-        // A quarter of the budget is kept for the liquid that presses on the seeds.
-        if (is_near && has_budget(basin, budget - budget / 4) &&
-            karst_survey_view(basin->survey, chunk)->chunk) {
+        if (can_seed(basin, chunk, budget)) {
             take_seeds(basin, chunk, masks_at(stirred, i));
+        } else if (i == unmoved && !mask_is_empty(masks_at(stirred, i))) {
+            unmoved++;
         } else {
             survey_accepts(basin->survey, karst_masks_add(left, chunk, masks_at(stirred, i)));
         }
     }
-    karst_masks taken = *stirred;
-    *stirred = *left;
-    *left = taken;
+    while (stirred->count > unmoved) {
+        karst_map_remove(stirred, map_key_at(stirred, stirred->count - 1));
+    }
+    survey_accepts(basin->survey, karst_masks_add_all(stirred, left));
+}
+
+void karst_basin_find(karst_basin *basin, karst_masks *stirred, uint32_t budget) {
+    take_stirred(basin, stirred, budget);
     for (size_t i = 0; i < basin->stacks.count; i++) {
         surround(basin, basin->stacks.items[i], budget);
     }
