@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/point.h"
+#include "base/scratch.h"
 
 #include <math.h>
 
@@ -96,7 +97,8 @@ static karst_result ignite(karst_front *work, karst_point centre) {
 
 karst_result karst_blast_spread(karst_editor *editor, const karst_op *op) {
     karst_blast *blast = &editor->report->blast;
-    blast->near.count = blast->slowness.count = 0;
+    SCRATCH_CLEAR(&editor->report->heap, &blast->near);
+    SCRATCH_CLEAR(&editor->report->heap, &blast->slowness);
     blast->touched = (karst_box){0};
     blast->reach = karst_blast_reach(op->energy);
     blast->pace = (float)LATEST_END / (float)(AIR_SLOWNESS * blast->reach);

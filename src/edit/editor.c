@@ -2,6 +2,7 @@
 #include "edit/editor.h"
 
 #include "base/error.h"
+#include "base/scratch.h"
 #include "voxel/content_hash.h"
 
 #include <string.h>
@@ -46,11 +47,16 @@ karst_result karst_editor_begin(karst_editor *editor, karst_report *report, uint
 
 karst_result karst_editor_end(karst_editor *editor, karst_result result) {
     karst_swaps_release(editor->swaps.items, editor->swaps.count);
-    editor->swaps.count = 0;
+    SCRATCH_CLEAR(editor->store->heap, &editor->swaps);
     if (result != KARST_OK) {
         karst_report_clear(editor->report);
     }
     return result;
+}
+
+void karst_editor_ease(karst_editor *editor) {
+    karst_writer_begin(editor->writer, NULL); // A writer counts each chunk that it starts.
+    SCRATCH_CLEAR(editor->store->heap, &editor->swaps);
 }
 
 void karst_editor_unstage(karst_editor *editor) {

@@ -50,6 +50,9 @@ karst_result karst_editor_begin(karst_editor *editor, karst_report *report, uint
 // KARST_OK. Returns `result`.
 karst_result karst_editor_end(karst_editor *editor, karst_result result);
 
+// Counts a frame for its scratch memory, between ops.
+void karst_editor_ease(karst_editor *editor);
+
 // Drops what has been staged, and its counts but for those of what was too hard.
 void karst_editor_unstage(karst_editor *editor);
 

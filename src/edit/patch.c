@@ -1,6 +1,8 @@
 // Patches: whole bricks of some chunks, as bytes.
 #include "edit/patch.h"
 
+#include "base/scratch.h"
+
 enum {
     CHUNK_LIMIT = KARST_COORDINATE_LIMIT >> CHUNK_SHIFT,
     PIECE_HEAD_MAX_BYTES = 3 * 4 + 1 + sizeof(karst_mask) + sizeof(uint32_t),
@@ -47,6 +49,19 @@ static uint8_t *put_piece(uint8_t *out, const karst_swap *swap, const karst_chun
     return out;
 }
 
+// The most that some bricks take. A few of a dense chunk must not need room for all of it.
+static size_t coded_bricks_bound(const karst_chunk *chunk, const karst_mask *bricks) {
+    if (coded_chunk_bound(chunk) <= SCRATCH_SMALL_BYTES) {
+        return coded_chunk_bound(chunk);
+    }
+    size_t bytes = 0;
+    FOR_EACH_BIT (index, bricks) {
+        karst_brick brick = chunk_brick(chunk, index);
+        bytes += brick.data ? brick_bytes(brick) : CODED_UNIFORM_MAX_BYTES;
+    }
+    return bytes;
+}
+
 karst_result karst_patch_append(karst_heap *heap, karst_bytes *bytes, const karst_swap *swaps,
                                 size_t count, const karst_store *before, const karst_id_map *map) {
     uint8_t *out;
@@ -54,7 +69,8 @@ karst_result karst_patch_append(karst_heap *heap, karst_bytes *bytes, const kars
     bytes_settle(bytes, put_varint(out, count));
     for (size_t i = 0; i < count; i++) {
         const karst_chunk *chunk = before ? store_find(before, swaps[i].key) : swaps[i].chunk;
-        TRY(bytes_extend(heap, bytes, PIECE_HEAD_MAX_BYTES + coded_chunk_bound(chunk), &out));
+        size_t most = PIECE_HEAD_MAX_BYTES + coded_bricks_bound(chunk, &swaps[i].bricks);
+        TRY(bytes_extend(heap, bytes, most, &out));
         bytes_settle(bytes, put_piece(out, &swaps[i], chunk, map));
     }
     return KARST_OK;

@@ -1,11 +1,12 @@
 // The zones that clients follow, and the tap that keeps them current.
 #include "net/zones.h"
 
+#include "base/scratch.h"
 #include "save/tap.h"
 #include "voxel/content_hash.h"
 
 // What may wait for a tick. It is four of the largest ops.
-enum { MAX_TOUCHES = 1 << 17, KEPT_TOUCHES = 1 << 10 };
+enum { MAX_TOUCHES = 1 << 17 };
 
 _Static_assert(1 + VARINT_MAX_BYTES + CODED_MATERIAL_MAX_BYTES <= HEAD_MAX_BYTES &&
                    1 + OP_MAX_BYTES <= HEAD_MAX_BYTES,
@@ -92,10 +93,9 @@ void karst_zones_clear_news(karst_zones *zones) {
     for (size_t i = 0; i < zones->touches.count; i++) {
         karst_chunk_release(zones->touches.items[i].chunk);
     }
-    zones->bulletins.count = zones->touches.count = zones->messages.count = 0;
-    if (zones->touches.capacity > KEPT_TOUCHES) {
-        ARRAY_RELEASE(&zones->world->heap, &zones->touches);
-    }
+    SCRATCH_CLEAR(&zones->world->heap, &zones->bulletins);
+    SCRATCH_CLEAR(&zones->world->heap, &zones->touches);
+    SCRATCH_CLEAR(&zones->world->heap, &zones->messages);
 }
 
 karst_result karst_zones_open(karst_zones *zones, karst_world *world) {

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-// Scratch memory that a large op has grown past this is given back.
+// Scratch memory that a large op has grown past this is given back at once.
 enum { KEPT_SCRATCH_BYTES = 1 << 20 };
 
 // Makes the entry's bytes, and room for them and for `count` chunks.
@@ -19,7 +19,7 @@ static karst_result reserve(karst_archive *archive, const karst_store *store, ka
     TRY(karst_record_encode(archive->heap, &archive->record, entry, swaps, count, &map));
     TRY(karst_image_encode(&archive->image, &head, entry, store, swaps, count, &map));
     if (entry->kind == KARST_RECORD_SIMULATION) {
-        archive->next_simulation.count = 0;
+        SCRATCH_CLEAR(archive->heap, &archive->next_simulation);
         TRY(bytes_append(archive->heap, &archive->next_simulation, entry->state.next,
                          entry->state.left));
     }
@@ -48,13 +48,23 @@ void karst_archive_trim(karst_archive *archive) {
     }
 }
 
+static void ease_string(karst_archive *archive, karst_tape_kind kind, karst_bytes *string) {
+    if (scratch_is_due(&archive->string_uses[kind]) || string->capacity > KEPT_SCRATCH_BYTES) {
+        ARRAY_RELEASE(archive->heap, string);
+    }
+}
+
+void karst_archive_ease(karst_archive *archive) {
+    ease_string(archive, TAPE_RECORDS, &archive->record);
+    ease_string(archive, TAPE_IMAGES, &archive->image);
+}
+
 static void publish_string(karst_archive *archive, karst_tape_kind kind, karst_bytes *string) {
     karst_tape *tape = &archive->tapes[kind];
     size_t added = karst_tape_add(tape, archive->state.sequence, string);
     archive->unsaved_tape_bytes += archive->writes_file ? added : 0;
-    if (string->capacity > KEPT_SCRATCH_BYTES) {
-        ARRAY_RELEASE(archive->heap, string);
-    }
+    scratch_note(&archive->string_uses[kind], string->count);
+    ease_string(archive, kind, string);
 }
 
 static void publish_material(karst_archive *archive, const karst_store *store,

@@ -118,4 +118,7 @@ karst_result karst_archive_check(karst_archive *archive, const karst_progress *p
 // The length of the list of damage. `damage`, unless NULL, gets the entry at `index` if it has one.
 size_t karst_archive_damage(karst_archive *archive, size_t index, karst_damage *damage);
 
+// Counts a frame for the scratch memory of ops. Hold the store's turn.
+void karst_archive_ease(karst_archive *archive);
+
 #endif

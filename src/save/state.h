@@ -6,6 +6,7 @@
 #ifndef KARST_SAVE_STATE_H
 #define KARST_SAVE_STATE_H
 
+#include "base/scratch.h"
 #include "save/journal.h"
 #include "save/pending.h"
 #include "save/tap.h"
@@ -48,6 +49,7 @@ struct karst_archive {
 
     // Under the store's turn.
     karst_bytes record, image, next_simulation;
+    karst_scratch_use string_uses[TAPE_COUNT]; // Of the first two.
     karst_tap tap;
     karst_map assets; // The ids of those that have been put since the archive was made.
 

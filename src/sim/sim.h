@@ -3,6 +3,7 @@
 #ifndef KARST_SIM_SIM_H
 #define KARST_SIM_SIM_H
 
+#include "base/scratch.h"
 #include "sim/liquid/flow.h"
 #include "sim/sheets.h"
 #include "sim/stress.h"
@@ -20,12 +21,16 @@ typedef struct karst_sim {
     karst_flow flow;
     karst_scales scales;
     karst_indices seeds, region;
-    karst_masks occupied; // Where the falls are now.
+    karst_masks occupied;                   // Where the falls are now.
+    karst_scratch_use ground_use, flow_use; // The second is of the drafts too.
 } karst_sim;
 
 void karst_sim_open(karst_sim *sim, karst_editor *editor, const karst_source *source,
                     float voxel_size);
 void karst_sim_close(karst_sim *sim);
+
+// Counts a turn, and gives back the scratch memory that is due. True if there was any.
+bool karst_sim_ease(karst_sim *sim);
 
 // Stages a step on the editor, which has been begun, and changes the state. After a failure, here
 // or in the commit, the state has to be read from its bytes again.

@@ -27,18 +27,51 @@ void karst_sim_open(karst_sim *sim, karst_editor *editor, const karst_source *so
     sim->scales.voxel_micrometres = (uint64_t)in_micrometres(voxel_size);
 }
 
-void karst_sim_close(karst_sim *sim) {
-    karst_heap *heap = sim->state.heap;
-    karst_sim_drop_events(sim, 0);
-    ARRAY_RELEASE(heap, &sim->events);
-    ARRAY_RELEASE(heap, &sim->seeds);
-    ARRAY_RELEASE(heap, &sim->region);
+static void release_ground_scratch(karst_sim *sim) {
+    ARRAY_RELEASE(sim->state.heap, &sim->seeds);
+    ARRAY_RELEASE(sim->state.heap, &sim->region);
     karst_map_release(&sim->occupied);
-    karst_flow_release(&sim->flow);
-    karst_drafts_release(&sim->drafts);
     karst_scales_release(&sim->scales);
     karst_survey_release(&sim->survey);
+}
+
+static void release_flow_scratch(karst_sim *sim) {
+    karst_flow_release(&sim->flow);
+    karst_drafts_release(&sim->drafts);
+}
+
+void karst_sim_close(karst_sim *sim) {
+    karst_sim_drop_events(sim, 0);
+    ARRAY_RELEASE(sim->state.heap, &sim->events);
+    release_flow_scratch(sim);
+    release_ground_scratch(sim);
     karst_sim_state_release(&sim->state);
+}
+
+bool karst_sim_ease(karst_sim *sim) {
+    bool is_ground_due = scratch_is_due(&sim->ground_use);
+    bool is_flow_due = scratch_is_due(&sim->flow_use);
+    if (is_ground_due) {
+        release_ground_scratch(sim);
+    }
+    if (is_flow_due) {
+        release_flow_scratch(sim);
+    }
+    return is_ground_due || is_flow_due;
+}
+
+static void note_ground_use(karst_sim *sim) {
+    const karst_survey *survey = &sim->survey;
+    scratch_note(&sim->ground_use, survey->pieces.count * sizeof(karst_part) +
+                                       survey->by_place.count * sizeof(karst_chunk_view) +
+                                       survey->aloft.count * survey->aloft.entry_size);
+}
+
+// It forgets the towers, so that a later step without any does not count these.
+static void note_flow_use(karst_sim *sim) {
+    scratch_note(&sim->flow_use, sim->flow.towers.storeys.count * BRICK_VOXELS +
+                                     sim->drafts.by_place.count * sizeof(karst_draft));
+    sim->flow.towers.storeys.count = 0;
 }
 
 // Where only liquid has moved, the ground is not disturbed.
@@ -79,6 +112,8 @@ karst_result karst_sim_step(karst_sim *sim, karst_reader step) {
     TRY(karst_step_prepare(step, &sim->state, &ticks));
     TRY(karst_survey_begin(&sim->survey));
     karst_result result = ticks ? tick(sim) : KARST_OK;
+    note_ground_use(sim);
+    note_flow_use(sim);
     karst_sheets_release(&sim->sheets);
     karst_drafts_clear(&sim->drafts);
     return result;
@@ -137,6 +172,11 @@ static karst_result begin_query(karst_sim *sim) {
     return karst_survey_exclude_falls(&sim->survey, &sim->state);
 }
 
+static karst_result end_query(karst_sim *sim) {
+    note_ground_use(sim);
+    return karst_survey_check(&sim->survey);
+}
+
 karst_result karst_sim_is_supported(karst_sim *sim, karst_int3 voxel, bool *is_supported) {
     karst_survey *survey = &sim->survey;
     *is_supported = false;
@@ -151,7 +191,7 @@ karst_result karst_sim_is_supported(karst_sim *sim, karst_int3 voxel, bool *is_s
             *is_supported = karst_is_held(survey, piece);
         }
     }
-    return karst_survey_check(survey);
+    return end_query(sim);
 }
 
 karst_result karst_sim_read_stress(karst_sim *sim, karst_box bricks, uint16_t *stress) {
@@ -180,5 +220,5 @@ karst_result karst_sim_read_stress(karst_sim *sim, karst_box bricks, uint16_t *s
             *cell = (uint16_t)MAX(*cell, MIN(karst_piece_stress(scales, piece), UINT16_MAX));
         }
     }
-    return karst_survey_check(survey);
+    return end_query(sim);
 }

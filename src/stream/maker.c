@@ -84,6 +84,14 @@ static void fill_order(karst_job *job) {
     karst_condition_wake_all(&maker->order_filled);
 }
 
+void karst_maker_ease(karst_maker *maker) {
+    karst_mutex_lock(&maker->lock);
+    for (size_t i = 0; i < maker->writer_count; i++) {
+        karst_writer_begin(maker->writers[i], NULL); // A writer counts each chunk that it starts.
+    }
+    karst_mutex_unlock(&maker->lock);
+}
+
 void karst_maker_prepare(karst_maker *maker, karst_order *order, karst_chunk_key key) {
     *order = (karst_order){.job.run = fill_order, .maker = maker, .swap.key = key};
 }

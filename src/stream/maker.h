@@ -43,6 +43,9 @@ static inline bool maker_is_over_budget(const karst_maker *maker) {
     return counter_get(&maker->residency->store->heap->bytes) >= counter_get(&maker->budget);
 }
 
+// Counts a frame for the scratch memory of the writers that are free.
+void karst_maker_ease(karst_maker *maker);
+
 // Makes an order ready for the pool, to which the caller then submits its job.
 void karst_maker_prepare(karst_maker *maker, karst_order *order, karst_chunk_key key);
 

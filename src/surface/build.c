@@ -8,17 +8,29 @@ enum { MOST_PATCHES = 16 };
 
 enum { FIRST_VERTICES = 4096, MOST_ELEMENTS = 1 << 25 };
 
-void karst_workshop_release(karst_workshop *workshop) {
+// The rest has a size that goes with the recipe, whatever is meshed.
+static void release_mesh_room(karst_workshop *workshop) {
     karst_heap *heap = workshop->heap;
-    ARRAY_RELEASE(heap, &workshop->scratch);
     ARRAY_RELEASE(heap, &workshop->quads);
     ARRAY_RELEASE(heap, &workshop->sorted_quads);
-    ARRAY_RELEASE(heap, &workshop->samples[0]);
-    ARRAY_RELEASE(heap, &workshop->samples[1]);
     ARRAY_RELEASE(heap, &workshop->triangles);
     ARRAY_RELEASE(heap, &workshop->marks);
     ARRAY_RELEASE(heap, &workshop->numbers);
     ARRAY_RELEASE(heap, &workshop->moves);
+    workshop->triangle_room = (karst_panel_size){0};
+}
+
+void karst_workshop_release(karst_workshop *workshop) {
+    release_mesh_room(workshop);
+    ARRAY_RELEASE(workshop->heap, &workshop->scratch);
+    ARRAY_RELEASE(workshop->heap, &workshop->samples[0]);
+    ARRAY_RELEASE(workshop->heap, &workshop->samples[1]);
+}
+
+void karst_workshop_ease(karst_workshop *workshop) {
+    if (scratch_is_due(&workshop->use)) {
+        release_mesh_room(workshop);
+    }
 }
 
 // The one material of a chunk, or -1.
@@ -63,6 +75,7 @@ karst_result karst_pass_make_panel(const karst_pass *pass, uint64_t block, karst
     if (size.quads + size.indices != 0) {
         karst_geometry geometry = pass->kind;
         geometry.size = size;
+        scratch_note(&pass->workshop->use, karst_geometry_lay_out(&geometry, NULL));
         *panel = karst_panel_allocate(pass->workshop->heap, geometry, pass->build->key, slot,
                                       section_box(block, pass->block));
         if (!*panel) {
@@ -174,6 +187,7 @@ static karst_result build_parts(karst_build *build, karst_workshop *workshop) {
 }
 
 karst_result karst_build_run(karst_build *build, karst_workshop *workshop) {
+    karst_workshop_ease(workshop);
     karst_result result = build_parts(build, workshop);
     for (size_t slot = 0; slot < PANEL_SLOTS; slot++) {
         karst_panel *made = build->after[slot];

@@ -3,6 +3,7 @@
 #define KARST_SURFACE_BUILD_H
 
 #include "base/bytes.h"
+#include "base/scratch.h"
 #include "mesh/chunk_quads.h"
 #include "surface/cells.h"
 #include "surface/panel.h"
@@ -80,9 +81,13 @@ typedef struct karst_workshop {
     karst_bytes marks;
     ARRAY(uint32_t) numbers;
     ARRAY(karst_quad_move) moves;
+    karst_scratch_use use;
 } karst_workshop;
 
 void karst_workshop_release(karst_workshop *workshop);
+
+// Counts a turn, and gives back what large meshes have grown if that is due.
+void karst_workshop_ease(karst_workshop *workshop);
 
 // Chooses the body's blocks and cells from what is out of date, which lies in some sections and in
 // a box. Set `before` first.

@@ -232,6 +232,9 @@ void karst_tasks_init(karst_surface *surface);
 // Waits for those that are running.
 void karst_tasks_release(karst_surface *surface);
 
+// Counts a frame for the scratch memory of the workshops that are free.
+void karst_tasks_ease(karst_surface *surface);
+
 // Starts on the parts that a node lacks, or has it wait for their inputs.
 karst_result karst_tasks_order(karst_surface *surface, karst_node *node);
 

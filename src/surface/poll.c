@@ -163,6 +163,7 @@ karst_result karst_surface_update(karst_surface *surface, uint32_t microseconds)
     surface->sequel.has_swapped = false;
     surface->deadline = start + microseconds * (uint64_t)1000;
     surface->has_stepped = surface->is_idle = false;
+    karst_tasks_ease(surface);
     karst_result result = cache_follow_viewers(surface);
     surface->is_halted = result != KARST_OK;
     if (result == KARST_OK) {

@@ -55,6 +55,15 @@ static void run_task(karst_job *job) {
     karst_mutex_unlock(&tasks->lock);
 }
 
+void karst_tasks_ease(karst_surface *surface) {
+    karst_tasks *tasks = &surface->tasks;
+    karst_mutex_lock(&tasks->lock);
+    for (karst_workshop *workshop = tasks->workshops; workshop; workshop = workshop->sibling) {
+        karst_workshop_ease(workshop);
+    }
+    karst_mutex_unlock(&tasks->lock);
+}
+
 // Ending ------------------------------------------------------------------------------------------
 
 static void free_task(karst_surface *surface, karst_task *task) {

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/scratch.h"
 
 #include <string.h>
 
@@ -37,6 +38,7 @@ struct karst_writer {
     uint32_t slots[CHUNK_BRICKS];      // Theirs, with offsets into `bytes`.
     uint32_t recent[1 << RECENT_BITS]; // Slots of bricks that may come again, by a hash; or 0.
     ARRAY(uint8_t) bytes;
+    karst_scratch_use use;
 
     karst_layer layers[BRICK_VOXELS];
     int8_t distances[BRICK_VOXELS];
@@ -60,6 +62,10 @@ void karst_writer_destroy(karst_writer *writer) {
 }
 
 void karst_writer_begin(karst_writer *writer, const karst_chunk *base) {
+    scratch_note(&writer->use, writer->bytes.count);
+    if (scratch_is_due(&writer->use)) {
+        ARRAY_RELEASE(writer->heap, &writer->bytes);
+    }
     writer->base = base;
     writer->failure = KARST_OK;
     writer->highest_material = KARST_AIR;

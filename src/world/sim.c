@@ -107,6 +107,21 @@ static karst_result wake_up(karst_world *world) {
     return result;
 }
 
+// The state has grown along with the scratch memory, and is of the right size once it is read
+// again.
+void karst_simulation_ease(karst_world *world) {
+    karst_simulation *own = world->simulation;
+    if (own && karst_sim_ease(&own->sim)) {
+        karst_sim_state_release(&own->sim.state);
+        own->is_stale = true;
+        ARRAY_RELEASE(&world->heap, &own->step);
+        ARRAY_RELEASE(&world->heap, &own->state);
+        if (own->edited.count == 0) {
+            karst_map_release(&own->edited);
+        }
+    }
+}
+
 static bool has_news(const karst_simulation *own) {
     return own->edited.count != 0 || own->has_reversal;
 }
@@ -197,6 +212,7 @@ karst_result karst_run_errand(karst_world *world, karst_errand run, void *contex
     karst_result result = KARST_OK;
     for (bool is_done = false; result == KARST_OK && !is_done;) {
         karst_mutex_lock(&world->store.turn);
+        karst_simulation_ease(world);
         result = wake_up(world);
         result = result == KARST_OK ? run(world, context) : result;
         is_done = true;

@@ -27,6 +27,9 @@ enum {
     LOADING_HOLDS = 2, // They stay for as long as such errands look at them.
 };
 
+// Counts a frame or an errand for its scratch memory, if there is a simulation. Hold the turn.
+void karst_simulation_ease(karst_world *world);
+
 // Hold no lock.
 karst_result karst_run_errand(karst_world *world, karst_errand run, void *context,
                               uint32_t loading);

@@ -1,5 +1,5 @@
 // A world's streaming.
-#include "world/world.h"
+#include "world/sim.h"
 
 #include "base/options.h"
 
@@ -13,9 +13,21 @@ karst_result karst_viewer_create(karst_world *world, const karst_viewer_desc *de
     return karst_streamer_add_viewer(world->streamer, desc, viewer);
 }
 
+// Counts a frame for the world's scratch memory, so that it goes back even if no other job comes.
+static void ease(karst_world *world) {
+    karst_maker_ease(&world->streamer->wants.maker);
+    if (karst_mutex_try_lock(&world->store.turn)) {
+        karst_editor_ease(world->editor);
+        karst_archive_ease(world->archive);
+        karst_simulation_ease(world);
+        karst_mutex_unlock(&world->store.turn);
+    }
+}
+
 karst_result karst_world_update(karst_world *world, uint32_t microseconds) {
     REQUIRE(world);
     karst_archive_catch_up(world->archive);
+    ease(world);
     return karst_streamer_update(world->streamer, microseconds);
 }
 

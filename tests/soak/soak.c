@@ -1,6 +1,8 @@
 // The course of the game: the server's life, the players' travels, and what befalls their lines.
 #include "soak/soak.h"
 
+#include "base/scratch.h"
+
 #include <stdio.h>
 
 // Small, so that all that is allowed to fill up has done so within a few rounds.
@@ -260,7 +262,8 @@ void soak_play(soak *own, uint32_t frames, bool restarts) {
     watcher_settle(own->watcher, player_box(own->players));
 }
 
-// With all viewers high in the air, what is left does not depend on the scenery.
+// With all viewers high in the air, and after a rest, what is left does not depend on the scenery
+// or on the round's last jobs.
 static void read_memory(soak *own) {
     const karst_int3 sky = {0, 1 << 20, 0};
     const karst_point eye = karst_voxel_centre(sky.x, sky.y, sky.z);
@@ -273,11 +276,17 @@ static void read_memory(soak *own) {
         watcher_frame(own->watcher, box_cube(sky, 1));
     }
     watcher_settle(own->watcher, box_cube(sky, 1));
+    for (int updates = 0; updates < SCRATCH_PATIENCE; updates++) {
+        watcher_frame(own->watcher, box_cube(sky, 1));
+    }
     size_t bytes = 0;
     for (size_t i = 0; i <= PLAYERS; i++) {
         karst_world *world = i < PLAYERS ? world_of(own->players[i].member) : own->rig->world;
         assert_ok(karst_world_set_budget(world, BUDGET_BYTES));
         assert_ok(karst_world_load_wanted(world, NULL));
+        for (int updates = 0; updates < SCRATCH_PATIENCE; updates++) {
+            assert_ok(karst_world_update(world, UPDATE_MICROSECONDS));
+        }
         bytes += karst_world_used_bytes(world);
     }
     gauges_read(&own->memory, bytes);

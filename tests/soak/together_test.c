@@ -14,10 +14,9 @@ enum { ROUNDS = 6, TESTS_THE_CHECKS = true };
 
 enum { ROUND_FRAMES = 80, FEW_FRAMES = 30 };
 
-// Caches take some 25 rounds to fill up, so a shorter game shows only gross leaks. Scratch memory
-// keeps the size of its largest job, so bytes still creep up after that, but blocks must not.
+// Caches take some 25 rounds to fill up, so a shorter game shows only gross leaks.
 enum { FULL_GAME = 6, LONG_GAME = 60 };
-enum { SHORT_RISE_PER_CENT = 45, BYTES_RISE_PER_CENT = 15, BLOCKS_RISE_PER_CENT = 5 };
+enum { SHORT_RISE_PER_CENT = 45, RISE_PER_CENT = 5 };
 
 typedef struct game {
     uint32_t rounds, frames, seed, workers;
@@ -57,9 +56,8 @@ static void a_long_game_keeps_its_hashes_and_its_memory(void **state) {
 #define ASSERT_DONE(name) assert_true(own->deeds.name > 0);
         DEEDS(ASSERT_DONE)
 #undef ASSERT_DONE
+        size_t most = plan->rounds >= LONG_GAME ? RISE_PER_CENT : SHORT_RISE_PER_CENT;
         for (gauge which = 0; which < GAUGE_COUNT; which++) {
-            size_t most = which == GAUGE_BLOCKS ? BLOCKS_RISE_PER_CENT : BYTES_RISE_PER_CENT;
-            most = plan->rounds >= LONG_GAME ? most : SHORT_RISE_PER_CENT;
             assert_false(gauges_have_risen(&own->memory, which, most));
         }
     }

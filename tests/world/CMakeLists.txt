@@ -1,5 +1,6 @@
 karst_add_test(feed LIBRARIES karst::world)
 karst_add_test(growth LIBRARIES karst::world)
 karst_add_test(query LIBRARIES karst::world)
+karst_add_test(scratch SOURCES ../surface/screen.c LIBRARIES karst::world)
 karst_add_test(shortcuts LIBRARIES karst::world)
 karst_add_test(threads THREADS LIBRARIES karst::world)
