@@ -27,18 +27,15 @@ typedef enum fault {
 } fault;
 
 // What is counted, to show that each system has had work to do.
+// clang-format off
 #define DEEDS(X)                                                                                   \
-    X(dug)                                                                                         \
-    X(built)                                                                                       \
-    X(moulded)                                                                                     \
-    X(poured)                                                                                      \
-    X(blasted)                                                                                     \
-    X(stamped)                                                                                     \
-    X(field_ops) X(written) X(demolished) X(weathered) X(undone) X(redone) X(reverted)             \
-        X(redefined) X(refused) X(falls) X(landings) X(flow_ticks) X(sprung) X(drained) X(reacted) \
-            X(eroded) X(compactions) X(restarts) X(restarts_in_motion) X(rollbacks) X(rejoins)     \
-                X(cuts) X(strolls) X(stalls) X(fetched_chunks) X(streamed_chunks) X(copy_checks)   \
-                    X(ledger_chunks) X(replayed_ops) X(meshes) X(colliders)
+    X(dug) X(built) X(moulded) X(poured) X(blasted) X(stamped) X(field_ops) X(written)             \
+    X(demolished) X(weathered) X(undone) X(redone) X(reverted) X(redefined) X(refused) X(falls)    \
+    X(landings) X(flow_ticks) X(sprung) X(drained) X(reacted) X(eroded) X(compactions)             \
+    X(restarts) X(restarts_in_motion) X(rollbacks) X(rejoins) X(cuts) X(strolls) X(stalls)         \
+    X(fetched_chunks) X(streamed_chunks) X(copy_checks) X(ledger_chunks) X(replayed_ops)           \
+    X(meshes) X(colliders)
+// clang-format on
 
 typedef struct deeds {
 #define DECLARE(name) uint64_t name;
