@@ -53,7 +53,7 @@ typedef enum karst_face {
 
 // The step from a voxel to its neighbour across a face. Zero for KARST_FACE_NONE.
 static inline karst_int3 karst_face_normal(karst_face face) {
-    int32_t sign = face & 1 ? 1 : -1;
+    int32_t sign = face % 2 == 1 ? 1 : -1;
     karst_int3 normal = {face / 2 == 0 ? sign : 0, face / 2 == 1 ? sign : 0,
                          face / 2 == 2 ? sign : 0};
     return normal;
