@@ -4,8 +4,8 @@
 
 #include "save/archive.h"
 
-// Neither waits. In between, saves that fall due are put off, and a flush or a copy waits for the
-// end, so the thread that has a group open must ask for neither. Hold no lock.
+// Neither waits. In between, saves that fall due are put off, and a flush, a copy or a new replay
+// waits for the end, so the thread that has a group open must ask for none. Hold no lock.
 void karst_archive_begin_group(karst_archive *archive);
 void karst_archive_end_group(karst_archive *archive);
 

@@ -98,6 +98,7 @@ typedef enum karst_save_kind {
     SAVE_FLUSH,   // Only if there is a file to write.
     SAVE_COMPACT, // The same, with the present as the new base.
     SAVE_SPILL,   // To the temporary file if there is no other.
+    SAVE_IF_FREE, // The same, but it does nothing while a group is open, where the others wait.
 } karst_save_kind;
 
 karst_result karst_archive_save(karst_archive *archive, karst_save_kind kind);

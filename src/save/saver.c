@@ -92,8 +92,9 @@ bool karst_archive_lock_between_groups(karst_archive *archive, bool may_wait) {
 }
 
 karst_result karst_archive_save(karst_archive *archive, karst_save_kind kind) {
-    if ((!archive->writes_file && kind != SAVE_SPILL) ||
-        !karst_archive_lock_between_groups(archive, kind != SAVE_SPILL)) {
+    bool spills = kind == SAVE_SPILL || kind == SAVE_IF_FREE;
+    if ((!archive->writes_file && !spills) ||
+        !karst_archive_lock_between_groups(archive, kind != SAVE_IF_FREE)) {
         return KARST_OK;
     }
     karst_batch work = {
@@ -136,7 +137,7 @@ static void save_in_background(void *context) {
             karst_condition_wait(&archive->ungrouped, &archive->lock);
         } else if (is_due(archive)) {
             karst_mutex_unlock(&archive->lock);
-            karst_archive_save(archive, SAVE_SPILL);
+            karst_archive_save(archive, SAVE_IF_FREE);
             karst_mutex_lock(&archive->lock);
         } else if (archive->due == 0) {
             karst_condition_wait(&archive->wake, &archive->lock);
@@ -173,7 +174,7 @@ void karst_archive_catch_up(karst_archive *archive) {
                                          : is_due(archive);
     karst_mutex_unlock(&archive->lock);
     if (must_save) {
-        karst_archive_save(archive, SAVE_SPILL); // karst_archive_durable() tells of a failure.
+        karst_archive_save(archive, SAVE_IF_FREE); // karst_archive_durable() tells of a failure.
     }
 }
 

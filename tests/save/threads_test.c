@@ -109,6 +109,13 @@ TEST(ops_become_durable_without_a_flush_and_closing_during_a_save_loses_none) {
     folder_destroy(&place);
 }
 
+// Lets a thread that should be waiting show that it is not.
+static void give_time_to_end(karst_atomic *is_done) {
+    for (int nap = 0; nap < 100 && !counter_get(is_done); nap++) {
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    }
+}
+
 typedef struct backup {
     karst_world *world;
     const char *path;
@@ -130,10 +137,7 @@ TEST(a_copy_that_is_asked_for_within_a_group_has_all_of_it) {
     assert_ok(karst_world_set_blob(work.world, "first", "1", 1));
     karst_thread thread;
     assert_ok(karst_thread_start(&thread, back_up, &work));
-    // A copy that does not wait has its chance to end.
-    for (int nap = 0; nap < 100 && !counter_get(&work.is_done); nap++) {
-        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
-    }
+    give_time_to_end(&work.is_done);
     assert_ok(karst_world_set_blob(work.world, "second", "2", 1));
     karst_archive_end_group(work.world->archive);
     karst_thread_join(&thread);
@@ -149,11 +153,58 @@ TEST(a_copy_that_is_asked_for_within_a_group_has_all_of_it) {
     folder_destroy(&place);
 }
 
+static karst_result fill_with_the_latest(const karst_generate_request *request,
+                                         karst_writer *writer) {
+    karst_write_uniform(writer, 0, request->materials[*(const karst_material *)request->state]);
+    return KARST_OK;
+}
+
+typedef struct look_back {
+    karst_world *world;
+    karst_material found;
+    karst_atomic is_done;
+} look_back;
+
+static void read_the_base(void *context) {
+    look_back *work = context;
+    karst_replay *replay;
+    assert_ok(karst_replay_create(work->world, &replay));
+    assert_ok(karst_world_load(karst_replay_world(replay), box_cube(int3_splat(0), 1), NULL));
+    assert_ok(karst_world_get(karst_replay_world(replay), int3_splat(0), &work->found));
+    karst_replay_destroy(replay);
+    counter_set(&work->is_done, 1);
+}
+
+TEST(a_replay_that_starts_within_a_group_has_what_an_unstable_generator_made) {
+    karst_material latest = KARST_ORE;
+    karst_generator fickle = karst_solid_generator;
+    fickle.name = "fickle";
+    fickle.flags = KARST_GENERATOR_UNSTABLE;
+    fickle.user = &latest;
+    fickle.is_uniform = NULL;
+    fickle.fill = fill_with_the_latest;
+    karst_world_desc desc = quiet_cave();
+    desc.generator = &fickle;
+    look_back work = {0};
+    assert_ok(karst_world_create(&desc, &work.world));
+    assert_ok(karst_world_load(work.world, box_cube(int3_splat(0), 1), NULL));
+    latest = KARST_CRYSTAL;
+    karst_archive_begin_group(work.world->archive);
+    karst_thread thread;
+    assert_ok(karst_thread_start(&thread, read_the_base, &work));
+    give_time_to_end(&work.is_done);
+    karst_archive_end_group(work.world->archive);
+    karst_thread_join(&thread);
+    assert_int_equal(work.found, KARST_ORE);
+    karst_world_destroy(work.world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_edit_is_lost_while_chunks_come_and_go_during_saves),
         cmocka_unit_test(ops_become_durable_without_a_flush_and_closing_during_a_save_loses_none),
         cmocka_unit_test(a_copy_that_is_asked_for_within_a_group_has_all_of_it),
+        cmocka_unit_test(a_replay_that_starts_within_a_group_has_what_an_unstable_generator_made),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
