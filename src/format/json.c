@@ -42,6 +42,18 @@ karst_result karst_json_parse(const karst_text *text, const char *name, cJSON **
     return KARST_OK;
 }
 
+// In valid JSON every backslash starts an escape.
+karst_result karst_json_check_strings(const karst_text *text, const char *name) {
+    for (const char *at = text->items; (at = strchr(at, '\\')); at += 2) {
+        if (strncmp(at, "\\u0000", 6) == 0) {
+            karst_set_error("a string cannot hold \\u0000");
+            return karst_fail_on_line(KARST_ERROR_FORMAT, name,
+                                      karst_text_line(text, (size_t)(at - text->items)));
+        }
+    }
+    return KARST_OK;
+}
+
 // Counts the items that start before `wanted`, and says whether it was reached.
 static bool count_until(const cJSON *item, const cJSON *wanted, size_t *count) {
     for (; item && item != wanted; item = item->next) {

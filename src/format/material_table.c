@@ -104,13 +104,20 @@ static karst_result read_root(table_reader *reader, const cJSON *root) {
     return KARST_OK;
 }
 
-static karst_result read_text(table_reader *reader, const karst_text *text, const char *name) {
-    cJSON *root;
-    TRY(karst_json_parse(text, name, &root));
+static karst_result read_parsed(table_reader *reader, const karst_text *text, const char *name,
+                                const cJSON *root) {
+    TRY(karst_json_check_strings(text, name));
     karst_result result = read_root(reader, root);
     if (result != KARST_OK) {
         karst_fail_on_line(result, name, karst_json_line(text, root, reader->culprit));
     }
+    return result;
+}
+
+static karst_result read_text(table_reader *reader, const karst_text *text, const char *name) {
+    cJSON *root;
+    TRY(karst_json_parse(text, name, &root));
+    karst_result result = read_parsed(reader, text, name, root);
     cJSON_Delete(root);
     return result;
 }

@@ -63,6 +63,7 @@ TEST(a_bad_table_is_named_with_its_line_and_cause) {
         {"[{\"roughness\": NaN}]", "no NaN"},
         {"[{\"roughness\": -Infinity}]", "or Infinity"},
         {"[{'name': 'a'}]", "double quotes"},
+        {"[{\"name\": \"\\\\u0000\"},\n{\"name\": \"a\\u0000b\"}]", ":2: a string cannot hold"},
         {"{\"materials\": [],\n\"extra\": 1}", ":2: unexpected key \"extra\""},
         {"{\"materials\": {}}", "with an array"},
         {"[\n7]", ":2: a material must be an object"},
