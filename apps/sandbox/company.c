@@ -165,10 +165,13 @@ static void take_verdict(game *play, const karst_client_event *event) {
     if (event->verdict != KARST_ACCEPTED) {
         game_say(play, "The edit was %s", karst_verdict_text(event->verdict));
     }
+    if (event->yield_count != 0) {
+        play->edited =
+            (edit_news){.number = play->edited.number + 1, .bounds = play->edited.bounds};
+    }
     for (size_t i = 0; i < event->yield_count; i++) {
         const karst_yield *yield = &event->yields[i];
-        game_tally(play, yield->material,
-                   (int64_t)(uint32_t)yield->removed - (uint32_t)yield->added);
+        game_tally(play, yield->material, (uint32_t)yield->removed, (uint32_t)yield->added);
     }
 }
 

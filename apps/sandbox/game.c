@@ -127,11 +127,15 @@ bool game_accepts(game *play, karst_result result) {
     return result == KARST_OK;
 }
 
-void game_tally(game *play, karst_material material, int64_t mined) {
+void game_tally(game *play, karst_material material, uint64_t removed, uint64_t added) {
+    if (material != KARST_AIR) {
+        play->edited.removed += removed;
+        play->edited.added += added;
+    }
     for (tally_row *row = play->player.tally; row < play->player.tally + TALLY_ROWS; row++) {
         if (row->material == KARST_AIR || row->material == material) {
             row->material = material;
-            row->mined += mined;
+            row->mined += (int64_t)removed - (int64_t)added;
             return;
         }
     }
@@ -139,18 +143,22 @@ void game_tally(game *play, karst_material material, int64_t mined) {
 
 void game_count_edit(game *play, const char *name) {
     play->edit_name = name;
+    play->edited =
+        (edit_news){.number = play->edited.number + 1, .bounds = karst_report_bounds(play->report)};
     size_t count;
     const karst_material *materials = karst_report_materials(play->report, &count);
     for (size_t i = 0; i < count; i++) {
-        game_tally(play, materials[i],
-                   (int64_t)karst_report_removed(play->report, materials[i]) -
-                       (int64_t)karst_report_added(play->report, materials[i]));
+        game_tally(play, materials[i], karst_report_removed(play->report, materials[i]),
+                   karst_report_added(play->report, materials[i]));
     }
 }
 
 void game_edit(game *play, karst_op op, const char *name) {
     op.load_first = true;
-    if (play->client) {
+    if (play->client) { // The verdict will not say where it was.
+        karst_hit hit = brush_cast(play);
+        play->edited.bounds = karst_box_around(
+            hit.outcome == KARST_RAY_HIT ? hit.voxel : karst_voxel_of(game_eye(play)), 1);
         game_accepts(play, karst_client_request(play->client, &op, NULL));
     } else if (game_accepts(play, karst_world_apply(play->world, &op, play->report))) {
         game_count_edit(play, name);

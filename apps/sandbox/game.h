@@ -23,6 +23,13 @@ typedef struct fall_news {
     uint64_t voxels;
 } fall_news;
 
+// The player's latest edit, here or on a server.
+typedef struct edit_news {
+    uint64_t number; // Counts the edits.
+    karst_box bounds;
+    uint64_t removed, added;
+} edit_news;
+
 // Zero it to start.
 typedef struct game {
     karst_world *world;   // The caller's.
@@ -40,6 +47,7 @@ typedef struct game {
     rigid_world wrecks;   // Those pieces.
 
     fall_news loosened, landed; // In the last tick.
+    edit_news edited;
     karst_report *report;       // Of the last edit.
     const char *edit_name;      // What that was, or NULL before the first.
     char message[MESSAGE_SIZE]; // For the player. Whoever shows it empties it.
@@ -77,8 +85,8 @@ void game_edit(game *play, karst_op op, const char *name);
 // False, with a message, in a copy of a server's world.
 bool game_owns_world(game *play, const char *deed);
 
-// Adds to the voxels of a material that the player has mined.
-void game_tally(game *play, karst_material material, int64_t mined);
+// Counts what the latest edit did to a material.
+void game_tally(game *play, karst_material material, uint64_t removed, uint64_t added);
 
 // Takes note of the edit that has filled `report`.
 void game_count_edit(game *play, const char *name);

@@ -112,22 +112,13 @@ static void hear_steps(sounds *self, const game *play) {
 }
 
 static void hear_edit(sounds *self, const game *play) {
-    if (!play->edit_name || karst_report_sequence(play->report) == self->edit) {
-        return;
+    const edit_news *edit = &play->edited;
+    if (edit->number != self->edit && edit->removed + edit->added > 0) {
+        sound(self, edit->removed > edit->added ? EFFECT_DIG : EFFECT_BUILD,
+              surface_of(play, edit->bounds),
+              cbrtf(fmaxf((float)edit->removed, (float)edit->added)) / 12);
     }
-    self->edit = karst_report_sequence(play->report);
-    size_t count;
-    const karst_material *materials = karst_report_materials(play->report, &count);
-    float removed = 0, added = 0;
-    for (size_t i = 0; i < count; i++) {
-        removed += materials[i] ? (float)karst_report_removed(play->report, materials[i]) : 0;
-        added += materials[i] ? (float)karst_report_added(play->report, materials[i]) : 0;
-    }
-    if (removed + added > 0) {
-        sound(self, removed > added ? EFFECT_DIG : EFFECT_BUILD,
-              surface_of(play, karst_report_bounds(play->report)),
-              cbrtf(fmaxf(removed, added)) / 12);
-    }
+    self->edit = edit->number;
 }
 
 static void hear_fall(sounds *self, const game *play, effect which, const fall_news *fall) {

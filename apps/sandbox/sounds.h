@@ -20,7 +20,7 @@ typedef struct sounds {
     uint32_t random;
     uint64_t ticks;
     uint64_t next_tick[EFFECT_COUNT]; // Before which an effect is not played again.
-    uint64_t edit;                    // The last op that was heard.
+    uint64_t edit;                    // The last edit that was heard.
     karst_point feet;
     float stride; // Metres since the last step.
     uint32_t falling;

@@ -1,9 +1,11 @@
 """Sandboxes that host and join, on loopback."""
 
+import array
 import signal
 import socket
 import subprocess
 import unittest
+import wave
 
 from karst_cli import BIN
 from karst_sandbox import PATIENCE, SMALL, UNEDITED, SandboxTest
@@ -47,6 +49,18 @@ class Together(SandboxTest):
         self.assertEqual(end["mined"], before["mined"])
         self.assert_same_end(self.json("shared.karst", "--script", "-", "--frames", 1, *SMALL), end)
         self.replay("shared.karst")
+
+    def test_a_guest_hears_their_own_dig(self):
+        _, address = self.host("")
+        script = self.write("guest.txt", "2 turn 120 tilt -25\n0.1 dig\n" + WAIT)
+        guest = self.start("--join", address, "--script", script, "--record", "out.wav", *SMALL)
+        dug = guest.until(lambda frame: frame["mined"])
+        guest.until(lambda frame: frame["ticks"] > dug["ticks"] + 30)
+        self.assertEqual(self.stop(guest)["eye"], dug["eye"])  # So there were no steps.
+        with wave.open(str(self.folder / "out.wav")) as file:
+            samples = array.array("h", file.readframes(-1))
+        second = 2 * 48000
+        self.assertGreater(max(samples[2 * second :]), 4 * max(samples[second : 2 * second]) + 100)
 
     def in_background(self, *arguments):
         """Starts karst, and gives the first line that it prints."""
