@@ -248,6 +248,9 @@ static void wait_between(karst_gpu *gpu, VkPipelineStageFlags stages, VkAccessFl
 }
 
 void karst_gpu_barrier(karst_gpu *gpu) {
+    if (!gpu->recording) { // As after an upload that failed between two batches.
+        return;
+    }
     wait_between(gpu,
                  VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT |
                      VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
