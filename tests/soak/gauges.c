@@ -5,11 +5,18 @@
 
 #include <stdio.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
-// A sanitiser holds on to what is freed.
+// A sanitiser holds on to what is freed. So does glibc, up to the highest that each arena has ever
+// been, until it is asked for the empty pages. Those that are partly used still count.
 static size_t resident_bytes(void) {
     size_t pages = 0;
 #if defined(__linux__) && !defined(SOAK_IS_SANITISED)
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
     char line[256];
     FILE *stream = fopen("/proc/self/statm", "r");
     assert_non_null(stream);
