@@ -46,7 +46,7 @@ static karst_result read_desc(const karst_mixer_desc *theirs, karst_mixer_desc *
         desc->voxel_size = karst_world_voxel_size(desc->world);
         return KARST_OK;
     }
-    return check_range("the voxel size", desc->voxel_size, 1e-6F, 1e6F);
+    return karst_check_range(desc->voxel_size, 1e-6F, 1e6F, "voxel size");
 }
 
 static karst_result set_up_desk(karst_mixer *mixer) {
@@ -206,13 +206,14 @@ karst_result karst_mixer_set_balance(karst_mixer *mixer, const karst_balance *ba
     REQUIRE(mixer);
     karst_balance whole = karst_balance_defaults(KARST_BALANCE_PHYSICAL);
     TRY(karst_options_read(&whole, sizeof whole, balance, "karst_balance"));
-    TRY(check_range("the small free path", whole.free_paths[0], 0.01F, 1000));
-    TRY(check_range("the large free path", whole.free_paths[1], 1.01F * whole.free_paths[0], 2000));
+    TRY(karst_check_range(whole.free_paths[0], 0.01F, 1000, "small free path"));
+    TRY(karst_check_range(whole.free_paths[1], 1.01F * whole.free_paths[0], 2000,
+                          "large free path"));
     for (size_t i = 0; i < 2; i++) {
-        TRY(check_range("the echoes' level", whole.echoes[i], -MOST_DECIBELS, 40));
-        TRY(check_range("the tail's level", whole.tail[i], -MOST_DECIBELS, 40));
+        TRY(karst_check_range(whole.echoes[i], -MOST_DECIBELS, 40, "echoes' level"));
+        TRY(karst_check_range(whole.tail[i], -MOST_DECIBELS, 40, "tail's level"));
     }
-    TRY(check_range("the ceiling", whole.ceiling, -MOST_DECIBELS, MOST_DECIBELS));
+    TRY(karst_check_range(whole.ceiling, -MOST_DECIBELS, MOST_DECIBELS, "ceiling"));
     karst_mutex_lock(&mixer->lock);
     mixer->balance = whole;
     karst_mutex_unlock(&mixer->lock);

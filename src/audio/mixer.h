@@ -100,13 +100,6 @@ static inline karst_point slot_position(const karst_mixer *mixer, const karst_sl
     return slot->desc.is_at_listener ? mixer->listener.position : slot->desc.position;
 }
 
-static inline karst_result check_range(const char *what, float value, float least, float most) {
-    return value >= least && value <= most
-               ? KARST_OK
-               : FAIL(KARST_ERROR_ARGUMENT, "%s is %g, and must be from %g to %g", what, value,
-                      least, most);
-}
-
 // Hold the lock for these.
 
 // Writes a score, and hands it over.

@@ -12,10 +12,10 @@ void karst_voice_init(karst_voice_desc *desc, size_t size) {
 static karst_result read_desc(const karst_voice_desc *theirs, karst_voice_desc *desc) {
     karst_voice_init(desc, sizeof *desc);
     TRY(karst_options_read(desc, sizeof *desc, theirs, "karst_voice_desc"));
-    TRY(check_range("a voice's gain", desc->gain, 0, KARST_MAX_GAIN));
-    TRY(check_range("a voice's pitch", desc->pitch, 1 / KARST_MAX_PITCH, KARST_MAX_PITCH));
-    TRY(check_range("a voice's full_within", desc->full_within, 0.01F, 1000));
-    TRY(check_range("a voice's rolloff", desc->rolloff, 0, 4));
+    TRY(karst_check_range(desc->gain, 0, KARST_MAX_GAIN, "voice's gain"));
+    TRY(karst_check_range(desc->pitch, 1 / KARST_MAX_PITCH, KARST_MAX_PITCH, "voice's pitch"));
+    TRY(karst_check_range(desc->full_within, 0.01F, 1000, "voice's full_within"));
+    TRY(karst_check_range(desc->rolloff, 0, 4, "voice's rolloff"));
     return karst_point_check(desc->position, "the voice");
 }
 

@@ -9,6 +9,7 @@ target_sources(karst_core PRIVATE
     library.c
     map.c
     options.c
+    slabs.c
     text.c
     version.c
     wide.c)

@@ -258,7 +258,7 @@ karst_result karst_jobs_create(karst_heap *heap, uint32_t workers, const karst_t
                                karst_jobs **jobs) {
     *jobs = NULL;
     karst_task_system whole = {.size = sizeof whole};
-    TRY(tasks ? karst_options_read(&whole, sizeof whole, tasks, "karst_task_system") : KARST_OK);
+    TRY(options_read_if_given(&whole, sizeof whole, tasks, "karst_task_system"));
     if (tasks && !whole.submit) {
         return FAIL(KARST_ERROR_ARGUMENT, "a task system needs `submit`");
     }

@@ -40,3 +40,11 @@ const void *karst_options_at(const void *first, size_t index) {
     memcpy(&stride, first, sizeof stride);
     return (const char *)first + index * stride;
 }
+
+karst_result karst_check_range(double value, double low, double high, const char *name) {
+    if (!(value >= low && value <= high)) {
+        return FAIL(KARST_ERROR_ARGUMENT, "the %s is %g; it must be from %.7g to %.7g", name, value,
+                    low, high);
+    }
+    return KARST_OK;
+}

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #define PI 3.14159265358979323846
+#define RADIANS_PER_DEGREE (PI / 180)
 
 typedef struct karst_vector {
     float x, y, z;

@@ -6,35 +6,23 @@
 enum { SLAB_BYTES = 32 << 10 };
 
 void karst_canvas_init(karst_canvas *canvas, karst_heap *heap, size_t limit) {
-    *canvas = (karst_canvas){.heap = heap, .limit = limit};
+    *canvas = (karst_canvas){.heap = heap, .limit = limit, .slabs.slab_size = SLAB_BYTES};
     karst_map_init(&canvas->sheets, heap, sizeof(karst_canvas_chunk *));
 }
 
 void karst_canvas_release(karst_canvas *canvas) {
-    for (size_t i = 0; i < canvas->slabs.count; i++) {
-        karst_release(canvas->heap, canvas->slabs.items[i], SLAB_BYTES);
-    }
-    ARRAY_RELEASE(canvas->heap, &canvas->slabs);
+    karst_slabs_clear(canvas->heap, &canvas->slabs, 0);
     karst_map_release(&canvas->sheets);
 }
 
 static karst_result cut_zeroed(karst_canvas *canvas, size_t size, void **block) {
-    if (canvas->slab_left < size) {
-        if (canvas->bytes + SLAB_BYTES > canvas->limit) {
-            return FAIL(KARST_ERROR_LIMIT, "its voxels are spread over more than %zu MiB",
-                        canvas->limit >> 20);
-        }
-        TRY(ARRAY_RESERVE(canvas->heap, &canvas->slabs, canvas->slabs.count + 1));
-        uint8_t *slab = karst_allocate(canvas->heap, SLAB_BYTES);
-        if (!slab) {
-            return FAIL_MEMORY();
-        }
-        canvas->slabs.items[canvas->slabs.count++] = slab;
-        canvas->slab_left = SLAB_BYTES;
-        canvas->bytes += SLAB_BYTES;
+    karst_slabs *slabs = &canvas->slabs;
+    if (slabs->left < size && slabs->used >= canvas->limit / SLAB_BYTES) {
+        return FAIL(KARST_ERROR_LIMIT, "its voxels are spread over more than %zu MiB",
+                    canvas->limit >> 20);
     }
-    canvas->slab_left -= size;
-    *block = memset(canvas->slabs.items[canvas->slabs.count - 1] + canvas->slab_left, 0, size);
+    TRY(slabs_cut(canvas->heap, slabs, size, block));
+    memset(*block, 0, size);
     return KARST_OK;
 }
 

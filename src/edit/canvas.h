@@ -2,6 +2,7 @@
 #ifndef KARST_EDIT_CANVAS_H
 #define KARST_EDIT_CANVAS_H
 
+#include "base/slabs.h"
 #include "edit/prefab.h"
 
 // A chunk of the canvas: for each brick, its 512 voxels or NULL.
@@ -11,10 +12,9 @@ typedef struct karst_canvas_chunk {
 
 typedef struct karst_canvas {
     karst_heap *heap;
-    size_t bytes, limit;
+    size_t limit;
     karst_map sheets;
-    ARRAY(uint8_t *) slabs; // Sheets and bricks are cut from these.
-    size_t slab_left;
+    karst_slabs slabs; // Sheets and bricks are cut from these.
 } karst_canvas;
 
 // Drawing fails with KARST_ERROR_LIMIT once it has taken `limit` bytes.

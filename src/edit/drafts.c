@@ -9,7 +9,7 @@
 enum { SLAB_BYTES = 64 << 10, KEPT_SLABS = 16, KEPT_CHUNKS = 32 };
 
 void karst_drafts_init(karst_drafts *drafts, karst_heap *heap) {
-    *drafts = (karst_drafts){0};
+    *drafts = (karst_drafts){.slabs.slab_size = SLAB_BYTES};
     karst_map_init(&drafts->by_place, heap, sizeof(karst_draft *));
 }
 
@@ -18,10 +18,7 @@ static void forget(karst_drafts *drafts, size_t kept_chunks, size_t kept_slabs) 
     while (drafts->chunks.count > kept_chunks) {
         karst_release(heap, drafts->chunks.items[--drafts->chunks.count], sizeof(karst_draft));
     }
-    while (drafts->slabs.count > kept_slabs) {
-        karst_release(heap, drafts->slabs.items[--drafts->slabs.count], SLAB_BYTES);
-    }
-    drafts->slabs_used = drafts->slab_left = 0;
+    karst_slabs_clear(heap, &drafts->slabs, kept_slabs);
     karst_map_clear(&drafts->by_place);
 }
 
@@ -32,7 +29,6 @@ void karst_drafts_clear(karst_drafts *drafts) {
 void karst_drafts_release(karst_drafts *drafts) {
     forget(drafts, 0, 0);
     ARRAY_RELEASE(drafts->by_place.heap, &drafts->chunks);
-    ARRAY_RELEASE(drafts->by_place.heap, &drafts->slabs);
     karst_map_release(&drafts->by_place);
 }
 
@@ -61,27 +57,13 @@ karst_result karst_drafts_open(karst_drafts *drafts, karst_int3 at, const karst_
     return KARST_OK;
 }
 
-static karst_result start_slab(karst_drafts *drafts) {
-    karst_heap *heap = drafts->by_place.heap;
-    if (drafts->slabs_used == drafts->slabs.count) {
-        TRY(ARRAY_RESERVE(heap, &drafts->slabs, drafts->slabs.count + 1));
-        drafts->slabs.items[drafts->slabs.count] = karst_allocate(heap, SLAB_BYTES);
-        TRY(drafts->slabs.items[drafts->slabs.count] ? KARST_OK : FAIL_MEMORY());
-        drafts->slabs.count++;
-    }
-    drafts->slabs_used++;
-    drafts->slab_left = SLAB_BYTES;
-    return KARST_OK;
-}
-
 karst_result karst_drafts_put(karst_drafts *drafts, karst_draft *draft, uint32_t index,
                               karst_brick brick) {
     if (brick.data) {
         size_t size = brick_bytes(brick);
-        TRY(drafts->slab_left < size ? start_slab(drafts) : KARST_OK);
-        uint8_t *slab = drafts->slabs.items[drafts->slabs_used - 1];
-        brick.data = memcpy(slab + (SLAB_BYTES - drafts->slab_left), brick.data, size);
-        drafts->slab_left -= size;
+        void *copy;
+        TRY(slabs_cut(drafts->by_place.heap, &drafts->slabs, size, &copy));
+        brick.data = memcpy(copy, brick.data, size);
     }
     draft->bricks[index] = brick;
     mask_set(&draft->written, index);

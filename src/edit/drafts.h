@@ -3,6 +3,7 @@
 #ifndef KARST_EDIT_DRAFTS_H
 #define KARST_EDIT_DRAFTS_H
 
+#include "base/slabs.h"
 #include "edit/editor.h"
 #include "voxel/codec.h"
 
@@ -17,8 +18,7 @@ typedef struct karst_draft {
 typedef struct karst_drafts {
     karst_map by_place;
     ARRAY(karst_draft *) chunks;
-    ARRAY(uint8_t *) slabs; // They hold the bricks' bytes, which never move.
-    size_t slabs_used, slab_left;
+    karst_slabs slabs; // They hold the bricks' bytes.
 } karst_drafts;
 
 void karst_drafts_init(karst_drafts *drafts, karst_heap *heap);

@@ -55,7 +55,7 @@ karst_result karst_editor_end(karst_editor *editor, karst_result result) {
 }
 
 void karst_editor_ease(karst_editor *editor) {
-    karst_writer_begin(editor->writer, NULL); // A writer counts each chunk that it starts.
+    karst_writer_ease(editor->writer);
     SCRATCH_CLEAR(editor->store->heap, &editor->swaps);
 }
 

@@ -269,7 +269,7 @@ karst_result karst_noise_create(const karst_noise_desc *desc, const karst_alloca
     REQUIRE(noise);
     *noise = NULL;
     karst_noise_desc whole = karst_noise_defaults();
-    TRY(desc ? karst_options_read(&whole, sizeof whole, desc, "karst_noise_desc") : KARST_OK);
+    TRY(options_read_if_given(&whole, sizeof whole, desc, "karst_noise_desc"));
     karst_octave_sum sum = {0};
     TRY(karst_octave_sum_init(&sum, &whole));
     void *block = NULL;

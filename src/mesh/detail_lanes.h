@@ -9,6 +9,7 @@
 
 #include "base/bits.h"
 #include "mesh/detail.h"
+#include "mesh/vertex_lanes.h"
 
 enum { RUN = 32, WAITING = 256 };
 
@@ -71,10 +72,6 @@ static ALWAYS_INLINE void read_downhill_cell(karst_sample_type type,
     UNROLLED for (int i = 0; i < 4; i++) {
         corners[i == 0 ? 3 : 4 + i] = lanes_multiply(lanes_gather(type, far[i], 0), way->scale);
     }
-}
-
-static inline lanes lanes_blend(lanes from, lanes to, lanes share) {
-    return lanes_add(from, lanes_multiply(lanes_subtract(to, from), share));
 }
 
 // The least that the blend is at the places on the rim that are tried. It uses `corners` up.

@@ -51,7 +51,7 @@ static karst_result check_table(const karst_blocky_desc *desc) {
 
 karst_result karst_blocky_read(const karst_blocky_desc *theirs, karst_blocky_desc *desc) {
     *desc = default_desc;
-    TRY(theirs ? karst_options_read(desc, sizeof *desc, theirs, "karst_blocky_desc") : KARST_OK);
+    TRY(options_read_if_given(desc, sizeof *desc, theirs, "karst_blocky_desc"));
     if ((uint32_t)desc->mesher > KARST_MESHER_TEXTURED) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no blocky mesher %d", (int)desc->mesher);
     }

@@ -98,7 +98,7 @@ void karst_server_relay(karst_server *server) {
         first += bulletin->touch_count;
     }
     karst_zones_clear_news(zones);
-    karst_writer_begin(zones->writer, NULL); // Counts a tick for its scratch memory.
+    karst_writer_ease(zones->writer);
     for (size_t p = 0; zones->has_gap && p < server->players.count; p++) {
         karst_peer *peer = server->players.items[p];
         if (peer->has_copy && peer->stage == PEER_PLAYING) {

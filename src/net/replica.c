@@ -354,7 +354,7 @@ static karst_result show_variants(karst_replica *replica, karst_claims *keys,
 }
 
 karst_result karst_replica_show(karst_replica *replica, const karst_predictions *predictions) {
-    karst_writer_begin(replica->writer, NULL); // Counts a frame for its scratch memory.
+    karst_writer_ease(replica->writer);
     karst_editor_ease(replica->editor);
     if (!replica->is_unshown) {
         return KARST_OK;

@@ -101,7 +101,7 @@ karst_result karst_server_create(karst_world *world, const karst_server_desc *de
     *server = NULL;
     REQUIRE(world);
     karst_server_desc whole = karst_server_defaults();
-    TRY(desc ? karst_options_read(&whole, sizeof whole, desc, "karst_server_desc") : KARST_OK);
+    TRY(options_read_if_given(&whole, sizeof whole, desc, "karst_server_desc"));
     TRY(check_desc(&whole));
     karst_server *made = karst_allocate_zeroed(&world->heap, sizeof *made);
     if (!made) {

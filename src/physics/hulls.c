@@ -36,7 +36,7 @@ void karst_hulls_init(karst_hulls_desc *desc, size_t size) {
 
 karst_result karst_hulls_read_desc(const karst_hulls_desc *theirs, karst_hulls_desc *desc) {
     *desc = karst_hulls_defaults();
-    TRY(theirs ? karst_options_read(desc, sizeof *desc, theirs, "karst_hulls_desc") : KARST_OK);
+    TRY(options_read_if_given(desc, sizeof *desc, theirs, "karst_hulls_desc"));
     if (desc->max_hulls < 1 || desc->max_hulls > KARST_MAX_HULLS) {
         return FAIL(KARST_ERROR_LIMIT, "max_hulls is %u, and must be from 1 to %d", desc->max_hulls,
                     KARST_MAX_HULLS);

@@ -30,7 +30,7 @@ void karst_gpu_mesh_init(karst_gpu_mesh_desc *desc, size_t size) {
 
 static karst_result read_desc(const karst_gpu_mesh_desc *theirs, karst_gpu_mesh_desc *desc) {
     *desc = karst_gpu_mesh_defaults();
-    TRY(theirs ? karst_options_read(desc, sizeof *desc, theirs, "karst_gpu_mesh_desc") : KARST_OK);
+    TRY(options_read_if_given(desc, sizeof *desc, theirs, "karst_gpu_mesh_desc"));
     TRY(karst_check_range(desc->samples.x, 2, KARST_MAX_GPU_MESH_SAMPLES, "samples.x"));
     TRY(karst_check_range(desc->samples.y, 2, KARST_MAX_GPU_MESH_SAMPLES, "samples.y"));
     TRY(karst_check_range(desc->samples.z, 2, KARST_MAX_GPU_MESH_SAMPLES, "samples.z"));

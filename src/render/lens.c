@@ -3,12 +3,12 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/vector.h"
 #include "voxel/cast.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#define RADIANS_PER_DEGREE 0.017453292519943295
 #define MAX_TANGENT 1e12
 #define LEAST_SINE 1e-5 // Of the angle between a view's `forward` and `up`.
 

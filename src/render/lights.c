@@ -1,6 +1,7 @@
 // Checking the lighting's options, and bringing the game's lights to the GPU.
 #include "base/error.h"
 #include "base/options.h"
+#include "base/vector.h"
 #include "render/options.h"
 #include "render/renderer.h"
 #include "voxel/cast.h"
@@ -12,7 +13,6 @@
 #define MAX_BRIGHTNESS 1e6F
 #define MAX_RADIUS 256
 #define MAX_FOG 1000
-#define RADIANS_PER_DEGREE 0.017453292F
 
 void karst_light_init(karst_light *light, size_t size) {
     karst_light defaults = {.colour = {1, 1, 1},
@@ -118,9 +118,10 @@ static placed_light place(const karst_light *light, karst_int3 corner, float vox
         .cone_offset = 1,
     };
     if (light->outer_angle < 180) {
-        float outer = cosf(light->outer_angle * RADIANS_PER_DEGREE);
+        float outer = cosf(light->outer_angle * (float)RADIANS_PER_DEGREE);
         placed.axis = unit(light->direction);
-        placed.cone_slope = 1 / fmaxf(cosf(light->inner_angle * RADIANS_PER_DEGREE) - outer, 1e-4F);
+        placed.cone_slope =
+            1 / fmaxf(cosf(light->inner_angle * (float)RADIANS_PER_DEGREE) - outer, 1e-4F);
         placed.cone_offset = -outer * placed.cone_slope;
     }
     return placed;

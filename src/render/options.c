@@ -36,14 +36,6 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
 
-karst_result karst_check_range(double value, double low, double high, const char *name) {
-    if (!(value >= low && value <= high)) {
-        return FAIL(KARST_ERROR_ARGUMENT, "the %s is %g; it must be from %.7g to %.7g", name, value,
-                    low, high);
-    }
-    return KARST_OK;
-}
-
 static karst_result check_look(const karst_frame_desc *desc) {
     if (!karst_look_name(desc->look)) {
         return FAIL(KARST_ERROR_ARGUMENT, "there is no look %d", (int)desc->look);

@@ -11,7 +11,4 @@ karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed, kar
 // The quality is one that exists.
 void karst_quality_apply(karst_frame_desc *desc, karst_quality quality);
 
-// Fails, naming the value, unless it is from `low` to `high`.
-karst_result karst_check_range(double value, double low, double high, const char *name);
-
 #endif

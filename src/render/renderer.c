@@ -19,7 +19,7 @@ void karst_renderer_init(karst_renderer_desc *desc, size_t size) {
 
 static karst_result read_desc(const karst_renderer_desc *theirs, karst_renderer_desc *desc) {
     karst_renderer_init(desc, sizeof *desc);
-    TRY(theirs ? karst_options_read(desc, sizeof *desc, theirs, "karst_renderer_desc") : KARST_OK);
+    TRY(options_read_if_given(desc, sizeof *desc, theirs, "karst_renderer_desc"));
     if (desc->mirror_radius < 1 || desc->mirror_radius > KARST_MAX_MIRROR_RADIUS) {
         return FAIL(KARST_ERROR_LIMIT, "the mirror's radius is %u chunks; it must be from 1 to %d",
                     desc->mirror_radius, KARST_MAX_MIRROR_RADIUS);

@@ -87,7 +87,7 @@ static void fill_order(karst_job *job) {
 void karst_maker_ease(karst_maker *maker) {
     karst_mutex_lock(&maker->lock);
     for (size_t i = 0; i < maker->writer_count; i++) {
-        karst_writer_begin(maker->writers[i], NULL); // A writer counts each chunk that it starts.
+        karst_writer_ease(maker->writers[i]);
     }
     karst_mutex_unlock(&maker->lock);
 }

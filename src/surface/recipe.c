@@ -125,7 +125,7 @@ karst_result karst_recipe_read(const karst_surface_desc *desc, bool is_smooth_wo
                              .blocky = karst_blocky_defaults(),
                              .reads_distances = is_smooth_world};
     karst_surface_desc *whole = &recipe->desc;
-    TRY(desc ? karst_options_read(whole, sizeof *whole, desc, "karst_surface_desc") : KARST_OK);
+    TRY(options_read_if_given(whole, sizeof *whole, desc, "karst_surface_desc"));
     TRY(check_desc(whole));
     if (whole->plug_in) {
         TRY(choose_plug_in(recipe));

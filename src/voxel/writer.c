@@ -61,6 +61,10 @@ void karst_writer_destroy(karst_writer *writer) {
     }
 }
 
+void karst_writer_ease(karst_writer *writer) {
+    karst_writer_begin(writer, NULL);
+}
+
 void karst_writer_begin(karst_writer *writer, const karst_chunk *base) {
     scratch_note(&writer->use, writer->bytes.count);
     if (scratch_is_due(&writer->use)) {

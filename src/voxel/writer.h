@@ -11,6 +11,9 @@ void karst_writer_destroy(karst_writer *writer);
 // Starts a chunk as a copy of `base`, which must outlive the writing, or as air if that is NULL.
 void karst_writer_begin(karst_writer *writer, const karst_chunk *base);
 
+// Counts an idle turn towards giving its scratch memory back. It forgets what was written.
+void karst_writer_ease(karst_writer *writer);
+
 // Says what becomes of the distances that the public functions are given, until the next
 // karst_writer_begin(). Without this call they are kept, with exact signs.
 void karst_writer_treat_distances(karst_writer *writer, bool are_kept, karst_signs signs);

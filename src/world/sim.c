@@ -284,7 +284,7 @@ static karst_result start(karst_world *world, void *desc) {
 karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc) {
     REQUIRE(world);
     karst_sim_desc whole = karst_sim_defaults();
-    TRY(desc ? karst_options_read(&whole, sizeof whole, desc, "karst_sim_desc") : KARST_OK);
+    TRY(options_read_if_given(&whole, sizeof whole, desc, "karst_sim_desc"));
     return catch_up(world, karst_run_errand(world, desc ? configure : start, &whole, 0));
 }
 

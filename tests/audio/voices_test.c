@@ -143,7 +143,7 @@ TEST(what_is_no_number_is_refused) {
         for (size_t k = 0; k < COUNT_OF(fields); k++, desc = sound) {
             *fields[k] = bad[i];
             assert_fails(karst_mixer_play(set.mixer, &desc, NULL), KARST_ERROR_ARGUMENT,
-                         "a voice's");
+                         "the voice's");
         }
         assert_fails(karst_mixer_listen(set.mixer, ahead, (float[]){1, bad[i], 0}, NULL),
                      KARST_ERROR_ARGUMENT, "facing");

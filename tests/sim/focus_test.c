@@ -151,19 +151,10 @@ TEST(a_fall_at_the_edge_is_suspended_and_goes_on_when_the_viewer_is_back) {
     }
 }
 
-static karst_material add_sand(karst_world *world) {
-    karst_material_desc desc = karst_material_defaults();
-    strcpy(desc.name, "sand");
-    desc.flags |= KARST_MATERIAL_LOOSE;
-    karst_material sand;
-    assert_ok(karst_world_set_material(world, &desc, &sand));
-    return sand;
-}
-
 TEST(sand_that_the_edge_held_up_slides_when_the_viewer_comes) {
     karst_world *world = make_rock(liquids_only(), false);
     karst_viewer *viewer = watch(world, 0, 1);
-    const karst_material sand = add_sand(world);
+    const karst_material sand = add_sand(world, 34);
     put(world, box_of(120, 8, 8, 40, 24, 8), KARST_AIR);
     put(world, box_of(120, 8, 8, 8, 24, 8), sand);
     come_to_rest(world);

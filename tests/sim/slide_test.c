@@ -9,16 +9,6 @@
 
 static const uint64_t heap_hashes[2] = {0x19C40019158C515CU, 0x8FDF1A90E5A84BE7U};
 
-static karst_material add_sand(karst_world *world, uint32_t repose) {
-    karst_material_desc desc = karst_material_defaults();
-    strcpy(desc.name, "sand");
-    desc.flags |= KARST_MATERIAL_LOOSE;
-    desc.repose = repose;
-    karst_material sand;
-    assert_ok(karst_world_set_material(world, &desc, &sand));
-    return sand;
-}
-
 static int32_t height_at(karst_world *world, int32_t x, int32_t z) {
     return 100 - (int32_t)count_in(world, box_of(x, 0, z, 1, 100, 1)).of[KARST_AIR];
 }

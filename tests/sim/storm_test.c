@@ -13,7 +13,7 @@ typedef struct storm {
     uint64_t blasted, reacted;
 } storm;
 
-static karst_material add_sand(karst_world *world) {
+static karst_material add_soft_sand(karst_world *world) {
     karst_material_desc desc = karst_material_defaults();
     strcpy(desc.name, "sand");
     desc.flags |= KARST_MATERIAL_LOOSE;
@@ -31,9 +31,9 @@ static void build(storm *own, karst_box box, karst_material material) {
 static storm open_storm(karst_int3 corner, bool smooth, bool has_sand_first) {
     storm own = {.pit = box_cube(corner, SIZE), .report = make_report()};
     own.world = make_world_of(&karst_solid_generator, own.pit, NULL, smooth);
-    own.sand = has_sand_first ? add_sand(own.world) : KARST_AIR;
+    own.sand = has_sand_first ? add_soft_sand(own.world) : KARST_AIR;
     own.lava = add_liquid(own.world, "lava", 4);
-    own.sand = has_sand_first ? own.sand : add_sand(own.world);
+    own.sand = has_sand_first ? own.sand : add_soft_sand(own.world);
     karst_rain rain = karst_rain_on(box_of(corner.x, corner.y, corner.z, SIZE, SIZE - 4, SIZE));
     rain.sky = 0;
     rain.rate = 1000;

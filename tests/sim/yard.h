@@ -81,6 +81,16 @@ static inline karst_material add_weak(karst_world *world, uint32_t strength) {
     return id;
 }
 
+static inline karst_material add_sand(karst_world *world, uint32_t repose) {
+    karst_material_desc desc = karst_material_defaults();
+    strcpy(desc.name, "sand");
+    desc.flags |= KARST_MATERIAL_LOOSE;
+    desc.repose = repose;
+    karst_material sand;
+    assert_ok(karst_world_set_material(world, &desc, &sand));
+    return sand;
+}
+
 // A roof on a pillar, over a spike, a tower of water in a tray, and a ball, and a beam too weak for
 // its length.
 static inline void build_course(karst_world *world) {

@@ -266,8 +266,7 @@ karst_result karst_export(const char *path, const karst_export_desc *desc,
     karst_mesh_writer_desc our_file = karst_mesh_writer_defaults();
     karst_export_report unused;
     TRY(karst_options_read(&our_desc, sizeof our_desc, desc, "karst_export_desc"));
-    TRY(file ? karst_options_read(&our_file, sizeof our_file, file, "karst_mesh_writer_desc")
-             : KARST_OK);
+    TRY(options_read_if_given(&our_file, sizeof our_file, file, "karst_mesh_writer_desc"));
     if (report) {
         TRY(karst_options_read(&unused, sizeof unused, report, "karst_export_report"));
     }

@@ -142,7 +142,7 @@ karst_result karst_mesh_writer_create(const char *path, const karst_mesh_writer_
     *writer = NULL;
     REQUIRE(path);
     karst_mesh_writer_desc ours = karst_mesh_writer_defaults();
-    TRY(desc ? karst_options_read(&ours, sizeof ours, desc, "karst_mesh_writer_desc") : KARST_OK);
+    TRY(options_read_if_given(&ours, sizeof ours, desc, "karst_mesh_writer_desc"));
     TRY(check_desc(path, &ours));
     void *made;
     TRY(karst_heap_create_owner(ours.allocator, sizeof(karst_mesh_writer), &made));

@@ -161,7 +161,7 @@ static karst_result draw_scene(loader *work, vox_scene *scene, uint64_t file_byt
 
 static karst_result read_desc(const karst_vox_desc *theirs, karst_vox_desc *desc) {
     *desc = karst_vox_defaults();
-    return theirs ? karst_options_read(desc, sizeof *desc, theirs, "karst_vox_desc") : KARST_OK;
+    return options_read_if_given(desc, sizeof *desc, theirs, "karst_vox_desc");
 }
 
 karst_result karst_vox_parse(const void *bytes, size_t size, const char *name,
@@ -174,7 +174,7 @@ karst_result karst_vox_parse(const void *bytes, size_t size, const char *name,
     loader work = {0};
     karst_vox_info theirs;
     TRY(read_desc(desc, &work.desc));
-    TRY(info ? karst_options_read(&theirs, sizeof theirs, info, "karst_vox_info") : KARST_OK);
+    TRY(options_read_if_given(&theirs, sizeof theirs, info, "karst_vox_info"));
     karst_prefab *made;
     TRY(karst_prefab_begin(work.desc.allocator, &made));
 

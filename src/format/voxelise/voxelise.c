@@ -338,7 +338,7 @@ karst_result karst_voxelise(const karst_mesh *mesh, const karst_voxelise_desc *d
     karst_mesh triangles;
     TRY(karst_mesh_read(&triangles, mesh));
     karst_voxelise_desc whole = karst_voxelise_defaults();
-    TRY(desc ? karst_options_read(&whole, sizeof whole, desc, "karst_voxelise_desc") : KARST_OK);
+    TRY(options_read_if_given(&whole, sizeof whole, desc, "karst_voxelise_desc"));
     void *owner;
     TRY(karst_heap_create_owner(whole.allocator, sizeof(voxeliser), &owner));
     voxeliser *work = owner;

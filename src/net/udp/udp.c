@@ -263,7 +263,7 @@ static karst_result open_transport(const karst_udp_desc *theirs, bool is_server,
                                    karst_transport **sealed, uint16_t *port) {
     *sealed = NULL;
     karst_udp_desc desc = karst_udp_defaults();
-    TRY(theirs ? karst_options_read(&desc, sizeof desc, theirs, "karst_udp_desc") : KARST_OK);
+    TRY(options_read_if_given(&desc, sizeof desc, theirs, "karst_udp_desc"));
     REQUIRE(desc.address);
     if (desc.connections < 1 || desc.connections > KARST_MAX_CONNECTIONS) {
         return FAIL(KARST_ERROR_LIMIT, "a listener has from 1 to %d connections, not %u",
