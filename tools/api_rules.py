@@ -9,14 +9,13 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-COMMENT = r"(?:^//.*\n)*"
-STRUCT = re.compile(rf"({COMMENT})^typedef struct (\w+) \{{\n((?s:.*?))^\}} \2;", re.M)
-EXPORT = re.compile(r"^KARST_API ([^;]*);", re.M)
+from headers import Header, read_headers
+
 # The type and the name of a member or a parameter, or the first name if it declares several.
 VALUE = re.compile(r"\s*(?:const )?(\w+) (\**)(\w+)")
 
@@ -47,10 +46,28 @@ def words_of(text: str) -> str:
     return " ".join(text.replace("//", " ").split())
 
 
-def structs_of(header: str, text: str) -> Iterator[Struct]:
-    for comment, name, body in STRUCT.findall(text):
-        members = [words_of(member) for member in code_of(body).split(";")[:-1]]
-        yield Struct(header, name, words_of(comment), members)
+def structs_of(header: Header) -> Iterator[Struct]:
+    for entry in header.entries:
+        for declaration in entry.declarations:
+            code = code_of(declaration.text)
+            if struct := re.fullmatch(r"typedef struct (\w+) \{(.*)\} \1;\s*", code, re.S):
+                members = [words_of(member) for member in struct[2].split(";")[:-1]]
+                yield Struct(f"{header.stem}.h", struct[1], words_of(entry.comment), members)
+
+
+def exports_of(header: Header) -> Iterator[str]:
+    for entry in header.entries:
+        for declaration in entry.declarations:
+            if declaration.is_exported:
+                yield words_of(code_of(declaration.text)).removesuffix(";")
+
+
+def uncommented(header: Header) -> Iterator[str]:
+    for entry in header.entries:
+        if not entry.comment and not any("//" in d.text for d in entry.declarations):
+            names = (d.names[0] for d in entry.declarations if d.is_exported)
+            # karst/base.h describes all that fill in defaults.
+            yield from (name for name in names if not name.endswith("_init"))
 
 
 def by_value(declarations: list[str], growing: set[str]) -> Iterator[str]:
@@ -95,21 +112,20 @@ def export_faults(export: str, growing: set[str], roomy: set[str]) -> Iterator[s
             yield f"{name} needs a stride for `{array}`"
 
 
-def handed_back(everything: str) -> set[str]:
+def pointed_to(declarations: Iterable[str]) -> set[str]:
+    return set(re.findall(r"const (\w+) \*", ";".join(declarations)))
+
+
+def handed_back(structs: list[Struct], exports: list[str], code: str) -> set[str]:
     """The structs that Karst gives a pointer to, and also takes."""
-    code = code_of(everything)
-    given = set(re.findall(r"^KARST_API const (\w+) \*\w+\(", code, re.M))
-    for struct in structs_of("", everything):
+    functions = [export.partition("(") for export in exports if "(" in export]
+    given = pointed_to(head for head, _, _ in functions)
+    taken = pointed_to(parameters for _, _, parameters in functions)
+    for struct in structs:
         if struct.name in given or re.search(rf"\(\*\w+\)\([^)]*const {struct.name} \*", code):
-            given |= set(re.findall(r"const (\w+) \*", ";".join(struct.members)))
-    taken = set(
-        re.findall(
-            r"const (\w+) \*", " ".join(re.findall(r"\(.*?\)", "".join(EXPORT.findall(code)), re.S))
-        )
-    )
-    for struct in structs_of("", everything):
+            given |= pointed_to(struct.members)
         if struct.name in taken:
-            taken |= set(re.findall(r"const (\w+) \*", ";".join(struct.members)))
+            taken |= pointed_to(struct.members)
     return given & taken
 
 
@@ -122,10 +138,6 @@ def text_faults(text: str, everything: str) -> Iterator[str]:
             yield f'{name} sizes an array, so its line must say that it "will not change"'
     for name in sorted(set(re.findall(r"(?<!typedef )\bstruct (karst_\w+)", code))):
         yield f"`struct {name}` should be its typedef"
-    for paragraph in text.split("\n\n"):
-        for export in EXPORT.findall(paragraph) if "//" not in paragraph else []:
-            if "_init(" not in export:  # karst/base.h describes them all.
-                yield re.findall(r"\w+", export.partition("(")[0])[-1] + " has no comment"
 
 
 def padded(root: Path, structs: list[Struct]) -> set[str]:
@@ -145,11 +157,14 @@ def padded(root: Path, structs: list[Struct]) -> set[str]:
 
 
 def faults(root: Path) -> Iterator[str]:
-    headers = {p.name: p.read_text("utf-8") for p in sorted(root.glob("include/karst/*.h"))}
-    structs = [struct for header, text in headers.items() for struct in structs_of(header, text)]
+    headers = read_headers(root)
+    texts = {h.stem: (root / f"include/karst/{h.stem}.h").read_text("utf-8") for h in headers}
+    everything = "".join(texts.values())
+    structs = [struct for header in headers for struct in structs_of(header)]
+    exports = [export for header in headers for export in exports_of(header)]
     growing = {struct.name for struct in structs if struct.grows}
     roomy = {s.name for s in structs if re.search(r"\breserved\[\d+\]$", s.members[-1])}
-    copied = handed_back("".join(headers.values())) & growing
+    copied = handed_back(structs, exports, code_of(everything)) & growing
     ends_in_padding = padded(root, [struct for struct in structs if struct.grows])
     for struct in structs:
         found = list(struct_faults(struct, growing))
@@ -158,15 +173,16 @@ def faults(root: Path) -> Iterator[str]:
         if struct.name in copied - roomy:  # A copy would have the library's `size`, not its own.
             found.append("is handed out and taken back, so it must grow within a `reserved` array")
         yield from (f"{struct.header}: {struct.name} {fault}" for fault in found)
-    for header, text in headers.items():
-        found = list(text_faults(text, "".join(headers.values())))
-        for export in EXPORT.findall(code_of(text)):
-            found += export_faults(words_of(export), growing, roomy)
-        if len(re.findall(r"\b(?:struct|union)\b[^;()]*\{", code_of(text))) != len(
-            STRUCT.findall(text)
-        ):
+    for header in headers:
+        text = texts[header.stem]
+        found = list(text_faults(text, everything))
+        found += (f"{name} has no comment" for name in uncommented(header))
+        for export in exports_of(header):
+            found += export_faults(export, growing, roomy)
+        bodies = re.findall(r"\b(?:struct|union)\b[^;()]*\{", code_of(text))
+        if len(bodies) != len(list(structs_of(header))):
             found.append("has a union, or a struct that is not `typedef struct x {...} x;`")
-        yield from (f"{header}: {fault}" for fault in found)
+        yield from (f"{header.stem}.h: {fault}" for fault in found)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ class Declaration:
     line: int
     text: str  # Without a function's body.
     names: list[str]  # Its own, and then an enum's values.
+    is_exported: bool
 
 
 @dataclass
@@ -120,7 +121,8 @@ def read_header(path: Path) -> Header:
             # A macro comes again in the other branch of an #if, and a private one ends with _.
             if not (match["macro"] and (names[0] in seen or names[0].endswith("_"))):
                 line = text.count("\n", 0, match.start()) + 1
-                entries[-1].declarations.append(Declaration(line, declaration, names))
+                is_exported = match[0].startswith("KARST_API ")
+                entries[-1].declarations.append(Declaration(line, declaration, names, is_exported))
             seen |= {names[0]}
     first, *rest = tidied(entries)
     return Header(path.stem, first.comment, includes, rest)

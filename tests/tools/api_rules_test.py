@@ -43,7 +43,7 @@ def faults_of(text):
     with tempfile.TemporaryDirectory() as folder:
         header = Path(folder, "include/karst/planted.h")
         header.parent.mkdir(parents=True)
-        header.write_text(f"#define KARST_API extern\n{SOUND}{text}")
+        header.write_text(f"// Planted.\n\n#define KARST_API extern\n{SOUND}{text}")
         return list(api_rules.faults(Path(folder)))
 
 
