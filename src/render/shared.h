@@ -149,7 +149,7 @@ struct frame_constants {
     vec2 jitter; // From a pixel's centre to where its ray is traced in this frame.
     uint full_width, full_height; // The view's size on the screen.
     uint number;                  // The view's frames since its history was last dropped.
-    uint view;
+    uint padding;
 
     look_constants look;
     light_constants light;

@@ -55,7 +55,6 @@ karst_result karst_view_advance(karst_renderer *renderer, uint32_t index) {
     vec3 last_eye = vector_between(renderer->lenses.items[index].eye, view->lens.eye);
     view->lens = renderer->lenses.items[index];
     *frame = karst_frame_constants(renderer, &view->lens, desc->render_scale);
-    frame->view = index;
     if (view->lens.paired) {
         share_lamp(view, view - 1);
     }

@@ -60,11 +60,3 @@ uint load_brick(contour_job job, ivec3 brick) {
     ivec3 voxel = job.corner + (brick << BRICK_SHIFT + job.level);
     return load_slot(load_entry(voxel, job.level), place_of(uvec3(brick << BRICK_SHIFT)));
 }
-
-uint palette_size(uint slot) {
-    return is_pointer(slot) ? load_word(slot, BRICK_PALETTE_SIZE_OFFSET / 4) >> 16 : min(slot, 1);
-}
-
-uint palette_entry(uint slot, uint nth) {
-    return is_pointer(slot) ? load_palette_entry(slot, nth) : slot;
-}

@@ -120,6 +120,15 @@ uint load_palette_entry(uint slot, uint index) {
     return load_word(slot, BRICK_PALETTE_OFFSET / 4 + index / 2) >> (index & 1) * 16 & 0xFFFF;
 }
 
+// These two also take a slot that is a uniform brick.
+uint palette_size(uint slot) {
+    return is_pointer(slot) ? load_word(slot, BRICK_PALETTE_SIZE_OFFSET / 4) >> 16 : min(slot, 1);
+}
+
+uint palette_entry(uint slot, uint nth) {
+    return is_pointer(slot) ? load_palette_entry(slot, nth) : slot;
+}
+
 // The material of a solid cell.
 uint load_material(uint slot, uint place) {
     if (!is_pointer(slot)) {

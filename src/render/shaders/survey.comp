@@ -13,16 +13,6 @@ layout(local_size_x = EMITTER_GROUP) in;
 const uint NO_MASK = ~0u;
 const uint LOW_X = 0x01010101, HIGH_X = 0x80808080;
 
-uint palette_size(uint slot) {
-    return is_pointer(slot) ? load_word(slot, BRICK_PALETTE_SIZE_OFFSET / 4) >> 16 : min(slot, 1);
-}
-
-uint palette_entry(uint slot, uint index) {
-    return is_pointer(slot)
-               ? load_word(slot, BRICK_PALETTE_OFFSET / 4 + index / 2) >> (index & 1) * 16 & 0xFFFF
-               : slot;
-}
-
 // The voxels of a block that have one entry of the palette.
 uint voxels_of(uint slot, uint size, uint index, uint block) {
     if (!is_pointer(slot)) {
