@@ -6,6 +6,7 @@
 
 #include <karst/format.h>
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -22,6 +23,22 @@ status check_outputs_apart(const char *const *outputs, size_t output_count,
     return STATUS_OK;
 }
 
+status check_spares_worlds(const char *path) {
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic] = "";
+    struct stat found;
+    FILE *file =
+        path && stat(path, &found) == 0 && S_ISREG(found.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file) {
+        return STATUS_OK;
+    }
+    bool is_world =
+        fread(start, sizeof start, 1, file) == 1 && memcmp(start, magic, sizeof start) == 0;
+    (void)fclose(file);
+    return is_world ? FAILED("%s holds a world or another database, and would be overwritten", path)
+                    : STATUS_OK;
+}
+
 status check_output(const char *path, const char *extension) {
     if (!path) {
         return STATUS_OK;
@@ -32,7 +49,7 @@ status check_output(const char *path, const char *extension) {
         return WRONG_USAGE("%s would hold a %s file, so its name should end in that", path,
                            extension);
     }
-    return STATUS_OK;
+    return check_spares_worlds(path);
 }
 
 status check_new_world(const char *path, bool force) {

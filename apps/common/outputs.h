@@ -8,7 +8,10 @@
 status check_outputs_apart(const char *const *outputs, size_t output_count,
                            const char *const *inputs, size_t input_count);
 
-// Fails if `path` cannot be written, or has an extension other than that of the format, such as
+// Fails if a world is at `path`, whatever its name. NULL is allowed.
+status check_spares_worlds(const char *path);
+
+// The same, or if it cannot be written, or has an extension other than that of the format, such as
 // ".png". It may have none, as /dev/stdout does. NULL is allowed.
 status check_output(const char *path, const char *extension);
 

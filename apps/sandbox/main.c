@@ -103,6 +103,7 @@ static status check_request(const settings *asked, bool has_scale) {
         return FAILED("%s exists. Go on in it with karst-sandbox %s, or replace it with --force",
                       asked->plan.save, asked->plan.save);
     }
+    STEP(check_spares_worlds(asked->trace));
     STEP(check_output(asked->sound.recording, ".wav"));
     return check_output(asked->screenshot, ".png");
 }

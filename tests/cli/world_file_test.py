@@ -191,6 +191,13 @@ class WorldFileTest(CommandTest):
         self.assertEqual((run.returncode, self.files()), (1, ["long.txt", WORLD]))
         self.assertEqual(self.json("log", WORLD, "--last", 1)["seq"], printed)
 
+    def test_no_export_is_written_over_a_world_of_any_name(self):
+        self.edit(SCRIPT)
+        self.write("plain", self.content())
+        export = ("mesh", "solid", "--region", "0,0,0:8,8,8", "-o", "plain", "--format", "glb")
+        self.refuses(1, "plain holds a world", *export)
+        self.assertEqual((self.folder / "plain").read_bytes(), self.content())
+
     def test_a_backup_put_back_after_a_kill_is_the_world_that_was_backed_up(self):
         self.edit(SCRIPT)
         backup, earlier = self.content(), self.hash()
