@@ -323,7 +323,7 @@ static status print_view(const join_run *run) {
     if (!run->json) {
         printf("player %u holds " REGION_FORMAT " at op %" PRIu64 ", with the hash %016" PRIx64
                "; %s chunks were fetched\n",
-               stats.player, REGION_ARGUMENTS(stats.view), stats.sequence, hash,
+               stats.player, REGION_ARGUMENTS(stats.view), stats.held_through, hash,
                grouped(stats.fetched_chunks).text);
         return STATUS_OK;
     }
@@ -331,7 +331,7 @@ static status print_view(const join_run *run) {
     json_add_count(object, "player", stats.player);
     json_add_box(object, "region", stats.view);
     json_add_hash(object, "hash", hash);
-    json_add_count(object, "seq", stats.sequence);
+    json_add_count(object, "seq", stats.held_through);
     json_add_count(object, "saved", stats.saved);
     json_add_count(object, "fetched", stats.fetched_chunks);
     json_add_count(object, "desyncs", stats.desyncs);
@@ -342,13 +342,13 @@ static status print_view(const join_run *run) {
 
 // After a signal it waits no longer than for a silent server.
 static status catch_up(join_run *run) {
-    uint64_t latest = stats_of(run).latest;
+    uint64_t latest = stats_of(run).sequence;
     double end = run->clock + run->timeout_seconds;
     while (!is_closed(run) &&
-           !(karst_client_is_settled(run->client) && stats_of(run).sequence >= latest)) {
+           !(karst_client_is_settled(run->client) && stats_of(run).held_through >= latest)) {
         STEP(run->clock < end ? update(run) : frame(run));
         // A server that has been killed may come back with fewer ops.
-        latest = latest < stats_of(run).latest ? latest : stats_of(run).latest;
+        latest = latest < stats_of(run).sequence ? latest : stats_of(run).sequence;
     }
     return STATUS_OK;
 }

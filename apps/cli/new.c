@@ -12,7 +12,7 @@ static status save(karst_world *world, const char *path, bool force, bool json) 
     STEP(check(karst_world_save_as(world, path, force ? KARST_OPEN_REPLACE : KARST_OPEN_NEW)));
     if (json) {
         cJSON *object = cJSON_CreateObject();
-        json_add_count(object, "format", KARST_FORMAT_VERSION);
+        json_add_count(object, "format_version", KARST_FORMAT_VERSION);
         json_add_hash(object, "hash", karst_world_hash(world));
         json_print(object);
     } else {

@@ -1,6 +1,7 @@
 // karst serve: runs a world for players, until it is told to stop.
 #include "cli/commands.h"
 #include "common/address.h"
+#include "common/edits.h"
 #include "common/printing.h"
 #include "common/signals.h"
 #include "common/source.h"
@@ -115,7 +116,7 @@ static void play(serve_run *run) {
         double start = seconds_now();
         uint64_t saved;
         note_failure(run, karst_server_tick(run->server));
-        note_failure(run, karst_world_durable(run->opened.world, &saved));
+        note_failure(run, karst_world_last_saved(run->opened.world, &saved));
         tell_comings_and_goings(run);
         tell_of_logic(run);
         double end = seconds_now();
@@ -162,7 +163,7 @@ static status start(serve_run *run) {
     karst_world *world = run->opened.world;
     STEP(run->module ? open_logic(run) : STATUS_OK);
     STEP(check(karst_world_set_budget(world, (size_t)run->memory << 20)));
-    STEP(run->is_still ? STATUS_OK : check(karst_world_simulate(world, NULL)));
+    STEP(run->is_still ? STATUS_OK : check(simulate_in_place(world, false)));
     run->desc.transport = run->transport;
     run->desc.reach = (karst_fixed)run->reach * KARST_FIXED_ONE;
     run->desc.simulation_interval = run->is_still ? 0 : run->desc.simulation_interval;
@@ -177,7 +178,7 @@ static status stop(serve_run *run) {
     karst_server_destroy(run->server);
     run->server = NULL;
     STEP(check(karst_world_flush(world)));
-    STEP(check(karst_world_durable(world, &stats.saved)));
+    STEP(check(karst_world_last_saved(world, &stats.saved)));
     stats.saved = run->options.writable ? stats.saved : 0;
     TELL(run, "stopped at tick %" PRIu64 ": op %" PRIu64 ", saved %" PRIu64, stats.tick,
          stats.sequence, stats.saved);

@@ -70,12 +70,17 @@ status edits_check(const edits *list, karst_world *world) {
     return STATUS_OK;
 }
 
+karst_result simulate_in_place(karst_world *world, bool looks_back) {
+    karst_sim_desc desc = karst_sim_defaults();
+    karst_result result = karst_world_get_simulation(world, &desc);
+    desc.detaches = false;
+    desc.looks_back = looks_back;
+    return result == KARST_OK ? karst_world_simulate(world, &desc) : result;
+}
+
 // A world's first tick starts its simulation, on all that has been edited.
 static karst_result tick(karst_world *world, uint32_t count, karst_report *report) {
-    karst_sim_desc desc = karst_sim_defaults();
-    desc.looks_back = true;
-    karst_result result =
-        karst_world_is_simulated(world) ? KARST_OK : karst_world_simulate(world, &desc);
+    karst_result result = simulate_in_place(world, true);
     return result == KARST_OK ? karst_world_tick(world, count, true, report) : result;
 }
 

@@ -26,6 +26,10 @@ status edits_make_op(const edits *list, size_t index, karst_world *world, karst_
 // Applies one op, and loads what it needs.
 status edits_apply(const edits *list, size_t index, karst_world *world, karst_report *report);
 
+// Starts the simulation, or goes on with the one that was saved. Nothing here would catch what a
+// game has it detach, so from now on that falls instead.
+karst_result simulate_in_place(karst_world *world, bool looks_back);
+
 // A material's description. The id must be one of the world's.
 karst_material_desc describe_material(karst_world *world, karst_material material);
 

@@ -201,8 +201,10 @@ static status set_materials(source *opened, const char *path) {
     if (!opened->materials) {
         STEP(check(karst_material_table_load(path, &saved, NULL, &opened->materials)));
     }
-    const karst_material_desc *entry;
-    for (size_t i = 0; (entry = karst_material_table_at(opened->materials, i)); i++) {
+    size_t count;
+    const karst_material_desc *entries = karst_material_table_entries(opened->materials, &count);
+    for (size_t i = 0; i < count; i++) {
+        const karst_material_desc *entry = &entries[i];
         if (!is_set(opened->world, entry)) {
             STEP(check(karst_world_set_material(opened->world, entry, NULL)));
         }

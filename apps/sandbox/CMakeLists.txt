@@ -7,6 +7,7 @@ add_library(karst_sandbox_game STATIC
     brush.c
     command.c
     game.c
+    greeting.c
     movement.c
     playthrough.c
     rigid.c

@@ -13,8 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define GREETING_TAG "karst-sandbox 1"
-
 enum {
     PATIENCE_SECONDS = 10, // For a server to answer.
     FETCH_SECONDS = 60,    // For it to send the surroundings. Then play starts without them.
@@ -54,8 +52,7 @@ static karst_result greet(void *user, karst_server *server, uint64_t tick) {
 status company_host(company **made, const company_options *asked, const game *play,
                     const scene *show) {
     company *party = *made = allocate(1, sizeof *party);
-    party->start = (greeting){.tag = GREETING_TAG};
-    (void)snprintf(party->start.scene, sizeof party->start.scene, "%s", show->name);
+    party->start = greeting_for(show->name);
     karst_udp_desc way = karst_udp_defaults();
     way.address = asked->bind ? asked->bind : way.address;
     way.port = (uint16_t)asked->port;
@@ -92,15 +89,9 @@ void company_tick(company *party, game *play) {
 
 // Joining -----------------------------------------------------------------------------------------
 
-// Any server may send anything.
 static void take_greeting(company *party, const karst_client_event *event, bool follows_host) {
     greeting heard;
-    if (event->byte_count != sizeof heard) {
-        return;
-    }
-    memcpy(&heard, event->bytes, sizeof heard);
-    heard.scene[sizeof heard.scene - 1] = '\0';
-    if (memcmp(heard.tag, GREETING_TAG, sizeof heard.tag) == 0 &&
+    if (greeting_read(event->bytes, event->byte_count, &heard) &&
         (!follows_host || karst_client_move(party->client, heard.eye, 0, 0) == KARST_OK)) {
         party->start = heard;
         party->is_greeted = true;

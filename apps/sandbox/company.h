@@ -6,6 +6,7 @@
 #define KARST_SANDBOX_COMPANY_H
 
 #include "sandbox/game.h"
+#include "sandbox/greeting.h"
 #include "sandbox/scene.h"
 
 #include <karst/udp.h>
@@ -16,15 +17,6 @@ typedef struct company_options {
     const char *bind, *key, *name; // Each may be NULL.
     uint32_t port;
 } company_options;
-
-// The host's message to one who joins: where to start.
-typedef struct greeting {
-    char tag[16];
-    char scene[32];
-    karst_point eye;
-    int32_t yaw;
-    uint32_t flies;
-} greeting;
 
 typedef struct company {
     karst_transport *transport;

@@ -78,7 +78,7 @@ static void add_company(cJSON *object, const company *party) {
 static uint64_t count_ops(const game *play) {
     karst_client_stats stats = {.size = sizeof stats};
     if (play->client && karst_client_get_stats(play->client, &stats) == KARST_OK) {
-        return stats.sequence;
+        return stats.held_through;
     }
     karst_history history = {.size = sizeof history};
     (void)karst_world_get_history(play->world, &history);
@@ -122,7 +122,7 @@ status trace_frame(const session *run) {
     add_number(object, "game_ms", series_value(&times->game, 0));
     add_number(object, "gpu_ms", series_value(&times->gpu, 0));
     uint64_t durable = 0;
-    (void)karst_world_durable(run->view.world, &durable);
+    (void)karst_world_last_saved(run->view.world, &durable);
     json_add_count(object, "durable_ops", durable);
     cJSON_AddBoolToObject(object, "hidden", run->screen.is_hidden);
     char *text = cJSON_PrintUnformatted(object);

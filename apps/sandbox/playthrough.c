@@ -7,7 +7,7 @@
 
 #include <xxhash.h>
 
-#define SYNOPSIS_BLOB "sandbox/play"
+#define SYNOPSIS_BLOB "karst.sandbox.play"
 
 // It changes with the layout of what is saved, and with any rule that moves a player otherwise.
 enum { VERSION = 2 };

@@ -77,7 +77,7 @@ static status play_frame(session *run, double *seconds) {
     frame.seconds = (float)*seconds;
     uint64_t durable;
     session_tell_failure(run, view_stream(&run->view, &frame));
-    session_tell_failure(run, karst_world_durable(run->set.play.world, &durable));
+    session_tell_failure(run, karst_world_last_saved(run->set.play.world, &durable));
     double game_ms = (seconds_now() - started) * 1e3;
 
     STEP(view_draw(&run->view, frame));

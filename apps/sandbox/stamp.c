@@ -16,7 +16,7 @@ typedef struct shelf_name {
 
 static shelf_name name_on_shelf(uint32_t number) {
     shelf_name name;
-    (void)snprintf(name.text, sizeof name.text, "sandbox/prefab/%u", number);
+    (void)snprintf(name.text, sizeof name.text, "karst.sandbox.prefab/%u", number);
     return name;
 }
 

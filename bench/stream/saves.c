@@ -158,7 +158,7 @@ static void report_pauses(const char *folder) {
         times[i] = (bench_now() - start) * 1e6;
     }
     uint64_t durable;
-    BENCH_OK(karst_world_durable(world, &durable));
+    BENCH_OK(karst_world_last_saved(world, &durable));
     BENCH_CHECK(durable > 0, "nothing was saved in the background");
     karst_world_destroy(world);
     (void)unlink(path);

@@ -48,9 +48,9 @@ void session_close(session *self);
 
 // All that is saved of a player.
 typedef struct progress {
-    karst_character body;
     float yaw, pitch; // In degrees.
     uint64_t ore;
+    karst_character body; // Last, so that old saves still read if a later Karst makes it longer.
 } progress;
 
 typedef struct miner {

@@ -4,7 +4,7 @@
 // This one file is both the native logic of example-mine and the module mine.wasm.
 #include <karst/guest.h>
 
-enum { MAX_MINERS = 256, NAME_BYTES = 32, MAX_TALLIES = 32, SCAN_RADIUS = 32, BEST_PICK = 12 };
+enum { MAX_MINERS = 256, NAME_BYTES = 32, MAX_YIELDS = 32, SCAN_RADIUS = 32, BEST_PICK = 12 };
 
 typedef struct account {
     char name[NAME_BYTES];
@@ -120,14 +120,14 @@ static void swing(karst_host *host, const mine *game, uint32_t index, const kars
 }
 
 static void pay(karst_host *host, mine *game, const karst_guest_input *outcome,
-                const karst_guest_tally *tallies) {
+                const karst_guest_yield *yields) {
     account *miner = &game->accounts[outcome->tag - 1];
     int64_t earned = 0;
-    for (uint32_t i = 0; i < outcome->byte_count / sizeof *tallies && i < MAX_TALLIES; i++) {
-        int64_t dug = (int64_t)tallies[i].removed - (int64_t)tallies[i].added;
-        miner->rock += tallies[i].material == game->rock ? dug : 0;
-        earned += tallies[i].material == game->ore ? dug : 0;
-        earned += tallies[i].material == game->crystal ? 10 * dug : 0;
+    for (uint32_t i = 0; i < outcome->byte_count / sizeof *yields && i < MAX_YIELDS; i++) {
+        int64_t dug = (int64_t)yields[i].removed - (int64_t)yields[i].added;
+        miner->rock += yields[i].material == game->rock ? dug : 0;
+        earned += yields[i].material == game->ore ? dug : 0;
+        earned += yields[i].material == game->crystal ? 10 * dug : 0;
     }
     bool is_lucky = karst_host_random(host) % 16 == 0;
     miner->coins += is_lucky ? 2 * earned : earned;
@@ -200,13 +200,13 @@ static void tick(karst_host *host, mine *game, uint64_t now) {
     (void)now;
     karst_guest_input input;
     union {
-        karst_guest_tally tallies[MAX_TALLIES];
+        karst_guest_yield yields[MAX_YIELDS];
         char text[NAME_BYTES];
     } bytes;
     while (karst_host_next_input(host, &input, &bytes, sizeof bytes)) {
         if (input.kind == KARST_GUEST_OUTCOME) {
             if (input.tag <= game->count) {
-                pay(host, game, &input, bytes.tallies);
+                pay(host, game, &input, bytes.yields);
             }
             continue;
         }

@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 VALUE = re.compile(r"(\w+): ([\w.\[\]]+)(?: = (.+?))?(?: @(\w+)(?:\((.*)\))?)?")
-ROUTINE = re.compile(r"(?:(\w+) )?(func|signal) (\w+)\((.*)\)(?: -> ([\w.]+))?")
+ROUTINE = re.compile(r"(?:(\w+) )?(func|signal) (\w+)\((.*)\)(?: -> ([\w.\[\]]+))?")
 
 
 @dataclass

@@ -1,9 +1,11 @@
-// How a host tells its guests who changed what. All numbers are eight little-endian bytes: the
-// peer, the sequence, the bounds, and then for each material its id and the voxels removed and
-// added.
-#include "session.h"
+// A bulletin's bytes. All numbers are eight little-endian bytes: the peer, the sequence, the
+// bounds, and then for each material its id and the voxels removed and added.
+#include "bulletin.h"
 
 enum { WORD = 8, HEAD_WORDS = 8, LINE_WORDS = 3 };
+enum { MOST_BYTES = WORD * (HEAD_WORDS + LINE_WORDS * KG_BULLETIN_YIELDS) };
+
+_Static_assert(MOST_BYTES <= KARST_MAX_MESSAGE_BYTES, "a bulletin is one message");
 
 static void put(uint8_t **end, int64_t number) {
     for (int i = 0; i < WORD; i++) {
@@ -32,8 +34,7 @@ size_t kg_bulletin_write(const karst_report *report, int64_t peer,
     }
     size_t count;
     const karst_material *materials = karst_report_materials(report, &count);
-    for (size_t i = 0; i < MIN(count, (KARST_MAX_MESSAGE_BYTES / WORD - HEAD_WORDS) / LINE_WORDS);
-         i++) {
+    for (size_t i = 0; i < count && i < KG_BULLETIN_YIELDS; i++) {
         put(&end, materials[i]);
         put(&end, (int64_t)karst_report_removed(report, materials[i]));
         put(&end, (int64_t)karst_report_added(report, materials[i]));
@@ -46,22 +47,31 @@ static karst_int3 voxel_at(const uint8_t *bytes, size_t index) {
                         (int32_t)word_at(bytes, index + 2)};
 }
 
-kg_report *kg_bulletin_read(const kg_land *land, const uint8_t *bytes, size_t size,
-                            karst_box *bounds) {
-    const size_t words = size / WORD;
-    if (words < HEAD_WORDS || (size - HEAD_WORDS * WORD) % (LINE_WORDS * WORD) != 0) {
-        return NULL;
+static bool has_sound_bounds(const uint8_t *bytes) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        int64_t low = word_at(bytes, 2 + axis), high = word_at(bytes, 5 + axis);
+        if (low < -KARST_COORDINATE_LIMIT || low > high || high > KARST_COORDINATE_LIMIT) {
+            return false;
+        }
     }
-    kg_report *report = gd_new(&kg_report_class);
-    *bounds = (karst_box){voxel_at(bytes, 2), voxel_at(bytes, 5)};
-    report->peer = word_at(bytes, 0);
-    report->sequence = word_at(bytes, 1);
-    report->bounds = kg_from_box(&land->stage.space, *bounds);
+    return true;
+}
+
+bool kg_bulletin_read(const uint8_t *bytes, size_t size, kg_bulletin *heard) {
+    const size_t words = size / WORD;
+    if (words < HEAD_WORDS || size > MOST_BYTES ||
+        (size - HEAD_WORDS * WORD) % (LINE_WORDS * WORD) != 0 || !has_sound_bounds(bytes)) {
+        return false;
+    }
+    heard->peer = word_at(bytes, 0);
+    heard->sequence = word_at(bytes, 1);
+    heard->bounds = (karst_box){voxel_at(bytes, 2), voxel_at(bytes, 5)};
+    heard->yield_count = 0;
     const uint64_t most = ((uint64_t)1 << 40) - 1; // More than any op holds, so sums stay in range.
     for (size_t i = HEAD_WORDS; i < words; i += LINE_WORDS) {
-        kg_report_count(report, land->world, (karst_material)word_at(bytes, i),
-                        (uint64_t)word_at(bytes, i + 1) & most,
-                        (uint64_t)word_at(bytes, i + 2) & most, 0);
+        heard->yields[heard->yield_count++] =
+            (karst_yield){(karst_material)word_at(bytes, i), (uint64_t)word_at(bytes, i + 1) & most,
+                          (uint64_t)word_at(bytes, i + 2) & most};
     }
-    return report;
+    return true;
 }

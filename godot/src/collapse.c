@@ -15,6 +15,7 @@ karst_result kg_simulation_start(kg_land *land) {
         return KARST_OK;
     }
     karst_sim_desc desc = karst_sim_defaults();
+    KG_TRY(karst_world_get_simulation(land->world, &desc)); // The file may have anchors, or rain.
     double gain =
         earth_gravity / karst_world_voxel_size(land->world) / (KG_TICK_RATE * KG_TICK_RATE);
     desc.gravity = (uint32_t)MAX(1, MIN(KARST_VOXELS(gain), KARST_FIXED_ONE));
@@ -133,6 +134,7 @@ gd_array kg_world_break_off(kg_world *self, kg_edit *edit, int64_t pieces) {
     kg_land *land = kg_own_land_of(self);
     gd_array launched;
     gd_construct(GD_TYPE(ARRAY), &launched);
+    gd_array_set_class(&launched, "KarstDebris");
     if (land) {
         karst_op op;
         karst_result result = kg_op_of(land, edit, &op);

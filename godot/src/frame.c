@@ -90,7 +90,7 @@ void kg_land_draw(kg_land *land) {
     attend_workers(land, start);
     kg_holds_expire(&land->holds);
     uint64_t saved;
-    kg_land_note(land, karst_world_durable(land->world, &saved));
+    kg_land_note(land, karst_world_last_saved(land->world, &saved));
     tell_of_chunks(land);
     if (!land->has_loaded && kg_land_is_settled(land)) {
         land->has_loaded = true;

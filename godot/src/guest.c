@@ -38,13 +38,20 @@ bool kg_world_join(kg_world *self) {
 }
 
 static void hear_bulletin(kg_land *land, const karst_client_event *event) {
-    karst_box bounds;
-    kg_report *report = kg_bulletin_read(land, event->bytes, event->byte_count, &bounds);
-    if (report) {
-        kg_ground_touch(&land->ground, bounds);
-        KG_SIGNAL(land->node, "edited", gd_from_object(report->base.object));
-        gd_release(report->base.object);
+    kg_bulletin heard;
+    if (!kg_bulletin_read(event->bytes, event->byte_count, &heard)) {
+        return;
     }
+    kg_report *report = gd_new(&kg_report_class);
+    report->peer = heard.peer;
+    report->sequence = heard.sequence;
+    report->bounds = kg_from_box(&land->stage.space, heard.bounds);
+    for (const karst_yield *each = heard.yields; each < heard.yields + heard.yield_count; each++) {
+        kg_report_count(report, land->world, each->material, each->removed, each->added, 0);
+    }
+    kg_ground_touch(&land->ground, heard.bounds);
+    KG_SIGNAL(land->node, "edited", gd_from_object(report->base.object));
+    gd_release(report->base.object);
 }
 
 static void hear(kg_session *session, const karst_client_event *event) {

@@ -84,7 +84,7 @@ static bool read_field(kg_recipe *recipe, const kg_config *config) {
 static bool read_generator(kg_recipe *recipe, const kg_config *config) {
     karst_world_desc *desc = &recipe->desc;
     switch (config->generator) {
-    case KG_GENERATOR_HEIGHT_MAP:
+    case KG_GENERATOR_HEIGHTMAP:
         karst_heightmap_parameters((float)config->frequency, (uint32_t)config->terrain_height,
                                    recipe->heights);
         desc->generator = &karst_heightmap_generator;

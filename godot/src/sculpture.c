@@ -6,7 +6,7 @@
 #include <string.h>
 
 // A save has this once it has the edits. It holds the last of their ops, in decimal.
-static const char floor_blob[] = "godot.edits";
+static const char floor_blob[] = "karst.godot.edits";
 
 static karst_result apply_line(karst_world *world, const karst_script *script, size_t index) {
     if (karst_script_ticks(script, index) > 0) {

@@ -2,6 +2,7 @@
 #ifndef KG_SESSION_H
 #define KG_SESSION_H
 
+#include "bulletin.h"
 #include "land.h"
 #include "link.h"
 
@@ -31,11 +32,5 @@ kg_session *kg_session_open(kg_world *node, bool is_host);
 
 void kg_host_step(kg_session *session);
 void kg_guest_step(kg_session *session);
-
-// A report as a message from the host, in bulletin.c. Reading gives NULL if it is malformed.
-size_t kg_bulletin_write(const karst_report *report, int64_t peer,
-                         uint8_t bytes[KARST_MAX_MESSAGE_BYTES]);
-kg_report *kg_bulletin_read(const kg_land *land, const uint8_t *bytes, size_t size,
-                            karst_box *bounds);
 
 #endif

@@ -49,6 +49,8 @@ typedef enum karst_result {
     KARST_ERROR_UNSUPPORTED, // This build or this machine cannot do it.
     KARST_ERROR_DEVICE,      // The GPU or its driver failed.
     KARST_ERROR_BUSY,        // It cannot be done just now, as when another program holds a file.
+    KARST_ERROR_NO_FILE,     // There is no file to read or open at the path.
+    KARST_ERROR_EXISTS,      // A file is in the way of a new one.
 } karst_result;
 
 // The message of the calling thread's last failure. It lasts until that thread's next failure.

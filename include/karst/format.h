@@ -94,13 +94,8 @@ KARST_API karst_result karst_material_table_load(const char *path, const karst_g
 KARST_API void karst_material_table_destroy(karst_material_table *table);
 
 // The entries in the file's order, in the form that karst_world_desc takes. The table owns them.
-// A later release's entries may be longer, so read them with the function below.
 KARST_API const karst_material_desc *karst_material_table_entries(const karst_material_table *table,
                                                                   size_t *count);
-
-// One of those entries, or NULL past the last.
-KARST_API const karst_material_desc *karst_material_table_at(const karst_material_table *table,
-                                                             size_t index);
 
 // Images ------------------------------------------------------------------------------------------
 //

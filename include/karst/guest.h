@@ -16,7 +16,7 @@
 
 #include <karst/edit.h>
 
-#define KARST_GUEST_INTERFACE 1         // The version of all that is in this header.
+#define KARST_GUEST_INTERFACE 1         // Of this header. Every 1.x release has the same.
 #define KARST_GUEST_MAX_MESSAGE 16384   // Bytes, in or out.
 #define KARST_GUEST_MAX_UNRELIABLE 1024 // Bytes of a message that may be lost.
 #define KARST_GUEST_MAX_LINE 256        // Bytes of a line of the log. The rest is cut off.
@@ -33,7 +33,7 @@
 typedef struct karst_host karst_host;
 
 // A karst_op without pointers, in which 0 stands for each default. It can be no field or prefab. It
-// will not grow within this KARST_GUEST_INTERFACE.
+// will not grow, but later options will take their room from `reserved`.
 typedef struct karst_guest_op {
     uint64_t tag;   // Unless it is 0, the op's outcome comes back as an input with this tag.
     uint32_t shape; // A karst_shape.
@@ -46,6 +46,8 @@ typedef struct karst_guest_op {
     karst_fixed depth, energy, blend, strength;
     karst_point plane_point;
     karst_int3 plane_normal;
+    uint32_t is_literal;  // Unless it is 0, a power or a strength of 0 is 0. A request's op has it.
+    uint64_t reserved[4]; // Leave it zero.
 } karst_guest_op;
 
 typedef enum karst_guest_input_kind {
@@ -53,28 +55,29 @@ typedef enum karst_guest_input_kind {
     KARST_GUEST_LEFT,
     KARST_GUEST_MESSAGE,
     KARST_GUEST_REQUEST, // The player asks for `op`. It is refused unless an op is made for it.
-    KARST_GUEST_OUTCOME, // Of an op with a tag. Its bytes are an array of karst_guest_tally.
+    KARST_GUEST_OUTCOME, // Of an op with a tag. Its bytes are an array of karst_guest_yield.
 } karst_guest_input_kind;
 
-// Something that has happened to the game. It will not grow within this KARST_GUEST_INTERFACE.
+// Something that has happened to the game. It will not grow, except into `reserved`.
 typedef struct karst_guest_input {
     uint32_t kind; // A karst_guest_input_kind.
     // For an outcome, the player whose input caused the op. That is 0 if there was none, or if the
     // world has been opened again since.
     uint32_t player;
     uint32_t byte_count;
-    uint32_t result; // Of an outcome: a karst_result.
-    uint64_t tag;    // Of an outcome. For one who joins, the identity that the game knows them by.
+    uint32_t result;      // Of an outcome: a karst_result.
+    uint64_t tag;         // Of an outcome.
+    uint64_t identity;    // Of one who joins: what the game knows them by.
     karst_point position; // The player's, but not for an outcome.
     karst_guest_op op;
+    uint64_t reserved[3];
 } karst_guest_input;
 
-// The voxels of one material that an op took away, and put in. It will not grow within this
-// KARST_GUEST_INTERFACE.
-typedef struct karst_guest_tally {
+// The voxels of one material that an op took away, and put in. This struct will not grow.
+typedef struct karst_guest_yield {
     uint64_t removed, added;
     uint64_t material;
-} karst_guest_tally;
+} karst_guest_yield;
 
 // Inputs and outputs ------------------------------------------------------------------------------
 
@@ -153,7 +156,7 @@ karst_result karst_host_is_supported(karst_host *host, const karst_int3 *voxel, 
 
 // Declaring a guest -------------------------------------------------------------------------------
 
-// What KARST_GUEST() defines in a native build. It will not grow within this KARST_GUEST_INTERFACE.
+// What KARST_GUEST() defines in a native build. This struct will not grow.
 typedef struct karst_guest {
     uint32_t interface_version;
     size_t state_bytes;

@@ -339,8 +339,8 @@ typedef struct karst_client_stats {
     uint32_t requests_per_second;
     karst_fixed reach;
     uint64_t tick;             // The server's, as last heard.
-    uint64_t latest, saved;    // Likewise its last op, and the last that would survive a crash.
-    uint64_t sequence;         // What the client holds has at least the ops up to this one.
+    uint64_t sequence, saved;  // Likewise its last op, and the last that would survive a crash.
+    uint64_t held_through;     // What the client holds has at least the ops up to this one.
     karst_box view;            // The voxels that it holds once it is settled.
     uint32_t pending_requests; // Without a verdict.
     uint64_t fetched_chunks;   // These four are totals.

@@ -122,7 +122,8 @@ enum {
 };
 
 // All of one character's state, with no pointer and no padding: copy it to save it, send it or
-// rewind it. A game may set the position, to teleport, and the velocity, to push.
+// rewind it. A later release's may be longer, so in a save put it last, or go by its `size`. A game
+// may set the position, to teleport, and the velocity, to push.
 typedef struct karst_character {
     uint32_t size;
     uint32_t flags;       // KARST_CHARACTER_*.

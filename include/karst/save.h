@@ -26,10 +26,12 @@ typedef enum karst_open_mode {
 //
 // A file that exists gives the generator, the seed, the parameters and the voxel size. `desc` needs
 // a generator only if that is not built in, and one of another name or version is refused; so is a
-// seed other than 0, or parameters, that differ from the file's. Materials are matched by name:
-// those in `desc` take the ids from 1 and update the file's, and the file's others follow.
+// seed other than 0, or parameters, that differ from the file's, and `smooth` for a blocky file.
+// Materials are matched by name: those in `desc` take the ids from 1 and update the file's, and the
+// file's others follow.
 //
-// KARST_ERROR_BUSY if another world writes to the file, KARST_ERROR_FORMAT if it is no world, and
+// KARST_ERROR_NO_FILE or KARST_ERROR_EXISTS if the mode wants it otherwise, KARST_ERROR_BUSY if
+// another world writes to the file, KARST_ERROR_FORMAT if it is no world, and
 // KARST_ERROR_UNSUPPORTED if its format is newer.
 KARST_API karst_result karst_world_open(const char *path, karst_open_mode mode,
                                         const karst_world_desc *desc, karst_world **world);
@@ -40,7 +42,7 @@ KARST_API karst_result karst_world_flush(karst_world *world);
 
 // Gives the last op that would survive a crash, without waiting. If the latest attempt to save
 // failed, it gives that too, and returns the failure.
-KARST_API karst_result karst_world_durable(karst_world *world, uint64_t *sequence);
+KARST_API karst_result karst_world_last_saved(karst_world *world, uint64_t *sequence);
 
 // Flushes, makes the present the base of the log, and drops the ops before it from the file. They
 // can no longer be listed or undone. Does nothing without a file to write.

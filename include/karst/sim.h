@@ -89,6 +89,10 @@ static inline karst_sim_desc karst_sim_defaults(void) {
 // NULL `desc` a world keeps the settings that it was saved with, or else starts with the defaults.
 KARST_API karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc);
 
+// Gives the settings in force, or the defaults before the start, so that a game can change a part
+// of them. `size` must be set. The world owns the arrays, until the next call of this function.
+KARST_API karst_result karst_world_get_simulation(karst_world *world, karst_sim_desc *desc);
+
 // Whether the simulation has been started, now or before the world was saved.
 KARST_API bool karst_world_is_simulated(karst_world *world);
 

@@ -101,7 +101,7 @@ static inline karst_material_desc karst_material_defaults(void) {
 typedef enum karst_channel {
     KARST_CHANNEL_DISTANCE, // int8_t, in 1/32 voxel. Air 64, solid -64.
     KARST_CHANNEL_LIQUID,   // uint8_t fill level. Air 0, solid 255.
-    KARST_CHANNEL_PAINT,    // uint16_t. Air 0, solid 0.
+    KARST_CHANNEL_PAINT,    // uint16_t. Air 0, solid 0. It is kept and saved; nothing reads it yet.
 } karst_channel;
 
 // A chunk's place. The chunk covers the cells from 64 * (x, y, z) of its level; at level 0 a cell

@@ -50,7 +50,9 @@ karst_result karst_file_read(karst_heap *heap, const char *path, size_t limit, k
     }
     FILE *stream = karst_system_open(path, "rb");
     if (!stream) {
-        return fail_io("read", path, errno);
+        int error = errno;
+        karst_result result = fail_io("read", path, error);
+        return error == ENOENT ? KARST_ERROR_NO_FILE : result;
     }
     karst_result result = read_stream(heap, stream, path, limit, bytes);
     (void)fclose(stream);

@@ -14,6 +14,10 @@ FILE *karst_system_open(const char *path, const char *mode) {
     return fopen(path, mode);
 }
 
+bool karst_system_is_absent(const char *path) {
+    return access(path, F_OK) != 0 && errno == ENOENT;
+}
+
 FILE *karst_system_create(const char *path) {
     return fopen(path, "w+bx");
 }

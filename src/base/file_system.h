@@ -7,6 +7,9 @@
 
 FILE *karst_system_open(const char *path, const char *mode);
 
+// Whether nothing has that name. It opens nothing, so it drops none of this program's locks.
+bool karst_system_is_absent(const char *path);
+
 // Opens a new binary file for writing and reading. errno is EEXIST if the name is taken.
 FILE *karst_system_create(const char *path);
 

@@ -21,6 +21,11 @@ FILE *karst_system_open(const char *path, const char *mode) {
     return widen(path, wide_path) && widen(mode, wide_mode) ? _wfopen(wide_path, wide_mode) : NULL;
 }
 
+bool karst_system_is_absent(const char *path) {
+    wchar_t wide[PATH_SIZE];
+    return widen(path, wide) && _waccess(wide, 0) != 0 && errno == ENOENT;
+}
+
 // The fopen() of msvcrt.dll, which MinGW links, is older than C11's "x".
 FILE *karst_system_create(const char *path) {
     wchar_t wide[PATH_SIZE];

@@ -164,8 +164,3 @@ const karst_material_desc *karst_material_table_entries(const karst_material_tab
     *count = table ? table->entries.count : 0;
     return table ? table->entries.items : NULL;
 }
-
-const karst_material_desc *karst_material_table_at(const karst_material_table *table,
-                                                   size_t index) {
-    return table && index < table->entries.count ? &table->entries.items[index] : NULL;
-}

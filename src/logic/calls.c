@@ -35,12 +35,17 @@ static karst_result read_op(karst_host *host, const karst_guest_op *asked, karst
         asked->material >= karst_world_material_count(host->world)) {
         return FAIL(KARST_ERROR_ARGUMENT, "the op has a shape or a material that cannot be");
     }
+    for (size_t i = 0; i < COUNT_OF(asked->reserved); i++) {
+        if (asked->reserved[i] != 0) {
+            return FAIL(KARST_ERROR_UNSUPPORTED, "the op has an option from a later release");
+        }
+    }
     karst_op whole = karst_op_defaults();
     whole.shape = (karst_shape)asked->shape;
     whole.mode = (karst_mode)asked->mode;
     whole.material = (karst_material)asked->material;
     whole.load_first = true;
-    whole.power = asked->power != 0 ? asked->power : whole.power;
+    whole.power = asked->power != 0 || asked->is_literal ? asked->power : whole.power;
     whole.a = asked->a;
     whole.b = asked->b;
     whole.radius = asked->radius;
@@ -48,7 +53,7 @@ static karst_result read_op(karst_host *host, const karst_guest_op *asked, karst
     whole.depth = asked->depth;
     whole.energy = asked->energy;
     whole.blend = asked->blend;
-    whole.strength = asked->strength != 0 ? asked->strength : whole.strength;
+    whole.strength = asked->strength != 0 || asked->is_literal ? asked->strength : whole.strength;
     whole.plane_point = asked->plane_point;
     if (!int3_equal(asked->plane_normal, int3_splat(0))) {
         whole.plane_normal = asked->plane_normal;

@@ -169,9 +169,10 @@ karst_result karst_logic_push(karst_logic *logic, const karst_logic_input *input
     TRY(karst_mailbox_add(&logic->heap, &logic->host.inbox, whole.kind, whole.byte_count, &letter));
     letter->id = whole.id;
     letter->input.player = whole.player;
-    letter->input.tag = whole.kind == KARST_GUEST_JOINED ? whole.identity : 0;
+    letter->input.identity = whole.kind == KARST_GUEST_JOINED ? whole.identity : 0;
     letter->input.position = whole.position;
     describe_op(&op, &letter->input.op);
+    letter->input.op.is_literal = whole.kind == KARST_GUEST_REQUEST;
     put_bytes((uint8_t *)(letter + 1), whole.bytes, whole.byte_count);
     return KARST_OK;
 }
@@ -282,16 +283,16 @@ static void add_outcome(karst_logic *logic, const karst_queued_op *queued, karst
     karst_letter *letter;
     if (!goes_well(logic,
                    karst_mailbox_add(&logic->heap, &logic->host.outcomes, KARST_GUEST_OUTCOME,
-                                     count * sizeof(karst_guest_tally), &letter))) {
+                                     count * sizeof(karst_guest_yield), &letter))) {
         return;
     }
     letter->input.player = queued->player;
     letter->input.tag = queued->tag;
     letter->input.result = result;
-    karst_guest_tally *tallies = (void *)(letter + 1);
+    karst_guest_yield *yields = (void *)(letter + 1);
     for (size_t i = 0; i < count; i++) {
-        tallies[i] =
-            (karst_guest_tally){karst_report_removed(logic->report, materials[i]),
+        yields[i] =
+            (karst_guest_yield){karst_report_removed(logic->report, materials[i]),
                                 karst_report_added(logic->report, materials[i]), materials[i]};
     }
     logic->outcomes_changed = true;

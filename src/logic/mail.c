@@ -34,17 +34,17 @@ karst_result karst_outcomes_encode(karst_world *world, karst_heap *heap, const k
     bytes->count = 0;
     const karst_letter *letter;
     FOR_EACH_LETTER (letter, box) {
-        const karst_guest_tally *tallies = (const void *)(letter + 1);
-        size_t count = letter->input.byte_count / sizeof *tallies;
+        const karst_guest_yield *yields = (const void *)(letter + 1);
+        size_t count = letter->input.byte_count / sizeof *yields;
         uint8_t *out;
         TRY(bytes_extend(heap, bytes, (count + 1) * MOST_FOR_EACH, &out));
         out =
             put_varint(put_varint(put_varint(out, letter->input.tag), letter->input.result), count);
         for (size_t i = 0; i < count; i++) {
             karst_material_desc desc = {.size = sizeof desc};
-            TRY(karst_world_get_material(world, (karst_material)tallies[i].material, &desc));
+            TRY(karst_world_get_material(world, (karst_material)yields[i].material, &desc));
             out = put_string(out, desc.name, strlen(desc.name));
-            out = put_varint(put_varint(out, tallies[i].removed), tallies[i].added);
+            out = put_varint(put_varint(out, yields[i].removed), yields[i].added);
         }
         bytes_settle(bytes, out);
     }
@@ -58,19 +58,19 @@ karst_result karst_outcomes_decode(karst_world *world, karst_heap *heap, karst_r
         uint32_t result = take_bounded(&bytes, UINT8_MAX);
         uint32_t count = take_bounded(&bytes, KARST_MAX_MATERIALS);
         karst_letter *letter;
-        TRY(karst_mailbox_add(heap, box, KARST_GUEST_OUTCOME, count * sizeof(karst_guest_tally),
+        TRY(karst_mailbox_add(heap, box, KARST_GUEST_OUTCOME, count * sizeof(karst_guest_yield),
                               &letter));
         letter->input.tag = tag;
         letter->input.result = result;
-        karst_guest_tally *tallies = (void *)(letter + 1);
+        karst_guest_yield *yields = (void *)(letter + 1);
         for (size_t i = 0; i < count; i++) {
             char name[KARST_MATERIAL_NAME_MAX + 1];
             karst_material material = KARST_AIR;
             take_text(&bytes, name, sizeof name);
             reader_expect(&bytes, karst_world_find_material(world, name, &material) == KARST_OK);
-            tallies[i].material = material;
-            tallies[i].removed = take_varint(&bytes);
-            tallies[i].added = take_varint(&bytes);
+            yields[i].material = material;
+            yields[i].removed = take_varint(&bytes);
+            yields[i].added = take_varint(&bytes);
         }
     }
     return reader_is_done(&bytes)

@@ -197,7 +197,7 @@ static karst_result hear_message(karst_client *client, karst_reader *reader) {
 
 static void pass_milestone(karst_client *client) {
     if (client->milestone.bytes <= client->received) {
-        client->stats.sequence = client->milestone.sequence;
+        client->stats.held_through = client->milestone.sequence;
     }
 }
 
@@ -211,7 +211,7 @@ static karst_result hear_clock(karst_client *client, karst_reader *reader) {
         return KARST_OK;
     }
     stats->tick = tick;
-    stats->latest = sequence;
+    stats->sequence = sequence;
     stats->saved = saved;
     if (sent == 0 || client->milestone.bytes <= client->received) {
         client->milestone = (karst_milestone){sequence, sent};

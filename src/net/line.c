@@ -115,7 +115,7 @@ karst_result karst_client_part(karst_client *client, bool is_for_good, const cha
     karst_result result = tell_of_parting(client, was_playing);
     client->predictions.count = client->neighbours.count = client->parameters.count = 0;
     client->received = client->acknowledged = client->packet_size = 0;
-    client->milestone = (karst_milestone){client->stats.sequence, 0};
+    client->milestone = (karst_milestone){client->stats.held_through, 0};
     client->unpacker.is_partway = false;
     if (client->replica) {
         client->replica->is_unshown = true;

@@ -66,7 +66,7 @@ static uint64_t read_progress(karst_server *server) {
     karst_state state = karst_archive_state(server->world->archive, &remembered);
     server->stats.sequence = state.sequence;
     if (server->is_saving) {
-        (void)karst_world_durable(server->world, &server->stats.saved);
+        (void)karst_world_last_saved(server->world, &server->stats.saved);
     }
     return state.tick;
 }

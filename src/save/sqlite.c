@@ -190,15 +190,24 @@ static karst_result take_lock(sqlite_storage *storage) {
     return storage->is_locked ? KARST_OK : fail_to_write(storage);
 }
 
+static karst_result check_present(const sqlite_storage *storage) {
+    return karst_system_is_absent(storage->path)
+               ? FAIL(KARST_ERROR_NO_FILE, "cannot open %s: %s", storage->label, strerror(ENOENT))
+               : KARST_OK;
+}
+
 static karst_result open_file(sqlite_storage *storage, const char *path, karst_open_mode mode) {
     TRY(resolve_path(storage, path));
+    if (mode == KARST_OPEN_READ_ONLY || mode == KARST_OPEN_EXISTING) {
+        TRY(check_present(storage));
+    }
     if (mode == KARST_OPEN_READ_ONLY) {
         return open_read_only(storage);
     }
     TRY(take_lock(storage));
     bool exists = exists_beside(storage, "");
     if (exists && mode == KARST_OPEN_NEW) {
-        return FAIL(KARST_ERROR_IO, "%s already exists", storage->label);
+        return FAIL(KARST_ERROR_EXISTS, "%s already exists", storage->label);
     }
     bool is_kept = mode == KARST_OPEN_EXISTING || (exists && mode == KARST_OPEN_OR_CREATE);
     return is_kept ? open_for_writing(storage) : open_draft(storage);

@@ -8,7 +8,7 @@ karst_result karst_world_flush(karst_world *world) {
     return karst_archive_save(world->archive, SAVE_FLUSH);
 }
 
-karst_result karst_world_durable(karst_world *world, uint64_t *sequence) {
+karst_result karst_world_last_saved(karst_world *world, uint64_t *sequence) {
     REQUIRE(world);
     REQUIRE(sequence);
     return karst_archive_durable(world->archive, sequence);

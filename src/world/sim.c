@@ -13,6 +13,7 @@ void karst_simulation_destroy(karst_world *world) {
         ARRAY_RELEASE(&world->heap, &own->focus);
         ARRAY_RELEASE(&world->heap, &own->former_focus);
         ARRAY_RELEASE(&world->heap, &own->held);
+        karst_settings_release(&world->heap, &own->lent);
         ARRAY_RELEASE(&world->heap, &own->step);
         ARRAY_RELEASE(&world->heap, &own->state);
         karst_release(&world->heap, own, sizeof *own);
@@ -286,6 +287,31 @@ karst_result karst_world_simulate(karst_world *world, const karst_sim_desc *desc
     karst_sim_desc whole = karst_sim_defaults();
     TRY(options_read_if_given(&whole, sizeof whole, desc, "karst_sim_desc"));
     return catch_up(world, karst_run_errand(world, desc ? configure : start, &whole, 0));
+}
+
+static karst_result lend_settings(karst_world *world, void *desc) {
+    karst_simulation *own = world->simulation;
+    karst_sim_desc current = karst_settings_describe(&own->sim.state.settings);
+    karst_bytes bytes = {0};
+    karst_result result = karst_settings_encode(&world->heap, &current, &bytes);
+    if (result == KARST_OK) {
+        karst_reader reader = reader_of(bytes.items, bytes.count);
+        result = karst_settings_decode(&reader, &world->heap, &own->lent);
+    }
+    ARRAY_RELEASE(&world->heap, &bytes);
+    *(karst_sim_desc *)desc = karst_settings_describe(&own->lent);
+    return result;
+}
+
+karst_result karst_world_get_simulation(karst_world *world, karst_sim_desc *desc) {
+    REQUIRE(world);
+    karst_sim_desc whole = karst_sim_defaults(), theirs = whole;
+    TRY(karst_options_read(&theirs, sizeof theirs, desc, "karst_sim_desc"));
+    if (karst_world_is_simulated(world)) {
+        TRY(karst_run_errand(world, lend_settings, &whole, 0));
+    }
+    karst_options_write(desc, desc->size, &whole, sizeof whole);
+    return KARST_OK;
 }
 
 static karst_result keep_focus(karst_world *world, void *unused) {

@@ -17,6 +17,7 @@ struct karst_simulation {
 
     karst_claims held; // What ticks have loaded, and the last one still looked at.
     karst_bytes step, state;
+    karst_settings lent; // A copy for the game, which stays put while the state is read again.
 };
 
 // Does something under the turn, with `world->simulation` ready for use.

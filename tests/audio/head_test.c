@@ -150,7 +150,7 @@ TEST(a_damaged_sofa_file_is_named) {
         assert_fails(karst_mixer_create(&desc, &mixer), KARST_ERROR_FORMAT, "damaged.sofa: ");
     }
     assert_int_equal(remove(desc.head), 0);
-    assert_fails(karst_mixer_create(&desc, &mixer), KARST_ERROR_IO, "damaged.sofa");
+    assert_fails(karst_mixer_create(&desc, &mixer), KARST_ERROR_NO_FILE, "damaged.sofa");
     ARRAY_RELEASE(&heap, &bytes);
 }
 

@@ -63,7 +63,7 @@ TEST(reading_stops_at_the_limit) {
     assert_ok(read_text("h\u00F6hle", 5, "12345"));
     assert_fails(read_text("h\u00F6hle", 4, ""), KARST_ERROR_LIMIT, "limit of 4 bytes");
     assert_fails(read_text("/dev/zero", 1 << 20, ""), KARST_ERROR_LIMIT, "limit");
-    assert_fails(read_text("absent", 9, ""), KARST_ERROR_IO, "absent: No such file");
+    assert_fails(read_text("absent", 9, ""), KARST_ERROR_NO_FILE, "absent: No such file");
     assert_fails(read_text(".", 9, ""), KARST_ERROR_IO, "directory");
 }
 

@@ -22,8 +22,7 @@ static karst_material_desc only_entry(const char *json) {
     size_t count;
     karst_material_desc desc = *karst_material_table_entries(table, &count);
     assert_int_equal(count, 1);
-    assert_int_equal(karst_material_table_at(table, 0)->size, sizeof desc);
-    assert_null(karst_material_table_at(table, 1));
+    assert_int_equal(desc.size, sizeof desc);
     karst_material_table_destroy(table);
     return desc;
 }

@@ -1,8 +1,10 @@
-// Fuzzes the programs' own readers: of command lines, and of the sandbox's input scripts and
-// play-throughs.
+// Fuzzes the programs' own readers: of command lines, of the sandbox's input scripts,
+// play-throughs and greetings, and of the Godot addon's bulletins.
+#include "bulletin.h"
 #include "common/address.h"
 #include "common/source.h"
 #include "fuzz/fuzz.h"
+#include "sandbox/greeting.h"
 #include "sandbox/playthrough.h"
 #include "sandbox/script.h"
 #include "support/worlds.h"
@@ -166,13 +168,13 @@ static void store_sealed(karst_world *world, karst_reader input) {
     synopsis summary = {0};
     take_bytes(&input, &summary, offsetof(synopsis, end));
     summary.ticks = take_varint(&input);
-    assert_ok(karst_world_set_blob(world, "sandbox/play/0", input.next, input.left));
+    assert_ok(karst_world_set_blob(world, "karst.sandbox.play/0", input.next, input.left));
     for (uint64_t tick = 0; tick < summary.ticks && input.left >= sizeof(command); tick++) {
         summary.commands_checksum = XXH64(take_part(&input, sizeof(command)).next, sizeof(command),
                                           summary.commands_checksum);
     }
     summary.checksum = XXH64(&summary, offsetof(synopsis, checksum), 0);
-    assert_ok(karst_world_set_blob(world, "sandbox/play", &summary, sizeof summary));
+    assert_ok(karst_world_set_blob(world, "karst.sandbox.play", &summary, sizeof summary));
 }
 
 static karst_result play_back(game *play, tape *commands) {
@@ -202,6 +204,52 @@ static karst_result read_playthrough(karst_reader input, const karst_allocator *
     return result;
 }
 
+// What a host sends -------------------------------------------------------------------------------
+
+static uint8_t *put_greeting(uint8_t *out, uint64_t *random) {
+    greeting made = greeting_for("village");
+    made.yaw = (int32_t)random_next(random);
+    return put_bytes(out, &made, sizeof made);
+}
+
+static karst_result read_greeting(karst_reader input, const karst_allocator *allocator) {
+    (void)allocator;
+    greeting heard;
+    if (!greeting_read(input.next, input.left, &heard)) {
+        return FAIL(KARST_ERROR_FORMAT, "it is no greeting");
+    }
+    assert_true(strlen(heard.scene) < sizeof heard.scene);
+    return KARST_OK;
+}
+
+static uint8_t *put_bulletin(uint8_t *out, uint64_t *random) {
+    karst_world *world = make_world(&karst_solid_generator, around_zero(16));
+    karst_report *report;
+    assert_ok(karst_report_create(NULL, &report));
+    karst_op op =
+        op_on_box(box_cube(random_voxel(random, around_zero(8)), 4), KARST_PAINT, KARST_ORE);
+    assert_ok(karst_world_apply(world, &op, report));
+    uint8_t bytes[KARST_MAX_MESSAGE_BYTES];
+    size_t size = kg_bulletin_write(report, 1, bytes);
+    karst_report_destroy(report);
+    karst_world_destroy(world);
+    return put_bytes(out, bytes, size);
+}
+
+static karst_result read_bulletin(karst_reader input, const karst_allocator *allocator) {
+    (void)allocator;
+    kg_bulletin heard;
+    if (!kg_bulletin_read(input.next, input.left, &heard)) {
+        return FAIL(KARST_ERROR_FORMAT, "it is no bulletin");
+    }
+    assert_true(int3_equal(int3_min(heard.bounds.min, heard.bounds.max), heard.bounds.min));
+    assert_true(box_covers(box_everywhere(), heard.bounds));
+    for (size_t i = 0; i < heard.yield_count; i++) {
+        assert_true((heard.yields[i].removed | heard.yields[i].added) >> 40 == 0);
+    }
+    return KARST_OK;
+}
+
 const fuzz_reader fuzz_readers[] = {
     {"command lines", put_command_line, read_command_line, .seeds = 120,
      .words = "\n-- \n--eye \n--between \n--region \n--part \n--size \n--fov= \n--cell \n--join "
@@ -211,5 +259,7 @@ const fuzz_reader fuzz_readers[] = {
               "grow shrink undo redo fly lamp home kit copy stamp spin tip air turn tilt material "
               "36000 -36000 1e9 0.5 20 # \n"},
     {"play-throughs", put_playthrough, read_playthrough, 32, .seeds = 48},
+    {"greetings", put_greeting, read_greeting, .seeds = 16},
+    {"bulletins", put_bulletin, read_bulletin, .seeds = 32},
     {0},
 };

@@ -48,7 +48,7 @@ static void work(karst_host *host, clerk_state *game, uint64_t now) {
     for (;;) {
         karst_guest_input input;
         union {
-            karst_guest_tally tally;
+            karst_guest_yield yield;
             char text[32];
         } bytes = {.text = ""};
         if (!karst_host_next_input(host, &input, &bytes, sizeof bytes - 1)) {
@@ -61,8 +61,8 @@ static void work(karst_host *host, clerk_state *game, uint64_t now) {
         } else if (input.kind == KARST_GUEST_REQUEST && input.op.mode == KARST_CARVE) {
             input.op.tag = 1;
             karst_host_apply(host, &input.op);
-        } else if (input.kind == KARST_GUEST_OUTCOME && bytes.tally.material == game->rock_id) {
-            game->rock += bytes.tally.removed;
+        } else if (input.kind == KARST_GUEST_OUTCOME && bytes.yield.material == game->rock_id) {
+            game->rock += bytes.yield.removed;
         }
     }
     karst_host_save(host, &game->rock, sizeof game->rock);
@@ -99,6 +99,35 @@ TEST(each_request_is_answered_and_ops_name_their_causes) {
     match_tick(game);
     assert_int_equal(game->count, 0);
     assert_int_equal(saved_rock(game->world), BALL);
+    match_close(game);
+}
+
+TEST(a_request_without_power_is_passed_on_without_power) {
+    match *game = open_clerk();
+    karst_op feeble = dig_at(0);
+    feeble.power = 0;
+    match_request(game, 1, feeble);
+    match_tick(game);
+    assert_true(game->count == 1 && game->events[0].kind == KARST_LOGIC_APPLIED);
+    match_tick(game);
+    assert_int_equal(saved_rock(game->world), 0);
+    match_close(game);
+}
+
+static void look_ahead(karst_host *host, clerk_state *game, uint64_t now) {
+    (void)game, (void)now;
+    karst_guest_op op = {.shape = KARST_SHAPE_SPHERE, .radius = KARST_FIXED_ONE, .reserved[3] = 1};
+    assert_int_equal(karst_host_apply(host, &op), KARST_ERROR_UNSUPPORTED);
+    op.reserved[3] = 0;
+    assert_ok(karst_host_apply(host, &op));
+}
+
+KARST_GUEST(seer, clerk_state, begin, look_ahead);
+
+TEST(an_option_from_a_later_release_is_refused) {
+    match *game = match_open(unloaded(&karst_solid_generator), natively(&seer));
+    match_tick(game);
+    assert_true(game->count == 1 && game->events[0].kind == KARST_LOGIC_APPLIED);
     match_close(game);
 }
 
@@ -308,7 +337,7 @@ static karst_result apply_and_watch(void *user, uint64_t cause, const karst_op *
                                     karst_report *report) {
     karst_result result = karst_world_apply(user, op, report);
     uint64_t durable;
-    assert_ok(karst_world_durable(user, &durable));
+    assert_ok(karst_world_last_saved(user, &durable));
     assert_int_equal(durable % 5, 0);
     assert_int_equal(karst_report_sequence(report), cause);
     return result;
@@ -332,7 +361,7 @@ TEST(a_tick_is_saved_whole) {
         }
         uint64_t durable;
         assert_ok(workers ? karst_world_flush(game->world) : KARST_OK);
-        assert_ok(karst_world_durable(game->world, &durable));
+        assert_ok(karst_world_last_saved(game->world, &durable));
         assert_int_equal(durable, 100);
         match_close(game);
         folder_destroy(&place);
@@ -451,6 +480,8 @@ TEST(what_cannot_work_is_refused_with_the_cause) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_request_is_answered_and_ops_name_their_causes),
+        cmocka_unit_test(a_request_without_power_is_passed_on_without_power),
+        cmocka_unit_test(an_option_from_a_later_release_is_refused),
         cmocka_unit_test(queries_answer_as_the_world_does_and_cost_the_same_loaded_or_not),
         cmocka_unit_test(a_guest_sees_liquid_levels_and_its_tool_digs_the_bed),
         cmocka_unit_test(the_largest_charge_that_a_server_allows_takes_under_half_the_fuel),

@@ -38,9 +38,9 @@ TEST(a_dig_shows_at_once_and_its_confirmation_changes_nothing) {
     assert_int_equal(karst_feed_poll(feed, changes, 8, sizeof *changes), 1);
     for (int frame = 0; frame < 60; frame++) {
         rig_run(own, 1);
-        assert_true(stats_of(player).sequence <= player->counts[KARST_EVENT_VERDICT]);
+        assert_true(stats_of(player).held_through <= player->counts[KARST_EVENT_VERDICT]);
     }
-    assert_int_equal(stats_of(player).sequence, 1);
+    assert_int_equal(stats_of(player).held_through, 1);
     assert_int_equal(karst_feed_poll(feed, changes, 8, sizeof *changes), 0);
     karst_feed_destroy(feed);
     assert_int_equal(player->last[KARST_EVENT_VERDICT].sequence, 1);

@@ -243,7 +243,8 @@ TEST(any_changed_or_missing_byte_of_a_play_through_is_found) {
     }
     assert_ok(playthrough_store(&record, &play));
 
-    const char *const names[] = {"sandbox/play", "sandbox/play/0", "sandbox/play/1"};
+    const char *const names[] = {"karst.sandbox.play", "karst.sandbox.play/0",
+                                 "karst.sandbox.play/1"};
     for (size_t i = 0; i < LENGTH_OF(names); i++) {
         uint8_t bytes[sizeof record.page];
         size_t size;

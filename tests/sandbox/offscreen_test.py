@@ -7,6 +7,7 @@ import signal
 import sqlite3
 import unittest
 
+from karst_cli import BIN
 from karst_sandbox import SMALL, UNEDITED, SandboxTest, png_size
 
 # Meshing their kilometres takes minutes under a sanitizer, where `overload` stands for them.
@@ -104,6 +105,12 @@ class Scenes(SandboxTest):
         self.assertGreater(ends["range"]["mined"]["steel"], 0)
         self.assertLess(ends["flight"]["eye"][0], -12_000, "no mountain has stopped it")
 
+    def test_what_the_range_would_detach_falls_when_karst_runs_its_world(self):
+        self.json("--scene", "range", "--save", "r.karst", "--script", "-", "--frames", 1, *SMALL)
+        script = "fill sphere 0 60 150 6 rock\ntick 300\n"
+        ticks = self.json_lines("edit", "r.karst", "-", stdin=script, program=BIN / "karst")[1]
+        self.assertEqual((ticks["added"], ticks["bounds"][0][1]), (ticks["removed"], 0))
+
     def test_a_source_is_shown_from_a_place_in_the_air(self):
         end = self.json("cave:7", "--autopilot", "--frames", 1, *SMALL)
         self.assertEqual((end["scene"], end["flying"]), ("visit", True))
@@ -175,7 +182,7 @@ class PlayThroughs(SandboxTest):
         ):
             path = shutil.copy(self.folder / "sound.karst", self.folder / "bad.karst")
             with contextlib.closing(sqlite3.connect(path)) as file, file:
-                self.assertEqual(file.execute(change, [b"\0sandbox/play/0"]).rowcount, 1)
+                self.assertEqual(file.execute(change, [b"\0karst.sandbox.play/0"]).rowcount, 1)
             self.refuses(1, "bad.karst: the play-through", "--replay", "bad.karst")
             self.assertEqual(self.json("bad.karst", "--frames", 1, *SMALL)["hash"], played["hash"])
 

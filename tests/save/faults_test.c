@@ -22,7 +22,7 @@ static int64_t session(const char *path, const karst_world_desc *desc) {
             assert_true(result == KARST_OK || result == KARST_ERROR_MEMORY);
         }
         karst_result result = until == OPS ? karst_world_compact(world) : karst_world_flush(world);
-        assert_int_equal(karst_world_durable(world, &durable), result);
+        assert_int_equal(karst_world_last_saved(world, &durable), result);
         assert_int_equal(result == KARST_OK, durable == until);
     }
     karst_world_destroy(world);
@@ -151,13 +151,13 @@ TEST(a_full_disk_is_reported_and_all_is_saved_once_there_is_room) {
     for (uint64_t until = 40; until <= 100; until += 30) {
         course_run(world, until);
         assert_fails(karst_world_flush(world), KARST_ERROR_IO, "the disk is full");
-        assert_fails(karst_world_durable(world, &durable), KARST_ERROR_IO, place.world);
+        assert_fails(karst_world_last_saved(world, &durable), KARST_ERROR_IO, place.world);
         assert_int_equal(durable, 10);
         assert_ok(karst_world_unload(world, around_zero(COURSE_REACH)));
     }
     disk->is_full = false;
     assert_ok(karst_world_flush(world));
-    assert_ok(karst_world_durable(world, &durable));
+    assert_ok(karst_world_last_saved(world, &durable));
     assert_int_equal(durable, 100);
     karst_world_destroy(world);
     assert_holds_course(place.world, 100);

@@ -40,10 +40,10 @@ TEST(only_edited_chunks_are_saved_and_only_flushed_ops_count_as_durable) {
     assert_ok(karst_world_load(world, around_zero(128), NULL));
     must_apply(world, op_on_box((karst_box){{-9, 3, 3}, {9, 9, 9}}, KARST_REPLACE, KARST_WATER));
     uint64_t durable;
-    assert_ok(karst_world_durable(world, &durable));
+    assert_ok(karst_world_last_saved(world, &durable));
     assert_int_equal(durable, 0);
     assert_ok(karst_world_flush(world));
-    assert_ok(karst_world_durable(world, &durable));
+    assert_ok(karst_world_last_saved(world, &durable));
     assert_int_equal(durable, 1);
     karst_world_destroy(world);
     assert_int_equal(run_sql(place.world, "SELECT count(*) FROM chunks"), 2);
@@ -232,7 +232,8 @@ static void assert_copy(karst_world *world, uint64_t base) {
     folder place = folder_create();
     assert_ok(karst_world_save_as(world, place.world, KARST_OPEN_NEW));
     assert_int_equal(folder_count(&place), 1);
-    assert_fails(karst_world_save_as(world, place.world, KARST_OPEN_NEW), KARST_ERROR_IO, "exists");
+    assert_fails(karst_world_save_as(world, place.world, KARST_OPEN_NEW), KARST_ERROR_EXISTS,
+                 "exists");
     karst_world *copy = must_open(place.world, KARST_OPEN_READ_ONLY, NULL);
     assert_int_equal(history_of(copy).sequence, history_of(world).sequence);
     assert_int_equal(history_of(copy).base, base);

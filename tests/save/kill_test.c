@@ -28,7 +28,7 @@ static void play(const char *path, int reports, bool in_background, int sessions
             uint64_t durable;
             require(course_step(world) == KARST_OK);
             require(op % (in_background ? 6 : 3) != 0 || karst_world_flush(world) == KARST_OK);
-            require(karst_world_durable(world, &durable) == KARST_OK);
+            require(karst_world_last_saved(world, &durable) == KARST_OK);
             require(write(reports, &durable, sizeof durable) == sizeof durable);
         }
         karst_world_destroy(world);

@@ -49,8 +49,8 @@ TEST(a_file_that_is_no_world_is_refused) {
     assert_fails(karst_world_open(place.path, KARST_OPEN_REPLACE, NULL, &world), KARST_ERROR_IO,
                  "directory");
     assert_int_equal(unlink(place.world), 0);
-    assert_fails(karst_world_open(place.world, KARST_OPEN_EXISTING, NULL, &world), KARST_ERROR_IO,
-                 "No such file");
+    assert_fails(karst_world_open(place.world, KARST_OPEN_EXISTING, NULL, &world),
+                 KARST_ERROR_NO_FILE, "No such file");
     assert_fails(karst_world_open("", KARST_OPEN_NEW, NULL, &world), KARST_ERROR_ARGUMENT, "empty");
     assert_int_equal(folder_count(&place), 0);
     folder_destroy(&place);
@@ -114,7 +114,7 @@ TEST(a_second_writer_is_refused_and_the_first_goes_on) {
     folder place = folder_with_world();
     karst_world *second;
     contents before = read_file(place.world);
-    assert_fails(karst_world_open(place.world, KARST_OPEN_NEW, NULL, &second), KARST_ERROR_IO,
+    assert_fails(karst_world_open(place.world, KARST_OPEN_NEW, NULL, &second), KARST_ERROR_EXISTS,
                  "already exists");
     assert_unchanged(place.world, before);
 

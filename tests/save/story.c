@@ -43,14 +43,14 @@ static void start(karst_host *host, memory *own, uint64_t seed) {
 
 static void tick(karst_host *host, memory *own, uint64_t now) {
     (void)now;
-    karst_guest_tally tally = {0};
-    for (karst_guest_input input; karst_host_next_input(host, &input, &tally, sizeof tally);) {
+    karst_guest_yield yield = {0};
+    for (karst_guest_input input; karst_host_next_input(host, &input, &yield, sizeof yield);) {
         if (input.kind == KARST_GUEST_REQUEST) {
             input.op.tag = 700 + ++own->digs;
             (void)karst_host_apply(host, &input.op);
         } else if (input.kind == KARST_GUEST_OUTCOME) {
             own->outcome_tag = input.tag;
-            own->removed = tally.removed;
+            own->removed = yield.removed;
         }
     }
     karst_host_save(host, own, sizeof *own);

@@ -101,7 +101,7 @@ TEST(ops_become_durable_without_a_flush_and_closing_during_a_save_loses_none) {
         course_run(world, until - 5);
         for (uint64_t durable = 0; durable < until - 5;) {
             nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
-            assert_ok(karst_world_durable(world, &durable));
+            assert_ok(karst_world_last_saved(world, &durable));
         }
         course_run(world, until);
         karst_world_destroy(world);

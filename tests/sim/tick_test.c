@@ -88,6 +88,35 @@ TEST(idle_ticks_and_unchanged_settings_are_not_logged) {
     karst_world_destroy(world);
 }
 
+TEST(saved_settings_can_be_read_and_changed_in_part) {
+    karst_world *world = open_file(KARST_OPEN_REPLACE, false);
+    karst_sim_desc desc = {.size = sizeof desc};
+    assert_ok(karst_world_get_simulation(world, &desc));
+    assert_true(desc.gravity == 28 && desc.reaction_count == 2 && !karst_world_is_simulated(world));
+    const karst_box anchor = box_of(1, 2, 3, 4, 5, 6);
+    desc.anchors = &anchor;
+    desc.anchor_count = 1;
+    desc.detaches = true;
+    assert_ok(karst_world_simulate(world, &desc));
+    karst_world_destroy(world);
+
+    world = open_file(KARST_OPEN_EXISTING, false);
+    desc = karst_sim_defaults();
+    assert_ok(karst_world_get_simulation(world, &desc));
+    uint64_t last = last_sequence(world);
+    assert_ok(karst_world_simulate(world, &desc));
+    assert_int_equal(last_sequence(world), last);
+    desc.gravity = 9;
+    assert_ok(karst_world_simulate(world, &desc));
+    assert_ok(karst_world_get_simulation(world, &desc));
+    assert_true(desc.gravity == 9 && desc.detaches && desc.anchor_count == 1);
+    assert_memory_equal(desc.anchors, &anchor, sizeof anchor);
+    assert_string_equal(desc.reactions[0].liquid, "lava");
+    assert_fails(karst_world_get_simulation(world, NULL), KARST_ERROR_ARGUMENT, "NULL");
+    karst_world_destroy(world);
+    assert_int_equal(remove(PATH), 0);
+}
+
 TEST(a_small_budget_takes_more_ticks_to_the_same_end) {
     uint64_t hashes[2], ops[2];
     for (size_t i = 0; i < 2; i++) {
@@ -197,6 +226,7 @@ int main(void) {
         cmocka_unit_test(a_world_that_is_reopened_goes_on_as_if_it_had_not_been),
         cmocka_unit_test(undo_takes_an_edit_back_with_the_ticks_after_it),
         cmocka_unit_test(idle_ticks_and_unchanged_settings_are_not_logged),
+        cmocka_unit_test(saved_settings_can_be_read_and_changed_in_part),
         cmocka_unit_test(a_small_budget_takes_more_ticks_to_the_same_end),
         cmocka_unit_test(a_tick_is_put_off_until_its_chunks_are_loaded),
         cmocka_unit_test(a_tick_that_runs_out_of_memory_changes_nothing),

@@ -127,13 +127,13 @@ static void check_copy(soak *own, player *who) {
     if (karst_client_get_state(who->member->client) != KARST_CLIENT_PLAYING ||
         !karst_world_is_loaded(world_of(who->member), box) ||
         !karst_client_holds(who->member->client, box) || stats.pending_requests != 0 ||
-        stats.sequence <
+        stats.held_through <
             who->sightings[(who->sighting_count - count) % REMEMBERED_TICKS].sequence) {
         return;
     }
     uint64_t hash = hash_of(world_of(who->member), box), expected = latest->hash;
     for (const sighting *seen = who->sightings; seen < who->sightings + count; seen++) {
-        expected = seen->sequence >= stats.sequence && seen->hash == hash ? hash : expected;
+        expected = seen->sequence >= stats.held_through && seen->hash == hash ? hash : expected;
     }
     audit_expect(own, FAULT_COPY, "a client's site", hash, expected);
     own->deeds.copy_checks++;

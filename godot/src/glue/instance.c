@@ -21,9 +21,7 @@ static void init_property(void *self, const gd_property *property) {
         gd_construct(slot->type, field);
     }
     if (slot->hint == GD_PROPERTY_HINT_ARRAY_TYPE) {
-        gd_name element = gd_name_of(slot->hint_text);
-        gd.array_set_typed(field, GD_TYPE(OBJECT), &element, &(gd_variant){0});
-        gd_destroy(GD_TYPE(STRING_NAME), &element);
+        gd_array_set_class(field, slot->hint_text);
     }
 }
 

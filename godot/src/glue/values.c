@@ -338,3 +338,9 @@ bool gd_is_heard(gd_object *source, const char *signal) {
     gd_destroy(GD_TYPE(ARRAY), &connections);
     return is_heard;
 }
+
+void gd_array_set_class(gd_array *array, const char *name) {
+    gd_name element = gd_name_of(name);
+    gd.array_set_typed(array, GD_TYPE(OBJECT), &element, &(gd_variant){0});
+    gd_destroy(GD_TYPE(STRING_NAME), &element);
+}

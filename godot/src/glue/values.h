@@ -195,7 +195,8 @@ bool gd_unwrap(const gd_variant *variant, gd_type type, void *value);
 gd_dictionary gd_new_dictionary(void);
 gd_variant *gd_entry(gd_dictionary *dictionary, const char *key);
 void gd_put(gd_dictionary *dictionary, const char *key, gd_variant value); // The value is spent.
-gd_object *gd_object_in(gd_array array, int64_t index);                    // Borrowed, or NULL.
+void gd_array_set_class(gd_array *array, const char *name); // Of an empty one's objects.
+gd_object *gd_object_in(gd_array array, int64_t index);     // Borrowed, or NULL.
 
 // These size a packed array, and give its elements.
 uint8_t *gd_resize_bytes(gd_packed *array, size_t count);

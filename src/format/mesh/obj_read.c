@@ -84,7 +84,7 @@ static karst_result read_library(obj_reader *obj, word name) {
     karst_text text = {0};
     karst_result result = read_materials(obj, path, &text);
     ARRAY_RELEASE(in->heap, &text);
-    result = result == KARST_ERROR_IO ? KARST_OK : result;
+    result = result == KARST_ERROR_NO_FILE || result == KARST_ERROR_IO ? KARST_OK : result;
     in->has_named_file = result != KARST_OK;
     return result;
 }

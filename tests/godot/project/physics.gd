@@ -182,6 +182,7 @@ func test_a_blast_throws_all_that_it_takes():
 	world.edited.connect(func(report): taken.append(report.removed_count))
 	var shards := world.break_off(edit({shape = KarstEdit.SHAPE_BLAST, position = Vector3(0, -0.5, 0), energy = 100}), 6)
 	check(shards.size() in range(2, 7))
+	equal(shards.get_typed_class_name(), &"KarstDebris")
 	equal([shards.reduce(func(sum, shard): return sum + shard.voxel_count, 0)], taken)
 	check(shards.any(func(shard): return shard.linear_velocity.length() > 0.1))
 	shards[0].free()

@@ -43,13 +43,13 @@ static void ask(karst_host *host, const state *game, findings *found) {
 }
 
 static void tick(karst_host *host, state *game, uint64_t now) {
-    karst_guest_tally tallies[8];
-    for (karst_guest_input input; karst_host_next_input(host, &input, tallies, sizeof tallies);) {
+    karst_guest_yield yields[8];
+    for (karst_guest_input input; karst_host_next_input(host, &input, yields, sizeof yields);) {
         if (input.kind == KARST_GUEST_REQUEST) {
             karst_host_apply(host, &input.op);
         }
-        for (size_t i = 0; input.tag != 0 && i < input.byte_count / sizeof *tallies; i++) {
-            game->sum += tallies[i].removed * input.tag + tallies[i].added;
+        for (size_t i = 0; input.tag != 0 && i < input.byte_count / sizeof *yields; i++) {
+            game->sum += yields[i].removed * input.tag + yields[i].added;
         }
     }
     findings found;

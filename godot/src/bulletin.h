@@ -1,0 +1,23 @@
+// How a host tells its guests who changed what. It needs nothing of Godot.
+#ifndef KARST_GODOT_BULLETIN_H
+#define KARST_GODOT_BULLETIN_H
+
+#include <karst/net.h>
+
+enum { KG_BULLETIN_YIELDS = KARST_MAX_MESSAGE_BYTES / 24 - 3 };
+
+typedef struct kg_bulletin {
+    int64_t peer, sequence;
+    karst_box bounds;
+    size_t yield_count;
+    karst_yield yields[KG_BULLETIN_YIELDS];
+} kg_bulletin;
+
+// Gives the size. Materials past the most that fit are left out.
+size_t kg_bulletin_write(const karst_report *report, int64_t peer,
+                         uint8_t bytes[KARST_MAX_MESSAGE_BYTES]);
+
+// False if it is malformed. Any host may send anything.
+bool kg_bulletin_read(const uint8_t *bytes, size_t size, kg_bulletin *heard);
+
+#endif
