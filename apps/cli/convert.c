@@ -103,6 +103,7 @@ static status convert(conversion *job) {
     const char *const inputs[] = {job->options.name, job->options.edits, job->options.materials};
     STEP(check_outputs_apart(&output, 1, inputs, LENGTH_OF(inputs)));
     STEP(is_world ? check_new_world(output, job->force) : check(karst_check_output(output)));
+    STEP(is_world ? STATUS_OK : check_spares_worlds(output));
     job->options.smooth |= is_field_file(job->options.name) && is_mesh_file(output);
     STEP(source_open(&job->opened, &job->options));
     if (is_world) {

@@ -1,6 +1,7 @@
 // An edit script on its way into a world.
 #include "common/edits.h"
 
+#include <karst/save.h>
 #include <karst/sim.h>
 
 #include <stdio.h>
@@ -73,8 +74,15 @@ status edits_check(const edits *list, karst_world *world) {
 karst_result simulate_in_place(karst_world *world, bool looks_back) {
     karst_sim_desc desc = karst_sim_defaults();
     karst_result result = karst_world_get_simulation(world, &desc);
+    if (desc.detaches) {
+        note("this world's game has loose ground detach; from now on it falls instead");
+    }
+    bool is_suspect = !karst_world_is_simulated(world) && karst_world_damage_count(world) != 0;
+    if (is_suspect) {
+        note("the world is damaged, and may have lost its anchors and springs (see karst check)");
+    }
     desc.detaches = false;
-    desc.looks_back = looks_back;
+    desc.looks_back = looks_back && !is_suspect;
     return result == KARST_OK ? karst_world_simulate(world, &desc) : result;
 }
 

@@ -76,7 +76,7 @@ static seat *seat_of(mine *game, uint32_t player) {
     return NULL;
 }
 
-// Players of one name share an account. A game for strangers would go by the join's `tag` instead.
+// Players of one name share an account. A game for strangers would go by the join's `identity`.
 static void welcome(karst_host *host, mine *game, uint32_t player, const char *name) {
     uint32_t index = 0;
     while (index < game->count && !is_same(game->accounts[index].name, name)) {

@@ -15,12 +15,12 @@ karst_result kg_simulation_start(kg_land *land) {
         return KARST_OK;
     }
     karst_sim_desc desc = karst_sim_defaults();
-    KG_TRY(karst_world_get_simulation(land->world, &desc)); // The file may have anchors, or rain.
-    double gain =
-        earth_gravity / karst_world_voxel_size(land->world) / (KG_TICK_RATE * KG_TICK_RATE);
-    desc.gravity = (uint32_t)MAX(1, MIN(KARST_VOXELS(gain), KARST_FIXED_ONE));
-    desc.springs = land->springs.items;
-    desc.spring_count = land->springs.count;
+    KG_TRY(karst_world_get_simulation(land->world, &desc));
+    if (!karst_world_is_simulated(land->world)) {
+        double gain =
+            earth_gravity / karst_world_voxel_size(land->world) / (KG_TICK_RATE * KG_TICK_RATE);
+        desc.gravity = (uint32_t)MAX(1, MIN(KARST_VOXELS(gain), KARST_FIXED_ONE));
+    }
     desc.detaches = settings->makes_debris;
     return karst_world_simulate(land->world, &desc);
 }

@@ -24,10 +24,9 @@ bool kg_world_join(kg_world *self) {
         return GD_ERROR("to join, put the KarstWorld in the tree, and set "
                         "multiplayer.multiplayer_peer to a client");
     }
-    if (!kg_may_close(self)) {
+    if (!kg_world_clear_terrain(self)) {
         return false;
     }
-    kg_world_clear_terrain(self);
     kg_session *session = kg_session_open(self, false);
     if (!KG_CHECK(start_client(session))) {
         kg_session_close(session, false);

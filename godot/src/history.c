@@ -68,7 +68,7 @@ bool kg_world_save(kg_world *self) {
 }
 
 bool kg_world_save_as(kg_world *self, gd_string path) {
-    kg_land *land = kg_land_of(self);
+    kg_land *land = kg_own_land_of(self);
     char *name = kg_path_to_write(path);
     bool is_saved = land && KG_CHECK(karst_world_save_as(land->world, name, KARST_OPEN_REPLACE));
     free(name);

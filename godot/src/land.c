@@ -123,14 +123,13 @@ void kg_land_close(kg_land *land) {
     karst_acoustics_destroy(land->acoustics);
     karst_feed_destroy(land->feed);
     if (land->world && !land->is_borrowed) {
-        kg_land_note(land, karst_world_flush(land->world));
+        (void)KG_CHECK(karst_world_flush(land->world));
         karst_world_destroy(land->world);
     }
     karst_report_destroy(land->report);
     kg_recipe_release(&land->recipe);
     free(land->holds.all.items);
     free(land->debris.items);
-    free(land->springs.items);
     free(land->near.items);
     free(land->ahead.items);
     free(land->sculpture.text);

@@ -44,7 +44,6 @@ typedef struct kg_land {
     kg_boxes near, ahead; // As of the latest physics step.
     kg_asked asked[KG_MAX_ASKED];
     LIST(kg_debris *) debris;
-    LIST(karst_spring) springs;
     kg_sculpture sculpture;
 
     int64_t attended_until; // On Godot's clock. Until then, frames wait for the workers.
@@ -93,9 +92,6 @@ kg_land *kg_land_of(kg_world *self);
 
 // The same for what a guest may not do.
 kg_land *kg_own_land_of(kg_world *self);
-
-// Reports an error if the land or the session is in use further up the stack.
-bool kg_may_close(const kg_world *self);
 
 // Where the grid is, with or without a land.
 kg_space kg_space_now(kg_world *self);
@@ -191,7 +187,7 @@ bool kg_guest_holds(const kg_world *node, const karst_box *box); // With NULL, a
 
 // Collapse, in collapse.c and debris.c ------------------------------------------------------------
 
-karst_result kg_simulation_start(kg_land *land); // Or tells it of the springs.
+karst_result kg_simulation_start(kg_land *land);
 void kg_simulation_step(kg_land *land, double seconds);
 
 // Queues debris as the node's child, and takes it over. `offset` moves its prefab to the world's

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A save has this once it has the edits. It holds the last of their ops, in decimal.
-static const char floor_blob[] = "karst.godot.edits";
+// A save has this once it has the edits. It holds the last of their ops, in decimal, or the word
+// below while they are being applied.
+static const char floor_blob[] = "karst.godot.edits", unfinished[] = "unfinished";
 
 static karst_result apply_line(karst_world *world, const karst_script *script, size_t index) {
     if (karst_script_ticks(script, index) > 0) {
@@ -49,14 +50,15 @@ karst_result kg_sculpture_start(kg_land *land) {
     size_t size;
     KG_TRY(karst_world_get_blob(land->world, floor_blob, digits, sizeof digits - 1, &size));
     land->sculpture.text = gd_text_of(land->node->edits);
-    if (size > 0) {
+    if (strcmp(digits, unfinished) == 0) { // An error or a crash cut the last attempt short.
+        KG_TRY(history_of(land->world).undo ? karst_world_undo(land->world, NULL) : KARST_OK);
+    } else if (size > 0 || history_of(land->world).sequence != 0) { // Or another program made it.
         land->undo_floor = strtoull(digits, NULL, 10);
         return KARST_OK;
     }
-    uint64_t before = history_of(land->world).sequence;
+    KG_TRY(karst_world_set_blob(land->world, floor_blob, unfinished, strlen(unfinished)));
     KG_TRY(apply_stroke(land->world, land->sculpture.text));
-    uint64_t after = history_of(land->world).sequence;
-    land->undo_floor = after > before ? after : 0;
+    land->undo_floor = history_of(land->world).sequence;
     int length = snprintf(digits, sizeof digits, "%llu", (unsigned long long)land->undo_floor);
     return karst_world_set_blob(land->world, floor_blob, digits, (size_t)length);
 }

@@ -78,6 +78,24 @@ gd_dictionary kg_world_get_buoyancy(kg_world *self, gd_aabb box) {
     return found;
 }
 
+// It takes the place of any in the same box, so that a game may add its springs at every start.
+static karst_result put_spring(karst_world *world, karst_spring spring) {
+    karst_sim_desc desc = karst_sim_defaults();
+    KG_TRY(karst_world_get_simulation(world, &desc));
+    karst_spring *springs = gd_allocate(desc.spring_count + 1, sizeof *springs);
+    size_t place = desc.spring_count;
+    for (size_t i = 0; i < desc.spring_count; i++) {
+        springs[i] = desc.springs[i];
+        place = memcmp(&springs[i].box, &spring.box, sizeof spring.box) == 0 ? i : place;
+    }
+    springs[place] = spring;
+    desc.springs = springs;
+    desc.spring_count += place == desc.spring_count;
+    karst_result result = karst_world_simulate(world, &desc);
+    free(springs);
+    return result;
+}
+
 static karst_result add_spring(kg_land *land, gd_aabb box, int64_t material, double rate) {
     if (!land->recipe.settings.is_simulated) {
         return kg_fail(KARST_ERROR_ARGUMENT,
@@ -95,10 +113,7 @@ static karst_result add_spring(kg_land *land, gd_aabb box, int64_t material, dou
     karst_spring spring = {.box = voxels_in(&land->stage.space, box),
                            .rate = (int32_t)copysign(levels, rate)};
     memcpy(spring.liquid, desc.name, sizeof spring.liquid);
-    APPEND(&land->springs, spring);
-    karst_result result = kg_simulation_start(land);
-    land->springs.count -= result != KARST_OK;
-    return result;
+    return put_spring(land->world, spring);
 }
 
 bool kg_world_add_spring(kg_world *self, gd_aabb box, int64_t material, double rate) {
@@ -108,8 +123,10 @@ bool kg_world_add_spring(kg_world *self, gd_aabb box, int64_t material, double r
 
 void kg_world_clear_springs(kg_world *self) {
     kg_land *land = self->state->land;
-    if (land) {
-        land->springs.count = 0;
-        (void)KG_CHECK(kg_simulation_start(land));
+    karst_sim_desc desc = karst_sim_defaults();
+    if (land && land->recipe.settings.is_simulated &&
+        KG_CHECK(karst_world_get_simulation(land->world, &desc))) {
+        desc.spring_count = 0;
+        (void)KG_CHECK(karst_world_simulate(land->world, &desc));
     }
 }

@@ -29,9 +29,15 @@ static void close_land(kg_world *self) {
     }
 }
 
-bool kg_may_close(const kg_world *self) {
-    return !self->state->is_judging || GD_ERROR("the terrain cannot go while a guest's edit is "
-                                                "being decided on: use call_deferred()");
+// Not while the land or the session is in use further up the stack, or has edits that would be
+// lost.
+static bool may_close(const kg_world *self) {
+    if (self->state->is_judging) {
+        return GD_ERROR("the terrain cannot go while a guest's edit is being decided on: use "
+                        "call_deferred()");
+    }
+    const kg_land *land = self->state->land;
+    return !land || land->is_borrowed || KG_CHECK(karst_world_flush(land->world));
 }
 
 static void discard_signal(kg_signal *signal) {
@@ -89,9 +95,18 @@ static uint64_t revision_of(const kg_world *self) {
            3 * (uintptr_t)materials[1] + 5 * (uint64_t)self->layers;
 }
 
+static bool has_sound_recipe(const kg_world *self) {
+    kg_recipe trial = {0};
+    bool is_sound =
+        kg_recipe_read(&trial, self->config, self->registry) || GD_ERROR("%s", trial.fault);
+    kg_recipe_release(&trial);
+    return is_sound;
+}
+
 bool kg_world_regenerate_terrain(kg_world *self) {
     kg_world_state *state = self->state;
-    if (!kg_may_close(self)) {
+    bool may_hold_edits = state->land && !gd_engine_is_editor_hint();
+    if (!may_close(self) || (may_hold_edits && !has_sound_recipe(self))) {
         return false;
     }
     close_land(self);
@@ -106,15 +121,20 @@ bool kg_world_regenerate_terrain(kg_world *self) {
 }
 
 bool kg_world_generate_terrain(kg_world *self) {
+    if (kg_is_guest(self)) {
+        return self->state->land;
+    }
     return (self->state->land && self->state->revision == revision_of(self)) ||
            kg_world_regenerate_terrain(self);
 }
 
-void kg_world_clear_terrain(kg_world *self) {
-    if (kg_may_close(self)) {
-        close_land(self);
-        self->state->has_tried = self->state->is_cleared = true;
+bool kg_world_clear_terrain(kg_world *self) {
+    if (!may_close(self)) {
+        return false;
     }
+    close_land(self);
+    self->state->has_tried = self->state->is_cleared = true;
+    return true;
 }
 
 bool kg_world_is_generated(kg_world *self) {

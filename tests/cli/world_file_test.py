@@ -197,6 +197,8 @@ class WorldFileTest(CommandTest):
         export = ("mesh", "solid", "--region", "0,0,0:8,8,8", "-o", "plain", "--format", "glb")
         self.refuses(1, "plain holds a world", *export)
         self.assertEqual((self.folder / "plain").read_bytes(), self.content())
+        self.write("odd.vox", self.content())
+        self.refuses(1, "holds a world", "convert", "solid", "odd.vox", "--region", "0,0,0:4,4,4")
 
     def test_a_backup_put_back_after_a_kill_is_the_world_that_was_backed_up(self):
         self.edit(SCRIPT)

@@ -156,6 +156,55 @@ func test_a_save_keeps_edits_by_name_and_clearing_keeps_none_without_one():
 	check(world.generate_terrain() and world.get_hash() == 0)
 
 
+func test_a_wrong_config_leaves_the_terrain_as_it_is():
+	var world := add_plain()
+	world.set_voxel(Vector3i.ONE, 1)
+	world.config.seed = -1
+	check(not world.regenerate_terrain())
+	expect_errors(["seed is -1"])
+	equal(world.get_voxel(Vector3i.ONE), 1)
+
+
+func test_terrain_that_cannot_be_saved_is_not_cleared():
+	var world := add_plain({save_path = "user://doomed.karst"})
+	world.set_voxel(Vector3i.ONE, 1)
+	check(world.save())
+	DirAccess.remove_absolute("user://doomed.karst")
+	world.set_voxel(Vector3i(2, 1, 1), 1)
+	check(not world.clear_terrain() and not world.regenerate_terrain())
+	equal(world.get_voxel(Vector3i(2, 1, 1)), 1)
+	check(world.save_as("user://rescued.karst"))
+	world.free()
+	expect_errors(["moved or deleted", "moved or deleted", "moved or deleted"])
+
+
+func test_the_scenes_edits_go_only_into_a_new_save_and_only_once():
+	var settings := {save_path = "user://sculpted.karst"}
+	var world := add_plain(settings, {edits = "fill box 0 0 0 2 2 2 ore\nfill sphere 0 0 0 3 cheese\n"})
+	check(not world.generate_terrain())
+	expect_errors(["cheese"])
+	world.edits = "fill box 4 0 0 6 2 2 ore\n"
+	check(world.generate_terrain())
+	equal([world.get_voxel(Vector3i.ONE), world.get_voxel(Vector3i(5, 1, 1))], [0, 2])
+	world.set_voxel(Vector3i(5, 1, 1), 0)
+	world.set_blob("karst.godot.edits", PackedByteArray())
+	check(world.regenerate_terrain())
+	equal(world.get_voxel(Vector3i(5, 1, 1)), 0)
+
+
+func test_springs_are_saved_and_not_doubled():
+	var world := add_plain({simulation = true, voxel_size = 0.5, save_path = "user://spring.karst"})
+	var basin := AABB(Vector3(0, -4, 0), Vector3(4, 4, 4))
+	world.carve_box(basin)
+	for i in 2:
+		check(world.add_spring(AABB(Vector3(1, -1, 1), Vector3.ONE / 2), world.find_material("water"), 4))
+	check(world.regenerate_terrain())
+	await frames(120)
+	world.clear_springs()
+	await frames(60)
+	near(world.measure_liquid(basin, world.find_material("water")), 2 * 4 / 8.0, 0.05)
+
+
 func test_every_generator_and_mesher_makes_meshes():
 	for mesher in KarstWorldConfig.MESHER_NONE + 1:
 		var settings := {mesher = mesher, generator = mesher % 3, detail_levels = 1, chunk_size = Vector3i(16, 32, 64), render_distance = 1}
