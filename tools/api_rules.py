@@ -122,7 +122,9 @@ def handed_back(structs: list[Struct], exports: list[str], code: str) -> set[str
     given = pointed_to(head for head, _, _ in functions)
     taken = pointed_to(parameters for _, _, parameters in functions)
     for struct in structs:
-        if struct.name in given or re.search(rf"\(\*\w+\)\([^)]*const {struct.name} \*", code):
+        if re.search(rf"\(\*\w+\)\([^)]*const {struct.name} \*", code):
+            given.add(struct.name)
+        if struct.name in given:
             given |= pointed_to(struct.members)
         if struct.name in taken:
             taken |= pointed_to(struct.members)

@@ -79,7 +79,7 @@ void exhibit_show(exhibit *self, game *play, double seconds, karst_frame_desc *f
     if (game_accepts(play, self->kind->show(self, play, seconds))) {
         self->is_bare = false;
     }
-    frame->brush = self->kind->tick ? NULL : frame->brush; // The tools are not the world's.
+    frame->preview = self->kind->tick ? NULL : frame->preview; // The tools are not the world's.
     frame->instances = self->drawn;
     for (size_t i = 0; i < EXHIBIT_PIECES; i++) {
         if (self->pieces[i].mesh != 0 || self->pieces[i].gpu_mesh) {

@@ -121,8 +121,8 @@ karst_frame_desc session_frame(session *run, karst_op *brush) {
     frame.daylight = run->set.scene->has_daylight ? 1 : 0;
     frame.headlamp = play->player.lamp ? 1 : 0;
     uint32_t strength = aim_brush(play, &frame.camera, brush);
-    frame.brush_colour = BRUSH_COLOUR | strength;
-    frame.brush = strength > 0 && run->settings.hud != HUD_OFF ? brush : NULL;
+    frame.preview_colour = BRUSH_COLOUR | strength;
+    frame.preview = strength > 0 && run->settings.hud != HUD_OFF ? brush : NULL;
     place_lights(run, &frame);
     exhibit_show(&run->view.shown, &run->set.play, scene_seconds(run), &frame);
     game_accepts(play, crowd_show(&run->view.others, run->view.renderer, play->world, &frame));

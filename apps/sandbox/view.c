@@ -184,7 +184,7 @@ status view_draw(view *self, karst_frame_desc frame) {
         frame.look = KARST_LOOK_FACE;
         frame.antialiasing = false;
         frame.bloom = 0;
-        frame.brush = NULL;
+        frame.preview = NULL;
     }
     karst_result result = karst_render(self->renderer, &frame);
     // A frame in the queue gains nothing on a CPU, and adds its whole time to the lag. The first

@@ -74,7 +74,7 @@ BENCH_TOPIC(overlay) {
         karst_with_mode(karst_carve_sphere(karst_voxel_centre(0, 0, -40), KARST_VOXELS(10)),
                         KARST_FILL, KARST_ROCK);
     frame.overlay = NULL;
-    frame.brush = &brush;
+    frame.preview = &brush;
     bench_row("a fill's brush", time_pass(renderer, &frame, middle, &pixel), "ms",
               bench_no_target());
     BENCH_CHECK(pixel != bare, "the brush is missing");

@@ -29,9 +29,10 @@ KARST_API karst_result karst_sound_create(const float *samples, size_t frames, u
 KARST_API karst_result karst_sound_load(const char *path, const karst_allocator *allocator,
                                         karst_sound **sound);
 
-// A stream holds up to `capacity` frames that wait to be played. One voice at a time plays it, and
-// fades out while fewer than 512 frames of the mixer's are waiting. It must hold more than that at
-// the voice's pitch. After a stop it is KARST_ERROR_BUSY until 768 more frames are rendered.
+// A stream holds up to `capacity` frames that wait to be played, which is 1024 or more. One voice
+// at a time plays it until it is stopped, and fades out while fewer than 512 frames of the mixer's
+// are waiting, so end speech with that much silence. It must hold more than that at the voice's
+// pitch. After a stop it is KARST_ERROR_BUSY until 768 more frames are rendered.
 KARST_API karst_result karst_sound_create_stream(size_t capacity, uint32_t rate,
                                                  const karst_allocator *allocator,
                                                  karst_sound **sound);

@@ -23,7 +23,8 @@ typedef struct karst_detail {
 // outermost. It allocates nothing, and does not need the mesh.
 //
 // `cell` is the step between samples in the distances' own unit. With 0, floats are in voxels of
-// level 0 and bytes in 1/32 of a cell. Distances that are only lower bounds are allowed for.
+// level 0, and bytes are as karst_world_sample() gives them. Distances that are only lower bounds
+// are allowed for.
 KARST_API karst_result karst_measure_detail(const karst_samples *samples, float cell,
                                             karst_detail *detail);
 

@@ -45,7 +45,8 @@ static inline karst_field_cells karst_brush_tape_cells(const karst_brush_tape *b
 // the buffers, which hold a value for each sample. Materials are the field's own numbers.
 //
 // The block is for karst_mesh_field() and the blocky meshers: only distances next to the surface
-// are exact. If bounds show it to be all air or all one material, `samples` is left without data.
+// are exact. If bounds show it to be all air or all one material, `samples` is left without data,
+// which only karst_mesh_field() takes: with padding, such a block has no faces.
 // `distances` may be NULL for a blocky mesher, but not with a brush tape.
 KARST_API karst_result karst_field_block(const karst_field_cells *cells, karst_samples *samples,
                                          float *distances, karst_material *materials);

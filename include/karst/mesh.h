@@ -47,6 +47,7 @@ typedef struct karst_samples {
     // For karst_mesh_liquids(): how far up a liquid fills its cell, from 1 to 255. Without data,
     // all are full.
     karst_sample_array fills; // KARST_SAMPLE_UINT8.
+    uint64_t reserved[12];
 } karst_samples;
 
 KARST_API void karst_samples_init(karst_samples *samples, size_t size);

@@ -24,11 +24,11 @@ typedef struct karst_raster_desc {
     // Also keeps the mirror, and traces the light through it. Without, the lighting is always
     // plain, only the sun casts shadows, and those come from shadow maps. False.
     bool mirror;
-    karst_mesher smooth_mesher; // Marching Cubes, the one that has coarse levels.
-    bool transitions;           // These three are as in karst_surface_desc.
-    float detail_bar, detail_reach;
-    bool occlusion_culling; // It changes a frame's cost, and none of its pixels. True.
-    bool counts_fragments;  // For the statistics. It may slow a frame. False.
+    karst_mesher smooth_mesher;     // Marching Cubes, the one that has coarse levels.
+    bool transitions;               // These three are as in karst_surface_desc.
+    float detail_bar, detail_reach; // A blocky world makes no use of them.
+    bool occlusion_culling;         // It changes a frame's cost, and none of its pixels. True.
+    bool counts_fragments;          // For the statistics. It may slow a frame. False.
     uint8_t reserved[2];
 } karst_raster_desc;
 

@@ -230,8 +230,8 @@ typedef struct karst_frame_desc {
     // A sphere, box or capsule to preview, or NULL. The visible voxels in it are tinted, and if its
     // mode fills air, its shape shows there too. A stamp shows in its own colours, in cells of
     // several voxels if it is over 64 long. The renderer keeps a reference to the last prefab.
-    const karst_op *brush;
-    uint32_t brush_colour; // 0xRRGGBBAA, where alpha is the tint's strength. Green by default.
+    const karst_op *preview;
+    uint32_t preview_colour; // 0xRRGGBBAA, where alpha is the tint's strength. Green by default.
     // The game's own meshes: up to KARST_MAX_INSTANCES.
     const karst_instance *instances;
     uint32_t instance_count;
@@ -313,7 +313,8 @@ KARST_API karst_result karst_renderer_read_depth(karst_renderer *renderer, float
 
 // What each ray met: KARST_RAY_HIT, KARST_RAY_UNLOADED if it ran into space that is not mirrored,
 // or KARST_RAY_MISSED if it left a bounded world. Only a hit fills the other fields. In a coarse
-// level, the voxel is the lowest corner of the cell.
+// level, the voxel is the lowest corner of the cell. On one of the game's own meshes, it is a
+// voxel at that place, which may be air.
 KARST_API karst_result karst_renderer_read_hits(karst_renderer *renderer, karst_hit *hits,
                                                 size_t pixels);
 

@@ -105,6 +105,7 @@ KARST_API karst_result karst_brush_tape_extent(const karst_brush_tape *tape, uin
 
 // The base's materials keep their numbers, and the brushes' follow, up to
 // KARST_MAX_FIELD_MATERIALS. The tape owns the name. NULL for 0, and past the last.
+// Brushes that are gone keep theirs, so to compare two tapes or to save one, go by the names.
 KARST_API const char *karst_brush_tape_material_name(const karst_brush_tape *tape, uint32_t number);
 
 // Whether two brushes could change places in the tape, and leave every sample within this band as
@@ -114,7 +115,7 @@ KARST_API bool karst_brush_tape_commute(const karst_brush_tape *tape, uint32_t a
 
 // Sampling ----------------------------------------------------------------------------------------
 
-// As karst_field_fill(), but it makes no use of the grid's reach.
+// As karst_field_fill(), but it makes no use of the grid's reach, and needs `values`.
 KARST_API karst_result karst_brush_tape_fill(const karst_brush_tape *tape,
                                              const karst_field_grid *grid, float *values,
                                              uint16_t *materials);

@@ -4,11 +4,12 @@
 #include "base/cpu.h"
 #include "base/error.h"
 #include "mesh/detail_lanes.h"
+#include "voxel/chunk.h"
 
 #include <karst/detail.h>
 
 // A section that the surface only grazes has too few spheres for their share to mean anything.
-enum { FEWEST_IN_SECTION = 128, BYTE_STEPS_IN_CELL = 32 };
+enum { FEWEST_IN_SECTION = 128 };
 
 static void run_survey(karst_detail_survey *survey) {
 #ifdef KARST_X86_64
@@ -28,8 +29,9 @@ static karst_result plan_survey(karst_detail_survey *survey, const karst_block *
         return FAIL(KARST_ERROR_ARGUMENT, "the cell is %g, and must be 0 or from 1e-18 to 1e18",
                     (double)cell);
     }
-    int32_t usual =
-        block->distances.type == KARST_SAMPLE_INT8 ? BYTE_STEPS_IN_CELL : 1 << block->level;
+    int32_t byte_steps = KARST_DISTANCE_ONE
+                         << (block->level <= LAST_REDUCED_LEVEL ? block->level : 0);
+    int32_t usual = block->distances.type == KARST_SAMPLE_INT8 ? byte_steps : 1 << block->level;
     *survey = (karst_detail_survey){.distances = block->distances,
                                     .cell = cell != 0 ? cell : (float)usual};
     for (int axis = 0; axis < 3; axis++) {

@@ -68,11 +68,11 @@ static uint32_t what_shows(const karst_op *op) {
 
 karst_result karst_brush_record(karst_renderer *renderer, const render_view *view) {
     const karst_frame_desc *desc = &renderer->desc;
-    if (!desc->brush) {
+    if (!desc->preview) {
         return KARST_OK;
     }
     karst_op op;
-    TRY(karst_brush_read(desc->brush, &op));
+    TRY(karst_brush_read(desc->preview, &op));
     karst_box box = karst_op_bounds(&op);
     karst_int3 eye = lens_voxel(&view->lens);
     karst_box in_range = box_cube(int3_add(eye, int3_splat(-FARTHEST)), 2 * FARTHEST);
@@ -88,7 +88,7 @@ karst_result karst_brush_record(karst_renderer *renderer, const render_view *vie
         // A box, or that of a field or a stamp, is a sphere that covers all its bounds.
         .radius =
             !shape_is_round(op.shape) ? 2 * KARST_MAX_OP_SIZE : (float)op.radius / KARST_FIXED_ONE,
-        .colour = shader_colour(desc->brush_colour),
+        .colour = shader_colour(desc->preview_colour),
         .shows = what_shows(&op),
     };
     find_pixels(&brush, view, box);

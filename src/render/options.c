@@ -31,7 +31,7 @@ void karst_frame_init(karst_frame_desc *desc, size_t size) {
                                  .meshing_microseconds = 300,
                                  .vsync = true,
                                  .seconds = 1.0F / 60,
-                                 .brush_colour = 0x40FF8060};
+                                 .preview_colour = 0x40FF8060};
     karst_quality_apply(&defaults, KARST_QUALITY_MEDIUM);
     karst_options_write(desc, size, &defaults, sizeof defaults);
 }
@@ -56,7 +56,7 @@ static karst_result check_finish(const karst_frame_desc *desc) {
                           "exposure's shift in stops"));
     TRY(karst_check_range(desc->seconds, 0, INFINITY, "frame's time in seconds"));
     karst_op brush;
-    return desc->brush ? karst_brush_read(desc->brush, &brush) : KARST_OK;
+    return desc->preview ? karst_brush_read(desc->preview, &brush) : KARST_OK;
 }
 
 karst_result karst_frame_read(const karst_frame_desc *theirs, bool windowed, karst_frame_desc *desc,

@@ -5,10 +5,8 @@
 #include "save/archive.h"
 #include "stream/residency.h"
 
-enum {
-    LAST_REDUCED_LEVEL = 2, // Up to here, a chunk is reduced whole from full detail.
-    FIRST_FAR_LEVEL = 3,    // From here on it is generated, and the edits are laid over it.
-};
+// From here on a chunk is generated, and the edits are laid over it.
+enum { FIRST_FAR_LEVEL = LAST_REDUCED_LEVEL + 1 };
 
 // Makes a chunk of level 1 or above, with one reference for the caller. Hold no lock. It may wait
 // for the disk.

@@ -112,13 +112,10 @@ static karst_result morph(const sampler *work, const karst_samples *coarse) {
 
 static karst_result judge_detail(const sampler *work) {
     karst_build *build = work->pass->build;
-    int32_t level = build->key.level;
     float bar = build->recipe->desc.detail_bar;
-    if (bar != 0 && level != 0) {
-        // The reduced levels keep the very distances of full detail.
-        int32_t cell = KARST_DISTANCE_ONE << (level <= LAST_REDUCED_LEVEL ? level : 0);
+    if (bar != 0 && build->key.level != 0) {
         karst_detail detail;
-        TRY(karst_measure_detail(&work->block, (float)cell, &detail));
+        TRY(karst_measure_detail(&work->block, 0, &detail));
         build->is_lossy = detail.local_loss > bar;
     }
     return KARST_OK;

@@ -15,6 +15,9 @@ typedef struct karst_page {
     _Alignas(BRICK_ALIGNMENT) uint8_t bytes[];
 } karst_page;
 
+// Up to here, a coarse chunk is reduced whole from full detail, and keeps its very distances.
+enum { LAST_REDUCED_LEVEL = 2 };
+
 // A chunk is made with its bricks packed on the base page. Edits add bricks to the patch page, and
 // the edit that finds it full packs a new base.
 enum { PAGE_BASE, PAGE_PATCH, PAGE_COUNT };

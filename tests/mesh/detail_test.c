@@ -129,7 +129,13 @@ TEST(bytes_floats_and_any_strides_agree) {
     assert_ok(karst_measure_detail(&samples, 0, &expected));
     assert_true(expected.unreached > 100);
     samples.distances = (karst_sample_array){bytes, KARST_SAMPLE_INT8, {0, 0, 0}};
-    assert_ok(karst_measure_detail(&samples, 0, &got));
+    for (samples.level = 0; samples.level <= 3; samples.level++) {
+        static const float steps_in_a_worlds_cell[] = {32, 64, 128, 32};
+        karst_detail told;
+        assert_ok(karst_measure_detail(&samples, steps_in_a_worlds_cell[samples.level], &told));
+        assert_ok(karst_measure_detail(&samples, 0, &got));
+        assert_memory_equal(&got, &told, sizeof got);
+    }
     assert_memory_equal(&got, &expected, sizeof got);
     samples.distances = (karst_sample_array){
         bytes + 2 * COUNT - 1, KARST_SAMPLE_INT8, {-1, -SPIRE_SIDE, -SPIRE_SIDE * SPIRE_SIDE}};

@@ -10,9 +10,9 @@ typedef struct tally {
 static void compare(karst_renderer *renderer, karst_world *world, karst_frame_desc frame,
                     karst_op op, tally *pixels) {
     picture before = take_picture(renderer, frame);
-    frame.brush = &op;
+    frame.preview = &op;
     picture preview = take_picture(renderer, frame);
-    frame.brush = NULL;
+    frame.preview = NULL;
     must_apply(world, op);
     picture after = take_picture(renderer, frame);
     for (size_t i = 0; i < before.pixels; i++) {
@@ -43,7 +43,7 @@ static tally compare_random_ops(karst_int3 centre, karst_mode mode) {
             random_point(&random, box_cube(int3_add(centre, (karst_int3){-8, 3, 9}), 16)),
             (float)random_between(&random, -50, 50), -30);
         frame.camera.eye.y |= 1; // On a face, a solid voxel and the air beside it would both do.
-        frame.brush_colour = 0xFF00FF80;
+        frame.preview_colour = 0xFF00FF80;
         compare(renderer, world, frame, karst_with_mode(op, mode, KARST_ORE), &pixels);
     }
     destroy_both(renderer, world);
@@ -73,7 +73,7 @@ TEST(a_stamp_shows_where_its_voxels_would_in_every_rotation) {
     must_apply(world, op_on_box((karst_box){{0, -2, -9}, {3, 9, -8}}, KARST_FILL, KARST_ROCK));
     karst_renderer *renderer = make_renderer(world);
     karst_frame_desc frame = frame_from((karst_point){77, 501, 133}, 3, -7);
-    frame.brush_colour = 0xFF00FF80;
+    frame.preview_colour = 0xFF00FF80;
     tally pixels = {0};
     for (karst_rotation rotation = 0; rotation < KARST_ROTATIONS; rotation++) {
         karst_placement place = {{1, -1, -20}, rotation, false};
@@ -94,7 +94,7 @@ TEST(a_brush_behind_the_eye_or_far_away_changes_nothing_and_a_bad_one_is_named) 
     picture bare = take_picture(renderer, frame);
     karst_op brush = karst_with_mode(
         karst_carve_sphere(karst_voxel_centre(0, 0, 30), KARST_VOXELS(9)), KARST_FILL, KARST_ROCK);
-    frame.brush = &brush;
+    frame.preview = &brush;
     assert_draws(renderer, frame, bare);
     brush.a = karst_voxel_centre(0, 0, -(1 << 30) + 10);
     assert_draws(renderer, frame, bare);

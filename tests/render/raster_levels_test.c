@@ -113,6 +113,7 @@ TEST(any_allocation_may_fail_and_the_picture_still_comes_whole) {
     const karst_box region = around_zero(64);
     karst_raster_desc desc = karst_raster_defaults();
     desc.pool_bytes = KARST_MIN_POOL_BYTES;
+    desc.detail_bar = 0.5F; // A blocky world passes it over.
     karst_renderer *renderer = make_rasteriser(world, desc, region);
     picture expected = take_picture(renderer, frame);
     karst_frame_desc blind = frame; // It meshes, and draws next to nothing.

@@ -69,6 +69,11 @@ class RulesTest(unittest.TestCase):
             (sized("uint64_t wide", "uint32_t narrow"), "ends in padding"),
             (sized("uint8_t a, b[2]"), "ends in padding"),
             (export("const karst_desc *karst_f(const karst_desc *desc)"), "handed out and taken"),
+            (
+                sized("void (*call)(const karst_desc *desc)")
+                + export("void karst_f(const karst_desc *desc)"),
+                "handed out and taken",
+            ),
             (sized("karst_desc desc"), "embeds karst_desc"),
             (sized("const karst_desc descs[2]"), "embeds karst_desc"),
             (sized("void (*call)(void *user, karst_desc desc)"), "`call` passes karst_desc"),

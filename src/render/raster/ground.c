@@ -27,7 +27,7 @@ static karst_result create_surface(raster_ground *ground, const karst_raster_des
     surface.opaque_cutouts = surface.tight_bounds = true;
     surface.block_size = int3_splat(KARST_CHUNK_SIZE);
     surface.transitions = desc->transitions;
-    surface.detail_bar = desc->detail_bar;
+    surface.detail_bar = surface.packed_quads ? 0 : desc->detail_bar;
     surface.detail_reach = desc->detail_reach;
     TRY(karst_surface_create(ground->world, &surface, &ground->surface));
     karst_streamer_attach(ground->world->streamer, &ground->consumer);
