@@ -50,8 +50,9 @@ static double measure_round(void *context, int round) {
     const workload *work = context;
     karst_samples samples = prepare_round(work, round);
     karst_detail detail;
+    float cell = work->type == KARST_SAMPLE_INT8 ? 32 : 4;
     double start = bench_now();
-    BENCH_OK(karst_measure_detail(&samples, 0, &detail));
+    BENCH_OK(karst_measure_detail(&samples, cell, &detail));
     double seconds = bench_now() - start;
     BENCH_CHECK((detail.promised == 0) == (work->shape == EMPTY) &&
                     (detail.local_loss > KARST_DETAIL_BAR) == (work->shape == SPIRES),

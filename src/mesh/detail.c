@@ -34,6 +34,11 @@ static karst_result plan_survey(karst_detail_survey *survey, const karst_block *
     int32_t usual = block->distances.type == KARST_SAMPLE_INT8 ? byte_steps : 1 << block->level;
     *survey = (karst_detail_survey){.distances = block->distances,
                                     .cell = cell != 0 ? cell : (float)usual};
+    survey->limit = survey->cell * DETAIL_REACH;
+    if (cell == 0 && block->distances.type == KARST_SAMPLE_INT8) {
+        // A world's distances are cut off here, which at level 2 is only half a cell.
+        survey->limit = MIN(survey->limit, KARST_DISTANCE_LIMIT);
+    }
     for (int axis = 0; axis < 3; axis++) {
         survey->low[axis] = MAX(block->padding, 1);
         survey->size[axis] = block->dimensions[axis] - 2 * survey->low[axis];

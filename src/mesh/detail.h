@@ -15,6 +15,7 @@ typedef struct karst_detail_survey {
     karst_sample_array distances;
     int32_t low[3], size[3]; // The samples to measure. Each has all 26 neighbours.
     float cell;              // In the distances' unit.
+    float limit;             // Likewise. Only nearer samples count.
     uint64_t promised[SECTIONS], unreached[SECTIONS];
     bool has_doubts; // A distance may not be finite.
 } karst_detail_survey;

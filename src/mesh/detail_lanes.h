@@ -142,7 +142,7 @@ static ALWAYS_INLINE void survey_as(karst_sample_type type, karst_detail_survey 
     const karst_sample_array distances = survey->distances;
     const int32_t size[3] = {survey->size[0], survey->size[1], survey->size[2]};
     const int32_t *low = survey->low;
-    float limit = survey->cell * DETAIL_REACH;
+    float limit = survey->limit;
     uint8_t columns[KARST_MAX_SAMPLES]; // The section of each x.
     for (int32_t x = 0; x < size[0]; x++) {
         columns[x] = (uint8_t)(x * SECTIONS_A_SIDE / size[0]);

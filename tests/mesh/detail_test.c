@@ -115,6 +115,32 @@ TEST(the_loss_is_near_that_of_the_real_mesh) {
     }
 }
 
+// The same slanted plane at each level, in the world's unit for that level.
+TEST(a_worlds_bytes_lose_nothing_of_a_plane_and_promise_nothing_where_they_are_cut_off) {
+    enum { COUNT = SIDE * SIDE * SIDE };
+    static const double steps_in_cell[] = {32, 64, 128, 32};
+    int8_t *bytes = allocate(COUNT, 1);
+    karst_samples samples = karst_samples_defaults();
+    samples.dimensions = (karst_int3){SIDE, SIDE, SIDE};
+    samples.padding = 1;
+    samples.distances = (karst_sample_array){bytes, KARST_SAMPLE_INT8, {0, 0, 0}};
+    for (samples.level = 0; samples.level <= 3; samples.level++) {
+        double steps = steps_in_cell[samples.level];
+        uint64_t near = 0;
+        for (int i = 0; i < COUNT; i++) {
+            int x = i % SIDE, y = i / SIDE % SIDE, z = i / SIDE / SIDE;
+            bytes[i] = (int8_t)lround(fmin(fmax(steps * (0.8 * x + 0.6 * y - 22.3), -64), 64));
+            bool is_inner = MIN(x, MIN(y, z)) > 0 && MAX(x, MAX(y, z)) < SIDE - 1;
+            near += is_inner && abs(bytes[i]) < fmin(0.875 * steps, 64);
+        }
+        karst_detail got;
+        assert_ok(karst_measure_detail(&samples, 0, &got));
+        assert_in_range(got.promised, near / 2, near);
+        assert_true(got.local_loss < KARST_DETAIL_BAR);
+    }
+    free(bytes);
+}
+
 TEST(bytes_floats_and_any_strides_agree) {
     enum { COUNT = SPIRE_SIDE * SPIRE_SIDE * SPIRE_SIDE };
     float *distances = allocate(COUNT, sizeof(float));
@@ -129,13 +155,8 @@ TEST(bytes_floats_and_any_strides_agree) {
     assert_ok(karst_measure_detail(&samples, 0, &expected));
     assert_true(expected.unreached > 100);
     samples.distances = (karst_sample_array){bytes, KARST_SAMPLE_INT8, {0, 0, 0}};
-    for (samples.level = 0; samples.level <= 3; samples.level++) {
-        static const float steps_in_a_worlds_cell[] = {32, 64, 128, 32};
-        karst_detail told;
-        assert_ok(karst_measure_detail(&samples, steps_in_a_worlds_cell[samples.level], &told));
-        assert_ok(karst_measure_detail(&samples, 0, &got));
-        assert_memory_equal(&got, &told, sizeof got);
-    }
+    samples.level = 3; // Where a world's bytes are in 1/32 of a cell.
+    assert_ok(karst_measure_detail(&samples, 0, &got));
     assert_memory_equal(&got, &expected, sizeof got);
     samples.distances = (karst_sample_array){
         bytes + 2 * COUNT - 1, KARST_SAMPLE_INT8, {-1, -SPIRE_SIDE, -SPIRE_SIDE * SPIRE_SIDE}};
@@ -166,6 +187,8 @@ int main(void) {
         cmocka_unit_test(a_plane_loses_nothing_at_any_slant_or_scale),
         cmocka_unit_test(a_needle_between_the_samples_is_lost_and_shows_locally),
         cmocka_unit_test(the_loss_is_near_that_of_the_real_mesh),
+        cmocka_unit_test(
+            a_worlds_bytes_lose_nothing_of_a_plane_and_promise_nothing_where_they_are_cut_off),
         cmocka_unit_test(bytes_floats_and_any_strides_agree),
         cmocka_unit_test(bad_blocks_are_refused),
     };
