@@ -6,12 +6,14 @@
 #define KARST_MSVC 1
 #define THREAD_LOCAL __declspec(thread)
 #define ALWAYS_INLINE __forceinline
+#define NEVER_INLINE __declspec(noinline)
 #define PRINTF_LIKE(index)
 #define PREFETCH(address) ((void)(address))
 #define UNROLLED
 #else
 #define THREAD_LOCAL _Thread_local
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #define PRINTF_LIKE(index) __attribute__((format(PRINTF_DIALECT, index, (index) + 1)))
 #define PREFETCH(address) __builtin_prefetch(address)
 #define UNROLLED _Pragma("GCC unroll 16") // Before a short loop of a fixed length.

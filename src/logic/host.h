@@ -119,6 +119,28 @@ static inline karst_result host_answer(karst_host *host, karst_result result) {
     return result;
 }
 
+static inline karst_shortcut *host_shortcut(karst_host *host, karst_int3 place) {
+    return &host->shortcuts[(place.x & 3) | (place.y & 3) << 2 | (place.z & 3) << 4];
+}
+
+karst_result karst_host_get_anywhere(karst_host *host, const karst_int3 *voxel,
+                                     karst_material *material);
+
+// karst_host_get(). The usual case makes no call, so it reads the coordinates one by one, as the
+// guest has just written them. A wider load would stall.
+static inline karst_result host_get(karst_host *host, const karst_int3 *voxel,
+                                    karst_material *material) {
+    karst_int3 place = int3_shift_down(*voxel, CHUNK_SHIFT);
+    const karst_shortcut *shortcut = host_shortcut(host, place);
+    if (!shortcut->chunk || !int3_equal(shortcut->place, place) ||
+        host->work + PRICE_CALL > host->credit) {
+        return karst_host_get_anywhere(host, voxel, material);
+    }
+    host->work += PRICE_CALL;
+    *material = chunk_get(shortcut->chunk, *voxel);
+    return KARST_OK;
+}
+
 // Pays for the bricks of a box of voxels at a price, and for its chunks, and then loads those.
 karst_result karst_host_cover(karst_host *host, karst_box box, uint32_t brick_price);
 

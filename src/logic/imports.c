@@ -110,7 +110,7 @@ IMPORT(find_material) {
 IMPORT(get) {
     const karst_int3 *voxel = OBJECT(karst_int3, 1);
     karst_material *material = OBJECT(karst_material, 2);
-    slots[0].i32 = voxel && material ? karst_host_get(host, voxel, material) : 0;
+    slots[0].i32 = voxel && material ? host_get(host, voxel, material) : 0;
 }
 
 IMPORT(get_fill) {

@@ -33,15 +33,11 @@ karst_result karst_host_find_material(karst_host *host, const char *name, uint32
 
 // Voxels ------------------------------------------------------------------------------------------
 
-static karst_shortcut *shortcut_for(karst_host *host, karst_int3 place) {
-    return &host->shortcuts[(place.x & 3) | (place.y & 3) << 2 | (place.z & 3) << 4];
-}
-
 // Pays for a voxel's chunk, and puts it in its shortcut. Outside the world that is left empty.
 static karst_result turn_to(karst_host *host, karst_int3 voxel) {
     karst_int3 place = int3_shift_down(voxel, CHUNK_SHIFT);
     karst_chunk_key key = chunk_key(place, 0);
-    karst_shortcut *shortcut = shortcut_for(host, place);
+    karst_shortcut *shortcut = host_shortcut(host, place);
     shortcut->chunk = NULL;
     karst_chunk **held = karst_map_find(&host->chunks, &key);
     if (!held) {
@@ -56,7 +52,7 @@ static karst_result turn_to(karst_host *host, karst_int3 voxel) {
 // Pays for a call, and gives a voxel's chunk, or NULL outside the world.
 static inline karst_result visit(karst_host *host, karst_int3 voxel, const karst_chunk **chunk) {
     karst_int3 place = int3_shift_down(voxel, CHUNK_SHIFT);
-    const karst_shortcut *shortcut = shortcut_for(host, place);
+    const karst_shortcut *shortcut = host_shortcut(host, place);
     karst_result result = host_charge(host, 1, PRICE_CALL);
     if (result == KARST_OK && !(shortcut->chunk && int3_equal(shortcut->place, place))) {
         result = turn_to(host, voxel);
@@ -65,12 +61,17 @@ static inline karst_result visit(karst_host *host, karst_int3 voxel, const karst
     return result;
 }
 
-karst_result karst_host_get(karst_host *host, const karst_int3 *voxel, karst_material *material) {
+NEVER_INLINE karst_result karst_host_get_anywhere(karst_host *host, const karst_int3 *voxel,
+                                                  karst_material *material) {
     karst_int3 at = *voxel;
     const karst_chunk *chunk;
     karst_result result = visit(host, at, &chunk);
     *material = chunk ? chunk_get(chunk, at) : KARST_AIR;
     return host_answer(host, result);
+}
+
+karst_result karst_host_get(karst_host *host, const karst_int3 *voxel, karst_material *material) {
+    return host_get(host, voxel, material);
 }
 
 karst_result karst_host_get_fill(karst_host *host, const karst_int3 *voxel, uint8_t *fill) {
