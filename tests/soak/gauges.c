@@ -9,8 +9,15 @@
 #include <malloc.h>
 #endif
 
-// A sanitiser holds on to what is freed. So does glibc, up to the highest that each arena has ever
-// been, until it is asked for the empty pages. Those that are partly used still count.
+// Left alone, glibc raises its thresholds after a large block is freed, and each thread's arena
+// then keeps the most that it has ever needed.
+void gauges_prepare(void) {
+#if defined(__GLIBC__) && !defined(SOAK_IS_SANITISED)
+    assert_true(mallopt(M_MMAP_THRESHOLD, 128 << 10));
+#endif
+}
+
+// Without the pages that are wholly free. A sanitiser holds on to those.
 static size_t resident_bytes(void) {
     size_t pages = 0;
 #if defined(__linux__) && !defined(SOAK_IS_SANITISED)

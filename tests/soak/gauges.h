@@ -20,6 +20,9 @@ typedef struct gauges {
     size_t count;
 } gauges;
 
+// Has the C library give freed memory back. Call it before all else.
+void gauges_prepare(void);
+
 karst_allocator gauges_allocator(gauges *own);
 void gauges_read(gauges *own, size_t world_bytes);
 void gauges_release(gauges *own);

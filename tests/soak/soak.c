@@ -295,6 +295,8 @@ static void read_memory(soak *own) {
 
 void soak_end_round(soak *own) {
     karst_world *world = own->rig->world;
+    // The audit's second mesh cache could fill the budget, and would then wait for chunks for ever.
+    assert_ok(karst_world_set_budget(world_of(own->players[0].member), 4 * WATCHED_BUDGET_BYTES));
     audit_views(own);
     audit_file(own);
     assert_ok(karst_world_compact(world));

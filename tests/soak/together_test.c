@@ -168,6 +168,7 @@ static const karst_generator *find_generator(const char *name, karst_generator *
 }
 
 int main(int argc, char **argv) {
+    gauges_prepare();
     karst_generator unstable;
     game plan = {.rounds = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : ROUNDS,
                  .frames = ROUND_FRAMES,
