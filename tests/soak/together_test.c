@@ -14,8 +14,8 @@ enum { ROUNDS = 6, TESTS_THE_CHECKS = true };
 
 enum { ROUND_FRAMES = 80, FEW_FRAMES = 30 };
 
-// Caches take some 25 rounds to fill up, so a shorter game shows only gross leaks.
-enum { FULL_GAME = 6, LONG_GAME = 60 };
+// Caches take some 150 rounds to fill up, so a shorter game shows only gross leaks.
+enum { FULL_GAME = 6, LONG_GAME = 420 };
 enum { SHORT_RISE_PER_CENT = 45, RISE_PER_CENT = 5 };
 
 typedef struct game {
