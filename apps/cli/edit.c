@@ -17,7 +17,7 @@ typedef struct edit_run {
 } edit_run;
 
 static status apply_op(void *context, size_t index, karst_report *report) {
-    const edit_run *run = context;
+    edit_run *run = context;
     return edits_apply(&run->list, index, run->opened.world, report);
 }
 

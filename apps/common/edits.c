@@ -86,16 +86,17 @@ karst_result simulate_in_place(karst_world *world, bool looks_back) {
     return result == KARST_OK ? karst_world_simulate(world, &desc) : result;
 }
 
-// A world's first tick starts its simulation, on all that has been edited.
-static karst_result tick(karst_world *world, uint32_t count, karst_report *report) {
-    karst_result result = simulate_in_place(world, true);
+// A script's first tick starts the simulation, on all that has been edited.
+static karst_result tick(edits *list, karst_world *world, uint32_t count, karst_report *report) {
+    karst_result result = list->has_ticked ? KARST_OK : simulate_in_place(world, true);
+    list->has_ticked = true;
     return result == KARST_OK ? karst_world_tick(world, count, true, report) : result;
 }
 
-status edits_apply(const edits *list, size_t index, karst_world *world, karst_report *report) {
+status edits_apply(edits *list, size_t index, karst_world *world, karst_report *report) {
     uint32_t ticks = karst_script_ticks(list->script, index);
     if (ticks != 0) {
-        return check_on_line(list, index, tick(world, ticks, report));
+        return check_on_line(list, index, tick(list, world, ticks, report));
     }
     karst_op op;
     STEP(edits_make_op(list, index, world, &op));

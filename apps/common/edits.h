@@ -11,6 +11,7 @@
 typedef struct edits {
     const char *name; // For messages.
     karst_script *script;
+    bool has_ticked;
 } edits;
 
 // Parses a whole script; "-" is the standard input. Release it whether or not that works.
@@ -23,8 +24,8 @@ status edits_check(const edits *list, karst_world *world);
 // Gives the op of a line that is no `tick`, with the world's id of its material.
 status edits_make_op(const edits *list, size_t index, karst_world *world, karst_op *op);
 
-// Applies one op, and loads what it needs.
-status edits_apply(const edits *list, size_t index, karst_world *world, karst_report *report);
+// Applies one op, and loads what it needs. All of a script's go to one world.
+status edits_apply(edits *list, size_t index, karst_world *world, karst_report *report);
 
 // Starts the simulation, or goes on with the one that was saved. Nothing here would catch what a
 // game has it detach, so from now on that falls instead.

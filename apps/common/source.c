@@ -150,7 +150,7 @@ static status source_describe(source *opened, const source_options *options) {
     return source_add_materials(opened, options);
 }
 
-static status apply_all(source *opened, const edits *list, karst_report *report) {
+static status apply_all(source *opened, edits *list, karst_report *report) {
     STEP(edits_check(list, opened->world));
     karst_progress progress = progress_bar("editing");
     size_t count = karst_script_count(list->script);
