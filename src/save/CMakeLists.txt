@@ -14,4 +14,5 @@ target_sources(karst_world PRIVATE
     pending.c
     rows.c
     saver.c
-    sqlite.c)
+    sqlite.c
+    stamp.c)

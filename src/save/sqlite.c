@@ -7,15 +7,16 @@
 //
 // A log beside a file at rest is a stray: a crash left it, and a backup has been put in the place
 // of its file. SQLite would play it into the backup, so readers pass it over and writers remove it.
+// If the backup is not at rest either, only stamp.h can tell, and then the user must choose.
 #include "base/file_system.h"
-#include "save/connection.h"
+#include "save/stamp.h"
 
 #include <errno.h>
 
 // Whatever has a draft's name is removed, so it is one that nobody would give to a world.
 #define DRAFT_SUFFIX "-karst-draft"
 
-enum { SUFFIX_MAX_BYTES = 16 };
+enum { SUFFIX_MAX_BYTES = 16, CHECKPOINT_PAGES = 1000 };
 
 typedef struct sqlite_storage {
     karst_storage calls;
@@ -25,6 +26,9 @@ typedef struct sqlite_storage {
     bool is_locked;
     bool is_draft;  // The file is new, and lies under another name until its first commit.
     bool is_logged; // The writer is in write-ahead mode.
+    bool is_stamped;
+    bool is_settled; // All that has been committed is durable without the log.
+    int changes;     // The writer's count of changed rows, when its transaction began.
     char label[PATH_SIZE];
     char path[PATH_SIZE]; // Absolute and past links, so SQLite takes it for nothing else.
 } sqlite_storage;
@@ -84,8 +88,8 @@ static karst_result open_reader(sqlite_storage *storage, bool *has_stray_log) {
     return KARST_OK;
 }
 
-// Opens the reader again, in a way that neither looks for a log nor makes one.
-static karst_result open_immutable(sqlite_storage *storage) {
+// Opens the file alone, in a way that neither looks for a log nor makes one.
+static karst_result open_bare(const sqlite_storage *storage, karst_connection *connection) {
     sqlite3_str *text = sqlite3_str_new(NULL);
     sqlite3_str_appendall(text, "file:");
     for (const char *next = storage->path; *next != '\0'; next++) {
@@ -93,12 +97,41 @@ static karst_result open_immutable(sqlite_storage *storage) {
     }
     sqlite3_str_appendall(text, "?immutable=1");
     char *uri = sqlite3_str_finish(text);
-    karst_connection_close(&storage->reader);
     int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
     karst_result result =
-        uri ? karst_connection_open(&storage->reader, uri, flags, storage->label) : FAIL_MEMORY();
+        uri ? karst_connection_open(connection, uri, flags, storage->label) : FAIL_MEMORY();
     sqlite3_free(uri);
+    return result;
+}
+
+// Fails if there is a log that belongs to another state of the file.
+static karst_result check_stamp(sqlite_storage *storage) {
+    karst_stamp logged;
+    karst_stamp bare = {0};
+    TRY(karst_stamp_read(&storage->reader, &logged));
+    storage->is_stamped = logged.is_present;
+    storage->is_settled = !exists_beside(storage, "-wal");
+    if (storage->is_settled) {
+        return KARST_OK;
+    }
+    karst_connection file = {0};
+    karst_result result = open_bare(storage, &file);
+    if (result == KARST_OK) {
+        result = karst_stamp_read(&file, &bare);
+    }
+    karst_connection_close(&file);
     TRY(result);
+    return stamps_conflict(logged, bare)
+               ? FAIL(KARST_ERROR_FORMAT,
+                      "%s does not match the -wal file beside it: if it is a backup that has been "
+                      "put back, remove its -wal and -shm files",
+                      storage->label)
+               : KARST_OK;
+}
+
+static karst_result open_immutable(sqlite_storage *storage) {
+    karst_connection_close(&storage->reader);
+    TRY(open_bare(storage, &storage->reader));
     karst_connection_hold(&storage->reader);
     return karst_connection_check_schema(&storage->reader);
 }
@@ -115,7 +148,8 @@ static karst_result open_read_only(sqlite_storage *storage) {
     }
     TRY(result);
     // One transaction for life: all that is read belongs together, whatever a writer goes on to do.
-    return run(&storage->reader, "BEGIN; SELECT count(*) FROM sqlite_master");
+    TRY(run(&storage->reader, "BEGIN; SELECT count(*) FROM sqlite_master"));
+    return check_stamp(storage);
 }
 
 static karst_result open_for_writing(sqlite_storage *storage) {
@@ -125,6 +159,7 @@ static karst_result open_for_writing(sqlite_storage *storage) {
         TRY(remove_logs(storage));
     }
     TRY(karst_connection_check_schema(&storage->reader));
+    TRY(check_stamp(storage));
     TRY(karst_connection_open(&storage->writer, storage->path, SQLITE_OPEN_READWRITE,
                               storage->label));
     if (sqlite3_db_readonly(storage->writer.database, "main")) {
@@ -225,6 +260,18 @@ static karst_result scan(karst_storage *calls, const karst_range *range, bool wi
     return karst_connection_scan(reader_for(calls), range, with_values, limit, visit, context);
 }
 
+// As SQLite's own hook does, this moves a long log into the file. It is synced if all has moved.
+static int after_commit(void *context, sqlite3 *database, const char *name, int pages) {
+    sqlite_storage *storage = context;
+    int moved = 0;
+    if (pages >= CHECKPOINT_PAGES) {
+        int code =
+            sqlite3_wal_checkpoint_v2(database, name, SQLITE_CHECKPOINT_PASSIVE, NULL, &moved);
+        storage->is_settled = code == SQLITE_OK && moved == pages;
+    }
+    return SQLITE_OK;
+}
+
 static karst_result start_logging(sqlite_storage *storage) {
     karst_connection *writer = &storage->writer;
     char mode[16];
@@ -242,6 +289,7 @@ static karst_result start_logging(sqlite_storage *storage) {
                     storage->label);
     }
     storage->is_logged = true;
+    sqlite3_wal_hook(writer->database, after_commit, storage);
     return run(writer, "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -2000");
 }
 
@@ -251,7 +299,12 @@ static karst_result begin(karst_storage *calls) {
         TRY(start_logging(storage));
     }
     TRY(run(&storage->writer, "BEGIN IMMEDIATE"));
-    return storage->is_draft ? karst_connection_create_schema(&storage->writer) : KARST_OK;
+    storage->changes = sqlite3_total_changes(storage->writer.database);
+    if (storage->is_draft) {
+        TRY(karst_connection_create_schema(&storage->writer));
+        TRY(karst_stamp_create(&storage->writer));
+    }
+    return KARST_OK;
 }
 
 static karst_result put(karst_storage *calls, karst_table table, const karst_key *key,
@@ -284,6 +337,11 @@ static karst_result check_in_place(sqlite_storage *storage) {
 
 static karst_result end(karst_storage *calls, karst_result result) {
     sqlite_storage *storage = (sqlite_storage *)calls;
+    if (result == KARST_OK && storage->is_stamped &&
+        sqlite3_total_changes(storage->writer.database) != storage->changes) {
+        result = karst_stamp_advance(&storage->writer, storage->is_settled);
+        storage->is_settled = false;
+    }
     if (result == KARST_OK) {
         result = run(&storage->writer, "COMMIT");
     }

@@ -1,0 +1,30 @@
+// Ties a write-ahead log to its file. SQLite plays any log into any file, so an older copy that is
+// put in the place of a crashed world would become a mixture of the two.
+//
+// Every commit counts itself in one row, which also says how many commits the file alone was known
+// to hold. A log fits a file whose own count lies between those two.
+#ifndef KARST_SAVE_STAMP_H
+#define KARST_SAVE_STAMP_H
+
+#include "save/connection.h"
+
+typedef struct karst_stamp {
+    bool is_present;
+    uint64_t commits, settled;
+} karst_stamp;
+
+karst_result karst_stamp_create(karst_connection *connection);
+
+// A world does not need its stamp, so one that is damaged or altered is merely absent.
+karst_result karst_stamp_read(karst_connection *connection, karst_stamp *stamp);
+
+// Counts the transaction that is under way. `is_settled`: all before it are durable in the file.
+karst_result karst_stamp_advance(karst_connection *connection, bool is_settled);
+
+// `logged` is read through the log, and `bare` from the file alone.
+static inline bool stamps_conflict(karst_stamp logged, karst_stamp bare) {
+    return logged.is_present && bare.is_present &&
+           (bare.commits < logged.settled || bare.commits > logged.commits);
+}
+
+#endif
