@@ -30,9 +30,9 @@ KARST_API karst_result karst_sound_load(const char *path, const karst_allocator 
                                         karst_sound **sound);
 
 // A stream holds up to `capacity` frames that wait to be played, which is 1024 or more. One voice
-// at a time plays it until it is stopped, and fades out while fewer than 512 frames of the mixer's
-// are waiting, so end speech with that much silence. It must hold more than that at the voice's
-// pitch. After a stop it is KARST_ERROR_BUSY until 768 more frames are rendered.
+// at a time plays it, and fades out while fewer than 512 frames of the mixer's are waiting and more
+// may come. It must hold more than that at the voice's pitch. After a stop it is KARST_ERROR_BUSY
+// until 768 more frames are rendered.
 KARST_API karst_result karst_sound_create_stream(size_t capacity, uint32_t rate,
                                                  const karst_allocator *allocator,
                                                  karst_sound **sound);
@@ -43,6 +43,11 @@ KARST_API void karst_sound_release(karst_sound *sound);
 // Adds to a stream as many frames as fit, and returns how many. A sample that is no number or past
 // KARST_MAX_AMPLITUDE becomes silence. It neither waits nor allocates. One thread at a time.
 KARST_API size_t karst_sound_feed(karst_sound *sound, const float *samples, size_t frames);
+
+// Says that a stream is complete: its voice plays all that waits, and then runs out as a clip's
+// does. The stream takes no more frames. It neither waits nor allocates, and does nothing to a
+// clip. Call it from the thread that feeds.
+KARST_API void karst_sound_end_stream(karst_sound *sound);
 
 // In frames a second. Any thread.
 KARST_API uint32_t karst_sound_rate(const karst_sound *sound);

@@ -47,29 +47,33 @@ static void read_until(karst_playback *playback, const karst_audio_kernels *kern
     playback->phase -= (double)(int64_t)playback->phase;
 }
 
-// A stream that is about to run dry fades out over the last quantum that it has.
-static void read_stream(karst_playback *playback, const karst_audio_kernels *kernels,
+// A stream that is about to run dry fades out over the last quantum that it has, unless it has
+// been ended. False once it has run out.
+static bool read_stream(karst_playback *playback, const karst_audio_kernels *kernels,
                         karst_excerpt *scratch, double step, float *out) {
+    const bool is_ended = counter_get(&playback->sound->is_ended); // First, or `fed` may be stale.
     const int64_t fed = counter_get(&playback->sound->fed);
     const bool was_flowing = playback->is_flowing;
-    playback->is_flowing = (double)(fed - playback->frame) >= STREAM_LEAD * step;
+    playback->is_flowing = is_ended || (double)(fed - playback->frame) >= STREAM_LEAD * step;
     if (!was_flowing && !playback->is_flowing) {
         memset(out, 0, QUANTUM * sizeof *out);
-        return;
+        return true;
     }
     read_until(playback, kernels, scratch, step, fed, out);
     for (size_t i = 0; was_flowing != playback->is_flowing && i < QUANTUM; i++) {
         out[i] *= ease((float)(was_flowing ? QUANTUM - i : i) / QUANTUM);
     }
     playback->frame = MIN(playback->frame, fed);
-    counter_set(&playback->sound->spent, MAX(playback->frame - 1, playback->first));
+    const bool has_run_out = is_ended && playback->frame == fed;
+    counter_set(&playback->sound->spent,
+                has_run_out ? fed : MAX(playback->frame - 1, playback->first));
+    return !has_run_out;
 }
 
 bool karst_playback_read(karst_playback *playback, const karst_audio_kernels *kernels,
                          karst_excerpt *scratch, double step, bool loops, float *out) {
     if (playback->sound->is_stream) {
-        read_stream(playback, kernels, scratch, step, out);
-        return true;
+        return read_stream(playback, kernels, scratch, step, out);
     }
     // A loop that is let go plays to the end of its round.
     const int64_t length = (int64_t)playback->sound->frames;

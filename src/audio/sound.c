@@ -79,7 +79,7 @@ void karst_sound_release(karst_sound *sound) {
 size_t karst_sound_feed(karst_sound *sound, const float *samples, size_t frames) {
     const int64_t fed = counter_get(&sound->fed);
     const size_t room = sound->frames - (size_t)(fed - counter_get(&sound->spent));
-    frames = sound->is_stream ? MIN(frames, room) : 0;
+    frames = sound->is_stream && !counter_get(&sound->is_ended) ? MIN(frames, room) : 0;
     size_t at = (size_t)(fed % (int64_t)sound->frames);
     for (size_t i = 0; i < frames; i++) {
         sound->samples[at] = is_sample(samples[i]) ? samples[i] : 0;
@@ -87,6 +87,10 @@ size_t karst_sound_feed(karst_sound *sound, const float *samples, size_t frames)
     }
     counter_set(&sound->fed, fed + (int64_t)frames);
     return frames;
+}
+
+void karst_sound_end_stream(karst_sound *sound) {
+    counter_set(&sound->is_ended, true);
 }
 
 uint32_t karst_sound_rate(const karst_sound *sound) {

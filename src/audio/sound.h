@@ -20,6 +20,7 @@ struct karst_sound {
     bool is_stream;
     // A stream's samples are a ring. These count frames since it began.
     karst_atomic fed, spent;
+    karst_atomic is_ended; // `fed` is final.
     karst_atomic is_taken; // By a voice.
     float samples[];
 };
@@ -45,7 +46,7 @@ typedef struct karst_excerpt {
 
 karst_playback karst_playback_start(karst_sound *sound);
 
-// Gives the next quantum, at `step` frames of the sound for each. False once a clip has run out.
+// Gives the next quantum, at `step` frames of the sound for each. False once it has run out.
 bool karst_playback_read(karst_playback *playback, const karst_audio_kernels *kernels,
                          karst_excerpt *scratch, double step, bool loops, float *out);
 

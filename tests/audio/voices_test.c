@@ -80,6 +80,55 @@ TEST(a_stream_plays_what_it_is_fed_and_silences_what_is_no_number) {
     close_studio(&set);
 }
 
+TEST(an_ended_stream_plays_to_its_last_frame_and_runs_out) {
+    static float samples[2000];
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        samples[i] = 0.1F + (float)i / 10000;
+    }
+    const size_t lengths[] = {0, 300, 1024, COUNT_OF(samples)}; // 300 are too few to start it.
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        studio set = open_studio(offline(NULL, KARST_SPEAKERS));
+        karst_sound *stream;
+        assert_ok(karst_sound_create_stream(4096, RATE, NULL, &stream));
+        const karst_voice_desc desc = karst_voice_defaults(stream, at_metres(-1, 0, 0));
+        const karst_voice voice = play(&set, desc);
+        assert_int_equal(karst_sound_feed(stream, samples, lengths[i]), lengths[i]);
+        karst_sound_end_stream(stream);
+        assert_int_equal(karst_sound_feed(stream, samples, 100), 0);
+        while (set.frames < lengths[i]) {
+            assert_true(karst_voice_is_playing(set.mixer, voice));
+            record(&set, 256);
+        }
+        record(&set, 256);
+        assert_false(karst_voice_is_playing(set.mixer, voice));
+        assert_ok(karst_mixer_play(set.mixer, &desc, NULL)); // It finds nothing left.
+        record(&set, 1024);
+        const size_t latency = karst_mixer_latency(set.mixer);
+        for (size_t at = 256; at + latency < set.frames; at++) { // Once it has faded in.
+            assert_near(set.pairs[2 * (at + latency)], at < lengths[i] ? samples[at] : 0, 1e-6);
+        }
+        close_studio(&set);
+    }
+}
+
+TEST(a_stream_that_has_run_dry_plays_its_rest_once_it_is_ended) {
+    studio set = open_studio(offline(NULL, KARST_SPEAKERS));
+    karst_sound *stream;
+    assert_ok(karst_sound_create_stream(4096, 44100, NULL, &stream));
+    const karst_voice voice = play(&set, karst_voice_defaults(stream, ahead));
+    static float samples[1600];
+    samples[COUNT_OF(samples) - 1] = 0.5F;
+    karst_sound_feed(stream, samples, COUNT_OF(samples));
+    record(&set, 4096);
+    assert_int_equal(first_past(&set, 0, 1e-3), set.frames);
+    assert_true(karst_voice_is_playing(set.mixer, voice));
+    karst_sound_end_stream(stream);
+    record(&set, 1024);
+    assert_true(first_past(&set, 0, 1e-2) < set.frames);
+    assert_false(karst_voice_is_playing(set.mixer, voice));
+    close_studio(&set);
+}
+
 TEST(the_quietest_of_the_lowest_priority_is_stolen) {
     studio set = open_studio(offline(NULL, KARST_SPEAKERS));
     const int32_t priorities[] = {1, 0, 0, 1};
@@ -232,6 +281,8 @@ int main(void) {
         cmocka_unit_test(the_output_is_the_same_in_blocks_of_any_size),
         cmocka_unit_test(a_source_that_approaches_is_higher_only_if_sound_takes_time),
         cmocka_unit_test(a_stream_plays_what_it_is_fed_and_silences_what_is_no_number),
+        cmocka_unit_test(an_ended_stream_plays_to_its_last_frame_and_runs_out),
+        cmocka_unit_test(a_stream_that_has_run_dry_plays_its_rest_once_it_is_ended),
         cmocka_unit_test(the_quietest_of_the_lowest_priority_is_stolen),
         cmocka_unit_test(the_limiter_holds_the_loudest_input_and_lets_go),
         cmocka_unit_test(what_is_no_number_is_refused),
