@@ -2,10 +2,12 @@
 // bounds, and then for each material its id and the voxels removed and added.
 #include "bulletin.h"
 
-enum { WORD = 8, HEAD_WORDS = 8, LINE_WORDS = 3 };
+enum {
+    WORD = KG_BULLETIN_WORD,
+    HEAD_WORDS = KG_BULLETIN_HEAD_WORDS,
+    LINE_WORDS = KG_BULLETIN_LINE_WORDS
+};
 enum { MOST_BYTES = WORD * (HEAD_WORDS + LINE_WORDS * KG_BULLETIN_YIELDS) };
-
-_Static_assert(MOST_BYTES <= KARST_MAX_MESSAGE_BYTES, "a bulletin is one message");
 
 static void put(uint8_t **end, int64_t number) {
     for (int i = 0; i < WORD; i++) {

@@ -4,7 +4,14 @@
 
 #include <karst/net.h>
 
-enum { KG_BULLETIN_YIELDS = KARST_MAX_MESSAGE_BYTES / 24 - 3 };
+// A bulletin is one message of words: a head, and a line for each material.
+enum {
+    KG_BULLETIN_WORD = 8, // Bytes.
+    KG_BULLETIN_HEAD_WORDS = 8,
+    KG_BULLETIN_LINE_WORDS = 3,
+    KG_BULLETIN_YIELDS = (KARST_MAX_MESSAGE_BYTES / KG_BULLETIN_WORD - KG_BULLETIN_HEAD_WORDS) /
+                         KG_BULLETIN_LINE_WORDS,
+};
 
 typedef struct kg_bulletin {
     int64_t peer, sequence;
