@@ -96,11 +96,15 @@ static karst_result put_spring(karst_world *world, karst_spring spring) {
     return result;
 }
 
+static karst_result check_simulated(const kg_land *land) {
+    return land->recipe.settings.is_simulated
+               ? KARST_OK
+               : kg_fail(KARST_ERROR_ARGUMENT,
+                         "springs need a world whose config has `simulation` on");
+}
+
 static karst_result add_spring(kg_land *land, gd_aabb box, int64_t material, double rate) {
-    if (!land->recipe.settings.is_simulated) {
-        return kg_fail(KARST_ERROR_ARGUMENT,
-                       "a spring needs a world whose config has `simulation` on");
-    }
+    KG_TRY(check_simulated(land));
     karst_material liquid = KARST_AIR;
     karst_material_desc desc = karst_material_defaults();
     KG_TRY(kg_material_of(land, material, &liquid));
@@ -121,12 +125,15 @@ bool kg_world_add_spring(kg_world *self, gd_aabb box, int64_t material, double r
     return land && KG_CHECK(add_spring(land, box, material, rate));
 }
 
-void kg_world_clear_springs(kg_world *self) {
-    kg_land *land = self->state->land;
+static karst_result clear_springs(kg_land *land) {
+    KG_TRY(check_simulated(land));
     karst_sim_desc desc = karst_sim_defaults();
-    if (land && land->recipe.settings.is_simulated &&
-        KG_CHECK(karst_world_get_simulation(land->world, &desc))) {
-        desc.spring_count = 0;
-        (void)KG_CHECK(karst_world_simulate(land->world, &desc));
-    }
+    KG_TRY(karst_world_get_simulation(land->world, &desc));
+    desc.spring_count = 0;
+    return karst_world_simulate(land->world, &desc);
+}
+
+bool kg_world_clear_springs(kg_world *self) {
+    kg_land *land = kg_own_land_of(self);
+    return land && KG_CHECK(clear_springs(land));
 }

@@ -200,9 +200,28 @@ func test_springs_are_saved_and_not_doubled():
 		check(world.add_spring(AABB(Vector3(1, -1, 1), Vector3.ONE / 2), world.find_material("water"), 4))
 	check(world.regenerate_terrain())
 	await frames(120)
-	world.clear_springs()
+	check(world.clear_springs())
 	await frames(60)
 	near(world.measure_liquid(basin, world.find_material("water")), 2 * 4 / 8.0, 0.05)
+
+
+func test_springs_are_cleared_only_with_the_simulation_on():
+	var world := add_plain({simulation = true, voxel_size = 0.5, save_path = "user://dry.karst"})
+	var basin := AABB(Vector3(0, -4, 0), Vector3(4, 4, 4))
+	var spring := AABB(Vector3(1, -1, 1), Vector3.ONE / 2)
+	var water := world.find_material("water")
+	world.carve_box(basin)
+	check(world.add_spring(spring, water, 4))
+	world.config.simulation = false
+	check(world.regenerate_terrain())
+	check(not world.add_spring(spring, water, 4) and not world.clear_springs())
+	expect_errors(["`simulation` on", "`simulation` on"])
+	world.config.simulation = true
+	check(world.regenerate_terrain())
+	await frames(60)
+	check(world.clear_springs() and world.regenerate_terrain())
+	await frames(60)
+	near(world.measure_liquid(basin, water), 4 / 8.0, 0.05)
 
 
 func test_every_generator_and_mesher_makes_meshes():
@@ -287,7 +306,7 @@ func test_water_levels_out_and_holds_things_up():
 	near(lift.centre, Vector3(1.5, -2.25, 1.5), 0.05)
 	check(world.add_spring(AABB(Vector3(1, -1, 1), Vector3.ONE / 2), water, 4))
 	await frames(120)
-	world.clear_springs()
+	check(world.clear_springs())
 	await frames(60)
 	near(world.measure_liquid(basin, water), 32 + 2 * 4 / 8.0, 0.05)
 
