@@ -125,11 +125,10 @@ static status run_mesh(const usage *about, int argc, char **argv) {
     image_size grid = {(uint32_t)job.desc.atlas_columns, (uint32_t)job.desc.atlas_rows};
     const argument arguments[] = {
         source_operand(&job.source),
-        required(also_named("--output", text_option("-o", "OUT", &job.output,
-                                                    "The file: .glb, .obj, .ply or .stl"))),
-        noticing(&has_method,
-                 choice_option("--method", methods, &method,
-                               "culled, greedy (the default), mc (a field's), nets or dc")),
+        required(also_named("-o", text_option("--output", "OUT", &job.output,
+                                              "The file: .glb, .obj, .ply or .stl"))),
+        noticing(&has_method, choice_option("--method", methods, &method,
+                                            "The mesher (default: greedy, but mc for a field)")),
         text_option("--region", "X0,Y0,Z0:X1,Y1,Z1", &job.region,
                     "The half-open box to mesh (default: a bounded world)"),
         noticing(&job.has_scale, number_option("--scale", "S", &job.scale,
