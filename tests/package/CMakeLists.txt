@@ -34,7 +34,7 @@ karst_add_package_test(subproject git)
 set_tests_properties(package/subproject PROPERTIES COST 100) # Long tests start first.
 
 if(KARST_INSTALL AND TARGET karst_shared AND CMAKE_BUILD_TYPE STREQUAL "Release")
-    karst_add_package_test(abi abidiff gcc)
+    karst_add_package_test(abi abidiff gcc clang)
     karst_add_package_test(installed dpkg-shlibdeps file)
     karst_add_package_test(manuals mandoc zsh fish)
 endif()

@@ -1,4 +1,4 @@
-"""Records the ABI of the public API, or checks that programs survive what has changed in it."""
+"""Records all that programs are written against, or checks that they survive what has changed."""
 
 import argparse
 import re
@@ -9,42 +9,51 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+# The readers that the addon's bindings and the man pages are made with.
+sys.path.append(str(Path(__file__).resolve().parents[2] / "godot/bindings"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "packaging/manuals"))
+
+import commands
+import godot_classes
+import guests
 from corpus import Corpus
 from probe import Probe, run
+from tables import Form, Table, read_table, table_breaks, write_table
 
 # These count releases, so they are meant to change.
 VERSION_NUMBERS = re.compile(r"KARST_(VERSION(_MAJOR|_MINOR|_PATCH)?|(FORMAT|PROTOCOL)_VERSION)")
 
-Table = dict[str, str]
+PROGRAMS = ["karst", "karst-sandbox"]
+
+# The record has NAME.txt for each.
+FORMS = {
+    "symbols": Form("Each symbol, its version and its library"),
+    "constants": Form("Each enumerator and macro"),
+    "commands": commands.FORM,
+    "godot": godot_classes.FORM,
+    "guests": guests.FORM,
+}
 
 
 @dataclass
 class Abi:
     types: Corpus
-    symbols: Table  # The version and the library of each.
-    constants: Table
+    tables: dict[str, Table]
 
-
-def read_table(path: Path) -> Table:
-    lines = path.read_text(encoding="utf-8").splitlines()
-    return dict(line.split(" ", 1) for line in lines if not line.startswith("#"))
-
-
-def write_table(path: Path, table: Table, subject: str) -> None:
-    lines = [f"# {subject}. `./dev abi record` writes this."]
-    lines += [f"{name} {table[name]}" for name in sorted(table)]
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    @property
+    def symbols(self) -> Table:
+        return self.tables["symbols"]
 
 
 def read_record(folder: Path) -> Abi:
     types = Corpus((folder / "types.abi").read_text(encoding="utf-8"))
-    return Abi(types, read_table(folder / "symbols.txt"), read_table(folder / "constants.txt"))
+    return Abi(types, {name: read_table(folder / f"{name}.txt") for name in FORMS})
 
 
 def write_record(folder: Path, abi: Abi) -> None:
     (folder / "types.abi").write_text(abi.types.text(), encoding="utf-8")
-    write_table(folder / "symbols.txt", abi.symbols, "Each symbol, its version and its library")
-    write_table(folder / "constants.txt", abi.constants, "Each enumerator and macro")
+    for name, form in FORMS.items():
+        write_table(folder / f"{name}.txt", abi.tables[name], form)
 
 
 def exported_symbols(libraries: list[Path]) -> Table:
@@ -59,7 +68,7 @@ def exported_symbols(libraries: list[Path]) -> Table:
     return symbols
 
 
-def read_abi(probe: Probe, libraries: list[Path]) -> Abi:
+def read_abi(probe: Probe, root: Path, build: Path) -> Abi:
     types = Corpus(probe.types())
     types.tidy()
     constants = {
@@ -67,7 +76,14 @@ def read_abi(probe: Probe, libraries: list[Path]) -> Abi:
         for name, value in probe.constants().items()
         if not VERSION_NUMBERS.fullmatch(name)
     }
-    return Abi(types, exported_symbols(libraries), constants)
+    tables = {
+        "symbols": exported_symbols(sorted(build.glob("lib/libkarst_*.so"))),
+        "constants": constants,
+        "commands": commands.read([build / "bin" / name for name in PROGRAMS]),
+        "godot": godot_classes.read(root / "godot/api"),
+        "guests": guests.read(probe.include),
+    }
+    return Abi(types, tables)
 
 
 def export_faults(declared: set[str], exported: Table) -> Iterator[str]:
@@ -75,14 +91,6 @@ def export_faults(declared: set[str], exported: Table) -> Iterator[str]:
         yield f"{name} is in a public header, but no library exports it"
     for name in sorted(exported.keys() - declared):
         yield f"{name} is exported, but is in no public header"
-
-
-def table_breaks(old: Table, new: Table) -> Iterator[str]:
-    for name, value in old.items():
-        if name not in new:
-            yield f"{name} is gone"
-        elif new[name] != value:
-            yield f"{name} was {value}, and is now {new[name]}"
 
 
 def type_breaks(old: Abi, new: Abi, scratch: Path) -> Iterator[str]:
@@ -105,8 +113,9 @@ def type_breaks(old: Abi, new: Abi, scratch: Path) -> Iterator[str]:
 
 
 def breaks(old: Abi, new: Abi, scratch: Path) -> Iterator[str]:
-    yield from table_breaks(old.symbols, new.symbols)
-    yield from table_breaks(old.constants, new.constants)
+    for name, form in FORMS.items():
+        for fault in table_breaks(old.tables[name], new.tables[name], form):
+            yield f"abi/{name}.txt: {fault}"
     yield from type_breaks(old, new, scratch)
 
 
@@ -121,13 +130,13 @@ def late_symbols(old: Table, new: Table) -> Iterator[str]:
 def main() -> str | None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["check", "record", "restart"])
-    parser.add_argument("root", type=Path, help="the folder that holds include/ and abi/")
-    parser.add_argument("libraries", type=Path, nargs="+", help="all of the shared libraries")
+    parser.add_argument("root", type=Path, help="the folder that holds include/, godot/ and abi/")
+    parser.add_argument("build", type=Path, help="the folder that holds lib/ and bin/")
     asked = parser.parse_args()
     record = asked.root / "abi"
     with tempfile.TemporaryDirectory() as scratch:
         probe = Probe(asked.root / "include", Path(scratch))
-        new = read_abi(probe, asked.libraries)
+        new = read_abi(probe, asked.root, asked.build)
         faults = list(export_faults(probe.declared.exported, new.symbols))
         if asked.action != "restart":
             old = read_record(record)
@@ -138,7 +147,7 @@ def main() -> str | None:
         return "\n".join([*faults, "The ABI is broken. docs/install.md says what may change."])
     if asked.action != "check":
         write_record(record, new)
-    counts = f"{len(new.symbols)} symbols and {len(new.constants)} constants"
+    counts = ", ".join(f"{len(table)} in {name}.txt" for name, table in new.tables.items())
     print(f"The ABI {'holds' if asked.action == 'check' else 'is recorded'}: {counts}.")
     return None
 
