@@ -80,7 +80,7 @@ static void note_liquid(karst_basin *basin, karst_material liquid) {
 }
 
 // Adds a brick to the basin if it holds liquid and is not there yet.
-static bool take_wet_brick(karst_basin *basin, karst_int3 at) {
+static ALWAYS_INLINE bool take_wet_brick(karst_basin *basin, karst_int3 at) {
     karst_tract *tract = tract_of(basin, at);
     uint32_t index = place_index(at);
     if (!tract || !tract->draft || mask_get(&tract->wet, index)) {
@@ -106,10 +106,7 @@ static bool take_wet_brick(karst_basin *basin, karst_int3 at) {
 }
 
 // Liquid is taken in whole stacks, so that the edge of the budget is never its floor or its roof.
-static void take_stack(karst_basin *basin, karst_int3 at) {
-    if (!take_wet_brick(basin, at)) {
-        return;
-    }
+static NEVER_INLINE void complete_stack(karst_basin *basin, karst_int3 at) {
     karst_int3 low = {at.x, at.y - 1, at.z}, high = {at.x, at.y + 1, at.z};
     while (at.y - low.y < MAX_STACK_GROWTH && take_wet_brick(basin, low)) {
         low.y--;
@@ -126,6 +123,12 @@ static void take_stack(karst_basin *basin, karst_int3 at) {
                                                     basin->stacks.count + 1))) {
         basin->stacks.items[basin->stacks.count++] =
             (karst_stack){{at.x, low.y + 1, at.z}, high.y - low.y - 1};
+    }
+}
+
+static ALWAYS_INLINE void take_stack(karst_basin *basin, karst_int3 at) {
+    if (take_wet_brick(basin, at)) {
+        complete_stack(basin, at);
     }
 }
 
@@ -166,6 +169,21 @@ static bool visit(karst_basin *basin, karst_int3 at, uint32_t budget) {
     return true;
 }
 
+// Visits the bricks from `at` up to the height `top`. Most are in the basin already.
+static bool visit_column(karst_basin *basin, karst_int3 at, int32_t top, uint32_t budget) {
+    bool is_whole = true;
+    for (; at.y <= top; at.y = (at.y | 7) + 1) {
+        const karst_tract *tract = tract_of(basin, at);
+        uint64_t known = tract ? tract->bricks.words[at.z & 7] >> (at.x & 7) : EVERY_BYTE;
+        uint64_t asked = EVERY_BYTE << 8 * (at.y & 7) & EVERY_BYTE >> 8 * MAX((at.y | 7) - top, 0);
+        for (uint64_t rest = asked & ~known; rest != 0; rest &= rest - 1) {
+            int32_t y = (at.y & ~7) + (int32_t)lowest_bit(rest) / 8;
+            is_whole &= visit(basin, (karst_int3){at.x, y, at.z}, budget);
+        }
+    }
+    return is_whole;
+}
+
 // In one tick liquid may fall or rise into the next brick, and then move sideways from there.
 static void surround(karst_basin *basin, karst_stack stack, uint32_t budget) {
     static const karst_int3 sides[] = {{-1, 0, 0}, {1, 0, 0}, {0, 0, -1}, {0, 0, 1}};
@@ -174,9 +192,8 @@ static void surround(karst_basin *basin, karst_stack stack, uint32_t budget) {
     is_whole &= visit(basin, (karst_int3){foot.x, foot.y + stack.height, foot.z}, budget);
     for (size_t side = 0; side < COUNT_OF(sides); side++) {
         karst_int3 at = int3_add(foot, sides[side]);
-        for (at.y = foot.y - 1; at.y <= foot.y + stack.height; at.y++) {
-            is_whole &= visit(basin, at, budget);
-        }
+        is_whole &=
+            visit_column(basin, (karst_int3){at.x, at.y - 1, at.z}, at.y + stack.height, budget);
     }
     karst_tract *tract = is_whole ? NULL : tract_of(basin, foot);
     if (tract) {
@@ -199,8 +216,11 @@ static void take_seeds(karst_basin *basin, karst_int3 chunk, const karst_mask *b
             wait_for(basin, at, &near);
         } else if (tract && (chunk_may_be_wet(&survey->store->materials, tract->draft->base) ||
                              !mask_is_empty(&tract->draft->written))) {
+            const size_t own = map_index_of(&basin->tracts, tract);
             FOR_EACH_BIT (index, &near) {
-                take_stack(basin, place_within(at, index));
+                if (!mask_get(&basin_tract_at(basin, own)->wet, index)) {
+                    take_stack(basin, place_within(at, index));
+                }
             }
         }
     }

@@ -19,7 +19,8 @@ static karst_result keep_spills(karst_wells *wells, karst_sides sides, const int
     return KARST_OK;
 }
 
-static void write_surface(karst_towers *towers, uint32_t foot, uint32_t former, uint32_t depth) {
+static NEVER_INLINE void write_surface(karst_towers *towers, uint32_t foot, uint32_t former,
+                                       uint32_t depth) {
     uint32_t y = MIN(depth, former) / KARST_LIQUID_FULL;
     for (uint32_t height = y * KARST_LIQUID_FULL; height < MAX(depth, former);
          height += KARST_LIQUID_FULL, y++) {

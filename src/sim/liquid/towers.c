@@ -156,6 +156,7 @@ static void read_storey(karst_towers *towers, size_t index, karst_brick *below) 
     karst_layer_bits *layers = &towers->layers.items[8 * index];
     karst_brick brick = draft_brick(storey->draft, storey->index);
     storey->has_levels = storey->is_changed = false;
+    storey->is_uniform = !brick.data;
     storey->repeats =
         storey->is_stacked && !brick.data && !below->data && brick.uniform == below->uniform;
     *below = brick;
@@ -237,10 +238,8 @@ void karst_towers_fall(karst_towers *towers) {
     const karst_layer_bits *layers = towers->layers.items;
     for (size_t i = 0; i < towers->storeys.count; i++) {
         const karst_storey *storey = &towers->storeys.items[i];
-        if (storey_is_dull(storey)) {
-            continue;
-        }
-        for (size_t layer = 8 * i + !storey->is_stacked; layer < 8 * i + 8; layer++) {
+        for (size_t layer = 8 * i + !storey->is_stacked;
+             layer < 8 * i + storey_telling_layers(storey); layer++) {
             uint64_t columns = layers[layer].wet & layers[layer - 1].open & ~layers[layer - 1].full;
             if (columns != 0) {
                 drop_layer(towers, layer, columns);

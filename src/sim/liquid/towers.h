@@ -13,7 +13,8 @@ typedef struct karst_storey {
     uint32_t index; // In its chunk.
     karst_int3 at;
     bool is_stacked; // It stands right on the one before it.
-    bool repeats;    // It and that one were read as the same uniform brick.
+    bool is_uniform; // As it was read.
+    bool repeats;    // It and the one before it were read as the same uniform brick.
     bool has_levels, is_changed;
 } karst_storey;
 
@@ -67,9 +68,13 @@ static inline uint8_t *towers_change(karst_towers *towers, size_t layer) {
     return towers->levels.items + layer * COLUMNS;
 }
 
-// Whether a storey only carries on the layer under it, so that nothing starts, ends or falls in it.
-static inline bool storey_is_dull(const karst_storey *storey) {
-    return storey->repeats && !storey->is_changed && !storey[-1].is_changed;
+// How many of a storey's layers, from below, may differ from the one under them. In the others
+// nothing starts, ends or falls.
+static inline uint32_t storey_telling_layers(const karst_storey *storey) {
+    if (!storey->is_uniform || storey->is_changed) {
+        return 8;
+    }
+    return storey->repeats && !storey[-1].is_changed ? 0 : 1;
 }
 
 // The first column of one of a tower's eight rows.

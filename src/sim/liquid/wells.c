@@ -28,7 +28,7 @@ static void count_wells(karst_wells *wells, size_t index) {
     for (size_t i = tower->first; i < tower->end; i++) {
         const karst_storey *storey = &towers->storeys.items[i];
         below = storey->is_stacked ? below : (karst_layer_bits){0};
-        for (size_t layer = 8 * i, end = storey_is_dull(storey) ? 0 : layer + 8; layer < end;
+        for (size_t layer = 8 * i, end = layer + storey_telling_layers(storey); layer < end;
              layer++) {
             uint64_t starts = starts_in(towers->layers.items[layer], below);
             for (uint64_t rest = starts & once; rest != 0; rest &= rest - 1) {
@@ -57,19 +57,32 @@ typedef struct climb {
     uint64_t submerged; // The columns whose well has not come to its surface.
 } climb;
 
+// For eight columns that have one well each.
+static ALWAYS_INLINE void set_row(int32_t *restrict heights, const climb *way, size_t column,
+                                  int32_t height, const uint8_t *restrict extras) {
+    int32_t *own = &heights[way->wells[column]];
+    for (size_t x = 0; x < 8; x++) {
+        own[x] = height + (extras ? extras[column + x] : 0);
+    }
+}
+
 // Gives the wells of some columns a height, plus a byte for each column unless `extras` is NULL.
 static ALWAYS_INLINE void set_heights(int32_t *restrict heights, const climb *way, uint64_t columns,
                                       int32_t height, const uint8_t *restrict extras) {
+    if ((columns & way->singles) == UINT64_MAX) {
+        UNROLLED
+        for (uint32_t column = 0; column < COLUMNS; column += 8) {
+            set_row(heights, way, column, height, extras);
+        }
+        return;
+    }
     while (columns != 0) {
         uint32_t column = lowest_bit(columns);
-        int32_t *own = &heights[way->wells[column]];
         if (column % 8 == 0 && ((columns & way->singles) >> column & 0xFF) == 0xFF) {
-            for (size_t x = 0; x < 8; x++) {
-                own[x] = height + (extras ? extras[column + x] : 0);
-            }
+            set_row(heights, way, column, height, extras);
             columns &= ~((uint64_t)0xFF << column);
         } else {
-            *own = height + (extras ? extras[column] : 0);
+            heights[way->wells[column]] = height + (extras ? extras[column] : 0);
             columns &= columns - 1;
         }
     }
@@ -126,7 +139,7 @@ static void measure_wells(const karst_wells *wells, size_t index) {
     for (uint32_t i = tower->first; i < tower->end; i++) {
         const karst_storey *storey = &wells->towers->storeys.items[i];
         int32_t height = (storey->at.y - wells->datum) * 8 * KARST_LIQUID_FULL;
-        for (uint32_t y = storey_is_dull(storey) ? 8 : 0; y < 8; y++) {
+        for (uint32_t y = 0, end = storey_telling_layers(storey); y < end; y++) {
             climb_layer(wells, &way, 8 * i + y, height + (int32_t)y * KARST_LIQUID_FULL);
         }
         if (i + 1 == tower->end || !storey[1].is_stacked) {
