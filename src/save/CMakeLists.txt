@@ -11,8 +11,8 @@ target_sources(karst_world PRIVATE
     head.c
     journal.c
     keys.c
+    lineage.c
     pending.c
     rows.c
     saver.c
-    sqlite.c
-    stamp.c)
+    sqlite.c)

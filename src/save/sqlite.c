@@ -7,9 +7,9 @@
 //
 // A log beside a file at rest is a stray: a crash left it, and a backup has been put in the place
 // of its file. SQLite would play it into the backup, so readers pass it over and writers remove it.
-// If the backup is not at rest either, only stamp.h can tell, and then the user must choose.
+// If the backup is not at rest either, only lineage.h can tell, and then the user must choose.
 #include "base/file_system.h"
-#include "save/stamp.h"
+#include "save/lineage.h"
 
 #include <errno.h>
 
@@ -26,7 +26,7 @@ typedef struct sqlite_storage {
     bool is_locked;
     bool is_draft;  // The file is new, and lies under another name until its first commit.
     bool is_logged; // The writer is in write-ahead mode.
-    bool is_stamped;
+    bool has_lineage;
     bool is_settled; // All that has been committed is durable without the log.
     int changes;     // The writer's count of changed rows, when its transaction began.
     char label[PATH_SIZE];
@@ -105,11 +105,11 @@ static karst_result open_bare(const sqlite_storage *storage, karst_connection *c
 }
 
 // Fails if there is a log that belongs to another state of the file.
-static karst_result check_stamp(sqlite_storage *storage) {
-    karst_stamp logged;
-    karst_stamp bare = {0};
-    TRY(karst_stamp_read(&storage->reader, &logged));
-    storage->is_stamped = logged.is_present;
+static karst_result check_lineage(sqlite_storage *storage) {
+    karst_lineage logged;
+    karst_lineage bare = {0};
+    TRY(karst_lineage_read(&storage->reader, &logged));
+    storage->has_lineage = logged.is_present;
     storage->is_settled = !exists_beside(storage, "-wal");
     if (storage->is_settled) {
         return KARST_OK;
@@ -117,11 +117,11 @@ static karst_result check_stamp(sqlite_storage *storage) {
     karst_connection file = {0};
     karst_result result = open_bare(storage, &file);
     if (result == KARST_OK) {
-        result = karst_stamp_read(&file, &bare);
+        result = karst_lineage_read(&file, &bare);
     }
     karst_connection_close(&file);
     TRY(result);
-    return stamps_conflict(logged, bare)
+    return lineages_conflict(logged, bare)
                ? FAIL(KARST_ERROR_FORMAT,
                       "%s does not match the -wal file beside it: if it is a backup that has been "
                       "put back, remove its -wal and -shm files",
@@ -149,7 +149,7 @@ static karst_result open_read_only(sqlite_storage *storage) {
     TRY(result);
     // One transaction for life: all that is read belongs together, whatever a writer goes on to do.
     TRY(run(&storage->reader, "BEGIN; SELECT count(*) FROM sqlite_master"));
-    return check_stamp(storage);
+    return check_lineage(storage);
 }
 
 static karst_result open_for_writing(sqlite_storage *storage) {
@@ -159,7 +159,7 @@ static karst_result open_for_writing(sqlite_storage *storage) {
         TRY(remove_logs(storage));
     }
     TRY(karst_connection_check_schema(&storage->reader));
-    TRY(check_stamp(storage));
+    TRY(check_lineage(storage));
     TRY(karst_connection_open(&storage->writer, storage->path, SQLITE_OPEN_READWRITE,
                               storage->label));
     if (sqlite3_db_readonly(storage->writer.database, "main")) {
@@ -302,7 +302,7 @@ static karst_result begin(karst_storage *calls) {
     storage->changes = sqlite3_total_changes(storage->writer.database);
     if (storage->is_draft) {
         TRY(karst_connection_create_schema(&storage->writer));
-        TRY(karst_stamp_create(&storage->writer));
+        TRY(karst_lineage_create(&storage->writer));
     }
     return KARST_OK;
 }
@@ -337,9 +337,9 @@ static karst_result check_in_place(sqlite_storage *storage) {
 
 static karst_result end(karst_storage *calls, karst_result result) {
     sqlite_storage *storage = (sqlite_storage *)calls;
-    if (result == KARST_OK && storage->is_stamped &&
+    if (result == KARST_OK && storage->has_lineage &&
         sqlite3_total_changes(storage->writer.database) != storage->changes) {
-        result = karst_stamp_advance(&storage->writer, storage->is_settled);
+        result = karst_lineage_advance(&storage->writer, storage->is_settled);
         storage->is_settled = false;
     }
     if (result == KARST_OK) {

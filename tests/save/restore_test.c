@@ -112,14 +112,15 @@ TEST(so_is_one_from_before_the_world_was_last_closed) {
     assert_no_mixture_opens(0);
 }
 
-TEST(a_world_opens_and_saves_whatever_has_become_of_its_stamp) {
+TEST(a_world_opens_and_saves_whatever_has_become_of_its_lineage) {
     static const char *const harms[] = {
-        "DROP TABLE stamp",
-        "DELETE FROM stamp",
-        "UPDATE stamp SET commits = 'many'",
-        "UPDATE stamp SET commits = 9223372036854775807",
-        "UPDATE stamp SET settled = commits + 5",
-        "DELETE FROM stamp; ALTER TABLE stamp DROP COLUMN settled; INSERT INTO stamp VALUES(0)",
+        "DROP TABLE lineage",
+        "DELETE FROM lineage",
+        "UPDATE lineage SET commits = 'many'",
+        "UPDATE lineage SET commits = 9223372036854775807",
+        "UPDATE lineage SET settled = commits + 5",
+        "DELETE FROM lineage; ALTER TABLE lineage DROP COLUMN settled; INSERT INTO lineage "
+        "VALUES(0)",
     };
     for (size_t i = 0; i < COUNT_OF(harms); i++) {
         folder place = folder_create();
@@ -139,7 +140,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_beside_the_log_of_another_moment_is_whole_or_refused),
         cmocka_unit_test(so_is_one_from_before_the_world_was_last_closed),
-        cmocka_unit_test(a_world_opens_and_saves_whatever_has_become_of_its_stamp),
+        cmocka_unit_test(a_world_opens_and_saves_whatever_has_become_of_its_lineage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,26 +3,26 @@
 //
 // Every commit counts itself in one row, which also says how many commits the file alone was known
 // to hold. A log fits a file whose own count lies between those two.
-#ifndef KARST_SAVE_STAMP_H
-#define KARST_SAVE_STAMP_H
+#ifndef KARST_SAVE_LINEAGE_H
+#define KARST_SAVE_LINEAGE_H
 
 #include "save/connection.h"
 
-typedef struct karst_stamp {
+typedef struct karst_lineage {
     bool is_present;
     uint64_t commits, settled;
-} karst_stamp;
+} karst_lineage;
 
-karst_result karst_stamp_create(karst_connection *connection);
+karst_result karst_lineage_create(karst_connection *connection);
 
-// A world does not need its stamp, so one that is damaged or altered is merely absent.
-karst_result karst_stamp_read(karst_connection *connection, karst_stamp *stamp);
+// A world does not need its lineage, so one that is damaged or altered is merely absent.
+karst_result karst_lineage_read(karst_connection *connection, karst_lineage *lineage);
 
 // Counts the transaction that is under way. `is_settled`: all before it are durable in the file.
-karst_result karst_stamp_advance(karst_connection *connection, bool is_settled);
+karst_result karst_lineage_advance(karst_connection *connection, bool is_settled);
 
 // `logged` is read through the log, and `bare` from the file alone.
-static inline bool stamps_conflict(karst_stamp logged, karst_stamp bare) {
+static inline bool lineages_conflict(karst_lineage logged, karst_lineage bare) {
     return logged.is_present && bare.is_present &&
            (bare.commits < logged.settled || bare.commits > logged.commits);
 }
