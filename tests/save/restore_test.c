@@ -119,8 +119,7 @@ TEST(a_world_opens_and_saves_whatever_has_become_of_its_lineage) {
         "UPDATE lineage SET commits = 'many'",
         "UPDATE lineage SET commits = 9223372036854775807",
         "UPDATE lineage SET settled = commits + 5",
-        "DELETE FROM lineage; ALTER TABLE lineage DROP COLUMN settled; INSERT INTO lineage "
-        "VALUES(0)",
+        "ALTER TABLE lineage DROP COLUMN settled",
     };
     for (size_t i = 0; i < COUNT_OF(harms); i++) {
         folder place = folder_create();
