@@ -30,9 +30,9 @@ KARST_API karst_result karst_sound_load(const char *path, const karst_allocator 
                                         karst_sound **sound);
 
 // A stream holds up to `capacity` frames that wait to be played, which is 1024 or more. One voice
-// at a time plays it, and fades out while fewer than 512 frames of the mixer's are waiting and more
-// may come. It must hold more than that at the voice's pitch. After a stop it is KARST_ERROR_BUSY
-// until 768 more frames are rendered.
+// at a time plays it. That fades in over 256 frames, and out while fewer than 512 frames of the
+// mixer's are waiting and more may come. It must hold more than that at the voice's pitch. After a
+// stop it is KARST_ERROR_BUSY until 768 more frames are rendered.
 KARST_API karst_result karst_sound_create_stream(size_t capacity, uint32_t rate,
                                                  const karst_allocator *allocator,
                                                  karst_sound **sound);

@@ -51,6 +51,7 @@ typedef enum karst_result {
     KARST_ERROR_BUSY,        // It cannot be done just now, as when another program holds a file.
     KARST_ERROR_NO_FILE,     // There is no file to read or open at the path.
     KARST_ERROR_EXISTS,      // A file is in the way of a new one.
+    KARST_ERROR_CONFLICT,    // Files that must belong together do not. Each may be sound.
 } karst_result;
 
 // The message of the calling thread's last failure. It lasts until that thread's next failure.

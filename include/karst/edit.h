@@ -29,7 +29,7 @@ typedef enum karst_shape {
 
 // No mode changes an indestructible voxel, or one that is harder than the op's power.
 typedef enum karst_mode {
-    KARST_CARVE,    // Solid becomes air.
+    KARST_CARVE,    // Solid becomes air. So does liquid, unless the op has a `power`.
     KARST_FILL,     // Air becomes the material. Any but a liquid also displaces liquids.
     KARST_PAINT,    // Solid becomes the material.
     KARST_REPLACE,  // Both air and solid become the material.

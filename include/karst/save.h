@@ -31,8 +31,8 @@ typedef enum karst_open_mode {
 // file's others follow.
 //
 // KARST_ERROR_NO_FILE or KARST_ERROR_EXISTS if the mode wants it otherwise, KARST_ERROR_BUSY if
-// another world writes to the file, KARST_ERROR_FORMAT if it is no world, and
-// KARST_ERROR_UNSUPPORTED if its format is newer.
+// another world writes to the file, KARST_ERROR_FORMAT if it is no world, KARST_ERROR_CONFLICT if
+// the -wal file beside it is not its own, and KARST_ERROR_UNSUPPORTED if its format is newer.
 KARST_API karst_result karst_world_open(const char *path, karst_open_mode mode,
                                         const karst_world_desc *desc, karst_world **world);
 

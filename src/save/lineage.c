@@ -1,6 +1,8 @@
 // The table that ties a write-ahead log to its file.
 #include "save/lineage.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define DEFINITION "CREATE TABLE lineage(commits INTEGER NOT NULL, settled INTEGER NOT NULL)"
@@ -36,10 +38,9 @@ karst_result karst_lineage_read(karst_connection *connection, karst_lineage *lin
     return result == KARST_ERROR_FORMAT ? KARST_OK : result;
 }
 
-karst_result karst_lineage_advance(karst_connection *connection, bool is_settled) {
-    return karst_connection_run(connection,
-                                is_settled
-                                    ? "UPDATE lineage SET commits = commits + 1, settled = commits"
-                                    : "UPDATE lineage SET commits = commits + 1",
-                                NULL, 0);
+karst_result karst_lineage_write(karst_connection *connection, karst_lineage lineage) {
+    char sql[2 * sizeof DEFINITION];
+    (void)snprintf(sql, sizeof sql, "UPDATE lineage SET commits = %" PRIu64 ", settled = %" PRIu64,
+                   lineage.commits, lineage.settled);
+    return karst_connection_run(connection, sql, NULL, 0);
 }

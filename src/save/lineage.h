@@ -18,8 +18,7 @@ karst_result karst_lineage_create(karst_connection *connection);
 // A world does not need its lineage, so one that is damaged or altered is merely absent.
 karst_result karst_lineage_read(karst_connection *connection, karst_lineage *lineage);
 
-// Counts the transaction that is under way. `is_settled`: all before it are durable in the file.
-karst_result karst_lineage_advance(karst_connection *connection, bool is_settled);
+karst_result karst_lineage_write(karst_connection *connection, karst_lineage lineage);
 
 // `logged` is read through the log, and `bare` from the file alone.
 static inline bool lineages_conflict(karst_lineage logged, karst_lineage bare) {

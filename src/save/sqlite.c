@@ -26,9 +26,9 @@ typedef struct sqlite_storage {
     bool is_locked;
     bool is_draft;  // The file is new, and lies under another name until its first commit.
     bool is_logged; // The writer is in write-ahead mode.
-    bool has_lineage;
-    bool is_settled; // All that has been committed is durable without the log.
-    int changes;     // The writer's count of changed rows, when its transaction began.
+    karst_lineage lineage;
+    int log_pages;
+    int changes; // The writer's count of changed rows, when its transaction began.
     char label[PATH_SIZE];
     char path[PATH_SIZE]; // Absolute and past links, so SQLite takes it for nothing else.
 } sqlite_storage;
@@ -106,12 +106,9 @@ static karst_result open_bare(const sqlite_storage *storage, karst_connection *c
 
 // Fails if there is a log that belongs to another state of the file.
 static karst_result check_lineage(sqlite_storage *storage) {
-    karst_lineage logged;
     karst_lineage bare = {0};
-    TRY(karst_lineage_read(&storage->reader, &logged));
-    storage->has_lineage = logged.is_present;
-    storage->is_settled = !exists_beside(storage, "-wal");
-    if (storage->is_settled) {
+    TRY(karst_lineage_read(&storage->reader, &storage->lineage));
+    if (!exists_beside(storage, "-wal")) {
         return KARST_OK;
     }
     karst_connection file = {0};
@@ -121,10 +118,10 @@ static karst_result check_lineage(sqlite_storage *storage) {
     }
     karst_connection_close(&file);
     TRY(result);
-    return lineages_conflict(logged, bare)
-               ? FAIL(KARST_ERROR_FORMAT,
+    return lineages_conflict(storage->lineage, bare)
+               ? FAIL(KARST_ERROR_CONFLICT,
                       "%s does not match the -wal file beside it: if it is a backup that has been "
-                      "put back, remove its -wal and -shm files",
+                      "put back, close all that has it open, and move its -wal and -shm files away",
                       storage->label)
                : KARST_OK;
 }
@@ -260,15 +257,20 @@ static karst_result scan(karst_storage *calls, const karst_range *range, bool wi
     return karst_connection_scan(reader_for(calls), range, with_values, limit, visit, context);
 }
 
-// As SQLite's own hook does, this moves a long log into the file. It is synced if all has moved.
-static int after_commit(void *context, sqlite3 *database, const char *name, int pages) {
-    sqlite_storage *storage = context;
-    int moved = 0;
-    if (pages >= CHECKPOINT_PAGES) {
-        int code =
-            sqlite3_wal_checkpoint_v2(database, name, SQLITE_CHECKPOINT_PASSIVE, NULL, &moved);
-        storage->is_settled = code == SQLITE_OK && moved == pages;
+// Moves the log into the file, as far as readers allow. SQLite syncs the file if all has moved.
+static void settle(sqlite_storage *storage) {
+    int pages, moved;
+    if (sqlite3_wal_checkpoint_v2(storage->writer.database, "main", SQLITE_CHECKPOINT_PASSIVE,
+                                  &pages, &moved) == SQLITE_OK &&
+        moved == pages) {
+        storage->lineage.settled = storage->lineage.commits;
     }
+}
+
+// It takes the place of SQLite's own hook, which would move a long log without a word.
+static int note_log_size(void *storage, sqlite3 *database, const char *name, int pages) {
+    (void)database, (void)name;
+    ((sqlite_storage *)storage)->log_pages = pages;
     return SQLITE_OK;
 }
 
@@ -289,7 +291,8 @@ static karst_result start_logging(sqlite_storage *storage) {
                     storage->label);
     }
     storage->is_logged = true;
-    sqlite3_wal_hook(writer->database, after_commit, storage);
+    sqlite3_wal_hook(writer->database, note_log_size, storage);
+    settle(storage);
     return run(writer, "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -2000");
 }
 
@@ -335,15 +338,24 @@ static karst_result check_in_place(sqlite_storage *storage) {
                : KARST_OK;
 }
 
+static karst_result commit(sqlite_storage *storage) {
+    karst_lineage next = storage->lineage;
+    if (next.is_present && sqlite3_total_changes(storage->writer.database) != storage->changes) {
+        next.commits++;
+        TRY(karst_lineage_write(&storage->writer, next));
+    }
+    TRY(run(&storage->writer, "COMMIT"));
+    storage->lineage = next;
+    if (storage->log_pages >= CHECKPOINT_PAGES) {
+        settle(storage);
+    }
+    return KARST_OK;
+}
+
 static karst_result end(karst_storage *calls, karst_result result) {
     sqlite_storage *storage = (sqlite_storage *)calls;
-    if (result == KARST_OK && storage->has_lineage &&
-        sqlite3_total_changes(storage->writer.database) != storage->changes) {
-        result = karst_lineage_advance(&storage->writer, storage->is_settled);
-        storage->is_settled = false;
-    }
     if (result == KARST_OK) {
-        result = run(&storage->writer, "COMMIT");
+        result = commit(storage);
     }
     if (result != KARST_OK) {
         attempt(&storage->writer, "ROLLBACK"); // Some failures have rolled back already.

@@ -1,4 +1,5 @@
-// Fuzzes the readers of height maps, atlases and sounds.
+// Fuzzes the readers of height maps, atlases, sounds and heads.
+#include "audio/head.h"
 #include "format/image.h"
 #include "fuzz/fuzz.h"
 
@@ -115,6 +116,64 @@ static karst_result read_sound(karst_reader input, const karst_allocator *alloca
     return KARST_OK;
 }
 
+// Heads -------------------------------------------------------------------------------------------
+//
+// An input is what libmysofa would hand over: two rates, a count, and then places, delays and
+// responses as floats.
+
+enum { MOST_DIRECTIONS = 8 };
+
+static uint8_t *put_head(uint8_t *out, uint64_t *random) {
+    const int32_t count = random_between(random, 1, MOST_DIRECTIONS);
+    const uint32_t rates[] = {(uint32_t)random_next(random), (uint32_t)random_next(random)};
+    out = put_bytes(out, rates, sizeof rates);
+    *out++ = (uint8_t)(count - 1);
+    for (int32_t i = 0; i < count * (3 + 2 + 2 * 16); i++) {
+        out = put_bytes(out, &(float){(float)random_between(random, -99, 99) / 64}, sizeof(float));
+    }
+    return out;
+}
+
+static uint32_t take_rate(karst_reader *input) {
+    uint32_t number;
+    take_bytes(input, &number, sizeof number);
+    return KARST_MIN_SAMPLE_RATE + number % (KARST_MAX_SAMPLE_RATE - KARST_MIN_SAMPLE_RATE + 1);
+}
+
+static void assert_finite(const karst_bearing *bearing, uint32_t rate) {
+    for (size_t ear = 0; ear < 2; ear++) {
+        assert_true(bearing->delays[ear] <= LONGEST_EAR_DELAY * rate + 1);
+        for (size_t i = 0; i < BINS; i++) {
+            assert_true(
+                isfinite(bearing->filters[ear].real[i] + bearing->filters[ear].imaginary[i]));
+        }
+    }
+}
+
+static karst_result read_head(karst_reader input, const karst_allocator *allocator) {
+    karst_vector places[MOST_DIRECTIONS];
+    float delays[2 * MOST_DIRECTIONS], responses[MOST_INPUT_BYTES / sizeof(float)] = {0};
+    const uint32_t rate = take_rate(&input), measured_rate = take_rate(&input);
+    const size_t count = 1 + take_byte(&input) % MOST_DIRECTIONS;
+    take_bytes(&input, places, count * sizeof *places);
+    take_bytes(&input, delays, 2 * count * sizeof *delays);
+    const size_t length = MAX(input.left / sizeof(float) / (2 * count), 1);
+    take_bytes(&input, responses, 2 * count * length * sizeof *responses);
+    const karst_measurements measured = {count,     length, measured_rate, places,
+                                         responses, delays, 2 * count};
+    karst_heap heap;
+    karst_head head = {0};
+    karst_heap_init(&heap, allocator);
+    karst_result result = karst_head_make(&head, &heap, &measured, rate);
+    for (karst_face face = 0; result == KARST_OK && face < KARST_FACE_NONE; face++) {
+        karst_int3 way = karst_face_normal(face);
+        karst_vector direction = {(float)way.x, (float)way.y, (float)way.z};
+        assert_finite(karst_head_bearing(&head, direction), rate);
+    }
+    karst_head_release(&head, &heap);
+    return result;
+}
+
 #endif
 
 #define CHUNK_TYPES "\xFF--\xFFtRNS \xFF--\xFFPLTE \xFF--\xFFgAMA \xFF--\xFFsRGB \xFF--\xFFIDAT"
@@ -124,6 +183,7 @@ const fuzz_reader fuzz_readers[] = {
     {"atlases", put_image, read_atlas, 8, .seeds = 72, .words = CHUNK_TYPES},
 #ifdef KARST_HAS_AUDIO
     {"sounds", put_sound, read_sound, 64, .seeds = 72},
+    {"heads", put_head, read_head, 1, .seeds = 8},
 #endif
     {0},
 };

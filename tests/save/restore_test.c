@@ -1,6 +1,8 @@
 // Copies that another tool made of an open world, put back beside the log of another moment.
+#include "save/faulty_disk.h"
 #include "save/files.h"
 
+#include <sqlite3.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -22,8 +24,27 @@ static side_paths beside(const folder *place) {
     return paths;
 }
 
-// Copies a world after each round. It is closed and opened again after `break_round`.
-static void play(moment moments[ROUNDS], int break_round) {
+// What happens half-way through a game. The last two come with opening it again.
+typedef enum mishap { NONE, REOPENING, A_FAILED_SAVE, AN_IDLE_READER } mishap;
+
+static sqlite3 *start_idle_reader(const char *path) {
+    sqlite3 *reader;
+    assert_int_equal(sqlite3_open_v2(path, &reader, SQLITE_OPEN_READONLY, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(reader, "SELECT key FROM head", NULL, NULL, NULL), SQLITE_OK);
+    return reader;
+}
+
+static void fail_a_save(karst_world *world, faulty_disk *disk) {
+    assert_ok(karst_world_set_blob(world, "score", "12", 2));
+    disk->is_full = true;
+    assert_fails(karst_world_flush(world), KARST_ERROR_IO, "the disk is full");
+    disk->is_full = false;
+}
+
+// Copies a world after each round.
+static void play(moment moments[ROUNDS], mishap event) {
+    faulty_disk *disk = faulty_disk_install();
+    sqlite3 *reader = NULL;
     folder place = folder_create();
     karst_world_desc desc = quiet_rock();
     karst_world *world = must_open(place.world, KARST_OPEN_NEW, &desc);
@@ -37,12 +58,17 @@ static void play(moment moments[ROUNDS], int break_round) {
         assert_ok(karst_world_set_blob(world, "noise", noise, BLOB_BYTES));
         assert_ok(karst_world_flush(world));
         moments[round] = (moment){read_file(place.world), read_file(beside(&place).log)};
-        if (round == break_round) {
+        if (round + 1 == ROUNDS / 2 && event != NONE) {
+            reader = event == AN_IDLE_READER ? start_idle_reader(place.world) : NULL;
             karst_world_destroy(world);
             world = must_open(place.world, KARST_OPEN_EXISTING, &desc);
+            if (event == A_FAILED_SAVE) {
+                fail_a_save(world, disk);
+            }
         }
     }
     free(noise);
+    sqlite3_close(reader);
     karst_world_destroy(world);
     folder_destroy(&place);
 }
@@ -63,7 +89,7 @@ static bool is_refused(const folder *place, karst_open_mode mode) {
     contents file = read_file(place->world), log = read_file(beside(place).log);
     karst_result result = karst_world_open(place->world, mode, &desc, &world);
     if (result != KARST_OK) {
-        assert_fails(result, KARST_ERROR_FORMAT, "remove its -wal and -shm files");
+        assert_fails(result, KARST_ERROR_CONFLICT, "move its -wal and -shm files away");
     }
     assert_unchanged(place->world, file);
     assert_unchanged(beside(place).log, log);
@@ -88,14 +114,17 @@ static bool mix(const moment moments[ROUNDS], int of_file, int of_log) {
     return is_mismatch;
 }
 
-static void assert_no_mixture_opens(int break_round) {
+static void assert_no_mixture_opens(mishap event) {
     moment moments[ROUNDS];
-    play(moments, break_round);
+    play(moments, event);
     for (int of_file = 0; of_file < ROUNDS; of_file++) {
         for (int of_log = 0; of_log < ROUNDS; of_log++) {
             bool is_mismatch = mix(moments, of_file, of_log);
             assert_false(is_mismatch && of_file == of_log);
             assert_true(is_mismatch || abs(of_file - of_log) < ROUNDS - 1);
+            bool lacks_the_close =
+                event != NONE && of_file + 1 < ROUNDS / 2 && of_log >= ROUNDS / 2;
+            assert_true(is_mismatch || !lacks_the_close);
         }
     }
     for (int round = 0; round < ROUNDS; round++) {
@@ -105,11 +134,13 @@ static void assert_no_mixture_opens(int break_round) {
 }
 
 TEST(a_copy_beside_the_log_of_another_moment_is_whole_or_refused) {
-    assert_no_mixture_opens(ROUNDS);
+    assert_no_mixture_opens(NONE);
 }
 
 TEST(so_is_one_from_before_the_world_was_last_closed) {
-    assert_no_mixture_opens(0);
+    assert_no_mixture_opens(REOPENING);
+    assert_no_mixture_opens(A_FAILED_SAVE);
+    assert_no_mixture_opens(AN_IDLE_READER);
 }
 
 TEST(a_world_opens_and_saves_whatever_has_become_of_its_lineage) {

@@ -15,6 +15,8 @@
 static const char *const releases[] = {FIXTURES "/1.0"};
 #define NEWEST releases[COUNT_OF(releases) - 1]
 
+enum { OPS_BEFORE_CRASH = 12 };
+
 static const char *const stories[] = {"blocky", "smooth"};
 static const char *const generators[] = {"level",     "cave",   "solid",  "empty", "terrain",
                                          "heightmap", "prefab", "relief", "field"};
@@ -33,17 +35,27 @@ static const char *generated_ending(bool is_smooth) {
     return is_smooth ? "-smooth.karst.zst" : "-blocky.karst.zst";
 }
 
-// Opens a copy, in a folder that close_copy() removes.
-static karst_world *open_copy(path packed, const karst_generator *generator, folder *place) {
+static path log_in(const folder *place) {
+    path made;
+    (void)snprintf(made.text, sizeof made.text, "%s-wal", place->world);
+    return made;
+}
+
+static void unpack(path packed, const char *target) {
     contents file = read_file(packed.text);
     size_t size = (size_t)ZSTD_getFrameContentSize(file.bytes, file.size);
     assert_in_range(size, 1, 16 << 20);
     uint8_t *bytes = malloc(size);
     assert_int_equal(ZSTD_decompress(bytes, size, file.bytes, file.size), size);
-    *place = folder_create();
-    write_file(place->world, bytes, size);
+    write_file(target, bytes, size);
     free(bytes);
     free(file.bytes);
+}
+
+// Opens a copy, in a folder that close_copy() removes.
+static karst_world *open_copy(path packed, const karst_generator *generator, folder *place) {
+    *place = folder_create();
+    unpack(packed, place->world);
     karst_world_desc desc = quiet_cave();
     desc.generator = generator;
     desc.seed = 0;
@@ -172,6 +184,18 @@ static void look_at_generator(facts *list, const char *release, const char *name
     close_copy(world, &place);
 }
 
+static void look_at_crash(facts *list, const char *release) {
+    folder place = folder_create();
+    unpack(path_of(release, "crashed", ".karst.zst"), place.world);
+    unpack(path_of(release, "crashed", ".karst-wal.zst"), log_in(&place).text);
+    karst_world *world = must_open(place.world, KARST_OPEN_EXISTING, NULL);
+    facts_add(list, "# crashed");
+    assert_int_equal(history_of(world).sequence, OPS_BEFORE_CRASH);
+    facts_of_voxels(list, "recovered", world, around_zero(COURSE_REACH));
+    assert_sound(world);
+    close_copy(world, &place);
+}
+
 static void run_line(karst_world *world, const karst_script *script, size_t index) {
     if (karst_script_ticks(script, index) != 0) {
         karst_sim_desc desc = karst_sim_defaults();
@@ -233,6 +257,7 @@ static facts *look_at(const char *release) {
     for (size_t i = 0; i < 2 * COUNT_OF(generators); i++) {
         look_at_generator(list, release, generators[i / 2], i % 2);
     }
+    look_at_crash(list, release);
     look_at_script(list, release);
     return list;
 }
@@ -373,7 +398,6 @@ static void keep_packed(const char *world, path target) {
     size_t size = ZSTD_compress(packed, room, file.bytes, file.size, 19);
     assert_false(ZSTD_isError(size));
     write_file(target.text, packed, size);
-    assert_int_equal(remove(world), 0);
     free(packed);
     free(file.bytes);
 }
@@ -390,6 +414,19 @@ static void keep_props(const char *release) {
     close_props(stage);
 }
 
+// Half of the ops are only in the write-ahead log.
+static void keep_crash(const char *release, const folder *place) {
+    karst_world *world = must_open(place->world, KARST_OPEN_NEW, NULL);
+    course_run(world, OPS_BEFORE_CRASH / 2);
+    karst_world_destroy(world);
+    world = must_open(place->world, KARST_OPEN_EXISTING, NULL);
+    course_run(world, OPS_BEFORE_CRASH);
+    assert_ok(karst_world_flush(world));
+    keep_packed(place->world, path_of(release, "crashed", ".karst.zst"));
+    keep_packed(log_in(place).text, path_of(release, "crashed", ".karst-wal.zst"));
+    karst_world_destroy(world);
+}
+
 static void make_fixtures(void **state) {
     const char *release = *state;
     FILE *kept = fopen(path_of(release, "facts", ".txt").text, "rb");
@@ -402,11 +439,14 @@ static void make_fixtures(void **state) {
     for (size_t story = 0; story < COUNT_OF(stories); story++) {
         story_tell(place.world, &stage, story);
         keep_packed(place.world, path_of(release, stories[story], ".karst.zst"));
+        assert_int_equal(remove(place.world), 0);
     }
     for (size_t i = 0; i < 2 * COUNT_OF(generators); i++) {
         story_generate(place.world, &stage, generators[i / 2], i % 2);
         keep_packed(place.world, path_of(release, generators[i / 2], generated_ending(i % 2)));
+        assert_int_equal(remove(place.world), 0);
     }
+    keep_crash(release, &place);
     folder_destroy(&place);
     close_props(stage);
     facts *list = look_at(release);
