@@ -12,8 +12,8 @@ file(CONFIGURE OUTPUT ${wrapped}/karst_volk.c
     CONTENT "#include <karst_volk.h>\n#include <volk.c>\n")
 
 target_sources(karst_render PRIVATE
-    buffer.c choose.c commands.c device.c host.c image.c instance.c present.c program.c surface.c
-    swapchain.c ${wrapped}/karst_volk.c)
+    buffer.c choose.c commands.c device.c host.c image.c instance.c layout.c present.c program.c
+    surface.c swapchain.c ${wrapped}/karst_volk.c)
 target_sources(karst_render PRIVATE draw.c target.c)
 target_include_directories(karst_render SYSTEM PRIVATE
     ${wrapped} ${KARST_VOLK_DIR} ${KARST_VULKAN_INCLUDE_DIR})

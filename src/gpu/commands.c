@@ -12,6 +12,50 @@ karst_result karst_gpu_semaphore_create(karst_gpu *gpu, VkSemaphore *semaphore) 
                            "create a semaphore");
 }
 
+static karst_result allocate_part(karst_gpu *gpu, gpu_batch *batch) {
+    TRY(ARRAY_RESERVE(gpu->heap, &batch->parts, batch->parts.count + 1));
+    VkCommandBufferAllocateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+        .commandPool = batch->pool,
+        .commandBufferCount = 1,
+    };
+    VkCommandBuffer *part = &batch->parts.items[batch->parts.count];
+    TRY_VULKAN(gpu->vk.vkAllocateCommandBuffers(gpu->device, &info, part),
+               "allocate a command buffer");
+    batch->parts.count++;
+    return KARST_OK;
+}
+
+static VkCommandBuffer last_part(const gpu_batch *batch) {
+    return batch->parts.items[batch->parts.count - 1];
+}
+
+static void keep_parts(karst_gpu *gpu, gpu_batch *batch, size_t count) {
+    while (batch->parts.count > count) {
+        gpu->vk.vkFreeCommandBuffers(gpu->device, batch->pool, 1,
+                                     &batch->parts.items[--batch->parts.count]);
+    }
+}
+
+static karst_result begin_part(karst_gpu *gpu, VkCommandBuffer part) {
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    TRY_VULKAN(gpu->vk.vkBeginCommandBuffer(part, &info), "record commands");
+    gpu->vk.vkCmdBindDescriptorSets(part, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0, 1,
+                                    &gpu->set, 0, NULL);
+    return KARST_OK;
+}
+
+karst_result karst_gpu_add_part(karst_gpu *gpu) {
+    gpu_batch *batch = &gpu->batches[gpu->current];
+    TRY(allocate_part(gpu, batch));
+    karst_result result = begin_part(gpu, last_part(batch));
+    if (result != KARST_OK) {
+        keep_parts(gpu, batch, batch->parts.count - 1);
+    }
+    return result;
+}
+
 static karst_result batch_init(karst_gpu *gpu, gpu_batch *batch) {
     VkCommandPoolCreateInfo pool = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -20,13 +64,7 @@ static karst_result batch_init(karst_gpu *gpu, gpu_batch *batch) {
     };
     TRY_VULKAN(gpu->vk.vkCreateCommandPool(gpu->device, &pool, NULL, &batch->pool),
                "create a command pool");
-    VkCommandBufferAllocateInfo commands = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .commandPool = batch->pool,
-        .commandBufferCount = 1,
-    };
-    TRY_VULKAN(gpu->vk.vkAllocateCommandBuffers(gpu->device, &commands, &batch->commands),
-               "allocate a command buffer");
+    TRY(allocate_part(gpu, batch));
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     TRY_VULKAN(gpu->vk.vkCreateFence(gpu->device, &fence, NULL, &batch->done), "create a fence");
     TRY(karst_gpu_semaphore_create(gpu, &batch->acquired));
@@ -53,6 +91,7 @@ void karst_gpu_batches_release(karst_gpu *gpu) {
     for (uint32_t i = 0; i < GPU_BATCHES; i++) {
         gpu_batch *batch = &gpu->batches[i];
         gpu->vk.vkDestroyCommandPool(gpu->device, batch->pool, NULL);
+        ARRAY_RELEASE(gpu->heap, &batch->parts);
         gpu->vk.vkDestroyFence(gpu->device, batch->done, NULL);
         gpu->vk.vkDestroySemaphore(gpu->device, batch->acquired, NULL);
         gpu->vk.vkDestroyQueryPool(gpu->device, batch->timestamps, NULL);
@@ -119,17 +158,14 @@ karst_result karst_gpu_begin(karst_gpu *gpu) {
     gpu_batch *batch = &gpu->batches[gpu->current];
     TRY_VULKAN(retire(gpu, batch, UINT64_MAX), "finish a frame");
     TRY_VULKAN(gpu->vk.vkResetFences(gpu->device, 1, &batch->done), "reset a fence");
+    keep_parts(gpu, batch, 1);
     TRY_VULKAN(gpu->vk.vkResetCommandPool(gpu->device, batch->pool, 0), "reset a command pool");
-    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    TRY_VULKAN(gpu->vk.vkBeginCommandBuffer(batch->commands, &info), "record commands");
+    TRY(begin_part(gpu, last_part(batch)));
     gpu->recording = true;
     batch->staged = 0;
     batch->marks = 0;
     batch->filled = VK_NULL_HANDLE;
-    gpu->vk.vkCmdResetQueryPool(batch->commands, batch->timestamps, 0, GPU_MAX_MARKS);
-    gpu->vk.vkCmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0,
-                                    1, &gpu->set, 0, NULL);
+    gpu->vk.vkCmdResetQueryPool(last_part(batch), batch->timestamps, 0, GPU_MAX_MARKS);
     karst_gpu_barrier(gpu);
     karst_gpu_mark(gpu, 0); // The first mark ends no span.
     return KARST_OK;
@@ -138,11 +174,11 @@ karst_result karst_gpu_begin(karst_gpu *gpu) {
 VkCommandBuffer karst_gpu_commands(karst_gpu *gpu) {
     gpu_batch *batch = &gpu->batches[gpu->current];
     if (gpu->copy_count > 0) {
-        gpu->vk.vkCmdCopyBuffer(batch->commands, batch->staging->handle, gpu->copy_target,
+        gpu->vk.vkCmdCopyBuffer(last_part(batch), batch->staging->handle, gpu->copy_target,
                                 gpu->copy_count, gpu->copies);
         gpu->copy_count = 0;
     }
-    return batch->commands;
+    return last_part(batch);
 }
 
 karst_result karst_gpu_submit(karst_gpu *gpu) {
@@ -151,14 +187,19 @@ karst_result karst_gpu_submit(karst_gpu *gpu) {
     }
     gpu_batch *batch = &gpu->batches[gpu->current];
     gpu->recording = false;
-    TRY_VULKAN(gpu->vk.vkEndCommandBuffer(karst_gpu_commands(gpu)), "record commands");
+    gpu->has_lost_batch = true;
+    karst_gpu_commands(gpu);
+    TRY(karst_gpu_launch_held(gpu, batch->parts.items));
+    for (size_t i = 0; i < batch->parts.count; i++) {
+        TRY_VULKAN(gpu->vk.vkEndCommandBuffer(batch->parts.items[i]), "record commands");
+    }
     VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
         .waitSemaphoreCount = batch->filled ? 1 : 0,
         .pWaitSemaphores = &batch->acquired,
         .pWaitDstStageMask = &batch->acquired_stage,
-        .commandBufferCount = 1,
-        .pCommandBuffers = &batch->commands,
+        .commandBufferCount = (uint32_t)batch->parts.count,
+        .pCommandBuffers = batch->parts.items,
         .signalSemaphoreCount = batch->filled ? 1 : 0,
         .pSignalSemaphores = &batch->filled,
     };
@@ -166,9 +207,14 @@ karst_result karst_gpu_submit(karst_gpu *gpu) {
     VkResult submitted = gpu->vk.vkQueueSubmit(gpu->queue, 1, &info, batch->done);
     unlock_queue(gpu);
     TRY_VULKAN(submitted, "submit a frame");
+    gpu->has_lost_batch = false;
     batch->running = true;
     gpu->current = (gpu->current + 1) % GPU_BATCHES;
     return karst_gpu_check_validation(gpu);
+}
+
+bool karst_gpu_has_lost_batch(const karst_gpu *gpu) {
+    return gpu->has_lost_batch;
 }
 
 size_t karst_gpu_upload_room(const karst_gpu *gpu) {

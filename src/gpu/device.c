@@ -178,6 +178,7 @@ void karst_gpu_destroy(karst_gpu *gpu) {
         karst_gpu_targets_release(gpu);
         karst_gpu_rooms_release(gpu);
         karst_gpu_batches_release(gpu);
+        karst_gpu_programs_release(gpu);
         karst_gpu_layout_release(gpu);
     }
     if (gpu->device && !karst_gpu_host(gpu)) {

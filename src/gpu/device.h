@@ -19,15 +19,29 @@ struct karst_gpu_buffer {
 };
 
 typedef struct gpu_program {
-    const uint32_t *words;
+    gpu_code code;
     uint32_t constants[GPU_SPECIALISATIONS];
     VkPipeline pipeline;
-    struct gpu_program *next;
 } gpu_program;
+
+// What is left to record of a dispatch, after its arguments.
+typedef struct gpu_launch {
+    size_t program; // Its index.
+    uint32_t groups[3];
+    VkBuffer indirect;
+    uint64_t indirect_offset;
+} gpu_launch;
+
+typedef struct gpu_programs {
+    ARRAY(gpu_program) all;
+    size_t compiled;        // So many come first. The rest wait for the next submission.
+    ARRAY(gpu_launch) held; // The nth will end the open batch's nth part.
+    uint32_t helpers;
+} gpu_programs;
 
 typedef struct gpu_batch {
     VkCommandPool pool;
-    VkCommandBuffer commands;
+    ARRAY(VkCommandBuffer) parts; // One, unless a dispatch was held. Commands go in the last.
     VkFence done;
     VkQueryPool timestamps;
     karst_gpu_buffer *staging;
@@ -69,13 +83,14 @@ struct karst_gpu {
     VkDescriptorPool set_pool;
     VkDescriptorSet set;
     VkPipelineLayout layout;
-    gpu_program *programs;
+    gpu_programs programs;
     karst_gpu_buffer *rooms;
     uint64_t held_bytes;
 
     gpu_batch batches[GPU_BATCHES];
     uint32_t current; // The batch that is open, or else the oldest.
     bool recording;
+    bool has_lost_batch;
     // Uploads to one buffer gather here, and become one command.
     VkBuffer copy_target;
     VkBufferCopy copies[GPU_MAX_PENDING_COPIES];
@@ -106,6 +121,7 @@ karst_result karst_gpu_accept(karst_gpu *gpu, VkPhysicalDevice physical, uint32_
 void karst_gpu_take_device(karst_gpu *gpu, VkDevice device, uint32_t queue_index);
 karst_result karst_gpu_layout_init(karst_gpu *gpu);
 void karst_gpu_layout_release(karst_gpu *gpu);
+void karst_gpu_programs_release(karst_gpu *gpu);
 karst_result karst_gpu_batches_init(karst_gpu *gpu);
 void karst_gpu_batches_release(karst_gpu *gpu);
 void karst_gpu_rooms_release(karst_gpu *gpu);
@@ -118,6 +134,13 @@ void karst_gpu_idle(karst_gpu *gpu);
 
 // Records the gathered uploads, and gives the command buffer for whatever follows them.
 VkCommandBuffer karst_gpu_commands(karst_gpu *gpu);
+
+// Goes on with the open batch in a new command buffer. The last one stays open.
+karst_result karst_gpu_add_part(karst_gpu *gpu);
+
+// Compiles the new programs, and records the dispatches that were held for them. After a failure,
+// both are forgotten.
+karst_result karst_gpu_launch_held(karst_gpu *gpu, const VkCommandBuffer *parts);
 
 // Notes which of the features for drawing a device was made with.
 void karst_gpu_note_features(karst_gpu *gpu, const VkDeviceCreateInfo *info);

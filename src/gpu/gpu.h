@@ -72,8 +72,11 @@ uint64_t karst_gpu_address(const karst_gpu_buffer *buffer);
 // Opens a batch, unless one is open. It waits if two batches are still running.
 karst_result karst_gpu_begin(karst_gpu *gpu);
 
-// Starts the open batch, if there is one.
+// Starts the open batch, if there is one. If one of its programs does not compile, none of it runs.
 karst_result karst_gpu_submit(karst_gpu *gpu);
+
+// Whether the last batch that was closed, here or by a call that needed room, failed to start.
+bool karst_gpu_has_lost_batch(const karst_gpu *gpu);
 
 // Waits for all that was submitted.
 karst_result karst_gpu_wait(karst_gpu *gpu);
@@ -139,12 +142,15 @@ typedef struct gpu_dispatch {
 #define SHADER(name) .words = karst_##name##_words, .bytes = sizeof karst_##name##_words
 #define ARGUMENTS(value) .arguments = &(value), .argument_bytes = sizeof(value)
 
-// Records a dispatch, and then a barrier. A program is compiled when it is first run with a set of
-// constants, and lasts as long as the device.
+// Records a dispatch, and then a barrier. A program is compiled for each set of constants, by the
+// submission of the first batch that runs it, and lasts as long as the device.
 karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch);
 
-// Compiles a program ahead of its first run, which would otherwise stall a frame.
-karst_result karst_gpu_compile(karst_gpu *gpu, const gpu_dispatch *dispatch);
+// Has the next submission compile a program, whose first run would otherwise stall a later frame.
+karst_result karst_gpu_foresee(karst_gpu *gpu, const gpu_dispatch *dispatch);
+
+// How many threads a submission may start, to compile its programs side by side. None at first.
+void karst_gpu_set_helpers(karst_gpu *gpu, uint32_t threads);
 
 // Ends a span of time, which began at the mark before or at the start of the batch.
 void karst_gpu_mark(karst_gpu *gpu, uint32_t label);

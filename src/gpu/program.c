@@ -1,175 +1,167 @@
-// Compute programs, and the one layout that they share.
+// Compute programs, and their dispatches.
+//
+// A driver can take a second to compile one, and a first frame has dozens. So the new programs
+// of a batch are compiled side by side, as it is submitted. Until then a dispatch of one is held:
+// it will end the part of the batch that is open, and recording goes on in a new part.
+#include "base/jobs.h"
 #include "gpu/device.h"
 
 #include <string.h>
 
-static karst_result create_layouts(karst_gpu *gpu) {
-    VkDescriptorSetLayoutBinding binding = {
-        .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-        .descriptorCount = 1,
-        .stageFlags = VK_SHADER_STAGE_ALL,
-    };
-    VkDescriptorSetLayoutCreateInfo set = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-        .bindingCount = 1,
-        .pBindings = &binding,
-    };
-    TRY_VULKAN(gpu->vk.vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &gpu->set_layout),
-               "create a descriptor layout");
-    VkPushConstantRange arguments = {VK_SHADER_STAGE_ALL, 0, GPU_ARGUMENT_BYTES};
-    VkPipelineLayoutCreateInfo pipeline = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-        .setLayoutCount = 1,
-        .pSetLayouts = &gpu->set_layout,
-        .pushConstantRangeCount = 1,
-        .pPushConstantRanges = &arguments,
-    };
-    return karst_gpu_check(
-        gpu->vk.vkCreatePipelineLayout(gpu->device, &pipeline, NULL, &gpu->layout),
-        "create a pipeline layout");
+void karst_gpu_set_helpers(karst_gpu *gpu, uint32_t threads) {
+    gpu->programs.helpers = threads;
 }
 
-static karst_result create_set(karst_gpu *gpu) {
-    VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1};
-    VkDescriptorPoolCreateInfo pool = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-        .maxSets = 1,
-        .poolSizeCount = 1,
-        .pPoolSizes = &size,
-    };
-    TRY_VULKAN(gpu->vk.vkCreateDescriptorPool(gpu->device, &pool, NULL, &gpu->set_pool),
-               "create a descriptor pool");
-    VkDescriptorSetAllocateInfo set = {
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-        .descriptorPool = gpu->set_pool,
-        .descriptorSetCount = 1,
-        .pSetLayouts = &gpu->set_layout,
-    };
-    TRY_VULKAN(gpu->vk.vkAllocateDescriptorSets(gpu->device, &set, &gpu->set),
-               "allocate a descriptor set");
-    VkDescriptorBufferInfo constants = {gpu->constants->handle, 0, GPU_CONSTANTS_BYTES};
-    VkWriteDescriptorSet write = {
-        .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-        .dstSet = gpu->set,
-        .descriptorCount = 1,
-        .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-        .pBufferInfo = &constants,
-    };
-    gpu->vk.vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
-    return KARST_OK;
-}
-
-karst_result karst_gpu_layout_init(karst_gpu *gpu) {
-    TRY(karst_gpu_buffer_create(gpu, GPU_CONSTANTS_BYTES, "the constants", &gpu->constants));
-    TRY(create_layouts(gpu));
-    return create_set(gpu);
-}
-
-void karst_gpu_layout_release(karst_gpu *gpu) {
-    while (gpu->programs) {
-        gpu_program *program = gpu->programs;
-        gpu->programs = program->next;
-        gpu->vk.vkDestroyPipeline(gpu->device, program->pipeline, NULL);
-        karst_release(gpu->heap, program, sizeof *program);
-    }
-    gpu->vk.vkDestroyDescriptorPool(gpu->device, gpu->set_pool, NULL);
-    gpu->vk.vkDestroyPipelineLayout(gpu->device, gpu->layout, NULL);
-    gpu->vk.vkDestroyDescriptorSetLayout(gpu->device, gpu->set_layout, NULL);
-    karst_gpu_buffer_destroy(gpu, gpu->constants);
-}
-
-VkResult karst_gpu_stage_init(karst_gpu *gpu, VkShaderStageFlagBits kind, gpu_code code,
-                              const uint32_t constants[GPU_SPECIALISATIONS], gpu_stage *stage) {
-    for (uint32_t id = 0; id < GPU_SPECIALISATIONS; id++) {
-        stage->entries[id] = (VkSpecializationMapEntry){id, id * (uint32_t)sizeof id, sizeof id};
-    }
-    stage->specialisation = (VkSpecializationInfo){
-        GPU_SPECIALISATIONS, stage->entries, GPU_SPECIALISATIONS * sizeof *constants, constants};
-    stage->info = (VkPipelineShaderStageCreateInfo){
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-        .stage = kind,
-        .pName = "main",
-        .pSpecializationInfo = &stage->specialisation,
-    };
-    VkShaderModuleCreateInfo module = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-        .codeSize = code.bytes,
-        .pCode = code.words,
-    };
-    return gpu->vk.vkCreateShaderModule(gpu->device, &module, NULL, &stage->info.module);
-}
-
-void karst_gpu_push(karst_gpu *gpu, const void *arguments, size_t bytes) {
-    if (bytes > 0) {
-        gpu->vk.vkCmdPushConstants(karst_gpu_commands(gpu), gpu->layout, VK_SHADER_STAGE_ALL, 0,
-                                   (uint32_t)bytes, arguments);
-    }
-}
-
-static VkResult create_pipeline(karst_gpu *gpu, const gpu_dispatch *dispatch,
-                                VkPipeline *pipeline) {
-    gpu_stage stage;
-    VkResult result = karst_gpu_stage_init(gpu, VK_SHADER_STAGE_COMPUTE_BIT,
-                                           (gpu_code){dispatch->words, dispatch->bytes},
-                                           dispatch->constants, &stage);
-    if (result != VK_SUCCESS) {
-        return result;
-    }
-    VkComputePipelineCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .stage = stage.info,
-        .layout = gpu->layout,
-    };
-    result =
-        gpu->vk.vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, pipeline);
-    gpu->vk.vkDestroyShaderModule(gpu->device, stage.info.module, NULL);
-    return result;
-}
-
-static karst_result find_pipeline(karst_gpu *gpu, const gpu_dispatch *dispatch,
-                                  VkPipeline *pipeline) {
-    for (const gpu_program *known = gpu->programs; known; known = known->next) {
-        if (known->words == dispatch->words &&
+static karst_result find_program(karst_gpu *gpu, const gpu_dispatch *dispatch, size_t *index) {
+    gpu_programs *programs = &gpu->programs;
+    for (*index = 0; *index < programs->all.count; ++*index) {
+        const gpu_program *known = &programs->all.items[*index];
+        if (known->code.words == dispatch->words &&
             memcmp(known->constants, dispatch->constants, sizeof known->constants) == 0) {
-            *pipeline = known->pipeline;
             return KARST_OK;
         }
     }
-    TRY_VULKAN(create_pipeline(gpu, dispatch, pipeline), "compile a shader");
-    gpu_program *made = karst_allocate(gpu->heap, sizeof *made);
-    if (!made) {
-        gpu->vk.vkDestroyPipeline(gpu->device, *pipeline, NULL);
-        return FAIL_MEMORY();
-    }
-    *made = (gpu_program){.words = dispatch->words, .pipeline = *pipeline, .next = gpu->programs};
-    memcpy(made->constants, dispatch->constants, sizeof made->constants);
-    gpu->programs = made;
-    return KARST_OK;
+    gpu_program program = {.code = {dispatch->words, dispatch->bytes}};
+    memcpy(program.constants, dispatch->constants, sizeof program.constants);
+    return ARRAY_APPEND(gpu->heap, &programs->all, program);
 }
 
-karst_result karst_gpu_compile(karst_gpu *gpu, const gpu_dispatch *dispatch) {
-    VkPipeline pipeline = VK_NULL_HANDLE;
-    return find_pipeline(gpu, dispatch, &pipeline);
+karst_result karst_gpu_foresee(karst_gpu *gpu, const gpu_dispatch *dispatch) {
+    size_t index = 0;
+    return find_program(gpu, dispatch, &index);
+}
+
+static void launch(karst_gpu *gpu, VkCommandBuffer commands, const gpu_launch *what) {
+    gpu->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                              gpu->programs.all.items[what->program].pipeline);
+    if (what->indirect) {
+        gpu->vk.vkCmdDispatchIndirect(commands, what->indirect, what->indirect_offset);
+    } else {
+        gpu->vk.vkCmdDispatch(commands, what->groups[0], what->groups[1], what->groups[2]);
+    }
+}
+
+static karst_result hold(karst_gpu *gpu, const gpu_launch *what) {
+    gpu_programs *programs = &gpu->programs;
+    TRY(ARRAY_RESERVE(gpu->heap, &programs->held, programs->held.count + 1));
+    TRY(karst_gpu_add_part(gpu));
+    programs->held.items[programs->held.count++] = *what;
+    return KARST_OK;
 }
 
 karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch) {
     if (!dispatch->indirect && dispatch->groups[0] == 0) {
         return KARST_OK;
     }
-    VkPipeline pipeline = VK_NULL_HANDLE;
-    TRY(find_pipeline(gpu, dispatch, &pipeline));
+    gpu_launch what = {
+        .groups = {dispatch->groups[0], MAX(dispatch->groups[1], 1), MAX(dispatch->groups[2], 1)},
+        .indirect = dispatch->indirect ? dispatch->indirect->handle : VK_NULL_HANDLE,
+        .indirect_offset = dispatch->indirect_offset,
+    };
+    TRY(find_program(gpu, dispatch, &what.program));
     VkCommandBuffer commands = karst_gpu_commands(gpu);
-    gpu->vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     karst_gpu_push(gpu, dispatch->arguments, dispatch->argument_bytes);
-    if (dispatch->indirect) {
-        gpu->vk.vkCmdDispatchIndirect(commands, dispatch->indirect->handle,
-                                      dispatch->indirect_offset);
+    if (what.program < gpu->programs.compiled) {
+        launch(gpu, commands, &what);
     } else {
-        gpu->vk.vkCmdDispatch(commands, dispatch->groups[0], MAX(dispatch->groups[1], 1),
-                              MAX(dispatch->groups[2], 1));
+        TRY(hold(gpu, &what));
     }
     if (!dispatch->overlaps) {
         karst_gpu_barrier(gpu);
     }
     return KARST_OK;
+}
+
+static karst_result compile(karst_gpu *gpu, gpu_program *program) {
+    gpu_stage stage;
+    TRY_VULKAN(karst_gpu_stage_init(gpu, VK_SHADER_STAGE_COMPUTE_BIT, program->code,
+                                    program->constants, &stage),
+               "compile a shader");
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = stage.info,
+        .layout = gpu->layout,
+    };
+    VkResult result = gpu->vk.vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL,
+                                                       &program->pipeline);
+    gpu->vk.vkDestroyShaderModule(gpu->device, stage.info.module, NULL);
+    return karst_gpu_check(result, "compile a shader");
+}
+
+typedef struct compiling {
+    karst_gpu *gpu;
+    gpu_program *programs;
+    size_t count;
+    karst_atomic begun;
+} compiling;
+
+static size_t rank_by_size(const compiling *work, size_t index) {
+    size_t rank = 0, own = work->programs[index].code.bytes;
+    for (size_t i = 0; i < work->count; i++) {
+        size_t other = work->programs[i].code.bytes;
+        rank += other > own || (other == own && i < index);
+    }
+    return rank;
+}
+
+// Whichever turn of the loop this is, it takes the largest program left, so that all end together.
+static karst_result compile_next(void *context, size_t turn, uint32_t lane) {
+    (void)turn;
+    (void)lane;
+    compiling *work = context;
+    size_t rank = (size_t)counter_add(&work->begun, 1), index = 0;
+    while (rank_by_size(work, index) != rank) {
+        index++;
+    }
+    return compile(work->gpu, &work->programs[index]);
+}
+
+// The threads are its own, since a driver's compiler may overflow the stack of a game's fibre. A
+// failure here must not cost the batch: the programs that it leaves get another try.
+static void compile_side_by_side(compiling *work, uint32_t helpers) {
+    karst_jobs *jobs = NULL;
+    if (helpers > 0 && karst_jobs_create(work->gpu->heap, helpers, NULL, &jobs) == KARST_OK) {
+        (void)karst_jobs_for(jobs, work->count, compile_next, work, NULL);
+        karst_jobs_destroy(jobs);
+    }
+}
+
+static karst_result compile_new(karst_gpu *gpu) {
+    gpu_programs *programs = &gpu->programs;
+    compiling work = {.gpu = gpu,
+                      .programs = programs->all.items + programs->compiled,
+                      .count = programs->all.count - programs->compiled};
+    compile_side_by_side(&work, (uint32_t)MIN(programs->helpers, work.count - 1));
+    for (size_t i = 0; i < work.count; i++) {
+        TRY(work.programs[i].pipeline ? KARST_OK : compile(gpu, &work.programs[i]));
+    }
+    return KARST_OK;
+}
+
+static void forget_from(karst_gpu *gpu, size_t first) {
+    gpu_programs *programs = &gpu->programs;
+    while (programs->all.count > first) {
+        gpu->vk.vkDestroyPipeline(gpu->device, programs->all.items[--programs->all.count].pipeline,
+                                  NULL);
+    }
+}
+
+karst_result karst_gpu_launch_held(karst_gpu *gpu, const VkCommandBuffer *parts) {
+    gpu_programs *programs = &gpu->programs;
+    karst_result result = programs->all.count > programs->compiled ? compile_new(gpu) : KARST_OK;
+    if (result != KARST_OK) {
+        forget_from(gpu, programs->compiled);
+    }
+    programs->compiled = programs->all.count;
+    for (size_t i = 0; result == KARST_OK && i < programs->held.count; i++) {
+        launch(gpu, parts[i], &programs->held.items[i]);
+    }
+    programs->held.count = 0;
+    return result;
+}
+
+void karst_gpu_programs_release(karst_gpu *gpu) {
+    forget_from(gpu, 0);
+    ARRAY_RELEASE(gpu->heap, &gpu->programs.all);
+    ARRAY_RELEASE(gpu->heap, &gpu->programs.held);
 }

@@ -53,7 +53,7 @@ static karst_result provide_target(karst_gpu *gpu, gpu_target *target, const gpu
     if (target->framebuffer && same_extent(extent, target->depth.extent)) {
         return KARST_OK;
     }
-    TRY(karst_gpu_submit(gpu)); // What is recorded may still use it.
+    TRY(target->framebuffer ? karst_gpu_submit(gpu) : KARST_OK); // What is recorded may use it.
     karst_gpu_idle(gpu);
     gpu->vk.vkDestroyFramebuffer(gpu->device, target->framebuffer, NULL);
     target->framebuffer = VK_NULL_HANDLE;

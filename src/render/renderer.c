@@ -61,6 +61,7 @@ karst_result karst_renderer_set_world(karst_renderer *renderer, karst_world *wor
     REQUIRE(world);
     leave_world(renderer);
     renderer->world = world;
+    karst_gpu_set_helpers(renderer->gpu, karst_jobs_workers(world->jobs));
     karst_streamer_attach(world->streamer, &renderer->consumer);
     karst_result result = enter_world(renderer);
     if (result != KARST_OK) {
@@ -152,8 +153,9 @@ karst_result karst_render(karst_renderer *renderer, const karst_frame_desc *desc
     karst_result submitted = karst_gpu_submit(renderer->gpu);
     if (recorded != KARST_OK || submitted != KARST_OK) {
         renderer->drawn_views = 0;
-        renderer->mirror.sound = renderer->mirror.sound && submitted == KARST_OK;
-        renderer->raster.ground.is_sound &= submitted == KARST_OK;
+        bool has_run = submitted == KARST_OK && !karst_gpu_has_lost_batch(renderer->gpu);
+        renderer->mirror.sound &= has_run;
+        renderer->raster.ground.is_sound &= has_run;
         return submitted != KARST_OK ? submitted : recorded;
     }
     renderer->drawn_views = frame_pixels(renderer) > 0 ? lenses.count : 0;

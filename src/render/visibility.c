@@ -117,7 +117,7 @@ static karst_result record_hits(karst_renderer *renderer, const frame_constants 
                                 bool retries) {
     if (renderer->desc.cutaway && !karst_gpu_describe(renderer->gpu)->software) {
         gpu_dispatch other = describe_hits(renderer, frame, !frame->look.cuts_away, retries);
-        TRY(karst_gpu_compile(renderer->gpu, &other));
+        TRY(karst_gpu_foresee(renderer->gpu, &other));
     }
     gpu_dispatch hits = describe_hits(renderer, frame, frame->look.cuts_away, retries);
     return karst_gpu_run(renderer->gpu, &hits);

@@ -22,8 +22,9 @@ foreach(name instances raster raster_levels raster_liquids)
 endforeach()
 karst_add_test(views LIBRARIES karst::render)
 karst_add_test(composite LIBRARIES karst::render)
+karst_add_test(compiling LIBRARIES karst::render)
 # These reach into the device's table of functions, to watch calls and to make them fail.
-foreach(target render_present_test render_host_test render_views_test)
+foreach(target render_compiling_test render_present_test render_host_test render_views_test)
     target_include_directories(${target} SYSTEM PRIVATE
         ${PROJECT_BINARY_DIR}/generated/volk ${KARST_VOLK_DIR} ${KARST_VULKAN_INCLUDE_DIR})
 endforeach()
