@@ -142,8 +142,8 @@ typedef struct gpu_dispatch {
 #define SHADER(name) .words = karst_##name##_words, .bytes = sizeof karst_##name##_words
 #define ARGUMENTS(value) .arguments = &(value), .argument_bytes = sizeof(value)
 
-// Records a dispatch, and then a barrier. A program is compiled for each set of constants, by the
-// submission of the first batch that runs it, and lasts as long as the device.
+// Records a dispatch, and then a barrier. A program is compiled for each set of constants, at the
+// latest by the submission of the first batch that runs it, and lasts as long as the device.
 karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch);
 
 // Has the next submission compile a program, whose first run would otherwise stall a later frame.

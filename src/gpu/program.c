@@ -2,7 +2,8 @@
 //
 // A driver can take a second to compile one, and a first frame has dozens. So the new programs
 // of a batch are compiled side by side, as it is submitted. Until then a dispatch of one is held:
-// it will end the part of the batch that is open, and recording goes on in a new part.
+// it will end the part of the batch that is open, and recording goes on in a new part. With no
+// threads to help, nothing is held.
 #include "base/jobs.h"
 #include "gpu/device.h"
 
@@ -59,6 +60,9 @@ karst_result karst_gpu_run(karst_gpu *gpu, const gpu_dispatch *dispatch) {
         .indirect_offset = dispatch->indirect_offset,
     };
     TRY(find_program(gpu, dispatch, &what.program));
+    if (what.program >= gpu->programs.compiled && gpu->programs.helpers == 0) {
+        TRY(karst_gpu_launch_held(gpu, gpu->batches[gpu->current].parts.items));
+    }
     VkCommandBuffer commands = karst_gpu_commands(gpu);
     karst_gpu_push(gpu, dispatch->arguments, dispatch->argument_bytes);
     if (what.program < gpu->programs.compiled) {

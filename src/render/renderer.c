@@ -61,7 +61,10 @@ karst_result karst_renderer_set_world(karst_renderer *renderer, karst_world *wor
     REQUIRE(world);
     leave_world(renderer);
     renderer->world = world;
-    karst_gpu_set_helpers(renderer->gpu, karst_jobs_workers(world->jobs));
+    // Lavapipe does most of its compiling as a program first runs, and 22.3 often misses its
+    // shader cache in a batch of several parts.
+    bool is_software = karst_gpu_describe(renderer->gpu)->software;
+    karst_gpu_set_helpers(renderer->gpu, is_software ? 0 : karst_jobs_workers(world->jobs));
     karst_streamer_attach(world->streamer, &renderer->consumer);
     karst_result result = enter_world(renderer);
     if (result != KARST_OK) {

@@ -3,6 +3,7 @@
 #include "gpu/device.h"
 #include "render/pictures.h"
 #include "render/renderer.h"
+#include "world/world.h"
 
 #define BLOCK ((karst_box){{-15, -4, -30}, {9, 9, -20}})
 
@@ -51,6 +52,9 @@ static karst_world *make_block(uint32_t workers) {
 
 static karst_renderer *make_watched_renderer(karst_world *world) {
     karst_renderer *renderer = make_renderer_with(world, karst_renderer_defaults());
+    if (karst_gpu_describe(renderer->gpu)->software) { // It would get none.
+        karst_gpu_set_helpers(renderer->gpu, karst_jobs_workers(world->jobs));
+    }
     driver.real = renderer->gpu->vk.vkCreateComputePipelines;
     driver.calls = driver.most_at_work = driver.waits = driver.failures = 0;
     renderer->gpu->vk.vkCreateComputePipelines = create;
@@ -86,15 +90,17 @@ TEST(several_threads_compile_a_first_frame_and_it_is_like_the_second) {
 }
 
 TEST(a_program_that_does_not_compile_is_named_and_the_next_frame_is_whole) {
-    karst_world *world = make_block(0);
-    karst_renderer *renderer = make_watched_renderer(world);
-    karst_frame_desc frame = facing_the_block();
-    driver.failures = INT32_MAX;
-    assert_fails(karst_render(renderer, &frame), KARST_ERROR_MEMORY, "compile a shader");
-    driver.failures = 0;
-    assert_first_frame_is_whole(renderer, world);
-    assert_int_equal(driver.most_at_work, 1);
-    destroy_both(renderer, world);
+    for (uint32_t workers = 0; workers < 2; workers++) {
+        karst_world *world = make_block(workers);
+        karst_renderer *renderer = make_watched_renderer(world);
+        karst_frame_desc frame = facing_the_block();
+        driver.failures = INT32_MAX;
+        assert_fails(karst_render(renderer, &frame), KARST_ERROR_MEMORY, "compile a shader");
+        driver.failures = 0;
+        assert_first_frame_is_whole(renderer, world);
+        assert_in_range(driver.most_at_work, 1, workers + 1);
+        destroy_both(renderer, world);
+    }
 }
 
 // A frame that is larger than the last submits its uploads early, to make room for its images.
