@@ -159,6 +159,19 @@ karst_result karst_connection_check_header(karst_connection *connection, bool *i
     return check_version(connection, big_endian_word(header + HEADER_USER_VERSION));
 }
 
+karst_result karst_connection_check_table(karst_connection *connection, const char *name,
+                                          const char *definition) {
+    char sql[SQL_MAX_BYTES], answer[SQL_MAX_BYTES];
+    (void)snprintf(sql, sizeof sql,
+                   "SELECT group_concat(sql) FROM sqlite_master WHERE tbl_name = '%s'", name);
+    TRY(karst_connection_run(connection, sql, answer, sizeof answer));
+    if (strcmp(answer, definition) != 0) {
+        return FAIL(KARST_ERROR_FORMAT, "%s is damaged: its table '%s' is missing or altered",
+                    connection->label, name);
+    }
+    return KARST_OK;
+}
+
 karst_result karst_connection_check_schema(karst_connection *connection) {
     char answer[SQL_MAX_BYTES];
     TRY(karst_connection_run(connection,
@@ -167,16 +180,9 @@ karst_result karst_connection_check_schema(karst_connection *connection) {
                              answer, sizeof answer));
     TRY(check_version(connection, strtoll(answer, NULL, 10)));
     for (karst_table table = 0; table < TABLE_COUNT; table++) {
-        char sql[SQL_MAX_BYTES];
-        (void)snprintf(sql, sizeof sql,
-                       "SELECT group_concat(sql) FROM sqlite_master WHERE tbl_name = '%s'",
-                       table_name(table));
-        TRY(karst_connection_run(connection, sql, answer, sizeof answer));
-        (void)snprintf(sql, sizeof sql, TABLE_DEFINITION, table_name(table));
-        if (strcmp(sql, answer) != 0) {
-            return FAIL(KARST_ERROR_FORMAT, "%s is damaged: its table '%s' is missing or altered",
-                        connection->label, table_name(table));
-        }
+        char definition[SQL_MAX_BYTES];
+        (void)snprintf(definition, sizeof definition, TABLE_DEFINITION, table_name(table));
+        TRY(karst_connection_check_table(connection, table_name(table), definition));
     }
     return KARST_OK;
 }

@@ -35,6 +35,11 @@ karst_result karst_connection_check_header(karst_connection *connection, bool *i
 // Keeps writers off an immutable file, which SQLite does not lock, if the file system allows it.
 void karst_connection_hold(karst_connection *connection);
 
+// Fails unless one of Karst's own tables has just this definition, with no trigger or further
+// index.
+karst_result karst_connection_check_table(karst_connection *connection, const char *name,
+                                          const char *definition);
+
 // Fails unless the format is known and the tables are just as they were created.
 karst_result karst_connection_check_schema(karst_connection *connection);
 

@@ -14,12 +14,7 @@ karst_result karst_lineage_create(karst_connection *connection) {
 
 static karst_result read_row(karst_connection *connection, karst_lineage *lineage) {
     char answer[2 * sizeof DEFINITION];
-    TRY(karst_connection_run(
-        connection, "SELECT group_concat(sql) FROM sqlite_master WHERE tbl_name = 'lineage'",
-        answer, sizeof answer));
-    if (strcmp(answer, DEFINITION) != 0) {
-        return KARST_OK;
-    }
+    TRY(karst_connection_check_table(connection, "lineage", DEFINITION));
     TRY(karst_connection_run(connection,
                              "SELECT commits || ' ' || settled FROM lineage "
                              "WHERE typeof(commits + settled) = 'integer' "

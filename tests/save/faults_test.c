@@ -189,8 +189,7 @@ static void copy_synced(const folder *from, const folder *to, const char *suffix
     char path[400];
     (void)snprintf(path, sizeof path, "%s%s.synced", from->world, suffix);
     contents file = read_file(path);
-    (void)snprintf(path, sizeof path, "%s%s", to->world, suffix);
-    write_file(path, file.bytes, file.size);
+    write_file(beside_world(to, suffix).path, file.bytes, file.size);
     free(file.bytes);
 }
 

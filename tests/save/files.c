@@ -51,6 +51,12 @@ void folder_destroy(const folder *place) {
     assert_int_equal(rmdir(place->path), 0);
 }
 
+side_file beside_world(const folder *place, const char *suffix) {
+    side_file file;
+    (void)snprintf(file.path, sizeof file.path, "%s%s", place->world, suffix);
+    return file;
+}
+
 contents read_file(const char *path) {
     FILE *stream = fopen(path, "rb");
     assert_non_null(stream);

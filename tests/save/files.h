@@ -14,6 +14,13 @@ folder folder_create(void);
 void folder_destroy(const folder *place);
 size_t folder_count(const folder *place);
 
+typedef struct side_file {
+    char path[400];
+} side_file;
+
+// The path of a folder's world, with a suffix.
+side_file beside_world(const folder *place, const char *suffix);
+
 typedef struct contents {
     uint8_t *bytes;
     size_t size;

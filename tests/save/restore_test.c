@@ -3,7 +3,6 @@
 #include "save/files.h"
 
 #include <sqlite3.h>
-#include <stdio.h>
 #include <unistd.h>
 
 // Each round saves enough that every other one or so moves the log into the file.
@@ -12,17 +11,6 @@ enum { ROUNDS = 6, OPS_A_ROUND = 3, BLOB_BYTES = 5 << 19 };
 typedef struct moment {
     contents file, log;
 } moment;
-
-typedef struct side_paths {
-    char log[320], index[320];
-} side_paths;
-
-static side_paths beside(const folder *place) {
-    side_paths paths;
-    (void)snprintf(paths.log, sizeof paths.log, "%s-wal", place->world);
-    (void)snprintf(paths.index, sizeof paths.index, "%s-shm", place->world);
-    return paths;
-}
 
 // What happens half-way through a game. The last two come with opening it again.
 typedef enum mishap { NONE, REOPENING, A_FAILED_SAVE, AN_IDLE_READER } mishap;
@@ -57,7 +45,8 @@ static void play(moment moments[ROUNDS], mishap event) {
         }
         assert_ok(karst_world_set_blob(world, "noise", noise, BLOB_BYTES));
         assert_ok(karst_world_flush(world));
-        moments[round] = (moment){read_file(place.world), read_file(beside(&place).log)};
+        moments[round] =
+            (moment){read_file(place.world), read_file(beside_world(&place, "-wal").path)};
         if (round + 1 == ROUNDS / 2 && event != NONE) {
             reader = event == AN_IDLE_READER ? start_idle_reader(place.world) : NULL;
             karst_world_destroy(world);
@@ -86,13 +75,13 @@ static uint64_t open_sound(const folder *place, karst_open_mode mode) {
 static bool is_refused(const folder *place, karst_open_mode mode) {
     karst_world_desc desc = quiet_rock();
     karst_world *world;
-    contents file = read_file(place->world), log = read_file(beside(place).log);
+    contents file = read_file(place->world), log = read_file(beside_world(place, "-wal").path);
     karst_result result = karst_world_open(place->world, mode, &desc, &world);
     if (result != KARST_OK) {
         assert_fails(result, KARST_ERROR_CONFLICT, "move its -wal and -shm files away");
     }
     assert_unchanged(place->world, file);
-    assert_unchanged(beside(place).log, log);
+    assert_unchanged(beside_world(place, "-wal").path, log);
     karst_world_destroy(world);
     return result != KARST_OK;
 }
@@ -100,13 +89,13 @@ static bool is_refused(const folder *place, karst_open_mode mode) {
 // True if the two are refused together. Otherwise they must be the world of the log's moment.
 static bool mix(const moment moments[ROUNDS], int of_file, int of_log) {
     folder place = folder_create();
-    side_paths paths = beside(&place);
+    const side_file log = beside_world(&place, "-wal"), index = beside_world(&place, "-shm");
     write_file(place.world, moments[of_file].file.bytes, moments[of_file].file.size);
-    write_file(paths.log, moments[of_log].log.bytes, moments[of_log].log.size);
+    write_file(log.path, moments[of_log].log.bytes, moments[of_log].log.size);
     bool is_mismatch = is_refused(&place, KARST_OPEN_READ_ONLY);
     if (is_mismatch) {
         assert_true(is_refused(&place, KARST_OPEN_EXISTING));
-        assert_true(unlink(paths.log) == 0 && unlink(paths.index) == 0);
+        assert_true(unlink(log.path) == 0 && unlink(index.path) == 0);
     }
     uint64_t last = open_sound(&place, KARST_OPEN_EXISTING);
     assert_true(is_mismatch || last == (uint64_t)(of_log + 1) * OPS_A_ROUND);

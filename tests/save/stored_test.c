@@ -35,12 +35,6 @@ static const char *generated_ending(bool is_smooth) {
     return is_smooth ? "-smooth.karst.zst" : "-blocky.karst.zst";
 }
 
-static path log_in(const folder *place) {
-    path made;
-    (void)snprintf(made.text, sizeof made.text, "%s-wal", place->world);
-    return made;
-}
-
 static void unpack(path packed, const char *target) {
     contents file = read_file(packed.text);
     size_t size = (size_t)ZSTD_getFrameContentSize(file.bytes, file.size);
@@ -187,7 +181,7 @@ static void look_at_generator(facts *list, const char *release, const char *name
 static void look_at_crash(facts *list, const char *release) {
     folder place = folder_create();
     unpack(path_of(release, "crashed", ".karst.zst"), place.world);
-    unpack(path_of(release, "crashed", ".karst-wal.zst"), log_in(&place).text);
+    unpack(path_of(release, "crashed", ".karst-wal.zst"), beside_world(&place, "-wal").path);
     karst_world *world = must_open(place.world, KARST_OPEN_EXISTING, NULL);
     facts_add(list, "# crashed");
     assert_int_equal(history_of(world).sequence, OPS_BEFORE_CRASH);
@@ -423,7 +417,7 @@ static void keep_crash(const char *release, const folder *place) {
     course_run(world, OPS_BEFORE_CRASH);
     assert_ok(karst_world_flush(world));
     keep_packed(place->world, path_of(release, "crashed", ".karst.zst"));
-    keep_packed(log_in(place).text, path_of(release, "crashed", ".karst-wal.zst"));
+    keep_packed(beside_world(place, "-wal").path, path_of(release, "crashed", ".karst-wal.zst"));
     karst_world_destroy(world);
 }
 
